@@ -8,10 +8,10 @@ from bellpull.base.errors import Invalid
 from bellpull.core.database import Database, Tx
 from bellpull.core.tables import metadata
 
-# Known here so that a database which is up to date does not wait for Alembic's import.
-HEAD = "0012"
-VERSION_TABLE = "bellpull_version"
 _FOLDER = Path(__file__).parent
+# Read from the file names, so that a database which is up to date does not wait for Alembic's import.
+HEAD = max(path.name[:4] for path in (_FOLDER / "versions").glob("0*.py"))
+VERSION_TABLE = "bellpull_version"
 
 
 def format_of(tx: Tx) -> str | None:
