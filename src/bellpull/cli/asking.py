@@ -24,9 +24,16 @@ _NO = ("no", "n", "reject")
 @option("--free", is_flag=True, help="Ask for an answer in the owner's own words.")
 @option("--timeout", "--expires", help="Give up after this, as in 10m or 5pm.")
 @option("--key", help="Run again with the same key to wait for the same question.")
+@option("--session", help="The piece of work that waits for the answer.")
 @json_option
 def ask(
-    question: tuple[str, ...], options: tuple[str, ...], free: bool, timeout: str | None, key: str | None, as_json: bool
+    question: tuple[str, ...],
+    options: tuple[str, ...],
+    free: bool,
+    timeout: str | None,
+    key: str | None,
+    session: str | None,
+    as_json: bool,
 ) -> None:
     """Ask the owner, wait, and exit by the answer.
 
@@ -35,7 +42,8 @@ def ask(
     """
     offered = list(options) or (None if free else ["Yes", "No"])
     with reporting(as_json):
-        asked = invoke("ask_user", given(question=" ".join(question), options=offered, expires_at=timeout, key=key))
+        arguments = given(question=" ".join(question), options=offered, expires_at=timeout, key=key, session=session)
+        asked = invoke("ask_user", arguments)
         remark(f"{asked['id']}: {asked['sentence']}")
         decision = _wait(asked, withdraw=key is None)
     if decision["state"] != "answered":

@@ -321,6 +321,7 @@ class ChooseVoiceArguments(TypedDict):
 
 class AskArguments(TypedDict):
     key: NotRequired[str | None]
+    session: NotRequired[str | None]
     expires_at: NotRequired[str | None]
     question: str
     options: NotRequired[list[str] | None]
@@ -331,7 +332,17 @@ class NewDecision(TypedDict):
     duplicate: bool
     kind: str
     state: Literal[
-        "open", "approved", "executing", "executed", "failed", "unknown", "answered", "rejected", "lapsed", "expired"
+        "open",
+        "approved",
+        "edited",
+        "executing",
+        "executed",
+        "failed",
+        "unknown",
+        "answered",
+        "rejected",
+        "lapsed",
+        "expired",
     ]
     final: bool
     choice: str | None
@@ -339,6 +350,7 @@ class NewDecision(TypedDict):
     result: dict[str, Any] | None
     sentence: str
     source: str
+    session: str | None
     summary: str
     options: list[str]
     target: str | None
@@ -351,6 +363,7 @@ class NewDecision(TypedDict):
 
 class RequestArguments(TypedDict):
     key: NotRequired[str | None]
+    session: NotRequired[str | None]
     expires_at: NotRequired[str | None]
     kind: str
     target: str
@@ -366,6 +379,7 @@ class GetArguments(TypedDict):
         Literal[
             "open",
             "approved",
+            "edited",
             "executing",
             "executed",
             "failed",
@@ -385,7 +399,17 @@ class DecisionView(TypedDict):
     id: str
     kind: str
     state: Literal[
-        "open", "approved", "executing", "executed", "failed", "unknown", "answered", "rejected", "lapsed", "expired"
+        "open",
+        "approved",
+        "edited",
+        "executing",
+        "executed",
+        "failed",
+        "unknown",
+        "answered",
+        "rejected",
+        "lapsed",
+        "expired",
     ]
     final: bool
     choice: str | None
@@ -393,6 +417,7 @@ class DecisionView(TypedDict):
     result: dict[str, Any] | None
     sentence: str
     source: str
+    session: str | None
     summary: str
     options: list[str]
     target: str | None
@@ -439,7 +464,17 @@ class PayloadField(TypedDict):
 class EarlierDraft(TypedDict):
     id: str
     state: Literal[
-        "open", "approved", "executing", "executed", "failed", "unknown", "answered", "rejected", "lapsed", "expired"
+        "open",
+        "approved",
+        "edited",
+        "executing",
+        "executed",
+        "failed",
+        "unknown",
+        "answered",
+        "rejected",
+        "lapsed",
+        "expired",
     ]
     note: str | None
     payload: dict[str, Any]
@@ -449,7 +484,17 @@ class Card(TypedDict):
     id: str
     kind: str
     state: Literal[
-        "open", "approved", "executing", "executed", "failed", "unknown", "answered", "rejected", "lapsed", "expired"
+        "open",
+        "approved",
+        "edited",
+        "executing",
+        "executed",
+        "failed",
+        "unknown",
+        "answered",
+        "rejected",
+        "lapsed",
+        "expired",
     ]
     final: bool
     choice: str | None
@@ -457,6 +502,7 @@ class Card(TypedDict):
     result: dict[str, Any] | None
     sentence: str
     source: str
+    session: str | None
     summary: str
     options: list[str]
     target: str | None

@@ -32,19 +32,21 @@ def _distinct(options: list[str]) -> list[str]:
     return options
 
 
-class _Expiring(Creating):
+class _Asking(Creating):
+    session: Label | None = None
+    """The piece of work that waits for this. Give it, so that one busy session does not hold up your others."""
     expires_at: Label | None = None
     """When to stop waiting for the owner: ISO 8601, `5pm` or `2h`. Without it, after 7 days outside seasons."""
 
 
-class AskArguments(_Expiring):
+class AskArguments(_Asking):
     question: Text
     """What to ask the owner."""
     options: Annotated[list[Label], Field(max_length=10), AfterValidator(_distinct)] | None = None
     """Answers to choose from. The owner may still answer in their own words."""
 
 
-class RequestArguments(_Expiring):
+class RequestArguments(_Asking):
     kind: Label
     """`confirm`, `github.first_response`, `github.comment` or `github.close`."""
     target: Label
@@ -74,7 +76,7 @@ class AskingOperations:
     @operation(Role.MEMBER, recall=_recall)
     def ask_user(self, call: Call, args: AskArguments) -> NewDecision:
         """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
-        asked = _blank(call, QUESTION, args.question, args.expires_at)._replace(options=args.options or [], carded=True)
+        asked = _blank(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
         _require_room(call)
         decision = store.create(call.tx, asked, "Waiting for the owner's answer.")
         cards.put_to_owner(call.tx, decision, None, call.now)
@@ -90,7 +92,7 @@ class AskingOperations:
         yourself: go ahead only when its state is `approved`.
         """
         tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
-        proposed = _blank(call, kind.name, args.summary, args.expires_at)
+        proposed = _blank(call, kind.name, args.summary, args)
         target = _read_target(call, kind, args.target)
         found = kind.assess(call, target, kind.read_payload(args.payload))
         risk = args.risk.at_least(kind.risk_floor)
@@ -140,8 +142,8 @@ class AskingOperations:
         return NewDecision(**vars(shown) | {"sentence": " ".join(filter(None, words))})
 
 
-def _blank(call: Call, kind: str, summary: str, expires_at: str | None) -> Decision:
-    now = call.now
+def _blank(call: Call, kind: str, summary: str, args: _Asking) -> Decision:
+    now, expires_at = call.now, args.expires_at
     expiry = moment_argument("expires_at", expires_at, now, call.zone) if expires_at else now + LIFETIME
     if expiry <= now:
         raise Invalid("`expires_at` is in the past.", f"It is now {now.astimezone(call.zone):%Y-%m-%d %H:%M}.")
@@ -156,6 +158,8 @@ def _blank(call: Call, kind: str, summary: str, expires_at: str | None) -> Decis
         ages=expires_at is None,
         summary=summary,
         target=bound_to(call),
+        # Turns on different targets share a source.
+        session=bound_to(call) or args.session,
         marker=secrets.token_hex(12),
         options=[],
         payload={},

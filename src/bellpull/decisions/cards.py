@@ -35,6 +35,7 @@ def put_to_owner(tx: Tx, decision: Decision, kind: ActionKind | None, now: datet
         text, buttons = _action(decision, kind), [("Approve", "approve"), ("Reject", "reject")]
     card = Draft(
         source=decision.source,
+        session=decision.session,
         notice_class=NoticeClass.DECISION,
         kind="decision",
         subject=decision.id,

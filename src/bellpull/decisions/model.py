@@ -16,6 +16,8 @@ Json = dict[str, Any]
 class State(StrEnum):
     OPEN = "open"
     APPROVED = "approved"
+    # The owner approved a changed version of something that the agent does itself. It is no yes to the original.
+    EDITED = "edited"
     EXECUTING = "executing"
     EXECUTED = "executed"
     FAILED = "failed"
@@ -28,7 +30,7 @@ class State(StrEnum):
 
 # Every move that there is. Anything else is a fault in bellpull.
 MOVES = {
-    State.OPEN: {State.APPROVED, State.ANSWERED, State.REJECTED, State.LAPSED, State.EXPIRED},
+    State.OPEN: {State.APPROVED, State.EDITED, State.ANSWERED, State.REJECTED, State.LAPSED, State.EXPIRED},
     # Back to open when it was automatic and may be so no longer; straight to executed when it is found done.
     # Back to unknown when another try cannot settle the doubt.
     State.APPROVED: {State.EXECUTING, State.EXECUTED, State.FAILED, State.OPEN, State.UNKNOWN},
@@ -71,6 +73,7 @@ class Decision(NamedTuple):
     # What bellpull itself says on the card, such as why it is not automatic.
     remarks: list[str]
     target: str | None = None
+    session: str | None = None
     rationale: str | None = None
     risk: Risk = Risk.LOW
     automatic: bool = False

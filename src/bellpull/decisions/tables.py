@@ -14,7 +14,7 @@ decisions = Table(
     Column("role", Named(Role), nullable=False),
     Column("risk", Named(Risk), nullable=False),
     *(Column(name, Text, nullable=False) for name in ("kind", "source", "summary", "marker")),
-    *(Column(name, Text) for name in ("target", "rationale", "choice", "note", "replaced_by")),
+    *(Column(name, Text) for name in ("target", "session", "rationale", "choice", "note", "replaced_by")),
     *(Column(name, JSON, nullable=False) for name in ("options", "payload", "context", "remarks")),
     *(Column(name, JSON(none_as_null=True)) for name in ("drafted", "result")),
     *(Column(name, Boolean, nullable=False) for name in ("ages", "automatic", "carded")),

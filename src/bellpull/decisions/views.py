@@ -25,6 +25,7 @@ class DecisionView(Result):
     sentence: str
     """The latest thing that happened to it."""
     source: str
+    session: str | None
     summary: str
     """The question, or the action's summary."""
     options: list[str]
