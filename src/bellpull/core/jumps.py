@@ -1,0 +1,125 @@
+"""Notices when the clock jumps far ahead, so that nothing is deleted or expired until the jump has lasted.
+
+A wrong clock cannot be told from a long sleep or downtime. So everything else goes by the clock at once.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from bellpull.core.database import Database, Tx
+from bellpull.core.documents import Document
+from bellpull.core.loops import Loop
+from bellpull.core.tables import audit
+
+log = logging.getLogger(__name__)
+
+# A shorter gap is taken for sleep or downtime, and believed at once.
+LONGEST_GAP = timedelta(days=7)
+# How long a jump must last to be believed.
+WAIT = timedelta(days=1)
+# How soon to look again at a deadline that is waiting for a jump to last.
+RECHECK = timedelta(minutes=1)
+# How often the time is stored. After a jump it also measures how wrong the clock was, so it is stored more often.
+_USUALLY, _AFTER_A_JUMP = timedelta(minutes=10), timedelta(seconds=10)
+_LONGEST_REST = timedelta(hours=6)
+_LAST_CALL = select(audit.c.at).order_by(audit.c.seq.desc()).limit(1)
+
+
+class Jump(NamedTuple):
+    left: datetime
+    landed: datetime
+
+
+class Correction(NamedTuple):
+    """The clock has been put right. What is dated `since` or later was written while it was `ahead`."""
+
+    since: datetime
+    ahead: timedelta
+
+
+class LastSeen(Document):
+    stored_as = "clock"
+
+    at: datetime | None = None
+    # The latest one, which is kept after it has lasted in case the clock is put right later.
+    jump: Jump | None = None
+
+
+def _latest_jump(tx: Tx, now: datetime) -> Jump | None:
+    """Includes one that nothing has stored yet."""
+    seen = LastSeen.load(tx)
+    last = seen.at or tx.execute(_LAST_CALL).scalar()
+    if last is None or now - last <= LONGEST_GAP:
+        return seen.jump
+    unproven = seen.jump and last < seen.jump.landed + WAIT
+    return Jump(seen.jump.left if seen.jump and unproven else last, now)
+
+
+def recent_jump(tx: Tx, now: datetime) -> Jump | None:
+    """The jump that has not lasted long enough to be believed, if there is one."""
+    jump = _latest_jump(tx, now)
+    return jump if jump and jump.landed - WAIT < now < jump.landed + WAIT else None
+
+
+def without_jump(now: datetime, jump: Jump | None) -> datetime:
+    """What the clock would show if it had not jumped."""
+    return now - (jump.landed - jump.left) if jump else now
+
+
+def has_passed(deadline: datetime, now: datetime, jump: Jump | None) -> bool:
+    """A deadline that the jump skipped keeps the time that it had left. `jump` comes from `recent_jump`."""
+    skipped = jump is not None and deadline <= jump.landed
+    return deadline <= (without_jump(now, jump) if skipped else now)
+
+
+def _is_stale(tx: Tx, now: datetime) -> bool:
+    seen = LastSeen.load(tx).at
+    return seen is None or abs(now - seen) >= (_AFTER_A_JUMP if recent_jump(tx, now) else _USUALLY)
+
+
+def note_time(tx: Tx, now: datetime) -> None:
+    """Store how far the clock has come. A step back is left for `ClockWatch` to find."""
+    seen = LastSeen.load(tx)
+    if _is_stale(tx, now) and (seen.at is None or now > seen.at):
+        jump = _latest_jump(tx, now)
+        if jump and jump != seen.jump:
+            days = (jump.landed - jump.left).days
+            log.warning("The clock is %s days on since bellpull last ran. Deleting and expiring wait a day.", days)
+        seen.change(tx, at=now, jump=jump)
+
+
+# Moves back what was written under the wrong clock, in the transaction that finds the clock put right.
+Corrector = Callable[[Tx, Correction, datetime], None]
+
+
+class ClockWatch(Loop):
+    name = "clock"
+
+    def __init__(self, database: Database, correctors: Sequence[Corrector]) -> None:
+        self._database = database
+        self._correctors = correctors
+
+    def step(self, now: datetime) -> datetime | None:
+        with self._database.read() as tx:
+            stale = _is_stale(tx, now)
+        if stale:
+            with self._database.write() as tx:
+                note_time(tx, now)
+                self._follow_step_back(tx, now)
+        return now + _LONGEST_REST
+
+    def _follow_step_back(self, tx: Tx, now: datetime) -> None:
+        seen = LastSeen.load(tx)
+        if seen.at is None or seen.at <= now:
+            return
+        jump = seen.jump
+        # Only a return to the time that a jump skipped is a correction. Any other step back may be the mistake.
+        if jump and jump.left - WAIT <= now <= jump.landed - WAIT:
+            for correct in self._correctors:
+                correct(tx, Correction(jump.landed, seen.at - now), now)
+            jump = None
+        seen.change(tx, at=now, jump=jump)
