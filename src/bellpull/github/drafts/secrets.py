@@ -2,27 +2,15 @@
 
 import re
 
+from bellpull.base.key_shapes import KEY_SHAPES, PRIVATE_KEY_LABEL
 from bellpull.base.sections.github import GitHubConfig
 
 REDACTED = "(secret)"
 
-_EDGE = r"(?<![A-Za-z0-9])"
-_SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=[\s\S]{0,120}?[A-Za-z0-9+/]{16})"
-    r"[\s\S]*?(?:-----END [A-Z ]{0,40}-----|\Z)",
-    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{22,}",
-    "a bellpull token": rf"{_EDGE}bp_(?=[\w-]{{0,60}}[A-Z0-9])[\w-]{{32,}}",
-    "a Telegram bot token": r"(?<!\d)\d{6,12}(?::|%3A)[\w-]{34,}",
-    "an API key": rf"{_EDGE}(?:sk-(?=[\w-]{{0,60}}[A-Z0-9])[\w-]{{20,}}|[sr]k_(?:live|test)_\w{{16,}}"
-    r"|(?:AKIA|ASIA)[A-Z0-9]{16}"
-    r"|AIza[\w-]{30,}|ya29\.[\w-]{20,}|xox[a-z]-[\w-]{10,}|xapp-[\w-]{20,}|glpat-[\w-]{20,}"
-    r"|(?:npm|hf|gsk|dop_v1|shpat|tk)_[A-Za-z0-9]{28,}|pypi-Ag[\w-]{30,}|whsec_[\w+/=]{20,}|xai-\w{30,}"
-    r"|SG\.[\w-]{16,80}\.[\w-]{16,}|AGE-SECRET-KEY-\w{20,})",
-    "a signed token": r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}",
-    "a webhook's secret address": r"hooks\.slack\.com/services/[\w/]{20,}"
-    r"|discord(?:app)?\.com/api/webhooks/[\w/-]{30,}",
-}
-_PATTERNS = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
+_PRIVATE_KEY = re.compile(
+    rf"-----BEGIN {PRIVATE_KEY_LABEL}(?=[\s\S]{{0,120}}?[A-Za-z0-9+/]{{16}})"
+    r"[\s\S]*?(?:-----END [A-Z ]{0,40}-----|\Z)"
+)
 _IN_ADDRESS = re.compile(r"(?<=://)(?:[^\s/:@]{0,100}:([^\s/@]{1,200})|([A-Za-z0-9]{32,200}))(?=@)")
 _ASSIGNED = re.compile(
     r"(?:(?:password|passwd|secret|token|api[_ -]?key|access[_-]?key|secret[_-]key)[\"']?(?: {0,3}[:=] {0,3}| is )"
@@ -41,7 +29,8 @@ def redact(text: str, config: GitHubConfig) -> tuple[str, list[str]]:
             text = text.replace(own, REDACTED)
             kinds.append("this installation's GitHub credential")
     searches = [
-        *_PATTERNS.items(),
+        ("a private key", _PRIVATE_KEY),
+        *KEY_SHAPES.items(),
         ("a credential in an address", _IN_ADDRESS),
         ("a password or key", _ASSIGNED),
     ]
