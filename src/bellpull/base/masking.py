@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from bellpull.base.key_shapes import KEY_SHAPES, PRIVATE_KEY_LABEL
+from bellpull.base.terminal import cut
 
 # No markup reads it as its own, and no shell as syntax.
 MASK = "•••"
@@ -97,6 +98,11 @@ def mask(text: str) -> str:
             kept += [text[done:first], MASK]
         done = max(done, last)
     return "".join([*kept, text[done:]])
+
+
+def cut_safely(text: str, most: int) -> str:
+    """Shorten text that is stored now and masked later. If it holds a secret, it is masked before it is cut."""
+    return text if len(text) <= most else cut(mask(text), most)
 
 
 def _known_keys(text: str) -> Iterator[Span]:
