@@ -22,7 +22,7 @@ SWEPT = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisio
 SWEPT |= {"arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults"}
-TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks"}
+TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
 

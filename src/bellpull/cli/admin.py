@@ -66,6 +66,15 @@ def revoke(name: str, as_json: bool) -> None:
         show(_manage("revoke_token", name=name), as_json, lambda _: [f"Revoked {name}."])
 
 
+@token.command()
+@argument("name")
+@json_option
+def allow(name: str, as_json: bool) -> None:
+    """Let a token that has used up its storage go on."""
+    with reporting(as_json):
+        show(_manage("reset_storage", source=name), as_json, lambda result: [result["sentence"]])
+
+
 @channels.command("list")
 @json_option
 def list_channels(as_json: bool) -> None:

@@ -1233,6 +1233,14 @@ class TokenName(TypedDict):
     name: str
 
 
+class SourceName(TypedDict):
+    source: str
+
+
+class StorageReset(TypedDict):
+    sentence: str
+
+
 class AuditArguments(TypedDict):
     source: NotRequired[str | None]
     before: NotRequired[int | None]
@@ -1561,6 +1569,10 @@ class Client(Connection):
     def revoke_token(self, **arguments: Unpack[TokenName]) -> TokenList:
         """End a token at once, and list those that remain. Its notices stay."""
         return cast(TokenList, self.call("revoke_token", arguments))
+
+    def reset_storage(self, **arguments: Unpack[SourceName]) -> StorageReset:
+        """Give a source its whole storage allowance again. Nothing is deleted."""
+        return cast(StorageReset, self.call("reset_storage", arguments))
 
     def audit(self, **arguments: Unpack[AuditArguments]) -> AuditPage:
         """List the calls that were made, refused ones included, newest first."""

@@ -6,6 +6,8 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import insert, select
 
+from bellpull.base.errors import NotFound
+from bellpull.core import quota
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
 from bellpull.core.fields import WHOLE, Arguments, Label, Result
@@ -15,25 +17,30 @@ from bellpull.core.tables import audit
 from bellpull.core.zone import owner_zone
 
 ARGUMENT_CHARACTERS = 500
+# A row with its index entries, less its arguments.
+ROW_BYTES = 200
 _INSERT = insert(audit)
 
 
-def record(call: Call, name: str, outcome: str, args: Arguments | None = None, created_id: str | None = None) -> None:
+def record(call: Call, name: str, outcome: str, args: Arguments | None = None, created_id: str | None = None) -> int:
+    """Returns about how many bytes that took."""
+    kept = None if args is None else args.model_dump_json(exclude_unset=True)[:ARGUMENT_CHARACTERS]
     row = {
         "at": call.now,
         "source": call.caller.source,
         "role": call.caller.role.value,
         "surface": call.caller.surface,
         "operation": name,
-        "arguments": None if args is None else args.model_dump_json(exclude_unset=True)[:ARGUMENT_CHARACTERS],
+        "arguments": kept,
         "outcome": outcome,
         "created_id": created_id,
     }
     call.tx.execute(_INSERT, row)
+    return ROW_BYTES + len((kept or "").encode())
 
 
 def sweep(tx: Tx, before: datetime, batch: int) -> int:
-    return delete_batch(tx, audit.c.seq, batch, audit.c.at < before)
+    return max(delete_batch(tx, audit.c.seq, batch, audit.c.at < before), quota.sweep(tx, before, batch))
 
 
 class AuditArguments(Arguments):
@@ -64,7 +71,23 @@ class AuditPage(Result):
     more: bool
 
 
+class SourceName(Arguments):
+    source: Label
+    """A token's name, or `local agent` or `command line`."""
+
+
+class StorageReset(Result):
+    sentence: str
+
+
 class AuditOperations:
+    @operation(Role.OWNER)
+    def reset_storage(self, call: Call, args: SourceName) -> StorageReset:
+        """Give a source its whole storage allowance again. Nothing is deleted."""
+        if not quota.reset(call.tx, args.source):
+            raise NotFound(f"No storage is counted for {args.source!r}.", "`bellpull token list` shows the names.")
+        return StorageReset(sentence=f"{args.source} has its whole storage allowance again.")
+
     @operation(Role.OWNER, read_only=True)
     def audit(self, call: Call, args: AuditArguments) -> AuditPage:
         """List the calls that were made, refused ones included, newest first."""

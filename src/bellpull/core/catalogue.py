@@ -13,10 +13,11 @@ from typing import Any, Protocol, cast
 from bellpull.base import failures, limits
 from bellpull.base.clock import SKEW, Clock
 from bellpull.base.errors import BellpullError, Forbidden, NotFound, RateLimited, Unavailable, unexpected
-from bellpull.core import audit, keys
+from bellpull.core import keys, quota
 from bellpull.core.callers import Caller, Role
-from bellpull.core.database import Database, Tx
-from bellpull.core.fields import Arguments, Changes, Created, Creating, Result
+from bellpull.core.database import Database, DiskFull, Tx
+from bellpull.core.fields import Arguments, Creating, Result
+from bellpull.core.metering import Meter, created_id, is_limited
 from bellpull.core.operations import AfterCommit, Awaited, Call, Fetch, Operation, declared
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,9 @@ class Catalogue:
         features: Iterable[object],
         before_each: Hook,
         witness: Witness,
+        alarm: quota.Alarm = lambda *_: None,
     ) -> None:
+        self._meter = Meter(alarm)
         self._witness = witness
         self._database = database
         self._clock = clock
@@ -68,9 +71,12 @@ class Catalogue:
         For a page that refreshes itself. An operation whose arguments are `Changes` only reads when given none.
         """
         op, feature = self._find(caller, name)
-        if not (caller.is_owner and (op.read_only or (issubclass(op.arguments, Changes) and not raw))):
+        if not (caller.is_owner and op.only_reads(raw)):
             raise RuntimeError(f"{name} must be called, so that it is audited")
-        args = op.parse(raw)
+        result = self._read(caller, op, feature, op.parse(raw))
+        return (result.present if isinstance(result, Awaited) else result).model_dump(mode="json")
+
+    def _read(self, caller: Caller, op: Operation, feature: object, args: Arguments) -> Result | Awaited[Result]:
         fetched: list[Any] = []
         while True:
             try:
@@ -79,19 +85,20 @@ class Catalogue:
                 break
             except Fetch as needed:
                 fetched.append(needed.read())
-        result = result.finish() if isinstance(result, AfterCommit) else result
-        return dict((result.present if isinstance(result, Awaited) else result).model_dump(mode="json"))
+        return cast("Result | Awaited[Result]", result.finish() if isinstance(result, AfterCommit) else result)
 
     def look_again(self, caller: Caller, awaited: Awaited[Result]) -> tuple[Result, bool]:
         with self._database.read() as tx:
             return awaited.look(Call(tx, self._clock.now(), caller))
 
-    def begin(self, caller: Caller, name: str, raw: Any, alongside: Hook | None = None) -> Result | Awaited[Result]:
-        """Like `call`, for a surface that can wait."""
+    def begin(
+        self, caller: Caller, name: str, raw: Any, alongside: Hook | None = None, late: timedelta | None = None
+    ) -> Result | Awaited[Result]:
+        """Like `call`, for a surface that can wait. `late` is how long the call has lain in a spool."""
         if not caller.is_owner:
             self._pace.admit(caller.source, self._clock.now())
         try:
-            return self._run(caller, name, raw, alongside)
+            return self._run_on_any_disk(caller, name, raw, alongside, late)
         except Unavailable:
             failures.note("database")
             raise
@@ -104,8 +111,29 @@ class Catalogue:
             self._record_refusal(caller, name, unexpected())
             raise unexpected() from fault
 
+    def _run_on_any_disk(
+        self, caller: Caller, name: str, raw: Any, alongside: Hook | None, late: timedelta | None
+    ) -> Result | Awaited[Result]:
+        """On a full disk a read goes unaudited, and the owner's changes use the space that was set aside."""
+        op, feature = self._find(caller, name)
+        while True:
+            try:
+                return self._run(caller, name, raw, alongside, late)
+            except DiskFull:
+                failures.note("database")
+                if op.only_reads(raw) and not (caller.grant or alongside):
+                    return self._read(caller, op, feature, op.parse(raw))
+                if is_limited(caller, op) or not self._database.make_room():
+                    raise
+
     def _run(
-        self, caller: Caller, name: str, raw: Any, alongside: Hook | None, fetched: tuple[Any, ...] = ()
+        self,
+        caller: Caller,
+        name: str,
+        raw: Any,
+        alongside: Hook | None,
+        late: timedelta | None,
+        fetched: tuple[Any, ...] = (),
     ) -> Result | Awaited[Result]:
         op, feature = self._find(caller, name)
         args = op.parse(raw)
@@ -113,20 +141,24 @@ class Catalogue:
             return cast(Result, op.run(feature, Call(cast(Tx, None), self._clock.now(), caller), args).finish())
         try:
             with self._database.write() as tx:
-                call = Call(tx, self._clock.now(), caller, fetched)
+                now = self._clock.now()
+                call = Call(tx, now, caller, fetched, None if late is None else now - late)
                 if caller.grant:
                     self._witness.admit(call, op, args)
                 for hook in filter(None, (self._before_each, alongside)):
                     hook(call)
-                result: Result | AfterCommit[Result] | Awaited[Result] = _once(op, feature, call, args)
-                audit.record(call, name, "ok", args, _created_id(result))
+                used = quota.used(tx, caller.source) if is_limited(caller, op) else None
+                stores = op.stores(raw)
+                full = stores and (used or 0) >= limits.STORED_BYTES
+                result: Result | AfterCommit[Result] | Awaited[Result] = _once(op, feature, call, args, full=full)
+                self._meter.succeeded(call, op, args, result, used, stores=stores)
                 if caller.grant and isinstance(result, Result):
                     self._witness.done(call, op, args, result)
         except Fetch as needed:
             read = needed.read
         else:
             return result.finish() if isinstance(result, AfterCommit) else result
-        return self._run(caller, name, raw, alongside, (read(),))
+        return self._run(caller, name, raw, alongside, late, (read(),))
 
     def _find(self, caller: Caller, name: str) -> tuple[Operation, object]:
         op, feature = self._entries.get(name, (None, None))
@@ -146,25 +178,22 @@ class Catalogue:
         # The caller should learn why it was refused even when that cannot be recorded.
         with suppress(Unavailable), self._database.write() as tx:
             call = Call(tx, self._clock.now(), caller)
-            audit.record(call, ascii(name[:60])[1:-1], refusal.code)
-            if caller.grant and name in self._entries:
-                self._witness.refused(call, self._entries[name][0], refusal)
+            op = self._entries[name][0] if name in self._entries else None
+            if self._meter.refused(call, name, op, refusal) and caller.grant and op:
+                self._witness.refused(call, op, refusal)
 
 
-def _once(op: Operation, feature: object, call: Call, args: Arguments) -> Any:
-    if op.recall is None or not isinstance(args, Creating) or args.key is None:
-        result = op.run(feature, call, args)
-    elif first := keys.find(call, op.name, args):
-        result = op.recall(feature, call, first).model_copy(update={"duplicate": True})
-    else:
-        result = op.run(feature, call, args)
-        keys.remember(call, op.name, args, _created_id(result) or "")
+def _once(op: Operation, feature: object, call: Call, args: Arguments, *, full: bool) -> Any:
+    """Run the operation, unless its key has been used. With `full`, only such a repeat is answered."""
+    keyed = args if op.recall and isinstance(args, Creating) and args.key is not None else None
+    if op.recall and keyed and (first := keys.find(call, op.name, keyed)):
+        return op.recall(feature, call, first).model_copy(update={"duplicate": True})
+    if full:
+        raise quota.refusal()
+    result = op.run(feature, call, args)
+    if keyed:
+        keys.remember(call, op.name, keyed, created_id(result) or "")
     return result
-
-
-def _created_id(result: object) -> str | None:
-    present = result.present if isinstance(result, Awaited) else result
-    return present.id if isinstance(present, Created) else None
 
 
 class _Pace:

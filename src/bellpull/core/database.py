@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import URL, Connection, CursorResult, Engine, Executable, create_engine, event, exc, make_url
 
 from bellpull.base.errors import Invalid, Unavailable, missing_extra
+from bellpull.core.reserve import Reserve
 
 if TYPE_CHECKING:
     from bellpull.core.postgres import Postgres
 
 LOCK_SECONDS = 3.0
 _TROUBLE = exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError
+
+
+class DiskFull(Unavailable):
+    """The database could not be written, though it may still be read."""
 
 
 class Tx:
@@ -55,6 +60,10 @@ class Database:
         opened = _open(url, folder, durable, lock_seconds)
         self._engine = opened if isinstance(opened, Engine) else opened.engine
         self._postgres = None if isinstance(opened, Engine) else opened
+        self._reserve = None if self._postgres else Reserve(Path(self._engine.url.database or ""))
+        self._refilling = False
+        if self._reserve:
+            self._reserve.release_if_full()
         # Threads queue here, since SQLite's own waiting sleeps in steps of up to 100 ms.
         self._turn = threading.Lock()
         self._writer: Connection | None = None
@@ -65,8 +74,20 @@ class Database:
         self._listeners.append(listener)
 
     def serving(self) -> AbstractContextManager[None]:
-        """On PostgreSQL, hear the hints of other processes too, and give up a connection that hangs."""
+        """On PostgreSQL, hear the hints of other processes too, and give up a connection that hangs.
+
+        On SQLite, set some disk space aside for `make_room`.
+        """
+        self._refilling = self._reserve is not None and not self._reserve.fill()
         return self._postgres.serving(self.announce) if self._postgres else nullcontext()
+
+    def make_room(self) -> bool:
+        """After `DiskFull`, free some of the space that was set aside. Returns whether there was any."""
+        if self._reserve is None:
+            return False
+        with self._turn:
+            self._refilling = True
+            return self._reserve.release()
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
@@ -89,6 +110,8 @@ class Database:
                     connection.commit()
                 finally:
                     connection.rollback()
+            if self._refilling and self._reserve:
+                self._refilling = not self._reserve.fill()
         except Unavailable:
             # After a failed commit the driver may still hold the transaction open.
             self._drop_writer()
@@ -138,13 +161,20 @@ def _refusing() -> Iterator[None]:
         # A bare DatabaseError is SQLite's word for a damaged file; its other kinds are faults in a statement.
         if not isinstance(error, _TROUBLE) and type(error) is not exc.DatabaseError:
             raise
-        raise _unavailable(str(error.orig).partition("\n")[0]) from None
+        kind = DiskFull if _is_full(error.orig) else Unavailable
+        raise _unavailable(str(error.orig).partition("\n")[0], kind) from None
     except _TROUBLE:
         raise _unavailable("no connection is free") from None
 
 
-def _unavailable(cause: str) -> Unavailable:
-    return Unavailable(
+def _is_full(error: BaseException | None) -> bool:
+    # SQLite reports a used-up disk quota as an I/O error.
+    code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+    return code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100"))
+
+
+def _unavailable(cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
+    return kind(
         f"The database cannot be used: {cause.rstrip('.')}.",
         "Try again once that is put right; with the same `key` a call is never carried out twice.",
     )

@@ -14,12 +14,14 @@ from bellpull.base.payload import require_storable
 from bellpull.base.validation import describe
 from bellpull.core.callers import Caller, Role
 from bellpull.core.database import Tx
-from bellpull.core.fields import Arguments, Result
+from bellpull.core.fields import Arguments, Changes, Result
 from bellpull.core.zone import owner_zone
 
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., Any])
+# These only take something back, so a source whose storage is full may still call them.
+_TAKING_BACK = frozenset({"withdraw_decision", "cancel_reminder", "forget", "remove_checklist_item"})
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Call:
     now: datetime
     caller: Caller
     fetched: tuple[Any, ...] = ()
+    # Set for a notice that waited in a spool: when its sender first tried.
+    written_at: datetime | None = None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -84,6 +88,12 @@ class Operation:
     run: Callable[[Any, Call, Any], Any]
     recall: Callable[[Any, Call, str], Any] | None
     detached: bool = False
+
+    def only_reads(self, raw: Any) -> bool:
+        return self.read_only or (issubclass(self.arguments, Changes) and not raw)
+
+    def stores(self, raw: Any) -> bool:
+        return not (self.only_reads(raw) or self.name in _TAKING_BACK)
 
     def parse(self, raw: Any) -> Arguments:
         require_storable(raw)
