@@ -45,4 +45,7 @@ effects = Table(
     sparse_index("effects_by_creation", "created_id"),
 )
 
+# The ids of what a turn made after reading strangers' words. A memory or a job outlives the turn's own record.
+second_hand = Table("second_hand", metadata, Column("id", Text, primary_key=True))
+
 TURN_ROWS = select(*(turns.c[name] for name in Turn._fields))
