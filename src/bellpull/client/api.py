@@ -36,6 +36,7 @@ class Receipt(TypedDict):
             "channel_failing",
             "unconfirmed",
             "rejected",
+            "set_aside",
         ]
         | None
     )
@@ -83,6 +84,7 @@ class NoticeView(TypedDict):
             "channel_failing",
             "unconfirmed",
             "rejected",
+            "set_aside",
         ]
         | None
     )

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
-from sqlalchemy import Integer, bindparam, func, select
+from sqlalchemy import Integer, bindparam, exists, func, select
 
 from bellpull.base.clock import SKEW
 from bellpull.core.database import Tx
+from bellpull.core.jumps import recent_jump
 from bellpull.core.zone import owner_zone
-from bellpull.notices.model import Notice, NoticeClass
+from bellpull.notices.model import Notice, NoticeClass, Reason
 from bellpull.notices.pacing import Pacing, Season
 from bellpull.notices.routing import CAP_WINDOW, Facts
 from bellpull.notices.rules import OwnerRule
@@ -32,7 +33,8 @@ _CLOSED = (
     .limit(bindparam("cap", type_=Integer))
 )
 _SENT = _CLOSED.where(~messages.c.preview)
-_OPEN = select(func.count()).select_from(messages).where(_OF_CLASS, messages.c.closed_at.is_(None))
+_SET_ASIDE = exists().where(notices.c.message_id == messages.c.id, notices.c.reason == Reason.SET_ASIDE)
+_OPEN = select(func.count()).select_from(messages).where(_OF_CLASS, messages.c.closed_at.is_(None), ~_SET_ASIDE)
 _LEAVING = IS_QUEUED, notices.c.notice_class == bindparam("notice_class")
 _AHEAD = select(func.count()).select_from(notices).where(*_LEAVING, ~notices.c.gathered, notices.c.message_id.is_(None))
 
@@ -66,6 +68,7 @@ def facts_for(tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpos
         rules=[OwnerRule._make(row) for row in tx.execute(_RULES)] if ruled else (),
         counted={each: _counted(tx, each, cap, now, purpose) for each in classes if (cap := pacing.cap(each))},
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, purpose),
+        jump=recent_jump(tx, now) if any(notice.expires_at for notice in subjects) else None,
     )
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from bellpull.base.clock import SKEW
 from bellpull.core.database import Database, Tx
+from bellpull.core.jumps import RECHECK, recent_jump
 from bellpull.core.loops import Loop
 from bellpull.notices import ledger, queue
 from bellpull.notices.lineup import Channels
@@ -38,5 +39,7 @@ class Holds(Loop):
                     reconsider(tx, self._channels, now)
                 ledger.reroute_due(tx, now)
                 due = ledger.next_due(tx)
+                if due is not None and due <= now and recent_jump(tx, now):
+                    due = now + RECHECK  # An expiry that the clock jumped over is still to come.
         self._last = now
         return due

@@ -57,6 +57,7 @@ class Reason(StrEnum):
     CHANNEL_FAILING = "channel_failing"
     UNCONFIRMED = "unconfirmed"
     REJECTED = "rejected"
+    SET_ASIDE = "set_aside"
 
 
 class Attention(StrEnum):

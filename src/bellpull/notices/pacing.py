@@ -98,15 +98,13 @@ class Season(Document):
     automatic: bool = False
     meaning: str | None = None
     entry_note: str | None = DEFAULT_ENTRY_NOTE
-    auto_after_days: int | None = 7
+    auto_after_days: int | None = None
     keeper_days: int = 7
-    # Whether silence means anything. An owner who talks to their agents elsewhere looks silent from here.
-    watching: bool = False
     owner_seen_at: datetime | None = None
 
     @property
     def starts_at(self) -> datetime | None:
         """When it will begin by itself unless the owner is heard from."""
-        if self.since or not (self.watching and self.auto_after_days and self.owner_seen_at):
+        if self.since or not (self.auto_after_days and self.owner_seen_at):
             return None
         return self.owner_seen_at + timedelta(days=self.auto_after_days)

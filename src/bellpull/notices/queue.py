@@ -111,6 +111,8 @@ def settle_exhausted(tx: Tx, lineup: Lineup) -> None:
     for notice in ledger.load(tx, NOTICES.where(IS_UNSENT, *map(_skipped, lineup.names))):
         rows = tx.execute(select(skips.c.why, skips.c.channel).where(skips.c.notice_seq == notice.seq))
         channel_by_why = {row.why: row.channel for row in rows}
+        if Skip.ASIDE in channel_by_why:
+            continue
         if shown_on := channel_by_why.get(Skip.SHOWN):
             tx.execute(update(notices).where(notices.c.seq == notice.seq).values(sent(shown_on, lineup.now)))
         elif Skip.REJECTED in channel_by_why:

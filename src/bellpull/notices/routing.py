@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bellpull.base.clock import SKEW
+from bellpull.core.jumps import Jump, has_passed
 from bellpull.notices.model import Attention, Notice, NoticeClass, Reason, Status
 from bellpull.notices.pacing import Pacing
 from bellpull.notices.rules import OwnerRule, attention_for
@@ -27,6 +28,7 @@ class Facts:
     carried: Mapping[tuple[str, str], datetime] = field(default_factory=dict)
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
+    jump: Jump | None = None
 
     @property
     def quiet(self) -> bool:
@@ -74,7 +76,7 @@ GATES = {
 
 
 def expiry(notice: Notice, facts: Facts) -> Stop | None:
-    if notice.expires_at is not None and notice.expires_at <= facts.now:
+    if notice.expires_at is not None and has_passed(notice.expires_at, facts.now, facts.jump):
         return Stop(Status.EXPIRED, Reason.EXPIRED)
     return None
 

@@ -42,6 +42,7 @@ class Skip(StrEnum):
 
     REJECTED = "rejected"
     SHOWN = "shown"
+    ASIDE = "aside"  # Only until its next try.
     BROKEN = "broken"  # The notice is the alarm about this very channel.
 
 

@@ -19,6 +19,7 @@ _BECAUSE = {
     Reason.CHANNEL_FAILING: "the channel is failing, and bellpull keeps trying",
     Reason.UNCONFIRMED: "it may have arrived, and will be sent again marked as a possible repeat",
     Reason.REJECTED: "a channel rejected the message",
+    Reason.SET_ASIDE: "it is set aside, since a channel fails on it while taking others, and bellpull keeps trying it",
 }
 
 
