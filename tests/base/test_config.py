@@ -50,3 +50,15 @@ def test_a_value_under_a_wrong_key_is_not_quoted(tmp_path):
     with pytest.raises(Invalid) as caught:
         load(tmp_path, "[server]\ndatabse = 'postgresql://me:hunter2@127.0.0.1/x'")
     assert "hunter2" not in str(caught.value)
+
+
+def test_keys_are_read_in_any_case_and_with_hyphens(tmp_path):
+    config = load(tmp_path, '[Server]\nHost = " localhost "\n[watchdog]\nstale-seconds = 9\n[[Channels]]\nURL = "X"')
+    assert config.server.host == "localhost"
+    assert config.watchdog.stale_seconds == 9
+    assert config.channels == [{"url": "X"}]
+
+
+def test_a_key_in_two_spellings_is_refused(tmp_path):
+    with pytest.raises(Invalid, match="`port` is given in two spellings"):
+        load(tmp_path, "[server]\nport = 1\nPort = 2")

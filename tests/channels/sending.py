@@ -13,13 +13,13 @@ def message(text="Build is green", title=None, **fields):
 
 def attempt(channel, note=None, *, repeat=False, now=NOW):
     """The outcome of sending a message that is one part."""
-    (part,) = channel.split(note or message())
+    (part,) = channel.parts(note or message())
     return channel.send(part, repeat=repeat, now=now)
 
 
 def deliver(channel, note, *, repeat=False):
     """Send every part, each of which must be taken, and return how many there were."""
-    outcomes = [channel.send(part, repeat=repeat, now=NOW) for part in channel.split(note)]
+    outcomes = [channel.send(part, repeat=repeat, now=NOW) for part in channel.parts(note)]
     assert outcomes and set(outcomes) == {SENT}, outcomes
     return len(outcomes)
 

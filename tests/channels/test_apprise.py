@@ -1,12 +1,13 @@
 import socket
 import threading
+from dataclasses import replace
 from uuid import uuid4
 
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
 from bellpull.channels.contract import REPEAT_NOTE, SENT, Outcome, Verdict
-from tests.channels.sending import attempt, deliver, message, squeezed
+from tests.channels.sending import NOW, attempt, deliver, message, squeezed
 from tests.support.programs import free_port
 from tests.support.webhook import HANG_UP, Reply
 
@@ -157,3 +158,21 @@ def test_a_service_that_fixes_its_own_pace_can_be_used(build, ntfy):
     topic = uuid4().hex
     deliver(build(type="apprise", url=f"{ntfy.url.replace('http', 'ntfy')}/{topic}?mode=private&image=no"), message())
     assert [sent["message"] for sent in ntfy.messages(topic)] == ["Build is green"]
+
+
+def test_a_long_text_rings_once_on_ntfy(build, ntfy):
+    topic = uuid4().hex
+    channel = build(
+        type="apprise", url=f"{ntfy.url.replace('http', 'ntfy')}/{topic}?mode=private&priority=high&image=no"
+    )
+    parts = channel.parts(message("word " * 3000))
+    for part in parts:
+        channel.send(replace(part, text="short"), repeat=False, now=NOW)
+    assert [sent["priority"] for sent in ntfy.messages(topic)] == [4, 2]
+
+
+def test_a_silent_message_has_a_low_priority_on_gotify(build, sink):
+    channel = build(type="apprise", url=f"{sink.origin.replace('http', 'gotify')}/token?priority=high")
+    for silent in (False, True, False):
+        deliver(channel, message(silent=silent))
+    assert [body["priority"] for body in sink.received] == [8, 3, 8]

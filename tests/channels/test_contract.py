@@ -39,6 +39,8 @@ class Rig:
     channel: Channel
     arrived: Callable[[], list[tuple[str, str]]]
     secrets: tuple[str, ...] = ()
+    # Whether each thing that it delivered was marked to ring. None where a message is always one part.
+    rang: Callable[[], list[bool]] | None = None
 
     def bodies(self):
         return [body for _title, body in self.arrived()]
@@ -46,13 +48,23 @@ class Rig:
 
 def rig_telegram(build, fixture):
     telegram = fixture("telegram")
-    return Rig(build(**telegram.entry), lambda: [("", m["text"]) for m in telegram.messages], (TOKEN, str(CHAT_ID)))
+    return Rig(
+        build(**telegram.entry),
+        lambda: [("", m["text"]) for m in telegram.messages],
+        (TOKEN, str(CHAT_ID)),
+        lambda: [not m.get("disable_notification") for m in telegram.messages],
+    )
 
 
 def rig_ntfy(build, fixture):
     ntfy, topic = fixture("ntfy"), uuid4().hex
     channel = build(type="ntfy", url=f"{ntfy.url}/{topic}")
-    return Rig(channel, lambda: [(m.get("title", ""), m["message"]) for m in ntfy.messages(topic)], (topic,))
+    return Rig(
+        channel,
+        lambda: [(m.get("title", ""), m["message"]) for m in ntfy.messages(topic)],
+        (topic,),
+        lambda: [m.get("priority", 3) > 2 for m in ntfy.messages(topic)],
+    )
 
 
 def rig_webhook(build, fixture):
@@ -69,7 +81,11 @@ def rig_apprise(build, fixture):
 
 def rig_desktop(build, fixture):
     toasts = fixture("toasts")
-    return Rig(build(type="desktop"), lambda: [(t["summary"], html.unescape(t["body"])) for t in toasts()])
+    return Rig(
+        build(type="desktop"),
+        lambda: [(t["summary"], html.unescape(t["body"])) for t in toasts()],
+        rang=lambda: [t["urgency"] != "low" for t in toasts()],
+    )
 
 
 def rig_terminal(build, fixture):
@@ -99,6 +115,13 @@ def test_the_parts_fit_with_the_repeat_note_and_rebuild_the_text(rig, name):
     bodies = [body.strip() for body in rig.bodies()]
     assert [body.startswith(REPEAT_NOTE) for body in bodies] == [True] * parts
     assert squeezed("".join(body.removeprefix(REPEAT_NOTE) for body in bodies)) == squeezed(AWKWARD[name])
+
+
+@pytest.mark.parametrize("urgent", [False, True])
+def test_a_long_text_rings_once(rig, urgent):
+    parts = deliver(rig.channel, message("word " * 3000, urgent=urgent))
+    rang = rig.rang() if rig.rang else [True] * parts
+    assert rang == [True] + [False] * (parts - 1)
 
 
 def test_an_unclosed_code_block_arrives_whole(rig):

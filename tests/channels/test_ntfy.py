@@ -1,3 +1,4 @@
+from datetime import datetime
 from uuid import uuid4
 
 import pytest
@@ -55,7 +56,7 @@ def test_a_title_cannot_add_headers(channel, ntfy, topic):
 
 
 def test_the_parts_of_a_long_message_are_numbered_in_the_title(channel, ntfy, topic):
-    deliver(channel, message("word " * 2000, "Report"))
+    deliver(channel, message("word " * 800, "Report"))
     assert [sent["title"] for sent in ntfy.messages(topic)] == ["Report (1/3)", "Report (2/3)", "Report (3/3)"]
 
 
@@ -75,6 +76,31 @@ def test_a_real_rate_limit_names_no_wait_and_gets_the_default(build, tmp_path):
         first, *later = [attempt(channel) for _ in range(10)]
     assert first == SENT
     assert Outcome(Verdict.RATE_LIMITED, "too many messages (HTTP 429)", DEFAULT_WAIT) in later
+
+
+@pytest.mark.parametrize("text", ["word " * 2000, "部署" * 2000, "😀" * 2000], ids=["ascii", "chinese", "emoji"])
+def test_a_part_holds_at_most_1500_bytes(channel, ntfy, topic, text):
+    deliver(channel, message(text), repeat=True)
+    longest = max(len(sent["message"].encode()) for sent in ntfy.messages(topic))
+    assert 1400 < longest <= 1500
+
+
+def test_the_daily_quota_is_waited_out_until_midnight_utc(build, tmp_path):
+    next_try_by_refusal = {
+        "2027-01-13T12:00Z": "2027-01-14T00:01Z",
+        "2027-01-13T20:00-05:00": "2027-01-15T00:01Z",
+        "2027-01-14T00:01Z": "2027-01-14T00:15Z",  # The server's clock is behind.
+        "2027-01-14T00:15Z": "2027-01-15T00:01Z",
+    }
+    with ntfy_server(tmp_path, daily=1) as server:
+        channel = build(type="ntfy", url=f"{server.url}/a")
+        deliver(channel, message())
+        for refused, next_try in next_try_by_refusal.items():
+            now = datetime.fromisoformat(refused)
+            outcome = attempt(channel, now=now)
+            assert outcome.verdict is Verdict.RATE_LIMITED
+            assert "daily quota" in outcome.detail
+            assert now + outcome.wait == datetime.fromisoformat(next_try)
 
 
 def test_a_topic_that_the_server_reserves_needs_a_person(build, ntfy):

@@ -106,3 +106,31 @@ def test_a_library_is_imported_only_for_a_channel_that_needs_it():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "['standardwebhooks']"
+
+
+@pytest.mark.parametrize("kind", ["Webhook", "WEBHOOK", " webhook\u00a0", "ｗｅｂｈｏｏｋ"])
+def test_a_type_is_read_however_it_is_typed(kind):
+    assert names([{**HOOK, "type": kind}]) == ["webhook"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("Te\u0301le\u0301phone", "Téléphone"),
+        ("e\u0301" * 40, "é" * 40),
+        (" my\u00a0phone\t", "my phone"),
+        ("फ़ोन", "फ़ोन"),
+        # Release 0.1.0 stored these as they were typed.
+        ("My  Phone ", "My  Phone "),
+        ("\u1112\u1161\u11ab", "\u1112\u1161\u11ab"),
+    ],
+)
+def test_a_name_is_tidied_unless_it_may_have_been_stored(typed, name):
+    assert names([{**HOOK, "name": typed}]) == [name]
+
+
+def test_spaces_around_a_pasted_value_are_dropped(sink):
+    (channel,) = build_channels([{"type": "webhook", "url": f" {sink.url}\n"}], {})
+    deliver(channel, message())
+    channel.close()
+    assert sink.requests[0].path == "/hook"

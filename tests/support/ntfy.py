@@ -33,10 +33,15 @@ class Ntfy:
 
 
 @contextmanager
-def ntfy_server(tmp_path, *, private=False, burst=100_000):
-    """A `private` server refuses anyone without an account. `burst` is how many requests pass before a 429."""
+def ntfy_server(tmp_path, *, private=False, burst=100_000, daily=0):
+    """A `private` server refuses anyone without an account. `burst` is how many requests pass before a 429.
+
+    `daily` is the daily quota of messages, if there is one.
+    """
     program, port = require("ntfy"), free_port()
     settings = {"listen-http": f"127.0.0.1:{port}", "visitor-request-limit-burst": burst}
+    if daily:
+        settings |= {"visitor-message-daily-limit": daily}
     if private:
         settings |= {"auth-file": str(tmp_path / f"ntfy-{port}.db"), "auth-default-access": "deny-all"}
     config = tmp_path / f"ntfy-{port}.yml"

@@ -25,7 +25,7 @@ from bellpull.turns.backends import Agents
 from bellpull.turns.tables import turns
 from tests.support.agent import spawn_and_wait
 
-DOWN = Outcome(Verdict.TEMPORARY, "it is down")
+DOWN = Outcome(Verdict.TEMPORARY, "it is down", unreached=True)
 GONE = Outcome(Verdict.GONE, "the bot was blocked")
 REJECTED = Outcome(Verdict.REJECTED, "it refused the message")
 TIMED_OUT = Outcome(Verdict.UNKNOWN, "it did not answer")

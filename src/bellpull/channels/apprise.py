@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from copy import copy
 from datetime import datetime
 
 from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
@@ -18,6 +19,14 @@ from bellpull.channels.pages import Layout, Page
 from bellpull.channels.settings import ChannelSettings
 
 divert_logs()
+
+# Apprise has no common way to ask for silence. By service: the attribute that does it, and its value.
+_SILENCE = {
+    "Telegram": ("silent", True),
+    "Pushover": ("priority", -1),
+    "Gotify": ("priority", 3),
+    "ntfy": ("priority", "low"),
+}
 
 
 def _load(url: SecretStr) -> NotifyBase:
@@ -70,6 +79,10 @@ class AppriseChannel(Channel[Page]):
             newline=" " if service.body_max_line_count > 0 else "\n",
         )
         self._busy = threading.Lock()
+        self._silent_service = service
+        if silence := _SILENCE.get(str(service.service_name)):
+            self._silent_service = copy(service)
+            setattr(self._silent_service, *silence)
 
     def split(self, message: Message) -> Sequence[Page]:
         return self._layout.paginate(message)
@@ -77,7 +90,7 @@ class AppriseChannel(Channel[Page]):
     def send(self, part: Page, *, repeat: bool, now: datetime) -> Outcome:
         deadline = attempt_deadline()
         if not self._busy.acquire(timeout=max(deadline - clock.monotonic(), 0)):
-            return Outcome(Verdict.TEMPORARY, "an earlier attempt has not ended")
+            return Outcome(Verdict.TEMPORARY, "an earlier attempt has not ended", unreached=True)
         # A service cannot be interrupted, so it runs in a thread that can be left behind.
         outcome: Future[Outcome] = Future()
         threading.Thread(target=self._attempt, args=(part, repeat, now, outcome), name="apprise", daemon=True).start()
@@ -89,7 +102,7 @@ class AppriseChannel(Channel[Page]):
     def _attempt(self, page: Page, repeat: bool, now: datetime, outcome: Future[Outcome]) -> None:
         try:
             with gathering() as evidence:
-                sent = self._service.notify(
+                sent = (self._silent_service if page.silent else self._service).notify(
                     body=self._layout.body(page, repeat=repeat),
                     title=page.title,
                     notify_type=NotifyType.WARNING if page.urgent else NotifyType.INFO,

@@ -23,7 +23,7 @@ from bellpull.channels.verdicts import judge_refusal
 _STATUS = re.compile(r"\berror=([345]\d\d)\.?$")
 _CONNECTING = ("connect", "create_connection")
 _UNRECOGNISED = Outcome(Verdict.TEMPORARY, "the service did not take the message")
-_UNREACHED = Outcome(Verdict.TEMPORARY, "could not connect")
+_UNREACHED = Outcome(Verdict.TEMPORARY, "could not connect", unreached=True)
 
 
 @dataclass
@@ -89,7 +89,7 @@ def _judge_fault(fault: BaseException) -> Outcome:
             return Outcome(Verdict.TEMPORARY, "the mail server cannot take mail now")
     causes = list(_causes(fault))
     if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
-        return Outcome(Verdict.TEMPORARY, "the server's certificate is not trusted")
+        return Outcome(Verdict.TEMPORARY, "the server's certificate is not trusted", unreached=True)
     if any(isinstance(cause, ConnectionRefusedError) or _in_connect(cause) for cause in causes):
         return _UNREACHED
     if any(isinstance(cause, TimeoutError) for cause in causes):

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
@@ -82,6 +82,13 @@ class Outcome:
     wait: timedelta = timedelta(0)
     # The platform's own id for what was sent, from a channel that can edit it or hear replies to it.
     receipt: str | None = field(default=None, compare=False, repr=False)
+    # The service was not reached, so the failure cannot be due to the message.
+    unreached: bool = field(default=False, compare=False)
+
+    @property
+    def may_be_the_message(self) -> bool:
+        """Whether this could be an outage, or just as well a failure on this one message."""
+        return self.verdict in (Verdict.TEMPORARY, Verdict.UNKNOWN) and not self.unreached
 
 
 SENT = Outcome(Verdict.SENT)
@@ -103,11 +110,19 @@ class Channel(ABC, Generic[Part]):
     def __init__(self, name: str) -> None:
         self.name = name
 
+    def parts(self, message: Message) -> Sequence[Part]:
+        """The parts to send, of which only the first may ring. Everything that sends a message calls this."""
+        parts = self.split(message)
+        if len(parts) < 2:
+            return parts
+        return [parts[0], *self.split(replace(message, silent=True, urgent=False))[1:]]
+
     @abstractmethod
     def split(self, message: Message) -> Sequence[Part]:
         """Render the message as one or more parts that each fit, with room for `REPEAT_NOTE`, and lose nothing.
 
         The same message always gives the same parts, because an interrupted delivery resumes by number.
+        Where it is cut must not depend on `silent` or `urgent`.
         """
 
     @abstractmethod

@@ -19,7 +19,7 @@ from bellpull.channels.settings import ChannelSettings
 APP_NAME = "bellpull"
 # No desktop states a limit. This is about what an expanded toast can show.
 _LAYOUT = Layout(title_limit=250, body_limit=1000)
-_NO_DESKTOP = Outcome(Verdict.TEMPORARY, "no desktop is available")
+_NO_DESKTOP = Outcome(Verdict.TEMPORARY, "no desktop is available", unreached=True)
 
 # The library logs each toast's text, and a traceback for each failure. The outcome says all that is needed.
 logging.getLogger("desktop_notifier").setLevel(logging.CRITICAL)

@@ -90,7 +90,7 @@ class Answer:
             return judge_refusal(self.status, self.retry_after, now)
         if self.body is None:
             return Outcome(Verdict.UNKNOWN, "the answer was cut short")
-        return Outcome(Verdict.TEMPORARY, f"the answer did not come from {service}")
+        return Outcome(Verdict.TEMPORARY, f"the answer did not come from {service}", unreached=True)
 
 
 class Endpoint:
@@ -135,7 +135,9 @@ class Endpoint:
                 response.status, next(waits, None), _read_body(response, BULKY_BYTES if bulky else BODY_BYTES)
             )
         except _FAULTS as fault:
-            return _unanswered(fault) if exchange.left else Outcome(Verdict.TEMPORARY, _why_unreached(fault))
+            if exchange.left:
+                return _unanswered(fault)
+            return Outcome(Verdict.TEMPORARY, _why_unreached(fault), unreached=True)
         finally:
             current_exchange.reset(token)
 

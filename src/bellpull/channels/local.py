@@ -15,4 +15,4 @@ class LocalChannel(TerminalChannel):
         from bellpull.channels.desktop import DesktopChannel
 
         desktop = DesktopChannel(self.name)
-        return SENT if desktop.show(desktop.split(part), repeat=repeat) == SENT else printed
+        return SENT if desktop.show(desktop.parts(part), repeat=repeat) == SENT else printed

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 import httpx2
@@ -17,6 +17,10 @@ _TOPIC = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _TOPIC_RULE = "1 to 64 letters, digits, `-` or `_`"
 # ntfy's codes for a topic that it will never take.
 _BAD_TOPIC = (40009, 40010)
+_QUOTA_USED_UP = 42908
+# The server's midnight may come later than ours, and a try just before it must not cost another day.
+_RESET_MARGIN = timedelta(minutes=1)
+_LATE_RESET = timedelta(minutes=15)
 _SILENT, _NORMAL, _URGENT = 2, 3, 5
 
 
@@ -24,8 +28,8 @@ def _json_bytes(character: str) -> int:
     return len(encode_json({"": character})) - len('{"":""}')
 
 
-# A body of 4,096 bytes would become an attachment. The whole request is limited too, to twice that, so escapes count.
-_LAYOUT = Layout(title_limit=1000, body_limit=4095, cost=_json_bytes)
+# The Android app cuts a pushed message at about 1,650 bytes. The push is JSON, so escapes count.
+_LAYOUT = Layout(title_limit=1000, body_limit=1500, cost=_json_bytes)
 
 
 class NtfySettings(ChannelSettings):
@@ -103,7 +107,16 @@ class NtfyChannel(Channel[Page]):
             return SENT
         if reply.get("code") in _BAD_TOPIC:
             return Outcome(Verdict.GONE, "the server does not allow the topic's name")
+        if reply.get("code") == _QUOTA_USED_UP:
+            return Outcome(Verdict.RATE_LIMITED, "the daily quota is used up until midnight UTC", _until_reset(now))
         return answer.unconfirmed("ntfy", now)
 
     def close(self) -> None:
         self._endpoint.close()
+
+
+def _until_reset(now: datetime) -> timedelta:
+    midnight = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+    if now < midnight + _LATE_RESET:
+        return midnight + _LATE_RESET - now
+    return midnight + timedelta(days=1) + _RESET_MARGIN - now

@@ -20,6 +20,6 @@ class RecordingChannel(Channel[Message]):
 
     def send(self, part: Message, *, repeat: bool, now: datetime) -> Outcome:
         if not self.up:
-            return Outcome(Verdict.TEMPORARY, "it is down")
+            return Outcome(Verdict.TEMPORARY, "it is down", unreached=True)
         self.deliveries.append((now, part.to_json(repeat=repeat)))
         return SENT

@@ -12,6 +12,7 @@ from bellpull.base.errors import Invalid
 from bellpull.base.validation import describe
 from bellpull.channels.contract import Channel
 from bellpull.channels.local import LocalChannel
+from bellpull.channels.names import folded
 from bellpull.channels.settings import ChannelSettings
 
 # Named, not imported, so that a server pays only for the libraries of the channels that it has.
@@ -26,6 +27,8 @@ SETTINGS_BY_TYPE = {
 CHANNEL_TYPES = tuple(SETTINGS_BY_TYPE)
 DEFAULT_NAME = "local"
 
+# Spaces around any other value come from pasting it.
+_UNTRIMMED = ("name", "password")
 _TELEGRAM_VARIABLES = {"token": "TELEGRAM_BOT_TOKEN", "chat_id": "TELEGRAM_CHAT_ID"}
 
 
@@ -58,8 +61,8 @@ def default_channel() -> Channel[Any]:
 
 def _read_type(entry: Mapping[str, Any], number: int) -> str:
     kind = entry.get("type")
-    if isinstance(kind, str) and kind in SETTINGS_BY_TYPE:
-        return kind
+    if isinstance(kind, str) and folded(kind) in SETTINGS_BY_TYPE:
+        return folded(kind)
     hint = f"The types are {', '.join(CHANNEL_TYPES)}."
     if kind is None:
         raise Invalid(f"Channel {number}: The key `type` is required.", hint)
@@ -70,8 +73,13 @@ def _read_type(entry: Mapping[str, Any], number: int) -> str:
 
 def _read_settings(kind: str, entry: Mapping[str, Any], defaults: Mapping[str, str], label: str) -> ChannelSettings:
     model: type[ChannelSettings] = resolve_name(SETTINGS_BY_TYPE[kind])
+    values = {
+        key: value.strip() if isinstance(value, str) and key not in _UNTRIMMED else value
+        for key, value in {**defaults, **entry}.items()
+        if key != "type"
+    }
     try:
-        return model.model_validate({**defaults, **{key: value for key, value in entry.items() if key != "type"}})
+        return model.model_validate(values)
     except ValidationError as error:
         faults = describe(error, model, noun="key")
     hint = f"Its `[[channels]]` table takes {', '.join(model.model_fields)}."

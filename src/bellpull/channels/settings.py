@@ -1,12 +1,12 @@
 """What the settings of every channel have in common."""
 
-import re
 from abc import abstractmethod
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from bellpull.channels.contract import Channel
+from bellpull.channels.names import read_name
 
 
 class ChannelSettings(BaseModel):
@@ -20,12 +20,10 @@ class ChannelSettings(BaseModel):
         description="What receipts and alarms call the channel. Agents see it. The default is the type.",
     )
 
-    @field_validator("name")
+    @field_validator("name", mode="before")
     @classmethod
-    def _plain_name(cls, name: str | None) -> str | None:
-        if name is not None and not re.fullmatch(r"\w[\w .-]*", name):
-            raise ValueError("a name has letters, digits, spaces and . _ -, and starts with a letter or digit")
-        return name
+    def _plain_name(cls, name: object) -> object:
+        return read_name(name) if isinstance(name, str) else name
 
     @abstractmethod
     def build(self, name: str) -> Channel[Any]:

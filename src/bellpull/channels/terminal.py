@@ -35,5 +35,5 @@ class TerminalChannel(Channel[Message]):
             with _printing:
                 print(block.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
         except (OSError, ValueError):
-            return Outcome(Verdict.TEMPORARY, "standard output cannot be written")
+            return Outcome(Verdict.TEMPORARY, "standard output cannot be written", unreached=True)
         return SENT

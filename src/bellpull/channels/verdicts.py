@@ -28,7 +28,7 @@ def judge_refusal(status: int, retry_after: str | None, now: datetime) -> Outcom
         return Outcome(Verdict.RATE_LIMITED, "too many messages (HTTP 429)", _wait(retry_after or "", now))
     unrecognised = (Verdict.TEMPORARY, _CLASSES.get(status // 100, "the answer was not recognised"))
     verdict, cause = _MEANINGS.get(status, unrecognised)
-    return Outcome(verdict, f"{cause} (HTTP {status})")
+    return Outcome(verdict, f"{cause} (HTTP {status})", unreached=status == 404 or status // 100 == 3)
 
 
 def _wait(retry_after: str, now: datetime) -> timedelta:

@@ -11,6 +11,7 @@ from bellpull.base.backoff import back_off
 from bellpull.base.clock import SKEW
 from bellpull.base.errors import Invalid
 from bellpull.channels.contract import ATTEMPT_SECONDS, Channel, Outcome, Verdict
+from bellpull.channels.names import folded
 from bellpull.core.database import Tx
 from bellpull.core.documents import Document
 from bellpull.core.loops import earliest
@@ -134,9 +135,9 @@ class Channels:
         self.all = (*self.configured, default)
 
     def named(self, name: str) -> Channel[Any]:
-        """A configured channel, by its name in any letter case."""
-        for channel in self.configured:
-            if channel.name.lower() == name.lower():
+        """A configured channel, by its name however it is typed. An exact match wins."""
+        for channel in sorted(self.configured, key=lambda each: each.name != name):
+            if folded(channel.name) == folded(name):
                 return channel
         known = ", ".join(channel.name for channel in self.configured)
         hint = f"The channels are: {known}." if known else "None is configured; `bellpull init` adds one."

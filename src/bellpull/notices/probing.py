@@ -2,7 +2,7 @@
 
 import secrets
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from bellpull.base.clock import Clock
@@ -15,6 +15,9 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import troubles
 from bellpull.notices.lineup import Channels, Trouble
 from bellpull.notices.sender import send_whole
+
+# A test respects a pause up to this long. A longer one is a quota, which the owner may have had raised meanwhile.
+RESPECTED_PAUSE = timedelta(hours=1)
 
 
 class ChannelView(Result):
@@ -78,7 +81,7 @@ class ChannelOperations:
 
     def _probe(self, channel: Channel[Any], trouble: Trouble | None) -> Probe:
         began = self._clock.now()
-        if trouble and trouble.rate_limited and trouble.waiting(began):
+        if trouble and trouble.rate_limited and trouble.waiting(began) and trouble.retry_at <= began + RESPECTED_PAUSE:
             wait = (trouble.retry_at - began).total_seconds()
             return Probe(name=channel.name, ok=False, problem=f"not tried: it asked for a pause of {wait:.0f} s more")
         text = f"{BELLPULL}: This is a test. Messages from your agents can reach you here."

@@ -157,7 +157,7 @@ def send_whole(channel: Channel[Any], message: Message, now: datetime) -> Outcom
 
 def _split(channel: Channel[Any], message: Message) -> Sequence[Any]:
     try:
-        return channel.split(message)
+        return channel.parts(message)
     except Exception:
         log.exception("%s could not render %s", channel.name, message.id)
         return ()

@@ -13,6 +13,7 @@ from bellpull.notices import rests
 from bellpull.notices.holds import reconsider
 from bellpull.notices.lineup import Channels, ChannelState
 from bellpull.notices.pacing import LONGEST_SNOOZE, Pacing, QuietHours, Snooze
+from bellpull.notices.switching import switch
 from bellpull.settings.general import General
 from bellpull.settings.schema import (
     QuietHoursChange,
@@ -60,9 +61,8 @@ class SettingsOperations:
             rests.begin(tx, "snooze", call.now, changes["snooze"].until)
         elif "snooze" in changes:
             rests.end(tx, "snooze", call.now)
-        for name, on in changes.get("channels", {}).items():
-            state, named = ChannelState.load(tx), {self._channels.named(name).name}
-            state.change(tx, off=state.off - named if on else state.off | named)
+        if "channels" in changes:
+            switch(call, self._channels, changes["channels"])
         for name in changes.keys() & builtin.SEQS:
             trigger = editing.for_editing(call, self._scheduler, name)
             builtin.adjust(call, self._scheduler, trigger, **changes[name].model_dump())

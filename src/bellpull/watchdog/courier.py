@@ -112,7 +112,7 @@ class Courier:
 
     def _send(self, channel: Channel[Any], message: Message, *, repeat: bool) -> Outcome:
         try:
-            outcomes = (channel.send(part, repeat=repeat, now=self._clock.now()) for part in channel.split(message))
+            outcomes = (channel.send(part, repeat=repeat, now=self._clock.now()) for part in channel.parts(message))
             return next((outcome for outcome in outcomes if outcome.verdict is not Verdict.SENT), SENT)
         except Exception as fault:  # noqa: BLE001 - one channel's fault must not keep the alert from the next
             return Outcome(Verdict.UNKNOWN, f"it failed with {type(fault).__name__}")

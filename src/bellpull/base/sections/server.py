@@ -6,7 +6,7 @@ from bellpull.base.home import DEFAULT_PORT
 
 
 class ServerConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
     port: int = Field(DEFAULT_PORT, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
