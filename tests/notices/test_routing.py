@@ -8,6 +8,7 @@ import pytest
 from bellpull.notices.ledger import unrouted
 from bellpull.notices.model import Draft, NoticeClass
 from bellpull.notices.pacing import Pacing, QuietHours, Snooze
+from bellpull.notices.places import Card, CardPlaces
 from bellpull.notices.routing import Facts, route
 
 ZONE = ZoneInfo("America/New_York")
@@ -38,11 +39,19 @@ def snoozed(hours):
     ],
 )
 def test_each_class_meets_season_snooze_quiet_hours_and_full_caps(name, expected):
+    cards = [Card(seq, "s", None, DAY, passed_cap=False, is_open=True) for seq in range(1, 13)]
     situations = [
         Facts(DAY, ZONE, Pacing(), in_season=True),
         Facts(DAY, ZONE, snoozed(1)),
         Facts(NIGHT, ZONE, Pacing()),
-        Facts(DAY, ZONE, Pacing(), counted=dict.fromkeys(NoticeClass, [DAY] * 12)),
+        Facts(
+            DAY,
+            ZONE,
+            Pacing(),
+            counted=dict.fromkeys(NoticeClass, [DAY] * 12),
+            first_urgent={"s": 1},
+            cards=CardPlaces(cards),
+        ),
     ]
     assert " ".join(outcome(NoticeClass[name.upper()], facts) for facts in situations) == expected
 

@@ -4,9 +4,10 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
+from bellpull.base.masking import mask
 from bellpull.base.terminal import cut
 from bellpull.base.timetext import show_moment
 from bellpull.channels.contract import Button, Message, NoticeRef
@@ -17,6 +18,8 @@ from bellpull.notices.routing import Route
 LINES = 10
 LINE_CHARACTERS = 120
 DUE_TIMES = 3
+NAMED_CARDS = 500
+LATE = timedelta(minutes=1)
 
 
 class Parcel(NamedTuple):
@@ -36,6 +39,12 @@ class Parcel(NamedTuple):
     def silent(self) -> bool:
         return all(chosen.silent for _, chosen in self.routed)
 
+    @property
+    def only_counted(self) -> set[int]:
+        """The numbers of the members that the message does not show."""
+        is_digest = len(self.routed) > LINES and self.routed[0][0].shape is not Shape.RING
+        return _without_line(self.routed, _lines(self.routed))[1] if is_digest else set()
+
     def compose(self, now: datetime, zone: tzinfo, purpose: str = "") -> Message:
         """The id follows from the members, so a receiver can recognise any second try at the same content."""
         members = self.members
@@ -45,9 +54,9 @@ class Parcel(NamedTuple):
         if members[0].shape is Shape.RING:
             title, text = None, _rings(members, now, zone)
         elif len(members) == 1:
-            title, text = members[0].title, _introduced(_origin(members[0]), members[0].text)
+            title, text = members[0].title, _introduced(_dated_origin(members[0], now, zone), members[0].text)
         else:
-            title, text = f"{len(members):,} notices", _digest(self.routed)
+            title, text = f"{len(members):,} notices", _digest(self.routed, now, zone)
         return as_message(message_id, title, text, members, self.notice_class, silent=self.silent)
 
 
@@ -68,6 +77,13 @@ def as_message(
 def _origin(notice: Notice) -> str:
     # An underscore between letters is no markup; anywhere else it could open or close some.
     return re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", notice.source)
+
+
+def _dated_origin(notice: Notice, now: datetime, zone: tzinfo) -> str:
+    """The source, and when the notice was written if it waited in the spool."""
+    if notice.shape is Shape.LINE and notice.meant_for and notice.created_at - notice.meant_for >= LATE:
+        return f"{_origin(notice)} (late, from {show_moment(notice.meant_for, now, zone)})"
+    return _origin(notice)
 
 
 def _introduced(origin: str, text: str) -> str:
@@ -92,25 +108,62 @@ def _rings(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
     return "\n\n".join(blocks)
 
 
-def _digest(routed: Sequence[tuple[Notice, Route]]) -> str:
-    in_order = sorted(routed, key=lambda pair: (pair[1].notice_class, pair[0].seq))
-    # Folding goes by the whole text, so that notices which differ only past the cut are not called the same.
-    folded = Counter((_origin(notice), _flat(notice)) for notice, _ in in_order)
-    urgent = {
-        (_origin(notice), _flat(notice)) for notice, chosen in routed if chosen.notice_class is NoticeClass.URGENT
-    }
-    shown = list(folded.items())[:LINES]
-    lines = [
-        f"- {'❗ ' if (origin, text) in urgent else ''}{origin}: {cut(text, LINE_CHARACTERS)}"
-        + (f" (×{count})" if count > 1 else "")
-        for (origin, text), count in shown
+class _Line(NamedTuple):
+    """A line of a digest. Lines sort in the order in which they are shown."""
+
+    notice_class: NoticeClass
+    seqs: list[int]
+    origin: str
+    notice: Notice
+
+
+def _lines(routed: Sequence[tuple[Notice, Route]]) -> list[_Line]:
+    """One line for each source. What room is left goes by class, and within a class to the sources in turn."""
+    folded: dict[tuple[str, str], _Line] = {}
+    for notice, chosen in sorted(routed, key=lambda pair: (pair[1].notice_class, pair[0].seq)):
+        # Folding goes by the whole text, so that notices which differ only past the cut are not called the same.
+        origin = _origin(notice)
+        same = origin, _flat(_whole(notice))
+        folded.setdefault(same, _Line(chosen.notice_class, [], origin, notice)).seqs.append(notice.seq)
+    had: Counter[str] = Counter()
+    ranked = []
+    for line in folded.values():
+        ranked.append((had[line.origin] > 0, line.notice_class, had[line.origin], line))
+        had[line.origin] += 1
+    return sorted(line for *_, line in sorted(ranked)[: max(LINES, len(had))])
+
+
+def _without_line(routed: Sequence[tuple[Notice, Route]], lines: Sequence[_Line]) -> tuple[list[Notice], set[int]]:
+    """The expired cards that are named by their id alone, and the numbers of the notices that are only counted."""
+    shown = {seq for line in lines for seq in line.seqs}
+    rest = sorted(notice for notice, _ in routed if notice.seq not in shown)
+    named = [notice for notice in rest if notice.is_missed_card][:NAMED_CARDS]
+    return named, {notice.seq for notice in rest} - {notice.seq for notice in named}
+
+
+def _digest(routed: Sequence[tuple[Notice, Route]], now: datetime, zone: tzinfo) -> str:
+    lines = _lines(routed)
+    named, counted = _without_line(routed, lines)
+    # Masked first, since a secret that is cut or flattened is not recognised.
+    texts = [_flat(mask(_whole(line.notice))) for line in lines]
+    rows = [
+        f"- {'❗ ' if line.notice_class is NoticeClass.URGENT else ''}"
+        + f"{_dated_origin(line.notice, now, zone)}: {cut(text, LINE_CHARACTERS)}"
+        + (f" (×{len(line.seqs)})" if len(line.seqs) > 1 else "")
+        for line, text in zip(lines, texts, strict=True)
     ]
-    if rest := len(routed) - sum(count for _, count in shown):
-        lines.append(f"\nAnd {rest:,} more. Read them all with `bellpull notices`, or ask your assistant.")
-    elif any(len(text) > LINE_CHARACTERS for (_, text), _ in shown):
-        lines.append("\nRead them in full with `bellpull notices`, or ask your assistant.")
-    return "\n".join(lines)
+    if named:
+        rows.append(f"\nAlso expired before they reached you: {', '.join(str(card.subject) for card in named)}.")
+    if counted:
+        rows.append(f"\nAnd {len(counted):,} more. Read them all with `bellpull notices`, or ask your assistant.")
+    elif named or any(len(text) > LINE_CHARACTERS for text in texts):
+        rows.append("\nRead them in full with `bellpull notices`, or ask your assistant.")
+    return "\n".join(rows)
 
 
-def _flat(notice: Notice) -> str:
-    return " ".join((f"{notice.title} — {notice.text}" if notice.title else notice.text).split())
+def _whole(notice: Notice) -> str:
+    return f"{notice.title} — {notice.text}" if notice.title else notice.text
+
+
+def _flat(text: str) -> str:
+    return " ".join(text.split())

@@ -1,6 +1,6 @@
 """Collects from the database what routing needs to know about some notices, and no more."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
@@ -10,17 +10,32 @@ from bellpull.base.clock import SKEW
 from bellpull.core.database import Tx
 from bellpull.core.jumps import recent_jump
 from bellpull.core.zone import owner_zone
-from bellpull.notices.model import Notice, NoticeClass, Reason
-from bellpull.notices.pacing import Pacing, Season
-from bellpull.notices.routing import CAP_WINDOW, Facts
+from bellpull.notices.model import CARD, Notice, NoticeClass, Reason
+from bellpull.notices.pacing import Floods, Pacing, Season
+from bellpull.notices.places import CAP_WINDOW, CARD_PASSES, Card, CardPlaces
+from bellpull.notices.routing import URGENT_PASSES, Facts
 from bellpull.notices.rules import OwnerRule
-from bellpull.notices.tables import IS_QUEUED, messages, notices, rules
+from bellpull.notices.tables import (
+    IS_ASKED_URGENT,
+    IS_OPEN_CARD,
+    IS_QUEUED,
+    IS_SENT_CARD_OR_URGENT,
+    IS_SENT_OR_WILL_BE,
+    messages,
+    notices,
+    rules,
+)
+
+# Sources that each had this many messages in the last hour are treated alike.
+MOST_COUNTED = 100
 
 
 class Purpose(Enum):
     # Notices that are ahead in the queue count as gone already, so that a burst gets true receipts.
     ARRIVAL = auto()
     SENDING = auto()
+    # As when sending, but queued cards give up their places, to be dealt again.
+    AFRESH = auto()
     # Earlier previews count as well, though they never hold back a real message.
     PREVIEW = auto()
 
@@ -50,6 +65,33 @@ _ABOUT_TO_BE_CARRIED = (
     select(notices.c.seq).where(*_OF_SESSION, notices.c.sent_at.is_(None), *_LEAVING, ~notices.c.gathered).limit(1)
 )
 
+_IN_WINDOW = notices.c.sent_at > bindparam("after"), notices.c.sent_at <= bindparam("latest")
+_HAD = (
+    select(notices.c.sent_at, notices.c.message_id)
+    .distinct()
+    .where(notices.c.source == bindparam("source"), notices.c.notice_class == bindparam("notice_class"), *_IN_WINDOW)
+    .order_by(notices.c.sent_at.desc())
+    .limit(MOST_COUNTED)
+)
+
+_FIRST_URGENT = (
+    select(notices.c.seq)
+    .where(notices.c.source == bindparam("source"), IS_ASKED_URGENT, IS_SENT_OR_WILL_BE)
+    .where(notices.c.created_at > bindparam("after"), notices.c.created_at <= bindparam("latest"))
+    .order_by(notices.c.created_at, notices.c.seq)
+    .limit(1)
+)
+_SENT_LATELY = IS_SENT_CARD_OR_URGENT, notices.c.notice_class == bindparam("notice_class"), *_IN_WINDOW
+_UNDER_WAY = *_LEAVING, notices.c.reason.is_distinct_from(Reason.SET_ASIDE)
+_PASSED = select(*notices.c["seq", "message_id", "gathered"]).where(notices.c.passed_cap)
+_PASSES = _PASSED.where(*_SENT_LATELY).union_all(_PASSED.where(*_UNDER_WAY))
+
+_IS_OPEN = (notices.c.kind == CARD) & notices.c.settled_at.is_(None)
+_CARDS = select(*notices.c["seq", "source", "session", "sent_at", "passed_cap"], _IS_OPEN.label("is_open"))
+_UNANSWERED = _CARDS.where(*_SENT_LATELY, ~notices.c.answered).union_all(
+    _CARDS.where(IS_OPEN_CARD, notices.c.sent_at <= bindparam("after")), _CARDS.where(*_UNDER_WAY)
+)
+
 _RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(rules.c.in_force)
 
 
@@ -59,26 +101,77 @@ def facts_for(tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpos
     if NoticeClass.URGENT in classes:
         classes.add(NoticeClass.NORMAL)  # Which is what it becomes past its own cap.
     sessions = {(notice.source, notice.session) for notice in subjects if notice.session}
-    ruled = any(notice.shape.ruled for notice in subjects)
+    ruled = any(notice.ruled for notice in subjects)
+    caps = {each: cap for each in classes if (cap := pacing.cap(each))}
+    card_cap = caps.pop(NoticeClass.DECISION, None)
+    counted = {each: _counted(tx, each, cap + URGENT_PASSES, now, purpose) for each, cap in caps.items()}
+    if card_cap and purpose is Purpose.PREVIEW:
+        counted[NoticeClass.DECISION] = _counted(tx, NoticeClass.DECISION, card_cap + CARD_PASSES, now, purpose)
+    first_urgent, urgent_passes = {}, 0
+    if NoticeClass.URGENT in caps and (excess := len(counted[NoticeClass.URGENT]) - caps[NoticeClass.URGENT]) >= 0:
+        first_urgent = _first_urgent(tx, subjects, now)
+        urgent_passes = excess if purpose is Purpose.PREVIEW else _urgent_passes(tx, now, purpose)
+    dealt_again = {notice.seq for notice in subjects if not notice.message_id} if purpose is Purpose.AFRESH else ()
     return Facts(
         now=now,
         zone=owner_zone(tx),
         pacing=pacing,
         in_season=Season.load(tx).since is not None,
         rules=[OwnerRule._make(row) for row in tx.execute(_RULES)] if ruled else (),
-        counted={each: _counted(tx, each, cap, now, purpose) for each in classes if (cap := pacing.cap(each))},
+        counted=counted,
+        first_urgent=first_urgent,
+        urgent_passes=urgent_passes,
+        cards=CardPlaces(_unanswered(tx, now, dealt_again) if card_cap else ()),
+        floods=Floods.load(tx),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, purpose),
         jump=recent_jump(tx, now) if any(notice.expires_at for notice in subjects) else None,
     )
 
 
-def _counted(tx: Tx, notice_class: NoticeClass, cap: int, now: datetime, purpose: Purpose) -> list[datetime]:
+def messages_had(tx: Tx, source: str, notice_class: NoticeClass, after: datetime, now: datetime) -> list[datetime]:
+    """When each message that carried this source's notices of a class left, newest first."""
+    which = {"source": source, "notice_class": notice_class, "after": after, "latest": now + SKEW}
+    return list(tx.execute(_HAD, which).scalars())
+
+
+def share_of(tx: Tx, notice: Notice, now: datetime) -> int:
+    """How many messages of its class its source had in the last hour."""
+    return len(messages_had(tx, notice.source, notice.notice_class, now - CAP_WINDOW, now))
+
+
+def _last_hour(now: datetime, **others: object) -> dict[str, object]:
+    return {"after": now - CAP_WINDOW, "latest": now + SKEW} | others
+
+
+def _first_urgent(tx: Tx, subjects: Sequence[Notice], now: datetime) -> dict[str, int]:
+    sources = {notice.source for notice in subjects if notice.notice_class is NoticeClass.URGENT}
+    found = {source: tx.execute(_FIRST_URGENT, _last_hour(now, source=source)).scalar() for source in sources}
+    return {source: seq for source, seq in found.items() if seq}
+
+
+def _urgent_passes(tx: Tx, now: datetime, purpose: Purpose) -> int:
+    rows = tx.execute(_PASSES, _last_hour(now, notice_class=NoticeClass.URGENT)).all()
+    ahead = sum(not (row.message_id or row.gathered) for row in rows) if purpose is Purpose.ARRIVAL else 0
+    return ahead + len({row.message_id for row in rows if row.message_id})
+
+
+def _unanswered(tx: Tx, now: datetime, but: Collection[int]) -> list[Card]:
+    rows = tx.execute(_UNANSWERED, _last_hour(now, notice_class=NoticeClass.DECISION))
+    return [
+        Card(row.seq, row.source, row.session, row.sent_at or now, row.passed_cap, row.is_open)
+        for row in rows
+        if row.seq not in but
+    ]
+
+
+def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, purpose: Purpose) -> list[datetime]:
     of_class = {"notice_class": notice_class}
     under_way = tx.execute(_OPEN, of_class).scalar_one()
     if purpose is Purpose.ARRIVAL:
         under_way += tx.execute(_AHEAD, of_class).scalar_one()
-    window = {"after": now - CAP_WINDOW, "latest": now + SKEW, "cap": cap}
-    closed = tx.execute(_CLOSED if purpose is Purpose.PREVIEW else _SENT, of_class | window).scalars()
+    closed = tx.execute(
+        _CLOSED if purpose is Purpose.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
+    ).scalars()
     return sorted([*[now] * under_way, *closed], reverse=True)
 
 

@@ -1,25 +1,26 @@
 """The record of every notice. Each change of status comes through here and leaves a line in its story."""
 
-import hashlib
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Integer, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Executable, Integer, bindparam, delete, func, insert, select, update
 
 from bellpull.base.clock import SKEW
 from bellpull.core.callers import BELLPULL
 from bellpull.core.database import Tx
 from bellpull.core.loops import earliest
 from bellpull.core.sweeping import delete_batch
-from bellpull.notices.facts import Purpose, facts_for
+from bellpull.notices import repeats
+from bellpull.notices.facts import Purpose, facts_for, share_of
 from bellpull.notices.model import HOLDS, OUTBOX, SPEECH, UNSENT, Draft, Notice, NoticeClass, Reason, Shape, Status
 from bellpull.notices.routing import Route, route
-from bellpull.notices.tables import IS_UNSENT, NOTICES, amendments, events, messages, notices
+from bellpull.notices.tables import IS_UNSENT, NOTICES, amendments, events, messages, notices, recordings
+from bellpull.notices.turns import route_in_turn
 
-RETRY_WINDOW = timedelta(seconds=60)
-NAGGING_WINDOW = timedelta(hours=1)
 _PAST_URGENT_CAP = "The hour's urgent messages were used up, so it is a normal notice."
+_MUTED = "A rule has muted it since it came, so it is left for the next digest."
+_REVOKED = "Its token was revoked, so it is left for the next digest."
 _IN_DOUBT = "An earlier attempt may have arrived."
 _NAGGING = "The same urgent text came within the hour, so it is a normal notice."
 
@@ -27,6 +28,7 @@ _INSERT = insert(notices)
 _NEWEST = select(notices.c.seq).order_by(notices.c.seq.desc()).limit(bindparam("count", type_=Integer))
 _UPDATE = update(notices).where(notices.c.seq == bindparam("which"))
 _TELL = insert(events)
+_DROP_RECORDING = delete(recordings).where(recordings.c.notice_seq == bindparam("which"))
 _ONE = NOTICES.where(notices.c.seq == bindparam("seq"))
 _DUE = NOTICES.where(notices.c.due_at <= bindparam("now"))
 _NEXT_DUE = select(func.min(notices.c.due_at)).where(notices.c.due_at.is_not(None))
@@ -36,19 +38,6 @@ _ABOUT = NOTICES.where(notices.c.subject == bindparam("subject"), IS_UNSENT)
 _STALE = NOTICES.where(
     _OF_SOURCE, notices.c.topic == bindparam("topic"), IS_UNSENT, notices.c.gathered, notices.c.message_id.is_(None)
 )
-_TOPICS_SINCE = select(notices.c.source, notices.c.topic).where(notices.c.seq > bindparam("seq"))
-_SAME_TEXT = select(notices.c.seq).where(
-    notices.c.fingerprint == bindparam("fingerprint"),
-    notices.c.created_at > bindparam("after"),
-    notices.c.created_at <= bindparam("latest"),
-)
-_RETRIED = _SAME_TEXT.where(
-    notices.c.session.is_not_distinct_from(bindparam("session")),
-    notices.c.title.is_not_distinct_from(bindparam("title")),
-).order_by(notices.c.created_at.desc(), notices.c.seq.desc())
-_NAGGED = _SAME_TEXT.where(
-    notices.c.asked_class == NoticeClass.URGENT, IS_UNSENT | (notices.c.status == Status.SENT)
-).limit(1)
 
 
 def load(tx: Tx, query: Executable, parameters: dict[str, Any] | None = None) -> list[Notice]:
@@ -66,14 +55,8 @@ def count_unsent(tx: Tx, source: str) -> int:
 
 def find_original(tx: Tx, draft: Draft, now: datetime) -> Notice | None:
     """The notice of which this draft is only a retry."""
-    same = _same_text(draft, now, RETRY_WINDOW) | {"session": draft.session, "title": draft.title}
-    seq = tx.execute(_RETRIED, same).scalar()
-    if seq is None:
-        return None
-    # Red, green and red again on one topic is news, however quickly it comes.
-    if draft.topic and (draft.source, draft.topic) in tx.execute(_TOPICS_SINCE, {"seq": seq}).all():
-        return None
-    return get(tx, seq)
+    seq = repeats.retried(tx, draft, now)
+    return get(tx, seq) if seq else None
 
 
 def accept(tx: Tx, draft: Draft, now: datetime, *, outage: str | None = None, remark: str | None = None) -> Notice:
@@ -85,10 +68,12 @@ def accept(tx: Tx, draft: Draft, now: datetime, *, outage: str | None = None, re
     stale = [notice._replace(status=Status.WITHDRAWN, reason=Reason.SUPERSEDED, until=None) for notice in stale]
     _write(tx, stale)
     notice, detail = unrouted(draft, now), None
-    if draft.notice_class is NoticeClass.URGENT and tx.execute(_NAGGED, _same_text(draft, now, NAGGING_WINDOW)).first():
+    if repeats.is_nagging(tx, draft, now):
         notice, detail = notice._replace(notice_class=NoticeClass.NORMAL), _NAGGING
+    if draft.notice_class is NoticeClass.DECISION:
+        reroute_due(tx, now)  # Or it would take a place that has just come free for a card that waits.
     chosen = route(notice, facts_for(tx, [notice], now, Purpose.ARRIVAL))
-    notice, detail = _following(notice, chosen), _PAST_URGENT_CAP if chosen.demoted else detail
+    notice, detail = _following(notice, chosen, now), _PAST_URGENT_CAP if chosen.demoted else detail
     if outage and notice.status is Status.QUEUED:
         notice, detail = (
             notice._replace(gathered=True, reason=Reason.CHANNEL_FAILING),
@@ -103,7 +88,7 @@ def accept_all(tx: Tx, drafts: Sequence[Draft], now: datetime) -> list[Notice]:
     """Like `accept`, for many notices that have no topic and no cap, and so do not bear on each other."""
     fresh = [unrouted(draft, now) for draft in drafts]
     facts = facts_for(tx, fresh, now)
-    return _store(tx, drafts, [_following(notice, route(notice, facts)) for notice in fresh], now, None)
+    return _store(tx, drafts, [_following(notice, route(notice, facts), now) for notice in fresh], now, None)
 
 
 def raise_alarm(tx: Tx, text: str, now: datetime, subject: str | None = None) -> Notice:
@@ -118,7 +103,7 @@ def _store(
     rows = [
         vars(draft)
         | _state(notice)
-        | {"created_at": now, "asked_class": draft.notice_class, "fingerprint": _fingerprint(draft)}
+        | {"created_at": now, "asked_class": draft.notice_class, "fingerprint": repeats.fingerprint(draft)}
         for draft, notice in zip(drafts, routed, strict=True)
     ]
     tx.execute_each(_INSERT, rows)
@@ -130,19 +115,24 @@ def _store(
     return stored
 
 
-def reroute(tx: Tx, subjects: Sequence[Notice], now: datetime) -> list[tuple[Notice, Route]]:
+def reroute(
+    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpose = Purpose.SENDING
+) -> list[tuple[Notice, Route]]:
     """Route unsent notices again, store what changed, and return each as it now is."""
     if not subjects:
         return []
-    facts = facts_for(tx, subjects, now)
+    cards = {notice.source: notice for notice in subjects if notice.notice_class is NoticeClass.DECISION}
+    had = {source: share_of(tx, card, now) for source, card in cards.items()} if len(cards) > 1 else {}
+    routes = route_in_turn(subjects, facts_for(tx, subjects, now, purpose), had)
     routed, changed, told = [], [], []
-    for before in subjects:
-        chosen = route(before, facts)
-        after = _following(before, chosen)
+    for before, chosen in zip(subjects, routes, strict=True):
+        after = _following(before, chosen, now)
         routed.append((after, chosen))
         if after != before:
             changed.append(after)
-            if not _merely_shifted(before, after):
+            if chosen.deferred:
+                told.append(_event(after, now, _MUTED))
+            elif not _merely_shifted(before, after):
                 doubt = _IN_DOUBT if after.message_id and after.status not in UNSENT else None
                 told.append(_event(after, now, _PAST_URGENT_CAP if chosen.demoted else doubt))
     _write(tx, changed)
@@ -155,7 +145,21 @@ def reroute_due(tx: Tx, now: datetime) -> None:
 
 
 def reroute_all(tx: Tx, now: datetime, *conditions: ColumnElement[bool]) -> None:
-    reroute(tx, load(tx, NOTICES.where(IS_UNSENT, *conditions)), now)
+    reroute(tx, load(tx, NOTICES.where(IS_UNSENT, *conditions)), now, Purpose.AFRESH)
+
+
+def defer(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None = None) -> None:
+    """Leave unsent notices for the next digest. Cards, reminders and what may have left already stay as they are."""
+    deferred = [notice.deferred(now) for notice in subjects if notice.ruled and not notice.message_id]
+    facts = facts_for(tx, deferred, now)
+    routed = [_following(notice, route(notice, facts), now) for notice in deferred]
+    _write(tx, routed)
+    tell(tx, routed, now, detail)
+
+
+def defer_source(tx: Tx, source: str, now: datetime) -> None:
+    """Leave the unsent notices of a revoked token for the next digest."""
+    defer(tx, load(tx, NOTICES.where(_OF_SOURCE, IS_UNSENT), {"source": source}), now, _REVOKED)
 
 
 def next_due(tx: Tx) -> datetime | None:
@@ -200,7 +204,8 @@ def unrouted(draft: Draft, now: datetime) -> Notice:
     )
 
 
-def _following(notice: Notice, chosen: Route) -> Notice:
+def _following(notice: Notice, chosen: Route, now: datetime) -> Notice:
+    notice = notice.deferred(now) if chosen.deferred else notice
     still_queued = notice.status is Status.QUEUED and chosen.status is Status.QUEUED
     return notice._replace(
         notice_class=NoticeClass.NORMAL if chosen.demoted else notice.notice_class,
@@ -209,11 +214,14 @@ def _following(notice: Notice, chosen: Route) -> Notice:
         # A queued notice's reason is the outbox's to give.
         reason=notice.reason if still_queued else chosen.reason,
         until=chosen.until,
+        passed_cap=chosen.passed_cap,
     )
 
 
 def _merely_shifted(before: Notice, after: Notice) -> bool:
     """A hold that lasts a little longer, as behind a message in flight, is not worth a line in the story."""
+    if after == before._replace(passed_cap=after.passed_cap):
+        return True
     if before.until is None or after.until is None or before.reason is not after.reason:
         return False
     return after.reason is Reason.HOURLY_CAP or abs(after.until - before.until) < SKEW
@@ -222,7 +230,10 @@ def _merely_shifted(before: Notice, after: Notice) -> bool:
 def _state(notice: Notice) -> dict[str, Any]:
     return {
         "notice_class": notice.notice_class,
+        "shape": notice.shape,
         "gathered": notice.gathered,
+        "passed_cap": notice.passed_cap,
+        "deferred_at": notice.deferred_at,
         "status": notice.status,
         "reason": notice.reason,
         "until": notice.until,
@@ -232,6 +243,8 @@ def _state(notice: Notice) -> dict[str, Any]:
 
 def _write(tx: Tx, changed: Sequence[Notice]) -> None:
     tx.execute_each(_UPDATE, [_state(notice) | {"which": notice.seq} for notice in changed])
+    # A line of a digest is not spoken.
+    tx.execute_each(_DROP_RECORDING, [{"which": notice.seq} for notice in changed if notice.deferred_at])
     _hint(tx, changed)
 
 
@@ -247,11 +260,3 @@ def _hint(tx: Tx, changed: Sequence[Notice]) -> None:
 def _event(notice: Notice, now: datetime, detail: str | None) -> dict[str, Any]:
     state = {"status": notice.status, "reason": notice.reason, "until": notice.until}
     return state | {"notice_seq": notice.seq, "at": now, "detail": detail}
-
-
-def _fingerprint(draft: Draft) -> str:
-    return hashlib.sha256(f"{draft.shape}\0{draft.source}\0{draft.text}".encode()).hexdigest()[:32]
-
-
-def _same_text(draft: Draft, now: datetime, window: timedelta) -> dict[str, Any]:
-    return {"fingerprint": _fingerprint(draft), "after": now - window, "latest": now + SKEW}

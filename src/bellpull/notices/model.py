@@ -12,10 +12,12 @@ OUTBOX, HOLDS, LINEUP = "outbox", "holds", "lineup"
 SPEECH = "speech"
 # A notice that is later than this, as after downtime, leaves as if it had been held.
 OVERDUE = timedelta(minutes=5)
+# The kind of a card, and of the digest line that stands in for one that expired unsent.
+CARD = "decision"
 
 
 class NoticeClass(IntEnum):
-    """Decides which gates a notice passes. The stored number is also the order of leaving."""
+    """Decides which gates a notice passes. They leave in this order, except that reminders go before cards."""
 
     ALARM = 10
     ANSWER = 20
@@ -52,6 +54,8 @@ class Reason(StrEnum):
     DIGEST_SLOT = "digest_slot"
     MERGE_WINDOW = "merge_window"
     HOURLY_CAP = "hourly_cap"
+    REMINDER_FLOOD = "reminder_flood"
+    ONLY_COUNTED = "only_counted"
     SUPERSEDED = "superseded"
     RESOLVED = "resolved"
     CHANNEL_FAILING = "channel_failing"
@@ -109,11 +113,16 @@ class Draft:
     passes_snooze: datetime | None = None
     # Each a label and an action on the subject.
     buttons: Sequence[Sequence[str]] | None = None
+    # The caller's key. The same words under another key are another notice.
+    key: str | None = None
+    # A reminder that an agent set.
+    by_agent: bool = False
 
 
 class Notice(NamedTuple):
     """A stored notice, as routing and the outbox see it."""
 
+    # 0 until it is stored.
     seq: int
     created_at: datetime
     source: str
@@ -137,10 +146,34 @@ class Notice(NamedTuple):
     until: datetime | None
     # Set while it is part of a message that is in flight or may have left, and once it is sent.
     message_id: str | None
+    by_agent: bool = False
+    # It found the cap full, and leaves all the same because its source has not had its share.
+    passed_cap: bool = False
+    # When a mute or the revoking of its token left it for the next digest.
+    deferred_at: datetime | None = None
+    only_counted: bool = False
 
     @property
     def id(self) -> str:
         return notice_id(self.seq)
+
+    @property
+    def is_card(self) -> bool:
+        return self.kind == CARD and self.notice_class is NoticeClass.DECISION
+
+    @property
+    def is_missed_card(self) -> bool:
+        """Whether it is the line about a card that expired unsent. No caller can give a notice a subject."""
+        return self.kind == CARD and self.shape is Shape.LINE and self.subject is not None
+
+    @property
+    def ruled(self) -> bool:
+        """Whether the owner's rules apply to it."""
+        return self.shape.ruled and not self.is_missed_card
+
+    def deferred(self, now: datetime) -> "Notice":
+        """The same notice as a line of the next digest."""
+        return self._replace(notice_class=NoticeClass.LOW, shape=Shape.LINE, deferred_at=self.deferred_at or now)
 
     def overdue(self, now: datetime) -> bool:
         return (self.meant_for or self.created_at) < now - OVERDUE

@@ -2,12 +2,13 @@
 
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import lru_cache
+from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
 from bellpull.base.timetext import is_within, wall_instant
 from bellpull.core.documents import Document
-from bellpull.notices.model import NoticeClass
+from bellpull.notices.model import Notice, NoticeClass
 
 LONGEST_SNOOZE = timedelta(hours=24)
 
@@ -83,6 +84,34 @@ class Pacing(Document):
         day = moment.astimezone(zone).date()
         slots = (wall_instant(day + timedelta(days=days), slot, zone) for days in (0, 1) for slot in self.digest_slots)
         return min(slot for slot in slots if slot > moment)
+
+
+class Flood(BaseModel):
+    """One agent's reminders, while they come too fast to leave one by one."""
+
+    model_config = ConfigDict(frozen=True)
+    FIRST_GAP: ClassVar[timedelta] = timedelta(minutes=1)
+    LONGEST_GAP: ClassVar[timedelta] = timedelta(minutes=15)
+
+    # When the next batch leaves, and how long that is after the one before.
+    next_at: datetime
+    gap: timedelta
+    # The number of the newest reminder that has been let go.
+    released: int = 0
+
+    def covers(self, ring: Notice, now: datetime) -> bool:
+        """A gap in which nothing came ends it. A batch that is too far away means that the clock was wrong."""
+        return ring.created_at <= self.next_at <= now + self.LONGEST_GAP
+
+
+class Floods(Document):
+    stored_as = "reminder floods"
+
+    by_source: dict[str, Flood] = {}  # noqa: RUF012 - pydantic copies it
+
+    def covering(self, notice: Notice, now: datetime) -> Flood | None:
+        flood = self.by_source.get(notice.source) if notice.by_agent else None
+        return flood if flood and flood.covers(notice, now) else None
 
 
 DEFAULT_ENTRY_NOTE = (

@@ -49,6 +49,8 @@ def record(tx: Tx, lineup: Lineup, preview: Preview, outcome: Outcome) -> None:
     subjects = [notice for member in preview.parcel.members if (notice := ledger.get(tx, member.seq))]
     queue.skip(tx, subjects, name, Skip.SHOWN if outcome.verdict is Verdict.SENT else Skip.REJECTED)
     if outcome.verdict is Verdict.SENT:
+        loose = {notice.seq for notice in subjects if notice.status is Status.QUEUED and not notice.message_id}
+        queue.mark_counted(tx, preview.parcel, among=loose)
         ledger.tell(tx, [notice for notice in subjects if notice.status is Status.QUEUED], now, f"Shown on {name}.")
         if not tx.execute(select(messages.c.id).where(messages.c.id == preview.message.id)).first():
             row = outbox.new_row(preview.message, preview.parcel, name, now)

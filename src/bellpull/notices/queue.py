@@ -1,6 +1,6 @@
 """Picks what a channel should send next."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
@@ -10,11 +10,12 @@ from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert,
 
 from bellpull.base import limits
 from bellpull.core.database import Tx
-from bellpull.notices import ledger
+from bellpull.notices import floods, ledger
 from bellpull.notices.digests import Parcel
-from bellpull.notices.facts import facts_for
+from bellpull.notices.facts import facts_for, share_of
 from bellpull.notices.lineup import Lineup
-from bellpull.notices.model import Notice, Reason, Shape, Status
+from bellpull.notices.model import Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.pacing import Floods
 from bellpull.notices.routing import Route, route
 from bellpull.notices.tables import (
     IS_BEING_SPOKEN,
@@ -29,12 +30,16 @@ from bellpull.notices.tables import (
 _FORGET_SKIP = delete(skips).where(
     skips.c.notice_seq == bindparam("notice_seq"), skips.c.channel == bindparam("channel")
 )
+_MARK_COUNTED = update(notices).where(notices.c.seq == bindparam("which"))
 
 
 class Offer(NamedTuple):
     """Queries for the notices that one channel may take."""
 
     head: Select[Any]
+    # The oldest of one class from the next source, in the order of their names.
+    next_source: Select[Any]
+    of_class: Select[Any]
     of_shape: Select[Any]
     lows: Select[Any]
     of_message: Select[Any]
@@ -52,8 +57,13 @@ def offer(name: str, ahead: tuple[str, ...]) -> Offer:
     queued = mine.where(IS_QUEUED).order_by(notices.c.notice_class, notices.c.seq)
     loose = notices.c.message_id.is_(None)
     is_line = notices.c.shape == Shape.LINE
+    ready = mine.where(IS_QUEUED, loose, ~IS_BEING_SPOKEN)
+    by_source = ready.order_by(notices.c.notice_class, notices.c.source, notices.c.seq).limit(1)
+    of_class = notices.c.notice_class == bindparam("notice_class")
     return Offer(
-        head=queued.where(loose, ~IS_BEING_SPOKEN).limit(1),
+        head=by_source,
+        next_source=by_source.where(of_class, notices.c.source > bindparam("source")),
+        of_class=ready.where(of_class),
         of_shape=queued.where(loose, notices.c.shape == bindparam("shape")),
         lows=mine.where(notices.c.status == Status.HELD, notices.c.reason == Reason.DIGEST_SLOT, loose, is_line),
         of_message=mine.where(notices.c.message_id == bindparam("message"), IS_UNSENT).limit(1),
@@ -63,24 +73,61 @@ def offer(name: str, ahead: tuple[str, ...]) -> Offer:
 
 def next_parcel(tx: Tx, offered: Offer, now: datetime) -> Parcel | None:
     """Route the front of the queue once more, and return what is still free to leave."""
-    while heads := ledger.load(tx, offered.head):
-        free = only_free(ledger.reroute(tx, _with_company(tx, offered, heads[0], now), now))
-        if len(free) > 1 and heads[0].shape is Shape.LINE and (lows := ledger.load(tx, offered.lows)):
+    while head := _whose_turn(tx, offered, now):
+        if floods.advance(tx, head, now):
+            continue
+        routed = ledger.reroute(tx, _with_company(tx, offered, head, now), now)
+        free = only_free(routed)
+        if len(free) > 1 and head.shape is Shape.LINE and (lows := ledger.load(tx, offered.lows)):
             facts = replace(facts_for(tx, lows, now), digest_leaving=True)
             free += only_free([(low, route(low, facts)) for low in lows])
         if free:
+            mark_counted(tx, Parcel(free))
             return Parcel(free)
+        if any(chosen.reason is Reason.HOURLY_CAP for _, chosen in routed):
+            # The others are held in one go, since finding whose turn it is for each would take long.
+            ledger.reroute(tx, ledger.load(tx, offered.of_class, {"notice_class": head.notice_class}), now)
     return None
 
 
+def _whose_turn(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
+    """In the highest class that waits, the oldest notice of the source that had least in the last hour."""
+    firsts = ledger.load(tx, offered.head)
+    if not firsts:
+        return None
+    if firsts[0].notice_class is NoticeClass.DECISION:
+        firsts = ledger.load(tx, offered.next_source, {"notice_class": NoticeClass.REMINDER, "source": ""}) or firsts
+    of_class = {"notice_class": firsts[0].notice_class}
+    while following := ledger.load(tx, offered.next_source, of_class | {"source": firsts[-1].source}):
+        firsts += following
+    return min(firsts, key=lambda first: (share_of(tx, first, now), first.seq)) if len(firsts) > 1 else firsts[0]
+
+
+def mark_counted(tx: Tx, parcel: Parcel, among: Container[int] | None = None) -> None:
+    """Store which of its notices get no line. They may have had one in an earlier digest that failed."""
+    counted = parcel.only_counted
+    changed = [notice.seq for notice, _ in parcel.routed if notice.only_counted != (notice.seq in counted)]
+    changed = [seq for seq in changed if among is None or seq in among]
+    tx.execute_each(_MARK_COUNTED, [{"which": seq, "only_counted": seq in counted} for seq in changed])
+
+
 def _with_company(tx: Tx, offered: Offer, head: Notice, now: datetime) -> list[Notice]:
-    if head.shape.alone or not (head.gathered or head.overdue(now)):
+    current = Floods.load(tx)
+
+    def flooding(notice: Notice) -> str | None:
+        return notice.source if current.covering(notice, now) else None
+
+    def late(notice: Notice) -> bool:
+        return notice.gathered or notice.overdue(now) or flooding(notice) is not None
+
+    if head.shape.alone or not late(head):
         return [head]
     ledger.reroute_due(tx, now)  # Ahead of the loop that ends holds, so that no part of a digest is left behind.
     alike = ledger.load(tx, offered.of_shape, {"shape": head.shape})
     if head.shape is Shape.LINE:
         return alike
-    return _one_message_of([notice for notice in alike if notice.gathered or notice.overdue(now)])
+    # A flood leaves by itself, so that it is silent and buries no one else's reminder.
+    return _one_message_of([notice for notice in alike if late(notice) and flooding(notice) == flooding(head)])
 
 
 def _one_message_of(rings: Sequence[Notice]) -> list[Notice]:

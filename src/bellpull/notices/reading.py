@@ -66,6 +66,7 @@ class NoticeView(Result):
     """The records that a brief was made from."""
     status: Status
     reason: Reason | None
+    """Why it waits or was not sent; or `only_counted`, if it was sent in a digest that had no line for it."""
     until: datetime | None
     channel: str | None
     sent_at: datetime | None
@@ -159,11 +160,16 @@ def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
         text=readable(call.caller, row.text),
         until=row.until and row.until.astimezone(zone),
         sent_at=row.sent_at and row.sent_at.astimezone(zone),
+        reason=_reason(row),
         **{
             name: getattr(row, name)
-            for name in ("source", "kind", "title", "session", "task", "subject", "status", "reason", "channel")
+            for name in ("source", "kind", "title", "session", "task", "subject", "status", "channel")
         },
     )
+
+
+def _reason(row: Row[Any]) -> Reason | None:
+    return Reason.ONLY_COUNTED if row.status is Status.SENT and row.only_counted else row.reason
 
 
 def notice_story(call: Call, public_id: str) -> Story | None:
@@ -185,14 +191,17 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         company = select(func.count()).where(notices.c.message_id == (row.message_id or ""))
         size = call.tx.execute(company).scalar_one()
         together = f", in one message of {size:,} notices" if size > 1 else ""
-        story.append(happening(row.sent_at, f"Sent through {row.channel}{together}.", Status.SENT))
+        unseen = " It was only counted there: the digest had no line for it." if row.only_counted else ""
+        story.append(
+            happening(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", Status.SENT, _reason(row))
+        )
     return Story(
         framing=framing(call.caller),
         id=notice_id(row.seq),
         title=row.title,
         text=readable(call.caller, row.text),
         status=row.status,
-        reason=row.reason,
+        reason=_reason(row),
         until=row.until and row.until.astimezone(zone),
         story=story,
     )

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from bellpull.base.clock import SKEW
 from bellpull.core.jumps import Jump, has_passed
 from bellpull.notices.model import Attention, Notice, NoticeClass, Reason, Status
-from bellpull.notices.pacing import Pacing
+from bellpull.notices.pacing import Floods, Pacing
+from bellpull.notices.places import CAP_WINDOW, CARD_PASSES, CardPlaces
 from bellpull.notices.rules import OwnerRule, attention_for
 
-CAP_WINDOW = timedelta(hours=1)
+# How many urgent messages may pass a full cap in an hour.
+URGENT_PASSES = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Facts:
     counted: Mapping[NoticeClass, Sequence[datetime]] = field(default_factory=dict)
     # When a message last carried a normal notice of each source and session.
     carried: Mapping[tuple[str, str], datetime] = field(default_factory=dict)
+    # The number of each source's first urgent notice of the last hour, and how many messages have passed that cap.
+    first_urgent: Mapping[str, int] = field(default_factory=dict)
+    urgent_passes: int = 0
+    cards: CardPlaces = field(default_factory=CardPlaces)
+    floods: Floods = field(default_factory=Floods)
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
@@ -49,6 +56,9 @@ class Route(NamedTuple):
     silent: bool = False
     # It was urgent, found the urgent cap full, and is normal for good.
     demoted: bool = False
+    passed_cap: bool = False
+    # It was waiting when a rule muted it, and is left for the next digest.
+    deferred: bool = False
 
 
 class Gate(Enum):
@@ -82,7 +92,8 @@ def expiry(notice: Notice, facts: Facts) -> Stop | None:
 
 
 def muted(notice: Notice, facts: Facts) -> Stop | None:
-    return Stop(Status.SUPPRESSED, Reason.MUTED) if attention_for(notice, facts.rules) is Attention.MUTED else None
+    arriving_muted = not notice.seq and attention_for(notice, facts.rules) is Attention.MUTED
+    return Stop(Status.SUPPRESSED, Reason.MUTED) if arriving_muted else None
 
 
 def season(notice: Notice, facts: Facts) -> Stop | None:
@@ -112,9 +123,10 @@ def quiet_hours(notice: Notice, facts: Facts) -> Stop | None:
 
 
 def digest_slot(notice: Notice, facts: Facts) -> Stop | None:
-    if notice.notice_class is not NoticeClass.LOW or facts.digest_leaving or notice.created_at > facts.now + SKEW:
+    since = notice.deferred_at or notice.created_at
+    if notice.notice_class is not NoticeClass.LOW or facts.digest_leaving or since > facts.now + SKEW:
         return None
-    return _held_until(facts.pacing.slot_after(notice.created_at, facts.zone), Reason.DIGEST_SLOT, facts)
+    return _held_until(facts.pacing.slot_after(since, facts.zone), Reason.DIGEST_SLOT, facts)
 
 
 def merge_window(notice: Notice, facts: Facts) -> Stop | None:
@@ -126,11 +138,40 @@ def merge_window(notice: Notice, facts: Facts) -> Stop | None:
     return _held_until(last + timedelta(minutes=facts.pacing.merge_minutes), Reason.MERGE_WINDOW, facts)
 
 
-def hourly_cap(notice: Notice, facts: Facts) -> Stop | None:
-    cap, counted = facts.pacing.cap(notice.notice_class), facts.counted.get(notice.notice_class, ())
-    if cap is None or len(counted) < cap:
+def reminder_flood(notice: Notice, facts: Facts) -> Stop | None:
+    flood = facts.floods.covering(notice, facts.now)
+    if flood is None or (notice.seq and notice.seq <= flood.released):
         return None
-    return _held_until(counted[cap - 1] + CAP_WINDOW, Reason.HOURLY_CAP, facts)
+    return _held_until(flood.next_at, Reason.REMINDER_FLOOD, facts)
+
+
+def hourly_cap(notice: Notice, facts: Facts) -> Stop | None:
+    full_until = _cap_full_until(notice, facts)
+    if full_until is None:
+        return None
+    return _held_until(min(full_until, _next_pass(notice, facts) or full_until), Reason.HOURLY_CAP, facts)
+
+
+def _cap_full_until(notice: Notice, facts: Facts) -> datetime | None:
+    """None if the cap of its class has room for it."""
+    cap, counted = facts.pacing.cap(notice.notice_class), facts.counted.get(notice.notice_class, ())
+    if cap is None:
+        return None
+    if notice.notice_class is NoticeClass.DECISION:
+        if notice.seq not in facts.cards:
+            return end if (end := facts.cards.next_place(cap)) > facts.now else None
+        cap += CARD_PASSES  # It has its place, so only previews are counted against it.
+    return end if len(counted) >= cap and (end := counted[cap - 1] + CAP_WINDOW) > facts.now else None
+
+
+def _next_pass(notice: Notice, facts: Facts) -> datetime | None:
+    """From when it may pass a full cap, if ever."""
+    if notice.notice_class is NoticeClass.DECISION and notice.seq not in facts.cards:
+        return facts.cards.next_pass(notice.source, notice.session)
+    if notice.notice_class is NoticeClass.URGENT and facts.urgent_passes < URGENT_PASSES:
+        first = facts.first_urgent.get(notice.source)
+        return facts.now if first is None or 0 < notice.seq <= first else None
+    return None
 
 
 def _held_until(end: datetime, reason: Reason, facts: Facts) -> Stop | None:
@@ -141,18 +182,26 @@ Rule = Callable[[Notice, Facts], Stop | None]
 
 # The first rule that stops a notice decides. A duplicate never gets this far: the ledger answers with the original.
 WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, quiet_hours)
-HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, hourly_cap)
+HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, reminder_flood, hourly_cap)
 
 
 def route(notice: Notice, facts: Facts) -> Route:
-    attention = attention_for(notice, facts.rules)
+    attention = None if notice.deferred_at else attention_for(notice, facts.rules)
+    if attention is Attention.MUTED and notice.seq and not notice.message_id:
+        return route(notice.deferred(facts.now), facts)._replace(deferred=True)
     if attention is Attention.DIGEST:
         notice = notice._replace(notice_class=NoticeClass.LOW)
     # A notice in a frozen message has had its turn, and that message still counts toward the cap.
-    for rule in WHETHER if notice.message_id or attention is Attention.ALWAYS else WHETHER + HOW_OFTEN:
+    paced = not notice.message_id and attention is not Attention.ALWAYS
+    for rule in WHETHER + HOW_OFTEN if paced else WHETHER:
         if stop := rule(notice, facts):
             if stop.reason is Reason.HOURLY_CAP and notice.notice_class is NoticeClass.URGENT:
                 return route(notice._replace(notice_class=NoticeClass.NORMAL), facts)._replace(demoted=True)
             return Route(*stop, notice.notice_class)
-    silent = _quiet_gate(notice) is Gate.SILENT and facts.quiet
-    return Route(Status.QUEUED, None, None, notice.notice_class, silent)
+    in_flood = facts.floods.covering(notice, facts.now) is not None
+    silent = in_flood or (_quiet_gate(notice) is Gate.SILENT and facts.quiet)
+    if notice.message_id or notice.seq in facts.cards:
+        passed_cap = notice.passed_cap
+    else:
+        passed_cap = paced and _cap_full_until(notice, facts) is not None
+    return Route(Status.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap)

@@ -1,4 +1,4 @@
-"""The owner's rules: which one speaks for a notice."""
+"""Finds the most specific rule matching a notice."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,5 +28,5 @@ class OwnerRule(NamedTuple):
 
 
 def attention_for(notice: Notice, rules: Sequence[OwnerRule]) -> Attention | None:
-    matching = [rule for rule in rules if rule.matches(notice)] if notice.shape.ruled else []
+    matching = [rule for rule in rules if rule.matches(notice)] if notice.ruled else []
     return max(matching, key=lambda rule: rule.precedence).attention if matching else None

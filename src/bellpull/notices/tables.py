@@ -20,10 +20,11 @@ from sqlalchemy import (
     func,
     literal_column,
     select,
+    text,
 )
 
 from bellpull.core.tables import Instant, Named, Serial, metadata, sparse_index
-from bellpull.notices.model import Attention, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.model import CARD, Attention, Notice, NoticeClass, Reason, Shape, Status
 
 
 class Ranked(TypeDecorator[NoticeClass]):
@@ -45,6 +46,11 @@ class Skip(StrEnum):
     ASIDE = "aside"  # Only until its next try.
     BROKEN = "broken"  # The notice is the alarm about this very channel.
 
+
+_CARD = f"notice_class = {NoticeClass.DECISION:d} AND kind = '{CARD}'"
+_OPEN_CARD = f"{_CARD} AND settled_at IS NULL"
+_ASKED_URGENT = f"asked_class = {NoticeClass.URGENT:d}"
+_SENT_WITH_PASSES = f"sent_at IS NOT NULL AND notice_class IN ({NoticeClass.DECISION:d}, {NoticeClass.URGENT:d})"
 
 notices = Table(
     "notices",
@@ -80,6 +86,20 @@ notices = Table(
     Column("sent_at", Instant),
     Column("passes_quiet", Boolean, nullable=False, server_default=false()),
     Column("refs", JSON(none_as_null=True)),
+    Column("key", Text),
+    Column("deferred_at", Instant),
+    # When a card's decision stopped being open, and whether that was by the owner's answer.
+    Column("settled_at", Instant),
+    Column("answered", Boolean, nullable=False, server_default=false()),
+    Column("by_agent", Boolean, nullable=False, server_default=false()),
+    Column("passed_cap", Boolean, nullable=False, server_default=false()),
+    # The digest that carried it had no line for it.
+    Column("only_counted", Boolean, nullable=False, server_default=false()),
+    sparse_index("notices_by_queued_source", "status", "notice_class", "source", "seq", where="status = 'queued'"),
+    sparse_index("notices_by_sending", "sent_at", "notice_class", where=_SENT_WITH_PASSES),
+    sparse_index("notices_by_share", "source", "notice_class", "sent_at", where="sent_at IS NOT NULL"),
+    sparse_index("notices_by_urgency", "source", "created_at", where=_ASKED_URGENT),
+    sparse_index("notices_by_open_card", "sent_at", where=_OPEN_CARD),
     sparse_index("notices_by_report", "sent_at", where="shape IN ('report', 'output')"),
     sparse_index("notices_by_turn", "status", "notice_class", "seq", where="status = 'queued'"),
     sparse_index("notices_by_due", "due_at"),
@@ -206,6 +226,14 @@ rests = Table(
 # Spelled out rather than bound, which is what lets a planner choose the indexes that have the same condition.
 IS_QUEUED = notices.c.status == literal_column("'queued'")
 IS_UNSENT = notices.c.status.in_([literal_column("'queued'"), literal_column("'held'")])
+IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == Status.SENT)
+IS_CARD, IS_OPEN_CARD = text(_CARD), text(_OPEN_CARD)
+IS_ASKED_URGENT, IS_SENT_CARD_OR_URGENT = text(_ASKED_URGENT), text(_SENT_WITH_PASSES)
+IS_HELD_BY_CARD_CAP = (
+    (notices.c.status == Status.HELD)
+    & (notices.c.reason == Reason.HOURLY_CAP)
+    & (notices.c.notice_class == NoticeClass.DECISION)
+)
 IS_REPORT = notices.c.shape.in_([literal_column("'report'"), literal_column("'output'")])
 IS_UNSPOKEN = recordings.c.seconds.is_(None)
 IS_BEING_SPOKEN = exists().where(recordings.c.notice_seq == notices.c.seq, IS_UNSPOKEN)

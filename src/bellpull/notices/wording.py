@@ -14,6 +14,8 @@ _BECAUSE = {
     Reason.DIGEST_SLOT: "low notices wait for a digest",
     Reason.MERGE_WINDOW: "this session has just sent a message",
     Reason.HOURLY_CAP: "the hour's messages are used up",
+    Reason.REMINDER_FLOOD: "its source's reminders come so fast that they leave together",
+    Reason.ONLY_COUNTED: "its digest had no room for it, so it was only counted and its text was not shown",
     Reason.SUPERSEDED: "a newer notice on its topic replaced it",
     Reason.RESOLVED: "what it told of no longer holds",
     Reason.CHANNEL_FAILING: "the channel is failing, and bellpull keeps trying",

@@ -19,6 +19,7 @@ from bellpull.core.stepping import Stepper
 from bellpull.core.tables import metadata
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices import ledger, rests
+from bellpull.notices.cards import close_card
 from bellpull.notices.holds import Holds
 from bellpull.notices.lineup import Channels
 from bellpull.notices.model import UNSENT, Draft, Reason, Shape, Status
@@ -98,6 +99,13 @@ def _happenings(history: History, numbers: dict[int, int]) -> list[Happening]:
         notice = ledger.get(tx, numbers[row.seq])
         ledger.mark(tx, [notice] if notice and notice.status in UNSENT else [], now, Status.WITHDRAWN, Reason.RESOLVED)
 
+    def defer(row: Row[Any], tx: Tx, now: datetime) -> None:
+        notice = ledger.get(tx, numbers[row.seq])
+        ledger.defer(tx, [notice] if notice and notice.status in UNSENT else [], now)
+
+    def settle(row: Row[Any], tx: Tx, now: datetime) -> None:
+        close_card(tx, row.subject, now, None, answered=row.answered)
+
     happenings: list[Happening] = []
     for rest in history.rests:
         happenings.append((rest.began, partial(_set_rest, rest, True)))
@@ -106,7 +114,11 @@ def _happenings(history: History, numbers: dict[int, int]) -> list[Happening]:
         )
     for row in history.notices:
         happenings.append((row.created_at, partial(arrive, row)))
-        if row.reason is Reason.RESOLVED:
+        if row.deferred_at:
+            happenings.append((max(row.deferred_at, row.created_at), partial(defer, row)))
+        if row.settled_at:
+            happenings.append((max(row.settled_at, row.created_at), partial(settle, row)))
+        elif row.reason is Reason.RESOLVED:
             happenings.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
     return happenings
 

@@ -1,0 +1,44 @@
+"""What happens to a card when its decision is no longer open."""
+
+from datetime import datetime
+
+from sqlalchemy import bindparam, update
+
+from bellpull.core.database import Tx
+from bellpull.notices import ledger
+from bellpull.notices.model import CARD, HOLDS, Draft, Notice, NoticeClass, Shape
+from bellpull.notices.tables import IS_CARD, IS_HELD_BY_CARD_CAP, notices
+
+_SETTLE = update(notices).where(notices.c.subject == bindparam("about"), IS_CARD, notices.c.settled_at.is_(None))
+_END_HOLDS = update(notices).where(IS_HELD_BY_CARD_CAP, notices.c.until > bindparam("now"))
+
+
+def close_card(
+    tx: Tx, subject: str, now: datetime, sentence: str | None, *, answered: bool, expired: str | None = None
+) -> None:
+    """Withdraw a decision's card if it is unsent, and free its place if the owner `answered`.
+
+    `expired` is the summary of a decision that has expired. If its card has not left, the next digest names it.
+    """
+    unsent = ledger.unsent_about(tx, subject)
+    ledger.withdraw(tx, subject, now, sentence)
+    tx.execute(_SETTLE, {"about": subject, "settled_at": now, "answered": answered})
+    # The loop that ends holds then routes them once, however many cards this transaction closes.
+    if tx.execute(_END_HOLDS, {"now": now, "until": now, "due_at": now}).rowcount:
+        tx.hint(HOLDS)
+    for card in unsent:
+        in_flight = card.message_id is not None and card.reason is None
+        if expired is not None and not in_flight:
+            ledger.accept(tx, _missed(card, expired), now)
+
+
+def _missed(card: Notice, summary: str) -> Draft:
+    return Draft(
+        source=card.source,
+        session=card.session,
+        notice_class=NoticeClass.LOW,
+        shape=Shape.LINE,
+        kind=CARD,
+        subject=card.subject,
+        text=f"Expired before it reached you ({card.subject}): {summary}",
+    )

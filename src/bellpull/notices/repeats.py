@@ -1,0 +1,62 @@
+"""Finds the earlier notice that a new one repeats."""
+
+import hashlib
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select
+
+from bellpull.base.clock import SKEW
+from bellpull.core.database import Tx
+from bellpull.notices.model import Draft, NoticeClass
+from bellpull.notices.tables import IS_SENT_OR_WILL_BE, notices
+
+RETRY_WINDOW = timedelta(seconds=60)
+NAGGING_WINDOW = timedelta(hours=1)
+# With the fingerprint, the priority and the expiry, these are all that a caller can give.
+_FIELDS = ("session", "title", "kind", "task", "topic", "key")
+
+_TOPICS_SINCE = select(notices.c.source, notices.c.topic).where(notices.c.seq > bindparam("seq"))
+_SAME_TEXT = select(*notices.c["seq", "created_at", "expires_at"]).where(
+    notices.c.fingerprint == bindparam("fingerprint"),
+    notices.c.created_at > bindparam("after"),
+    notices.c.created_at <= bindparam("latest"),
+    notices.c.asked_class == bindparam("asked_class"),
+)
+_RETRIED = _SAME_TEXT.where(*(notices.c[name].is_not_distinct_from(bindparam(name)) for name in _FIELDS)).order_by(
+    notices.c.created_at.desc(), notices.c.seq.desc()
+)
+_NAGGED = _SAME_TEXT.where(IS_SENT_OR_WILL_BE).limit(1)
+
+
+def fingerprint(draft: Draft) -> str:
+    return hashlib.sha256(f"{draft.shape}\0{draft.source}\0{draft.text}".encode()).hexdigest()[:32]
+
+
+def retried(tx: Tx, draft: Draft, now: datetime) -> int | None:
+    """The number of the notice of which this draft is only a retry."""
+    same = _same_text(draft, now, RETRY_WINDOW) | {name: getattr(draft, name) for name in _FIELDS}
+    seq = next((row.seq for row in tx.execute(_RETRIED, same).all() if _same_expiry(row, draft, now)), None)
+    # Red, green and red again on one topic is news, however quickly it comes.
+    if seq and draft.topic and (draft.source, draft.topic) in tx.execute(_TOPICS_SINCE, {"seq": seq}).all():
+        return None
+    return seq
+
+
+def is_nagging(tx: Tx, draft: Draft, now: datetime) -> bool:
+    """Whether it is urgent, and its source has called the same text urgent within the hour."""
+    urgent = draft.notice_class is NoticeClass.URGENT
+    return urgent and tx.execute(_NAGGED, _same_text(draft, now, NAGGING_WINDOW)).first() is not None
+
+
+def _same_text(draft: Draft, now: datetime, window: timedelta) -> dict[str, Any]:
+    times = {"after": now - window, "latest": now + SKEW}
+    return times | {"fingerprint": fingerprint(draft), "asked_class": draft.notice_class}
+
+
+def _same_expiry(earlier: Row[Any], draft: Draft, now: datetime) -> bool:
+    """An expiry given as a duration moves with each retry."""
+    if earlier.expires_at is None or draft.expires_at is None:
+        return earlier.expires_at is draft.expires_at
+    moved = draft.expires_at - earlier.expires_at
+    return not moved or abs(moved - (now - earlier.created_at)) < timedelta(seconds=1)
