@@ -29,7 +29,7 @@ def test_output_and_exit_code_pass_through_and_the_last_lines_are_reported(serve
 def test_with_bellpull_down_the_command_still_decides_the_exit_code(installation):
     done = installation.run("run", "sh", "-c", "sleep 3 & echo out")
     assert (done.returncode, done.stdout) == (0, "out\n")
-    assert "could not report" in done.stderr
+    assert "The notice is kept" in done.stderr
 
 
 def test_a_terminal_stays_a_terminal_and_a_signal_reaches_the_command(installation):

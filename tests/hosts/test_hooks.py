@@ -115,6 +115,15 @@ def test_approving_an_edited_card_does_not_allow_the_original(claude, server):
     asked, card = claude.ask()
     server.call("decide", id=card, choice="approve", payload={"description": "only make"})
     assert asked.result()["decision"]["behavior"] == "deny"
+    assert asked.result()["decision"]["message"].endswith("only make")
+
+
+def test_a_card_names_the_session_as_its_notices_do(claude, server):
+    asked, card = claude.ask()
+    [shown] = claude.cards()
+    server.call("withdraw_decision", id=card)
+    asked.result()
+    assert shown["session"] == f"shop {claude.id}"
 
 
 @pytest.mark.parametrize("name", ["PostToolUse", "PostToolUseFailure", "UserPromptSubmit", "Stop", "SessionEnd"])
@@ -149,8 +158,7 @@ def test_a_time_out_withdraws_the_card(claude, server, monkeypatch):
     assert server.call("get_decisions")["decisions"][0]["state"] == "lapsed"
 
 
-@pytest.mark.parametrize("operation", ["request_action", "get_decisions"])
-def test_a_lost_reply_withdraws_the_card(claude, server, monkeypatch, operation):
+def lose_a_reply(monkeypatch, operation):
     call, losses = Connection.call, [operation]
 
     def lossy(self, name, arguments=None):
@@ -160,6 +168,19 @@ def test_a_lost_reply_withdraws_the_card(claude, server, monkeypatch, operation)
         return reply
 
     monkeypatch.setattr(Connection, "call", lossy)
+    return losses
+
+
+def test_the_wait_for_a_card_outlasts_a_lost_reply(claude, server, monkeypatch):
+    losses = lose_a_reply(monkeypatch, "get_decisions")
+    asked = claude.pool.submit(claude.fire, "PermissionRequest", **BASH)
+    wait_for(lambda: not losses)
+    server.call("decide", id=claude.card(), choice="approve")
+    assert asked.result() == ALLOW
+
+
+def test_a_lost_reply_to_the_request_withdraws_the_card(claude, server, monkeypatch):
+    lose_a_reply(monkeypatch, "request_action")
     with pytest.raises(Unavailable):
         claude.fire("PermissionRequest", **BASH)
     assert server.call("get_decisions")["decisions"][0]["state"] == "lapsed"

@@ -9,6 +9,10 @@ from bellpull.base import limits
 from bellpull.base.errors import Invalid, TooLarge
 
 DEEPEST = 20
+# Begins a key that a command chose by itself, which says nothing about whether two notices are the same.
+MADE_UP_KEY = "auto:"
+# How many seconds a notice lay in its sender's spool.
+LATE_HEADER = "Bellpull-Late"
 CARRIES_BOOK = "import_book"
 _MOST_VALUES_BESIDE_BOOK = 1000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

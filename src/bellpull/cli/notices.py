@@ -6,9 +6,12 @@ from typing import Any
 
 from click import IntRange, argument, command, option
 
+from bellpull.agent.tokens import is_turn_token
 from bellpull.base.errors import Invalid
-from bellpull.cli.access import given, invoke, read_input
+from bellpull.cli.access import _OwnerConnection, given, invoke, own_token, read_input
 from bellpull.cli.output import json_option, local_time, quoted, reporting, show
+from bellpull.client.connection import Connection
+from bellpull.client.notifying import notify_or_keep
 
 
 @command()
@@ -26,13 +29,19 @@ def notify(text: tuple[str, ...], as_json: bool, **options: str | None) -> None:
     """Send the owner a notice.
 
     TEXT is Markdown. Without it, or with -, it is read from standard input.
+    If the server cannot be reached within 5 seconds, the notice is kept and sent later.
     """
     with reporting(as_json):
         if not text and sys.stdin.isatty():
             raise Invalid("There is no text to send.", 'Give it as in: bellpull notify "Backup finished"')
         words = " ".join(text) if text and text != ("-",) else read_input().replace("\r\n", "\n").rstrip()
-        arguments = given(text=words, **options)
-        show(invoke("notify_user", arguments), as_json, lambda receipt: [f"{receipt['id']}: {receipt['sentence']}"])
+        receipt = send(_OwnerConnection(), given(text=words, **options))
+        show(receipt, as_json, lambda _: [f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"])
+
+
+def send(connection: Connection, notice: dict[str, Any]) -> Any:
+    """A turn's notice is never spooled, since its token would have ended by the time it was taken in."""
+    return connection.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(connection, notice)
 
 
 @command()

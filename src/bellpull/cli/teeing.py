@@ -78,4 +78,7 @@ def run_teed(command: Sequence[str]) -> tuple[int, str]:
     code = process.wait()
     for pump in pumps:
         pump.drain(late)
+    # A full tail begins inside a line, where a secret may have lost the words by which it is recognised.
+    if len(tail) >= TAIL_BYTES:
+        del tail[: tail.find(b"\n") + 1 or len(tail)]
     return code, tail.decode(errors="replace")

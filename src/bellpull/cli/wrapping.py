@@ -9,7 +9,9 @@ import click
 
 from bellpull.base.clock import monotonic
 from bellpull.base.errors import BellpullError
-from bellpull.base.terminal import cut, printable
+from bellpull.base.masking import cut_safely
+from bellpull.base.terminal import printable
+from bellpull.cli.notices import send
 from bellpull.cli.output import remark
 from bellpull.cli.teeing import run_teed
 from bellpull.client.connection import Connection
@@ -38,7 +40,7 @@ def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, o
         remark(tail)
     # Whoever pressed Ctrl-C is there, and knows.
     if code not in (-signal.SIGINT, 128 + signal.SIGINT) and (code or not only_failures):
-        label = cut(_tidy(name or "").strip() or _plain_words(command), 150)
+        label = cut_safely(_tidy(name or "").strip() or _plain_words(command), 150)
         notice = {
             "title": f"{label} {'failed' if code else 'is done'}",
             "text": _report(code, monotonic() - began, _last_lines(tail, lines)),
@@ -47,7 +49,9 @@ def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, o
         }
         try:
             # As a worker: a scheduled command is no sign that the owner is about.
-            Connection(timeout=NOTIFY_SECONDS).call("notify_user", notice)
+            receipt = send(Connection(timeout=NOTIFY_SECONDS), notice)
+            if receipt["id"] is None:
+                remark(receipt["sentence"])
         except BellpullError as error:
             remark(f"bellpull could not report this: {error}")
     raise SystemExit(128 - code if code < 0 else code)
@@ -69,7 +73,7 @@ def _plain_words(command: Sequence[str]) -> str:
 def _last_lines(output: str, count: int) -> list[str]:
     # A progress bar writes over its line, and only its last state is kept.
     shown = (_tidy(line.rstrip("\r").rpartition("\r")[2]).rstrip() for line in output.split("\n"))
-    return [cut(line, LINE_CHARACTERS) for line in shown if line][-count:] if count else []
+    return [cut_safely(line, LINE_CHARACTERS) for line in list(filter(None, shown))[-count:]] if count else []
 
 
 def _report(code: int, seconds: float, lines: Sequence[str]) -> str:

@@ -1,18 +1,21 @@
 """Finds the server and posts JSON to it. It uses only the standard library, so that commands start quickly."""
 
+import hashlib
 import http.client
 import json
 import os
+import socket
 from collections.abc import Mapping
 from contextlib import closing, suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, quote, urlsplit
 
 from bellpull.base import limits
 from bellpull.base.errors import Invalid, Unauthorized, Unavailable, error_from_json
-from bellpull.base.home import DEFAULT_PORT, Home
-from bellpull.base.payload import require_small, require_storable
+from bellpull.base.home import DEFAULT_PORT, Home, LocalAccess
+from bellpull.base.payload import LATE_HEADER, require_small, require_storable
+from bellpull.client.spool import Sender
 
 # Long enough for the longest long poll.
 ANSWER_SECONDS = limits.WAIT_SECONDS + 30
@@ -36,28 +39,63 @@ class Connection:
         self.url = (url or os.environ.get("BELLPULL_URL", "")).strip()
         self._token = (token or os.environ.get("BELLPULL_TOKEN", "")).strip()
         self._timeout = timeout
+        self._socket: socket.socket | None = None
 
     def call(self, operation: str, arguments: Mapping[str, Any] | None = None) -> Any:
         """Call any operation by name."""
         require_storable(arguments)
         return self.post(f"/v1/{quote(operation, safe='', errors='replace')}", arguments or {})
 
-    def post(self, path: str, payload: Mapping[str, Any]) -> Any:
+    def post(self, path: str, payload: Mapping[str, Any], *, late: timedelta | None = None) -> Any:
         body = json.dumps(payload, default=_iso).encode()
         require_small(len(body), path.removeprefix("/v1/"))
         *newer, oldest = self._locate()
         for server, token in newer:
             with suppress(NotRunning):
-                return self._post(server, token, path, body)
-        return self._post(*oldest, path, body)
+                return self._post(server, token, path, body, late)
+        return self._post(*oldest, path, body, late)
 
-    def _post(self, server: SplitResult, token: str, path: str, body: bytes) -> Any:
+    def hang_up(self) -> None:
+        """End the call that another thread is making, so that the server stops waiting on its behalf."""
+        with suppress(OSError):
+            if self._socket:
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def is_local(self) -> bool:
+        """Whether it acts with one of the credentials that a server left in this home."""
+        if self._token:
+            return False
+        # A server that is starting has removed the last one's credentials, and not yet written its own.
+        home = Home.find()
+        starting = home.database.exists() and not home.read_access()
+        return bool(self._own_servers()) or (starting and _place(_parse(self.url or "localhost"))[0] == "127.0.0.1")
+
+    def sender(self) -> Sender:
+        """How a notice that has to wait in the spool is sent later."""
+        home, own = Home.find(), self._own_servers()
+        if not self._token:
+            return Sender(is_owner=self.local_owner)
+        for access in own:
+            if self._token in (access.owner_token, access.worker_token):
+                return Sender(is_owner=self._token == access.owner_token)
+        if own or (not self.url and (home.database.exists() or home.config.exists())):
+            return Sender(digest=hashlib.sha256(self._token.encode()).hexdigest())
+        server = _parse(self.url or f"http://127.0.0.1:{DEFAULT_PORT}")
+        return Sender(url=server.geturl().rstrip("/"), token=self._token)
+
+    def _own_servers(self) -> list[LocalAccess]:
+        found = Home.find().read_access()
+        return [each for each in found if not self.url or _place(_parse(self.url)) == _place(_parse(each.url))]
+
+    def _post(self, server: SplitResult, token: str, path: str, body: bytes, late: timedelta | None) -> Any:
         place = server.netloc.rpartition("@")[2]
         headers = {
             "Authorization": f"Bearer {token}",
             "Content-Type": "application/json",
             "Accept": "application/json, text/event-stream",
         }
+        if late is not None:
+            headers[LATE_HEADER] = str(int(late.total_seconds()))
         kind = http.client.HTTPSConnection if server.scheme == "https" else http.client.HTTPConnection
         with closing(kind(place, timeout=min(self._timeout, CONNECT_SECONDS))) as connection:
             try:
@@ -66,6 +104,7 @@ class Connection:
                 cause = error.strerror or "no answer"
                 raise NotRunning(f"bellpull is not running at {place} ({cause}).", _START) from None
             try:
+                self._socket = connection.sock
                 connection.sock.settimeout(self._timeout)
                 connection.request("POST", server.path.rstrip("/") + path, body, headers)
                 response = connection.getresponse()
@@ -84,9 +123,8 @@ class Connection:
             return [(_parse(self.url), self._token)]
         found = [
             (_parse(access.url), self._token or (access.owner_token if self.local_owner else access.worker_token))
-            for access in Home.find().read_access()
             # A local credential goes to the server that issued it and nowhere else.
-            if not self.url or _place(_parse(self.url)) == _place(_parse(access.url))
+            for access in self._own_servers()
         ]
         if found:
             return found

@@ -1,10 +1,14 @@
 """`notify_user`: how an agent tells the owner something."""
 
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from typing import Literal
 
+from sqlalchemy import select
+
 from bellpull.base import limits
 from bellpull.base.errors import Forbidden, NotFound, RateLimited
+from bellpull.base.payload import MADE_UP_KEY
 from bellpull.base.timetext import show_moment
 from bellpull.core.callers import Role
 from bellpull.core.fields import Created, Creating, Label, Text, moment_argument
@@ -14,6 +18,7 @@ from bellpull.core.zone import zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.lineup import Channels
 from bellpull.notices.model import UNSENT, Draft, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.tables import notices
 from bellpull.notices.wording import sentence
 
 
@@ -61,9 +66,12 @@ class NotifyOperations:
         now, source, grant = call.now, call.caller.source, call.caller.grant
         if grant and grant.target and args.priority == "urgent":
             raise Forbidden("A turn that reads strangers' text may not send urgent notices.", "Send it as normal.")
-        expiry = args.expires_at and moment_argument("expires_at", args.expires_at, now, call.zone)
+        if args.key and args.key.startswith(MADE_UP_KEY):
+            args = args.model_copy(update={"key": None})
+        expiry = args.expires_at and moment_argument("expires_at", args.expires_at, call.written_at or now, call.zone)
         draft = Draft(
             source=source,
+            meant_for=call.written_at,
             notice_class=NoticeClass[args.priority.upper()],
             expires_at=expiry or None,
             shape=Shape.OUTPUT if grant and grant.reports else Shape.LINE,
@@ -72,9 +80,27 @@ class NotifyOperations:
             session=grant.target if grant and grant.target else args.session,
             **args.model_dump(include={"text", "title", "kind", "task", "topic"}),
         )
-        notice, duplicate = admit(call, self._channels, draft)
+        notice, duplicate = (_admit_late if call.written_at else admit)(call, self._channels, draft)
         demoted = not duplicate and notice.notice_class is not draft.notice_class
         return receipt_for(call, self._channels, notice, duplicate=duplicate, demoted=demoted)
+
+
+def _admit_late(call: Call, channels: Channels, draft: Draft) -> tuple[Notice, bool]:
+    """A notice from the spool says so in its story, and never replaces one that was written after it."""
+    written = draft.meant_for or call.now
+    remark = f"It is late: it was written at {show_moment(written, call.now, call.zone)}, when bellpull did not answer."
+    newer = select(notices.c.seq).where(
+        notices.c.source == draft.source,
+        notices.c.topic == draft.topic,
+        notices.c.created_at > written,
+        notices.c.meant_for.is_(None),  # The spool hands its own over in order.
+    )
+    if not draft.topic or (seq := call.tx.execute(newer.limit(1)).scalar()) is None:
+        return admit(call, channels, draft, remark)
+    notice, duplicate = admit(call, channels, replace(draft, topic=None), remark)
+    if not duplicate and notice.status in UNSENT:
+        ledger.mark(call.tx, [notice], call.now, Status.WITHDRAWN, Reason.SUPERSEDED, f"The newer one is n{seq}.")
+    return recalled(call, notice.id), duplicate
 
 
 def recalled(call: Call, public_id: str) -> Notice:
@@ -88,7 +114,9 @@ def recalled(call: Call, public_id: str) -> Notice:
 def admit(call: Call, channels: Channels, draft: Draft, remark: str | None = None) -> tuple[Notice, bool]:
     """Store a caller's notice, within its limit. Returns it, or the one that it repeats, and whether it repeats one."""
     tx, now = call.tx, call.now
-    if original := ledger.find_original(tx, draft, now):
+    original = ledger.find_original(tx, draft, now)
+    # Notices from the spool arrive together, however far apart they were written.
+    if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < ledger.RETRY_WINDOW:
         return original, True
     notice = ledger.accept(tx, draft, now, outage=channels.lineup(tx, now).outage, remark=remark)
     # Counted afterwards, so that a notice which replaces another is never refused. Refusing rolls it back.

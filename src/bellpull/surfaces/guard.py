@@ -1,6 +1,8 @@
 """What every HTTP request must pass, and how a refusal is answered."""
 
 import socket
+from datetime import timedelta
+from functools import partial
 from io import BytesIO
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -10,9 +12,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from bellpull.base.errors import BellpullError, Forbidden, Unauthorized
-from bellpull.base.payload import require_small
+from bellpull.base.errors import BellpullError, Forbidden, Invalid, Unauthorized
+from bellpull.base.payload import LATE_HEADER, require_small
 from bellpull.base.sections.server import ServerConfig
+from bellpull.core.tokens import Credentials
+from bellpull.surfaces.calls import Line
 
 
 def refusal(error: BellpullError) -> Response:
@@ -33,6 +37,24 @@ async def read_body(request: Request, operation: str = "") -> bytes:
         body.write(chunk)
         require_small(body.tell(), operation)
     return body.getvalue()
+
+
+def line_of(request: Request, credentials: Credentials, surface: str) -> Line:
+    """For a request whose body has been read."""
+
+    async def gone() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    return Line(gone, partial(credentials.identify, bearer_token(request), surface))
+
+
+def lateness(request: Request) -> timedelta | None:
+    """How long a notice lay in its sender's spool. It is a length, since the two machines' clocks may differ."""
+    seconds = request.headers.get(LATE_HEADER)
+    if seconds is not None and not (seconds.isascii() and seconds.isdigit() and len(seconds) < 10):
+        raise Invalid(f"{LATE_HEADER} is not a number of seconds.", "Leave it out.")
+    return None if seconds is None else timedelta(seconds=int(seconds))
 
 
 class HostGuard:

@@ -20,7 +20,7 @@ from bellpull.core.callers import Caller, Role
 from bellpull.core.tokens import Credentials
 from bellpull.health.vitals import Vitals, unusable
 from bellpull.surfaces.calls import Calls
-from bellpull.surfaces.guard import HostGuard, bearer_token, read_body, refusal
+from bellpull.surfaces.guard import HostGuard, bearer_token, lateness, line_of, read_body, refusal
 from bellpull.surfaces.schemas import openapi
 from bellpull.surfaces.web.site import Site
 
@@ -37,7 +37,8 @@ def build_app(
     async def answer(request: Request, name: str) -> dict[str, Any]:
         caller = await to_thread.run_sync(credentials.identify, bearer_token(request), "http")
         body = await read_body(request, name if caller.is_owner else "")  # Only the owner may send as much as a book.
-        return await calls.call(caller, name, read_object(body, "The request") if body.strip() else {})
+        arguments = read_object(body, "The request") if body.strip() else {}
+        return await calls.call(caller, name, arguments, line_of(request, credentials, "http"), lateness(request))
 
     async def vitals(request: Request) -> Response:
         try:

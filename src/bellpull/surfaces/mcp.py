@@ -21,7 +21,7 @@ from bellpull.core.operations import Operation
 from bellpull.core.schemas import input_schema, output_schema
 from bellpull.core.tokens import Credentials
 from bellpull.surfaces.calls import Calls
-from bellpull.surfaces.guard import bearer_token, read_body
+from bellpull.surfaces.guard import bearer_token, line_of, read_body
 
 INSTRUCTIONS = (
     "bellpull is how you reach your owner when they are not watching. Say what you want to tell them; bellpull "
@@ -101,6 +101,7 @@ class McpEndpoint:
         caller = await to_thread.run_sync(self._credentials.identify, bearer_token(request), "mcp")
         request.state.caller = caller.as_agent()
         body = await read_body(request)
+        request.state.line = line_of(request, self._credentials, "mcp")
         if reply := unreadable(body):
             await JSONResponse(reply.model_dump(mode="json"), 400 if reply.id is None else 200)(scope, receive, send)
             return
@@ -117,8 +118,10 @@ class McpEndpoint:
         return as_tools(self._calls.catalogue.offered(_caller(context)))
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        assert isinstance(context.request, Request)
+        line = context.request.state.line
         try:
-            result = await self._calls.call(_caller(context), params.name, params.arguments or {})
+            result = await self._calls.call(_caller(context), params.name, params.arguments or {}, line)
         except BellpullError as error:
             return as_refusal(error)
         return types.CallToolResult(content=[_text(result)], structured_content=result)

@@ -1,5 +1,6 @@
 """MCP over standard input and output: a relay to the server's own endpoint, which alone judges the caller."""
 
+import copy
 import io
 import sys
 from collections.abc import Awaitable, Callable, Sequence
@@ -33,7 +34,11 @@ class _Screened(anyio.AsyncFile[str]):
 def relay(connection: Connection, operations: Sequence[Operation]) -> None:
     async def ask(method: str, params: dict[str, Any]) -> Any:
         request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        reply = await anyio.to_thread.run_sync(connection.post, "/mcp", request)
+        own = copy.copy(connection)
+        try:
+            reply = await anyio.to_thread.run_sync(own.post, "/mcp", request, abandon_on_cancel=True)
+        finally:
+            own.hang_up()  # The runtime may have cancelled the call, or gone.
         if "error" in reply:
             raise BellpullError(f"The server refused the request: {reply['error']['message']}.", "Correct it.")
         return reply["result"]

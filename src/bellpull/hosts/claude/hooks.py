@@ -2,12 +2,15 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
+from bellpull.base.masking import cut_safely
 from bellpull.base.payload import read_object
-from bellpull.base.terminal import cut, printable
+from bellpull.base.terminal import printable
 from bellpull.client.connection import Connection
+from bellpull.client.notifying import notify_or_keep
 from bellpull.hosts.claude import permissions
 from bellpull.hosts.claude.permissions import SEEN
 from bellpull.hosts.claude.sessions import Session, call_mark
@@ -27,7 +30,7 @@ def respond(raw: bytes, link: Link, path: Path) -> dict[str, Any] | None:
     session = Session(sessions_path(path), event["session_id"])
     match name:
         case "PermissionRequest":
-            if decision := permissions.ask(event, _project(event), session, server):
+            if decision := permissions.ask(event, _project(event), _session_name(event), session, server):
                 return {"hookEventName": name, "decision": decision}
         case "PostToolUse" | "PostToolUseFailure":
             permissions.give_up(f"*-{call_mark(event)}", session, server)
@@ -49,12 +52,15 @@ def respond(raw: bytes, link: Link, path: Path) -> dict[str, Any] | None:
 
 def _stopped(event: dict[str, Any], session: Session, server: Connection) -> None:
     watched = session.within(SEEN, WATCHED_SECONDS)
-    permissions.give_up("main", session, server)
     last_words = _fit(event.get("last_assistant_message") or "", 600) or "Claude Code has finished."
     session.write(_ENDING, last_words)
-    if not watched:
-        _notify(event, "finished", "done", last_words, server)
-        session.write(_ENDING)
+    try:
+        # This comes first, since a frozen server could use up the hook's time with each card.
+        if not watched:
+            _notify(event, "finished", "done", last_words, server)
+            session.write(_ENDING)
+    finally:
+        permissions.give_up("main", session, server)
 
 
 def _notified(event: dict[str, Any], session: Session, server: Connection) -> None:
@@ -70,11 +76,12 @@ def _notified(event: dict[str, Any], session: Session, server: Connection) -> No
 
 
 def _notify(event: dict[str, Any], news: str, kind: str, text: str, server: Connection) -> None:
-    project = _project(event)
+    project, session = _project(event), _session_name(event)
     # One topic, so that a notice still held gives way to the session's latest state.
-    session = f"{project} {_fit(event['session_id'], 60)}"
     notice = {"title": f"{project}: {news}", "text": text, "kind": kind, "session": session, "topic": session}
-    server.call("notify_user", notice)
+    receipt = notify_or_keep(server, notice)
+    if receipt["id"] is None:
+        print(printable(receipt["sentence"]), file=sys.stderr)
 
 
 def _recent(server: Connection) -> str | None:
@@ -85,6 +92,10 @@ def _recent(server: Connection) -> str | None:
     return f"bellpull lately sent the user these messages, which they may refer to. {recent['framing']}\n{messages}"
 
 
+def _session_name(event: dict[str, Any]) -> str:
+    return f"{_project(event)} {_fit(event['session_id'], 60)}"
+
+
 def _project(event: dict[str, Any]) -> str:
     # `cwd` follows the agent into subfolders.
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or ""
@@ -92,4 +103,4 @@ def _project(event: dict[str, Any]) -> str:
 
 
 def _fit(text: str, most: int) -> str:
-    return cut(printable(text).encode(errors="replace").decode().strip(), most)
+    return cut_safely(printable(text).encode(errors="replace").decode().strip(), most)

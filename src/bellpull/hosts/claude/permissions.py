@@ -9,7 +9,7 @@ from typing import Any
 
 from bellpull.base import failures
 from bellpull.base.clock import monotonic
-from bellpull.base.errors import BellpullError, Unavailable
+from bellpull.base.errors import BellpullError, RateLimited, Unavailable
 from bellpull.client.connection import Connection, NotRunning
 from bellpull.hosts.claude.sessions import Session, call_mark
 
@@ -27,7 +27,7 @@ MOST_CHARACTERS = 3000
 _DIALOGUES = ("AskUserQuestion", "ExitPlanMode")
 
 
-def ask(event: dict[str, Any], project: str, session: Session, server: Connection) -> dict[str, str] | None:
+def ask(event: dict[str, Any], project: str, name: str, session: Session, server: Connection) -> dict[str, str] | None:
     """The owner's decision, or None to leave it to the terminal's own prompt, which shows meanwhile."""
     description = describe(event)
     if event["tool_name"] in _DIALOGUES or len(description) + 2 * description.count("\n") > MOST_CHARACTERS:
@@ -35,6 +35,7 @@ def ask(event: dict[str, Any], project: str, session: Session, server: Connectio
     request = {
         "kind": "confirm",
         "target": project,
+        "session": name,
         "payload": {"description": description},
         "summary": f"Claude Code asks for permission in {project}.",
         "risk": "medium",  # Claude Code saw cause to ask, so the card must not call it low.
@@ -58,7 +59,7 @@ def ask(event: dict[str, Any], project: str, session: Session, server: Connectio
         card = server.call("request_action", request)
         end = monotonic() + WAIT_SECONDS
         while wanted() and not card["final"] and monotonic() < end:
-            [card] = server.call("get_decisions", {"ids": [card["id"]], "wait_seconds": POLL_SECONDS})["decisions"]
+            card = _poll(card, server)
         return _verdict(card, description) if wanted() else None
     except BellpullError as error:
         unsure = isinstance(error, Unavailable) and not isinstance(error, NotRunning)
@@ -69,6 +70,15 @@ def ask(event: dict[str, Any], project: str, session: Session, server: Connectio
             card = server.call("request_action", request)
         if card and not card["final"]:
             _withdraw(card["id"], server)
+
+
+def _poll(card: Any, server: Connection) -> Any:
+    """The card as it now stands. It outlasts a restart of the server, and so does the wait for it."""
+    try:
+        return server.call("get_decisions", {"ids": [card["id"]], "wait_seconds": POLL_SECONDS})["decisions"][0]
+    except (Unavailable, RateLimited):
+        time.sleep(POLL_SECONDS)
+        return card
 
 
 def is_asking(session: Session) -> bool:
@@ -111,8 +121,9 @@ def _as_json(value: Any) -> str:
 def _verdict(card: dict[str, Any], description: str) -> dict[str, str] | None:
     if card["state"] == "approved" and card["payload"] == {"description": description}:
         return {"behavior": "allow"}
-    if card["state"] == "approved":
-        message = f"The owner did not allow this as it stands, and changed it to:\n{card['payload']['description']}"
+    if card["state"] in ("edited", "approved"):  # An older server calls an edit approved.
+        version = (card["result"] or card)["payload"]["description"]
+        message = f"The owner did not allow this as it stands, and changed it to:\n{version}"
     elif card["state"] == "rejected":
         message = "The owner rejected this."
     else:

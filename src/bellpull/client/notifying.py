@@ -1,0 +1,113 @@
+"""Sends a notice within a few seconds, or keeps it in the spool."""
+
+import secrets
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, TypeVar
+
+from bellpull.base import limits
+from bellpull.base.clock import SystemClock, monotonic
+from bellpull.base.errors import BellpullError, Invalid, TooLarge, Unauthorized, Unavailable
+from bellpull.base.home import Home
+from bellpull.base.payload import MADE_UP_KEY, require_storable
+from bellpull.base.terminal import printable, without_colours
+from bellpull.client.connection import Connection
+from bellpull.client.spool import Kept, Spool
+
+REACH_SECONDS = 5.0
+T = TypeVar("T")
+
+
+def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[str, Any]:
+    """The receipt. That of a notice which was kept has the status `spooled` and no id."""
+    require_storable(notice)
+    # The key is chosen before the first try, which a frozen server may still carry out when it thaws.
+    keyed = {"key": MADE_UP_KEY + secrets.token_hex(16), **notice}
+    at, deadline = SystemClock().now(), monotonic() + REACH_SECONDS
+    try:
+        _send_kept(connection, deadline)
+        return dict(_by(deadline, lambda: connection.call("notify_user", keyed)))
+    except Unavailable as error:
+        cause = error.message
+    except Unauthorized:
+        if not connection.is_local():
+            raise
+        cause = "bellpull is restarting."  # It has opened its port, but has yet to write its new credentials.
+    _check(keyed, at)
+    spool, sender = Spool(Home.find()), connection.sender()
+    spool.keep(Kept(sender, at, keyed))
+    then = "the next command that reaches the server sends it" if sender.url else "is sent once bellpull runs"
+    sentence = f"{cause} The notice is kept in {spool.folder}, and {then}. Do not send it again."
+    return {"id": None, "duplicate": False, "status": "spooled", "reason": None, "until": None, "sentence": sentence}
+
+
+def send_kept(connection: Connection) -> None:
+    """Send what this home keeps for the connection's server, if that is elsewhere and can be reached."""
+    with suppress(Unavailable):
+        _send_kept(connection, monotonic() + REACH_SECONDS)
+
+
+def _send_kept(connection: Connection, deadline: float) -> None:
+    spool = Spool(Home.find())
+    if spool.is_empty() or not (url := connection.sender().url):
+        return
+
+    def deliver(kept: Kept) -> bool:
+        if kept.sender.url != url:
+            return False
+        own = Connection(url, kept.sender.token)
+        _by(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
+        return True
+
+    done = spool.hand_over(deliver)
+    if done.refusals:
+        print(printable(done.report()), file=sys.stderr)
+        # If the owner cannot be told now, the notices stay, and the next command tries again.
+        with suppress(BellpullError, OSError):
+            _by(deadline, lambda: connection.call("notify_user", {"text": done.report(), "kind": "failed"}))
+            spool.set_aside(done)
+    if done.trouble:
+        raise done.trouble
+
+
+def _by(deadline: float, call: Callable[[], T]) -> T:
+    """A socket's time-out would bound neither a name's look-up nor a reply that trickles in."""
+    ended: list[T | Exception] = []
+
+    def attempt() -> None:
+        try:
+            ended.append(call())
+        except Exception as error:  # noqa: BLE001 - raised again below
+            ended.append(error)
+
+    if (left := deadline - monotonic()) > 0:
+        thread = threading.Thread(target=attempt, daemon=True)
+        thread.start()
+        thread.join(left)
+    if not ended:
+        raise Unavailable(f"bellpull did not answer within {REACH_SECONDS:g} seconds.", "Try again.")
+    if isinstance(outcome := ended[0], Exception):
+        raise outcome
+    return outcome
+
+
+def _check(notice: Mapping[str, str], now: datetime) -> None:
+    """Refuse now, while the sender is listening, what the server is sure to refuse later."""
+    from bellpull.base.timetext import read_moment
+
+    for name, value in notice.items():
+        most = limits.TEXT_CHARACTERS if name == "text" else limits.LABEL_CHARACTERS
+        if len(value) > most:
+            raise TooLarge(f"`{name}` has {len(value):,} characters; the limit is {most:,}.", "Shorten it.")
+        if not without_colours(value).strip():
+            raise Invalid(f"`{name}` is blank.", "Give it some words.")
+    if notice.get("priority", "normal") not in ("low", "normal", "urgent"):
+        raise Invalid("`priority` is not one that bellpull knows.", "Use low, normal or urgent.")
+    if "expires_at" in notice:
+        try:
+            read_moment(notice["expires_at"], now, now.tzinfo)  # type: ignore[arg-type]
+        except ValueError as error:
+            raise Invalid(f"`expires_at`: {error}.", "Correct it.") from None
