@@ -70,6 +70,11 @@ def site_at(path: Path, now: datetime) -> Iterator[Site]:
         stage.stop()
 
 
+def _stored(site: Site) -> dict[str, str]:
+    site.stage.call(Caller(Role.WORKER, "storer", "http"), "notify_user", {"text": "Stored"})
+    return {"source": "storer"}
+
+
 def _token(site: Site) -> str:
     site.call("create_token", {"name": (name := site.fresh())})
     return name
@@ -151,6 +156,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "get_turn": _fixed(id="t10"),
     "create_token": _worded("name"),
     "revoke_token": lambda site: {"name": _token(site)},
+    "reset_storage": _stored,
 }
 
 

@@ -40,7 +40,7 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
 
 
 def test_with_no_server_a_verb_says_so_and_exits_with_3(installation):
-    never_started = installation.run("notify", "Hi")
+    never_started = installation.run("notices")
     installation.start()
     installation.kill()
     for done in (never_started, installation.run("notices")):

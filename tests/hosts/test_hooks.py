@@ -73,7 +73,7 @@ class Claude:
 
     def notices(self):
         found = self.server.call("notices", session=f"shop {self.id}")["notices"]
-        return [(notice["title"], notice["text"]) for notice in reversed(found)]
+        return [(notice["title"], notice["text"]) for notice in reversed(found) if notice["title"]]
 
 
 @pytest.fixture

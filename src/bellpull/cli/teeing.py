@@ -1,6 +1,7 @@
 """Runs a command as if nothing stood in between, and keeps the end of what it wrote."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -80,5 +81,5 @@ def run_teed(command: Sequence[str]) -> tuple[int, str]:
         pump.drain(late)
     # A full tail begins inside a line, where a secret may have lost the words by which it is recognised.
     if len(tail) >= TAIL_BYTES:
-        del tail[: tail.find(b"\n") + 1 or len(tail)]
+        tail = bytearray(re.sub(rb"\A[^\r\n]*", b"", tail))
     return code, tail.decode(errors="replace")

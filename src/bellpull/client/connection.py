@@ -81,7 +81,9 @@ class Connection:
         if own or (not self.url and (home.database.exists() or home.config.exists())):
             return Sender(digest=hashlib.sha256(self._token.encode()).hexdigest())
         server = _parse(self.url or f"http://127.0.0.1:{DEFAULT_PORT}")
-        return Sender(url=server.geturl().rstrip("/"), token=self._token)
+        # A token that the home holds anyway, such as a login's, is not copied: the next command will have it too.
+        exported = self._token == os.environ.get("BELLPULL_TOKEN", "").strip()
+        return Sender(url=server.geturl().rstrip("/"), token=self._token if exported else None)
 
     def _own_servers(self) -> list[LocalAccess]:
         found = Home.find().read_access()

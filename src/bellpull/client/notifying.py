@@ -52,13 +52,13 @@ def send_kept(connection: Connection) -> None:
 
 def _send_kept(connection: Connection, deadline: float) -> None:
     spool = Spool(Home.find())
-    if spool.is_empty() or not (url := connection.sender().url):
+    if spool.is_empty() or not (sender := connection.sender()).url:
         return
 
     def deliver(kept: Kept) -> bool:
-        if kept.sender.url != url:
+        if kept.sender != sender and not (kept.sender.url == sender.url and kept.sender.token):
             return False
-        own = Connection(url, kept.sender.token)
+        own = connection if kept.sender == sender else Connection(sender.url, kept.sender.token)
         _by(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
         return True
 

@@ -29,7 +29,7 @@ class Sender:
     is_owner: bool = False
     # The hash of its token.
     digest: str | None = None
-    # Only a server elsewhere has these.
+    # For a server elsewhere. The token is left out if it is the home's login.
     url: str | None = None
     token: str | None = field(default=None, repr=False)
 
