@@ -5,12 +5,13 @@ python examples/resumable_approval.py RUN_NAME FILE...
 
 import sys
 import time
+from hashlib import sha256
 from pathlib import Path
 
 from bellpull.client import BellpullError, Client
 
 
-def approved(bellpull: Client, run: str, path: Path) -> bool:
+def ask(bellpull: Client, run: str, path: Path) -> dict:
     while True:
         try:
             # With the same key, a second run gets the first card back, and the owner is not asked again.
@@ -19,10 +20,10 @@ def approved(bellpull: Client, run: str, path: Path) -> bool:
                 target=path.name,
                 summary="Tidy up",
                 payload={"description": f"Delete {path}"},
-                key=f"{run} {path}"[-200:],
+                key=sha256(f"{run} {path}".encode()).hexdigest(),
             )
             if card["final"]:
-                return card["state"] == "approved"
+                return card
             bellpull.get_decisions(ids=[card["id"]], wait_seconds=60)
         except BellpullError as error:
             if error.code != "unavailable":
@@ -32,6 +33,12 @@ def approved(bellpull: Client, run: str, path: Path) -> bool:
 
 run, *names = sys.argv[1:]
 for path in (Path(name).absolute() for name in names):
-    if path.exists() and approved(Client(), run, path):
+    if not path.exists():
+        continue
+    card = ask(Client(), run, path)
+    if card["state"] == "approved":
         path.unlink()
         print(f"Deleted {path.name}")
+    elif card["state"] == "edited":
+        # The owner wants something else, which this program cannot do.
+        print(f"Kept {path.name}. You wrote: {card['result']['payload']['description']}")

@@ -1,7 +1,6 @@
 """Asking and answering from the command line, and long polls against the real server."""
 
 import json
-import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -36,7 +35,8 @@ def test_ask_waits_prints_the_answer_and_exits_by_it(served):
         (["-o", "Dublin", "-o", "Oregon"], ["answer", "2"], "Oregon\n", 0),
     ]:
         with asking(served, "Deploy?", *arguments) as (process, identifier):
-            served.output(verb[0], identifier, *verb[1:], **owner)
+            decided = served.in_terminal(verb[0], identifier, *verb[1:], **owner)
+            assert decided.returncode == 0
             assert (process.stdout.read(), process.wait()) == (printed, code)
     assert served.run("ask", "Anyone?", "--timeout", "1s").returncode == 4
 
@@ -60,13 +60,7 @@ def test_the_local_credential_decides_only_in_a_terminal_after_showing_the_card(
     assert "is open" in served.run("retry", identifier).stderr
     for arguments in (["approve", identifier], ["call", "decide", json.dumps({"id": identifier, "choice": "approve"})]):
         assert "needs a terminal" in served.run(*arguments, stdin="y\n").stderr
-    keyboard, terminal = os.openpty()
-    os.write(keyboard, b"y\n")
-    done = subprocess.run(
-        [*COMMAND, "approve", identifier], stdin=terminal, env=served.environ, capture_output=True, text=True
-    )
-    os.close(keyboard)
-    os.close(terminal)
+    done = served.in_terminal("approve", identifier)
     assert (done.stdout, "│ Drop the tables" in done.stderr) == (f"{identifier}: Approved by the owner.\n", True)
     assert served.output("pending") == "Nothing is waiting for you.\n"
     assert served.output("autonomy").splitlines()[1].split()[1:6] == ["confirm", "command", "line", "0", "1"]

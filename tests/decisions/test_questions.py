@@ -41,7 +41,7 @@ def test_a_confirm_is_final_once_approved_and_may_be_edited(world):
     world.decide(asked, "approve", payload={"description": "Drop only the logs"})
     world.wait(days=8)
     seen = world.decision(asked, actor="worker")
-    assert (seen["state"], seen["final"], seen["payload"]) == ("approved", True, {"description": "Drop only the logs"})
+    assert (seen["state"], seen["final"], seen["payload"]) == ("edited", True, {"description": "Drop only the logs"})
     assert "Edited and approved" in world.refused("owner", "decide", id=asked["id"], choice="reject").message
 
 

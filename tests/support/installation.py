@@ -88,6 +88,17 @@ class Installation(AbstractContextManager):
         assert "Traceback" not in done.stderr, done.stderr
         return done
 
+    def in_terminal(self, *arguments, typed="y\n", **environ):
+        """Run the command with a terminal for its input, at which `typed` has been typed."""
+        keyboard, terminal = os.openpty()
+        try:
+            os.write(keyboard, typed.encode())
+            options = {"env": self.environ | environ, "capture_output": True, "text": True, "timeout": 60}
+            return subprocess.run([*COMMAND, *arguments], stdin=terminal, check=False, **options)
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
+
     def output(self, *arguments, **options):
         done = self.run(*arguments, **options)
         assert done.returncode == 0, done.stderr

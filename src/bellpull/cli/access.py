@@ -8,16 +8,19 @@ from typing import Any
 import click
 
 from bellpull.base import limits
-from bellpull.base.errors import Forbidden
+from bellpull.base.errors import Forbidden, Unauthorized
 from bellpull.base.home import Home
 from bellpull.base.payload import require_small
-from bellpull.base.terminal import printable
+from bellpull.base.terminal import excerpt, printable
 from bellpull.cli.output import aside, decode, quoted, remark
-from bellpull.client.connection import Connection, NotRunning
+from bellpull.cli.stored_login import Login
+from bellpull.client.connection import ANSWER_SECONDS, Connection, NotRunning
 
-# Each would let an agent approve its own card: the deed, and the question that is put.
-_OWNERS_OWN = {
+# The operations that decide, or give someone the power to: what each is called, and the question that is asked first.
+_NEEDS_A_YES = {
     "decide": ("Deciding", "Go ahead?"),
+    "dismiss_decisions": ("Deciding", "Reject them all?"),
+    "create_token": ("Creating an owner token", "It can do everything that you can. Go ahead?"),
     "pair_telegram": ("Pairing a chat", "Whoever opens the link can do everything that you can. Make one?"),
     "sign_in_link": ("Signing in to the page", "Whoever opens the link can do everything that you can. Make one?"),
 }
@@ -27,10 +30,30 @@ class _OwnerConnection(Connection):
     local_owner = True
 
 
+def connection(*, owner: bool = True, timeout: float = ANSWER_SECONDS) -> Connection:
+    """Uses BELLPULL_TOKEN, or else the stored login, or else the local credential of the owner or of a worker."""
+    if login := active_login():
+        return Connection(login.url, login.token, timeout=timeout)
+    return (_OwnerConnection if owner else Connection)(timeout=timeout)
+
+
+def active_login() -> Login | None:
+    """The stored login, unless the environment names a token or another server."""
+    login = None if own_token() else Login.read(Home.find())
+    chosen = os.environ.get("BELLPULL_URL", "").strip()
+    return login if login and (not chosen or login.is_for(chosen)) else None
+
+
 def invoke(operation: str, arguments: dict[str, Any] | None = None) -> Any:
     """Call the running server."""
     _confirm(operation, arguments or {})
-    return _OwnerConnection().call(operation, arguments)
+    try:
+        return connection().call(operation, arguments)
+    except Unauthorized as error:
+        if login := active_login():
+            hint = f"Run `bellpull login {login.url}` with a new token, or `bellpull logout`."
+            raise Unauthorized(error.message, hint) from None
+        raise
 
 
 def invoke_all(operation: str, field: str) -> dict[str, Any]:
@@ -41,6 +64,14 @@ def invoke_all(operation: str, field: str) -> dict[str, Any]:
         page = invoke(operation, {"limit": 1000, "after": page["cursor"]})
         rows += page[field]
     return {field: rows}
+
+
+def list_decisions(state: str) -> list[Any]:
+    """All the decisions in a state, newest first."""
+    found: list[Any] = []
+    while page := invoke("get_decisions", given(state=state, before=found[-1]["id"] if found else None))["decisions"]:
+        found += page
+    return found
 
 
 def invoke_at_home(operation: str, arguments: dict[str, Any]) -> Any:
@@ -69,12 +100,12 @@ def invoke_either(operation: str, arguments: dict[str, Any]) -> Any:
 
 def server_url() -> str:
     """Where `invoke` goes first."""
-    return (os.environ.get("BELLPULL_URL", "").strip() or Home.find().read_access()[0].url).rstrip("/")
+    return (connection().url or Home.find().read_access()[0].url).rstrip("/")
 
 
 def is_remote() -> bool:
     """Whether the command was pointed at a server with a token for it, so that this home may be the wrong one."""
-    return bool(own_token() and os.environ.get("BELLPULL_URL"))
+    return bool(own_token() and os.environ.get("BELLPULL_URL")) or active_login() is not None
 
 
 def given(**arguments: Any) -> dict[str, Any]:
@@ -91,21 +122,32 @@ def own_token() -> str:
     return os.environ.get("BELLPULL_TOKEN", "").strip()
 
 
-def _confirm(operation: str, arguments: dict[str, Any]) -> None:
-    """An agent with a shell can use the local credential too. It must not act as the owner in passing."""
-    if own_token() or not (operation in _OWNERS_OWN or (operation, arguments.get("role")) == ("create_token", "owner")):
-        return
-    deed, question = _OWNERS_OWN.get(
-        operation, ("Creating an owner token", "It can do everything that you can. Go ahead?")
-    )
+def require_terminal(deed: str) -> None:
     if not sys.stdin.isatty():
         raise Forbidden(f"{deed} needs a terminal and a yes.", "Run this yourself, in a terminal.")
+
+
+def require_yes(question: str) -> None:
+    with aside():
+        agreed = click.confirm(printable(question))
+    if not agreed:
+        raise Forbidden("Nothing was changed.", "Answer y to go ahead.")
+
+
+def _confirm(operation: str, arguments: dict[str, Any]) -> None:
+    """An agent with a shell has the same credentials as the owner there. It must not approve its own request."""
+    if operation not in _NEEDS_A_YES or (operation == "create_token" and arguments.get("role") != "owner"):
+        return
+    deed, question = _NEEDS_A_YES[operation]
+    require_terminal(deed)
     if operation == "decide":
         remark("\n".join(quoted(invoke("explain", given(id=arguments.get("id"))))))
         details = given(**arguments | {"id": None})
         lines = [f"  {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in details.items()]
-        question = printable("\n".join([f"Your answer to {arguments.get('id')}:", *lines, question]))
-    with aside():
-        agreed = click.confirm(question)
-    if not agreed:
-        raise Forbidden("Nothing was changed.", "Answer y to go ahead.")
+        question = "\n".join([f"Your answer to {arguments.get('id')}:", *lines, question])
+    elif operation == "dismiss_decisions":
+        source = " ".join(str(arguments.get("source")).split())
+        cards = [each for each in list_decisions("open") if each["source"].lower() == source.lower()]
+        lines = [f"  {each['id']}  {excerpt(each['summary'], 100)}" for each in reversed(cards)]
+        question = "\n".join([f"Open cards from {source}: {len(cards)}", *lines, question])
+    require_yes(question)

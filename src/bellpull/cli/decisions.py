@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from click import argument, command, option
+from click import UsageError, argument, command, option
 
 from bellpull.base.errors import Conflict
 from bellpull.base.payload import read_object
 from bellpull.base.shorthand import read_answer
-from bellpull.cli.access import given, invoke, own_token
+from bellpull.cli.access import given, invoke, list_decisions, own_token
 from bellpull.cli.output import REFUSED, json_option, local_time, quoted, remark, reporting, show
 
 # How long `approve` stays to tell how the action went.
@@ -23,11 +23,7 @@ note_option = option("--note", help="Passed on to the agent.")
 def pending(as_json: bool) -> None:
     """List the questions and requests that wait for you."""
     with reporting(as_json):
-        found: list[Any] = []
-        for state in ("open", "unknown"):
-            before = None
-            while page := invoke("get_decisions", given(state=state, before=before))["decisions"]:
-                found, before = found + page, page[-1]["id"]
+        found = [*list_decisions("open"), *list_decisions("unknown")]
         show({"decisions": found}, as_json, lambda _: _cards(found[::-1]))
 
 
@@ -60,30 +56,31 @@ def _decide(identifier: str, choice: str, as_json: bool, states: tuple[str, ...]
 @identifier_argument
 @note_option
 @option("--body", help="Post this text instead of the draft.")
-@option("--payload", help="Any other edit, as a JSON object.")
+@option("--payload", help="Any other edit, as a JSON object. A `confirm` that is changed ends as `edited`.")
 @json_option
 def approve(identifier: str, note: str | None, body: str | None, payload: str | None, as_json: bool) -> None:
     """Approve a request, as drafted or edited."""
     with reporting(as_json):
-        edits = (read_object(payload, "--payload") if payload else {}) | given(body=body)
+        edits = ({} if payload is None else read_object(payload, "--payload")) | given(body=body)
         _decide(identifier, "approve", as_json, note=note, payload=edits or None)
 
 
 @command()
-@identifier_argument
+@argument("identifier", metavar="[ID]", required=False)
 @argument("words", nargs=-1, metavar="[NOTE]")
+@option("--source", metavar="NAME", help="In place of ID: every open card from this source.")
 @note_option
 @json_option
-def reject(identifier: str, words: tuple[str, ...], note: str | None, as_json: bool) -> None:
+def reject(identifier: str | None, words: tuple[str, ...], source: str | None, note: str | None, as_json: bool) -> None:
     """Reject a request, or dismiss a question."""
+    if (identifier is None) == (source is None):
+        raise UsageError("Give either an ID, from `bellpull pending`, or --source. With --source, a note takes --note.")
+    note = " ".join(filter(None, [*words, note])) or None
     with reporting(as_json):
-        _decide(
-            identifier,
-            "reject",
-            as_json,
-            ("open", "approved", "unknown"),
-            note=" ".join(filter(None, [*words, note])) or None,
-        )
+        if identifier is None:
+            show(invoke("dismiss_decisions", given(source=source, note=note)), as_json, lambda done: [done["sentence"]])
+        else:
+            _decide(identifier, "reject", as_json, ("open", "approved", "unknown"), note=note)
 
 
 @command()

@@ -13,6 +13,8 @@ _SECTIONS = {
         "init": "setup",
         "serve": "processes",
         "open": "page",
+        "login": "login",
+        "logout": "login",
         "connect": "connect",
         "disconnect": "connect",
         "channels": "admin",

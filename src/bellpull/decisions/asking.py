@@ -52,7 +52,8 @@ class RequestArguments(_Asking):
     target: Label
     """For GitHub, `owner/repo#N` or its URL. For `confirm`, what you are about to act on."""
     payload: dict[str, Any]
-    """`{description}` for `confirm`; `{body}` for a first response or comment; `{body?, reason?}` to close."""
+    """`{description, arguments?}` for `confirm`, where `arguments` is a JSON object; `{body}` for a first response
+    or comment; `{body?, reason?}` to close."""
     summary: Text
     """What this is for, in a line."""
     rationale: Text | None = None
@@ -89,7 +90,8 @@ class AskingOperations:
         bellpull does the GitHub kinds itself, at most once, and signs them, so add no signature. A first response
         that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and call
         again. A new draft replaces your open one on the same target. With `confirm` you ask leave to do something
-        yourself: go ahead only when its state is `approved`.
+        yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
+        owner's version in `result.payload` is allowed.
         """
         tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
         proposed = _blank(call, kind.name, args.summary, args)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from datetime import datetime
 
+from bellpull.base.masking import mask
 from bellpull.base.terminal import cut
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
@@ -27,7 +28,7 @@ PROMPTED = {
 
 def put_to_owner(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime) -> None:
     if kind is None:
-        buttons = [(cut(option, 40), str(number)) for number, option in enumerate(decision.options, start=1)]
+        buttons = [(cut(mask(option), 40), str(number)) for number, option in enumerate(decision.options, start=1)]
         # An option of that name would take the place of a dismissal.
         dismiss = [] if "reject" in map(str.casefold, decision.options) else [("Dismiss", "reject")]
         text, buttons = _question(decision), [*buttons, *dismiss]

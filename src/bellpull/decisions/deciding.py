@@ -1,17 +1,21 @@
 """`decide`: the owner's answer."""
 
+import json
 from typing import Any
 
-from bellpull.base.errors import Conflict, Invalid
-from bellpull.base.terminal import excerpt
+from sqlalchemy import select
+
+from bellpull.base.errors import Conflict, Invalid, NotFound
+from bellpull.base.terminal import counted, excerpt
 from bellpull.core.callers import Role
-from bellpull.core.fields import Text
+from bellpull.core.fields import Arguments, Label, Result, Text
 from bellpull.core.operations import Call, operation
 from bellpull.decisions import store
 from bellpull.decisions.expiry import is_overdue
 from bellpull.decisions.following import DecisionId
 from bellpull.decisions.kinds import ExecutedKind, Kinds
 from bellpull.decisions.model import QUESTION, Decision, State
+from bellpull.decisions.tables import decisions
 from bellpull.decisions.views import DecisionView, own, view
 
 APPROVE, REJECT, RETRY = "approve", "reject", "retry"
@@ -24,7 +28,20 @@ class DecideArguments(DecisionId):
     note: Text | None = None
     """Passed on to the agent."""
     payload: dict[str, Any] | None = None
-    """With `approve`: do this instead of what was drafted. Fields that are left out stay as they are."""
+    """With `approve`: do this instead of what was drafted. Fields that are left out stay as they are.
+    A `confirm` that this changes ends as `edited`."""
+
+
+class DismissArguments(Arguments):
+    source: Label
+    """Whose cards: a token's name, or any other `source`."""
+    note: Text | None = None
+    """Passed on to the agent with each."""
+
+
+class Dismissed(Result):
+    ids: list[str]
+    sentence: str
 
 
 class DecidingOperations:
@@ -61,17 +78,36 @@ class DecidingOperations:
             )
         return view(call, decision)
 
+    @operation(Role.OWNER)
+    def dismiss_decisions(self, call: Call, args: DismissArguments) -> Dismissed:
+        """Reject every open question and request of one source."""
+        known = call.tx.execute(select(decisions.c.source).distinct()).scalars()
+        if not (names := [name for name in known if name.lower() == args.source.lower()]):
+            raise NotFound(f"No card has come from {args.source!r}.", "`bellpull pending` shows each card's source.")
+        cards = store.where(call.tx, decisions.c.source.in_(names), decisions.c.state == State.OPEN)
+        # Newest first, so that no unsent card is given the place that an older one frees.
+        for card in reversed(cards):
+            answer = {"choice": REJECT, "note": args.note, "decided_at": call.now}
+            store.move(call.tx, card, State.REJECTED, call.now, "Rejected by the owner.", **answer)
+        sentence = f"Rejected {counted(len(cards), 'card')} from {names[0]}."
+        return Dismissed(ids=[card.id for card in cards], sentence=sentence)
+
     def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
         kind = self._kinds.named(decision.kind)
         fields: dict[str, Any] = {"choice": APPROVE, "note": args.note or decision.note, "decided_at": call.now}
-        if (
-            args.payload is not None
-            and (edited := kind.read_payload(decision.payload | args.payload)) != decision.payload
-        ):
-            fields |= {"payload": edited, "drafted": decision.payload}
-            sentence = "Edited and approved by the owner."
+        payload = kind.read_payload(decision.payload | args.payload) if args.payload else decision.payload
+        # Compared as JSON, since to Python 0 equals false.
+        edited = json.dumps(payload, sort_keys=True) != json.dumps(decision.payload, sort_keys=True)
+        if edited:
+            fields |= {"payload": payload, "drafted": decision.payload}
         if isinstance(kind, ExecutedKind):
+            sentence = "Edited and approved by the owner." if edited else sentence
             fields |= {"due_at": call.now, "failures": 0, "result": decision.progress or None}
+        elif edited:
+            sentence = "Edited by the owner. Only their version may be done."
+            return store.move(
+                call.tx, decision, State.EDITED, call.now, sentence, result={"payload": payload}, **fields
+            )
         else:
             fields["ended_at"] = call.now
         return store.move(call.tx, decision, State.APPROVED, call.now, sentence, **fields)

@@ -15,7 +15,7 @@ from bellpull.core.operations import Awaited, Call, operation
 from bellpull.core.stories import Happening, Story, framing, readable
 from bellpull.core.zone import owner_zone
 from bellpull.decisions import follow_ups, store
-from bellpull.decisions.model import DECISIONS, State
+from bellpull.decisions.model import DECISIONS, State, as_text
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
 from bellpull.decisions.views import DecisionView, bound_to, own, view
 from bellpull.notices.tables import notices
@@ -114,7 +114,7 @@ def decision_story(call: Call, public_id: str) -> Story | None:
         Happening(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence) for row in rows
     ]
     cards = select(notices.c.text).where(notices.c.subject == decision.id, notices.c.kind == "decision").limit(1)
-    whole = "\n\n".join([decision.summary, *map(str, decision.payload.values())])
+    whole = "\n\n".join([decision.summary, *map(as_text, decision.payload.values())])
     # The owner gets the card, which has exactly what is to be done, unless there was none or it has been edited.
     card = call.tx.execute(cards).scalar() if call.caller.is_owner and decision.drafted is None else None
     return Story(

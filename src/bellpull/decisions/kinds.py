@@ -63,10 +63,12 @@ class InDoubt:
 
 
 class ActionKind(ABC):
-    """A kind whose approval is all that there is to it."""
+    """An action that needs approval but that bellpull does not execute."""
 
     name: ClassVar[str]
     payload: ClassVar[type[Arguments]]
+    # The payload's fields that hold a JSON object.
+    objects: ClassVar[tuple[str, ...]] = ()
     risk_floor: ClassVar[Risk] = Risk.LOW
     # A new proposal lapses its source's open one on the same target, among kinds that share this.
     redrafts: ClassVar[str | None] = None

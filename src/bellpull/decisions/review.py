@@ -48,6 +48,8 @@ class PayloadField(Result):
     required: bool
     choices: list[str]
     """Empty for free text."""
+    is_object: bool
+    """Whether it holds a JSON object, and not a text."""
 
 
 class EarlierDraft(Result):
@@ -143,7 +145,9 @@ def _fields(kind: ActionKind) -> list[PayloadField]:
         return list(get_args(next(literals, None)))
 
     return [
-        PayloadField(name=name, required=field.is_required(), choices=choices(field.annotation))
+        PayloadField(
+            name=name, required=field.is_required(), choices=choices(field.annotation), is_object=name in kind.objects
+        )
         for name, field in kind.payload.model_fields.items()
     ]
 

@@ -18,10 +18,11 @@ class DecisionView(Result):
     final: bool
     """Whether there is nothing more to wait for."""
     choice: str | None
-    """`approve`, `reject`, an option, or the owner's own words."""
+    """`approve`, `reject`, an option, or the owner's own words. Whether an action may go ahead is told by `state`."""
     note: str | None
     result: dict[str, Any] | None
-    """`url` for what was posted; `reason` for why it lapsed, failed or is unknown."""
+    """`url` for what was posted; `payload` for the owner's version if it is `edited`; `reason` for why it
+    lapsed, failed or is unknown."""
     sentence: str
     """The latest thing that happened to it."""
     source: str
