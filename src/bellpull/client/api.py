@@ -449,6 +449,16 @@ class DecideArguments(TypedDict):
     payload: NotRequired[dict[str, Any] | None]
 
 
+class DismissArguments(TypedDict):
+    source: str
+    note: NotRequired[str | None]
+
+
+class Dismissed(TypedDict):
+    ids: list[str]
+    sentence: str
+
+
 class ReviewArguments(TypedDict):
     which: NotRequired[Literal["waiting", "history", "named"]]
     ids: NotRequired[list[str] | None]
@@ -465,6 +475,7 @@ class PayloadField(TypedDict):
     name: str
     required: bool
     choices: list[str]
+    is_object: bool
 
 
 class EarlierDraft(TypedDict):
@@ -1341,7 +1352,8 @@ class Client(Connection):
         bellpull does the GitHub kinds itself, at most once, and signs them, so add no signature. A first response
         that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and call
         again. A new draft replaces your open one on the same target. With `confirm` you ask leave to do something
-        yourself: go ahead only when its state is `approved`.
+        yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
+        owner's version in `result.payload` is allowed.
         """
         return cast(NewDecision, self.call("request_action", arguments))
 
@@ -1356,6 +1368,10 @@ class Client(Connection):
     def decide(self, **arguments: Unpack[DecideArguments]) -> DecisionView:
         """Answer a question, or approve or reject an action. One that is no longer open is a `conflict`."""
         return cast(DecisionView, self.call("decide", arguments))
+
+    def dismiss_decisions(self, **arguments: Unpack[DismissArguments]) -> Dismissed:
+        """Reject every open question and request of one source."""
+        return cast(Dismissed, self.call("dismiss_decisions", arguments))
 
     def review_decisions(self, **arguments: Unpack[ReviewArguments]) -> Cards:
         """Read decisions as cards: the exact content, who prompted it, its checks, and the draft before it."""

@@ -9,6 +9,7 @@ from bellpull.base.clock import SKEW
 from bellpull.core.callers import Role
 from bellpull.core.database import Database, Tx
 from bellpull.core.fields import Arguments, Result
+from bellpull.core.jumps import has_passed, recent_jump, without_jump
 from bellpull.core.operations import Call, operation
 from bellpull.core.tables import Instant, metadata
 from bellpull.core.tokens import digest_of
@@ -27,7 +28,9 @@ sign_ins = Table(
 
 
 def _issue(tx: Tx, now: datetime, *, is_link: bool) -> str:
-    tx.execute(delete(sign_ins).where(sign_ins.c.created_at <= now - SESSION_LIFETIME))
+    tx.execute(
+        delete(sign_ins).where(sign_ins.c.created_at <= without_jump(now, recent_jump(tx, now)) - SESSION_LIFETIME)
+    )
     secret = secrets.token_urlsafe(32)
     tx.execute(insert(sign_ins), {"digest": digest_of(secret), "is_link": is_link, "created_at": now})
     return secret
@@ -36,7 +39,10 @@ def _issue(tx: Tx, now: datetime, *, is_link: bool) -> str:
 def is_live(tx: Tx, secret: str, now: datetime, *, is_link: bool) -> bool:
     this = sign_ins.c.digest == digest_of(secret), sign_ins.c.is_link == is_link
     made = tx.execute(select(sign_ins.c.created_at).where(*this)).scalar()
-    return made is not None and made - SKEW <= now < made + (LINK_LIFETIME if is_link else SESSION_LIFETIME)
+    if made is None or now < made - SKEW:
+        return False
+    # A link is a credential in the open, so it gets no extra time from a jump of the clock.
+    return now < made + LINK_LIFETIME if is_link else not has_passed(made + SESSION_LIFETIME, now, recent_jump(tx, now))
 
 
 def redeem(tx: Tx, code: str, now: datetime) -> str | None:

@@ -14,5 +14,21 @@ function reveal() {
   htmx.trigger(document.body, "changed");
 }
 
+// Approving sends what the editor holds, so the card shows that version even while the editor is folded.
+function showEdit(form) {
+  let edited = false;
+  for (const place of form.querySelectorAll("[data-shows]")) {
+    const field = form.elements[place.dataset.shows];
+    const was = form.elements[`was:${field.name}`].value;
+    place.textContent = field.selectedOptions?.[0].text ?? (field.value.trim() ? field.value : "none given");
+    edited ||= field.value.trimEnd() !== was.trimEnd();
+  }
+  form.classList.toggle("edited", edited);
+  // A request to confirm high risk was about the version before this one.
+  form.querySelector(".problem:has([name=confirmed])")?.remove();
+}
+
+document.addEventListener("input", ({ target: { form } }) => form?.matches(".approving") && showEdit(form));
+document.addEventListener("reset", ({ target }) => target.classList.remove("edited"));
 addEventListener("load", reveal);
 addEventListener("hashchange", reveal);

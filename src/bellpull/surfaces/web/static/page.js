@@ -15,7 +15,7 @@ document.addEventListener("input", ({ target: { form } }) => {
 document.addEventListener("reset", (event) => {
   event.target.removeAttribute("hx-morph-skip");
   event.target.querySelector(".answer > :is(.problem, [data-keeps-typing])")?.remove();
-  event.target.closest("details.closes")?.removeAttribute("open");
+  (event.target.closest("details.closes") ?? event.target.querySelector("details.closes"))?.removeAttribute("open");
   htmx.trigger(document.body, "changed");
 });
 document.addEventListener("visibilitychange", () => document.hidden || htmx.trigger(document.body, "changed"));

@@ -1,5 +1,6 @@
 """Decisions: the cards that wait, the history, and how cards have fared."""
 
+import hashlib
 import re
 from collections import Counter, defaultdict
 from datetime import timedelta
@@ -8,6 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from bellpull.base.errors import Conflict, Invalid, NotFound
+from bellpull.base.payload import read_object
+from bellpull.decisions.model import as_text
 from bellpull.decisions.review import spelled_out
 from bellpull.surfaces.web.tab import Refusal, Tab
 from bellpull.surfaces.web.visit import Visit
@@ -27,11 +30,18 @@ def _difference(old: str, new: str) -> tuple[tuple[str, str], ...]:
     return tuple(("".join(before[start:end]), "".join(after[first:last])) for _, start, end, first, last in runs)
 
 
+def _fingerprint(card: Any) -> str:
+    """Tells cards with one id apart, as when an older database has been put back while the page was open."""
+    content = [card[name] for name in ("kind", "source", "target", "summary", "options")]
+    return hashlib.sha256(ascii([*content, card["drafted"] or card["payload"]]).encode()).hexdigest()[:16]
+
+
 @TAB.panel(every=3)
 def cards(visit: Visit) -> dict[str, Any]:
     # A card that is on the screen stays there once it is settled, to say what became of it.
     ids = [*visit.query.get("shown", "").split()[-MOST_KEPT:], *visit.query.get("id", "").split()[:1]]
-    return {"page": visit.look("review_decisions", ids=ids), "spelled_out": spelled_out, "difference": _difference}
+    functions = {"spelled_out": spelled_out, "difference": _difference, "as_text": as_text, "fingerprint": _fingerprint}
+    return {"page": visit.look("review_decisions", ids=ids), **functions}
 
 
 @TAB.panel(every=10)
@@ -58,16 +68,13 @@ def autonomy(visit: Visit) -> dict[str, Any]:
 @TAB.action()
 def decide(visit: Visit) -> str:
     card = _card(visit, visit.field("id"))
-    choice = visit.field("choice")
+    if visit.field("seen") not in ("", _fingerprint(card)):
+        raise Conflict(f"{card['id']} is not the card that this page showed.", "Nothing was done. Reload the page.")
+    choice, edits = visit.field("choice"), _edits(visit, card)
     word = choice.strip().lower()
     if card["risk"] == "high" and word != "reject" and word in card["choices"] and not visit.field("confirmed"):
         warning = Invalid("This is high risk.", "Nothing is done until you confirm it.")
         raise Refusal(warning, visit.render("decisions/confirm.html"))
-    edits = {
-        each["name"]: visit.field(name) if each["required"] else visit.optional(name)
-        for each in card["fields"]
-        if (name := f"payload.{each['name']}") in visit.touched()
-    }
     try:
         decided = visit.act("decide", id=card["id"], choice=choice, note=visit.optional("note"), payload=edits or None)
     except Conflict as conflict:
@@ -75,6 +82,20 @@ def decide(visit: Visit) -> str:
             raise Refusal(conflict, visit.render("decisions/successor.html", card=_card(visit, successor))) from None
         raise
     return f"{decided['id']}: {decided['sentence']}"
+
+
+def _edits(visit: Visit, card: Any) -> dict[str, Any]:
+    """The fields that the owner changed. Indentation counts, since it changes how Markdown reads."""
+    edits: dict[str, Any] = {}
+    for field in card["fields"]:
+        name, posted = field["name"], f"payload.{field['name']}"
+        if (typed := visit.field(posted)).rstrip() == visit.field(f"was:{posted}").rstrip():
+            continue
+        if not (typed.strip() or field["required"]):
+            edits[name] = None
+        else:
+            edits[name] = read_object(typed, f"The field {name.capitalize()}") if field["is_object"] else typed
+    return edits
 
 
 def _card(visit: Visit, public_id: str) -> Any:
