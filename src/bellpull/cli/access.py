@@ -15,6 +15,7 @@ from bellpull.base.terminal import excerpt, printable
 from bellpull.cli.output import aside, decode, quoted, remark
 from bellpull.cli.stored_login import Login
 from bellpull.client.connection import ANSWER_SECONDS, Connection, NotRunning
+from bellpull.client.notifying import send_kept
 
 # The operations that decide, or give someone the power to: what each is called, and the question that is asked first.
 _NEEDS_A_YES = {
@@ -47,8 +48,10 @@ def active_login() -> Login | None:
 def invoke(operation: str, arguments: dict[str, Any] | None = None) -> Any:
     """Call the running server."""
     _confirm(operation, arguments or {})
+    server = connection()
     try:
-        return connection().call(operation, arguments)
+        send_kept(server)
+        return server.call(operation, arguments)
     except Unauthorized as error:
         if login := active_login():
             hint = f"Run `bellpull login {login.url}` with a new token, or `bellpull logout`."

@@ -7,7 +7,7 @@ from typing import Any
 
 from click import argument, command, option
 
-from bellpull.base.errors import BellpullError, Unauthorized, Unavailable
+from bellpull.base.errors import BellpullError, RateLimited, Unauthorized, Unavailable
 from bellpull.cli.access import given, invoke
 from bellpull.cli.output import REFUSED, json_option, remark, reporting, show
 
@@ -65,6 +65,8 @@ def _wait(decision: Any, *, withdraw: bool) -> Any:
             try:
                 (decision,) = invoke("get_decisions", {"ids": [decision["id"]], "wait_seconds": 60})["decisions"]
                 failures = 0
+            except RateLimited:  # Other commands hold all the long polls that this token may have.
+                time.sleep(1)
             except (Unavailable, Unauthorized):  # The local credential changes with each start.
                 failures += 1
                 if failures > PATIENCE:

@@ -85,9 +85,8 @@ class DecidingOperations:
         if not (names := [name for name in known if name.lower() == args.source.lower()]):
             raise NotFound(f"No card has come from {args.source!r}.", "`bellpull pending` shows each card's source.")
         cards = store.where(call.tx, decisions.c.source.in_(names), decisions.c.state == State.OPEN)
-        # Newest first, so that no unsent card is given the place that an older one frees.
-        for card in reversed(cards):
-            answer = {"choice": REJECT, "note": args.note, "decided_at": call.now}
+        answer = {"choice": REJECT, "note": args.note, "decided_at": call.now}
+        for card in cards:
             store.move(call.tx, card, State.REJECTED, call.now, "Rejected by the owner.", **answer)
         sentence = f"Rejected {counted(len(cards), 'card')} from {names[0]}."
         return Dismissed(ids=[card.id for card in cards], sentence=sentence)

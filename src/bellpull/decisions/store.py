@@ -12,6 +12,7 @@ from bellpull.decisions import follow_ups
 from bellpull.decisions.model import DECISIONS, MOVES, Decision, State
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
 from bellpull.notices import deliveries, ledger
+from bellpull.notices.cards import close_card
 
 UNDER_WAY = (State.OPEN, State.APPROVED, State.EXECUTING)
 
@@ -52,7 +53,12 @@ def move(tx: Tx, decision: Decision, state: State, now: datetime, sentence: str,
     usual = {"due_at": None, "ended_at": None if state in UNDER_WAY else now}
     moved = change(tx, decision, state=state, **usual | fields)
     tell(tx, moved, now, sentence)
-    ledger.withdraw(tx, moved.id, now, sentence)
+    if decision.state is State.OPEN:
+        answered = state not in (State.LAPSED, State.EXPIRED)
+        expired = moved.summary if state is State.EXPIRED else None
+        close_card(tx, moved.id, now, sentence, answered=answered, expired=expired)
+    else:
+        ledger.withdraw(tx, moved.id, now, sentence)
     if moved.carded and state not in (State.OPEN, State.EXECUTING):
         deliveries.amend(tx, moved.id, sentence, now)
     if moved.ended_at:
