@@ -18,6 +18,7 @@ from bellpull.core.zone import zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.lineup import Channels
 from bellpull.notices.model import UNSENT, Draft, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.repeats import RETRY_WINDOW
 from bellpull.notices.tables import notices
 from bellpull.notices.wording import sentence
 
@@ -78,7 +79,7 @@ class NotifyOperations:
             passes_quiet=bool(grant and grant.passes_quiet),
             # Turns on different targets share a source.
             session=grant.target if grant and grant.target else args.session,
-            **args.model_dump(include={"text", "title", "kind", "task", "topic"}),
+            **args.model_dump(include={"text", "title", "kind", "task", "topic", "key"}),
         )
         notice, duplicate = (_admit_late if call.written_at else admit)(call, self._channels, draft)
         demoted = not duplicate and notice.notice_class is not draft.notice_class
@@ -116,7 +117,7 @@ def admit(call: Call, channels: Channels, draft: Draft, remark: str | None = Non
     tx, now = call.tx, call.now
     original = ledger.find_original(tx, draft, now)
     # Notices from the spool arrive together, however far apart they were written.
-    if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < ledger.RETRY_WINDOW:
+    if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < RETRY_WINDOW:
         return original, True
     notice = ledger.accept(tx, draft, now, outage=channels.lineup(tx, now).outage, remark=remark)
     # Counted afterwards, so that a notice which replaces another is never refused. Refusing rolls it back.
