@@ -60,13 +60,13 @@ class Telegram(Users):
         self.open_poll = None
         self._scripts = defaultdict(deque)
         self._methods = {
-            "sendmessage": (self._send_message, CONTENT | {"disable_notification"}),
+            "sendmessage": (self._send_message, CONTENT | {"disable_notification", "message_thread_id"}),
             "sendvoice": (self._send_voice, VOICE),
             "editmessagetext": (self._edit_message, CONTENT | {"message_id"}),
             "answercallbackquery": (self._answer_tap, {"callback_query_id", "text", "show_alert"}),
             "getupdates": (self._get_updates, {"offset", "limit", "timeout", "allowed_updates"}),
             "getwebhookinfo": (self._get_webhook_info, set()),
-            "getme": (lambda _: _ok(BOT), set()),
+            "getme": (lambda _: _ok(BOT | {"can_read_all_group_messages": not self.privacy_mode}), set()),
         }
         sink.hook = self._answer
 
@@ -117,7 +117,12 @@ class Telegram(Users):
             return refusal(403, "Forbidden: bot was blocked by the user")
         if chat not in self.chats:
             raise BadRequest("chat not found" if chat else "chat_id is empty")
-        post = Post(-1009 if chat.startswith("@") else int(chat), next(self.numbers), *content(arguments))
+        topic = arguments.get("message_thread_id")
+        if topic is not None and (chat, topic) not in self.topics:
+            raise BadRequest("message thread not found")
+        if (chat, topic) in self.closed_topics:
+            raise BadRequest("TOPIC_CLOSED")
+        post = Post(-1009 if chat.startswith("@") else int(chat), next(self.numbers), *content(arguments), topic)
         accepted.append(arguments)
         self.posts.append(post)
         return _ok(post.to_json())
@@ -229,6 +234,8 @@ def _check_text(text):
 
 def _check_entities(text, entities):
     units = len(text.encode("utf-16-le")) // 2
+    if len(entities) > 100:
+        raise BadRequest("the stand-in takes at most 100 styles, since Telegram drops the rest unasked")
     for entity in entities:
         kind = entity["type"]
         if kind not in EMPHASES | ENTITY_FIELDS.keys():

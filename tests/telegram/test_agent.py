@@ -40,7 +40,7 @@ def test_the_owner_answers_the_brief_and_stops_it_and_the_heartbeat_but_not_from
     agent.answer = STOP_BOTH
 
     words = "stop the morning brief and the heartbeat"
-    assert "Not done" in chat.say(f"@stand_in_bot {words}", chat=GROUP)
+    assert "Not done" in chat.say(f"/ask@stand_in_bot {words}", chat=GROUP)
     assert (chat.last.chat, switched_on(world)) == (GROUP, [True, True])
     assert "Dentist" not in agent.shown
 
@@ -82,6 +82,7 @@ def test_a_member_or_a_forward_gets_none_of_the_owners_tools_history_or_meaning(
 
 
 def test_strangers_a_groups_own_talk_and_a_members_answer_to_a_card_wake_no_agent(chat, agent):
+    chat.telegram.privacy_mode = False
     card = chat.request()
     chat.say("Hello", user=STRANGER)
     chat.say("Lunch, @other_bot?", user=MEMBER, chat=GROUP)
@@ -137,7 +138,7 @@ def test_the_owners_answer_reaches_the_group_even_if_the_budget_was_spent(chat, 
     chat.world.settings(max_turns_per_day=1)
     agent.script = ["Noted.", calls("ask_user", question="May Bo have the car?"), "☑ You may."]
     chat.say("My secret is tulips")
-    chat.say("@stand_in_bot can I have the car?", user=MEMBER, chat=GROUP)
+    chat.say("/ask@stand_in_bot can I have the car?", user=MEMBER, chat=GROUP)
     chat.world.decide({"id": "d1"}, "Until six")
     chat.world.wait(hours=25)
     assert [post.text for post in chat.telegram.posts if post.chat == GROUP][1:] == ["You may."]

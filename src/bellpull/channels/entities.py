@@ -1,11 +1,12 @@
 """A message as Telegram takes it: text, and beside it a list of entities, so that nothing needs escaping."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby
 from typing import Any
 
+from bellpull.base.masking import mask
 from bellpull.base.terminal import printable
 from bellpull.channels.contract import REPEAT_NOTE, Button, Message, Speech
 from bellpull.channels.markdown import BOLD, CODE, PLAIN, QUOTE, Style, Styles, one_line, render_styled
@@ -15,6 +16,8 @@ from bellpull.channels.splitting import slices_of, utf16_units
 # Telegram counts either code points or UTF-16 units, and this is safe for both.
 TEXT_UNITS = 4096
 CAPTION_UNITS = 1024
+# Telegram ignores any further ones, so code would become text with commands and links to tap.
+MOST_ENTITIES = 100
 # Kept free in a message with buttons, for the line that says what became of it.
 AMENDMENT_UNITS = 300
 # Buttons share a row while their labels together fit a phone's width.
@@ -46,9 +49,15 @@ class TelegramPart:
     # With this it is a voice message, and the text is its caption.
     speech: Speech | None = None
 
-    def to_json(self, *, repeat: bool) -> dict[str, Any]:
-        """The arguments of `sendMessage` or `sendVoice`, but for the chat and the audio."""
-        content = self._content(_NOTE if repeat else "")
+    def to_json(self, *, repeat: bool, remark: str = "") -> dict[str, Any]:
+        """The arguments of `sendMessage` or `sendVoice`, but for the chat and the audio.
+
+        A `remark` stands above the text, if there is room for it.
+        """
+        note = _NOTE if repeat else ""
+        if remark and utf16_units(f"{note}{remark}\n\n{self.text}") <= TEXT_UNITS:
+            note += f"{remark}\n\n"
+        content = self._content(note)
         if self.speech:
             content = {
                 "caption": content["text"],
@@ -61,17 +70,18 @@ class TelegramPart:
     def amended(self, line: str) -> dict[str, Any]:
         """The arguments of `editMessageText` that add a bold last line and take the buttons away."""
         kept = f"{self.text}\n\n"
-        start, line = utf16_units(kept), " ".join(printable(line).split())
+        start, line = utf16_units(kept), " ".join(mask(printable(line)).split())
         if utf16_units(line) > TEXT_UNITS - start:
             line = line.encode("utf-16-le")[: 2 * (TEXT_UNITS - start - 1)].decode("utf-16-le", "ignore") + "…"
-        added = [replace(each, offset=each.offset + start) for each in _entities(line, [PLAIN | {BOLD}] * len(line))]
+        # One entity for the whole line, since a part with buttons keeps room for only one.
+        added = [Entity(start, utf16_units(line), CODE if _APP_LINK.search(line) else BOLD)] if line else []
         edited = replace(self, text=kept + line, entities=(*self.entities, *added))
         return edited._content("") | {"reply_markup": _keyboard(())}
 
     def _content(self, note: str) -> dict[str, Any]:
         return {
             "text": note + self.text,
-            "entities": [entity.to_json(utf16_units(note)) for entity in self.entities],
+            "entities": [entity.to_json(utf16_units(note)) for entity in self.entities[:MOST_ENTITIES]],
             "link_preview_options": {"is_disabled": True},
         }
 
@@ -81,7 +91,7 @@ def callback_data(button: Button) -> str:
 
 
 def _keyboard(buttons: Sequence[Button]) -> dict[str, Any]:
-    keys = [{"text": button.label, "callback_data": callback_data(button)} for button in buttons]
+    keys = [{"text": mask(button.label), "callback_data": callback_data(button)} for button in buttons]
     narrow = 0 < len(keys) <= 4 and sum(len(button.label) for button in buttons) <= ROW_CHARACTERS
     return {"inline_keyboard": [keys] if narrow else [[key] for key in keys]}
 
@@ -95,7 +105,7 @@ def split_plain(lines: Sequence[str], buttons: tuple[Button, ...] = ()) -> list[
     text, styles = "", []
     for block in lines:
         mark, style = ("│ ", PLAIN | {CODE}) if isinstance(block, Quoted) else ("", PLAIN)
-        for line in printable(block).splitlines() or [""]:
+        for line in mask(printable(block)).splitlines() or [""]:
             text += f"{mark}{line}\n"
             styles += [*[PLAIN] * len(mark), *[style] * len(line), PLAIN]
     return _parts(text[:-1], styles[:-1], False, buttons)
@@ -103,9 +113,9 @@ def split_plain(lines: Sequence[str], buttons: tuple[Button, ...] = ()) -> list[
 
 def split_for_telegram(message: Message) -> list[TelegramPart]:
     """The title is a bold first line. A style that spans a cut goes on in the next part."""
-    body = render_styled(message.text)
+    body = render_styled(mask(message.text))
     text, styles = body.text, body.styles
-    if title := one_line(message.title):
+    if title := one_line(message.title and mask(message.title)):
         text, styles = f"{title}\n{text}", [*[PLAIN | {BOLD}] * len(title), PLAIN, *styles]
     if message.speech:
         return [_captioned(message.speech, text, styles, message.silent)]
@@ -114,18 +124,27 @@ def split_for_telegram(message: Message) -> list[TelegramPart]:
 
 def _captioned(speech: Speech, text: str, styles: list[Styles], silent: bool) -> TelegramPart:
     """The caption is as much of the written message as fits, which begins with its title and source."""
-    first, *rest = slices_of(text, CAPTION_UNITS - utf16_units(f"{_NOTE}…"), utf16_units)
-    caption = text[first] + ("…" if rest else "")
-    return TelegramPart(caption, _entities(text[first], styles[first]), silent, speech=speech)
+    (caption, entities), *rest = _pieces(text, styles, CAPTION_UNITS - utf16_units(f"{_NOTE}…"), MOST_ENTITIES)
+    return TelegramPart(caption + ("…" if rest else ""), entities, silent, speech=speech)
 
 
 def _parts(text: str, styles: list[Styles], silent: bool, buttons: tuple[Button, ...]) -> list[TelegramPart]:
     room = TEXT_UNITS - (AMENDMENT_UNITS if buttons else utf16_units(_NOTE))
-    *first, last = [
-        TelegramPart(text[piece], _entities(text[piece], styles[piece]), silent)
-        for piece in slices_of(text, room, utf16_units)
-    ] or [TelegramPart(BLANK, (), silent)]
+    pieces = _pieces(text, styles, room, MOST_ENTITIES - 1 if buttons else MOST_ENTITIES)
+    *first, last = [TelegramPart(*piece, silent) for piece in pieces] or [TelegramPart(BLANK, (), silent)]
     return [*first, replace(last, buttons=buttons)]
+
+
+def _pieces(text: str, styles: list[Styles], units: int, most: int) -> Iterator[tuple[str, tuple[Entity, ...]]]:
+    """Cut a text into pieces of at most so many `units`, each with at `most` so many entities."""
+    for piece in slices_of(text, units, utf16_units):
+        rest, rest_styles = text[piece], styles[piece]
+        while len(entities := _entities(rest, rest_styles)) > most:
+            head = slices_of(rest, entities[most].offset, utf16_units)[0]
+            yield from _pieces(rest[head], rest_styles[head], units, most)
+            rest, rest_styles = rest[head.stop :], rest_styles[head.stop :]
+        if rest.strip():
+            yield rest, entities
 
 
 def _entities(text: str, styles: list[Styles]) -> tuple[Entity, ...]:

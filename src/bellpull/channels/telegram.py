@@ -105,7 +105,7 @@ class TelegramChannel(BotChannel[TelegramPart]):
 
     def _mending(self, method: str, arguments: dict[str, Any], now: datetime, speech: Speech | None = None) -> Response:
         endpoint, deadline, moved = self._endpoint.beside(self._url(method)), attempt_deadline(), False
-        # A 400 proves that nothing arrived, so each of the two that can be mended here is mended once.
+        # A 400 proves that nothing arrived, so each fault that can be mended here is mended once.
         while isinstance(answer := _post(endpoint, arguments, speech, deadline), Answer):
             reply = answer.document()
             new_chat_id = _parameter(reply, "migrate_to_chat_id")
@@ -119,6 +119,8 @@ class TelegramChannel(BotChannel[TelegramPart]):
                 return Response(Outcome(Verdict.REJECTED, f"{cause} (HTTP 400)"))
             elif answer.status == 400 and _says(reply, "not modified"):
                 return Response(SENT)
+            elif answer.status == 400 and _says(reply, "thread|topic") and "message_thread_id" in arguments:
+                del arguments["message_thread_id"]  # The topic was closed or deleted, so the chat itself gets it.
             elif answer.status == 400 and _says(reply, "entit") and arguments["entities"]:
                 arguments["entities"] = []
             else:

@@ -29,7 +29,11 @@ def pair(channel: str | None, take_waiting: bool, as_json: bool) -> None:
 
 
 def _link(link: Any) -> list[str]:
-    return [link["url"], f"Open this and press Start. It works once, until {local_time(link['expires_at'])}."]
+    return [
+        link["url"],
+        f"Open this and press Start. It works once, until {local_time(link['expires_at'])}.",
+        link["group_advice"],
+    ]
 
 
 @telegram.command("list")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bellpull.base.errors import BellpullError, Invalid
+from bellpull.base.masking import MASK, mask
 from bellpull.base.sections.voice import VoiceConfig
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
@@ -73,12 +74,16 @@ class Studio:
 
 
 def lines_for(voice: Voice, title: str | None, text: str) -> list[str]:
-    lines = spoken_lines(title, text)
+    lines = spoken_lines(title and _without_secrets(title), _without_secrets(text))
     if not any(map(str.isalnum, "".join(lines))):
         raise Invalid("It has no words to speak.", "Give it some.")
     if script := voice.foreign_script("\n".join(lines)):
         raise Invalid(f"The voice {voice.name} cannot speak {script} script.", "Choose a voice for that language.")
     return lines
+
+
+def _without_secrets(text: str) -> str:
+    return mask(text).replace(MASK, " secret ")
 
 
 class VoiceNoteArguments(Creating):

@@ -26,7 +26,7 @@ _WORDS = {
     **{61: "light rain", 63: "rain", 65: "heavy rain", 66: "light freezing rain", 67: "freezing rain"},
     **{71: "light snow", 73: "snow", 75: "heavy snow", 77: "snow grains"},
     **{80: "light showers", 81: "showers", 82: "heavy showers", 85: "light snow showers", 86: "snow showers"},
-    **{95: "thunderstorm", 96: "thunderstorm with hail", 99: "thunderstorm with heavy hail"},
+    **{95: "thunderstorm", 96: "thunderstorm with hail", 97: "heavy thunderstorm", 99: "thunderstorm with heavy hail"},
 }
 
 Shape = TypeVar("Shape", bound=BaseModel)

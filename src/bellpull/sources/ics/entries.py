@@ -47,6 +47,8 @@ class Entry:
     # The calendar's X-WR-TIMEZONE.
     home: tzinfo | None
     rules: tuple[str, ...]
+    # EXRULE: the starts that these rules give are left out.
+    removing_rules: tuple[str, ...]
     # Further starts, each with its own end if it has one.
     added: tuple[tuple[date, date | timedelta | None], ...]
     removed: tuple[date, ...]
@@ -131,6 +133,9 @@ def _entry(properties: Properties, calendar: _Calendar) -> Entry:
     def times(name: str) -> list[date | timedelta | tuple[date, date | timedelta]]:
         return [each for line in properties.get(name, ()) for each in _times(line.decode(), calendar.zones)]
 
+    def rules(name: str) -> tuple[str, ...]:
+        return tuple({rule for line in properties.get(name, ()) if (rule := line.partition(b":")[2].decode())})
+
     def moment(name: str) -> date | None:
         if len(found := set(times(name))) > 1:
             raise ValueError(f"{name} is given twice")
@@ -153,7 +158,8 @@ def _entry(properties: Properties, calendar: _Calendar) -> Entry:
         start=start,
         end=end,
         home=calendar.zones.named(name) if (name := calendar.own.get("X-WR-TIMEZONE")) else None,
-        rules=tuple({rule for line in properties.get("RRULE", ()) if (rule := line.partition(b":")[2].decode())}),
+        rules=rules("RRULE"),
+        removing_rules=rules("EXRULE"),
         added=tuple(each if isinstance(each, tuple) else (_date(each), None) for each in times("RDATE")),
         removed=tuple(map(_date, times("EXDATE"))),
         replaces=replaces,

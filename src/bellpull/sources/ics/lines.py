@@ -10,7 +10,7 @@ from bellpull.sources.download import SourceFault
 
 _WANTED = re.compile(
     r"^\ufeff?((?:BEGIN|END|METHOD|X-WR-TIMEZONE|TZID|TZOFFSETFROM|TZOFFSETTO|UID|SEQUENCE|STATUS|SUMMARY|LOCATION"
-    r"|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|X-MICROSOFT-CDO-ALLDAYEVENT|X-DECLINED) ?[;:].*)",
+    r"|DTSTART|DTEND|DURATION|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|X-MICROSOFT-CDO-ALLDAYEVENT|X-DECLINED) ?[;:].*)",
     re.IGNORECASE | re.MULTILINE,
 )
 # Google names a person's own calendar by their address. Other feeds do not say whose they are.

@@ -119,16 +119,22 @@ class _Series:
 
     def _slots(self, first: datetime, horizon: datetime) -> dict[datetime, timedelta | None]:
         """Each with its own length, if it has one."""
-        rules = () if self._head.replaces else self._head.rules
-        if len(rules) > _MOST_RULES:
+        rules, removing = ((), ()) if self._head.replaces else (self._head.rules, self._head.removing_rules)
+        if max(len(rules), len(removing)) > _MOST_RULES:
             raise ValueError("there are too many rules")
         slots: dict[datetime, timedelta | None] = {} if rules else {first: None}
         for rule in map(read_rule, rules):
-            last = min(horizon, self._until(rule["UNTIL"])) if "UNTIL" in rule else horizon
-            slots |= dict.fromkeys(takewhile(last.__ge__, chain([first], repeats(rule, first))))
+            slots |= dict.fromkeys(self._within(rule, horizon, chain([first], repeats(rule, first))))
         for start, end in self._head.added:
             slots[self._slot(start)] = None if end is None else self._length(start, end)
+        for rule in map(read_rule, removing):
+            for slot in self._within(rule, horizon, repeats(rule, first)):
+                slots.pop(slot, None)
         return slots
+
+    def _within(self, rule: dict[str, str], horizon: datetime, slots: Iterator[datetime]) -> Iterator[datetime]:
+        last = min(horizon, self._until(rule["UNTIL"])) if "UNTIL" in rule else horizon
+        return takewhile(last.__ge__, slots)
 
     def _until(self, text: str) -> datetime:
         until = read_time(text)

@@ -4,6 +4,7 @@ import re
 from datetime import timedelta
 from typing import Any
 
+from bellpull.base.masking import mask
 from bellpull.base.shorthand import read_answer
 from bellpull.base.terminal import cut
 from bellpull.channels.contract import Button
@@ -74,7 +75,7 @@ def show_card(visit: Visit, decision: Any) -> None:
     if posts:
         visit.show(posts)
     else:
-        visit.say(_result(decision), Quoted(cut(decision["summary"], 300)))
+        visit.say(_result(decision), Quoted(cut(mask(decision["summary"]), 300)))
 
 
 def _find(visit: Visit, identifier: str | None) -> Any:
@@ -113,9 +114,9 @@ def _approve(visit: Visit, post: Post, decision: Any, note: str | None) -> None:
     lines = [
         f"{subject} is {'high risk, and is ' * risky}not approved yet. Confirm it here, or reply to this with confirm.",
         " ".join(filter(None, [decision["kind"], decision["target"]])),
-        Quoted(cut(decision["summary"], 300)),
+        Quoted(cut(mask(decision["summary"]), 300)),
         *(
-            ["It will be done now and as drafted. The agent only gets this note:", Quoted(cut(note, 300))]
+            ["It will be done now and as drafted. The agent only gets this note:", Quoted(cut(mask(note), 300))]
             if note
             else []
         ),

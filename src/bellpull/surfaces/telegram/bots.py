@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -64,6 +65,26 @@ class BotStates(Document):
     bots: dict[str, BotState] = {}  # noqa: RUF012 - pydantic copies it
 
 
+@dataclass(frozen=True)
+class Profile:
+    """What Telegram's `getMe` says of a bot."""
+
+    username: str
+    # In groups it is given only commands and replies to its own messages, and no mentions. That is Telegram's default.
+    privacy_mode: bool
+
+    @classmethod
+    def of(cls, me: dict[str, Any]) -> "Profile":
+        return cls(str(me.get("username")), not me.get("can_read_all_group_messages"))
+
+    @property
+    def group_advice(self) -> str:
+        ways = f"In a group, write /ask@{self.username} and a question, or reply to one of the bot's messages."
+        if self.privacy_mode:
+            return f"{ways} Privacy mode is on, so a mention reaches the bot only where it is an administrator."
+        return f"{ways} A mention works too, if the bot was added after its privacy mode was switched off."
+
+
 class Bot:
     """One bot, with every channel that sends through it. It has a single queue of updates however many those are."""
 
@@ -101,13 +122,20 @@ class Bot:
     def receiving(self, state: BotState, now: datetime) -> bool:
         return self.listens(state, now) and not (state.rivalry and state.rivalry.waiting(now))
 
+    def profile(self, now: datetime) -> Profile | None:
+        """None if Telegram does not answer. This and the next two ask it, so call them outside any transaction."""
+        found = self.api.ask("getMe", {}, now).result
+        return Profile.of(found) if isinstance(found, dict) else None
+
+    def may_be_named(self, username: str, now: datetime) -> bool:
+        """True too if its name cannot be learned, so that no message to it is dropped."""
+        if self._username is None and (profile := self.profile(now)):
+            self._username = profile.username.lower()
+        return self._username in (None, username)
+
     def is_mentioned(self, text: str, now: datetime) -> bool:
-        """May ask Telegram for the bot's name, so it is called outside any transaction."""
-        names = re.findall(r"(?<!\w)@(\w+bot)\b", text.lower())
-        if names and self._username is None:
-            found = self.api.ask("getMe", {}, now).result
-            self._username = str(found.get("username")).lower() if isinstance(found, dict) else None
-        return self._username in names
+        named = re.findall(r"(?<!\w)@(\w+bot)\b", text.lower())
+        return any(self.may_be_named(name, now) for name in named)
 
     def _reach(self, now: datetime) -> Reach:
         with self._database.read() as tx:

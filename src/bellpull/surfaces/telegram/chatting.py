@@ -6,13 +6,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from bellpull.channels.contract import Message
-from bellpull.channels.entities import TEXT_UNITS, TelegramPart, split_for_telegram, split_plain
+from bellpull.channels.entities import MOST_ENTITIES, TEXT_UNITS, TelegramPart, split_for_telegram, split_plain
 from bellpull.channels.splitting import utf16_units
 from bellpull.channels.telegram_contract import receipts_begin
 from bellpull.core.database import Tx
 from bellpull.surfaces.telegram import posts
 from bellpull.surfaces.telegram.bots import Bot
 from bellpull.surfaces.telegram.posts import Post, Reply
+from bellpull.surfaces.telegram.updates import Heard
 from bellpull.surfaces.telegram.visit import Visit
 from bellpull.turns import conversations
 from bellpull.turns.conversations import Hearing, Said
@@ -27,18 +28,27 @@ _MARGIN = 100
 _WITHHELD = "(A forwarded message. Its text is withheld from an agent with a shell, unless the owner pastes it.)"
 
 
-def conversation_of(bot: Bot, chat: int) -> str:
-    return f"{KIND} {bot.id} {chat}"
+def conversation_of(bot: Bot, heard: Heard) -> str:
+    """Each topic of a chat is a conversation of its own."""
+    return f"{KIND} {bot.id} {heard.chat}" + (f" {heard.topic}" if heard.topic else "")
+
+
+def _text(heard: Heard) -> str:
+    """The words without any /ask. The agent is told of an attachment, so that it does not guess what is in it."""
+    words = heard.command[1]
+    if heard.attachment is None:
+        return words
+    return f"{words}\n\n(This is the caption of an attachment that you cannot see: {heard.attachment}.)"
 
 
 def from_owner(tx: Tx, bot: Bot, visit: Visit) -> None:
     heard, post = visit.heard, visit.post
     withheld = heard.quotes_stranger and bot.agents.serving(Audience.PLAIN) is None
     said = Said(
-        conversation=conversation_of(bot, heard.chat),
-        text=heard.text,
+        conversation=conversation_of(bot, heard),
+        text=_text(heard),
         quote=post.part.text if post else _WITHHELD if withheld else heard.quote,
-        notices=post.notices if post else (),
+        notices=(post.notices or ((post.subject,) if post.subject else ())) if post else (),
         written_at=visit.written_earlier,
         hearing=Hearing(bot.names, receipts_begin(heard.chat)),
     )
@@ -49,23 +59,32 @@ def from_member(tx: Tx, bot: Bot, visit: Visit) -> None:
     heard = visit.heard
     # Each member has a source, and so decisions, of their own. An agent never sees the id itself.
     source = f"member-{hashlib.sha256(f'{bot.id} {heard.user}'.encode()).hexdigest()[:8]}@telegram"
-    said = Said(f"{conversation_of(bot, heard.chat)} {_SHARED}", heard.text, heard.quote)
+    said = Said(f"{conversation_of(bot, heard)} {_SHARED}", _text(heard), heard.quote)
     conversations.by_member(tx, said, source, visit.now)
 
 
 def reply(bots: Sequence[Bot], tx: Tx, turn: Turn, text: str, outcomes: Sequence[Effect], now: datetime) -> None:
-    _, bot_id, chat, *shared = (turn.conversation or "").split()
+    conversation = turn.conversation or ""
+    shared = conversation.endswith(_SHARED)
+    _, bot_id, chat, *topics = conversation.removesuffix(_SHARED).split()
+    topic = int(topics[0]) if topics else None
     for bot in bots:
         # The chat may have been unpaired while the agent was thinking.
         if bot.id == bot_id and (shared or int(chat) in bot.owners(bot.state(tx))):
-            posts.enqueue(tx, bot, [Reply(int(chat), Post(part)) for part in _parts(turn, text, outcomes)], now)
+            parts = posts.ringing_once(_parts(turn, text, outcomes))
+            posts.enqueue(tx, bot, [Reply(int(chat), Post(part), topic) for part in parts], now)
+
+
+def _fit_together(first: TelegramPart, second: TelegramPart) -> bool:
+    short = utf16_units(first.text + second.text) <= TEXT_UNITS - _MARGIN
+    return short and len(first.entities + second.entities) <= MOST_ENTITIES
 
 
 def _parts(turn: Turn, text: str, outcomes: Sequence[Effect]) -> list[TelegramPart]:
     """The two are rendered apart, so that no markup in the reply can hide or restyle the outcomes."""
     said = split_for_telegram(Message(turn.id, None, text)) if text else []
     done = split_plain([each.line for each in outcomes]) if outcomes else []
-    if not (said and done) or utf16_units(said[-1].text + done[0].text) > TEXT_UNITS - _MARGIN:
+    if not (said and done and _fit_together(said[-1], done[0])):
         return said + done
     above = f"{said[-1].text}\n\n"
     moved = (replace(each, offset=each.offset + utf16_units(above)) for each in done[0].entities)

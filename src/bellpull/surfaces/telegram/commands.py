@@ -5,12 +5,14 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from bellpull.base.masking import mask
 from bellpull.base.shorthand import NOTHING, read_snooze
 from bellpull.base.terminal import cut, excerpt
 from bellpull.channels.entities import Quoted
 from bellpull.core.zone import owner_zone
 from bellpull.surfaces.telegram.answering import show_card
 from bellpull.surfaces.telegram.ringing import answer_ring, carries_rings, is_ring
+from bellpull.surfaces.telegram.updates import ASK
 from bellpull.surfaces.telegram.visit import Visit
 from bellpull.when import split_sentence
 
@@ -29,12 +31,21 @@ HELP = (
     "/status — how things stand",
     "",
     "Reply to a card to answer it, or to a reminder with done or a time such as 20m.",
-    "Anything else goes to your agent, if one is configured.",
+    "Anything else goes to your agent, if one is configured. In a group, begin with /ask; /help there says more.",
 )
 
 
 def _help(visit: Visit, _words: str) -> None:
     visit.say(*HELP)
+
+
+def _ask(visit: Visit, words: str) -> None:
+    if not visit.has_agent:
+        visit.say("No agent is configured, so nothing was passed on. See /help.")
+    elif words:
+        visit.for_agent = True
+    else:
+        visit.say("Write your question after the command, as in /ask what is on today?")
 
 
 def _remind(visit: Visit, words: str) -> None:
@@ -141,11 +152,11 @@ def _why(visit: Visit, words: str) -> None:
 
 
 def _gist(item: Any, most: int) -> Quoted:
-    return Quoted(excerpt(" — ".join(filter(None, [item.get("title"), item["text"]])), most))
+    return Quoted(excerpt(" — ".join(map(mask, filter(None, [item.get("title"), item["text"]]))), most))
 
 
 def _step(visit: Visit, happening: Any) -> str:
-    return f"{visit.time(happening['at'])} {' '.join(happening['sentence'].split())}"
+    return f"{visit.time(happening['at'])} {' '.join(mask(happening['sentence']).split())}"
 
 
 def _outline(visit: Visit, identifier: str) -> list[str]:
@@ -201,6 +212,7 @@ def _page(visit: Visit, _words: str) -> None:
 COMMANDS: dict[str, Callable[[Visit, str], None]] = {
     "start": _help,
     "help": _help,
+    ASK: _ask,
     "remind": _remind,
     "snooze": _snooze,
     "season": _season,

@@ -2,49 +2,46 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any
-
-from sqlalchemy import Row, delete, insert, select, update
 
 from bellpull.base import failures
+from bellpull.base.backoff import back_off
 from bellpull.base.clock import monotonic
 from bellpull.base.errors import own_fault
+from bellpull.base.timetext import show_moment
 from bellpull.channels.contract import ATTEMPT_SECONDS, SENT, Outcome, Verdict
 from bellpull.channels.telegram_contract import address_of
 from bellpull.core.database import Database, Tx
 from bellpull.core.leases import Leases, slept_since
-from bellpull.core.loops import Loop
-from bellpull.notices import troubles
+from bellpull.core.loops import Loop, earliest
+from bellpull.core.zone import owner_zone
+from bellpull.notices import ledger, troubles
 from bellpull.notices.deliveries import AMENDMENTS
 from bellpull.notices.lineup import ChannelState, Trouble, worsened
-from bellpull.notices.tables import amendments, deliveries
+from bellpull.notices.pacing import Pacing
 from bellpull.surfaces.telegram.bots import Bot
-from bellpull.surfaces.telegram.posts import ERRAND, Edit, Errand, Reply, delivered, prompted
-from bellpull.surfaces.telegram.tables import outgoing, prompts
+from bellpull.surfaces.telegram.jobs import Job, is_final, waiting_jobs
+from bellpull.surfaces.telegram.posts import Edit, Reply
+from bellpull.turns.conversations import LATE
 
 log = logging.getLogger(__name__)
 
-# An answer that is later than this is no use, and must not hold up newer ones for ever.
-REPLY_LIFETIME = timedelta(hours=1)
-_FINAL = (Verdict.SENT, Verdict.REJECTED, Verdict.GONE)
-
-
-@dataclass(frozen=True)
-class _Job:
-    # None if there is nothing left to send, and only the record needs closing.
-    errand: Errand | None
-    record: Callable[[Tx, Outcome, datetime], None]
-    repeat: bool = False
+# A job that has failed for this long, while Telegram answers other calls, is set aside so that the rest can go.
+PATIENCE = timedelta(seconds=5)
+FIRST_RETRY = timedelta(seconds=10)
+SLOWEST_RETRY = timedelta(minutes=10)
+ALARM_GAP = timedelta(days=1)
 
 
 class Courier(Loop):
-    """Each step records the previous attempt and claims the next in one commit, as a sender does."""
+    """Each step records the previous attempt and claims the next in one commit, as a sender does.
+
+    While Telegram is down every job waits, so that they keep their order.
+    """
 
     follows = AMENDMENTS
-    step_seconds = 2 * ATTEMPT_SECONDS
+    step_seconds = 3 * ATTEMPT_SECONDS
 
     def __init__(self, bot: Bot, database: Database, leases: Leases) -> None:
         self.name = f"courier {bot.name}"
@@ -52,31 +49,35 @@ class Courier(Loop):
         self._database = database
         self._leases = leases
         self._lease = f"telegram {bot.id} replies"
-        self._done: tuple[_Job, Outcome] | None = None
+        self._done: tuple[Job, Outcome] | None = None
         self._trouble: Trouble | None = None
+        # What waits apart from the rest: a job by its key, or all replies to a chat that is gone by the chat's id.
+        self._aside: dict[str | int, Trouble] = {}
+        self._alarmed_at: dict[str, datetime] = {}
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.write() as tx:
             self._record(tx, now)
-            job = self._pause(tx, now) or self._queued(tx, now) or self._prompt(tx) or self._card(tx)
-            if isinstance(job, _Job):
+            job = self._pause(tx, now) or self._next(tx, now)
+            if isinstance(job, Job):
+                job.begin(tx)
+                send = self._prepare(tx, job, now)
                 self._leases.take(tx, self._lease, now)
             elif self._done:
                 self._leases.release(tx, self._lease)
             claimed = monotonic()
         self._done = None
-        if not isinstance(job, _Job):
+        if not isinstance(job, Job):
             return job
         if slept_since(claimed):
-            self._done = _Job(None, lambda *_: None), Outcome(Verdict.UNKNOWN, "bellpull was paused")
+            self._done = Job(job.key, None, lambda *_: None), Outcome(Verdict.UNKNOWN, "bellpull was paused")
             return now  # Another process may have sent it. If none has, it is still queued.
-        outcome = self._attempt(job, now)
-        if outcome.verdict is not Verdict.SENT:
-            failures.note("telegram reply")
-        if outcome.verdict is not Verdict.SENT and not (self._trouble and self._trouble.detail == outcome.detail):
-            log.warning("%s did not confirm a reply or an edit: %s", self._bot.name, outcome.detail)
-        self._trouble = None if outcome.verdict in _FINAL else worsened(self._trouble, outcome, now, now)
+        try:
+            outcome = send()
+        except Exception as fault:  # noqa: BLE001 - a library's own words may quote the token
+            outcome = Outcome(Verdict.TEMPORARY, own_fault(fault))
         self._done = job, outcome
+        self._plan_retry(job, outcome, timedelta(seconds=monotonic() - claimed), now)
         return now
 
     def finish(self, now: datetime) -> None:
@@ -84,29 +85,6 @@ class Courier(Loop):
             with self._database.write() as tx:
                 self._record(tx, now)
                 self._leases.release(tx, self._lease)
-
-    def _attempt(self, job: _Job, now: datetime) -> Outcome:
-        errand, write = job.errand, self._bot.api.write
-        try:
-            if isinstance(errand, Reply):
-                return write("sendMessage", {"chat_id": errand.chat} | errand.post.part.to_json(repeat=job.repeat), now)
-            if isinstance(errand, Edit):
-                return write("editMessageText", address_of(errand.receipt) | errand.part.amended(errand.line), now)
-        except Exception as fault:  # noqa: BLE001 - a library's own words may quote the token
-            return Outcome(Verdict.REJECTED, own_fault(fault))
-        return SENT
-
-    def _record(self, tx: Tx, now: datetime) -> None:
-        if self._done is None:
-            return
-        job, outcome = self._done
-        job.record(tx, outcome, now)
-        for name in self._bot.names:
-            # The limit is the bot's, so the outbox keeps to it too, and hears when it is over.
-            trouble = ChannelState.load(tx).troubles.get(name)
-            over = trouble and trouble.rate_limited and not trouble.waiting(now) and outcome.receipt
-            if outcome.verdict is Verdict.RATE_LIMITED or over:
-                troubles.note_outcome(tx, name, outcome, now, now)
 
     def _pause(self, tx: Tx, now: datetime) -> datetime | None:
         limits = [
@@ -117,55 +95,92 @@ class Courier(Loop):
         ends = [trouble.retry_at for trouble in (*limits, self._trouble) if trouble and trouble.waiting(now)]
         return max(ends, default=None) or self._leases.of_others(tx, now).get(self._lease)
 
-    def _queued(self, tx: Tx, now: datetime) -> _Job | None:
-        row = tx.execute(
-            select(outgoing).where(outgoing.c.bot == self._bot.id).order_by(outgoing.c.seq).limit(1)
-        ).first()
-        if row is None:
-            return None
-        errand = ERRAND.validate_python(row.content) if now - row.created_at < REPLY_LIFETIME else None
-        tx.execute(update(outgoing).where(outgoing.c.seq == row.seq).values(uncertain=True))
-        return _Job(errand, partial(self._record_queued, row, errand), repeat=row.uncertain)
+    def _next(self, tx: Tx, now: datetime) -> Job | datetime | None:
+        """The first job that is not set aside; else the first whose wait is over; else when one's will be."""
+        retries, ends = [], []
+        for job in waiting_jobs(tx, self._bot):
+            own = self._aside.get(job.key)
+            chat = self._aside.get(job.errand.chat) if isinstance(job.errand, Reply) else None
+            if waits := [each.retry_at for each in (own, chat) if each and each.waiting(now)]:
+                ends.append(max(waits))
+            elif own:
+                retries.append(job)
+            else:
+                return job
+        if not (retries or ends):
+            self._aside.clear()
+        return retries[0] if retries else earliest(ends)
 
-    def _record_queued(self, row: Row[Any], errand: Errand | None, tx: Tx, outcome: Outcome, now: datetime) -> None:
-        bot, this, receipt = self._bot, outgoing.c.seq == row.seq, outcome.receipt
-        if outcome.verdict in _FINAL:
-            tx.execute(delete(outgoing).where(this))
-        elif outcome.verdict is not Verdict.UNKNOWN:
-            tx.execute(update(outgoing).where(this).values(uncertain=row.uncertain))
-        if not (receipt and isinstance(errand, Reply)):
+    def _prepare(self, tx: Tx, job: Job, now: datetime) -> Callable[[], Outcome]:
+        """The attempt, to be made outside the transaction. A late reply says so, and keeps quiet hours."""
+        errand, row, write = job.errand, job.queued, self._bot.api.write
+        if isinstance(errand, Edit):
+            return lambda: write("editMessageText", address_of(errand.receipt) | errand.part.amended(errand.line), now)
+        if errand is None or row is None:
+            return lambda: SENT
+        zone, late = owner_zone(tx), now - row.created_at > LATE
+        # Only the owner may learn the owner's local time.
+        own = errand.chat in self._bot.owners(self._bot.state(tx))
+        remark = f"(Delayed since {show_moment(row.created_at, now, zone)}.)" if own else "(Delayed.)"
+        arguments = {"chat_id": errand.chat} | errand.post.part.to_json(repeat=row.uncertain, remark=remark * late)
+        if errand.topic:
+            arguments["message_thread_id"] = errand.topic
+        if late and own and Pacing.load(tx).quiet_at(now, zone):
+            arguments["disable_notification"] = True
+        return partial(write, "sendMessage", arguments, now)
+
+    def _plan_retry(self, job: Job, outcome: Outcome, took: timedelta, now: datetime) -> None:
+        chat = job.errand.chat if isinstance(job.errand, Reply) else 0
+        before = self._aside.get(job.key) or self._aside.get(chat) or self._trouble
+        if outcome.verdict is not Verdict.SENT:
+            failures.note("telegram reply")
+            if not (before and before.detail == outcome.detail):
+                log.warning("%s did not confirm a reply or an edit: %s", self._bot.name, outcome.detail)
+        trouble, self._trouble = worsened(before, outcome, now, now), None
+        self._aside.pop(chat, None)
+        if is_final(job.errand, outcome):
+            self._aside.pop(job.key, None)
+        elif outcome.verdict is Verdict.GONE:
+            self._aside[chat] = trouble
+        elif job.key in self._aside or (not trouble.rate_limited and self._fails_alone(trouble, took, now)):
+            earlier = self._aside[job.key].failures if job.key in self._aside else 0
+            retry_at = now + took + back_off(FIRST_RETRY, earlier, SLOWEST_RETRY)
+            self._aside[job.key] = trouble.model_copy(update={"retry_at": retry_at, "failures": earlier + 1})
+        else:
+            self._trouble = trouble
+
+    def _fails_alone(self, trouble: Trouble, took: timedelta, now: datetime) -> bool:
+        return now + took - trouble.since >= PATIENCE and self._bot.profile(now) is not None
+
+    def _record(self, tx: Tx, now: datetime) -> None:
+        if self._done is None:
             return
-        # The channel may have had another bot before, whose messages had the same numbers.
-        tx.execute(delete(deliveries).where(deliveries.c.channel.in_(bot.names), deliveries.c.receipt == receipt))
-        tx.execute(delete(prompts).where(prompts.c.bot == bot.id, prompts.c.receipt == receipt))
-        if subject := errand.post.subject:
-            prompt = {"bot": bot.id, "receipt": receipt, "subject": subject, "created_at": now, "content": row.content}
-            tx.execute(insert(prompts), prompt | {"shown": "" if errand.post.part.buttons else None})
+        job, outcome = self._done
+        job.record(tx, outcome, now)
+        self._alarm(tx, job, outcome, now)
+        for name in self._bot.names:
+            # The limit is the bot's, so the outbox keeps to it too, and hears when it is over.
+            trouble = ChannelState.load(tx).troubles.get(name)
+            over = trouble and trouble.rate_limited and not trouble.waiting(now) and outcome.receipt
+            if outcome.verdict is Verdict.RATE_LIMITED or over:
+                troubles.note_outcome(tx, name, outcome, now, now)
 
-    def _prompt(self, tx: Tx) -> _Job | None:
-        amended = select(prompts, amendments.c.text).join(amendments, amendments.c.subject == prompts.c.subject)
-        row = tx.execute(amended.where(prompts.c.bot == self._bot.id, prompts.c.shown != amendments.c.text)).first()
-        if row is None:
-            return None
-
-        def record(tx: Tx, outcome: Outcome, _now: datetime) -> None:
-            if outcome.verdict in _FINAL:
-                tx.execute(update(prompts).where(prompts.c.seq == row.seq).values(shown=row.text))
-
-        return _Job(Edit(row.receipt, prompted(row.content).part, row.text), record)
-
-    def _card(self, tx: Tx) -> _Job | None:
-        due = select(deliveries).where(deliveries.c.amend_at.is_not(None), deliveries.c.channel.in_(self._bot.names))
-        row = tx.execute(due.order_by(deliveries.c.amend_at).limit(1)).first()
-        if row is None:
-            return None
-        current = select(amendments.c.text).where(amendments.c.subject == row.subject)
-        line, post = tx.execute(current).scalar(), delivered(tx, row)
-
-        def record(tx: Tx, outcome: Outcome, now: datetime) -> None:
-            # The decision may have moved on while the edit was in flight. One that must be tried again goes last.
-            settled = outcome.verdict in _FINAL and tx.execute(current).scalar() == line
-            this = deliveries.c.channel == row.channel, deliveries.c.receipt == row.receipt
-            tx.execute(update(deliveries).where(*this).values(amend_at=None if settled else now))
-
-        return _Job(Edit(row.receipt, post.part, line) if post and line else None, record)
+    def _alarm(self, tx: Tx, job: Job, outcome: Outcome, now: datetime) -> None:
+        """Tell the owner of a reply to them that is refused or stuck, each at most once a day."""
+        if not (isinstance(job.errand, Reply) and job.queued):
+            return
+        subject = f"telegram {job.key}"
+        if outcome.verdict is Verdict.SENT:
+            ledger.withdraw(tx, subject, now)
+            return
+        if outcome.verdict is Verdict.REJECTED:
+            fate = "was refused, and will not be sent"
+        elif (job.key in self._aside or job.errand.chat in self._aside) and now - job.queued.created_at > LATE:
+            fate = "has not arrived, and is still being tried"
+        else:
+            return
+        last = self._alarmed_at.get(fate)
+        if job.errand.chat in self._bot.owners(self._bot.state(tx)) and not (last and abs(now - last) < ALARM_GAP):
+            self._alarmed_at[fate] = now
+            text = f"A reply to you through `{self._bot.name}` {fate}: {outcome.detail}."
+            ledger.raise_alarm(tx, f"{text} `bellpull turns` has what your agent wrote.", now, subject)

@@ -1,5 +1,6 @@
 """Making a private chat the owner's, listing such chats, and unpairing them."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from datetime import datetime
@@ -19,7 +20,8 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import troubles
 from bellpull.notices.lineup import ChannelState
 from bellpull.surfaces.telegram import posts
-from bellpull.surfaces.telegram.bots import CODE_LIFETIME, POLLING, Bot, BotState, Code, Pairing
+from bellpull.surfaces.telegram.bots import CODE_LIFETIME, POLLING, Bot, BotState, Code, Pairing, Profile
+from bellpull.surfaces.telegram.updates import is_service
 
 _OWN_BOT = "Give bellpull a bot of its own, from @BotFather. It can go on sending through this one."
 
@@ -36,6 +38,10 @@ class PairingLink(Result):
     url: str
     """Whoever opens this and presses Start becomes the owner. It works once, and replaces any earlier link."""
     expires_at: datetime
+    privacy_mode: bool
+    """Whether Telegram gives the bot only commands and replies in groups. Private chats are not affected."""
+    group_advice: str
+    """How to reach the bot in a group."""
 
 
 class UnpairArguments(Arguments):
@@ -76,12 +82,18 @@ class PairingOperations:
             raise Conflict(f"`{bot.name}` has `receive = false`, so it only sends.", "Remove that key and restart.")
         state = bot.state(call.tx)
         careful = not (args.take_waiting or bot.receiving(state, call.now))
-        username = call.fetch(lambda: _inspect(bot, state, call.now, careful=careful))
+        profile = call.fetch(lambda: _inspect(bot, state, call.now, careful=careful))
         code, until = secrets.token_urlsafe(24), call.now + CODE_LIFETIME
         bot.change(call.tx, code=Code(digest=digest_of(code), until=until), rivalry=None)
         call.tx.hint(POLLING)
-        url = f"https://t.me/{username}?start={code}"
-        return PairingLink(channel=bot.name, url=url, expires_at=until.astimezone(owner_zone(call.tx)))
+        url = f"https://t.me/{profile.username}?start={code}"
+        return PairingLink(
+            channel=bot.name,
+            url=url,
+            expires_at=until.astimezone(owner_zone(call.tx)),
+            privacy_mode=profile.privacy_mode,
+            group_advice=profile.group_advice,
+        )
 
     @operation(Role.OWNER, read_only=True)
     def list_telegram_chats(self, call: Call, args: Arguments) -> BotList:
@@ -131,8 +143,8 @@ def redeem(tx: Tx, bot: Bot, code: str, pairing: Pairing) -> bool:
     return True
 
 
-def _inspect(bot: Bot, state: BotState, now: datetime, *, careful: bool) -> str:
-    """The bot's username, once nothing shows that its updates are another program's."""
+def _inspect(bot: Bot, state: BotState, now: datetime, *, careful: bool) -> Profile:
+    """The bot's profile, once nothing shows that its updates are another program's."""
 
     def ask(method: str, shape: type) -> Any:
         response = bot.api.ask(method, {}, now)
@@ -141,7 +153,7 @@ def _inspect(bot: Bot, state: BotState, now: datetime, *, careful: bool) -> str:
             raise Unavailable(f"Telegram could not be asked about the bot: {cause}.", "Put that right and try again.")
         return response.result
 
-    username, webhook = ask("getMe", dict).get("username"), ask("getWebhookInfo", dict)
+    profile, webhook = Profile.of(ask("getMe", dict)), ask("getWebhookInfo", dict)
     if webhook.get("url"):
         raise Conflict("The bot has a webhook, so its messages belong to another program.", _OWN_BOT)
     if careful and (waiting := webhook.get("pending_update_count")):
@@ -152,13 +164,15 @@ def _inspect(bot: Bot, state: BotState, now: datetime, *, careful: bool) -> str:
                 f"The bot has waiting updates ({waiting}), which may be meant for another program.",
                 f"{_OWN_BOT} If nothing else reads it, run `bellpull telegram pair --take-waiting`.",
             )
-    return str(username)
+    return profile
 
 
 def _is_spare(update: Any, state: BotState) -> bool:
-    """Pressing Start, which is how every chat with a bot begins, leaves updates that nobody will miss."""
+    """Pressing Start, or adding the bot to a group, leaves updates that nobody will miss."""
+    if is_service(update):
+        return True
     match update:
-        case {"message": {"text": "/start"}} | {"my_chat_member": {"chat": {"type": "private"}}}:
+        case {"message": {"text": str(text)}} if re.fullmatch(r"/start(@\w+)?", text):
             return True
         case {"message": {"text": str(text)}} if (
             state.code and digest_of(text.removeprefix("/start ")) == state.code.digest

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from bellpull.base import failures
 from bellpull.base.backoff import back_off
 from bellpull.base.errors import Unavailable, own_fault
+from bellpull.base.masking import mask
 from bellpull.base.terminal import cut
 from bellpull.channels.contract import ATTEMPT_SECONDS, Outcome, Verdict
 from bellpull.channels.telegram_contract import Response
@@ -159,7 +160,7 @@ class Poller(Loop):
         self._early_since = None
         if heard.tap:
             # This only stops the button's spinner, and is worthless later, so it is tried once.
-            text = {"text": cut(toast, TOAST_CHARACTERS)} if toast else {}
+            text = {"text": cut(mask(toast), TOAST_CHARACTERS)} if toast else {}
             self._ask("answerCallbackQuery", {"callback_query_id": heard.tap, **text}, now)
         return now
 

@@ -1,7 +1,7 @@
 """The bot's own messages: queueing replies and edits, and tracing a message in a chat to what it is about."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -41,6 +41,7 @@ class Post:
 class Reply:
     chat: int
     post: Post
+    topic: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Edit:
 Errand = Reply | Edit
 ERRAND: TypeAdapter[Errand] = TypeAdapter(Errand)
 _POST = TypeAdapter(Post)
+
+
+def ringing_once(parts: Sequence[TelegramPart]) -> list[TelegramPart]:
+    """The parts of one long text, all but the first of them silent."""
+    return [*parts[:1], *(replace(part, silent=True) for part in parts[1:])]
 
 
 def enqueue(tx: Tx, bot: Bot, errands: Sequence[Errand], now: datetime) -> None:
@@ -94,7 +100,8 @@ def delivered(tx: Tx, delivery: Row[Any]) -> Post | None:
     if row is None or not members:
         return None
     parts = _posts(as_message(row.id, row.title, row.text, members, row.notice_class, silent=False))
-    return parts[min(delivery.part, len(parts) - 1)]
+    # Only the last part has a subject, however many parts there were when it was sent.
+    return parts[-1 if delivery.subject else min(delivery.part, len(parts) - 1)]
 
 
 def card_of(tx: Tx, subject: str, now: datetime) -> list[Post]:

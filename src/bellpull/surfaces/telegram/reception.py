@@ -19,7 +19,7 @@ from bellpull.surfaces.telegram.commands import COMMANDS, HELP
 from bellpull.surfaces.telegram.pairing import redeem
 from bellpull.surfaces.telegram.posts import Post, Reply
 from bellpull.surfaces.telegram.ringing import answer_ring, is_ring
-from bellpull.surfaces.telegram.updates import Heard, Standing
+from bellpull.surfaces.telegram.updates import ASK, Heard, Standing
 from bellpull.surfaces.telegram.visit import Visit
 from bellpull.turns.purposes import Audience
 from bellpull.when import WhenError
@@ -27,7 +27,7 @@ from bellpull.when import WhenError
 log = logging.getLogger(__name__)
 
 # More than one poll can bring, since Telegram repeats only what the last poll left unconfirmed.
-REMEMBERED = 40
+REMEMBERED = 60
 # For each standing, so that a stranger can neither fill the disk nor crowd out the others.
 REFUSALS_PER_DAY = 100
 # Replies share one queue and one rate limit, which a member must not be able to fill.
@@ -63,13 +63,16 @@ class Reception:
             # Asked before the trace, or a send that is recorded between the two would be missed by both.
             unsettled = patient and heard.about is not None and posts.in_flight(tx, bot)
             post = posts.trace(tx, bot, heard.about) if heard.about else None
-        if heard.mark in state.handled:
+        # An album comes as a message for each picture, and is answered once.
+        if heard.mark in state.handled or (heard.album in state.handled and not heard.text):
             return ""
         standing = heard.standing(bot.owners(state), bot.members)
+        if not heard.private and heard.addressee and not bot.may_be_named(heard.addressee, now):
+            return ""
         if standing is Standing.OWNER and post is None and unsettled:
             raise TooEarly
         visit = Visit(self._catalogue, self._database, heard, now, lambda call: self._claim(call.tx, heard), post)
-        visit.conversation = chatting.conversation_of(bot, heard.chat)
+        visit.conversation = chatting.conversation_of(bot, heard)
         audience = Audience.OWNERS if standing is Standing.OWNER else Audience.STRANGERS
         visit.has_agent = standing is not Standing.STRANGER and bot.agents.serving(audience) is not None
         name, code = heard.command
@@ -79,6 +82,8 @@ class Reception:
             visit.for_agent = True
         elif standing is not Standing.OWNER:
             refusal = _turn_away(visit, standing, bot.owners(state))
+            if standing is Standing.MEMBER and name in COMMANDS and not (heard.private or heard.second_hand):
+                self._advise_in_group(visit, name, owner=heard.user in bot.owners(state))
             tally = state.refusals.get(standing.value)
             spent = tally and tally.count >= ANSWERED_PER_DAY and abs(now - tally.since) < DAY
             if spent and heard.user not in bot.owners(state):
@@ -94,15 +99,29 @@ class Reception:
             if refusal:
                 self._record(tx, visit, standing, refusal)
             posts.enqueue(tx, bot, visit.errands, now)
-            bot.change(tx, handled=(*bot.state(tx).handled, heard.mark)[-REMEMBERED:])
+            marks = (heard.album, heard.mark) if heard.album else (heard.mark,)
+            bot.change(tx, handled=(*bot.state(tx).handled, *marks)[-REMEMBERED:])
         return visit.toast
 
     def _addresses_agent(self, visit: Visit) -> bool:
         """A member's commands, taps and answers to cards are refused instead, and a group's own talk is left alone."""
         heard = visit.heard
-        if heard.tap or heard.command[0] or not heard.text or (visit.post and visit.post.subject):
+        name, words = heard.command
+        if heard.tap or name not in ("", ASK) or not words or (visit.post and visit.post.subject):
             return False
-        return heard.private or heard.about is not None or self._bot.is_mentioned(heard.text, visit.now)
+        return heard.private or name == ASK or heard.about is not None or self._bot.is_mentioned(words, visit.now)
+
+    def _advise_in_group(self, visit: Visit, command: str, *, owner: bool) -> None:
+        """Say how the bot can be used there, to someone known whose command did nothing."""
+        if command not in ("start", "help", ASK):
+            if owner:
+                visit.say(f"Your /{command} in a group did nothing. Send it here, where only you can read the answer.")
+        elif not visit.has_agent:
+            visit.say_in_group("No agent answers in groups. Commands work only in the owner's private chat.")
+        elif profile := self._bot.profile(visit.now):
+            visit.say_in_group(profile.group_advice, "Other commands work only in the owner's private chat.")
+        else:
+            visit.say_in_group("Reply to this message to ask something.")
 
     def _hand_over(self, tx: Tx, visit: Visit, standing: Standing) -> None:
         try:
@@ -216,7 +235,7 @@ def _read(visit: Visit) -> None:
     elif visit.has_agent and text:
         visit.for_agent = True
     elif visit.has_agent:
-        visit.say("I read only text, so nothing was done.")
+        visit.say("I read only text and captions, so nothing was done with that attachment.")
     elif visit.heard.about and text:
         visit.say("That message is not a single card or reminder, so nothing was done. See /pending or /help.")
     else:

@@ -22,6 +22,13 @@ _SECOND_HAND = {
     "business_connection_id",
     "guest_query_id",
 }
+# What a person can send besides text. A message with none of these is Telegram's own, such as "pinned a message".
+_ATTACHMENTS = (
+    *("animation", "audio", "checklist", "contact", "dice", "document", "game", "live_photo", "location"),
+    *("paid_media", "photo", "poll", "rich_message", "sticker", "story", "video", "video_note", "voice"),
+)
+_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+|$)")
+ASK = "ask"
 
 
 class Standing(StrEnum):
@@ -55,6 +62,27 @@ class _Message(BaseModel, extra="allow"):
     text: str = ""
     caption: str = ""
     reply_to_message: "_Message | None" = None
+    message_thread_id: int | None = None
+    is_topic_message: bool = False
+    media_group_id: str | None = None
+
+    @property
+    def words(self) -> str:
+        return (self.text or self.caption).strip()
+
+    @property
+    def attachment(self) -> str | None:
+        return next((name for name in _ATTACHMENTS if name in (self.model_extra or ())), None)
+
+    @property
+    def is_service(self) -> bool:
+        return not (self.text or self.caption or self.attachment)
+
+    @property
+    def replied_to(self) -> "_Message | None":
+        """In a topic, a message that replies to nothing comes as a reply to the topic's creation."""
+        target = self.reply_to_message
+        return None if target is None or "forum_topic_created" in (target.model_extra or ()) else target
 
     @property
     def second_hand(self) -> bool:
@@ -89,7 +117,7 @@ class Heard:
     # In the user's own chat with the bot, which then has the user's id.
     private: bool
     second_hand: bool
-    # The message's text, or the button's data.
+    # The message's text or caption, or the button's data.
     text: str
     # The bot's message that was tapped or replied to.
     about: str | None
@@ -101,6 +129,12 @@ class Heard:
     quote: str | None = None
     # That message was forwarded, or otherwise holds a third party's words.
     quotes_stranger: bool = False
+    # The forum topic that it was written in. None outside topics, and in the General one.
+    topic: int | None = None
+    # What it holds besides text, such as `photo`.
+    attachment: str | None = None
+    # A mark that it shares with the other pictures or files that were sent together with it.
+    album: str | None = None
 
     def standing(self, owners: set[int], members: frozenset[int]) -> Standing:
         if self.user in owners and self.private and not self.second_hand:
@@ -110,22 +144,35 @@ class Heard:
     @property
     def command(self) -> tuple[str, str]:
         """The name after a leading slash, or nothing; and the words that follow."""
-        if self.tap or not re.match(r"/\w+(?:@\w+)?(?:\s|$)", self.text):
-            return "", self.text
-        first, *rest = self.text.split(maxsplit=1)
-        return first[1:].partition("@")[0].lower(), "".join(rest)
+        found = None if self.tap else _COMMAND.match(self.text)
+        return (found[1].lower(), self.text[found.end() :]) if found else ("", self.text)
+
+    @property
+    def addressee(self) -> str | None:
+        """The bot that a command names, as in `/help@some_bot`."""
+        found = None if self.tap else _COMMAND.match(self.text)
+        return found[2].lower() if found and found[2] else None
+
+
+def is_service(raw: dict[str, Any]) -> bool:
+    """Whether an update is Telegram's own news of a chat, such as that someone joined it."""
+    try:
+        message = _Update.model_validate(raw).message
+    except ValidationError:
+        return False
+    return message.is_service if message else "my_chat_member" in raw
 
 
 def read_update(raw: dict[str, Any], bot: str) -> Heard | None:
-    """None for a kind that was not asked for, such as an edit, or for one that cannot be read."""
+    """None for a kind that was not asked for, such as an edit, for a service message, or if it cannot be read."""
     try:
         update = _Update.model_validate(raw)
     except ValidationError:
         return None
     if tap := update.callback_query:
         message, about, sender, text, own_id = tap.message, tap.message, tap.sender, tap.data, tap.id
-    elif (message := update.message) and message.sender:
-        about, sender, text = message.reply_to_message, message.sender, message.text.strip()
+    elif (message := update.message) and message.sender and not message.is_service:
+        about, sender, text = message.replied_to, message.sender, message.words
         own_id = str(message.message_id)
     else:
         return None
@@ -140,6 +187,10 @@ def read_update(raw: dict[str, Any], bot: str) -> Heard | None:
         tap=tap.id if tap else None,
         written=message.date if message and not tap else 0,
         chat=message.chat.id if message else sender.id,
-        quote=(about and (about.text or about.caption)) or None,
+        quote=(about and about.words) or None,
         quotes_stranger=bool(about and about.second_hand),
+        # A reply outside any topic has a thread too, but Telegram refuses a message that names that one.
+        topic=message.message_thread_id if message and message.is_topic_message else None,
+        attachment=message.attachment if message else None,
+        album=f"album {message.media_group_id}" if message and message.media_group_id else None,
     )

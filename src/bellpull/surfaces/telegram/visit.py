@@ -11,7 +11,7 @@ from bellpull.channels.entities import split_plain
 from bellpull.core.catalogue import Catalogue, Hook
 from bellpull.core.database import Database
 from bellpull.core.zone import owner_zone
-from bellpull.surfaces.telegram.posts import Errand, Post, Reply
+from bellpull.surfaces.telegram.posts import Errand, Post, Reply, ringing_once
 from bellpull.surfaces.telegram.updates import Heard, Standing
 from bellpull.turns.conversations import LATE
 
@@ -60,10 +60,15 @@ class Visit:
             )
 
     def say(self, *lines: str) -> None:
-        self.show([Post(part) for part in split_plain(lines)])
+        self.show([Post(part) for part in ringing_once(split_plain(lines))])
 
     def show(self, posts: Sequence[Post]) -> None:
-        self.errands += [Reply(self.heard.user, post) for post in posts]
+        """In the sender's private chat, even if they wrote in a group."""
+        topic = self.heard.topic if self.heard.private else None
+        self.errands += [Reply(self.heard.user, post, topic) for post in posts]
+
+    def say_in_group(self, *lines: str) -> None:
+        self.errands += [Reply(self.heard.chat, Post(part), self.heard.topic) for part in split_plain(lines)]
 
     def tell(self, sentence: str) -> None:
         """Answer in the manner of the asking: a tap with a toast, and a message with a message."""
