@@ -34,7 +34,7 @@ def fail_on(telegram, words, answer):
 
 
 def alarms(chat):
-    return [each["text"] for each in chat.world.call("owner", "notices", kind="alarm")["notices"]]
+    return [each["text"] for each in chat.world.call("owner", "notices", kinds=["alarm"])["notices"]]
 
 
 def test_replies_outlast_a_long_outage_in_order_and_say_that_they_are_late(chat, telegram, agent):

@@ -16,7 +16,7 @@ def test_from_init_to_a_tap_across_a_kill_and_a_stop_during_a_poll(installation,
     assert "Then run `bellpull telegram pair`" in installation.output(*init, TELEGRAM_BOT_TOKEN=TOKEN)
     installation.start()
     assert "needs a terminal" in installation.run("telegram", "pair").stderr
-    link = installation.output("telegram", "pair", BELLPULL_TOKEN=installation.token("me", "owner")).split()[0]
+    link = installation.call("pair_telegram")["url"]
     telegram.press_start(link)
     wait_for(lambda: telegram.find("Paired."))
     assert f"telegram: receiving\n  {CHAT_ID}  Ada" in installation.output("telegram", "list")

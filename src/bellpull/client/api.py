@@ -1199,6 +1199,8 @@ class PairingLink(TypedDict):
     channel: str
     url: str
     expires_at: str
+    privacy_mode: bool
+    group_advice: str
 
 
 class OwnerChat(TypedDict):

@@ -76,7 +76,7 @@ class _Message(BaseModel, extra="allow"):
 
     @property
     def is_service(self) -> bool:
-        return not (self.text or self.caption or self.attachment)
+        return self.attachment is None and self.model_fields_set.isdisjoint(("text", "caption"))
 
     @property
     def replied_to(self) -> "_Message | None":
