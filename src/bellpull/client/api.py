@@ -1591,7 +1591,10 @@ class Client(Connection):
         return cast(TokenList, self.call("list_tokens"))
 
     def revoke_token(self, **arguments: Unpack[TokenName]) -> TokenList:
-        """End a token at once, and list those that remain. Its notices stay."""
+        """End a token at once, and list those that remain.
+
+        Its open decisions lapse, and its unsent notices wait for the next digest.
+        """
         return cast(TokenList, self.call("revoke_token", arguments))
 
     def reset_storage(self, **arguments: Unpack[SourceName]) -> StorageReset:

@@ -4,17 +4,19 @@ import hashlib
 import re
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import AfterValidator
 from sqlalchemy import bindparam, delete, func, insert, select
 
-from bellpull.base.errors import Conflict, NotFound, Unauthorized
+from bellpull.base.errors import Conflict, NotFound, Unauthorized, Unavailable
 from bellpull.core.callers import BELLPULL, LOCAL_OWNER, LOCAL_WORKER, Caller, Role
 from bellpull.core.database import Database, Tx
+from bellpull.core.documents import Document
 from bellpull.core.fields import Arguments, Created, Creating, Label, Result
-from bellpull.core.operations import Call, operation
+from bellpull.core.operations import AfterCommit, Call, operation
 from bellpull.core.tables import tokens
 from bellpull.core.zone import owner_zone
 
@@ -96,7 +98,17 @@ class TokenList(Result):
     tokens: list[TokenView]
 
 
+class Revoked(Document):
+    stored_as = "revoked tokens"
+    # The names of those whose decisions and notices have not been dealt with yet.
+    pending: tuple[str, ...] = ()
+
+
 class TokenOperations:
+    def __init__(self, end_revoked: Callable[[datetime], object] = lambda now: None) -> None:
+        """`end_revoked` deals with what is in `Revoked`, in a transaction of its own."""
+        self._end_revoked = end_revoked
+
     def _recall(self, call: Call, name: str) -> NewToken:
         role = call.tx.execute(select(tokens.c.role).where(tokens.c.name == name)).scalar()
         if role is None:
@@ -124,8 +136,23 @@ class TokenOperations:
         )
 
     @operation(Role.OWNER)
-    def revoke_token(self, call: Call, args: TokenName) -> TokenList:
-        """End a token at once, and list those that remain. Its notices stay."""
-        if not call.tx.execute(delete(tokens).where(func.lower(tokens.c.name) == func.lower(args.name))).rowcount:
+    def revoke_token(self, call: Call, args: TokenName) -> AfterCommit[TokenList]:
+        """End a token at once, and list those that remain.
+
+        Its open decisions lapse, and its unsent notices wait for the next digest.
+        """
+        named = func.lower(tokens.c.name) == func.lower(args.name)
+        name = call.tx.execute(delete(tokens).where(named).returning(tokens.c.name)).scalar()
+        if name is None:
             raise NotFound(f"There is no token named {args.name!r}.", "`bellpull token list` shows the names.")
-        return self.list_tokens(call, Arguments())
+        revoked = Revoked.load(call.tx)
+        revoked.change(call.tx, pending=(*revoked.pending, name))
+        remaining = self.list_tokens(call, Arguments())
+
+        def finish() -> TokenList:
+            # This can rewrite many megabytes, which must not keep the token alive on a full disk.
+            with suppress(Unavailable):
+                self._end_revoked(call.now)
+            return remaining
+
+        return AfterCommit(finish)

@@ -103,7 +103,7 @@ class DecidingOperations:
             sentence = "Edited and approved by the owner." if edited else sentence
             fields |= {"due_at": call.now, "failures": 0, "result": decision.progress or None}
         elif edited:
-            sentence = "Edited by the owner. Only their version may be done."
+            sentence = "Edited and approved by the owner. Only their version may be done."
             return store.move(
                 call.tx, decision, State.EDITED, call.now, sentence, result={"payload": payload}, **fields
             )
