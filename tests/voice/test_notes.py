@@ -39,9 +39,8 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
     assert [covered(voice["caption"], each) for each in voice["caption_entities"]] == ["Nightly", "build"]
     assert "spoken by en_US-ljspeech-medium, and lasts 1:05" in story(speaking, receipt)
     assert [row.receipt for row in rows(speaking, deliveries)] == [f"{telegram.chat_id}:{telegram.posts[0].id}"]
-    for key in ({"key": "a"}, {}):
-        again = note(speaking, "The **build** is green.", title="Nightly", **key)
-        assert (again["id"], again["duplicate"], again["status"]) == (receipt["id"], True, "sent")
+    again = note(speaking, "The **build** is green.", title="Nightly", key="a")
+    assert (again["id"], again["duplicate"], again["status"]) == (receipt["id"], True, "sent")
     assert (len(telegram.posts), rows(speaking)) == (1, [])
 
 

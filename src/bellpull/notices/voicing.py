@@ -130,6 +130,7 @@ class VoiceOperations:
             passes_quiet=bool(grant and grant.passes_quiet),
             text=args.text,
             title=args.title,
+            key=args.key,
         )
         script = self._studio.script(call.tx, draft, call.now)
         remark = recordings.goes_as_text(script) if isinstance(script, str) else None
