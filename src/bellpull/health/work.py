@@ -10,7 +10,8 @@ from bellpull.base.terminal import counted
 from bellpull.core.database import Tx
 from bellpull.health.findings import MOST_COUNTED, Check, Look, count_of
 from bellpull.notices.lineup import Channels
-from bellpull.notices.model import Status
+from bellpull.notices.model import Status, notice_id
+from bellpull.notices.setbacks import setbacks
 from bellpull.notices.tables import IS_QUEUED, IS_UNSPOKEN, events, notices, recordings
 from bellpull.triggers.faults import SET_ASIDE
 from bellpull.triggers.scheduler import Scheduler
@@ -20,6 +21,7 @@ OVERDUE = timedelta(minutes=1)
 STUCK = timedelta(minutes=5)
 # As many as the watchdog makes in its own `stale_seconds`.
 MISSED_LOOKS = 12
+MOST_NAMED = 10
 
 _BEING_SPOKEN = exists().where(recordings.c.notice_seq == notices.c.seq, IS_UNSPOKEN)
 _QUEUE = (
@@ -28,6 +30,12 @@ _QUEUE = (
     .order_by(notices.c.notice_class, notices.c.seq)
     .limit(MOST_COUNTED)
     .subquery()
+)
+_SET_ASIDE = (
+    select(notices.c.seq, setbacks.c.channel)
+    .where(setbacks.c.notice_seq == notices.c.seq, setbacks.c.aside, IS_QUEUED)
+    .order_by(notices.c.seq)
+    .limit(MOST_COUNTED)
 )
 
 
@@ -100,6 +108,12 @@ def check_channels(channels: Channels, tx: Tx, look: Look) -> Check:
         "It is still tried; put it right, then run `bellpull channels test`."
         for name, trouble in failing.items()
     ]
+    if aside := tx.execute(_SET_ASIDE).all():
+        ids = ", ".join(f"{notice_id(row.seq)} on {row.channel}" for row in aside[:MOST_NAMED])
+        problems.append(
+            f"{counted(len(aside), 'notice')} had to be set aside{look.detail(ids)}, since the channel fails on each "
+            "while it takes others. Each is still tried; `bellpull explain` shows its text and the cause."
+        )
     only_local = lineup.names == (channels.default.name,)
     working = f"{len(lineup.delivering) - len(failing)} of {len(lineup.delivering)} without trouble"
     return Check(

@@ -18,7 +18,13 @@ from bellpull.core.loops import earliest
 
 FIRST_RETRY = timedelta(seconds=2)
 SLOWEST_RETRY = timedelta(minutes=1)
+# A message that gets no answer may be arriving each time.
+SLOWEST_REPEAT = timedelta(minutes=10)
 PATIENCE = timedelta(minutes=2)
+# A failure that took this long is not tried again before what waits behind it.
+SLOW = timedelta(seconds=3)
+# How many smaller messages may be tried straight after a retry has failed.
+TRIALS = 3
 
 
 class Trouble(BaseModel):
@@ -34,6 +40,10 @@ class Trouble(BaseModel):
     gone: bool = False
     rate_limited: bool = False
     alarmed: bool = False
+    # If the last retry may have failed because of its message: when it began, whether it was slow, and the trials left.
+    suspect_at: datetime | None = None
+    slow: bool = False
+    trials: int = 0
 
     def waiting(self, now: datetime) -> bool:
         return self.failed_at - SKEW <= now < self.retry_at
@@ -49,6 +59,12 @@ class Trouble(BaseModel):
         """Nothing was tried for so long that the next failure starts a new run."""
         return not self.alarmed and not self.failed_at - SKEW <= now <= self.retry_at + PATIENCE
 
+    def after_trial(self, now: datetime) -> "Trouble":
+        """A trial that fails is no further failure of the channel."""
+        return self.model_copy(
+            update={"trials": max(self.trials - 1, 0), "retry_at": max(self.retry_at, now + FIRST_RETRY)}
+        )
+
     def while_probed(self, now: datetime) -> "Trouble":
         return self.model_copy(update={"failed_at": now, "retry_at": now + timedelta(seconds=ATTEMPT_SECONDS)})
 
@@ -56,7 +72,10 @@ class Trouble(BaseModel):
 def worsened(before: Trouble | None, outcome: Outcome, began: datetime, now: datetime) -> Trouble:
     before = before or Trouble(since=began, failed_at=now, retry_at=now)
     limited, gone = outcome.verdict is Verdict.RATE_LIMITED, outcome.verdict is Verdict.GONE
-    backoff = SLOWEST_RETRY if gone else back_off(FIRST_RETRY, before.failures, SLOWEST_RETRY)
+    longest = SLOWEST_REPEAT if outcome.verdict is Verdict.UNKNOWN else SLOWEST_RETRY
+    backoff = SLOWEST_RETRY if gone else back_off(FIRST_RETRY, before.failures, longest)
+    suspect = outcome.may_be_the_message
+    slow = suspect and now - began >= SLOW
     changes = {
         "failed_at": now,
         "retry_at": now + (max(outcome.wait, timedelta(seconds=1)) if limited else backoff),
@@ -64,6 +83,10 @@ def worsened(before: Trouble | None, outcome: Outcome, began: datetime, now: dat
         "failures": before.failures + (not limited),
         "gone": gone,
         "rate_limited": limited,
+        "suspect_at": began if suspect else None,
+        "slow": slow,
+        # One quick failure is most often chance.
+        "trials": TRIALS if slow or (suspect and before.failures) else 0,
     }
     return before.model_copy(update=changes)
 
@@ -73,6 +96,9 @@ class ChannelState(Document):
 
     off: frozenset[str] = frozenset()
     troubles: dict[str, Trouble] = {}  # noqa: RUF012 - pydantic copies it
+    # For each channel that has setbacks: how many failures in a row were put down to the message.
+    excused: dict[str, int] = {}  # noqa: RUF012
+    aside_alarm_at: datetime | None = None
 
     def with_trouble(self, tx: Tx, name: str, trouble: Trouble | None) -> None:
         others = {key: value for key, value in self.troubles.items() if key != name}
@@ -115,6 +141,12 @@ class Lineup:
     def in_play(self, name: str | None) -> bool:
         trouble = self.state.troubles.get(name or "")
         return name in self.delivering and not (trouble and trouble.passed_over(self.now))
+
+    def may_cut_wait(self, name: str) -> bool:
+        """Whether a channel that is backing off may try other messages meanwhile, as no other has taken over."""
+        trouble = self.state.troubles.get(name)
+        taken_over = not self.in_play(name) and any(map(self.in_play, self.delivering))
+        return bool(trouble and trouble.suspect_at) and name in self.delivering and not taken_over
 
     def ahead_of(self, name: str) -> tuple[str, ...]:
         """The channels that must have turned a notice down before this one may take it."""

@@ -4,16 +4,17 @@ A crash between the last two steps leaves it in flight under a dead holder. It i
 has the same id and content, and says that it may be a repeat.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, delete, insert, select, update
 
 from bellpull.channels.contract import Message, Outcome, Verdict
 from bellpull.core.database import Tx
 from bellpull.core.zone import owner_zone
-from bellpull.notices import deliveries, ledger, queue, recordings, troubles
+from bellpull.notices import deliveries, ledger, queue, recordings, setbacks, troubles
 from bellpull.notices.digests import Parcel, as_message
 from bellpull.notices.lineup import Lineup
 from bellpull.notices.model import OUTBOX, UNSENT, Notice, Reason, Shape, Status
@@ -43,6 +44,8 @@ class Attempt:
     repeat: bool = False
     # The notice, if it is a voice note.
     voice_note: Notice | None = None
+    # It carries only a share of what waits, to find out whether a failing channel fails on everything.
+    trial: bool = False
 
 
 def lease_of(channel: str) -> str:
@@ -60,17 +63,23 @@ def freeze(tx: Tx, row: Row[Any], now: datetime) -> None:
     _note_failure(tx, _members(tx, row.id), now, Reason.UNCONFIRMED, detail)
 
 
-def claim(tx: Tx, lineup: Lineup, name: str, holder: str, frozen: list[Row[Any]]) -> Attempt | None:
-    """Mark the next thing for this channel as in flight. Frozen messages go first, so that few are ever in doubt."""
+def claim(
+    tx: Tx, lineup: Lineup, name: str, holder: str, frozen: list[Row[Any]], only: Sequence[ColumnElement[bool]] = ()
+) -> Attempt | None:
+    """Mark the next message for this channel as in flight, made of notices that meet the conditions in `only`.
+
+    Frozen messages go first, so that few are ever in doubt.
+    """
     now = lineup.now
     for row in frozen:
-        if attempt := _resume(tx, lineup, row, name, holder):
+        if attempt := _resume(tx, lineup, row, name, holder, only):
             return attempt
-    parcel = queue.next_parcel(tx, queue.offer(name, lineup.ahead_of(name)), now)
+    offered = queue.offer(name, lineup.ahead_of(name))
+    parcel = queue.next_parcel(tx, queue.Offer(*(each.where(*only) for each in offered)) if only else offered, now)
     if parcel is None:
         return None
-    message = parcel.compose(now, owner_zone(tx))
-    tx.execute(_INSERT, new_row(message, parcel, name, now) | {"holder": holder, "preview": False})
+    message, repeat = parcel.compose(now, owner_zone(tx)), setbacks.in_doubt(tx, parcel.members)
+    tx.execute(_INSERT, new_row(message, parcel, name, now) | {"holder": holder, "preview": False, "uncertain": repeat})
     tx.execute_each(
         _JOIN,
         [
@@ -80,7 +89,7 @@ def claim(tx: Tx, lineup: Lineup, name: str, holder: str, frozen: list[Row[Any]]
     )
     if len(parcel.routed) > 1 and not all(notice.gathered for notice in parcel.members):
         _free_cap(tx, now)
-    return _voiced(tx, lineup, Attempt(name, holder, message, now), parcel.members[0])
+    return _voiced(tx, lineup, Attempt(name, holder, message, now, repeat=repeat), parcel.members[0])
 
 
 def _voiced(tx: Tx, lineup: Lineup, attempt: Attempt, first: Notice) -> Attempt:
@@ -95,7 +104,9 @@ def new_row(message: Message, parcel: Parcel, channel: str, now: datetime) -> di
     return content | {"channel": channel, "parts_sent": 0, "uncertain": False, "tried_at": now}
 
 
-def _resume(tx: Tx, lineup: Lineup, row: Row[Any], name: str, holder: str) -> Attempt | None:
+def _resume(
+    tx: Tx, lineup: Lineup, row: Row[Any], name: str, holder: str, only: Sequence[ColumnElement[bool]]
+) -> Attempt | None:
     now, members = lineup.now, _members(tx, row.id)
     routed = ledger.reroute(tx, [notice for notice in members if notice.status in UNSENT], now)
     if not any(notice.status in UNSENT for notice, _ in routed):
@@ -105,10 +116,11 @@ def _resume(tx: Tx, lineup: Lineup, row: Row[Any], name: str, holder: str) -> At
     free = queue.only_free(routed)
     moving = row.channel != name
     # It stays with a working channel, since a move starts again from the first part.
-    if not free or (moving and lineup.in_play(row.channel)):
+    aside = any(notice.reason is Reason.SET_ASIDE for notice, _ in free)
+    if not free or (moving and lineup.in_play(row.channel) and not aside):
         return None
     offered = queue.offer(name, lineup.ahead_of(name) if moving else ())
-    if not tx.execute(offered.of_message, {"message": row.id}).first():
+    if not tx.execute(offered.of_message.where(*only), {"message": row.id}).first():
         return None
     part, repeat = (0, True) if moving else (row.parts_sent, row.uncertain)
     progress = {"channel": name, "parts_sent": part, "uncertain": repeat}
@@ -121,6 +133,10 @@ def record(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome, *, last: 
     """Store how an attempt went. Returns False, and stores nothing, if the message is no longer this holder's."""
     now, message = lineup.now, {"message": attempt.message.id}
     changes: dict[str, Any] = {"holder": None}
+    refused_digest = outcome.verdict is Verdict.REJECTED and len(attempt.message.notices) > 1
+    # With no channel left to take it whole, its good notices must not fail along with a bad one.
+    if refused_digest := refused_digest and attempt.channel in lineup.delivering[-1:]:
+        outcome = replace(outcome, verdict=Verdict.TEMPORARY)
     if outcome.verdict is Verdict.SENT:
         changes |= {"parts_sent": attempt.part + 1, "uncertain": False, "closed_at": now if last else None}
     elif outcome.verdict is Verdict.UNKNOWN:
@@ -129,25 +145,41 @@ def record(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome, *, last: 
         changes |= {"channel": None}
     if not tx.execute(_STILL_MINE, changes | message | {"by": attempt.holder, "part": attempt.part}).rowcount:
         return False
-    troubles.note_outcome(tx, attempt.channel, outcome, attempt.began, now)
+    members = [] if outcome.verdict is Verdict.SENT else _members(tx, attempt.message.id)
+    suspect = outcome.may_be_the_message
+    excused = suspect and setbacks.excuses(tx, attempt.channel, members, rejected=refused_digest)
+    if suspect and attempt.trial:
+        troubles.note_failed_trial(tx, attempt.channel, now)
+    elif not excused:
+        troubles.note_outcome(tx, attempt.channel, outcome, attempt.began, now)
     if outcome.receipt:
         deliveries.remember(tx, attempt.channel, outcome.receipt, attempt.message, attempt.part, now, last=last)
     if attempt.voice_note and (last or outcome.verdict is not Verdict.SENT):
         recordings.note_outcome(tx, attempt.voice_note, attempt.message, attempt.channel, outcome, now)
     if outcome.verdict is not Verdict.SENT:
-        _record_failure(tx, lineup, attempt, outcome)
-    elif last:
+        _record_failure(tx, lineup, attempt, outcome, members, excused=excused)
+        return True
+    if last:
         tx.execute(_UPDATE_MEMBERS, message | queue.sent(attempt.channel, now))
+    setbacks.note_success(tx, attempt.channel, attempt.message.id, now)
     return True
 
 
-def _record_failure(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome) -> None:
-    now, members = lineup.now, _members(tx, attempt.message.id)
+def _record_failure(
+    tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome, members: list[Notice], *, excused: bool
+) -> None:
+    now, name, unknown = lineup.now, attempt.channel, outcome.verdict is Verdict.UNKNOWN
     detail = f"{attempt.channel}: {outcome.detail}."
-    if not (attempt.part or attempt.repeat or outcome.verdict is Verdict.UNKNOWN):
-        # Nothing of it has left, so its notices go back to be routed like any others.
-        tx.execute(_UPDATE_MEMBERS, {"message": attempt.message.id, "message_id": None})
-        tx.execute(delete(messages).where(_THIS), {"message": attempt.message.id})
+    left = bool(attempt.part or attempt.repeat or unknown)
+    thawed = left and outcome.may_be_the_message and _must_thaw(tx, attempt, members, excused=excused)
+    if thawed or not left:
+        _dissolve(tx, attempt, now, counts=unknown and not attempt.repeat and not attempt.part)
+    if outcome.may_be_the_message:
+        # Where some members are marked already, it was they that made the message a repeat.
+        doubt = unknown or (thawed and not setbacks.in_doubt(tx, members))
+        setbacks.note_failure(tx, name, members, now, excused=excused, doubt=doubt)
+    elif outcome.verdict is not Verdict.REJECTED and len(members) == 1:
+        setbacks.keep_aside(tx, name, members[0].seq, now)
     if outcome.verdict is Verdict.REJECTED and attempt.message.speech:
         pass  # Only the audio was refused, and the same channel gets the text next.
     elif outcome.verdict is Verdict.REJECTED:
@@ -155,6 +187,8 @@ def _record_failure(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome) 
         queue.skip(tx, queued, attempt.channel, Skip.REJECTED)
         ledger.mark(tx, queued, now, Status.QUEUED, Reason.REJECTED, detail)
         queue.settle_exhausted(tx, lineup)
+    elif excused and len(members) == 1:
+        setbacks.set_aside(tx, lineup, name, members[0], outcome)
     else:
         reason = Reason.UNCONFIRMED if outcome.verdict is Verdict.UNKNOWN else Reason.CHANNEL_FAILING
         _note_failure(tx, members, now, reason, detail)
@@ -163,11 +197,34 @@ def _record_failure(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome) 
     tx.hint(OUTBOX)
 
 
+def _must_thaw(tx: Tx, attempt: Attempt, members: list[Notice], *, excused: bool) -> bool:
+    """Whether a message that may have left is taken apart all the same, in place of being resent as it is."""
+    if len(members) > 1 and excused:
+        return True  # One of its notices keeps the others from arriving.
+    if attempt.part:
+        return False
+    failed_before = members[0].seq in setbacks.on_channel(tx, attempt.channel)
+    # Frozen messages leave one by one and past the caps, so a long outage must not pile them up.
+    return attempt.trial or excused or (len(members) > 1 and failed_before)
+
+
+def _dissolve(tx: Tx, attempt: Attempt, now: datetime, *, counts: bool) -> None:
+    """Send its notices back to be routed like any others. With `counts` it keeps its place in the hour's cap."""
+    this = {"message": attempt.message.id}
+    tx.execute(_UPDATE_MEMBERS, this | {"message_id": None})
+    if counts:
+        # Under another id, since the same notices will make a message with this one again.
+        tx.execute(_UPDATE, this | {"id": f"{attempt.message.id} {now.isoformat()}", "closed_at": now})
+    else:
+        tx.execute(delete(messages).where(_THIS), this)
+
+
 def _note_failure(tx: Tx, members: list[Notice], now: datetime, reason: Reason, detail: str) -> None:
     """One line in each story for a run of failures, however long it lasts."""
     # Low notices that had joined a digest go on being held, unless it may have arrived.
     statuses = UNSENT if reason is Reason.UNCONFIRMED else (Status.QUEUED,)
-    fresh = [each for each in members if each.status in statuses and each.reason not in (reason, Reason.UNCONFIRMED)]
+    kept = (reason, Reason.UNCONFIRMED, Reason.SET_ASIDE)
+    fresh = [each for each in members if each.status in statuses and each.reason not in kept]
     ledger.mark(tx, fresh, now, Status.QUEUED, reason, detail)
 
 

@@ -14,6 +14,7 @@ from bellpull.core.database import Database, Tx
 from bellpull.core.leases import RENEWAL, Leases, slept_since
 from bellpull.core.loops import Loop, earliest
 from bellpull.notices import outbox, previews, troubles
+from bellpull.notices.choosing import Chooser
 from bellpull.notices.lineup import Channels
 from bellpull.notices.model import LINEUP, OUTBOX
 from bellpull.notices.outbox import Attempt
@@ -51,6 +52,7 @@ class Sender(Loop):
         self._lease = outbox.lease_of(channel.name)
         self._report: Report | None = None
         self._saw_open = False
+        self._last_detail = ""
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.write() as tx:
@@ -87,9 +89,9 @@ class Sender(Loop):
         if isinstance(report.work, Preview):
             previews.record(tx, lineup, report.work, report.outcome)
             return False
-        before = lineup.state.troubles.get(self._channel.name)
-        if report.outcome.verdict is not Verdict.SENT and (before is None or before.detail != report.outcome.detail):
+        if report.outcome.verdict is not Verdict.SENT and report.outcome.detail != self._last_detail:
             log.warning("%s did not confirm a message: %s", self._channel.name, report.outcome.detail)
+        self._last_detail = report.outcome.detail
         mine = outbox.record(tx, lineup, report.work, report.outcome, last=report.last)
         # After a freeze or an outage the message may still be ours while the lease has been cleared away.
         return mine and now - report.work.began < RENEWAL
@@ -111,20 +113,20 @@ class Sender(Loop):
             open_messages = outbox.open_messages(tx)
         later = [*taken.values(), lineup.patience_ends(name)]
         trouble = lineup.state.troubles.get(name)
-        if trouble and trouble.waiting(now):
+        if trouble and trouble.waiting(now) and not lineup.may_cut_wait(name):
             return earliest([*later, trouble.retry_at])
         if self._lease in taken:
             return earliest(later)
         troubles.raise_alarms(tx, lineup, name)
         work: Attempt | Preview | datetime | None
         if name in lineup.previewing:
-            work = previews.pick(tx, lineup, name)
+            if isinstance(work := previews.pick(tx, lineup, name), Preview):
+                troubles.note_attempt(tx, name, now)
         else:
             frozen = [row for row in open_messages if row.holder is None]
-            work = outbox.claim(tx, lineup, name, self._leases.holder, frozen)
+            work = Chooser(tx, lineup, name, self._leases.holder, frozen).claim()
         if work is None or isinstance(work, datetime):
             return now if flowing else earliest([*later, work])
-        troubles.note_attempt(tx, name, now)
         return work
 
     def _is_orphan(self, row: Any, taken: dict[str, datetime]) -> bool:

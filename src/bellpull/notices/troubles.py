@@ -36,6 +36,12 @@ def note_outcome(tx: Tx, name: str, outcome: Outcome, began: datetime, now: date
         tx.hint(OUTBOX)
 
 
+def note_failed_trial(tx: Tx, name: str, now: datetime) -> None:
+    state = ChannelState.load(tx)
+    if trouble := state.troubles.get(name):
+        state.with_trouble(tx, name, trouble.after_trial(now))
+
+
 def gather_queue(tx: Tx) -> None:
     """What is queued now has had to wait, so it will leave as a digest."""
     tx.execute(_GATHER)
