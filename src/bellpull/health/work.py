@@ -12,7 +12,7 @@ from bellpull.health.findings import MOST_COUNTED, Check, Look, count_of
 from bellpull.notices.lineup import Channels
 from bellpull.notices.model import Status, notice_id
 from bellpull.notices.setbacks import setbacks
-from bellpull.notices.tables import IS_QUEUED, IS_UNSPOKEN, events, notices, recordings
+from bellpull.notices.tables import IS_HELD_BY_CARD_CAP, IS_QUEUED, IS_UNSPOKEN, events, notices, recordings
 from bellpull.triggers.faults import SET_ASIDE
 from bellpull.triggers.scheduler import Scheduler
 from bellpull.triggers.tables import triggers
@@ -66,8 +66,15 @@ def check_outbox(scheduler: Scheduler, tx: Tx, look: Look) -> Check:
     queued, oldest = row.queued, row.oldest
     accepted = tx.execute(select(func.max(notices.c.seq))).scalar() or 0
     figures: dict[str, int | float] = {"queued": queued, "oldest_unsent_seconds": 0, "accepted": accepted}
+    capped = figures["cards_held"] = count_of(tx, select(notices.c.seq).where(IS_HELD_BY_CARD_CAP))
+    unseen = (
+        f"The hourly cap is holding back {counted(capped, 'card')} that you have not seen. "
+        "`bellpull decisions` lists them, and each answer frees a place."
+    )
+    problems = [unseen] if capped else []
     if not queued:
-        return Check(summary="nothing waits to leave", figures=figures)
+        summary = f"{counted(capped, 'card')} held" if capped else "nothing waits to leave"
+        return Check(summary=summary, problems=problems, figures=figures)
     its = events.c.notice_seq == oldest
     held = tx.execute(select(func.max(events.c.seq)).where(its, events.c.status != Status.QUEUED)).scalar() or 0
     freed = tx.execute(select(func.min(events.c.at)).where(its, events.c.seq > held)).scalar() or look.now
@@ -77,7 +84,9 @@ def check_outbox(scheduler: Scheduler, tx: Tx, look: Look) -> Check:
         "Nothing is lost; `bellpull channels test` shows what is in the way."
     )
     stuck = min(look.now - freed, scheduler.awake_for(look.now)) > STUCK
-    return Check(summary=f"{queued:,} waiting to leave", problems=[problem] if stuck else [], figures=figures)
+    return Check(
+        summary=f"{queued:,} waiting to leave", problems=[*problems, problem] if stuck else problems, figures=figures
+    )
 
 
 def check_watchdog(scheduler: Scheduler, home: Path | None, look: Look) -> Check:

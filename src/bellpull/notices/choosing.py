@@ -1,7 +1,7 @@
 """Chooses a channel's next attempt so that a message on which it fails holds up no other.
 
-Each retry carries all that waits, so an outage ends in one digest. If that fails, a few trials follow at once, each with
-a share of it. A trial that passes shows that the channel works, and the rest is halved until the bad notice is alone.
+Each retry carries all that waits, so an outage ends in one digest. If that fails, a few trials follow at once, each
+with a share of it. A trial that passes shows that the channel works, and the rest is halved until the bad one is alone.
 """
 
 from collections import Counter
