@@ -150,7 +150,7 @@ class GitHub:
         headers, url, now = request.headers, urlsplit(request.path), self.clock.now()
         if not headers["User-Agent"]:
             return error(403, "Please make sure your request has a User-Agent header")
-        if headers["X-GitHub-Api-Version"] not in ("2022-11-28", "2026-03-10"):
+        if headers["X-GitHub-Api-Version"] != "2022-11-28":  # As Enterprise Server does.
             return error(400, "Unsupported API version")
         if headers["Accept"] != "application/vnd.github+json":
             return error(415, "Unsupported 'Accept' header")

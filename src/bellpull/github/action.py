@@ -1,7 +1,7 @@
 """What the GitHub kinds of action share: reading the thread, signing, posting once, and recognising the post."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,9 +14,9 @@ from bellpull.decisions.kinds import Done, ExecutedKind, InDoubt, Later, Stopped
 from bellpull.decisions.model import RESERVING, Decision, Json, State
 from bellpull.decisions.tables import decisions
 from bellpull.github.client import GitHubClient
-from bellpull.github.drafts import strip_label
+from bellpull.github.drafts import Judgement, judge, strip_label
 from bellpull.github.faults import NotNow, Refused, TargetGone, Unclear
-from bellpull.github.signing import hides_signature, marker_of, signed
+from bellpull.github.signing import hides_signature, marker_of, same_text, signed
 from bellpull.github.targets import Target, read_target
 from bellpull.github.threads import Comment, Thread
 
@@ -37,6 +37,10 @@ class Seen:
         """Anyone can copy a marker, so it counts only under our own account."""
         return next((comment for comment in self.ours if marker_of(decision) in comment.body), None)
 
+    def copy_of(self, body: str) -> Comment | None:
+        """Our account's comment with this text, whichever request or person posted it."""
+        return next((comment for comment in self.ours if same_text(comment.body, body)), None)
+
 
 def on_target(tx: Tx, target: str | None, *states: State) -> list[Decision]:
     github = decisions.c.kind.startswith("github.")
@@ -55,9 +59,10 @@ def refuse(*faults: str, hint: str) -> ChecksFailed:
 
 
 class GitHubAction(ExecutedKind):
-    def __init__(self, client: GitHubClient, config: GitHubConfig) -> None:
+    def __init__(self, client: GitHubClient, config: GitHubConfig, operations: Collection[str]) -> None:
         self.client = client
         self._config = config
+        self._operations = operations
 
     def read_target(self, text: str) -> str:
         return str(read_target(text, self._config))
@@ -76,22 +81,36 @@ class GitHubAction(ExecutedKind):
             if target.repo not in self._config.repos:
                 return Stopped("its repository is no longer among the configured ones")
             seen = self._read(target)
-            if decision.attempted_at and (done := self.trace(decision, seen)):
-                return done
+            if found := self.earlier(decision, seen):
+                return found
             why = self.objection(decision, seen)
             return Stopped(why, stale=True) if why else None
 
         found = _translated(look)
         return Later(found.cause) if isinstance(found, InDoubt) else found
 
+    def earlier(self, decision: Decision, seen: Seen) -> Done | Stopped | None:
+        """What the thread shows to be done already. The records cannot tell, since a database can go back in time."""
+        body = decision.payload.get("body")
+        if body is None or "url" in decision.progress:
+            return self.trace(decision, seen)
+        if post := seen.post_of(decision):
+            if decision.verify_until is None and not same_text(post.body, body):
+                return Stopped(f"it has already been posted in other words, at {post.url}", stale=True)
+            return self.trace(decision, seen)
+        copy = seen.copy_of(body)
+        return Stopped(f"this very text has already been posted, at {copy.url}", stale=True) if copy else None
+
     def reserve(self, tx: Tx, decision: Decision, now: datetime) -> Later | Stopped | None:
         for other in on_target(tx, decision.target, State.EXECUTING, State.UNKNOWN):
             if other.state is State.UNKNOWN:
                 return Stopped(f"{other.id} may already have been done there, and must be settled first")
             return Later(f"{other.id} is being done there")
+        if "body" not in decision.payload or "url" in decision.progress:
+            return None
         for other in comments_on_record(tx, decision.target):
             posted = other.seq != decision.seq and (other.state is not State.APPROVED or "url" in other.progress)
-            if posted and "url" not in decision.progress and other.payload["body"] == decision.payload.get("body"):
+            if posted and same_text(other.payload["body"], decision.payload["body"]):
                 return Stopped(f"{other.id} has already posted this very text", stale=True)
         return None
 
@@ -128,6 +147,16 @@ class GitHubAction(ExecutedKind):
             raise refuse(f"{target} cannot be acted on: {found.cause}.", hint="Check the number.")
         return found
 
+    def _look_for_copy(self, call: Call, target: str, payload: Json) -> tuple[Seen | NotNow | Refused, list[str]]:
+        """The thread, and remarks for the card. A text that is on record or in the thread already is refused."""
+        seen, remarks = self._look(call, target), self._beside_earlier(call, target, payload)
+        if isinstance(seen, Seen) and "body" in payload and (copy := seen.copy_of(payload["body"])):
+            raise Conflict(f"This very text has already been posted, at {copy.url}.", "Do not propose that text again.")
+        return seen, remarks
+
+    def _judge(self, body: str, author: str | None) -> Judgement:
+        return judge(body, author=author, config=self._config, operations=self._operations)
+
     def _own_words(self, payload: Json) -> Json:
         """bellpull signs for itself, so a label that the agent added is dropped."""
         if "body" not in payload:
@@ -145,7 +174,7 @@ class GitHubAction(ExecutedKind):
         """Refuse a text that would be a second copy, and remark on any other that is there."""
         earlier = comments_on_record(call.tx, target) if "body" in payload else []
         for other in earlier:
-            if other.payload["body"] == payload["body"]:
+            if same_text(other.payload["body"], payload["body"]):
                 raise Conflict(
                     f"{other.id} has this very text, and is {other.state}.", "Do not propose that text again."
                 )

@@ -8,7 +8,7 @@ from bellpull.core.database import Tx
 from bellpull.core.fields import Arguments, Text
 from bellpull.core.operations import Call
 from bellpull.decisions import store
-from bellpull.decisions.kinds import Assessment, Done
+from bellpull.decisions.kinds import Assessment, Done, Stopped
 from bellpull.decisions.model import Decision, Json, Risk, State
 from bellpull.github.action import GitHubAction, Seen, on_target, refuse
 from bellpull.github.first_response import SIGNING
@@ -30,7 +30,7 @@ class Close(GitHubAction):
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
         payload = self._own_words(payload)
-        seen, remarks = self._look(call, target), self._beside_earlier(call, target, payload)
+        seen, remarks = self._look_for_copy(call, target, payload)
         if not isinstance(seen, Seen):
             return Assessment(payload, remarks=[*remarks, f"The thread could not be read: {seen.cause}."])
         if not seen.thread.open:
@@ -56,7 +56,17 @@ class Close(GitHubAction):
         if _comment_is_next(decision):
             posted = super().trace(decision, seen)
             return posted and Done(posted.result, more=True)
-        return None if seen.thread.open else Done({"closed": True})
+        # With no attempt of its own, a closed thread is somebody else's doing.
+        tried = decision.attempted_at or "url" in decision.progress
+        return Done({"closed": True}) if tried and not seen.thread.open else None
+
+    def earlier(self, decision: Decision, seen: Seen) -> Done | Stopped | None:
+        found = super().earlier(decision, seen)
+        if isinstance(found, Done) and seen.thread.open and not decision.attempted_at:
+            return Stopped(
+                "its comment is already there, so the thread may have been reopened; if not, close it yourself"
+            )
+        return found
 
     def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
         for card in on_target(tx, decision.target, State.OPEN):

@@ -8,7 +8,6 @@ from bellpull.core.operations import Call
 from bellpull.decisions.kinds import Assessment
 from bellpull.decisions.model import Decision, Json
 from bellpull.github.action import GitHubAction, Seen
-from bellpull.github.drafts import judge
 from bellpull.github.first_response import COMMENT, SIGNING, CommentPayload, lapse_welcomes, target_faults
 
 
@@ -19,12 +18,12 @@ class Comment(GitHubAction):
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
         payload = self._own_words(payload)
-        seen, remarks = self._look(call, target), self._beside_earlier(call, target, payload)
+        seen, remarks = self._look_for_copy(call, target, payload)
         if not isinstance(seen, Seen):
             return Assessment(payload, remarks=[*remarks, f"The thread could not be read: {seen.cause}."])
         remarks += ["The thread is closed."] * (not seen.thread.open) + ["The thread is locked."] * seen.thread.locked
-        draft = judge(payload["body"], author=seen.thread.author, config=self._config)
-        would_pass = not (draft.faults or draft.outside_links or target_faults(call.tx, target, seen))
+        draft = self._judge(payload["body"], seen.thread.author)
+        would_pass = not (draft.faults or draft.remarks or target_faults(call.tx, target, seen))
         return Assessment(payload, seen.context, remarks, would_pass)
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:

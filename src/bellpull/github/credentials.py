@@ -12,6 +12,7 @@ import jwt
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from pydantic import SecretStr
 
 from bellpull.base.clock import Clock
 from bellpull.base.errors import Invalid
@@ -119,6 +120,13 @@ class AppKey:
         if answer.status == 404:
             raise Refused(missing)
         return answer
+
+
+def with_key_read(config: GitHubConfig, folder: Path) -> GitHubConfig:
+    """The settings with the text of `private_key_file` in them, so that the checks know that key in a draft."""
+    if config.private_key_file is None:
+        return config
+    return config.model_copy(update={"private_key": SecretStr(_read_key_file(folder, config.private_key_file))})
 
 
 def _load_key(config: GitHubConfig, folder: Path) -> RSAPrivateKey:

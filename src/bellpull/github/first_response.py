@@ -1,7 +1,6 @@
 """`github.first_response`: a welcome, which goes by itself once its checks pass."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from bellpull.base.errors import Unavailable
@@ -14,9 +13,9 @@ from bellpull.decisions.kinds import Assessment, Later, Stopped
 from bellpull.decisions.model import Decision, Json, State
 from bellpull.github.action import GitHubAction, Seen, comments_on_record, on_target, refuse
 from bellpull.github.client import GitHubClient
-from bellpull.github.drafts import judge
 from bellpull.github.faults import Refused
 from bellpull.github.targets import Target
+from bellpull.github.threads import Comment
 
 FIRST_RESPONSE, COMMENT = "github.first_response", "github.comment"
 SIGNING = "bellpull adds a line saying that an agent drafted it and a maintainer approved it."
@@ -50,21 +49,22 @@ class FirstResponse(GitHubAction):
     payload = CommentPayload
     redrafts = COMMENT
 
-    def __init__(self, client: GitHubClient, config: GitHubConfig, autonomy: ActionConfig) -> None:
-        super().__init__(client, config)
+    def __init__(
+        self, client: GitHubClient, config: GitHubConfig, operations: Collection[str], autonomy: ActionConfig
+    ) -> None:
+        super().__init__(client, config, operations)
         self.autonomy = autonomy
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
         seen = self._look(call, target)
         if not isinstance(seen, Seen):
             raise Unavailable(f"{target} cannot be checked: {seen.cause}.", "Nothing was accepted. Try again later.")
-        draft = judge(payload["body"], author=seen.thread.author, config=self._config)
+        draft = self._judge(payload["body"], seen.thread.author)
         final = target_faults(call.tx, target, seen)
         if final or draft.faults:
             hint = "No redraft can pass, so leave this one." if final else "Mend every fault, and call again."
             raise refuse(*final, *draft.faults, hint=hint)
-        remarks = ["It links outside the configured repositories and allowed hosts."] if draft.outside_links else []
-        return Assessment({"body": draft.body}, seen.context, remarks, would_pass=not remarks)
+        return Assessment({"body": draft.body}, seen.context, draft.remarks, would_pass=not draft.remarks)
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         opening = f"Post this first response on `{decision.target}`. {SIGNING}"
@@ -77,17 +77,18 @@ class FirstResponse(GitHubAction):
         if seen.ours:
             return "the thread already has a comment from this installation"
         newer = (each for each in thread.comments if each.id > decision.context["newest_comment"])
-        # Credentials that may not look up permissions cannot tell, which is no reason to fail.
-        with suppress(Refused):
-            if any(self.client.is_maintainer(target, comment) for comment in newer):
-                return "a maintainer has replied"
+        if any(self._by_maintainer(target, comment) for comment in newer):
+            return "a maintainer has replied"
         # What the owner wrote is the owner's to judge. What the agent wrote must still pass.
-        if (
-            decision.drafted is None
-            and judge(decision.payload["body"], author=thread.author, config=self._config).faults
-        ):
+        if decision.drafted is None and self._judge(decision.payload["body"], thread.author).faults:
             return "the draft no longer passes its checks"
         return None
+
+    def _by_maintainer(self, target: Target, comment: Comment) -> bool:
+        try:
+            return self.client.is_maintainer(target, comment)
+        except Refused:  # The credentials may not look up permissions, so go by what GitHub calls the author.
+            return comment.by_insider
 
     def reserve(self, tx: Tx, decision: Decision, now: datetime) -> Later | Stopped | None:
         if objection := super().reserve(tx, decision, now):
@@ -95,8 +96,9 @@ class FirstResponse(GitHubAction):
         earlier = [each for each in comments_on_record(tx, decision.target) if each.state is not State.APPROVED]
         if earlier:
             return Stopped(f"{earlier[0].id} was posted there first", stale=True)
-        if decision.automatic and judge(decision.payload["body"], author=None, config=self._config).outside_links:
-            return Stopped("one of its links is no longer allowed", stale=True)
+        if decision.automatic and (draft := self._judge(decision.payload["body"], None)).remarks:
+            why = "one of its links is no longer allowed" if draft.outside_links else "it names one of bellpull's tools"
+            return Stopped(why, stale=True)
         return None
 
     def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:

@@ -1,12 +1,16 @@
 """What bellpull adds to a comment: a true account of how it came about, and a marker to know it by."""
 
 import re
+import unicodedata
 
 from markdown_it import MarkdownIt
 
 from bellpull.decisions.model import Decision
 
 _PROBE = "<sub>signature</sub>"
+_SIGNATURE = re.compile(
+    r"---\s*<sub>(?:Drafted by an AI agent|Written by a maintainer)[^<>]*</sub>(?:\s*<!-- bellpull:\w+ -->)?\s*\Z"
+)
 # Raw HTML that, left open, folds away or swallows what follows.
 _ENCLOSING = ("details", "pre", "code", "script", "style", "textarea", "template", "title", "select", "noscript")
 
@@ -27,6 +31,15 @@ def signed(decision: Decision) -> str:
             f"Drafted by an AI agent and {'approved' if draft == body else 'edited and approved'} by a maintainer."
         )
     return f"{body}\n\n---\n<sub>{account}</sub>\n{marker_of(decision)}"
+
+
+def same_text(one: str, other: str) -> bool:
+    """Whether two comments say the same, apart from bellpull's signature and their spacing."""
+    return _words(one) == _words(other)
+
+
+def _words(body: str) -> list[str]:
+    return unicodedata.normalize("NFC", _SIGNATURE.sub("", body)).split()
 
 
 def hides_signature(body: str) -> bool:

@@ -20,7 +20,8 @@ BODY_BYTES = 32 * 2**20
 # Shorter than servers keep an idle connection, so that a read seldom meets a dead one.
 IDLE_SECONDS = 1.5
 
-_HEADERS = {"Accept": "application/vnd.github+json", "User-Agent": "bellpull", "X-GitHub-Api-Version": "2026-03-10"}
+# The one version that both github.com and every Enterprise Server know.
+_HEADERS = {"Accept": "application/vnd.github+json", "User-Agent": "bellpull", "X-GitHub-Api-Version": "2022-11-28"}
 _NOTHING_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 
 

@@ -1,10 +1,12 @@
 """Every check on a draft, in order, and the wording of what they find."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bellpull.base.sections.github import GitHubConfig
 from bellpull.github.drafts import concealment, endings, labels, leftovers, links, mentions, secrets, workings
 from bellpull.github.drafts.faults import Fault, word
+from bellpull.github.drafts.operations import named
 from bellpull.github.drafts.reading import Reading, read
 
 SHORTEST = 80
@@ -14,14 +16,21 @@ FEWEST_LETTERS = 20
 
 @dataclass(frozen=True)
 class Judgement:
-    """`body` is exactly what would be posted. Any fault refuses it; an outside link alone makes it a card."""
+    """`body` is exactly what would be posted. Any fault refuses it; an outside link or an operation makes it a card."""
 
     body: str
     faults: tuple[str, ...]
     outside_links: tuple[str, ...]
+    operations: tuple[str, ...]
+
+    @property
+    def remarks(self) -> list[str]:
+        """Why the owner must see it first."""
+        remarks = ["It links outside the configured repositories and allowed hosts."] if self.outside_links else []
+        return remarks + ["It names one of bellpull's own tools."] * bool(self.operations)
 
 
-def judge(body: str, *, author: str | None, config: GitHubConfig) -> Judgement:
+def judge(body: str, *, author: str | None, config: GitHubConfig, operations: Collection[str] = ()) -> Judgement:
     """Find every fault of a draft at once. `author` is the one login that it may mention."""
     body = labels.strip_label(body)
     # The other checks read the draft without its secrets, so that they cannot quote a part of one.
@@ -43,7 +52,7 @@ def judge(body: str, *, author: str | None, config: GitHubConfig) -> Judgement:
         # Markup splits this secret, so any quotation might hold a piece that no pattern knows.
         faults = [Fault(fault.sentence) for fault in faults]
         outside = tuple(dict.fromkeys(secrets.redact(link, config)[0] for link in outside))
-    return Judgement(body, word(faults), outside)
+    return Judgement(body, word(faults), outside, named(draft, operations))
 
 
 def _size(body: str, draft: Reading) -> list[Fault]:
