@@ -14,7 +14,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
-from bellpull.app import backup_file, backup_rows
+from bellpull.app import backup_file, backup_rows, storage
 from bellpull.core.database import Database
 from bellpull.core.migrations import HEAD
 
@@ -30,10 +30,13 @@ def main() -> None:
         with closing(Database(url)) as database, backup_rows.snapshot(database) as tx:
             if empty := [table.name for table in backup_rows.layouts(HEAD) if not backup_rows.has_any(tx, table)]:
                 raise SystemExit(f"These tables have no row: {', '.join(empty)}. See tests/fixtures/morning.py.")
-            content = b"".join(backup_file.lines(tx, backup_file.Header(format=HEAD, made_at=ended, live=False)))
+            header = backup_file.Header(format=HEAD, made_at=ended, live=False, founded=storage.founded(tx))
+            content = b"".join(backup_file.lines(tx, header))
     if any(path.encode() in content for path in (folder, str(ROOT))):
         raise SystemExit("A path of this machine is stored in it.")
     target = ROOT / "tests" / "fixtures" / f"release-{version('bellpull')}.jsonl"
+    if target.exists():
+        raise SystemExit(f"{target.name} exists. Raise the version first, or delete it if that release is not out.")
     target.write_bytes(content)
     print(f"Wrote {target.relative_to(ROOT)}: format {HEAD}, {len(content):,} bytes.")
 

@@ -1,13 +1,24 @@
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
-from bellpull.app import backup
+from bellpull.app import backup, backup_file
 from bellpull.base.home import Home
+from bellpull.core.database import Database
+from bellpull.core.migrations import migrate
 
 RELEASES = sorted((Path(__file__).parent.parent / "fixtures").glob("release-*.jsonl"))
 NOON = datetime(2027, 1, 13, 17, tzinfo=UTC)
+
+
+def load_release(release, url):
+    """Make the database as that release left it, in its own format."""
+    with backup_file.opened(release) as kept, closing(Database(url, durable=False)) as database:
+        migrate(database, kept.header.format)
+        with database.write() as tx:
+            kept.load(tx)
 
 
 class Keeper:

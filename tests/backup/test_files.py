@@ -105,11 +105,12 @@ def test_a_bad_file_is_refused_and_nothing_changes(world, database_url, keeper, 
     world.notify("Kept")
     keeper.save(database_url)
     keeper.file.write_bytes(spoil(keeper.file.read_bytes()))
-    before = content(database_url)
+    keeper.home.create()
+    before, files = content(database_url), set(keeper.home.path.iterdir())
     with pytest.raises(Invalid, match=cause):
         keeper.restore(database_url, replace=True)
     assert content(database_url) == before
-    assert list(keeper.home.path.iterdir()) == [keeper.home.processes]
+    assert set(keeper.home.path.iterdir()) == files
 
 
 def test_data_is_replaced_only_when_asked_and_a_copy_is_kept(world, database_url, keeper):

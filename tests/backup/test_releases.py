@@ -1,19 +1,17 @@
 """Each release's database, from `scripts/make_fixture.py`, goes through every later migration and carries on."""
 
+import gzip
 from contextlib import ExitStack, closing
 
 import pytest
 
-from bellpull.app import backup_file
 from bellpull.app.actions import configured_actions
 from bellpull.base.config import Config
 from bellpull.base.home import Home
 from bellpull.base.sections.sources import CalendarConfig
 from bellpull.base.sections.voice import VoiceConfig
 from bellpull.channels.registry import build_channels
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
-from tests.backup.conftest import RELEASES
+from tests.backup.conftest import RELEASES, load_release
 from tests.fixtures.morning import ODD_TEXT, TOKEN
 from tests.github.proposals import WELCOME
 from tests.support.agent import ScriptedAgent
@@ -29,12 +27,14 @@ def blank_url(request, tmp_path):
     return f"sqlite:///{tmp_path / 'blank.db'}" if sqlite else request.getfixturevalue("postgres").new_database()
 
 
+@pytest.mark.parametrize("kept_as", ["database", "backup"])
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
-def test_all_that_was_stored_is_whole_and_pending_work_carries_on(release, blank_url, tmp_path):
-    with backup_file.opened(release) as kept, closing(Database(blank_url, durable=False)) as database:
-        migrate(database, kept.header.format)
-        with database.write() as tx:
-            kept.load(tx)
+def test_all_that_was_stored_is_whole_and_pending_work_carries_on(release, kept_as, blank_url, keeper, tmp_path):
+    if kept_as == "backup":
+        keeper.file.write_bytes(gzip.compress(release.read_bytes()))
+        keeper.restore(blank_url, moving=True)
+    else:
+        load_release(release, blank_url)
     with ExitStack() as stack:
         hub, telegram = stack.enter_context(github_stand_in()), stack.enter_context(telegram_stand_in())
         hub.add_issue(1)

@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, make_url, text
+from sqlalchemy import URL, text
 
-from bellpull.app import backup_file, backup_gap
+from bellpull.app import backup_file, backup_gap, revocations, storage
 from bellpull.app import backup_rows as rows
 from bellpull.app.backup_file import Header
 from bellpull.base.errors import Conflict, NotFound, Unavailable
@@ -28,12 +28,15 @@ _OTHERS = text(
 def back_up(home: Home, url: str | URL, path: Path, now: datetime) -> int:
     """Returns the number of rows. The database is only read, so one of an older format stays as it is."""
     nothing = NotFound(f"There is no bellpull database for the home {home.path}.", "Check BELLPULL_HOME.")
-    if isinstance(url, URL) and not home.database.exists():
+    if isinstance(url, URL) and not (home.database.exists() or storage.had_data(home)):
         raise nothing
-    with closing(Database(url, folder=home.path)) as database, rows.snapshot(database) as tx:
+    with storage.own_database(home, url) as database, rows.snapshot(database) as tx:
         if (version := format_of(tx)) is None:
             raise nothing
-        return backup_file.save(tx, Header(format=version, made_at=now, live=_is_served(home)), path)
+        header = Header(format=version, made_at=now, live=_is_served(home), founded=storage.founded(tx))
+        if header.founded:
+            storage.remember(home, url, header.founded)
+        return backup_file.save(tx, header, path)
 
 
 def restore(
@@ -63,7 +66,12 @@ def restore(
                 replaced = backup_gap.Access.load(tx)
                 _copy(source, tx, 0 if moving else backup_gap.numbers_to_skip(header.made_at, now))
                 tx.execute(text("DELETE FROM leases"))
+                revoked = revocations.revoke_again(home, tx)
                 said = [] if moving else backup_gap.bridge(tx, header.made_at, replaced, now)
+                founded = storage.founded(tx)
+    storage.remember(home, url, founded)
+    if revoked:
+        said.append(f"Tokens and chats that you took away since, and that stay away: {', '.join(revoked)}.")
     return [*said, *([f"What the database held before is kept in {kept}."] if kept else [])]
 
 
@@ -88,6 +96,7 @@ def _set_aside(home: Home, url: str | URL, now: datetime, *, replace: bool) -> P
     with closing(Database(url, folder=home.path)) as database:
         if not _is_damaged(database):
             _require_alone(database)
+            storage.mend_format(database)
             with rows.snapshot(database) as tx:
                 version = format_of(tx)
                 if version is None or not any(rows.has_any(tx, table) for table in rows.layouts(version)):
@@ -95,11 +104,11 @@ def _set_aside(home: Home, url: str | URL, now: datetime, *, replace: bool) -> P
                 if not replace:
                     raise Conflict("The database already holds data.", _REPLACE)
                 kept = home.path / f"{stem}.backup"
-                backup_file.save(tx, Header(format=version, made_at=now, live=False), kept)
+                backup_file.save(tx, Header(format=version, made_at=now, live=False, founded=storage.founded(tx)), kept)
                 return kept
     if not replace:
         raise Conflict("The database is damaged, but may hold data.", _REPLACE)
-    file = home.path / Path(make_url(url).database or "").expanduser()
+    file = storage.sqlite_file(home, url) or home.database
     kept = file.with_name(f"{stem}.db")
     # The log goes first: left behind, it would be played into the new database.
     for suffix in ("-wal", "-shm", ""):
@@ -113,7 +122,7 @@ def _is_damaged(database: Database) -> bool:
         with database.read() as tx:
             return rows.is_sqlite(tx) and tx.execute(text("PRAGMA integrity_check(1)")).scalar() != "ok"
     except Unavailable as error:
-        if any(words in error.message for words in ("malformed", "not a database")):
+        if storage.is_damage(error):
             return True
         raise
 

@@ -6,17 +6,21 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import exc
+from sqlalchemy.engine.default import DefaultDialect
 
 from bellpull.app import backup_rows as rows
 from bellpull.base.errors import Conflict, Invalid
 from bellpull.core.database import Tx
 from bellpull.core.migrations import require_readable
+from bellpull.core.tables import Instant
+from bellpull.triggers.builtin import SEQS
 
 _OPENING = b'{"bellpull":"backup",'
 _HEADER_BYTES = 4096
@@ -29,6 +33,8 @@ class Header(BaseModel):
     made_at: AwareDatetime
     # A server was running, so the installation has certainly moved on.
     live: bool
+    # Which database it is of: see `storage.founded`. Release 0.1.0 did not write it here.
+    founded: AwareDatetime | None = None
 
 
 def lines(tx: Tx, header: Header) -> Iterator[bytes]:
@@ -50,7 +56,7 @@ def save(tx: Tx, header: Header, path: Path) -> int:
     """Write a backup, read it back, and only then give it its name. Returns the number of rows."""
     try:
         path = path.resolve()  # A link keeps pointing at the backup.
-        _require_replaceable(path)
+        _require_replaceable(path, header)
         with NamedTemporaryFile(dir=path.parent, prefix=".bellpull-", suffix=".part", delete=False) as file:
             draft = Path(file.name)
             try:
@@ -75,18 +81,22 @@ def save(tx: Tx, header: Header, path: Path) -> int:
     return count
 
 
-def _require_replaceable(path: Path) -> None:
+def _require_replaceable(path: Path, header: Header) -> None:
+    """Only an empty file or a backup of the same database may be replaced."""
     if not path.exists():
         return
     if not path.is_file():
         raise Invalid(f"{path} is not a file.", "Give a file's name, such as bellpull.backup.")
+    if not path.stat().st_size:
+        return
+    hint = "Choose another name, or move that file away. It was not changed."
     try:
-        with gzip.open(path) as packed:
-            if not path.stat().st_size or packed.read(len(_OPENING)) == _OPENING:
-                return
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        pass
-    raise Conflict(f"{path} exists, and is not a bellpull backup.", "Choose another name. It was not changed.")
+        with opened(path) as backup:
+            founded = backup.founded()
+    except Invalid as error:
+        raise Conflict(f"{path} exists, and cannot be replaced. {error.message}", hint) from None
+    if founded not in (None, header.founded):
+        raise Conflict(f"{path} is a backup of another database, made on {backup.header.made_at:%Y-%m-%d}.", hint)
 
 
 class Backup:
@@ -98,6 +108,17 @@ class Backup:
 
     def verify(self) -> int:
         return sum(1 for _, _, found in self._tables() for _ in found)
+
+    def founded(self) -> datetime | None:
+        """Which database it is of, from the header or else from its rows."""
+        if self.header.founded:
+            return self.header.founded
+        for table, _, found in self._tables():
+            records = (dict(zip(table.columns, row, strict=True)) for row in found)
+            times = [row["created_at"] for row in records if table.name == "triggers" and row["seq"] in SEQS.values()]
+            if times:
+                return Instant().process_result_value(min(times), DefaultDialect())
+        return None
 
     def load(self, tx: Tx) -> None:
         """Fill an empty database of the backup's own format."""

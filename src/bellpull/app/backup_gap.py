@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, func, select, update
 
+from bellpull.app import storage
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
 from bellpull.core.tables import audit, tokens
@@ -19,8 +20,6 @@ from bellpull.notices.tables import IS_UNSENT, NOTICES, messages
 from bellpull.surfaces.telegram.bots import BotStates
 from bellpull.surfaces.telegram.tables import outgoing
 from bellpull.surfaces.web.sessions import sign_ins
-from bellpull.triggers.builtin import SEQS
-from bellpull.triggers.tables import triggers
 from bellpull.turns import queue
 from bellpull.turns.model import APPROVED
 from bellpull.turns.model import State as TurnState
@@ -32,7 +31,6 @@ _MOST_NAMED = 20
 class Access(NamedTuple):
     """Who a database lets in."""
 
-    # When its built-in triggers were made, which tells one installation from another.
     founded: datetime | None
     last_call: datetime | None
     digests: set[str]
@@ -41,7 +39,7 @@ class Access(NamedTuple):
     @classmethod
     def load(cls, tx: Tx) -> "Access":
         return cls(
-            tx.execute(select(func.min(triggers.c.created_at)).where(triggers.c.seq.in_(SEQS.values()))).scalar(),
+            storage.founded(tx),
             tx.execute(select(func.max(audit.c.at))).scalar(),
             set(tx.execute(select(tokens.c.digest)).scalars()),
             {(bot, each.chat) for bot, state in BotStates.load(tx).bots.items() for each in state.pairings},
@@ -89,9 +87,6 @@ def _doubt_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
         if each.state is State.APPROVED:
             # From `executing` the executor only reads, and leaves it to the owner if it finds nothing.
             store.move(tx, each, State.EXECUTING, now, f"Checking: {_SINCE}.", **attempt, due_at=now, verify_until=None)
-    # With an attempt on record, the executor looks for its trace before it writes.
-    revivable = actions, decisions.c.state.in_([State.OPEN, State.FAILED]), decisions.c.attempted_at.is_(None)
-    tx.execute(update(decisions).where(*revivable).values(attempted_at=made_at))
     for each in store.where(tx, decisions.c.state == State.OPEN):
         if each.kind == Confirm.name:  # The agent acts on it by its own means, which leaves no trace to look for.
             lapsed.append(store.lapse(tx, each, now, _SINCE).id)

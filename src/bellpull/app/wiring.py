@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from bellpull.agent.asking import Asker
 from bellpull.agent.configured import configured_agents
 from bellpull.agent.runner import TurnRunner, in_thread
+from bellpull.app import storage
 from bellpull.app.actions import configured_actions
 from bellpull.app.features import (
     briefs,
@@ -24,10 +25,12 @@ from bellpull.app.features import (
     triggers,
     voice,
 )
+from bellpull.app.features.listing import CLASSES
 from bellpull.app.parts import Outside, Parts
-from bellpull.app.storage import database_url
+from bellpull.app.revocations import Revocations
 from bellpull.base.clock import Clock, SystemClock
 from bellpull.base.config import Config
+from bellpull.base.errors import Unavailable
 from bellpull.base.home import Home
 from bellpull.channels.registry import build_channels, default_channel
 from bellpull.core import audit
@@ -54,13 +57,7 @@ from bellpull.turns.credentials import TurnCredentials
 
 LONG_POLL_SECONDS = 25
 
-_MODULES = (notices, voice, decisions, reminders, triggers, sources, briefs, reflections, chat, keeper, intake, page)
-_CLASSES = (
-    *(feature for module in _MODULES for feature in module.FEATURES),
-    *health.FEATURES,
-    *(StoryOperations, PairingOperations, TokenOperations, AuditOperations),
-)
-OPERATIONS = tuple(op for feature in _CLASSES for op in declared(feature))
+OPERATIONS = tuple(op for feature in CLASSES for op in declared(feature))
 
 
 class Gateway:
@@ -88,7 +85,7 @@ class Gateway:
             AuditOperations(),
         ]
         of_turns = TurnCredentials(parts.purposes)
-        features = sorted(parts.features, key=lambda feature: _CLASSES.index(type(feature)))
+        features = sorted(parts.features, key=lambda feature: CLASSES.index(type(feature)))
         self.credentials = Credentials(database, of_turns.identify)
         self.catalogue = Catalogue(database, clock, features, note_presence, of_turns)
         self.asker = Asker(database, clock, parts.outside.agents, self.catalogue, of_turns)
@@ -127,7 +124,16 @@ def open_gateway(home: Home, config: Config) -> Iterator[Gateway]:
         actions = stack.enter_context(configured_actions(config, clock, home))
         agents = configured_agents(config.agent, home.path)
         home.create()
-        database = stack.enter_context(closing(Database(database_url(home, config), folder=home.path)))
+        url = storage.database_url(home, config)
+        database = stack.enter_context(storage.own_database(home, url))
         migrate(database)
         outside = Outside(config, home.path, actions, agents, LONG_POLL_SECONDS, in_thread)
-        yield Gateway(database, clock, channels, outside)
+        revocations = Revocations(home, database)
+        gateway = Gateway(database, clock, channels, outside)
+        gateway.loops.append(revocations)
+        with database.read() as tx:
+            storage.remember(home, url, storage.founded(tx))
+        yield gateway
+        # A command runs no loops, and a server may have stopped between two steps.
+        with suppress(Unavailable):
+            revocations.step(clock.now())

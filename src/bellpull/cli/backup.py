@@ -22,7 +22,7 @@ _RECONNECT = "in a new home run `bellpull token revoke NAME` and `bellpull conne
 def backup(file: str, as_json: bool) -> None:
     """Save the whole database to FILE, even while bellpull runs.
 
-    An earlier backup of that name is replaced. config.toml, which holds your secrets, is not in it.
+    An earlier backup of the same database is replaced. config.toml, which holds your secrets, is not in it.
     """
     from bellpull.app.backup import back_up
 

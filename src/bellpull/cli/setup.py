@@ -33,8 +33,16 @@ _QUESTIONS = {
 @click.option("--location", help="A place's name, or 'latitude, longitude'.")
 @click.option("--channel", help="ntfy, telegram, webhook, apprise, desktop, terminal or none.")
 @click.option("--url", help="The ntfy topic's, the webhook's or Apprise's URL; or your own Telegram Bot API server's.")
+@click.option("--accept-database", is_flag=True, help="Use the database as it is, though it is empty or another one.")
 @json_option
-def init(timezone: str | None, location: str | None, channel: str | None, url: str | None, as_json: bool) -> None:
+def init(
+    timezone: str | None,
+    location: str | None,
+    channel: str | None,
+    url: str | None,
+    accept_database: bool,
+    as_json: bool,
+) -> None:
     """Set up a time zone, a location and a channel.
 
     It ends by sending a test. Run it again to add another channel. With --channel it asks only what that channel
@@ -43,6 +51,11 @@ def init(timezone: str | None, location: str | None, channel: str | None, url: s
     """
     with reporting(as_json):
         home = Home.find()
+        if accept_database:
+            said = _accept_database(home)
+            if not (timezone or location or channel or url):
+                show({"ok": True}, as_json, lambda _: [said])
+                return
         current = invoke_at_home("notification_settings", {})
         # UTC is usually a server's zone and not its owner's, and quiet hours in it would fall in their day.
         if channel is None or (current["timezone"] in ("UTC", "Etc/UTC") and sys.stdin.isatty()):
@@ -61,6 +74,18 @@ def init(timezone: str | None, location: str | None, channel: str | None, url: s
         "Start, or restart, `bellpull serve`." + (" Then run `bellpull telegram pair`." if unpaired else ""),
     ]
     show(result | {"timezone": current["timezone"], "config": str(home.config)}, as_json, lambda _: lines)
+
+
+def _accept_database(home: Home) -> str:
+    from bellpull.app import storage
+    from bellpull.base.config import load_config
+
+    holds_data = storage.accept_database(home, storage.database_url(home, load_config(home)))
+    # Opening it makes it the one that the home insists on.
+    invoke_at_home("notification_settings", {})
+    if holds_data:
+        return "This home uses the database as it is. `bellpull serve` carries on."
+    return "This home starts afresh. Set your time zone with `bellpull init`, and connect your agents again."
 
 
 def _add_channel(home: Home, entry: dict[str, Any] | None) -> Any:

@@ -10,7 +10,8 @@ from bellpull.core.tables import metadata
 
 _FOLDER = Path(__file__).parent
 # Read from the file names, so that a database which is up to date does not wait for Alembic's import.
-HEAD = max(path.name[:4] for path in (_FOLDER / "versions").glob("0*.py"))
+FORMATS = sorted(path.name[:4] for path in (_FOLDER / "versions").glob("0*.py"))
+HEAD = FORMATS[-1]
 VERSION_TABLE = "bellpull_version"
 
 
@@ -35,7 +36,7 @@ def require_readable(found: str, what: str) -> None:
             f"{what} has format {found}, from a newer bellpull; this one reads up to {HEAD}.",
             "Upgrade bellpull. The database was not changed.",
         )
-    if found != HEAD and not any(path.name.startswith(f"{found}_") for path in (_FOLDER / "versions").iterdir()):
+    if found not in FORMATS:
         raise Invalid(
             f"{what} has format {found}, which this bellpull does not know.",
             "Use the release that made it. The database was not changed.",
