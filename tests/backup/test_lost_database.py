@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import make_url, text
 
 from bellpull.app import backup, backup_file, storage
-from bellpull.app.revocations import Revocations
+from bellpull.app.revoked_list import RevokedList
 from bellpull.app.wiring import open_gateway
 from bellpull.base import stamps
 from bellpull.base.config import Config
@@ -161,16 +161,16 @@ def test_an_unpaired_chat_stays_unpaired_and_can_be_paired_anew(keeper, database
     world = chat.world
     keeper.home.create()
     keeper.save(database_url, world.now)
-    revocations = Revocations(keeper.home, world.database)
+    revoked_list = RevokedList(keeper.home, world.database)
     world.call("owner", "unpair_telegram", chat_id=chat.telegram.chat_id)
-    revocations.step(world.now)
+    revoked_list.step(world.now)
     world.stage.stop()
     keeper.restore(database_url, world.now, replace=True, moving=True)
     world.restart()
     assert chat.bot()["chats"] == []
     world.wait(minutes=1)
     chat.pair()
-    Revocations(keeper.home, world.database)
+    RevokedList(keeper.home, world.database)
     assert len(chat.bot()["chats"]) == 1
 
 

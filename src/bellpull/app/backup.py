@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, text
 
-from bellpull.app import backup_file, backup_gap, revocations, storage
+from bellpull.app import backup_file, backup_gap, revoked_list, storage
 from bellpull.app import backup_rows as rows
 from bellpull.app.backup_file import Header
 from bellpull.base.errors import Conflict, NotFound, Unavailable
@@ -66,7 +66,7 @@ def restore(
                 replaced = backup_gap.Access.load(tx)
                 _copy(source, tx, 0 if moving else backup_gap.numbers_to_skip(header.made_at, now))
                 tx.execute(text("DELETE FROM leases"))
-                revoked = revocations.revoke_again(home, tx)
+                revoked = revoked_list.revoke_again(home, tx)
                 said = [] if moving else backup_gap.bridge(tx, header.made_at, replaced, now)
                 founded = storage.founded(tx)
     storage.remember(home, url, founded)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, func, select, update
 
-from bellpull.app import storage
+from bellpull.app import revoked_list, storage
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
 from bellpull.core.tables import audit, tokens
@@ -123,10 +123,10 @@ def _review_tokens(tx: Tx, replaced: Access) -> list[str]:
             continue
         # An owner's token can approve, and the command line needs none, so it gets no benefit of the doubt.
         if replaced.knew(token.created_at) or token.role == Role.OWNER:
-            tx.execute(delete(tokens).where(tokens.c.name == token.name))
             ended.append(token.name)
         else:
             unsure.append(token.name)
+    revoked_list.revoke(tx, ended)
     return [
         _naming("Tokens that are revoked, since they were or may have been", ended),
         _naming("Tokens that work again; if you had revoked one, run `bellpull token revoke`", unsure),

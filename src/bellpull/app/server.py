@@ -22,6 +22,7 @@ from bellpull.core.callers import LOCAL_OWNER, LOCAL_WORKER, Caller, Role
 from bellpull.core.loops import TICK_SECONDS, Runner
 from bellpull.surfaces.calls import Calls
 from bellpull.surfaces.http import build_app
+from bellpull.surfaces.spool import SpoolIntake
 from bellpull.surfaces.web import sessions
 from bellpull.surfaces.web.site import Site
 
@@ -45,6 +46,7 @@ def serve(home: Home, config: Config) -> None:
         gateway.leases.living_in(home.processes),
     ):
         loops = [*gateway.loops, DestinationCopy(home, gateway.database, gateway.bots, config.watchdog)]
+        loops.append(SpoolIntake(home, gateway.catalogue, gateway.database))
         runner = Runner(loops, gateway.database, gateway.clock)
         stamper = Stamper(home, gateway.leases.holder, runner, loops, gateway.clock, config.watchdog)
         calls = Calls(gateway.catalogue, gateway.database, stopping=lambda: server.should_exit)

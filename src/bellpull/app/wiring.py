@@ -27,7 +27,7 @@ from bellpull.app.features import (
 )
 from bellpull.app.features.listing import CLASSES
 from bellpull.app.parts import Outside, Parts
-from bellpull.app.revocations import Revocations
+from bellpull.app.revoked_list import RevokedList
 from bellpull.base.clock import Clock, SystemClock
 from bellpull.base.config import Config
 from bellpull.base.errors import Unavailable
@@ -43,6 +43,8 @@ from bellpull.core.migrations import migrate
 from bellpull.core.operations import declared
 from bellpull.core.stories import StoryOperations
 from bellpull.core.tokens import Credentials, TokenOperations
+from bellpull.decisions.revoking import Revocations
+from bellpull.notices import ledger
 from bellpull.notices.holds import Holds
 from bellpull.notices.lineup import Channels
 from bellpull.notices.seasons import note_presence
@@ -78,16 +80,18 @@ class Gateway:
         decisions.wire_follow_ups(parts)
         intake.wire(parts)  # Its turns are their own follow-ups.
         health.wire(parts, found, self.bots, lambda: self.loops)
+        revocations = Revocations(database)
+        parts.loops.append(revocations)
         parts.features += [
             StoryOperations(parts.tellers),
             PairingOperations(self.bots),
-            TokenOperations(),
+            TokenOperations(revocations.step),
             AuditOperations(),
         ]
         of_turns = TurnCredentials(parts.purposes)
         features = sorted(parts.features, key=lambda feature: CLASSES.index(type(feature)))
         self.credentials = Credentials(database, of_turns.identify)
-        self.catalogue = Catalogue(database, clock, features, note_presence, of_turns)
+        self.catalogue = Catalogue(database, clock, features, note_presence, of_turns, ledger.raise_alarm)
         self.asker = Asker(database, clock, parts.outside.agents, self.catalogue, of_turns)
         # What makes notices comes before what sends them, which is the order in which a simulation steps.
         self.loops: list[Loop] = [
@@ -128,12 +132,12 @@ def open_gateway(home: Home, config: Config) -> Iterator[Gateway]:
         database = stack.enter_context(storage.own_database(home, url))
         migrate(database)
         outside = Outside(config, home.path, actions, agents, LONG_POLL_SECONDS, in_thread)
-        revocations = Revocations(home, database)
+        revoked_list = RevokedList(home, database)
         gateway = Gateway(database, clock, channels, outside)
-        gateway.loops.append(revocations)
+        gateway.loops.append(revoked_list)
         with database.read() as tx:
             storage.remember(home, url, storage.founded(tx))
         yield gateway
         # A command runs no loops, and a server may have stopped between two steps.
         with suppress(Unavailable):
-            revocations.step(clock.now())
+            revoked_list.step(clock.now())

@@ -10,15 +10,16 @@ from bellpull.base.home import Home
 from bellpull.core.database import Database, Tx
 from bellpull.core.loops import Loop
 from bellpull.core.tables import tokens
+from bellpull.core.tokens import Revoked
 from bellpull.surfaces.telegram.bots import BotStates, Pairing
 
 log = logging.getLogger(__name__)
 
 
-class Revocations(Loop):
+class RevokedList(Loop):
     """Adds to the list whatever access disappears from the database while this process has it open."""
 
-    name = "revocations"
+    name = "revoked list"
 
     def __init__(self, home: Home, database: Database) -> None:
         self._path, self._database = _list_path(home), database
@@ -47,13 +48,21 @@ def revoke_again(home: Home, tx: Tx) -> list[str]:
     listed = _listed(home)
     revived = {key: name for key, name in _granted(tx).items() if key in listed}
     if revived:
-        tx.execute(delete(tokens).where(tokens.c.digest.in_(revived)))
+        revoke(tx, list(tx.execute(select(tokens.c.name).where(tokens.c.digest.in_(revived))).scalars()))
         states, bots = BotStates.load(tx), {}
         for bot, state in states.bots.items():
             kept = tuple(each for each in state.pairings if _key(bot, each) not in revived)
             bots[bot] = state.model_copy(update={"pairings": kept})
         states.change(tx, bots=bots)
     return sorted(revived.values())
+
+
+def revoke(tx: Tx, names: list[str]) -> None:
+    """End these tokens. Their open decisions lapse when the server next runs."""
+    if names:
+        tx.execute(delete(tokens).where(tokens.c.name.in_(names)))
+        revoked = Revoked.load(tx)
+        revoked.change(tx, pending=(*revoked.pending, *names))
 
 
 def _granted(tx: Tx) -> dict[str, str]:
