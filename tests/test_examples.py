@@ -39,6 +39,16 @@ def test_the_pydantic_ai_agent_calls_a_tool_over_mcp(served, sink):
     assert wait_for(lambda: sink.received)[0]["text"] == "researcher: Call it Larch"
 
 
+def test_the_approval_loop_keeps_a_file_that_the_owner_edited_out(served, tmp_path):
+    (path := tmp_path / "keep.log").touch()
+    with start(served, "resumable_approval.py", "tidy", path) as process:
+        (card,) = wait_for(lambda: served.call("get_decisions")["decisions"])
+        served.call("decide", id=card["id"], choice="approve", payload={"description": "Only compress it"})
+        printed = output(process)
+    assert path.exists()
+    assert printed == "Kept keep.log. You wrote: Only compress it\n"
+
+
 def test_the_approval_loop_is_resumed_without_asking_twice(served, tmp_path):
     def card(number):
         return wait_for(lambda: served.call("get_decisions")["decisions"][::-1][number:])[0]["id"]

@@ -56,6 +56,16 @@ def test_an_answer_wakes_the_agent_that_asked_with_the_same_limits(make_world, a
     assert (own.requests, errand.concluded) == ([], 1)
 
 
+def test_an_edit_wakes_the_agent_with_the_owners_version_alone(make_world):
+    agent = ScriptedAgent(CONFIRMS, plain=False)
+    world = make_world(agent=ScriptedAgent(plain=False), strangers=agent)
+    run_errand(world)
+    world.decide(D1, "approve", payload={"description": "Drop only the logs"})
+    assert "Do not do what you proposed" in agent.shown
+    assert "Drop only the logs" in agent.shown
+    assert "Drop it" not in agent.shown
+
+
 def test_no_follow_up_comes_without_the_owner_or_without_a_turn(make_world):
     def retract(request):
         ASKS(request)

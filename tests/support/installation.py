@@ -2,9 +2,10 @@
 
 import json
 import os
+import select
 import subprocess
 import sys
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from tempfile import TemporaryFile
 
 import tomlkit
@@ -98,6 +99,21 @@ class Installation(AbstractContextManager):
         finally:
             os.close(keyboard)
             os.close(terminal)
+
+    def converse(self, arguments, answers):
+        """Run the command in a terminal, typing each answer once its prompt has appeared. `stdout` is the screen."""
+        keyboard, terminal = os.openpty()
+        files = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        with subprocess.Popen([*COMMAND, *arguments], env=self.environ, start_new_session=True, **files) as process:
+            os.close(terminal)
+            shown, waiting = "", list(answers.items())
+            # Linux reports the end of a terminal's output as an error.
+            with suppress(OSError), open(keyboard, "r+b", buffering=0) as screen:  # noqa: PTH123
+                while select.select([screen], [], [], 60)[0] and (more := screen.read(4096)):
+                    shown += more.decode()
+                    if waiting and waiting[0][0] in shown:
+                        screen.write(f"{waiting.pop(0)[1]}\n".encode())
+        return subprocess.CompletedProcess(arguments, process.returncode, shown)
 
     def output(self, *arguments, **options):
         done = self.run(*arguments, **options)

@@ -111,3 +111,24 @@ def test_a_page_can_be_read_while_the_database_takes_no_writes(world, client, mo
 
 def test_an_agent_cannot_make_a_link(world):
     assert world.refused("assistant", "sign_in_link").code == "forbidden"
+
+
+def test_a_cookie_that_reached_another_port_cannot_approve(world, open_page):
+    asked = world.call("worker", "ask_user", question="Deploy?")
+    page = open_page(world, "/decisions")
+    (cookie,) = page.context.cookies()
+    url, csrf = page.url.removesuffix("/decisions"), page.locator("meta[name=csrf]").get_attribute("content")
+
+    def answer(session, key):
+        headers = {"Origin": url, "X-CSRF": csrf, "X-Browser-Key": key, "Cookie": f"{cookie['name']}={session}"}
+        return httpx2.post(f"{url}/decisions/decide", headers=headers, data={"id": asked["id"], "choice": "Yes"})
+
+    without_key = answer(cookie["value"], "")
+    wrong_key = answer(cookie["value"], cookie["value"].partition(".")[2])
+    cut_short = answer(cookie["value"].partition(".")[0], "")
+    assert without_key.status_code == 403
+    assert wrong_key.status_code == 403
+    assert cut_short.status_code == 401
+    assert world.decision(asked)["state"] == "open"
+    with_key = answer(cookie["value"], page.evaluate("localStorage.browserKey"))
+    assert with_key.status_code == 200

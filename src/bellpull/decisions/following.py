@@ -113,8 +113,10 @@ def decision_story(call: Call, public_id: str) -> Story | None:
     story = [
         Happening(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence) for row in rows
     ]
-    cards = select(notices.c.text).where(notices.c.subject == decision.id, notices.c.kind == "decision").limit(1)
-    whole = "\n\n".join([decision.summary, *map(as_text, decision.payload.values())])
+    cards = select(notices.c.text).where(notices.c.subject == decision.id, notices.c.kind == "decision")
+    cards = cards.order_by(notices.c.seq).limit(1)
+    target = [f"On: {decision.target}"] if decision.target else []
+    whole = "\n\n".join([decision.summary, *map(as_text, decision.payload.values()), *target])
     # The owner gets the card, which has exactly what is to be done, unless there was none or it has been edited.
     card = call.tx.execute(cards).scalar() if call.caller.is_owner and decision.drafted is None else None
     return Story(

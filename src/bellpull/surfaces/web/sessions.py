@@ -27,11 +27,11 @@ sign_ins = Table(
 )
 
 
-def _issue(tx: Tx, now: datetime, *, is_link: bool) -> str:
+def _issue(tx: Tx, now: datetime, *, is_link: bool, suffix: str = "") -> str:
     tx.execute(
         delete(sign_ins).where(sign_ins.c.created_at <= without_jump(now, recent_jump(tx, now)) - SESSION_LIFETIME)
     )
-    secret = secrets.token_urlsafe(32)
+    secret = secrets.token_urlsafe(32) + suffix
     tx.execute(insert(sign_ins), {"digest": digest_of(secret), "is_link": is_link, "created_at": now})
     return secret
 
@@ -45,12 +45,18 @@ def is_live(tx: Tx, secret: str, now: datetime, *, is_link: bool) -> bool:
     return now < made + LINK_LIFETIME if is_link else not has_passed(made + SESSION_LIFETIME, now, recent_jump(tx, now))
 
 
-def redeem(tx: Tx, code: str, now: datetime) -> str | None:
-    """Spend a link's code, and return the new session's secret."""
+def redeem(tx: Tx, code: str, now: datetime, browser_key: str = "") -> str | None:
+    """Spend a link's code, and return the new session's secret. With a `browser_key`, its changes need that key."""
     if not is_live(tx, code, now, is_link=True):
         return None
     end(tx, code)
-    return _issue(tx, now, is_link=False)
+    return _issue(tx, now, is_link=False, suffix=f".{digest_of(browser_key)}" if browser_key else "")
+
+
+def accepts_key(session: str, browser_key: str) -> bool:
+    """A cookie goes to every port of its host. The key stays in the browser's storage for this port alone."""
+    _, _, wanted = session.partition(".")
+    return not wanted or secrets.compare_digest(wanted, digest_of(browser_key))
 
 
 def end(tx: Tx, secret: str) -> None:

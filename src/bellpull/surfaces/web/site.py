@@ -110,12 +110,12 @@ class Site:
 
     async def _sign_in(self, request: Request) -> Response:
         _require_own_origin(request)
-        code = (await _read_form(request, 1_000)).get("code")
+        form = await _read_form(request, 1_000)
 
         def redeem() -> str | None:
             with self._database.write() as tx:
                 now = self._clock.now()
-                if session := sessions.redeem(tx, str(code), now):
+                if session := sessions.redeem(tx, str(form.get("code")), now, str(form.get("browser_key", ""))):
                     audit.record(Call(tx, now, OWNER), "sign_in", "ok")
                 return session
 
@@ -163,6 +163,8 @@ class Site:
     async def _action(self, action: Action, request: Request) -> Response:
         visit = await self._posting(request, action.most_bytes)
         try:
+            if not sessions.accepts_key(request.cookies[_cookie(request)], request.headers.get("x-browser-key", "")):
+                raise Forbidden("This browser must sign in again to make changes.", _SIGN_IN)
             answer = await to_thread.run_sync(action.run, visit)
         finally:
             await visit.form.close()

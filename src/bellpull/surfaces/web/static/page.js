@@ -27,6 +27,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("htmx:config:request", (event) => {
   const { sourceElement, sourceEvent, request } = event.detail.ctx;
   request.headers["X-CSRF"] = csrf;
+  request.headers["X-Browser-Key"] = localStorage.browserKey ?? "";
   if (request.body?.has?.(":id")) request.body.set("id", request.body.get(":id"));
   if (!isPanel(sourceElement)) return;
   if (sourceEvent.type !== "every") return;
