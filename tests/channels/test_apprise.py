@@ -176,3 +176,10 @@ def test_a_silent_message_has_a_low_priority_on_gotify(build, sink):
     for silent in (False, True, False):
         deliver(channel, message(silent=silent))
     assert [body["priority"] for body in sink.received] == [8, 3, 8]
+
+
+def test_a_failure_for_one_of_several_recipients_may_have_reached_the_others(build, sink):
+    sink.hook = lambda request: 500 if request.json["topic"] == "second" else None
+    channel = build(type="apprise", url=f"{sink.origin.replace('http', 'ntfy')}/first/second?mode=private&image=no")
+    outcome = attempt(channel)
+    assert outcome.verdict is Verdict.UNKNOWN

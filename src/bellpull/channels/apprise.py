@@ -109,11 +109,16 @@ class AppriseChannel(Channel[Page]):
                     body_format=NotifyFormat.TEXT,
                     overflow=OverflowMode.UPSTREAM,
                 )
-            outcome.set_result(SENT if sent else evidence.judge(now))
+            outcome.set_result(SENT if sent else self._failure(evidence.judge(now)))
         except Exception as fault:  # noqa: BLE001 - the top of a thread; the text may hold the URL
             outcome.set_result(Outcome(Verdict.TEMPORARY, f"Apprise failed with {type(fault).__name__}"))
         finally:
             self._busy.release()
+
+    def _failure(self, outcome: Outcome) -> Outcome:
+        """Apprise reports a failure if any one recipient failed, so the others may have the message."""
+        partial = len(self._service) > 1 and outcome.verdict is not Verdict.RATE_LIMITED and not outcome.unreached
+        return Outcome(Verdict.UNKNOWN, outcome.detail) if partial else outcome
 
     def _cost(self, character: str) -> int:
         # Apprise does not say in which unit a service counts. Bytes after escaping are never too few.

@@ -69,7 +69,7 @@ def check_outbox(scheduler: Scheduler, tx: Tx, look: Look) -> Check:
     capped = figures["cards_held"] = count_of(tx, select(notices.c.seq).where(IS_HELD_BY_CARD_CAP))
     unseen = (
         f"The hourly cap is holding back {counted(capped, 'card')} that you have not seen. "
-        "`bellpull decisions` lists them, and each answer frees a place."
+        "`bellpull pending` lists them, and each answer frees a place."
     )
     problems = [unseen] if capped else []
     if not queued:
