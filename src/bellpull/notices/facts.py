@@ -97,7 +97,9 @@ _RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(rules.c.in
 
 def facts_for(tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpose = Purpose.SENDING) -> Facts:
     pacing = Pacing.load(tx)
-    classes = {notice.notice_class for notice in subjects}
+    classes = {notice.notice_class for notice in subjects} - {NoticeClass.LOW}
+    if any(notice.shape.capped_when_low for notice in subjects):
+        classes.add(NoticeClass.LOW)  # Which a rule can make it.
     if NoticeClass.URGENT in classes:
         classes.add(NoticeClass.NORMAL)  # Which is what it becomes past its own cap.
     sessions = {(notice.source, notice.session) for notice in subjects if notice.session}

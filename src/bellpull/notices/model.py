@@ -86,6 +86,10 @@ class Shape(StrEnum):
     def alone(self) -> bool:
         return self not in (Shape.LINE, Shape.RING)
 
+    @property
+    def capped_when_low(self) -> bool:
+        return self.ruled and self.alone
+
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:

@@ -11,6 +11,8 @@ from bellpull.core.documents import Document
 from bellpull.notices.model import Notice, NoticeClass
 
 LONGEST_SNOOZE = timedelta(hours=24)
+# The hourly cap on low voice notes and jobs' outputs, which leave whole. A digest is never held by it.
+MOST_LOW_MESSAGES = 3
 
 
 class QuietHours(BaseModel):
@@ -77,6 +79,8 @@ class Pacing(Document):
                 return self.max_urgent_per_hour
             case NoticeClass.DECISION:
                 return self.max_decisions_per_hour
+            case NoticeClass.LOW:
+                return self.max_per_hour and min(self.max_per_hour, MOST_LOW_MESSAGES)
             case _:
                 return None
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, or_, select, update
 
 from bellpull.base import limits
 from bellpull.core.database import Tx
@@ -91,6 +91,18 @@ def next_parcel(tx: Tx, offered: Offer, now: datetime) -> Parcel | None:
 
 
 def _whose_turn(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
+    """A batch of flooding reminders may take many messages, so it lets everything else go first."""
+    first, current = _least_served(tx, offered, now), Floods.load(tx)
+    if first is None or (flood := current.covering(first, now)) is None or first.seq > flood.released:
+        return first
+    batches = [
+        (notices.c.source == source) & (notices.c.seq <= each.released) for source, each in current.by_source.items()
+    ]
+    others = Offer(*(query.where(~(notices.c.by_agent & or_(*batches))) for query in offered))
+    return _least_served(tx, others, now) or first
+
+
+def _least_served(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
     """In the highest class that waits, the oldest notice of the source that had least in the last hour."""
     firsts = ledger.load(tx, offered.head)
     if not firsts:
@@ -133,12 +145,12 @@ def _with_company(tx: Tx, offered: Offer, head: Notice, now: datetime) -> list[N
 def _one_message_of(rings: Sequence[Notice]) -> list[Notice]:
     """As many reminders as make one text's worth. They are never cut, and a service may refuse a huge message."""
     taken: list[Notice] = []
-    texts, size = set(), 0
+    shown, size = set(), 0
     for notice in rings:
-        size += 0 if notice.text in texts else len(notice.text)
+        size += 0 if (notice.subject, notice.text) in shown else len(notice.text)
         if size > limits.TEXT_CHARACTERS and taken:
             break
-        texts.add(notice.text)
+        shown.add((notice.subject, notice.text))
         taken.append(notice)
     return taken
 

@@ -155,7 +155,7 @@ def hourly_cap(notice: Notice, facts: Facts) -> Stop | None:
 def _cap_full_until(notice: Notice, facts: Facts) -> datetime | None:
     """None if the cap of its class has room for it."""
     cap, counted = facts.pacing.cap(notice.notice_class), facts.counted.get(notice.notice_class, ())
-    if cap is None:
+    if cap is None or (notice.notice_class is NoticeClass.LOW and not notice.shape.capped_when_low):
         return None
     if notice.notice_class is NoticeClass.DECISION:
         if notice.seq not in facts.cards:
