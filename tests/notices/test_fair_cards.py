@@ -128,9 +128,9 @@ def test_expired_decisions_that_get_no_line_are_named_by_id(world):
 
 def test_status_does_not_say_that_all_is_well_while_the_cap_holds_a_card(world):
     asked = flood(world, 13)
-    held = world.call("owner", "status")
+    held = world.call("owner", "self_vitals")
     world.decide(asked[0], "yes")
-    freed = world.call("owner", "status")
+    freed = world.call("owner", "self_vitals")
     assert not held["ok"]
     assert "1 card" in held["checks"]["outbox"]["problems"][0]
     assert freed["checks"]["outbox"]["ok"]

@@ -148,8 +148,8 @@ def test_low_notices_that_leave_whole_do_not_all_leave_at_the_slot(world):
     speak(world, "loop", 7)
     world.notify("Newsletter", priority="low")
     world.go("23:00")
-    assert sorted(world.times()) == ["18:00"] * 3 + ["19:00"] * 3 + ["20:00"] * 2
-    assert "worker: Newsletter" in world.phone.texts[:3]
+    assert sorted(world.times()) == ["18:00"] * 4 + ["19:00"] * 3 + ["20:00"]
+    assert "worker: Newsletter" in world.phone.texts[:4]
 
 
 def test_a_mute_leaves_what_was_held_for_the_next_digest(world):

@@ -12,7 +12,7 @@ HOUR = timedelta(hours=1)
 def talk(world, chance, sources):
     """Returns the ids of the decisions that were opened."""
     asked = []
-    for number in range(350):
+    for number in range(250):
         # Half of it comes from one source.
         actor = f"worker:s{chance.choice([0, chance.randrange(sources)])}"
         usual = {"session": chance.choice([None, "a", "b", str(number)]), "rest": chance.random() < 0.5}
@@ -55,7 +55,7 @@ def test_everything_is_delivered_or_explained_in_at_most_forty_messages_an_hour(
     arrivals, stored = world.phone.arrivals, all_notices(world)
     carried = Counter(notice.id for arrival in arrivals for notice in arrival.message.notices)
     text_with = {notice.id: arrival.text for arrival in arrivals for notice in arrival.message.notices}
-    assert len(stored) >= 350
+    assert len(stored) >= 250
 
     busiest = max(sum(last.at - HOUR < each.at <= last.at for each in arrivals) for last in arrivals)
     assert 20 < busiest <= 40

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,9 +77,15 @@ def rerun(history: History, pacing: Pacing) -> list[Fate]:
             Pacing.load(tx).change(tx, **dict(pacing) | {"snooze": None})
             tx.execute_each(insert(rules), history.rules)
         stepper.drive([Holds(channels, database), Sender(channel, channels, database, Leases(database))], database)
+        rung = {row.created_at for row in history.notices if row.shape is Shape.RING}
         for at, happen in sorted(_happenings(history, numbers), key=lambda each: each[0]):
             if at <= history.end:
-                stepper.advance(max(at, history.start))
+                if at not in rung:
+                    stepper.advance(max(at, history.start))
+                elif at > stepper.clock.now():
+                    # Reminders that were due together were stored together, before anything else could leave.
+                    stepper.advance(at - timedelta.resolution)
+                    stepper.clock.set(at)
                 with database.write() as tx:
                     happen(tx, stepper.clock.now())
         stepper.advance(history.end)
