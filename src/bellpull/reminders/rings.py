@@ -24,5 +24,6 @@ def ring(trigger: Trigger, at: datetime, remark: str | None = None) -> Draft:
         subject=reminder_id(trigger),
         meant_for=at,
         buttons=BUTTONS,
+        by_agent=trigger.by_agent,
         passes_snooze=trigger.extra_passes_snooze if at == trigger.extra_at else trigger.passes_snooze,
     )
