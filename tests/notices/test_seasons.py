@@ -1,4 +1,11 @@
+import json
+
+import pytest
+from sqlalchemy import update
+
+from bellpull.core.tables import documents
 from bellpull.notices.model import NoticeClass
+from tests.support.agent import ScriptedAgent
 
 
 def test_a_season_suppresses_what_was_held_and_keeps_it_readable(world):
@@ -61,3 +68,40 @@ def test_with_no_entry_note_a_season_begins_in_silence(world):
     world.call("owner", "season", auto_after_days=1, entry_note=None)
     world.wait(days=2)
     assert (world.phone.texts, world.call("owner", "season")["since"]) == ([], "2027-01-14T10:00:00-05:00")
+
+
+def stored_by_0_1_0(world, **fields):
+    stored = {"watching": True, "owner_seen_at": world.now.isoformat()} | fields
+    with world.database.write() as tx:
+        tx.execute(update(documents).where(documents.c.name == "season").values(value=json.dumps(stored)))
+    world.restart()
+
+
+def test_a_chat_message_arms_no_season(make_world):
+    world = make_world(agent=ScriptedAgent("Hello."))
+    world.call("owner", "chat", text="Hello")
+    world.wait(days=30)
+    urgent = world.notify("Disk full", priority="urgent")
+    assert world.state(urgent)[0] == "sent"
+    assert world.call("owner", "season")["auto_after_days"] is None
+
+
+@pytest.mark.parametrize(("chosen", "begins"), [({}, False), ({"auto_after_days": 7}, True)])
+def test_an_older_home_keeps_its_automatic_season_only_if_it_was_chosen(world, chosen, begins):
+    stored_by_0_1_0(world, **chosen)
+    world.wait(days=30)
+    assert world.call("owner", "season")["active"] is begins
+
+
+def test_a_season_that_nobody_chose_ends_at_the_upgrade_and_the_owner_is_told(world):
+    stored_by_0_1_0(world, since=world.now.isoformat(), automatic=True)
+    world.restart()
+    (told,) = world.phone.texts
+    assert "It is over" in told
+    assert not world.call("owner", "season")["active"]
+
+
+@pytest.mark.parametrize("stored", [{"automatic": False}, {"automatic": True, "auto_after_days": 7}])
+def test_a_chosen_season_outlasts_the_upgrade(world, stored):
+    stored_by_0_1_0(world, since=world.now.isoformat(), **stored)
+    assert world.call("owner", "season")["active"]

@@ -8,6 +8,7 @@ from bellpull.agent.runner import Spawn
 from bellpull.base.clock import Clock
 from bellpull.base.config import Config
 from bellpull.core.database import Database
+from bellpull.core.jumps import Corrector
 from bellpull.core.leases import Leases
 from bellpull.core.loops import Loop
 from bellpull.core.operations import Call
@@ -51,6 +52,7 @@ class Parts:
     # They run ahead of the senders, which is the order in which a simulation steps.
     loops: list[Loop] = field(default_factory=list)
     sweeps: list[Sweep] = field(default_factory=list)
+    correctors: list[Corrector] = field(default_factory=list)
     tellers: list[Callable[[Call, str], Story | None]] = field(default_factory=list)
     season_followers: list[SeasonFollower] = field(default_factory=list)
 

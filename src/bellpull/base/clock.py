@@ -6,6 +6,8 @@ from typing import Protocol
 
 # A stored moment further ahead than this was written before the wall clock was set back.
 SKEW = timedelta(minutes=1)
+# Before this it is the present clock that is wrong, as on a machine that has just booted without one.
+EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)
 
 
 class Clock(Protocol):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from bellpull.base.clock import EARLIEST
 from bellpull.core.database import Database, Tx
 from bellpull.core.documents import Document
 from bellpull.core.loops import Loop
@@ -44,7 +45,10 @@ class Correction(NamedTuple):
 class LastSeen(Document):
     stored_as = "clock"
 
+    # The furthest that the clock has come.
     at: datetime | None = None
+    # Since when it has been far behind that.
+    behind_since: datetime | None = None
     # The latest one, which is kept after it has lasted in case the clock is put right later.
     jump: Jump | None = None
 
@@ -76,20 +80,37 @@ def has_passed(deadline: datetime, now: datetime, jump: Jump | None) -> bool:
     return deadline <= (without_jump(now, jump) if skipped else now)
 
 
-def _is_stale(tx: Tx, now: datetime) -> bool:
+def _has_advanced(tx: Tx, now: datetime) -> bool:
     seen = LastSeen.load(tx).at
-    return seen is None or abs(now - seen) >= (_AFTER_A_JUMP if recent_jump(tx, now) else _USUALLY)
+    return now >= (seen + (_AFTER_A_JUMP if recent_jump(tx, now) else _USUALLY) if seen else EARLIEST)
 
 
 def note_time(tx: Tx, now: datetime) -> None:
-    """Store how far the clock has come. A step back is left for `ClockWatch` to find."""
-    seen = LastSeen.load(tx)
-    if _is_stale(tx, now) and (seen.at is None or now > seen.at):
-        jump = _latest_jump(tx, now)
+    """Store how far the clock has come."""
+    if _has_advanced(tx, now):
+        seen, jump = LastSeen.load(tx), _latest_jump(tx, now)
         if jump and jump != seen.jump:
             days = (jump.landed - jump.left).days
             log.warning("The clock is %s days on since bellpull last ran. Deleting and expiring wait a day.", days)
-        seen.change(tx, at=now, jump=jump)
+        seen.change(tx, at=now, jump=jump, behind_since=None)
+
+
+def _correction(seen: LastSeen, now: datetime) -> Correction | None:
+    """Only a return to the time that a jump skipped is a correction. Any other step back may be the mistake."""
+    if seen.at and seen.jump and seen.jump.left - WAIT <= now <= seen.jump.landed - WAIT:
+        return Correction(seen.jump.landed, seen.at - now)
+    return None
+
+
+def _after_step_back(seen: LastSeen, now: datetime) -> LastSeen | None:
+    """What to store, if anything. A step back that is no correction is believed only once it has lasted."""
+    if seen.at is None or now > seen.at - WAIT or now < EARLIEST:
+        return None
+    if _correction(seen, now):
+        return LastSeen(at=now)
+    if seen.behind_since is None or abs(now - seen.behind_since) > LONGEST_GAP:
+        return seen.model_copy(update={"behind_since": now})
+    return LastSeen(at=now) if now - seen.behind_since >= WAIT else None
 
 
 # Moves back what was written under the wrong clock, in the transaction that finds the clock put right.
@@ -105,8 +126,8 @@ class ClockWatch(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            stale = _is_stale(tx, now)
-        if stale:
+            changed = _has_advanced(tx, now) or _after_step_back(LastSeen.load(tx), now)
+        if changed:
             with self._database.write() as tx:
                 note_time(tx, now)
                 self._follow_step_back(tx, now)
@@ -114,12 +135,8 @@ class ClockWatch(Loop):
 
     def _follow_step_back(self, tx: Tx, now: datetime) -> None:
         seen = LastSeen.load(tx)
-        if seen.at is None or seen.at <= now:
-            return
-        jump = seen.jump
-        # Only a return to the time that a jump skipped is a correction. Any other step back may be the mistake.
-        if jump and jump.left - WAIT <= now <= jump.landed - WAIT:
-            for correct in self._correctors:
-                correct(tx, Correction(jump.landed, seen.at - now), now)
-            jump = None
-        seen.change(tx, at=now, jump=jump)
+        if after := _after_step_back(seen, now):
+            seen.change(tx, **dict(after))
+            if correction := _correction(seen, now):
+                for correct in self._correctors:
+                    correct(tx, correction, now)

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, delete, insert, select, tuple_
 from bellpull.base.errors import Conflict
 from bellpull.core.database import Tx
 from bellpull.core.fields import Creating
+from bellpull.core.jumps import has_passed, recent_jump
 from bellpull.core.operations import Call
 from bellpull.core.tables import keys
 
@@ -25,7 +26,7 @@ def find(call: Call, operation: str, args: Creating) -> str | None:
     row = call.tx.execute(_FIND, identity).first()
     if row is None:
         return None
-    if row.created_at <= call.now - LIFETIME:
+    if has_passed(row.created_at + LIFETIME, call.now, recent_jump(call.tx, call.now)):
         call.tx.execute(_FORGET, identity)
         return None
     if row.digest != _digest(args):

@@ -1,10 +1,11 @@
 """The loop that ends decisions which nobody answered."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, func, select
 
 from bellpull.core.database import Database, Tx
+from bellpull.core.jumps import RECHECK, Correction, has_passed, recent_jump
 from bellpull.core.loops import Loop
 from bellpull.decisions import store
 from bellpull.decisions.model import DECISIONS, Decision, State
@@ -20,7 +21,16 @@ def _running_out(tx: Tx) -> ColumnElement[bool]:
 
 
 def is_overdue(tx: Tx, decision: Decision, now: datetime) -> bool:
-    return decision.expires_at <= now and not (decision.ages and Season.load(tx).since)
+    resting = decision.ages and Season.load(tx).since
+    return not resting and has_passed(decision.expires_at, now, recent_jump(tx, now))
+
+
+def move_back(tx: Tx, correction: Correction, now: datetime) -> None:
+    """A decision that was made under a clock that was far ahead lasts as long as it was meant to."""
+    for decision in store.where(tx, _OPEN, decisions.c.created_at >= correction.since):
+        made, expires = decision.created_at - correction.ahead, decision.expires_at - correction.ahead
+        store.change(tx, decision, created_at=made, expires_at=expires)
+    tx.hint(DECISIONS)
 
 
 class StandStill(SeasonFollower):
@@ -28,7 +38,8 @@ class StandStill(SeasonFollower):
 
     def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
         for decision in store.where(tx, _OPEN, decisions.c.ages):
-            store.change(tx, decision, expires_at=decision.expires_at + (now - max(since, decision.created_at)))
+            rested = max(now - max(since, decision.created_at), timedelta(0))  # The clock may have been set back.
+            store.change(tx, decision, expires_at=decision.expires_at + rested)
         tx.hint(DECISIONS)
 
 
@@ -45,6 +56,10 @@ class Expiry(Loop):
         if due is None or due > now:
             return due
         with self._database.write() as tx:
+            waiting = False
             for decision in store.where(tx, _running_out(tx), decisions.c.expires_at <= now):
-                store.move(tx, decision, State.EXPIRED, now, "Expired with no answer.")
-        return now
+                if is_overdue(tx, decision, now):
+                    store.move(tx, decision, State.EXPIRED, now, "Expired with no answer.")
+                else:
+                    waiting = True
+        return now + RECHECK if waiting else now

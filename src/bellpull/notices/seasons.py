@@ -10,6 +10,7 @@ from bellpull.base.errors import Forbidden
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.database import Database, Tx
 from bellpull.core.fields import DAYS, Changes, Result, Text
+from bellpull.core.jumps import RECHECK, has_passed, note_time, recent_jump
 from bellpull.core.loops import Loop
 from bellpull.core.operations import Call, operation
 from bellpull.core.zone import owner_zone
@@ -19,10 +20,15 @@ from bellpull.notices.pacing import Season
 
 SEASON = "season"
 Days = Annotated[int, Field(ge=1, le=365), DAYS]
+_UNCHOSEN = (
+    "A season had begun by itself, though you never asked for that. It is over, so your agents' notices reach you "
+    "again. `bellpull notices --status suppressed` lists what it kept from you."
+)
 
 
 def note_presence(call: Call) -> None:
     """Any call by the owner, or by the agent in the owner's turn, shows that the owner is about."""
+    note_time(call.tx, call.now)  # With no server running, calls are all that follows the clock.
     if call.caller.role.covers(Role.ASSISTANT):
         season = Season.load(call.tx)
         # A burst of calls is noted once, which saves a write in each.
@@ -70,9 +76,15 @@ class SeasonWatch(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            due = Season.load(tx).starts_at
+            season, jump = Season.load(tx), recent_jump(tx, now)
+        if _is_unchosen(season):
+            self._end_unchosen(now)
+            return now
+        due = season.starts_at
         if due is None or due > now:
             return due
+        if not has_passed(due, now, jump):
+            return now + RECHECK
         with self._database.write() as tx:
             season = Season.load(tx)
             if season.starts_at != due:
@@ -90,6 +102,18 @@ class SeasonWatch(Loop):
                 ledger.accept(tx, note, now)
         return None
 
+    def _end_unchosen(self, now: datetime) -> None:
+        with self._database.write() as tx:
+            season = Season.load(tx)
+            if season.since and _is_unchosen(season):
+                _leave(tx, season.since, now, self._followers)
+                ledger.accept(tx, Draft(source=BELLPULL, notice_class=NoticeClass.NORMAL, text=_UNCHOSEN), now)
+
+
+def _is_unchosen(season: Season) -> bool:
+    """Release 0.1.0 began seasons after a default silence. It stored `auto_after_days` only if that was given."""
+    return season.since is not None and season.automatic and "auto_after_days" not in season.model_fields_set
+
 
 class SeasonArguments(Changes):
     action: Literal["enter", "leave"] | None = None
@@ -99,7 +123,7 @@ class SeasonArguments(Changes):
     entry_note: Text | None = None
     """The one message sent when a season begins by itself; `null` sends none."""
     auto_after_days: Days | None = None
-    """Begin by itself after this many days without a call from the owner or an assistant; `null` for never."""
+    """Begin by itself after this many days without a call from the owner or an assistant; at first `null`: never."""
     keeper_days: Days = 7
     """The days between an agent's keeper turns during a season."""
 
@@ -137,8 +161,6 @@ class SeasonOperations:
         action = changes.pop("action", None)
         if action == "leave" and not call.caller.is_owner:
             raise Forbidden("Only the owner can end a season.", "The owner runs `bellpull season leave`.")
-        if "auto_after_days" in changes:
-            changes["watching"] = True
         resting = (Season.load(tx).change(tx, **changes) if changes else Season.load(tx)).since
         if action == "enter" and not resting:
             _enter(tx, now, self._followers, automatic=False)

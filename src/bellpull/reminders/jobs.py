@@ -96,9 +96,10 @@ class JobRun(Purpose):
     def plan(self, turn: Turn, now: datetime) -> Plan:
         with self._database.read() as tx:
             job, zone, resting = store.get(tx, turn.details["job"]), owner_zone(tx), Season.load(tx).since
+            overtaken = job is not None and _overtaken(tx, job, turn, now)
         if resting:
             return Plan(found=_RESTING)
-        if job is None or _overtaken(job, turn, now):
+        if job is None or overtaken:
             return Plan(found=_OVERTAKEN)
         schedule = job.timetable()
         assert schedule is not None
@@ -109,7 +110,7 @@ class JobRun(Purpose):
         job = store.get(tx, turn.details["job"])
         if job is None:
             return None
-        passed_over = ending.failure is Failure.EXPIRED and _overtaken(job, turn, now)
+        passed_over = ending.failure is Failure.EXPIRED and _overtaken(tx, job, turn, now)
         if skipped := _OVERTAKEN if passed_over else ending.found:
             store.conclude(tx, job.seq, _due(turn), skipped)
             return "It rests during a season." if skipped is _RESTING else "A later run took its place."
@@ -138,9 +139,9 @@ class JobRun(Purpose):
         ledger.accept(tx, Draft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="failed", text=text), now)
 
 
-def _overtaken(job: Trigger, turn: Turn, now: datetime) -> bool:
+def _overtaken(tx: Tx, job: Trigger, turn: Turn, now: datetime) -> bool:
     """After downtime a run may be taken up again before the scheduler has seen the later one, or after."""
-    return bool((job.due_at and job.due_at <= now) or (job.last_due and job.last_due >= _due(turn) + cadence.LEAST_GAP))
+    return bool(job.due_at and job.due_at <= now) or store.came_due_since(tx, job.seq, _due(turn) + cadence.LEAST_GAP)
 
 
 def _due(turn: Turn) -> datetime:

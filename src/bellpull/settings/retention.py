@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from bellpull.core import keys
 from bellpull.core.database import Database, Tx
+from bellpull.core.jumps import recent_jump, without_jump
 from bellpull.core.loops import Loop
 from bellpull.settings.general import General
 
@@ -33,6 +34,7 @@ class Retention(Loop):
     def _sweep(self, now: datetime) -> int:
         """Returns the most rows that any one sweep deleted. Each has its own transaction, so calls get in between."""
         with self._database.write() as tx:
+            now = without_jump(now, recent_jump(tx, now))
             most = keys.sweep(tx, now - keys.LIFETIME, BATCH)
         for sweep in self._sweeps:
             with self._database.write() as tx:

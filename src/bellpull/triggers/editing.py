@@ -9,7 +9,7 @@ from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices.pacing import Pacing
 from bellpull.triggers import damage, store
 from bellpull.triggers.model import Action, Kind, State, Trigger
-from bellpull.triggers.occurrences import settled
+from bellpull.triggers.occurrences import resumed, settled
 from bellpull.triggers.scheduler import Scheduler
 from bellpull.triggers.views import shown_schedule
 from bellpull.when import Schedule, parse
@@ -34,8 +34,9 @@ class Editable(Kind):
         return trigger
 
 
-def read_phrase(call: Call, phrase: str) -> Schedule:
-    return parse(phrase, call.now.astimezone(owner_zone(call.tx)), date_order=ZoneChoice.load(call.tx).date_order)
+def read_phrase(call: Call, phrase: str, replacing: Schedule | None = None) -> Schedule:
+    now, order = call.now.astimezone(owner_zone(call.tx)), ZoneChoice.load(call.tx).date_order
+    return parse(phrase, now, date_order=order, replacing=replacing)
 
 
 def present_snooze(call: Call) -> datetime | None:
@@ -67,9 +68,11 @@ def switch(call: Call, scheduler: Scheduler, trigger: Trigger, action: Action) -
     require_action(call, scheduler, trigger, action)
     state, word = _SWITCHES[action]
     switched = trigger._replace(state=state, ended_at=call.now if state is State.CANCELLED else None)
+    if action is Action.RESUME:
+        switched = resumed(switched)
     revised = store.revise(call.tx, switched, call.now, f"{word} by {call.caller.source}.")
     scheduler.kind_of(trigger).switched(call.tx, revised, call.now)
-    return store.current(call.tx, revised)
+    return scheduler.catch_up(call.tx, [store.current(call.tx, revised)], call.now)[0]
 
 
 def edit(
@@ -81,7 +84,8 @@ def edit(
     changes = ["reworded"] if edited.text != trigger.text else []
     assumed: tuple[str, ...] = ()
     # A form sends back the schedule that it showed, which must not move the time.
-    if when and not (current and when == current.description) and (schedule := read_phrase(call, when)) != current:
+    retyped = when and not (current and when == current.description)
+    if when and retyped and (schedule := read_phrase(call, when, current)) != current:
         kind = scheduler.kind_of(trigger)
         assert isinstance(kind, Editable)
         kind.admit(schedule, call.now)

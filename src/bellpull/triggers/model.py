@@ -36,7 +36,7 @@ class Action(StrEnum):
 class Skipped(StrEnum):
     PAUSED = "paused"
     SUPERSEDED = "superseded"
-    MOVED = "moved"
+    MOVED = "moved"  # Only in records from release 0.1.0.
     # Stands for this occurrence and all that followed it, in a run too long to record one by one.
     TOO_MANY = "too_many"
     LATE = "late"

@@ -7,8 +7,6 @@ from bellpull.triggers.model import Skipped, State, Trigger
 
 # A per-minute series that was down for a month would otherwise hold up every other reminder.
 MOST_RECORDED = 200
-# An occurrence that a move jumps over is skipped if the next is this near, and otherwise rings late.
-SOON = timedelta(days=2)
 # In `details`: a condition that each scheduled occurrence must meet, whether it waits for that, and the due time
 # of the occurrence that has no verdict yet.
 CONDITION, WAIT, OPEN = "condition", "wait", "_open"
@@ -49,26 +47,41 @@ def pass_time(trigger: Trigger, now: datetime) -> Passage:
     after = after._replace(last_due=max(latest, trigger.last_due or latest))
     # Its kind ends it, once there is a verdict. A single wait that was to begin during a pause begins after it.
     judged = CONDITION in details and not extra and (not paused or (details[WAIT] and not trigger.recurring))
-    return Passage(after if judged else settled(after, now), None if paused else chosen, skipped)
+    kept = judged or (paused and _is_one_off(trigger))
+    return Passage(after if kept else settled(after, now), None if paused else chosen, skipped)
 
 
-def move_to(trigger: Trigger, zone: tzinfo, now: datetime) -> tuple[Trigger, datetime | None]:
-    """A series in the owner's new zone, and the occurrence that the move skipped, if any."""
+def resumed(trigger: Trigger) -> Trigger:
+    """A one-off whose time passed during its pause is due again."""
+    if _is_one_off(trigger) and trigger.next_at is None and not awaits_verdict(trigger):
+        return trigger._replace(next_at=trigger.last_due, last_due=None)
+    return trigger
+
+
+def _is_one_off(trigger: Trigger) -> bool:
+    return trigger.schedule is not None and not trigger.recurring
+
+
+def move_to(trigger: Trigger, zone: tzinfo, now: datetime) -> Trigger:
+    """A series in the owner's new zone. An occurrence that the move jumps over is due at once."""
     schedule = trigger.timetable()
     if schedule is None or (moved := schedule.in_zone(zone)).dumps() == trigger.schedule:
-        return trigger, None
+        return trigger
 
     def carried(moment: datetime) -> datetime:
         return moment.astimezone(schedule.zone).replace(tzinfo=zone).astimezone(UTC)
 
-    if moved.upcoming(now, 1) == schedule.upcoming(now, 1):  # It runs in elapsed time, or the offsets agree.
-        return trigger._replace(schedule=moved.dumps()), None
+    if moved.is_a_pace and moved.upcoming(now, 1) == schedule.upcoming(now, 1):
+        return trigger._replace(schedule=moved.dumps())
     # Going west, what has rung today by the wall clock does not ring again.
     after = trigger._replace(last_due=trigger.last_due and carried(trigger.last_due)).timed_by(moved, now)
     jumped = trigger.next_at and carried(trigger.next_at)
     if jumped is None or jumped > now:
-        return settled(after, now), None
-    return (after, jumped) if after.next_at and after.next_at - now < SOON else (after._replace(next_at=jumped), None)
+        return settled(after, now)
+    # Its own time will not do for a built-in one, which drops what is late, nor if that instant has rung already.
+    if trigger.seq < 0 or (trigger.last_due and (moved.latest(now) or jumped) <= trigger.last_due):
+        jumped = max(now, trigger.last_due + timedelta(seconds=1)) if trigger.last_due else now
+    return after._replace(next_at=jumped)
 
 
 def _scheduled(

@@ -52,7 +52,8 @@ class _Details(Arguments):
     text: Text | None = None
     """With `edit`: the new text."""
     when: Label | None = None
-    """With `edit`: the new time or series. Its present description, given again, changes nothing."""
+    """With `edit`: the new time or series. A time of day alone keeps a series' days.
+    Its present description, given again, changes nothing."""
     time: ClockTime | None = None
     """With `set_time`: the time of day, such as `7:30`."""
     start: ClockTime | None = None
@@ -139,8 +140,9 @@ class TriggerOperations:
 
     @operation(Role.ASSISTANT)
     def manage_trigger(self, call: Call, args: ManageArguments) -> Outcomes:
-        """Pause, resume, edit or cancel reminders, jobs and rules. Occurrences during a pause are skipped.
+        """Pause, resume, edit or cancel reminders, jobs and rules.
 
+        A series skips what falls in a pause. A one-off whose time passed meanwhile is due as soon as it is resumed.
         The ids `morning_brief`, `evening_brief`, `reflection_nudge` and `heartbeat` take `enable` and `disable`;
         the first three `set_time`, and the last `set_active_hours`.
         Each change gets an outcome of its own, so read them all. The call fails only if none was applied.
@@ -167,6 +169,8 @@ class TriggerOperations:
         shown = view(call, self._scheduler, changed)
         if change.action is Action.EDIT:
             done = "is unchanged" if changed == trigger else "was edited"
+        elif change.action is Action.RESUME and changed.ended_at:
+            done = "was resumed, and came due at once because its time had passed"
         elif change.action in _TAKES:
             done = f"is set to {shown.description}, and is {shown.state}"
         else:

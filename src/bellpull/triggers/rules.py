@@ -38,7 +38,8 @@ class RuleKind(Kind):
 class RuleArguments(Creating):
     attention: Attention
     """`always` frees them from digest slots, the merge window and the cap, but not from quiet hours or a snooze.
-    `digest` makes them low. `muted` suppresses them, urgent ones too."""
+    `digest` makes them low. `muted` suppresses new ones, urgent ones too; those that are waiting go to the next
+    digest."""
     source: Label | None = None
     """Only notices from the token of this name."""
     session: Label | None = None
@@ -80,13 +81,19 @@ class RuleOperations:
             tx.execute(delete(rules).where(rules.c.seq == twin.seq))
         tx.execute(insert(rules), rule._asdict() | {"seq": trigger.seq, "in_force": True})
         ledger.reroute_all(tx, call.now)
-        return self._receipt(trigger)
+        return self._receipt(trigger, _replacement(twin, trigger) if twin else "")
 
-    def _receipt(self, trigger: Trigger) -> RuleReceipt:
+    def _receipt(self, trigger: Trigger, remark: str = "") -> RuleReceipt:
         lapsed = "" if trigger.state is State.ACTIVE else f" It is now {trigger.state}."
         return RuleReceipt(
-            id=self._scheduler.id_of(trigger), version=trigger.version, sentence=f"{trigger.text}.{lapsed}"
+            id=self._scheduler.id_of(trigger), version=trigger.version, sentence=f"{trigger.text}.{lapsed}{remark}"
         )
+
+
+def _replacement(earlier: Trigger, rule: Trigger) -> str:
+    if earlier.text != rule.text:
+        return f" It replaces the earlier rule: {earlier.text}."
+    return " It was paused, and is in force again." if earlier.state is State.PAUSED else ""
 
 
 def _describe(rule: OwnerRule) -> str:

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Select, bindparam, func, insert, select
 
-from bellpull.base.clock import SKEW
+from bellpull.base.clock import EARLIEST, SKEW
 from bellpull.core.database import Database, Tx
 from bellpull.core.documents import Document
 from bellpull.core.loops import Loop
 from bellpull.core.zone import owner_zone
 from bellpull.notices.pacing import Pacing
-from bellpull.triggers import damage, faults, store
+from bellpull.triggers import damage, faults, rewinding, store
 from bellpull.triggers.model import TRIGGERS, Due, Fired, Kind, Skipped, State, Trigger
 from bellpull.triggers.occurrences import move_to, pass_time
 from bellpull.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, triggers
@@ -24,8 +24,6 @@ from bellpull.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, trigger
 BATCH = 500
 # A series whose last occurrence is further ahead than this fired under a clock that was wrong.
 IMPLAUSIBLE = timedelta(days=2)
-# Before this it is the present clock that is wrong, as on a machine that has just booted without one.
-EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)
 # A longer gap between two steps means that the machine slept, or that the server was frozen or had no database.
 AWAY = timedelta(seconds=30)
 
@@ -187,11 +185,7 @@ class Scheduler(Loop):
                     moves.append((move_to(trigger, zone, now), trigger))
                 except Exception as fault:  # noqa: BLE001 - it is set aside when it comes due
                     faults.pass_over(fault, f"move trigger {trigger.seq} to the new zone")
-        missed = [Due(after, at) for (after, at), _ in moves if at and after.state is not State.OFF]
-        tx.execute_each(
-            _RECORD, [_record(due, now, Fired(skipped=Skipped.MOVED)) for due in missed if _is_new(tx, due)]
-        )
-        store.save_progress(tx, [after for (after, _), before in moves if after != before])
+        store.save_progress(tx, [after for after, before in moves if after != before])
         tx.hint(TRIGGERS)
 
     def _follow_quiet_hours(self, quiet: object, now: datetime) -> None:
@@ -209,12 +203,14 @@ class Scheduler(Loop):
         for trigger in store.load(
             tx, TRIGGER_ROWS.where(triggers.c.recurring, triggers.c.state != State.CANCELLED, ahead)
         ):
+            if trigger.due_at and trigger.due_at <= now:  # It is owed an occurrence, so it is not stranded.
+                continue
             state = State.ACTIVE if trigger.state is State.DONE else trigger.state
             again = trigger._replace(last_due=None, ended_at=None, state=state)
             if (schedule := trigger.timetable()) and (
                 again := again.timed_by(schedule, now)
             ).next_at != trigger.next_at:
-                store.revise(tx, again, now, "Worked out afresh, because the clock had been far ahead.")
+                store.revise(tx, again, now, rewinding.SENTENCE)
 
 
 def _readable(tx: Tx, query: Select[Any], now: datetime) -> list[Trigger]:

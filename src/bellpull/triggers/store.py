@@ -90,6 +90,11 @@ def install(tx: Tx, trigger: Trigger) -> None:
     _note(tx, trigger, trigger.created_at, "Built in, and off until it is enabled.")
 
 
+def came_due_since(tx: Tx, seq: int, moment: datetime) -> bool:
+    later = select(occurrences.c.due_at).where(occurrences.c.trigger_seq == seq, occurrences.c.due_at >= moment)
+    return tx.execute(later.limit(1)).first() is not None
+
+
 def conclude(tx: Tx, seq: int, due_at: datetime, fired: Fired) -> None:
     """Fill in what came of an occurrence whose work was queued."""
     this = occurrences.c.trigger_seq == seq, occurrences.c.due_at == due_at, occurrences.c.skipped.is_(None)

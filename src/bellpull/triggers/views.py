@@ -9,13 +9,14 @@ from bellpull.core.operations import Call
 from bellpull.core.zone import owner_zone
 from bellpull.triggers import damage
 from bellpull.triggers.model import Action, State, Trigger
-from bellpull.triggers.occurrences import CONDITION, awaits_verdict
+from bellpull.triggers.occurrences import CONDITION, awaits_verdict, resumed
 from bellpull.triggers.scheduler import Scheduler
 from bellpull.turns import queue
 from bellpull.when import Schedule
 
 SHOWN_TIMES = 3
 _STALLED = "The scheduler is not advancing, so it will not ring yet; it is stored, and rings once that is put right."
+_OVERDUE = "Its time passed during the pause, so it is due as soon as it is resumed."
 
 
 class TriggerView(Result):
@@ -68,6 +69,7 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
     if times and awaits_verdict(trigger):
         times += [turn.due_at for turn in queue.under_way(call.tx, scheduler.id_of(trigger))]
         details["judging"] = True
+    overdue = trigger.state is State.PAUSED and resumed(trigger) != trigger
     return TriggerView(
         id=scheduler.id_of(trigger),
         kind=trigger.kind,
@@ -78,7 +80,7 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
         timezone=str(schedule.zone if schedule else zone),
         next=[at.astimezone(zone) for at in sorted({at.astimezone(UTC) for at in times if at})[:SHOWN_TIMES]],
         details=details,
-        caveat=scheduler.kind_of(trigger).caveat or None,
+        caveat=scheduler.kind_of(trigger).caveat or (_OVERDUE if overdue else None),
         source=trigger.source,
         actions=scheduler.kind_of(trigger).actions(call.tx, trigger),
     )

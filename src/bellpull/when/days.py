@@ -42,6 +42,8 @@ class Days:
     either: bool = False
     """Cron's rule: a day need match only one of the weekday and the day of the month."""
     feast: str = ""
+    or_last: bool = False
+    """A month that is too short for the one day in `monthdays` has its last day instead."""
 
     def simplest(self) -> "Days":
         """One spelling for rules that mean the same, so that they compare equal."""
@@ -84,6 +86,9 @@ class Days:
 
 
 def _expand(days: Days, first: date, whole_year: bool) -> list[date]:
+    if days.or_last:
+        months = range(1, 13) if whole_year else [first.month]
+        return [date(first.year, each, min(days.monthdays[0], monthrange(first.year, each)[1])) for each in months]
     if days.either:
         halves = replace(days, either=False, monthdays=()), replace(days, either=False, weekdays=(), nth=())
         return sorted({day for half in halves for day in _expand(half, first, whole_year)})

@@ -12,6 +12,7 @@ from bellpull.when.grammar import Language
 from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read_rrule
 from bellpull.when.once import instant_of, note_clock_change
 from bellpull.when.recurring import NEVER, series_of
+from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
 from bellpull.when.slots import DateOrder, Reading
@@ -29,10 +30,15 @@ _MARKS = str.maketrans(
 )
 
 
-def parse(phrase: str, now: datetime, *, date_order: DateOrder | None = None) -> Schedule:
-    """Understand the whole phrase or raise `WhenError`. `now` is aware, and its zone is the owner's."""
+def parse(
+    phrase: str, now: datetime, *, date_order: DateOrder | None = None, replacing: Schedule | None = None
+) -> Schedule:
+    """Understand the whole phrase or raise `WhenError`. `now` is aware, and its zone is the owner's.
+
+    If the phrase is only a time of day and is `replacing` a series, the result keeps that series' days.
+    """
     try:
-        return _schedule(plain(phrase), now, date_order)
+        return _schedule(plain(phrase), now, date_order, replacing)
     except Refusal as refusal:
         raise refusal.about(phrase, now) from None
     except (OverflowError, ValueError):
@@ -56,10 +62,11 @@ def language_of(text: str) -> Language:
     return language
 
 
-def _schedule(text: str, now: datetime, date_order: DateOrder | None) -> Schedule:
+def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing: Schedule | None = None) -> Schedule:
     if not text:
         raise Refusal("names no time")
     reading, notation = Reading(), ""
+    from_notation = False
     rule: datetime | Series | None
     if written := read_rrule(text, reading, now) or read_cron(text, reading):
         rule, notation = written
@@ -70,7 +77,11 @@ def _schedule(text: str, now: datetime, date_order: DateOrder | None) -> Schedul
             language = language_of(text)
             bare = re.sub(f"^(?:{language.request})|(?:{language.request})$", "", text).strip(" ,")
             reading = language.read(bare or text, date_order)
-        rule = _resolve(reading, now)
+        if replacing and isinstance(replacing.rule, Series) and is_only_a_time(reading):
+            rule, from_notation = at_new_times(replacing.rule, reading, now), bool(replacing.notation)
+            reading.zone = reading.zone or (replacing.zone_name if replacing.pinned else "")
+        else:
+            rule = _resolve(reading, now)
     schedule = Schedule(rule, reading.zone or zone_name(now.tzinfo or UTC, now), pinned=bool(reading.zone))
     following = schedule.upcoming(now, 1)
     if not following:
@@ -79,6 +90,8 @@ def _schedule(text: str, now: datetime, date_order: DateOrder | None) -> Schedul
         raise Refusal("is too far ahead")
     if isinstance(rule, Series):
         _note_clock_changes(rule, schedule, following[0], reading)
+    if from_notation and not _reads_back(schedule, now):
+        raise Refusal(NO_DAYS_TO_KEEP)
     if notation and not _reads_back(schedule, now):
         schedule = replace(schedule, notation=notation)
     if schedule.recurring and len(schedule.description) > _LONGEST_DESCRIPTION:

@@ -47,7 +47,7 @@ def series_of(reading: Reading, now: datetime, zone: tzinfo) -> Series:
         series = Series(days, (), reading.step, first, until and until.astimezone(UTC), skips=skips)
     else:
         walls = [each and each.astimezone(zone).replace(tzinfo=None, fold=0) for each in (start, until)]
-        series = Series(days, _times(reading, days, skips, now.astimezone(zone)), 0, walls[0], walls[1], skips=skips)
+        series = Series(days, times_for(reading, days, skips, now.astimezone(zone)), 0, walls[0], walls[1], skips=skips)
     named = len(days.weekdays) + len(days.monthdays) + len(days.nth) if reading.period != ("day", 1) else 1
     if reading.per_period > 1 and reading.per_period != len(series.times) * max(1, named):
         raise Refusal(f"is vague: name each of the {reading.per_period} times")
@@ -187,7 +187,7 @@ def _first_step(reading: Reading, start: datetime | None, now: datetime, zone: t
     return local.astimezone(UTC) + timedelta(seconds=wait)
 
 
-def _times(reading: Reading, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
+def times_for(reading: Reading, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
     main = reading.main
     times = [local.hour * 3600 + local.minute * 60] if main.same_time and not main.clocks else times_of(main, reading)
     if main.window != bool(reading.step) or (reading.minute is not None and not reading.step):

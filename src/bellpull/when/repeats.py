@@ -31,9 +31,16 @@ def days_of(reading: Reading, first: date) -> tuple[Days, bool]:
     if implied:
         days = _like(first, days, unit)
         reading.assume(f"No day was given, so it repeats from {show_date(first)}.")
+        if days.or_last or days.monthdays == (-1,):
+            reading.assume(f"In a month that has no day {first.day}, it falls on the last day.")
     elif not _fits(days, unit, monthly) or (unit == "month" and main.dates and reading.period):
         raise Refusal(f"is vague: those days do not fit a series that repeats by the {unit}")
-    if any(day > 28 for day in days.monthdays) and (not days.months or 2 in days.months or days.months[1:]):
+    if main.or_last:
+        if days.weekdays or days.monthdays[1:]:
+            raise Refusal("is not one series: set a reminder for each part")
+        days = replace(days, or_last=True)
+    short_months = not days.months or 2 in days.months or days.months[1:]
+    if short_months and not days.or_last and any(day > 28 for day in days.monthdays):
         reading.assume(f"Months that have no day {max(days.monthdays)} are skipped.")
     if interval > LONGEST_INTERVAL[unit]:
         raise Refusal("has an interval that is too long")
@@ -47,7 +54,10 @@ def _like(first: date, days: Days, unit: Unit) -> Days:
         return replace(days, weekdays=(first.weekday(),))
     if unit == "year" and days.months:
         raise Refusal("is vague: name the day")
-    return replace(days, monthdays=(first.day,), months=(first.month,) if unit == "year" else days.months)
+    months = (first.month,) if unit == "year" else days.months
+    if (first.day == 31 and unit == "month") or (months == (2,) and first.day > 28):
+        return replace(days, monthdays=(-1,), months=months)
+    return replace(days, monthdays=(first.day,), months=months, or_last=first.day > 28 and (not months or 2 in months))
 
 
 def _fits(days: Days, unit: Unit, monthly: bool) -> bool:

@@ -36,6 +36,11 @@ class Schedule:
         return isinstance(self.rule, Series)
 
     @property
+    def is_a_pace(self) -> bool:
+        """Whether it comes every so often, as "every hour" does, and not at a few named times of day."""
+        return isinstance(self.rule, Series) and (bool(self.rule.step) or len(self.rule.times) > 4)
+
+    @property
     def zone(self) -> tzinfo:
         return load_zone(self.zone_name)
 

@@ -73,6 +73,8 @@ class Slots:
     positions: list[int] = field(default_factory=list)
     """Places among the month's `weekdays`, as in "the last working day"."""
     monthdays: list[int] = field(default_factory=list)
+    or_last: bool = False
+    """A shorter month has its last day in place of the day that is named."""
     months: list[int] = field(default_factory=list)
     dates: list[Date] = field(default_factory=list)
     date_range: bool = False

@@ -84,7 +84,7 @@ def _days(days: Days) -> str:
     numbered += [f"the {_place(day)} day" for day in days.monthdays if day < 0]
     named = _list(f"the {_place(place)} {WEEKDAYS[day]}" for place, day in days.nth) or weekdays
     on = (" and also on " if days.either else " ").join(filter(None, (named, _list(numbered))))
-    return every + (f" on {on}" if on else "") + during
+    return every + (f" on {on}" if on else "") + " or the last day of a shorter month" * days.or_last + during
 
 
 def _skip(skip: str) -> str:

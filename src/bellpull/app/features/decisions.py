@@ -7,7 +7,7 @@ from bellpull.decisions.autonomy import AutonomyOperations
 from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.deciding import DecidingOperations
 from bellpull.decisions.executor import Executor, StaleCards
-from bellpull.decisions.expiry import Expiry, StandStill
+from bellpull.decisions.expiry import Expiry, StandStill, move_back
 from bellpull.decisions.follow_ups import FollowUp
 from bellpull.decisions.following import FollowingOperations, decision_story
 from bellpull.decisions.kinds import Kinds
@@ -27,6 +27,7 @@ def wire(parts: Parts) -> None:
     ]
     parts.loops += [Expiry(database), Executor(database, parts.clock, kinds), StaleCards(database, parts.clock, kinds)]
     parts.season_followers.append(StandStill())
+    parts.correctors.append(move_back)
     parts.sweeps.append(store.sweep)
     parts.tellers.append(decision_story)
 

@@ -167,6 +167,12 @@ def _add_dates(english: Language) -> None:
 def _add_days_of_the_month(english: Language) -> None:
     rule = english.rule
 
+    @rule(r"or the last day of a shorter month")
+    def or_last(reading: Reading) -> bool:
+        main = reading.main
+        main.or_last = reading.repeats and reading.here is main and len(main.monthdays) == 1 and main.monthdays[0] > 28
+        return main.or_last
+
     @rule(rf"(?:the )?({_PLACE}(?:{_AND}(?:the )?{_PLACE})*) ({WEEKDAY}|weekday|workday|weekendday|day)s?")
     def placed(reading: Reading, text: str, kind: str) -> bool:
         here, places = reading.here, [_place(each) for each in re.findall(_PLACE, text)]

@@ -1,0 +1,37 @@
+"""Gives a series other times of day, and keeps its days."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from bellpull.when.errors import Refusal
+from bellpull.when.recurring import times_for
+from bellpull.when.series import DAY, Series, wall_time
+from bellpull.when.slots import Reading, Slots
+
+NO_DAYS_TO_KEEP = "gives only a time of day, which does not fit this series: give the whole series, or a date"
+
+
+def is_only_a_time(reading: Reading) -> bool:
+    main = reading.main
+    more = reading.repeats or reading.start or reading.end or reading.skips or reading.lasting or reading.count
+    timed = bool(main.clocks or main.parts) and reading.minute is None
+    return timed and not more and main == Slots(clocks=main.clocks, parts=main.parts)
+
+
+def at_new_times(series: Series, reading: Reading, local: datetime) -> Series:
+    if series.step:
+        raise Refusal(NO_DAYS_TO_KEEP)
+    times = times_for(reading, series.days, series.skips, local)
+    reading.assume("Only a time of day was given, so the series keeps its days.")
+    if times == series.times:
+        return series
+    start = series.start and wall_time(_day_of(series.start, series), 0)
+    # A count or a length is stored as its last occurrence, whose day must stay in the series.
+    until = series.until and wall_time(_day_of(series.until, series), max(DAY - 1, times[-1]))
+    return replace(series, times=times, start=start, until=until, count=0)
+
+
+def _day_of(bound: datetime, series: Series) -> date:
+    """An occurrence in the small hours may belong to the evening before."""
+    overnight = (bound - wall_time(bound.date(), 0)).seconds + DAY in series.times
+    return bound.date() - timedelta(days=overnight)
