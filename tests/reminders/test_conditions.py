@@ -148,14 +148,16 @@ def test_changes_during_a_judgement_take_effect(make_world, wait):
     assert world.triggers() == []
 
 
-def test_a_pause_skips_a_single_judgement_but_only_delays_a_wait(make_world):
+def test_a_pause_only_delays_a_single_judgement_or_a_wait(make_world):
     world = make_world(agent=ScriptedAgent(answer=MET))
     once, waiting = remind(world, "at 11"), remind(world, "at 11", wait=True)
     for each in (once, waiting):
         world.manage(each, "pause")
     world.go("12:00")
-    world.manage(waiting, "resume")
-    assert (world.times(), world.triggers()) == (["12:00"], [])
+    for each in (once, waiting):
+        world.manage(each, "resume")
+    assert world.times() == ["12:00", "12:00"]
+    assert world.triggers() == []
 
 
 @pytest.mark.parametrize("when", ["at 11", "every day at 11"])

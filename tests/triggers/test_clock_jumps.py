@@ -183,8 +183,8 @@ def test_a_machine_that_boots_with_an_old_date_moves_nothing(world, set_clock, b
 
 def test_a_home_that_began_under_a_wrong_clock_is_guarded_once_the_right_one_has_lasted(world, set_clock):
     set_clock(-timedelta(days=300))
-    world.poll()
     world.wait(days=2)
+    world.poll()
     card = ask(world)
     set_clock(timedelta(days=100))
     assert world.decision(card)["state"] == "open"

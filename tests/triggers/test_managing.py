@@ -68,7 +68,7 @@ def test_editing_the_time_moves_it(world):
     receipt = world.remind("Journal", "every day at 11am")
     assert "Next: Wed 2027-01-13 21:00" in world.manage(receipt, "edit", when="9pm")["sentence"]
     world.wait(days=3)
-    assert world.times() == ["21:00"]
+    assert world.times() == ["21:00"] * 3
 
 
 def test_occurrences_during_a_pause_are_skipped_even_if_nothing_ran_meanwhile(world):
@@ -80,7 +80,8 @@ def test_occurrences_during_a_pause_are_skipped_even_if_nothing_ran_meanwhile(wo
     world.stage.start()
     world.manage(series, "resume")
     world.wait(days=1)
-    assert (world.times(form="%d"), world.state(once)[0]) == (["16"], "done")
+    assert world.times(form="%d") == ["16"]
+    assert world.state(once)[0] == "paused"
     told = [(step["status"], step["reason"]) for step in world.explain(series)["story"]]
     assert told == [("active", None), ("paused", None), *[("skipped", "paused")] * 2, ("active", None), ("fired", None)]
 

@@ -39,6 +39,15 @@ def test_a_paused_one_off_job_runs_when_resumed(world):
     assert len(world.turns("job")) == 1
 
 
+def test_a_one_off_job_that_rested_in_a_season_runs_once_when_it_ends(world):
+    world.call("owner", "schedule_job", prompt="Sum up", when="11am")
+    for _ in range(2):
+        world.call("owner", "season", action="enter")
+        world.wait(days=3)
+        world.call("owner", "season", action="leave")
+        assert len(world.turns("job")) == 1
+
+
 def test_a_paused_one_off_with_a_condition_is_judged_when_resumed(world):
     receipt = world.remind("Tell Bo", "11am", condition="the parcel has shipped")
     world.manage(receipt, "pause")

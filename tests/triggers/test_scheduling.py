@@ -135,13 +135,15 @@ def test_old_occurrences_and_ended_triggers_are_deleted_and_live_ones_never(worl
     assert (len(occurrences(world, series)), world.state(far)[0]) == (7, "active")
 
 
-def test_moving_east_past_an_occurrence_skips_a_frequent_one_on_record_and_rings_a_rare_one(world):
+def test_moving_east_past_an_occurrence_rings_it_at_once(world):
     daily = world.remind("Daily", "every day at 11am")
     world.remind("Monthly", "every month on the 13th at 11am")
     world.remind("Last", "every day at 11am until January 13")
     world.settings(timezone="Europe/London")
-    assert world.phone.texts == ["Reminder (due 11:00): Monthly\n\nReminder (due 11:00): Last"]
-    assert occurrences(world, daily) == ["moved"]
+    assert world.phone.texts == [
+        "Reminder (due 11:00): Daily\n\nReminder (due 11:00): Monthly\n\nReminder (due 11:00): Last"
+    ]
+    assert occurrences(world, daily) == ["fired"]
 
 
 def test_moving_west_does_not_ring_the_days_occurrence_again(world):

@@ -13,10 +13,6 @@ def world(make_world):
     return make_world(zone="UTC", start="2027-01-13T17:57")
 
 
-def fired(world, trigger_id):
-    return [step for step in world.explain({"id": trigger_id})["story"] if step["status"] == "fired"]
-
-
 def test_a_daily_reminder_that_the_move_jumps_over_rings_at_once(world):
     world.remind("Pill", "every day at 18:30")
     world.settings(timezone="Europe/Berlin")
@@ -32,13 +28,13 @@ def test_moving_there_and_back_rings_it_once(world):
     assert world.times(form="%d %H:%M") == ["13 17:57", "14 18:30"]
 
 
-@pytest.mark.parametrize(("zone", "rings"), [("Europe/Berlin", 2), ("Atlantic/Azores", 2)])
-def test_times_an_hour_apart_each_ring_once_when_the_zone_moves_by_an_hour(world, zone, rings):
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Atlantic/Azores"])
+def test_times_an_hour_apart_each_ring_once_when_the_zone_moves_by_an_hour(world, zone):
     world.remind("Drops", "every day at 18:00 and 19:00")
     world.go("18:30")
     world.settings(timezone=zone)
     world.go("23:00")
-    assert len(world.phone.texts) == rings
+    assert len(world.phone.texts) == 2
 
 
 def test_a_paused_series_stays_silent(world):
@@ -58,9 +54,13 @@ def test_a_job_that_the_move_jumps_over_is_run(world):
 @pytest.mark.parametrize("zone", ["Europe/Berlin", "Asia/Karachi", "Asia/Tokyo"])
 def test_a_brief_that_the_move_jumps_over_is_made_however_far_the_move(world, zone):
     world.settings(evening_brief={"enabled": True})
+    for day in (14, 15):
+        world.remind("Dentist", f"2027-01-{day}T12:00")
     world.settings(timezone=zone)
-    assert len(world.turns("brief")) == 1
-    assert len(fired(world, "evening_brief")) == 1
+    world.settings(timezone="UTC")
+    world.go("23:59")
+    (brief,) = world.phone.texts
+    assert "Dentist" in brief
 
 
 @pytest.mark.parametrize("zone", ["Asia/Dubai", "Asia/Tokyo"])

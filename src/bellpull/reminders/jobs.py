@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from sqlalchemy import select
+
 from bellpull.base.timetext import show_moment
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.database import Database, Tx
@@ -10,10 +12,12 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.model import Draft, NoticeClass
 from bellpull.notices.pacing import Pacing, Season
+from bellpull.notices.seasons import SeasonFollower
 from bellpull.reminders import cadence
 from bellpull.triggers import store
 from bellpull.triggers.editing import Editable
 from bellpull.triggers.model import Action, Due, Fired, Skipped, State, Trigger
+from bellpull.triggers.tables import TRIGGER_ROWS, occurrences, triggers
 from bellpull.turns import budget, queue
 from bellpull.turns.model import Failure, Turn
 from bellpull.turns.model import State as TurnState
@@ -84,6 +88,19 @@ class JobKind(Editable):
         for turn in queue.cancel(tx, self.id_of(trigger), now, f"The job was {trigger.state}."):
             stopped = Fired(skipped=why, note=f"it was {trigger.state} before its run had finished")
             store.conclude(tx, trigger.seq, _due(turn), stopped)
+
+
+class RunAfterSeason(SeasonFollower):
+    """A one-off job has no later occurrence, so one that rested is due when the season ends."""
+
+    def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
+        rested = select(occurrences.c.trigger_seq).where(
+            occurrences.c.skipped == Skipped.SEASON, occurrences.c.recorded_at >= since
+        )
+        one_offs = triggers.c.kind == JobKind.name, ~triggers.c.recurring, triggers.c.state == State.DONE
+        for job in store.load(tx, TRIGGER_ROWS.where(*one_offs, triggers.c.seq.in_(rested))):
+            due = job._replace(state=State.ACTIVE, ended_at=None, next_at=now, last_due=None)
+            store.revise(tx, due, now, "Due again, because the season in which it rested has ended.")
 
 
 class JobRun(Purpose):

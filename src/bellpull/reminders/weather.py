@@ -10,7 +10,7 @@ WINDY_KMH = 30
 LIKELY_PERCENT = 50
 
 # WMO weather codes.
-_STORM = frozenset({95, 96, 99})
+_STORM = frozenset({95, 96, 97, 99})
 _RAIN = frozenset({51, 53, 55, 56, 57, 61, 63, 65, 66, 67, 80, 81, 82}) | _STORM
 _SNOW = frozenset({71, 73, 75, 77, 85, 86})
 _CODES = {
@@ -22,6 +22,7 @@ _CODES = {
     "cloud": frozenset({2, 3}),
     "fog": frozenset({45, 48}),
 }
+_KNOWN = frozenset[int]().union(*_CODES.values())
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -111,7 +112,7 @@ def _shows(about: str, report: Conditions | DayForecast) -> bool | None:
     if falling and report.code not in _CODES["wet"] and about in ("rain", "snow", "wet"):
         warmest = report.temperature if isinstance(report, Conditions) else report.high
         return about in ("wet", "snow" if warmest is not None and warmest <= 0 else "rain")
-    return None if report.code is None else report.code in _CODES[about]
+    return report.code in _CODES[about] if report.code in _KNOWN else None
 
 
 def _in_unit(celsius: float, fahrenheit: bool) -> float:
