@@ -156,6 +156,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "get_turn": _fixed(id="t10"),
     "create_token": _worded("name"),
     "revoke_token": lambda site: {"name": _token(site)},
+    "dismiss_decisions": _fixed(source="nobody"),
     "reset_storage": _stored,
 }
 

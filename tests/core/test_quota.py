@@ -1,7 +1,7 @@
 """Each source's storage is limited, and a full disk leaves the owner in charge."""
 
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from bellpull.base import limits
 from bellpull.base.errors import BellpullError
 from bellpull.core import audit, quota, reserve
-from bellpull.core.database import Database, DiskFull
+from bellpull.core.database import Database
 from bellpull.core.tables import metadata
 
 LIMIT = 300_000
@@ -154,8 +154,7 @@ def test_on_a_full_disk_the_owner_reads_and_revokes_and_agents_are_refused(world
     refusals = [world.refused(actor, "notify_user", text="More") for actor in ("worker:looping", "owner")]
     listed = world.call("owner", "list_tokens", rest=False)["tokens"]
     untouched = full.stat().st_size
-    with suppress(DiskFull):
-        world.call("owner", "revoke_token", name="looping", rest=False)
+    world.call("owner", "revoke_token", name="looping", rest=False)
     assert [each.code for each in refusals] == ["unavailable"] * 2
     assert ([each["name"] for each in listed], untouched) == (["looping"], reserve.SIZE)
     assert world.call("owner", "list_tokens", rest=False)["tokens"] == []

@@ -88,7 +88,7 @@ def test_what_the_server_would_refuse_is_not_kept(installation, words):
     assert (done.returncode, kept(installation.home)) == (1, [])
 
 
-def test_the_next_command_sends_what_was_kept_for_a_server_elsewhere(served, tmp_path):
+def test_the_next_command_sends_what_was_kept_for_a_server_elsewhere(served, tmp_path, monkeypatch):
     tokens = {name: served.token(name) for name in ("ci", "gone", "cron")}
     served.call("revoke_token", name="gone")
     laptop, url = Home(tmp_path / "laptop"), served.url
@@ -98,7 +98,10 @@ def test_the_next_command_sends_what_was_kept_for_a_server_elsewhere(served, tmp
 
     served.kill()
     away = [notify("gone", "Revoked"), notify("ci", "First")]
-    served.start(port=url.rpartition(":")[2])
+    launch, same_port = served._launch, ["serve", "--port", url.rpartition(":")[2]]
+    with monkeypatch.context() as patch:
+        patch.setattr(served, "_launch", lambda _, *rest: launch(same_port, *rest))
+        served.start()
     back = notify("cron", "Second")
     [refused] = (laptop.path / "spool" / "refused").iterdir()
     first, report, second = stored(served)

@@ -10,6 +10,7 @@ import pytest
 
 from bellpull.base import limits
 from bellpull.client import BellpullError, Client
+from bellpull.surfaces.calls import Calls
 from tests.support.installation import COMMAND
 from tests.support.programs import wait_for
 from tests.support.site import serving
@@ -49,8 +50,6 @@ class Agent:
 @pytest.fixture
 def waits(monkeypatch):
     """The server's open waits."""
-    from bellpull.surfaces.calls import Calls
-
     made, init = [], Calls.__init__
     monkeypatch.setattr(Calls, "__init__", lambda self, *parts: made.append(self) or init(self, *parts))
     return lambda: len(made[0]._waiting)

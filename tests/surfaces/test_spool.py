@@ -22,7 +22,8 @@ class Rig:
 
     def keep(self, text, minutes_ago=0, sender=None, **fields):
         self.count += 1
-        at = self.world.now - timedelta(minutes=minutes_ago, microseconds=1000 - self.count)
+        at = self.world.now - timedelta(minutes=minutes_ago)
+        at += timedelta(microseconds=self.count)
         self.spool.keep(Kept(sender or Sender(), at, {"text": text, "key": f"auto:{self.count}"} | fields))
 
     def take(self):

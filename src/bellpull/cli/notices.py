@@ -8,7 +8,7 @@ from click import IntRange, argument, command, option
 
 from bellpull.agent.tokens import is_turn_token
 from bellpull.base.errors import Invalid
-from bellpull.cli.access import _OwnerConnection, given, invoke, own_token, read_input
+from bellpull.cli.access import connection, given, invoke, own_token, read_input
 from bellpull.cli.output import json_option, local_time, quoted, reporting, show
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
@@ -35,13 +35,13 @@ def notify(text: tuple[str, ...], as_json: bool, **options: str | None) -> None:
         if not text and sys.stdin.isatty():
             raise Invalid("There is no text to send.", 'Give it as in: bellpull notify "Backup finished"')
         words = " ".join(text) if text and text != ("-",) else read_input().replace("\r\n", "\n").rstrip()
-        receipt = send(_OwnerConnection(), given(text=words, **options))
+        receipt = send(connection(), given(text=words, **options))
         show(receipt, as_json, lambda _: [f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"])
 
 
-def send(connection: Connection, notice: dict[str, Any]) -> Any:
+def send(server: Connection, notice: dict[str, Any]) -> Any:
     """A turn's notice is never spooled, since its token would have ended by the time it was taken in."""
-    return connection.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(connection, notice)
+    return server.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(server, notice)
 
 
 @command()

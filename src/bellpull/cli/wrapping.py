@@ -11,10 +11,10 @@ from bellpull.base.clock import monotonic
 from bellpull.base.errors import BellpullError
 from bellpull.base.masking import cut_safely
 from bellpull.base.terminal import printable
+from bellpull.cli.access import connection
 from bellpull.cli.notices import send
 from bellpull.cli.output import remark
 from bellpull.cli.teeing import run_teed
-from bellpull.client.connection import Connection
 
 LINE_CHARACTERS = 200
 NOTIFY_SECONDS = 10
@@ -49,7 +49,7 @@ def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, o
         }
         try:
             # As a worker: a scheduled command is no sign that the owner is about.
-            receipt = send(Connection(timeout=NOTIFY_SECONDS), notice)
+            receipt = send(connection(owner=False, timeout=NOTIFY_SECONDS), notice)
             if receipt["id"] is None:
                 remark(receipt["sentence"])
         except BellpullError as error:

@@ -11,7 +11,8 @@ from bellpull.core.database import Tx
 from bellpull.core.tables import Instant, metadata
 
 # A card's text is stored with the decision, with its notice and with the message that carried it.
-COPIES = 3
+# Rows of that size also leave much of their pages empty.
+COPIES = 5
 # The rows and index entries around a text: its record, story, key and message.
 RECORD_BYTES = 1500
 
@@ -34,7 +35,7 @@ _ADD = update(usage).where(_OF_SOURCE, usage.c.day == bindparam("on")).values(by
 
 
 def cost(text: str) -> int:
-    """The most bytes that a notice, card, reminder or memory with this text takes."""
+    """About the most bytes that a notice, card, reminder or memory with this text takes."""
     return RECORD_BYTES + COPIES * len(text.encode())
 
 
