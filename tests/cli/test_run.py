@@ -32,6 +32,15 @@ def test_with_bellpull_down_the_command_still_decides_the_exit_code(installation
     assert "The notice is kept" in done.stderr
 
 
+def test_shortening_the_output_uncovers_no_secret(served, sink):
+    line = "x" * 170 + " postgres://app:hunter2hunter2hunter2@db.example.org/shop"
+    served.output("run", "echo", line)
+    # The kept end of this one begins inside the password.
+    served.output("run", "--name", "Long", "cat", stdin=f"postgres://app:{'hunter2' * 9}@db/{'y' * 65_490}\nLast\n")
+    wait_for(lambda: len(sink.received) == 2)
+    assert "hunter" not in str([each["text"] for each in sink.received])
+
+
 def test_a_terminal_stays_a_terminal_and_a_signal_reaches_the_command(installation):
     ours, theirs = pty.openpty()
     command = [*COMMAND, "run", "sh", "-c", "test -t 1 && echo terminal; exec sleep 60"]

@@ -15,7 +15,8 @@ LEAST_ROLES = {
         brief heartbeat_status add_checklist_item remove_checklist_item forget rest_days
     """,
     "owner": """
-        list_channels test_channels create_token list_tokens revoke_token reset_storage dismiss_decisions audit decide autonomy
+        list_channels test_channels create_token list_tokens revoke_token audit decide autonomy
+        reset_storage dismiss_decisions
         pair_telegram list_telegram_chats unpair_telegram voices choose_voice
         sign_in_link sign_out_everywhere notice_timeline replay review_decisions preview_reminder
         chat get_turn chat_history list_turns

@@ -25,7 +25,7 @@ CALLS = {
         "payload": {"description": LONG},
     },
     "schedule_reminder": lambda n: {"text": f"{n} {LONG}", "when": "in 3 days"},
-    "remember": lambda n: {"content": f"{n} {LONG}"},
+    "remember": lambda n: {"text": f"{n} {LONG}"},
 }
 
 

@@ -24,10 +24,10 @@ def restart(server):
     wait_for(lambda: not kept(server.home))
 
 
-def hook_as(server, token):
+def hook_as(server, token, **fields):
     path = link_path(server.home, "claude")
     Link("claude", "worker", token, "", None, {}).write(path)
-    event = {"hook_event_name": "Stop", "session_id": "1", "cwd": "/code/shop"}
+    event = {"hook_event_name": "Stop", "session_id": "1", "cwd": "/code/shop"} | fields
     return server.run("hook", "claude-code", str(path), stdin=json.dumps(event))
 
 
@@ -66,6 +66,7 @@ def test_a_frozen_server_that_thaws_stores_the_notice_once(served):
     wait_for(lambda: not kept(served.home))
     assert (receipt["status"], receipt["id"]) == ("spooled", None)
     assert stored(served) == [("command line", "Frozen")]
+    assert "It is late" in served.output("explain", "n1")
 
 
 def test_a_server_that_has_yet_to_write_its_new_credentials_loses_nothing(served):
@@ -75,6 +76,15 @@ def test_a_server_that_has_yet_to_write_its_new_credentials_loses_nothing(served
     wait_for(lambda: not kept(served.home))
     assert receipt["status"] == "spooled"
     assert stored(served) == [("command line", "In between")]
+
+
+def test_a_permission_request_that_finds_no_server_leaves_a_notice(served):
+    token = served.token("claude")
+    served.kill()
+    done = hook_as(served, token, hook_event_name="PermissionRequest", tool_name="Bash", tool_input={"command": "ls"})
+    restart(served)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert stored(served) == [("claude", "shop: needs you")]
 
 
 def test_the_same_command_twice_is_still_a_retry(served):

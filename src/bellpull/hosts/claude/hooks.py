@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from bellpull.base.errors import RateLimited, Unavailable
 from bellpull.base.masking import cut_safely
 from bellpull.base.payload import read_object
 from bellpull.base.terminal import printable
@@ -30,7 +31,7 @@ def respond(raw: bytes, link: Link, path: Path) -> dict[str, Any] | None:
     session = Session(sessions_path(path), event["session_id"])
     match name:
         case "PermissionRequest":
-            if decision := permissions.ask(event, _project(event), _session_name(event), session, server):
+            if decision := _ask(event, session, server):
                 return {"hookEventName": name, "decision": decision}
         case "PostToolUse" | "PostToolUseFailure":
             permissions.give_up(f"*-{call_mark(event)}", session, server)
@@ -48,6 +49,16 @@ def respond(raw: bytes, link: Link, path: Path) -> dict[str, Any] | None:
             permissions.give_up("*", session, server)
             session.end()
     return None
+
+
+def _ask(event: dict[str, Any], session: Session, server: Connection) -> dict[str, str] | None:
+    try:
+        return permissions.ask(event, _project(event), _session_name(event), session, server)
+    except (Unavailable, RateLimited):
+        # Claude Code's own notification may have been passed over, since a card was about to go out.
+        text = f"Claude needs your permission to use {_fit(event['tool_name'], 100)}"
+        _notify(event, "needs you", "needs_you", text, server)
+        raise
 
 
 def _stopped(event: dict[str, Any], session: Session, server: Connection) -> None:
@@ -81,7 +92,7 @@ def _notify(event: dict[str, Any], news: str, kind: str, text: str, server: Conn
     notice = {"title": f"{project}: {news}", "text": text, "kind": kind, "session": session, "topic": session}
     receipt = notify_or_keep(server, notice)
     if receipt["id"] is None:
-        print(printable(receipt["sentence"]), file=sys.stderr)
+        print(printable(f"bellpull: {receipt['sentence']}"), file=sys.stderr)
 
 
 def _recent(server: Connection) -> str | None:
