@@ -33,6 +33,11 @@ def week(*parts, **window):
     return [f"{shown(each.start)} {each.summary}" for each in found]
 
 
+def test_an_exrule_leaves_out_its_occurrences_until_its_end():
+    gym = event("Gym", AT_NINE, "RRULE:FREQ=DAILY;COUNT=5", "EXRULE:FREQ=WEEKLY;BYDAY=TU,TH;UNTIL=20270113T000000Z")
+    assert week(gym) == ["11 09:00 Gym", "13 09:00 Gym", "14 09:00 Gym", "15 09:00 Gym"]
+
+
 def custom_zone(offset, *lines):
     standard = ["BEGIN:STANDARD", "DTSTART:16010101T000000", f"TZOFFSETFROM:{offset}", f"TZOFFSETTO:{offset}", *lines]
     return "\r\n".join(["BEGIN:VTIMEZONE", "TZID:Customized Time Zone", *standard, "END:STANDARD", "END:VTIMEZONE"])

@@ -1,11 +1,13 @@
-"""The loop that has voice notes spoken, once they are free to leave."""
+"""The loop that has voice notes spoken, source by source, once they are about to leave."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from typing import Any
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import Row, delete, func, select, update
 
 from bellpull.base import failures
 from bellpull.base.clock import Clock
@@ -14,9 +16,11 @@ from bellpull.channels.contract import Speech
 from bellpull.core.database import Database, Tx
 from bellpull.core.leases import Leases
 from bellpull.core.loops import Loop, earliest
-from bellpull.notices import ledger, queue, recordings
-from bellpull.notices.model import SPEECH, UNSENT, Notice, Status
-from bellpull.notices.tables import IS_UNSPOKEN, notices
+from bellpull.notices import ledger, recordings
+from bellpull.notices.facts import messages_had
+from bellpull.notices.model import SPEECH, UNSENT, Notice, NoticeClass, Reason
+from bellpull.notices.routing import CAP_WINDOW
+from bellpull.notices.tables import IS_QUEUED, IS_UNSENT, IS_UNSPOKEN, notices
 from bellpull.notices.tables import recordings as table
 from bellpull.notices.voicing import Script, Studio
 from bellpull.sources import speech
@@ -25,19 +29,53 @@ log = logging.getLogger(__name__)
 
 # Longer notes have a lane of their own, so that a short one never waits for them.
 SHORT_CHARACTERS = 1_000
-# So much audio may wait for a channel that is down. The rest is spoken when it has left.
+# So many spoken notes of one source may wait for a channel that is down. The rest is spoken when it has left.
 MOST_WAITING = 6
 # Speaking that was cut off so often may be what brings bellpull down.
 MOST_STARTS = 2
 
 _NOTICE = notices.c.seq == table.c.notice_seq
 _STATUS = select(notices.c.status).where(_NOTICE).scalar_subquery()
-_IS_LONG = select(func.length(notices.c.text) > SHORT_CHARACTERS).where(_NOTICE).scalar_subquery()
-_IS_QUEUED = _STATUS.in_([Status.QUEUED])
-_DUE = IS_UNSPOKEN & _IS_QUEUED
-_NEXT = select(table.c.notice_seq, table.c.starts, _IS_LONG.label("long")).where(_DUE).order_by(table.c.notice_seq)
-_WAITING = select(func.count()).select_from(table).where(~IS_UNSPOKEN, _IS_QUEUED)
-_ANYTHING = select(table.c.notice_seq).where(_DUE | _STATUS.not_in(UNSENT)).limit(1)
+# Free to leave, or waiting only for a place under the cap.
+_IN_LINE = IS_QUEUED | (IS_UNSENT & (notices.c.reason == Reason.HOURLY_CAP))
+_NOTES = (
+    select(
+        *notices.c["seq", "source"],
+        table.c.starts,
+        IS_QUEUED.label("queued"),
+        IS_UNSPOKEN.label("unspoken"),
+        (func.length(notices.c.text) > SHORT_CHARACTERS).label("long"),
+    )
+    .join_from(table, notices, _NOTICE)
+    .where(_IN_LINE)
+    .order_by(notices.c.seq)
+)
+_ANYTHING = select(table.c.notice_seq).join(notices, _NOTICE).where((IS_UNSPOKEN & _IN_LINE) | ~IS_UNSENT).limit(1)
+
+
+def _in_turn(tx: Tx, now: datetime) -> list[Row[Any]]:
+    """The notes to speak, beginning with the source that had least in the last hour.
+
+    The queue passes over a note without audio. So while the cap is full each source's first note is spoken ahead, or
+    every place would go to the source whose audio was ready.
+    """
+    notes = tx.execute(_NOTES).all()
+    ready = Counter(note.source for note in notes if not note.unspoken)
+    firsts = {note.source: note.seq for note in reversed(notes)}
+    due = [
+        note
+        for note in notes
+        if note.unspoken and (ready[note.source] < MOST_WAITING if note.queued else note.seq == firsts[note.source])
+    ]
+    backlog = Counter(note.source for note in due)
+    had = {
+        source: ready[source] + len(messages_had(tx, source, NoticeClass.NORMAL, now - CAP_WINDOW, now))
+        for source in backlog
+    }
+    # A source with a backlog also waits while another's long note is spoken, or it would fill the cap meanwhile.
+    least = min(had.values(), default=0)
+    allowed = (note for note in due if backlog[note.source] == 1 or had[note.source] == least)
+    return sorted(allowed, key=lambda note: had[note.source])
 
 
 class Speaker(Loop):
@@ -68,14 +106,12 @@ class Speaker(Loop):
                 return None
         with self._database.write() as tx:
             tx.execute(delete(table).where(_STATUS.not_in(UNSENT)))
-            if tx.execute(_WAITING).scalar_one() >= MOST_WAITING:
-                return None
             taken = self._leases.of_others(tx, now)
-            free = (row for row in tx.execute(_NEXT).all() if _lease(row.notice_seq) not in taken)
+            free = (row for row in _in_turn(tx, now) if _lease(row.seq) not in taken)
             row = next((row for row in free if row.long not in self._busy), None)
             if row is None:
                 return earliest(taken.values())
-            claimed = self._claim(tx, row.notice_seq, row.starts, now)
+            claimed = self._claim(tx, row.seq, row.starts, now)
         if claimed:
             self._busy.add(row.long)
             try:
@@ -87,8 +123,11 @@ class Speaker(Loop):
 
     def _claim(self, tx: Tx, seq: int, starts: int, now: datetime) -> tuple[Notice, Script] | None:
         notice = ledger.get(tx, seq)
-        if notice is None or not queue.only_free(ledger.reroute(tx, [notice], now)):
+        if notice is None:
             return None
+        ((_, chosen),) = ledger.reroute(tx, [notice], now)
+        if (chosen.status, chosen.reason) != (notice.status, notice.reason) or not recordings.wanted(tx, notice):
+            return None  # The next step judges it by its new state.
         cut_off = f"bellpull stopped while speaking it, {MOST_STARTS} times."
         script = cut_off if starts >= MOST_STARTS else self._studio.script(tx, notice, now)
         if isinstance(script, str):

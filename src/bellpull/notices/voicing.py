@@ -4,6 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from sqlalchemy import func, select, update
+
 from bellpull.base.errors import BellpullError, Invalid
 from bellpull.base.masking import MASK, mask
 from bellpull.base.sections.voice import VoiceConfig
@@ -17,8 +19,14 @@ from bellpull.notices.lineup import Channels
 from bellpull.notices.model import UNSENT, Draft, Notice, NoticeClass, Shape
 from bellpull.notices.notifying import Receipt, admit, recalled, receipt_for
 from bellpull.notices.prose import spoken_lines
+from bellpull.notices.tables import IS_UNSENT, notices
 from bellpull.sources.speech import require_extra
 from bellpull.sources.voices import Shelf, Voice
+
+# Each voice note is a message of its own, so a source's further ones become lines, which can share a digest.
+MOST_UNSENT = 10
+_BACKLOG = f"{MOST_UNSENT} voice notes from this source are waiting already, so it may be a line of a digest."
+_UNSENT_NOTES = select(func.count()).select_from(notices).where(IS_UNSENT, notices.c.shape == Shape.VOICE)
 
 
 class VoiceChoice(Document):
@@ -132,16 +140,23 @@ class VoiceOperations:
             title=args.title,
             key=args.key,
         )
-        script = self._studio.script(call.tx, draft, call.now)
+        waiting = call.tx.execute(_UNSENT_NOTES.where(notices.c.source == draft.source)).scalar_one()
+        script = _BACKLOG if waiting >= MOST_UNSENT else self._studio.script(call.tx, draft, call.now)
         remark = recordings.goes_as_text(script) if isinstance(script, str) else None
         notice, duplicate = admit(call, self._channels, draft, remark)
         if not duplicate and remark is None and notice.status in UNSENT:
             recordings.want(call.tx, notice)
+        elif not duplicate and waiting >= MOST_UNSENT:
+            # Only after it is stored, so that a retry is still recognised as the same voice note.
+            call.tx.execute(update(notices).where(notices.c.seq == notice.seq).values(shape=Shape.LINE))
+            notice = notice._replace(shape=Shape.LINE)
         return self._receipt(call, notice, duplicate=duplicate)
 
     def _receipt(self, call: Call, notice: Notice, *, duplicate: bool) -> Receipt:
         if notice.status not in UNSENT:
             remark = ""
+        elif notice.shape is Shape.LINE:
+            remark = recordings.goes_as_text("" if notice.deferred_at else _BACKLOG)
         elif recordings.wanted(call.tx, notice):
             remark = "It is spoken first; if that fails, it goes as text."
         else:

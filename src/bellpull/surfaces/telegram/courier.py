@@ -142,7 +142,7 @@ class Courier(Loop):
             self._aside.pop(job.key, None)
         elif outcome.verdict is Verdict.GONE:
             self._aside[chat] = trouble
-        elif job.key in self._aside or (not trouble.rate_limited and self._fails_alone(trouble, took, now)):
+        elif job.key in self._aside or (outcome.may_be_the_message and self._fails_alone(trouble, took, now)):
             earlier = self._aside[job.key].failures if job.key in self._aside else 0
             retry_at = now + took + back_off(FIRST_RETRY, earlier, SLOWEST_RETRY)
             self._aside[job.key] = trouble.model_copy(update={"retry_at": retry_at, "failures": earlier + 1})

@@ -10,6 +10,8 @@ from sqlalchemy import Row, delete, insert, select, update
 
 from bellpull.channels.contract import Outcome, Verdict
 from bellpull.core.database import Tx
+from bellpull.core.ids import number_of
+from bellpull.decisions.tables import decisions
 from bellpull.notices.tables import amendments, deliveries
 from bellpull.surfaces.telegram.bots import Bot
 from bellpull.surfaces.telegram.posts import ERRAND, Edit, Errand, Reply, delivered, prompted
@@ -46,11 +48,17 @@ def waiting_jobs(tx: Tx, bot: Bot) -> Iterator[Job]:
         yield Job(key, errand, partial(_record_queued, bot, row, errand), row)
     amended = select(prompts, amendments.c.text).join(amendments, amendments.c.subject == prompts.c.subject)
     for row in tx.execute(amended.where(prompts.c.bot == bot.id, prompts.c.shown != amendments.c.text)).all():
-        edit = Edit(row.receipt, prompted(row.content).part, row.text)
+        edit = Edit(row.receipt, prompted(row.content).part, _outcome(tx, row.subject, row.text))
         yield Job(f"edit {row.receipt}", edit, partial(_record_prompt, row, edit))
     due = select(deliveries).where(deliveries.c.amend_at.is_not(None), deliveries.c.channel.in_(bot.names))
     for row in tx.execute(due.order_by(deliveries.c.amend_at)).all():
         yield _card(tx, row)
+
+
+def _outcome(tx: Tx, subject: str, sentence: str) -> str:
+    """A card keeps its text, so "Posted." alone would pass a draft off as the owner's version."""
+    drafted = tx.execute(select(decisions.c.drafted).where(decisions.c.seq == number_of(subject, "d"))).scalar()
+    return f"Above is the draft, which you changed. {sentence}" if drafted else sentence
 
 
 def _record_queued(bot: Bot, row: Row[Any], errand: Errand, tx: Tx, outcome: Outcome, now: datetime) -> None:
@@ -71,13 +79,13 @@ def _record_queued(bot: Bot, row: Row[Any], errand: Errand, tx: Tx, outcome: Out
 
 def _record_prompt(row: Row[Any], edit: Edit, tx: Tx, outcome: Outcome, _now: datetime) -> None:
     if is_final(edit, outcome):
-        tx.execute(update(prompts).where(prompts.c.seq == row.seq).values(shown=edit.line))
+        tx.execute(update(prompts).where(prompts.c.seq == row.seq).values(shown=row.text))
 
 
 def _card(tx: Tx, row: Row[Any]) -> Job:
     current = select(amendments.c.text).where(amendments.c.subject == row.subject)
     line, post = tx.execute(current).scalar(), delivered(tx, row)
-    edit = Edit(row.receipt, post.part, line) if post and line else None
+    edit = Edit(row.receipt, post.part, _outcome(tx, row.subject, line)) if post and line else None
 
     def record(tx: Tx, outcome: Outcome, now: datetime) -> None:
         # The decision may have moved on while the edit was in flight. One that must be tried again goes last.
