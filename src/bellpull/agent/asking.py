@@ -16,10 +16,12 @@ from bellpull.base.errors import Unavailable
 from bellpull.base.payload import UNSTORABLE
 from bellpull.base.terminal import cut
 from bellpull.core.catalogue import Catalogue
-from bellpull.core.database import Database
+from bellpull.core.database import Database, Tx
+from bellpull.decisions.provenance import from_strangers
+from bellpull.turns.second_hand import Exposure
 from bellpull.core.tokens import digest_of
 from bellpull.core.zone import owner_zone
-from bellpull.turns import budget, queue
+from bellpull.turns import budget, queue, second_hand
 from bellpull.turns.backends import AgentFailed, Agents, Backend, Request
 from bellpull.turns.credentials import TurnCredentials
 from bellpull.turns.model import Failure, State, Turn
@@ -86,9 +88,14 @@ class Asker:
             now, turn = self._clock.now(), queue.get(tx, work.turn.seq)
             if turn is None or turn.state is not State.RUNNING or turn.starts != work.turn.starts:
                 return work.ending
+            exposure = Exposure.READ if _stems_from_strangers(tx, turn, purpose) else ask.exposure
+            if exposure and not backend.plain and purpose.audience is not Audience.STRANGERS:
+                cause = "its task was written after reading strangers' words, which an agent with a shell is not given"
+                return replace(work.ending, failure=Failure.NO_AGENT, cause=cause)
             if bar := budget.bar_to(tx, purpose, now):
                 return replace(work.ending, failure=bar.failure, cause=bar.cause)
             account = None if purpose.prompted else budget.account_of(purpose)
+            turn = second_hand.expose(tx, turn, exposure)
             queue.change(tx, turn, asked_at=now, budget=account, digest=token and digest_of(token))
             if account:
                 budget.tell_if_spent(tx, purpose, now)
@@ -115,6 +122,13 @@ class Asker:
         return replace(
             ending, failure=Failure.MALFORMED, cause="the agent's reply was not the verdict it was asked for"
         )
+
+
+def _stems_from_strangers(tx: Tx, turn: Turn, purpose: Purpose) -> bool:
+    """Whether the job, reminder or decision that woke it was made of strangers' words."""
+    if purpose.audience is Audience.STRANGERS:
+        return False  # All that such a turn makes is known by its source.
+    return bool(from_strangers(tx, [each for each in (turn.subject, turn.details.get("decision")) if each]))
 
 
 def read_verdict(reply: str, kind: type[BaseModel]) -> BaseModel | None:

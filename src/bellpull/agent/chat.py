@@ -5,7 +5,10 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, select
 
-from bellpull.agent.proactive import recent
+from bellpull.agent.history import exchanges, history_of, quote_of, quoted_strangers
+from bellpull.agent.proactive import Proactive, RecentProactive, recent
+from bellpull.agent.withholding import holds_strangers, without_strangers
+from bellpull.turns.second_hand import Exposure
 from bellpull.agent.promises import correction
 from bellpull.base.terminal import cut
 from bellpull.core.database import Database, Tx
@@ -20,8 +23,6 @@ from bellpull.turns.model import MAYBE_DONE, Effect, Turn, unmarked
 from bellpull.turns.purposes import Ask, Audience, Ending, Plan, Purpose, Replies, as_data
 from bellpull.turns.tables import TURN_ROWS, turns
 
-HISTORY_TURNS = 12
-HISTORY_CHARACTERS = 2_000
 CORRECTION = "correction"
 
 _FOR_OWNER = """\
@@ -47,20 +48,32 @@ class Chat(Purpose):
     name, lane, prompted = CHAT, "chat", True
     instructions = _FOR_OWNER
 
-    def __init__(self, database: Database, replies: Replies) -> None:
+    def __init__(self, database: Database, replies: Replies, *, has_shell: bool = False) -> None:
         self._database = database
+        self._withhold = has_shell
         self._replies = replies
 
     def plan(self, turn: Turn, now: datetime) -> Plan:
         with self._database.read() as tx:
-            history, outcomes = _history(tx, turn)
-            blocks = [outcomes, *self._context(tx, turn, now), _quoted(turn), turn.text]
-        return Plan(Ask(self.instructions, "\n\n".join(filter(None, blocks)), history))
+            history = history_of(tx, turn, withhold=self._withhold)
+            lately = RecentProactive(framing=None, messages=self._recent(tx, turn, now))
+            read = not self._withhold and (holds_strangers(tx, lately) or quoted_strangers(tx, turn))
+            said = (without_strangers(tx, lately) if self._withhold else lately).model_dump(mode="json")["messages"]
+            blocks = [
+                history.outcomes,
+                as_data("recent_proactive", said) if said else "",
+                *self._context(tx, turn, now),
+                quote_of(tx, turn, withhold=self._withhold),
+                turn.text,
+            ]
+        prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if read else history.exposure
+        return Plan(Ask(self.instructions, prompt, history.exchanges, exposure=exposure))
+
+    def _recent(self, tx: Tx, turn: Turn, now: datetime) -> list[Proactive]:
+        return recent(tx, now, hearing_of(turn))
 
     def _context(self, tx: Tx, turn: Turn, now: datetime) -> list[str]:
         blocks, season = [], Season.load(tx)
-        if said := recent(tx, now, hearing_of(turn)):
-            blocks.append(as_data("recent_proactive", [each.model_dump(mode="json") for each in said]))
         if season.since:
             meaning = f" What it means to them: {season.meaning}" if season.meaning else ""
             blocks.append(f"(The owner is in a season, a long chosen rest. Chatting does not end it.{meaning})")
@@ -107,6 +120,9 @@ class MemberChat(Chat):
             return None
         return super().conclude(tx, turn, ending, now)
 
+    def _recent(self, tx: Tx, turn: Turn, now: datetime) -> list[Proactive]:
+        return []
+
     def _context(self, tx: Tx, turn: Turn, now: datetime) -> list[str]:
         return []
 
@@ -128,34 +144,3 @@ def answer_by_notice(tx: Tx, turn: Turn, text: str, outcomes: Sequence[Effect], 
         lines = "\n".join(each.line for each in outcomes)
         body = "\n\n".join(filter(None, [lines, text]))
         ledger.accept(tx, Draft(source=turn.source, notice_class=NoticeClass.ANSWER, kind="answer", text=body), now)
-
-
-def exchanges(tx: Tx, conversation: str, limit: int, *conditions: ColumnElement[bool]) -> list[Turn]:
-    """Newest first. Other turns, such as a journal entry's note, may reply in a conversation but are no part of it."""
-    spoken = turns.c.purpose.startswith(CHAT) | turns.c.purpose.startswith(MEMBER_CHAT)
-    query = TURN_ROWS.where(turns.c.conversation == conversation, spoken, *conditions)
-    return queue.load(tx, query.order_by(turns.c.seq.desc()).limit(limit))
-
-
-def _history(tx: Tx, turn: Turn) -> tuple[list[tuple[str, str]], str]:
-    """Earlier exchanges, and the last one's outcomes. Outcomes stay out of the agent's own lines, lest it copy them."""
-    earlier = exchanges(
-        tx, turn.conversation or "", HISTORY_TURNS, turns.c.ended_at.is_not(None), turns.c.role == turn.role
-    )
-    history, outcomes = [], ""
-    for each in reversed(earlier):
-        said = "\n\n".join(
-            filter(None, [outcomes, _quoted(each, HISTORY_CHARACTERS), cut(each.text, HISTORY_CHARACTERS)])
-        )
-        history.append((said, cut(each.reply or "(no reply)", HISTORY_CHARACTERS)))
-        lines = [effect.sentence for effect in queue.effects_of(tx, each)[-10:]]
-        outcomes = as_data("real outcomes of your last reply", lines) if lines else ""
-    return history, outcomes
-
-
-def _quoted(turn: Turn, most: int = 10_000) -> str:
-    quote = turn.details.get("quote")
-    if not quote:
-        return ""
-    carried = {"notices": turn.details["notices"]} if "notices" in turn.details else {}
-    return as_data("the message that this replies to", {"text": cut(quote, most), **carried})

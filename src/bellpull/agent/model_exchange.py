@@ -49,7 +49,7 @@ _SETTINGS = ModelSettings(max_tokens=OUTPUT_TOKENS, max_retries=0, timeout=6 * 3
 def converse(config: BackendConfig, plain: bool, request: Request) -> str:
     async def talk() -> str:
         async with open_model(config) as model:
-            return await _Exchange(model, plain, request).reply()
+            return await _Exchange(model, plain, request, _aliases(config)).reply()
 
     async def until_over() -> str:
         talking = asyncio.create_task(talk())
@@ -67,8 +67,14 @@ def converse(config: BackendConfig, plain: bool, request: Request) -> str:
         raise AgentFailed(cause_of(error, config)) from None
 
 
+def _aliases(config: BackendConfig) -> dict[str, str]:
+    """OpenClaw, whose models are all named after it, refuses a tool that has the name of one of its own."""
+    return {"ask_user": "bellpull_ask_user"} if (config.model or "").lower().startswith("openclaw") else {}
+
+
 class _Exchange:
-    def __init__(self, model: Model, plain: bool, request: Request) -> None:
+    def __init__(self, model: Model, plain: bool, request: Request, aliases: dict[str, str]) -> None:
+        self._aliases = aliases
         self._model = model
         self._plain = plain
         self._request = request
@@ -92,7 +98,7 @@ class _Exchange:
     def _opening(self) -> list[ModelMessage]:
         ask = self._ask
         if not self._plain:
-            # nanobot refuses anything but a single user message.
+            # A runtime has a system prompt and a history of its own, and some take only one user message.
             return [ModelRequest([UserPromptPart(as_one_text(ask))])]
         messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(instructions_of(ask))])]
         for said, reply in ask.history:
@@ -104,7 +110,7 @@ class _Exchange:
         # In strict mode every argument must be given, and `notification_settings` would change them all.
         tools = [
             ToolDefinition(
-                name=op.name,
+                name=self._aliases.get(op.name, op.name),
                 description=op.description,
                 parameters_json_schema=deepcopy(input_schema(op)),
                 strict=False,
@@ -158,11 +164,12 @@ class _Exchange:
     def _call(self, call: ToolCallPart) -> dict[str, Any]:
         if self._request.over.is_set():
             raise AgentFailed("it was stopped")
-        if call.tool_name not in {op.name for op in self._request.tools}:
+        name = next((name for name, alias in self._aliases.items() if alias == call.tool_name), call.tool_name)
+        if name not in {op.name for op in self._request.tools}:
             raise Forbidden("You have no such tool, so nothing was done.", "Use one that you were given, or reply.")
         given = call.args or {}
         arguments = read_object(given, "The text of the arguments") if isinstance(given, str) else given
-        return self._request.call(call.tool_name, arguments)
+        return self._request.call(name, arguments)
 
 
 def _text_of(response: ModelResponse) -> str:

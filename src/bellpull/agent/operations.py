@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import ColumnElement
 
-from bellpull.agent.chat import exchanges
+from bellpull.agent.history import exchanges
 from bellpull.base import limits
 from bellpull.base.errors import Invalid, NotFound
 from bellpull.core.callers import Role

@@ -10,6 +10,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, bindparam, func, select
 
 from bellpull.agent.asking import Asker, Work
+from bellpull.agent.withholding import marking_notices
 from bellpull.base import failures
 from bellpull.base.clock import SKEW
 from bellpull.base.errors import Unavailable
@@ -151,7 +152,8 @@ class TurnRunner(Loop):
         turn = queue.change(
             tx, turn, state=state, reply=ending.reply, failure=ending.failure, ended_at=now, digest=None
         )
-        said = purpose.conclude(tx, turn, replace(ending, effects=effects), now)
+        with marking_notices(tx, turn):
+            said = purpose.conclude(tx, turn, replace(ending, effects=effects), now)
         sentences = [f"Failed: {ending.cause}." if ending.failure else None, said]
         queue.change(tx, turn, account=" ".join(filter(None, sentences)) or None)
         tx.hint(TURNS)

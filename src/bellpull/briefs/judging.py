@@ -13,6 +13,7 @@ from bellpull.briefs.occasions import report, settle
 from bellpull.briefs.records import Record, gist, one_line, without_other_links
 from bellpull.core.database import Database, Tx
 from bellpull.core.zone import owner_zone
+from bellpull.decisions.provenance import from_strangers, withheld
 from bellpull.notices import ledger
 from bellpull.notices.quoting import as_text
 from bellpull.sources.reports import WEATHER_CREDIT, Calendar
@@ -61,9 +62,11 @@ class Judging(Purpose):
             if barred := heartbeat.bar(tx, trigger, now):
                 return Plan(found=barred)
             found = facts.find(tx, agenda, heartbeat.interval_of(trigger), now)
+            hidden = () if self.audience is Audience.PLAIN else from_strangers(tx, [item.id for item in found.items])
         if found.empty:
             return Plan(found=found)
-        listed = [f"The owner's checklist item: {item.text}" for item in found.items]
+        texts = [withheld(item.id, None) if item.id in hidden else item.text for item in found.items]
+        listed = [f"The owner's checklist item: {text}" for text in texts]
         prompt = "\n\n".join([*listed, *([self._shown(found)] if found.facts else [])])
         return Plan(Ask(_INSTRUCTIONS, prompt, verdict=Judgement), found)
 

@@ -1,5 +1,6 @@
 """Reading today's brief, and the heartbeat's state and checklist."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
@@ -7,6 +8,10 @@ from bellpull.base.errors import NotFound, RateLimited, TooLarge
 from bellpull.briefs import checklist, heartbeat
 from bellpull.briefs.daily import Edition
 from bellpull.briefs.heartbeat import Heartbeat
+from bellpull.briefs.records import Record
+from bellpull.briefs.wording import Brief
+from bellpull.decisions.provenance import from_strangers, withheld
+from bellpull.turns import second_hand
 from bellpull.core.callers import Role
 from bellpull.core.fields import Arguments, Created, Creating, Label, Result, Text
 from bellpull.core.operations import Call, operation
@@ -41,9 +46,25 @@ class BriefOperations:
         """Get today's brief as of now: weather, calendar, reminders, open decisions and results. Nothing is sent."""
         asked = Edition.of(call.tx, f"{args.which}_brief", call.now)
         edition, outside = call.fetch(lambda: (asked, asked.look_out(self._sources, call.now)))
-        brief = edition.compose(call.tx, outside, call.now)
+        brief = _readable(call, edition.compose(call.tx, outside, call.now))
         text = brief.text() or "Nothing to say."
         return BriefView(framing=framing(call.caller), title=brief.title, text=text, would_send=brief.matters)
+
+
+def _readable(call: Call, brief: Brief) -> Brief:
+    """The brief without strangers' words, for a caller that may have a shell."""
+    grant = call.caller.grant
+    # A token that may call this may also read the calendar.
+    ids = [record.id for record in brief.records if grant or not record.id.startswith("event")]
+    found = {} if call.caller.is_owner else from_strangers(call.tx, ids)
+    if found and grant and grant.plain:
+        second_hand.expose_running(call.tx, grant.turn)
+        return brief
+
+    def shown(record: Record) -> Record:
+        return replace(record, words=withheld(record.id, found[record.id])) if record.id in found else record
+
+    return replace(brief, sections=[replace(each, records=[*map(shown, each.records)]) for each in brief.sections])
 
 
 class AddArguments(Creating):

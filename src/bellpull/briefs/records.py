@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from bellpull.base.masking import mask
 from bellpull.base.terminal import cut, excerpt, without_colours
 from bellpull.channels.markdown import render_plain
 from bellpull.notices.quoting import as_text
@@ -56,15 +57,15 @@ def references(records: Iterable[Record]) -> list[tuple[str, str]]:
 
 
 def one_line(text: str, most: int = LINE_CHARACTERS) -> str:
-    """Without line breaks, or characters that hide or reorder text."""
-    flat = " ".join(without_colours(text).split())[: 4 * most]
+    """Without secrets, line breaks, or characters that hide or reorder text."""
+    flat = " ".join(mask(without_colours(text)).split())[: 4 * most]
     seen = "".join(each for each in flat if each in _JOINERS or unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
     return excerpt(seen, most)
 
 
 def gist(markdown: str, most: int = LINE_CHARACTERS) -> str:
     """The opening of an agent's Markdown, without its emphasis or the marks of headings."""
-    return one_line(_FENCE.sub("", render_plain(_HEADING.sub("", markdown.lstrip()[: 4 * most]))), most)
+    return one_line(_FENCE.sub("", render_plain(_HEADING.sub("", mask(markdown).lstrip()[: 4 * most]))), most)
 
 
 def links_in(text: str) -> set[str]:

@@ -42,6 +42,8 @@ class Grant:
     # Its notices are a job's output, which leaves whole.
     reports: bool = False
     passes_quiet: bool = False
+    # Its agent is a plain model, with no shell.
+    plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Caller:
     @property
     def is_owner(self) -> bool:
         return self.role is Role.OWNER
+
+    @property
+    def may_read_strangers(self) -> bool:
+        """Whoever holds a token may have a shell."""
+        return self.is_owner or (self.grant is not None and self.grant.plain)
 
     def as_agent(self) -> "Caller":
         """The same caller where only a model can be speaking, so never the owner."""

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from sqlalchemy import Row
 
 from bellpull.base.errors import Conflict, Invalid, NotFound
-from bellpull.base.terminal import excerpt
+from bellpull.base.masking import cut_safely
 from bellpull.core.callers import Role
 from bellpull.core.fields import WHOLE, Arguments, Created, Creating, Label, Result
 from bellpull.core.ids import number_of
@@ -132,4 +132,4 @@ def _find(call: Call, public_id: str) -> Row[Any] | None:
 
 
 def _gist(text: str) -> str:
-    return excerpt(text, RECEIPT_CHARACTERS)
+    return cut_safely(" ".join(text.split()), RECEIPT_CHARACTERS)

@@ -44,6 +44,10 @@ class Agents:
     # A turn's time limit.
     seconds: int = 300
 
+    def is_plain(self, audience: Audience) -> bool:
+        backend = self.serving(audience)
+        return backend is not None and backend.plain
+
     def serving(self, audience: Audience) -> Backend | None:
         plain = self.owners if self.owners and self.owners.plain else None
         match audience:

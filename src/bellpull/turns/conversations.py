@@ -22,6 +22,7 @@ PAGE = "page"
 ASSISTANT = "assistant@chat"
 MOST_WAITING = 10
 QUOTE_CHARACTERS = 4_096
+MOST_QUOTED_NOTICES = 30
 # After this, words such as "in ten minutes" may no longer mean what they did.
 LATE = timedelta(minutes=5)
 
@@ -68,7 +69,7 @@ def _queue(tx: Tx, turn: Turn, said: Said, now: datetime) -> Turn:
         raise RateLimited(f"{MOST_WAITING} messages are waiting for the agent already.", "Wait for its replies.")
     details: dict[str, Any] = {
         "quote": said.quote and cut(said.quote, QUOTE_CHARACTERS),
-        "notices": said.notices[:30],
+        "notices": said.notices[:MOST_QUOTED_NOTICES],
         "written_at": said.written_at and said.written_at.isoformat(),
         "hearing": said.hearing and asdict(said.hearing),
     }

@@ -8,18 +8,21 @@ from bellpull.core.database import Tx
 from bellpull.core.fields import Arguments, Created, Result
 from bellpull.core.operations import Call, Operation
 from bellpull.turns import queue
+from bellpull.turns.backends import Agents
 from bellpull.turns.model import NOT_DONE, Effect, State, Turn
 from bellpull.turns.purposes import Purpose
 from bellpull.turns.tables import turns
 
 
 class TurnCredentials:
-    def __init__(self, purposes: Mapping[str, Purpose]) -> None:
+    def __init__(self, purposes: Mapping[str, Purpose], agents: Agents) -> None:
+        self._agents = agents
         self._purposes = purposes
 
     def caller_of(self, turn: Turn, surface: str) -> Caller:
         purpose = self._purposes[turn.purpose]
-        grant = Grant(turn.seq, turn.target, purpose.tools, purpose.reports, turn.passes_quiet)
+        plain = self._agents.is_plain(purpose.audience)
+        grant = Grant(turn.seq, turn.target, purpose.tools, purpose.reports, turn.passes_quiet, plain)
         return Caller(turn.role, turn.source, surface, grant)
 
     def identify(self, tx: Tx, digest: str, surface: str) -> Caller | None:

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from bellpull.base.errors import BellpullError
 from bellpull.core.database import Tx
 from bellpull.turns.model import Effect, Failure, Turn
+from bellpull.turns.second_hand import Exposure
 
 
 class Audience(Enum):
@@ -36,6 +37,8 @@ class Ask:
     history: Sequence[tuple[str, str]] = ()
     # The whole reply must be this, as JSON.
     verdict: type[BaseModel] | None = None
+    # Whether the prompt or the history holds strangers' words.
+    exposure: Exposure = Exposure.NONE
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, insert, select, update
 
-from bellpull.base.terminal import excerpt
+from bellpull.base.masking import cut_safely
 from bellpull.core.database import Tx
 from bellpull.core.sweeping import delete_batch
 from bellpull.turns.model import TURNS, Effect, State, Turn
@@ -61,7 +61,7 @@ def cancel(tx: Tx, subject: str, now: datetime, account: str) -> list[Turn]:
 
 
 def add_effect(tx: Tx, seq: int, effect: Effect) -> None:
-    effect = effect._replace(sentence=excerpt(effect.sentence, SENTENCE_CHARACTERS))
+    effect = effect._replace(sentence=cut_safely(" ".join(effect.sentence.split()), SENTENCE_CHARACTERS))
     tx.execute(insert(effects), effect._asdict() | {"turn_seq": seq})
 
 

@@ -1,0 +1,44 @@
+"""Records that a turn has read strangers' words, and what it made afterwards."""
+
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+
+from sqlalchemy import insert, select
+
+from bellpull.core.database import Tx
+from bellpull.turns import queue
+from bellpull.turns.model import Turn
+from bellpull.turns.tables import second_hand
+
+# The key in a turn's `details`. Turns that 0.1.0 stored lack it.
+EXPOSURE = "exposure"
+
+
+class Exposure(IntEnum):
+    NONE = 0
+    # Its history holds the reply of a turn that read them. It does not pass this on, so a conversation recovers.
+    INHERITED = 1
+    READ = 2
+
+
+def exposure_of(turn: Turn) -> Exposure:
+    return Exposure(turn.details.get(EXPOSURE, Exposure.NONE))
+
+
+def expose(tx: Tx, turn: Turn, exposure: Exposure) -> Turn:
+    return queue.change(tx, turn, details=turn.details | {EXPOSURE: int(max(exposure, exposure_of(turn)))})
+
+
+def expose_running(tx: Tx, seq: int) -> None:
+    if turn := queue.get(tx, seq):
+        expose(tx, turn, Exposure.READ)
+
+
+def marked(tx: Tx, ids: Collection[str]) -> set[str]:
+    return set(tx.execute(select(second_hand.c.id).where(second_hand.c.id.in_(ids))).scalars()) if ids else set()
+
+
+def mark(tx: Tx, ids: Iterable[str]) -> None:
+    wanted = set(ids)
+    for each in sorted(wanted - marked(tx, wanted)):
+        tx.execute(insert(second_hand), {"id": each})
