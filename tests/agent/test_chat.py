@@ -161,12 +161,12 @@ def test_chat_carries_a_seasons_meaning_and_does_not_end_it(make_world):
     assert world.call("owner", "season")["active"]
 
 
-def test_silence_counts_toward_a_season_once_the_owner_has_chatted(make_world):
+def test_chatting_does_not_arm_the_automatic_season(make_world):
     world = make_world(agent=ScriptedAgent())
     assert world.call("owner", "season")["starts_at"] is None
     chat(world)
     world.wait(days=7)
-    assert world.call("owner", "season")["active"]
+    assert not world.call("owner", "season")["active"]
 
 
 def test_a_reminder_that_a_runtime_set_with_its_own_token_is_not_denied(make_world):

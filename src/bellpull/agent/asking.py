@@ -15,10 +15,9 @@ from bellpull.base.clock import Clock
 from bellpull.base.errors import Unavailable
 from bellpull.base.payload import UNSTORABLE
 from bellpull.base.terminal import cut
+from bellpull.briefs.provenance import from_strangers
 from bellpull.core.catalogue import Catalogue
 from bellpull.core.database import Database, Tx
-from bellpull.decisions.provenance import from_strangers
-from bellpull.turns.second_hand import Exposure
 from bellpull.core.tokens import digest_of
 from bellpull.core.zone import owner_zone
 from bellpull.turns import budget, queue, second_hand
@@ -26,6 +25,7 @@ from bellpull.turns.backends import AgentFailed, Agents, Backend, Request
 from bellpull.turns.credentials import TurnCredentials
 from bellpull.turns.model import Failure, State, Turn
 from bellpull.turns.purposes import Ask, Audience, Ending, Purpose
+from bellpull.turns.second_hand import Exposure
 
 log = logging.getLogger(__name__)
 

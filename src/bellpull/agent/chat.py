@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import select
 
 from bellpull.agent.history import exchanges, history_of, quote_of, quoted_strangers
 from bellpull.agent.proactive import Proactive, RecentProactive, recent
-from bellpull.agent.withholding import holds_strangers, without_strangers
-from bellpull.turns.second_hand import Exposure
 from bellpull.agent.promises import correction
-from bellpull.base.terminal import cut
+from bellpull.agent.withholding import holds_strangers, without_strangers
 from bellpull.core.database import Database, Tx
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
@@ -21,7 +19,8 @@ from bellpull.turns import queue
 from bellpull.turns.conversations import CHAT, LATE, MEMBER_CHAT, hearing_of
 from bellpull.turns.model import MAYBE_DONE, Effect, Turn, unmarked
 from bellpull.turns.purposes import Ask, Audience, Ending, Plan, Purpose, Replies, as_data
-from bellpull.turns.tables import TURN_ROWS, turns
+from bellpull.turns.second_hand import Exposure
+from bellpull.turns.tables import turns
 
 CORRECTION = "correction"
 

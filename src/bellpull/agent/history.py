@@ -6,8 +6,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 
 from bellpull.base.terminal import cut
+from bellpull.briefs.provenance import Found, from_strangers, withheld
 from bellpull.core.database import Tx
-from bellpull.decisions.provenance import Found, from_strangers, withheld
 from bellpull.turns import queue
 from bellpull.turns.conversations import CHAT, MEMBER_CHAT, MOST_QUOTED_NOTICES
 from bellpull.turns.model import Turn

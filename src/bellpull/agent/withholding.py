@@ -13,24 +13,24 @@ from typing import Any, TypeVar
 from sqlalchemy import func, select
 
 from bellpull.agent.keeper import KEEPER, RETURN
-from bellpull.notices.model import notice_id
-from bellpull.notices.tables import notices
-from bellpull.turns.tables import turns
 from bellpull.base.terminal import cut
+from bellpull.briefs.provenance import Found, from_strangers, withheld
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
 from bellpull.core.fields import Arguments, Created, Result
 from bellpull.core.ids import number_of
 from bellpull.core.operations import AfterCommit, Awaited, Call
 from bellpull.core.stories import AGENT_CHARACTERS, Story
-from bellpull.decisions.provenance import Found, from_strangers, withheld
 from bellpull.memory.operations import ForgetArguments, Forgotten
+from bellpull.notices.model import notice_id
+from bellpull.notices.tables import notices
 from bellpull.sources.operations import Week, WeekArguments
-from bellpull.triggers.model import CONDITION
+from bellpull.triggers.occurrences import CONDITION
 from bellpull.triggers.operations import ManageArguments
 from bellpull.turns import queue, second_hand
 from bellpull.turns.conversations import CHAT
 from bellpull.turns.model import Turn
+from bellpull.turns.tables import turns
 
 R = TypeVar("R", bound=Result)
 

@@ -22,12 +22,14 @@ Span = tuple[int, int]
 _UNSEEN = re.compile(r"(\x1b\[[0-9;]{0,20}m|\\(?=[_*~.=:@+#!-]))")
 
 _DOLLAR = r"\$(?![({'\"]|[A-Z_]{3})"
-_BARE_VALUE = re.compile(rf"(?:[^\s'\"`;|&<>(){{}}\\$,•，。]|{_DOLLAR}|,(?![\w.-]{{1,40}}[=:]))++")
+_BARE_VALUE = re.compile(
+    rf"(?:[^\s'\"`;|&<>(){{}}\\$,@•，。]|{_DOLLAR}|@(?![\w-]{{1,63}}\.\w+[/:])|,(?![\w.-]{{1,40}}[=:]))++"
+)
 _QUOTED_VALUE = re.compile(r"(\\?['\"])((?:(?!\1)[^\n•]){1,300}+)\1")
 _PIECE = re.compile(r"[^;|&<>(){}\\'\"]+")
 _SUBSTITUTION = re.compile(r"`|\$[({]|\$[A-Z_]{3}")
 _PASSPHRASE = re.compile(r"\w[\w!?@#%^+=,:'-]*+(?: \w[\w!?@#%^+=,:'-]*+)++\.?")
-_WORD = re.compile(r"[A-Za-z][a-z]*+(?:[_.-][a-z]++)*+")
+_COMMAND_OR_FILE = re.compile(r"[A-Z]?[a-z][a-z_-]*+\d*$|.*[/~=.]")
 _IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[_.-])++(?:\[.*)?|[^\x00-\x7f]+")
 _REFERENCE = re.compile(r"\$[A-Za-z_]|%\w+%$|\[\w*\]?$|[a-z][a-z0-9+]{1,20}://|(?:env|file|id|src)[:=]")
 _PATH = re.compile(r"~|\.{0,2}/|[A-Za-z]:(?:/|$)|[\w.-]++/[\w./-]*+$|[\w-]++\.(?:txt|json|pem|key|env|ya?ml|sh|py)$")
@@ -55,12 +57,14 @@ _HARMLESS_NAME = re.compile(
     r"|_(?:public|pub|cache|primary|foreign|sort|partition|idempotency|object|s|host|ssh|gpg)_key$"
     r"|^_(?:no|ask|with|show|prompt|use|skip)_"
 )
-_RUN_VARIABLE = re.compile(r"(?<![^\s;|&(])(?<!-p )(?<!word )(?<!oken )(?<!arer )(?<!echo )\"?\$\{?(\w++)")
+_RUN_VARIABLE = re.compile(r"(?<![^\s;|&(/@])(?<!-p )(?<!word )(?<!oken )(?<!arer )(?<!echo )\"?\$\{?(\w++)")
 
 _URL_USER = re.compile(
-    r"://(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)"
+    r"(?P<web>(?<=http)|(?<=https))?+://(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)(?:@[\w.-]{1,100}+(?=:))?"
     # Digits and then a slash are a port and a path, so what stands before them is the host.
-    r"(?::(?!\d*+[/?#\\])(?P<password>[^\s@'\"`•]{1,300}+(?:@[^\s@/?#\\'\"`;|&<>,]{0,100}+(?=@)){0,5}))?@"
+    r"(?::(?!\d*+[/?#\\])(?P<password>[^\s@'\"`•]{1,300}+"
+    # A password may hold an @, but what follows one may also be the host and then a path, query or fragment.
+    r"(?:@(?:[\w!$%*+=^~.:-]{0,100}+|(?(web)(?!)|[\w!$%*+=^~#?-]{1,100}+))(?=@)){0,5}))?@"
 )
 _AUTH_HEADER = re.compile(
     r"authorization\\?['\"]?\]? ?[:=,] {0,3}\\?['\"]?(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|oauth) +", re.I
@@ -80,6 +84,7 @@ _PASSWORD_FLAG = re.compile(
 # For these programs `--password` takes no value after a space, so the next word is the database.
 _PROMPTING_FLAG = re.compile(rf"\b(?:psql|pg_\w{{1,10}}|mysql\w{{0,10}}){_ARGUMENTS}--password +(?=[a-z_]++(?!\S))")
 
+_SLUG = re.compile(r"sk(?:-[a-z]{1,12}\d?){3,}")
 _KEY_FENCE = re.compile(rf"-----(BEGIN|END) {PRIVATE_KEY_LABEL}")
 _BASE64 = re.compile(r"(?<!\\)[A-Za-z0-9+/]++={0,2}")
 _LINE_BREAK = re.compile(r"(?:\\r|\\n|\s|(?<=\n)[│>-]){1,40}")
@@ -101,8 +106,11 @@ def mask(text: str) -> str:
 
 
 def cut_safely(text: str, most: int) -> str:
-    """Shorten text that is stored now and masked later. If it holds a secret, it is masked before it is cut."""
-    return text if len(text) <= most else cut(mask(text), most)
+    """Shorten text that is stored now and masked later. It is masked at once only if the cut would spoil that."""
+    if len(text) <= most:
+        return text
+    short, masked = cut(text, most), mask(text)
+    return short if masked.startswith(mask(short[:-1])) else cut(masked, most)
 
 
 def _known_keys(text: str) -> Iterator[Span]:
@@ -110,7 +118,7 @@ def _known_keys(text: str) -> Iterator[Span]:
         for found in shape.finditer(text):
             start, end = found.span(found.lastindex or 0)
             is_host = text.endswith("://", 0, start) and not text.startswith(("@", ":"), end)
-            if not is_host and (_is_random(text[start:end], 0.15) or not re.search(r"[-_.].*[-_.]", text[start:end])):
+            if not is_host and not _SLUG.fullmatch(text, start, end):
                 yield start, end
 
 
@@ -124,7 +132,7 @@ def _private_keys(text: str) -> Iterator[Span]:
         for line in _BASE64.finditer(text, before.end() if before else 0, after.start() if after else len(text)):
             follows = body is not None and _LINE_BREAK.fullmatch(text, body[1], line.start())
             capitals = sum(map(str.isupper, line[0])) / len(line[0])
-            long = len(line[0]) >= 32 and capitals >= 0.15
+            long = (len(line[0]) >= 16 and capitals >= 0.15) or (len(line[0]) >= 32 and "/" not in line[0])
             if body and follows and (long or line[0].endswith("=") or (len(line[0]) % 4 == 0 and capitals >= 0.15)):
                 body = body[0], line.end()
             elif long:
@@ -148,7 +156,10 @@ def _labelled(text: str) -> Iterator[Span]:
         for found in pattern.finditer(text):
             if found.end() >= done and (span := _value_at(text, found.end())):
                 value, done = text[slice(*span)], span[1]
-                if _may_be_secret(value) and (pattern is not _BEARER or (len(value) >= 8 and _is_random(value))):
+                sure = pattern is not _BEARER or (
+                    " " not in value and len(value) >= 8 and not _IDENTIFIER.fullmatch(value)
+                )
+                if (sure or (" " not in value and len(value) >= 24)) and _may_be_secret(text, span):
                     yield from _pieces(text, *span)
     for found in _COOKIES.finditer(text):
         yield from (each.span(1) for each in _COOKIE.finditer(text, *found.span(1)) if _is_random(each[1]))
@@ -170,7 +181,7 @@ def _named(text: str) -> Iterator[Span]:
         # A variable that the command then runs, or acts on, is its structure or its target.
         acted_on = found["name"] in run and re.fullmatch(r"[a-z][a-z0-9]*+[. -].*|[a-z]+", value)
         fits = _fits(text, found, name, span) if certain else len(value) >= 16 and _is_random(value)
-        if fits and not acted_on and _may_be_secret(value):
+        if fits and not acted_on and _may_be_secret(text, span):
             done = span[1]
             yield from _pieces(text, *span)
         elif len(value) > 300:
@@ -183,18 +194,29 @@ def _fits(text: str, label: re.Match[str], name: str, span: Span) -> bool:
     is_password, quoted = bool(_PASSWORD_NAME.search(name)), text[span[0] - 1] in "'\""
     if not sign and not is_flag:
         return name.count("_") > 1 and len(value) >= 16 and _is_random(value)
+    before = text[max(0, label.start() - 20) : label.start()]
+    is_header = label["name"].lower().startswith("x-")
+    if label["sign"] == ":" and text[label.end("name")] == ":" and not (quoted or is_header):
+        # With no space it is rather an image and its tag, a host and its path, or a URL's user.
+        return is_password and not before.endswith(("/", ":")) and not value.isdigit() and ":" not in value
     if re.fullmatch(r"\d{1,8}|\d{3}[ -]\d{3}", value):
-        return is_password and "_time_" not in name and (sign != ":" or quoted or name != "_password")
+        return is_password and not re.search(r"one.?time", before.lower() + name)
     if name in ("_pass", "_auth", "_pat") and not is_flag:
         return (label["sign"] == "=" or quoted) and not _IDENTIFIER.fullmatch(value)
     if text.startswith("(", span[1]) and _IDENTIFIER.fullmatch(value):
         return False
-    if is_flag or quoted or label["sign"] == "=":
+    if (
+        name[1:] == label["name"]
+        and text.startswith((", ", ")"), span[1])
+        and re.fullmatch(r"[a-z]+[._][a-z._]+", value)
+    ):
+        return False  # An argument in code.
+    if is_flag or is_header or quoted or label["sign"] == "=":
         return not value.startswith("-") or bool(sign)
     if not _IDENTIFIER.fullmatch(value):
         return len(value) >= 6 and (label["sign"] != ":" or not re.match(r"\d+[:/]|:", value))
     # A plain word counts only in a line of a configuration file.
-    starts_line = not text[max(0, label.start() - 20) : label.start()].rpartition("\n")[2].strip(" \t│>-+")
+    starts_line = not before.rpartition("\n")[2].strip(" \t│>-+")
     return is_password and starts_line and text[span[1] : span[1] + 1] in ("", "\n", "\r") and "." not in value
 
 
@@ -212,8 +234,10 @@ def _value_at(text: str, start: int, sign: str = "") -> Span | None:
     return None
 
 
-def _may_be_secret(value: str) -> bool:
-    if not any(map(str.isalnum, value)) or _NOT_A_VALUE.fullmatch(value) or _REFERENCE.match(value):
+def _may_be_secret(text: str, span: Span) -> bool:
+    value = text[slice(*span)]
+    is_reference = _REFERENCE.match(value) and not text.startswith("'$", span[0] - 1)
+    if is_reference or not any(map(str.isalnum, value)) or _NOT_A_VALUE.fullmatch(value):
         return False
     # Base64 has slashes too.
     return not _PATH.match(value) or (len(value) >= 16 and "." not in value and _is_random(value, 0.35))
@@ -224,7 +248,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
     if substitution := _SUBSTITUTION.search(text, start, end):
         end = substitution.start()
     for piece in _PIECE.finditer(text, start, end):
-        if piece.start() > start and (_WORD.fullmatch(piece[0].rstrip("0123456789")) or re.search("[/~]", piece[0])):
+        if piece.start() > start and _COMMAND_OR_FILE.match(piece[0]):
             return
         yield piece.span()
 

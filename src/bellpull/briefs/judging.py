@@ -10,10 +10,10 @@ from bellpull.briefs import facts, heartbeat
 from bellpull.briefs.all_clear import is_all_clear, words_of
 from bellpull.briefs.facts import Findings
 from bellpull.briefs.occasions import report, settle
+from bellpull.briefs.provenance import from_strangers, withheld
 from bellpull.briefs.records import Record, gist, one_line, without_other_links
 from bellpull.core.database import Database, Tx
 from bellpull.core.zone import owner_zone
-from bellpull.decisions.provenance import from_strangers, withheld
 from bellpull.notices import ledger
 from bellpull.notices.quoting import as_text
 from bellpull.sources.reports import WEATHER_CREDIT, Calendar

@@ -8,10 +8,9 @@ from bellpull.base.errors import NotFound, RateLimited, TooLarge
 from bellpull.briefs import checklist, heartbeat
 from bellpull.briefs.daily import Edition
 from bellpull.briefs.heartbeat import Heartbeat
+from bellpull.briefs.provenance import from_strangers, withheld
 from bellpull.briefs.records import Record
 from bellpull.briefs.wording import Brief
-from bellpull.decisions.provenance import from_strangers, withheld
-from bellpull.turns import second_hand
 from bellpull.core.callers import Role
 from bellpull.core.fields import Arguments, Created, Creating, Label, Result, Text
 from bellpull.core.operations import Call, operation
@@ -20,6 +19,7 @@ from bellpull.core.zone import owner_zone, zone_caveat
 from bellpull.sources.reports import Sources
 from bellpull.triggers.editing import read_phrase
 from bellpull.triggers.model import State
+from bellpull.turns import second_hand
 
 
 class BriefArguments(Arguments):

@@ -40,7 +40,7 @@ def start(tx: Tx, decision: Decision, now: datetime) -> None:
         "follow_up": True,
         "decision": decision.id,
         "task": task,
-        APPROVED: decision.state is State.APPROVED,
+        APPROVED: decision.state in (State.APPROVED, State.EDITED),
     }
     # Under a job's subject, the job's next run would take its place and the answer would be lost.
     origin = asker.subject if asker.target else decision.id, asker.target, asker.conversation
@@ -67,13 +67,15 @@ def _wording(decision: Decision, task: str) -> str:
         news = f"{'dismissed' if decision.kind == QUESTION else 'rejected'} your {decision.id}."
     elif decision.state is State.APPROVED:
         news = f"approved your {decision.id}, so it is now for you to do what its payload describes."
+    elif decision.state is State.EDITED:
+        news = f"changed your {decision.id}. Do not do what you proposed: do only their version, in `result.payload`."
     else:
         news = f"approved your {decision.id}, and it has ended as `{decision.state}`. Do not propose it again."
     shown = ("kind", "target", "summary", "options", "payload", "result")
     blocks = [
         f"The owner has {news}",
         decision.note and f"Their note: {decision.note}",
-        "They edited the payload first." if decision.drafted is not None else None,
+        "They edited the payload first." if decision.drafted and decision.state is not State.EDITED else None,
         as_data(decision.id, {name: value for name in shown if (value := getattr(decision, name))}),
         task and f"You asked while you were working on this:\n{task}",
     ]

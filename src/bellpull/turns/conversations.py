@@ -49,8 +49,7 @@ class Said:
 
 
 def by_owner(tx: Tx, said: Said, now: datetime) -> Turn:
-    # From now on the owner's silence here means something.
-    Season.load(tx).change(tx, watching=True, owner_seen_at=now)
+    Season.load(tx).change(tx, owner_seen_at=now)
     tx.hint(SEASON)
     return _queue(tx, Turn(CHAT, Role.ASSISTANT, ASSISTANT, said.text), said, now)
 
