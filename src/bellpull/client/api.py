@@ -1421,8 +1421,9 @@ class Client(Connection):
         return cast(TriggerPage, self.call("triggers", arguments))
 
     def manage_trigger(self, **arguments: Unpack[ManageArguments]) -> Outcomes:
-        """Pause, resume, edit or cancel reminders, jobs and rules. Occurrences during a pause are skipped.
+        """Pause, resume, edit or cancel reminders, jobs and rules.
 
+        A series skips what falls in a pause. A one-off whose time passed meanwhile is due as soon as it is resumed.
         The ids `morning_brief`, `evening_brief`, `reflection_nudge` and `heartbeat` take `enable` and `disable`;
         the first three `set_time`, and the last `set_active_hours`.
         Each change gets an outcome of its own, so read them all. The call fails only if none was applied.
