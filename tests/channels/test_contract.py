@@ -9,13 +9,14 @@ from uuid import uuid4
 
 import pytest
 
-from bellpull.channels.contract import REPEAT_NOTE, SENT, Channel, Verdict
+from bellpull.channels.contract import REPEAT_NOTE, SENT, Channel, NoticeRef, Verdict
 from bellpull.channels.registry import CHANNEL_TYPES
 from tests.channels.sending import attempt, deliver, message, squeezed
 from tests.support.mailpit import PASSWORD
 from tests.support.programs import free_port
 from tests.support.telegram import CHAT_ID, TOKEN
 
+GITHUB_TOKEN = "ghp_" + "a1B2c3D4e" * 4
 # None holds markup that a channel may take out, so each must arrive character for character.
 AWKWARD = {
     "emoji": "😀" * 3000,
@@ -122,6 +123,25 @@ def test_a_long_text_rings_once(rig, urgent):
     parts = deliver(rig.channel, message("word " * 3000, urgent=urgent))
     rang = rig.rang() if rig.rang else [True] * parts
     assert rang == [True] + [False] * (parts - 1)
+
+
+def test_no_secret_arrives_in_the_title_or_the_text(rig):
+    text = "psql postgres://app:hunter2pw@db.test/shop\ncurl -H 'Authorization: Bearer a1B2c3D4e5F6' api.test"
+    deliver(rig.channel, message(text, f"Rotate {GITHUB_TOKEN}"))
+    ((title, body),) = rig.arrived()
+    assert squeezed(title + body) == squeezed(
+        "Rotate ••• psql postgres://app:•••@db.test/shop curl -H 'Authorization: Bearer •••' api.test"
+    )
+
+
+def test_a_secret_is_masked_wherever_a_long_text_is_cut(rig):
+    deliver(rig.channel, message("Authorization: Bearer a1B2c3D4e5F6 " * 400))
+    assert "a1B2" not in "".join(rig.bodies())
+
+
+def test_a_webhooks_other_fields_are_masked(build, sink):
+    deliver(build(type="webhook", url=sink.url), message(notices=(NoticeRef("n1", GITHUB_TOKEN, GITHUB_TOKEN),)))
+    assert sink.received[0]["notices"] == [{"id": "n1", "kind": "•••", "source": "•••"}]
 
 
 def test_an_unclosed_code_block_arrives_whole(rig):

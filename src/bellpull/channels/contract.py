@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
 from bellpull.base import clock
+from bellpull.base.masking import mask
 
 REPEAT_NOTE = "(This may be a repeat.)"
 ATTEMPT_SECONDS = 15.0
@@ -52,6 +53,16 @@ class Message:
     buttons: tuple[Button, ...] = ()
     # Given only to a channel that `plays`.
     speech: Speech | None = None
+
+    def masked(self) -> "Message":
+        """With the secrets masked in every field that an agent can write."""
+        return replace(
+            self,
+            title=self.title and mask(self.title),
+            text=mask(self.text),
+            notices=tuple(replace(each, kind=mask(each.kind), source=mask(each.source)) for each in self.notices),
+            buttons=tuple(replace(each, label=mask(each.label)) for each in self.buttons),
+        )
 
     def to_json(self, *, repeat: bool = False) -> dict[str, Any]:
         """The message as a webhook gets it."""
@@ -111,7 +122,8 @@ class Channel(ABC, Generic[Part]):
         self.name = name
 
     def parts(self, message: Message) -> Sequence[Part]:
-        """The parts to send, of which only the first may ring. Everything that sends a message calls this."""
+        """The parts to send, with secrets masked. Only the first may ring. Whatever sends a message calls this."""
+        message = message.masked()
         parts = self.split(message)
         if len(parts) < 2:
             return parts
