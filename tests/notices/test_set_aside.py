@@ -107,6 +107,47 @@ def test_a_bad_notice_in_a_digest_is_parted_from_the_good(world, outcome, place)
     assert world.state(bad) == (("failed", "rejected") if outcome is REJECTED else ("queued", "set_aside"))
 
 
+@pytest.mark.parametrize("attempt", range(1, 7))
+def test_a_later_notice_leaves_within_twenty_seconds_while_a_slow_digest_is_taken_apart(world, attempt):
+    fail_on(world, "bad", NO_ANSWER)
+    slowly, later = world.phone.answer, []
+
+    def answer(text):
+        if not later and len(world.phone.attempts) >= attempt:
+            later.extend([world.now, world.notify("later", actor="worker:other", rest=False)])
+        return slowly(text)
+
+    world.phone.answer = answer
+    held_together(world, *(f"good {number}" for number in range(7)), "bad")
+    world.wait(minutes=4)
+    accepted, receipt = later
+    assert carrying(world, receipt)[0].at - accepted < PROMPTLY
+
+
+@pytest.mark.parametrize(("priority", "at_once"), [("urgent", True), ("normal", False)])
+def test_the_owner_gets_the_id_of_a_notice_that_every_channel_rejected(world, priority, at_once):
+    fail_on(world, "bad", REJECTED)
+    bad = world.notify("bad", priority=priority)
+    assert bool(world.phone.texts) == at_once
+    world.wait(hours=24)
+    (text,) = world.phone.texts
+    assert f"bellpull explain {bad['id']}" in text
+
+
+def test_the_owner_hears_of_a_card_that_every_channel_rejected(world):
+    fail_on(world, "bad", REJECTED)
+    world.call("worker", "ask_user", question="bad?")
+    (text,) = world.phone.texts
+    assert "No channel would take" in text
+
+
+def test_a_channel_that_rejects_everything_is_not_told_so_for_ever(world):
+    world.phone.answer = REJECTED
+    world.notify("anything", priority="urgent")
+    world.wait(hours=48)
+    assert len(world.phone.attempts) == 2
+
+
 @pytest.mark.parametrize("place", [1, 2, 4])
 def test_several_bad_ones_bring_one_alarm_and_end_in_one_digest(world, place):
     fail_on(world, "bad", FAILED)

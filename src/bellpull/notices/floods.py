@@ -53,7 +53,7 @@ def _release(tx: Tx, source: str, flood: Flood, now: datetime) -> Flood:
     # Otherwise one ordinary series, such as every ten minutes, would keep it going for ever.
     calmed = flood.gap == Flood.LONGEST_GAP and count <= MOST_MESSAGES * flood.gap / WINDOW
     gap = min(2 * flood.gap, Flood.LONGEST_GAP)
-    return Flood(next_at=now if calmed else now + gap, gap=gap, released=newest)
+    return Flood(next_at=now if calmed else now + gap, gap=gap, released=newest or flood.released)
 
 
 def _alarm(source: str) -> str:

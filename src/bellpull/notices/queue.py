@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, or_, select, update
 
 from bellpull.base import limits
+from bellpull.core.callers import BELLPULL
 from bellpull.core.database import Tx
 from bellpull.notices import floods, ledger
 from bellpull.notices.digests import Parcel
 from bellpull.notices.facts import facts_for, share_of
 from bellpull.notices.lineup import Lineup
-from bellpull.notices.model import Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.model import Draft, Notice, NoticeClass, Reason, Shape, Status
 from bellpull.notices.pacing import Floods
 from bellpull.notices.routing import Route, route
 from bellpull.notices.tables import (
@@ -31,6 +32,15 @@ _FORGET_SKIP = delete(skips).where(
     skips.c.notice_seq == bindparam("notice_seq"), skips.c.channel == bindparam("channel")
 )
 _MARK_COUNTED = update(notices).where(notices.c.seq == bindparam("which"))
+
+
+UNDELIVERED = "undelivered"
+# The class of the notice that names a rejected one. It is never an alarm, which no cap would bound.
+_UNDELIVERED_AS = {
+    NoticeClass.URGENT: NoticeClass.URGENT,
+    NoticeClass.NORMAL: NoticeClass.LOW,
+    NoticeClass.LOW: NoticeClass.LOW,
+}
 
 
 class Offer(NamedTuple):
@@ -176,6 +186,19 @@ def settle_exhausted(tx: Tx, lineup: Lineup) -> None:
             tx.execute(update(notices).where(notices.c.seq == notice.seq).values(sent(shown_on, lineup.now)))
         elif Skip.REJECTED in channel_by_why:
             ledger.mark(tx, [notice], lineup.now, Status.FAILED, Reason.REJECTED)
+            if notice.kind != UNDELIVERED or notice.source != BELLPULL:
+                ledger.accept(tx, _undelivered(notice), lineup.now)
+
+
+def _undelivered(notice: Notice) -> Draft:
+    """Names a notice that every channel rejected. Its own words stay out, since they may be the cause."""
+    return Draft(
+        source=BELLPULL,
+        notice_class=_UNDELIVERED_AS.get(notice.notice_class, NoticeClass.NORMAL),
+        kind=UNDELIVERED,
+        passes_season=notice.notice_class not in _UNDELIVERED_AS,
+        text=f"No channel would take {notice.id} from `{notice.source}`. Read it with `bellpull explain {notice.id}`.",
+    )
 
 
 def sent(channel: str, now: datetime) -> dict[str, Any]:
