@@ -65,6 +65,16 @@ def failure(table, request=None):
     return str(failed.value)
 
 
+def test_openclaw_is_offered_ask_user_under_a_name_that_it_takes(service, monkeypatch):
+    monkeypatch.setattr("tests.support.openai.MODEL", "openclaw/default")
+    called = []
+    tool = Operation("ask_user", "Ask.", Role.MEMBER, NoteArguments, Result, False, None, None)
+    service.script = [uses(("bellpull_ask_user", {"text": "Now?"}))]
+    run(service.table(plain=False), request_for(tools=[tool], call=lambda name, _given: called.append(name) or {}))
+    assert [each["function"]["name"] for each in service.received[0]["tools"]] == ["bellpull_ask_user"]
+    assert called == ["ask_user"]
+
+
 def test_a_plain_model_gets_instructions_history_and_a_limit(service):
     assert run(service.table(), request_for("And now?", history=[("Hi", "Hello"), ("Well?", "")])) == "All right."
     [sent] = service.received

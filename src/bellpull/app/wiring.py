@@ -8,6 +8,7 @@ from functools import partial
 from bellpull.agent.asking import Asker
 from bellpull.agent.configured import configured_agents
 from bellpull.agent.runner import TurnRunner, in_thread
+from bellpull.agent.withholding import screen
 from bellpull.app import storage
 from bellpull.app.actions import configured_actions
 from bellpull.app.features import (
@@ -88,10 +89,12 @@ class Gateway:
             TokenOperations(revocations.step),
             AuditOperations(),
         ]
-        of_turns = TurnCredentials(parts.purposes)
+        of_turns = TurnCredentials(parts.purposes, parts.outside.agents)
         features = sorted(parts.features, key=lambda feature: CLASSES.index(type(feature)))
         self.credentials = Credentials(database, of_turns.identify)
-        self.catalogue = Catalogue(database, clock, features, note_presence, of_turns, ledger.raise_alarm)
+        self.catalogue = Catalogue(
+            database, clock, features, note_presence, of_turns, ledger.raise_alarm, screen=screen
+        )
         self.asker = Asker(database, clock, parts.outside.agents, self.catalogue, of_turns)
         # What makes notices comes before what sends them, which is the order in which a simulation steps.
         self.loops: list[Loop] = [

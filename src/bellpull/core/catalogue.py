@@ -23,6 +23,8 @@ from bellpull.core.operations import AfterCommit, Awaited, Call, Fetch, Operatio
 log = logging.getLogger(__name__)
 MINUTE = timedelta(minutes=1)
 Hook = Callable[[Call], None]
+# Takes out of a result what its caller may not read.
+Screen = Callable[[Call, Arguments, Any], Any]
 
 
 class Witness(Protocol):
@@ -45,7 +47,10 @@ class Catalogue:
         before_each: Hook,
         witness: Witness,
         alarm: quota.Alarm = lambda *_: None,
+        *,
+        screen: Screen,
     ) -> None:
+        self._screen = screen
         self._meter = Meter(alarm)
         self._witness = witness
         self._database = database
@@ -81,7 +86,8 @@ class Catalogue:
         while True:
             try:
                 with self._database.read() as tx:
-                    result = op.run(feature, Call(tx, self._clock.now(), caller, tuple(fetched)), args)
+                    call = Call(tx, self._clock.now(), caller, tuple(fetched))
+                    result = self._screen(call, args, op.run(feature, call, args))
                 break
             except Fetch as needed:
                 fetched.append(needed.read())
@@ -151,6 +157,7 @@ class Catalogue:
                 stores = op.stores(raw)
                 full = stores and (used or 0) >= limits.STORED_BYTES
                 result: Result | AfterCommit[Result] | Awaited[Result] = _once(op, feature, call, args, full=full)
+                result = self._screen(call, args, result)
                 self._meter.succeeded(call, op, args, result, used, stores=stores)
                 if caller.grant and isinstance(result, Result):
                     self._witness.done(call, op, args, result)

@@ -15,8 +15,8 @@ from bellpull.turns.tables import turns
 
 
 class TurnCredentials:
-    def __init__(self, purposes: Mapping[str, Purpose], agents: Agents | None = None) -> None:
-        self._agents = agents or Agents()
+    def __init__(self, purposes: Mapping[str, Purpose], agents: Agents) -> None:
+        self._agents = agents
         self._purposes = purposes
 
     def caller_of(self, turn: Turn, surface: str) -> Caller:
