@@ -101,7 +101,7 @@ def test_an_all_clear_sends_nothing_however_it_comes(beating):
     replies = ["HEARTBEAT_OK", "**HEARTBEAT_OK**", '{"verdict": "sil', say("**HEARTBEAT_OK**"), say("Status: NO_RE")]
     replies += ['{"verdict": "say"}', '{"verdict": "silent", "text": "The disk is fine."}']
     world = beating(*replies, every="every 30 minutes")
-    world.go("14:00")
+    world.wait(days=1)
     assert (world.agent.script, world.phone.texts) == ([], [])
 
 
@@ -119,7 +119,9 @@ def test_the_same_text_is_not_repeated_within_the_day(beating):
 @sqlite_only
 def test_a_day_has_eight_judgements_and_four_messages(beating, talkative, use):
     count = itertools.count()
-    world = beating(answer=lambda _: say(f"Disk at {next(count)}%") if talkative else SILENT, every="every 30 minutes")
+    world = beating(answer=lambda _: say(f"Disk at {next(count)}%") if talkative else SILENT)
+    for hour in range(9, 20):
+        world.call("assistant", "add_checklist_item", text=f"Look at disk {hour}", when=f"every day at {hour:02}:00")
     world.go("13:10")
     world.downtime("13:20")
     world.go("22:00")
@@ -128,6 +130,26 @@ def test_a_day_has_eight_judgements_and_four_messages(beating, talkative, use):
     assert "used up" in status["sentence"]
     world.go("09:00")
     assert len(asked(world)) == use[0] + 1
+
+
+@pytest.mark.parametrize("talkative", [False, True])
+@sqlite_only
+def test_an_item_that_is_due_every_beat_leaves_room_for_the_evenings(beating, talkative):
+    count = itertools.count()
+    world = beating(answer=lambda _: say(f"Disk at {next(count)}%") if talkative else SILENT, every="every 30 minutes")
+    world.call("assistant", "add_checklist_item", text="Look at tomorrow", when="every day at 20:00")
+    world.go("22:00")
+    assert asked(world)[-1] == "20:00"
+    assert "Look at tomorrow" in world.agent.shown
+
+
+@sqlite_only
+def test_an_item_with_a_single_time_outlasts_a_reply_that_is_no_verdict(beating):
+    world = beating("Let me think.", say("The disk is full."), every="11am")
+    world.go("13:00")
+    (message,) = said(world)
+    assert "The disk is full." in message
+    assert asked(world) == ["11:00", "11:30"]
 
 
 @pytest.mark.parametrize("rest", ["night", "late firing", "quiet hours", "snooze", "season"])

@@ -188,3 +188,53 @@ def test_a_home_that_began_under_a_wrong_clock_is_guarded_once_the_right_one_has
     card = ask(world)
     set_clock(timedelta(days=100))
     assert world.decision(card)["state"] == "open"
+
+
+MONTH = timedelta(days=30, hours=5)
+
+
+def next_time(world, receipt):
+    (listed,) = [each for each in world.triggers() if each["id"] == receipt["id"]]
+    return listed["next"][0][:16]
+
+
+@pytest.mark.parametrize(
+    ("when", "meant"),
+    [
+        ("June 1 at 9am", "2027-06-01T09:00"),
+        ("tomorrow at 9am", "2027-01-14T09:00"),
+        ("in 3 hours", "2027-01-13T13:00"),
+        ("every other Tuesday at 9am", "2027-01-19T09:00"),
+        ("monthly at noon", "2027-01-13T12:00"),
+        ("daily at 9am starting June 1", "2027-06-01T09:00"),
+    ],
+)
+@pytest.mark.parametrize("way", ["reminder", "job", "edit"])
+def test_a_phrase_said_under_the_wrong_clock_is_read_again_by_the_right_one(world, set_clock, way, when, meant):
+    receipt = world.remind("Dentist", "December 1")
+    set_clock(MONTH)
+    if way == "edit":
+        world.manage(receipt, "edit", when=when)
+    elif way == "job":
+        receipt = world.call("owner", "schedule_job", prompt="Sum up", when=when)
+    else:
+        receipt = world.remind("Dentist", when)
+    set_clock(-MONTH)
+    assert next_time(world, receipt) == meant
+
+
+@pytest.mark.parametrize("when", ["June 1 at 9am", "daily at 9am starting June 1"])
+def test_rewording_under_the_wrong_clock_moves_nothing(world, set_clock, when):
+    receipt = world.remind("Dentist", when)
+    set_clock(MONTH)
+    world.manage(receipt, "edit", text="Dentist, with the forms")
+    set_clock(-MONTH)
+    assert next_time(world, receipt) == "2027-06-01T09:00"
+
+
+def test_a_ring_that_was_snoozed_under_the_wrong_clock_comes_after_its_wait(world, set_clock):
+    receipt = world.remind("Stretch", "11am")
+    set_clock(YEARS)
+    world.call("owner", "snooze_reminder", id=receipt["id"], when="2h")
+    set_clock(-YEARS)
+    assert next_time(world, receipt) == "2027-01-13T12:00"

@@ -120,7 +120,7 @@ def test_a_rule_applies_to_what_is_held_and_stops_when_paused_or_cancelled(world
     world.manage(made, "resume")
     held = world.notify("Held")
     assert rule(world, "muted", source="Worker") | {"sentence": ""} == made | {"version": 4, "sentence": ""}
-    assert world.state(held) == ("suppressed", "muted")
+    assert world.state(held) == ("held", "digest_slot")
     world.manage(made, "cancel")
     assert world.notify("Free")["status"] == "queued"
     assert world.triggers() == []

@@ -105,3 +105,18 @@ def test_a_rule_says_which_rule_it_replaces(world):
     assert first["sentence"] == "Keep notices from ci for the digest."
     assert second["sentence"] == f"Mute notices from ci. It replaces the earlier rule: {first['sentence']}"
     assert third["sentence"] == "Mute notices from ci. It was paused, and is in force again."
+
+
+@pytest.mark.parametrize(
+    ("was", "typed", "becomes"),
+    [
+        ("next Friday at 5pm", "9:00", "2027-01-22T09:00"),
+        ("March 3 at 5pm", "6", "2027-03-03T18:00"),
+        ("tomorrow at 9am", "晚上8点", "2027-01-14T20:00"),
+        ("tomorrow at 9am", "today at 6pm", "2027-01-13T18:00"),
+        ("5pm", "9am", "2027-01-14T09:00"),
+    ],
+)
+def test_a_time_of_day_alone_keeps_the_day_of_a_later_one_off(world, was, typed, becomes):
+    outcome = world.manage(world.remind("Dentist", was), "edit", when=typed)
+    assert outcome["trigger"]["next"][0].startswith(becomes)

@@ -28,6 +28,11 @@ class Item(NamedTuple):
     def due_at(self, zone: tzinfo) -> datetime | None:
         return next((at.astimezone(zone) for at in self.schedule.upcoming(self.since, 1)), None)
 
+    def was_due_today(self, now: datetime, zone: tzinfo) -> bool:
+        """Whether it has had an earlier time on this day."""
+        earlier = self.schedule.latest(self.since)
+        return earlier is not None and earlier.astimezone(zone).date() == now.astimezone(zone).date()
+
 
 def items(tx: Tx) -> list[Item]:
     zone, rows = owner_zone(tx), tx.execute(select(checklist).order_by(checklist.c.seq))

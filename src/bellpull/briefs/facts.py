@@ -58,9 +58,10 @@ class Findings:
         if self.watched_through not in (None, Watched.load(tx).through):
             Watched.load(tx).change(tx, through=self.watched_through)
 
-    def judged(self, tx: Tx, now: datetime) -> None:
+    def judged(self, tx: Tx, now: datetime, *, understood: bool) -> None:
+        """An item with no later time stays due until a reply about it is understood."""
         marks.keep(tx, (mark for fact in self.facts for mark in fact.marks), now)
-        checklist.tick(tx, self.items, self.at)
+        checklist.tick(tx, [item for item in self.items if understood or item.schedule.upcoming(self.at, 1)], self.at)
 
 
 def find(tx: Tx, agenda: Agenda | None, interval: timedelta, now: datetime) -> Findings:

@@ -32,6 +32,10 @@ class Use(NamedTuple):
     messages: int
 
 
+# Past this, an item that was due earlier today wakes the agent no more, so that it cannot use up the day.
+_MOST_FOR_REPEATS = Use(MOST_JUDGEMENTS - 3, MOST_MESSAGES - 1)
+
+
 def used_today(tx: Tx, now: datetime) -> Use:
     zone = owner_zone(tx)
     today = now.astimezone(zone).date()
@@ -75,6 +79,15 @@ def bar(tx: Tx, trigger: Trigger, now: datetime) -> Fired | None:
     return Fired(skipped=Skipped.NEEDLESS, note=note)
 
 
+def saves_the_rest(tx: Tx, found: facts.Findings) -> Fired | None:
+    """Why what was found must wait until there is something else to judge."""
+    zone, use = owner_zone(tx), used_today(tx, found.at)
+    repeats = found.items and not found.facts and all(item.was_due_today(found.at, zone) for item in found.items)
+    if repeats and (use.judgements >= _MOST_FOR_REPEATS.judgements or use.messages >= _MOST_FOR_REPEATS.messages):
+        return Fired(skipped=Skipped.NEEDLESS, note="the rest of the day's allowance is kept for what is new")
+    return None
+
+
 class Heartbeat(Reporting, Periodic):
     name, label, defaults = HEARTBEAT, "Heartbeat", {"every_minutes": 30, "start": "09:00", "end": "22:00"}
 
@@ -96,6 +109,8 @@ class Heartbeat(Reporting, Periodic):
             return Fired(skipped=Skipped.LATE)
         if queue.under_way(tx, self.name):
             return Fired(skipped=Skipped.NEEDLESS, note="the last beat was still under way")
-        if not self._has_calendar and facts.find(tx, None, interval, now).empty:
-            return NOTHING_NEW
+        if not self._has_calendar:
+            found = facts.find(tx, None, interval, now)
+            if idle := NOTHING_NEW if found.empty else saves_the_rest(tx, found):
+                return idle
         return self.queue_turn(tx, HEARTBEAT, due, interval, now)

@@ -62,6 +62,8 @@ class Judging(Purpose):
             if barred := heartbeat.bar(tx, trigger, now):
                 return Plan(found=barred)
             found = facts.find(tx, agenda, heartbeat.interval_of(trigger), now)
+            if saved := heartbeat.saves_the_rest(tx, found):
+                return Plan(found=saved)
             hidden = () if self.audience is Audience.PLAIN else from_strangers(tx, [item.id for item in found.items])
         if found.empty:
             return Plan(found=found)
@@ -86,7 +88,7 @@ class Judging(Purpose):
             return settle(tx, turn, heartbeat.NOTHING_NEW)
         # A reply of any kind is a judgement. Without one, what was found waits for the next beat.
         if ending.reply is not None:
-            found.judged(tx, now)
+            found.judged(tx, now, understood=not ending.failure)
         if ending.failure:
             skipped = Skipped.LATE if ending.failure is Failure.EXPIRED else Skipped.FAILED
             return settle(tx, turn, Fired(skipped=skipped, note=ending.cause))

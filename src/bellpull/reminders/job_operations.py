@@ -7,7 +7,7 @@ from bellpull.core.zone import zone_caveat
 from bellpull.notices.pacing import Season
 from bellpull.reminders import cadence
 from bellpull.reminders.jobs import TOLD, JobKind
-from bellpull.triggers import editing, store
+from bellpull.triggers import editing, rewinding, store
 from bellpull.triggers.model import Trigger
 from bellpull.triggers.scheduler import Scheduler
 from bellpull.triggers.views import TriggerView, outlook, view
@@ -47,6 +47,7 @@ class JobOperations:
         schedule = editing.read_phrase(call, args.when)
         cadence.require_gaps(schedule, call.now)
         blank = store.blank(call, JobKind.name, args.prompt)._replace(details=None if self._has_agent else {TOLD: True})
+        blank = rewinding.with_phrase(call, blank, args.when)
         job = store.create(call, blank.timed_by(schedule, call.now), f"Set to {schedule.description}")
         return self._receipt(call, job, f"Job set to run {schedule.description}.", schedule.assumed)
 

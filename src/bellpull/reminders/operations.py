@@ -18,7 +18,7 @@ from bellpull.reminders import cadence, conditions
 from bellpull.reminders.kind import SNOOZED, ReminderKind
 from bellpull.reminders.pending import pending
 from bellpull.reminders.weather_words import read_weather
-from bellpull.triggers import editing, store
+from bellpull.triggers import editing, rewinding, store
 from bellpull.triggers.model import Action, State, Trigger
 from bellpull.triggers.occurrences import CONDITION, WAIT
 from bellpull.triggers.operations import Page, PageArguments
@@ -90,6 +90,7 @@ class ReminderOperations:
         """
         schedule = editing.read_phrase(call, args.when) if args.when else None
         blank = store.blank(call, ReminderKind.name, args.text)._replace(passes_snooze=editing.present_snooze(call))
+        blank = rewinding.with_phrase(call, blank, args.when)
         if args.condition:
             return self._set_condition(call, blank, schedule, args.condition, args.wait or not schedule)
         assert schedule is not None
@@ -107,7 +108,9 @@ class ReminderOperations:
                 "Set `location` in notification_settings, or run `bellpull settings location=PLACE`.",
             )
         judge = conditions.WEATHER if weather else "agent"
-        blank = blank._replace(details={CONDITION: condition, WAIT: wait, conditions.JUDGE: judge})
+        blank = blank._replace(
+            details=(blank.details or {}) | {CONDITION: condition, WAIT: wait, conditions.JUDGE: judge}
+        )
         start = conditions.outside_quiet(call.tx, call.now)
         timed = blank.timed_by(schedule, call.now) if schedule else blank._replace(next_at=start)
         if wait:
@@ -154,6 +157,7 @@ class ReminderOperations:
             snoozed = snoozed.timed_by(schedule, call.now)._replace(passes_snooze=passes)
             if trigger.ended_at:  # Its condition has had its verdict.
                 snoozed = snoozed._replace(details=None)
+            snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
         ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
         revised = store.revise(call.tx, snoozed, call.now, f"{SNOOZED} {schedule.description} by {call.caller.source}.")
         instead = ", in place of its earlier snooze" if trigger.extra_at else ""

@@ -7,7 +7,7 @@ from bellpull.core.database import Tx
 from bellpull.core.operations import Call
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices.pacing import Pacing
-from bellpull.triggers import damage, store
+from bellpull.triggers import damage, rewinding, store
 from bellpull.triggers.model import Action, Kind, State, Trigger
 from bellpull.triggers.occurrences import resumed, settled
 from bellpull.triggers.scheduler import Scheduler
@@ -90,6 +90,7 @@ def edit(
         assert isinstance(kind, Editable)
         kind.admit(schedule, call.now)
         edited = edited.timed_by(schedule, call.now)._replace(passes_snooze=present_snooze(call))
+        edited = rewinding.with_phrase(call, edited, when, is_edit=True)
         edited = settled(kind.retimed(call.tx, edited, call.now), call.now)
         changes.append(f"set to {schedule.description}")
         assumed = schedule.assumed

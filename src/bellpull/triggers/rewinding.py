@@ -1,26 +1,39 @@
 """Puts triggers back in time once a clock that was far ahead has been put right."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
 
 from bellpull.core.database import Tx
-from bellpull.core.jumps import Correction
+from bellpull.core.jumps import Correction, LastSeen
+from bellpull.core.operations import Call
+from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.triggers import damage, store
 from bellpull.triggers.model import State, Trigger
 from bellpull.triggers.occurrences import OPEN
 from bellpull.triggers.tables import occurrences, revisions, triggers
 from bellpull.turns import queue
-from bellpull.when import Schedule
+from bellpull.when import Schedule, WhenError, parse
 
 SENTENCE = "Worked out afresh, because the clock had been far ahead."
 _DAY = timedelta(days=1)
+# In `details`: the phrase that gave the schedule, and when it was said.
+_SAID = "_said"
+
+
+def with_phrase(call: Call, trigger: Trigger, phrase: str | None, *, is_edit: bool = False) -> Trigger:
+    """After a jump the phrase is kept: "tomorrow" must move back with the clock, and "1 March" must not."""
+    if phrase is None or LastSeen.load(call.tx).jump is None:
+        return trigger
+    said = {"phrase": phrase, "at": call.now.isoformat(), "is_edit": is_edit}
+    return trigger._replace(details=(trigger.details or {}) | {_SAID: said})
 
 
 def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, now: datetime) -> None:
-    """What came due too early is due again at its own time. What was set meanwhile waits as long as was meant."""
+    """What came due too early is due again at its own time. What was set meanwhile is read by the right clock."""
     since, ahead = correction
     edits = tx.execute(select(revisions).where(revisions.c.at >= since)).all()
     edited = {row.trigger_seq for row in edits}
@@ -36,7 +49,7 @@ def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, n
         trigger = damage.salvage(tx, seq)
         if trigger.state is State.CANCELLED or damage.is_salvaged(trigger):
             continue
-        moved = _moved_back(trigger, correction, now, edited=seq in edited)
+        moved = _moved_back(tx, trigger, correction, now)
         if moved.next_at and moved.last_due is None and OPEN in (moved.details or {}):
             queue.cancel(tx, id_of(trigger), now, "The clock had been far ahead.")
             moved = store.annotate(tx, moved, **{OPEN: None})
@@ -44,7 +57,7 @@ def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, n
             store.revise(tx, moved, now, SENTENCE)
 
 
-def _moved_back(trigger: Trigger, correction: Correction, now: datetime, *, edited: bool) -> Trigger:
+def _moved_back(tx: Tx, trigger: Trigger, correction: Correction, now: datetime) -> Trigger:
     since, ahead = correction
 
     def back(moment: datetime | None) -> datetime | None:
@@ -54,11 +67,17 @@ def _moved_back(trigger: Trigger, correction: Correction, now: datetime, *, edit
     moved = trigger._replace(created_at=back(trigger.created_at) or now, extra_at=back(trigger.extra_at))
     if schedule is None:
         return moved._replace(next_at=back(trigger.next_at))
-    if not trigger.recurring and trigger.next_at is None and edited and (trigger.last_due or now) >= since:
-        # It was both set and due under the wrong clock, so it came after the right wait.
-        return moved._replace(last_due=min(back(trigger.last_due) or now, now), ended_at=back(trigger.ended_at))
-    if edited:
+    if trigger.created_at >= since:
         schedule = _earlier(schedule, since, ahead)
+    details = dict(trigger.details or {})
+    if (said := details.pop(_SAID, None)) and (at := datetime.fromisoformat(said["at"])) >= since:
+        then, order = (at - ahead).astimezone(owner_zone(tx)), ZoneChoice.load(tx).date_order
+        with suppress(WhenError):  # As with a weekday that fits its date only in the wrong year.
+            schedule = parse(said["phrase"], then, date_order=order, replacing=schedule if said["is_edit"] else None)
+        moved = moved._replace(schedule=schedule.dumps(), details=details or None)
+        if not schedule.recurring and trigger.next_at is None and not schedule.upcoming(now, 1):
+            # It was both set and due under the wrong clock, so it came after the right wait.
+            return moved._replace(last_due=min(back(trigger.last_due) or now, now), ended_at=back(trigger.ended_at))
     moved = moved._replace(ended_at=back(trigger.ended_at))
     if trigger.last_due and trigger.last_due > now:
         moved = moved._replace(last_due=None)

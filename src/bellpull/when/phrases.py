@@ -12,7 +12,7 @@ from bellpull.when.grammar import Language
 from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read_rrule
 from bellpull.when.once import instant_of, note_clock_change
 from bellpull.when.recurring import NEVER, series_of
-from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time
+from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time, keep_day
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
 from bellpull.when.slots import DateOrder, Reading
@@ -35,7 +35,7 @@ def parse(
 ) -> Schedule:
     """Understand the whole phrase or raise `WhenError`. `now` is aware, and its zone is the owner's.
 
-    If the phrase is only a time of day and is `replacing` a series, the result keeps that series' days.
+    If the phrase is only a time of day and is `replacing` a schedule, the result keeps that schedule's days.
     """
     try:
         return _schedule(plain(phrase), now, date_order, replacing)
@@ -81,6 +81,8 @@ def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing:
             rule, from_notation = at_new_times(replacing.rule, reading, now), bool(replacing.notation)
             reading.zone = reading.zone or (replacing.zone_name if replacing.pinned else "")
         else:
+            if replacing and isinstance(replacing.rule, datetime) and is_only_a_time(reading):
+                keep_day(replacing.rule, reading, now)
             rule = _resolve(reading, now)
     schedule = Schedule(rule, reading.zone or zone_name(now.tzinfo or UTC, now), pinned=bool(reading.zone))
     following = schedule.upcoming(now, 1)
