@@ -238,3 +238,20 @@ def test_a_ring_that_was_snoozed_under_the_wrong_clock_comes_after_its_wait(worl
     world.call("owner", "snooze_reminder", id=receipt["id"], when="2h")
     set_clock(-YEARS)
     assert next_time(world, receipt) == "2027-01-13T12:00"
+
+
+def test_what_rang_just_before_the_jump_was_stored_rings_again(world, set_clock):
+    receipt = world.remind("Dentist", "June 1 at 9am")
+    world.clock.set(world.now + YEARS)
+    world.stage.gateway.scheduler.step(world.now)
+    set_clock(timedelta(seconds=1))
+    set_clock(-YEARS)
+    assert next_time(world, receipt) == "2027-06-01T09:00"
+
+
+def test_what_rang_after_the_first_of_two_jumps_rings_again(world, set_clock):
+    receipt = world.remind("Dentist", "June 1 at 9am")
+    set_clock(YEARS)
+    set_clock(YEARS)
+    set_clock(-2 * YEARS)
+    assert next_time(world, receipt) == "2027-06-01T09:00"

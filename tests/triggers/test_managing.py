@@ -2,6 +2,8 @@
 
 import pytest
 
+from bellpull.triggers.views import TriggerView
+
 
 def rule(world, attention, **fields):
     return world.call("assistant", "set_rule", attention=attention, **fields)
@@ -131,3 +133,10 @@ def test_a_notice_that_a_rule_made_low_opens_no_merge_window(world):
     world.notify("Chatter", session="s")
     world.go("18:01")
     assert world.notify("Finished", session="s", kind="done")["status"] == "queued"
+
+
+def test_a_label_is_not_cut_in_the_middle_of_a_secret(world):
+    text = "Rotate the old password in postgres://app:hunter2-Zx81-hunter2-Zx81@db.example/app today"
+    shown = TriggerView.model_validate(world.remind(text, "11am"))
+    assert "Rotate" in shown.label
+    assert "hunter2" not in shown.label

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from bellpull.base.clock import EARLIEST
+from bellpull.base.clock import EARLIEST, SKEW
 from bellpull.core.database import Database, Tx
 from bellpull.core.documents import Document
 from bellpull.core.loops import Loop
@@ -98,7 +98,8 @@ def note_time(tx: Tx, now: datetime) -> None:
 def _correction(seen: LastSeen, now: datetime) -> Correction | None:
     """Only a return to the time that a jump skipped is a correction. Any other step back may be the mistake."""
     if seen.at and seen.jump and seen.jump.left - WAIT <= now <= seen.jump.landed - WAIT:
-        return Correction(seen.jump.landed, seen.at - now)
+        # Other loops may have written under the wrong clock just before the jump was stored.
+        return Correction(seen.jump.landed - SKEW, seen.at - now)
     return None
 
 

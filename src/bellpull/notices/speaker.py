@@ -19,7 +19,7 @@ from bellpull.core.loops import Loop, earliest
 from bellpull.notices import ledger, recordings
 from bellpull.notices.facts import messages_had
 from bellpull.notices.model import SPEECH, UNSENT, Notice, NoticeClass, Reason
-from bellpull.notices.routing import CAP_WINDOW
+from bellpull.notices.places import CAP_WINDOW
 from bellpull.notices.tables import IS_QUEUED, IS_UNSENT, IS_UNSPOKEN, notices
 from bellpull.notices.tables import recordings as table
 from bellpull.notices.voicing import Script, Studio

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from bellpull.base.errors import Invalid, Unavailable
-from bellpull.base.terminal import excerpt
+from bellpull.base.masking import cut_safely
 from bellpull.core.database import Database, Tx
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.reminders import conditions
@@ -72,7 +72,7 @@ class _Check(Purpose):
             conditions.check_later(tx, reminder, turn, now)
             return "It is put off, to leave some of the budget for other work."
         finding = _finding(ending)
-        reason = excerpt(finding.reason, REASON_CHARACTERS).rstrip(".。") or "no reason was given"
+        reason = cut_safely(" ".join(finding.reason.split()), REASON_CHARACTERS).rstrip(".。") or "no reason was given"
         return conditions.act_on(tx, reminder, turn, finding._replace(reason=reason), now)
 
 

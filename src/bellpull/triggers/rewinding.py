@@ -37,11 +37,11 @@ def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, n
     since, ahead = correction
     edits = tx.execute(select(revisions).where(revisions.c.at >= since)).all()
     edited = {row.trigger_seq for row in edits}
-    passed = occurrences.c.recorded_at >= since
-    early = set(tx.execute(select(occurrences.c.trigger_seq).where(passed, occurrences.c.due_at > now)).scalars())
+    too_early = occurrences.c.due_at > now
+    early = set(tx.execute(select(occurrences.c.trigger_seq).where(too_early)).scalars())
     unscheduled = select(triggers.c.seq).where(triggers.c.schedule.is_(None), triggers.c.due_at >= since)
     # Left on record, these would stop the real occurrences from ringing.
-    tx.execute(delete(occurrences).where(passed, occurrences.c.due_at > now))
+    tx.execute(delete(occurrences).where(too_early))
     for row in edits:
         this = revisions.c.trigger_seq == row.trigger_seq, revisions.c.version == row.version
         tx.execute(update(revisions).where(*this).values(at=row.at - ahead))

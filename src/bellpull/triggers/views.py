@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from bellpull.base.terminal import excerpt
+from bellpull.base.masking import cut_safely
 from bellpull.core.fields import Result
 from bellpull.core.operations import Call
 from bellpull.core.zone import owner_zone
@@ -45,7 +45,7 @@ class TriggerView(Result):
     @property
     def label(self) -> str:
         """An id alone would not show the owner that the agent has changed the wrong one."""
-        return self.id if self.id == self.kind else f"{self.id} ({excerpt(self.text, 60)})"
+        return self.id if self.id == self.kind else f"{self.id} ({cut_safely(' '.join(self.text.split()), 60)})"
 
     def outcome_lines(self, args: Any) -> list[str] | None:
         lines = super().outcome_lines(args)
