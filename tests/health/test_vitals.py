@@ -1,8 +1,10 @@
 import contextlib
 import json
+import shutil
 import threading
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import insert
 
 from bellpull.app.checks import check_memory
@@ -138,3 +140,11 @@ def test_a_loop_is_stuck_only_past_a_sound_step_and_never_while_it_rests(world, 
         loop.free.set()
         runner.stop()
     wait_for(lambda: "thread has ended" in wrong(world, "owner").get("loops", ""))
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_full_disk_is_a_problem_even_while_no_loop_writes(world, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    (problem,) = world.call("owner", "self_vitals")["problems"]
+    assert "disk is full" in problem

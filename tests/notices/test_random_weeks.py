@@ -7,6 +7,7 @@ from datetime import time, timedelta
 import pytest
 
 from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.notices.routing import URGENT_PASSES
 from tests.support.world import DOWN, GONE, REJECTED, TIMED_OUT, Crash, ScriptedChannel
 
 # Each week but the last has a clock change in it.
@@ -118,15 +119,16 @@ def test_a_random_week_keeps_every_promise(seed, make_world):
     arrivals = sorted((arrival for c in week.world.channels for arrival in c.arrivals), key=lambda arrival: arrival.at)
     assert len(week.accepted) > 50
 
-    # Each notice is delivered in one message, or says why not.
-    carriers = defaultdict(set)
+    # Each notice is delivered, and marked if it comes again, or says why not.
+    carriers = defaultdict(list)
     for arrival in arrivals:
         for notice in arrival.message.notices:
-            carriers[notice.id].add(arrival.message.id)
+            carriers[notice.id].append(arrival)
     for identifier in week.accepted:
         row = ledger[identifier]
         if row["status"] == "sent":
-            assert len(carriers[identifier]) == 1, row
+            assert carriers[identifier], row
+            assert all(again.repeat for again in carriers[identifier][1:]), row
         else:
             assert row["status"] in ("withdrawn", "expired", "failed"), row
             assert row["reason"], row
@@ -146,11 +148,13 @@ def test_a_random_week_keeps_every_promise(seed, make_world):
         if week.is_quiet(arrival.at):
             # An urgent digest that was in doubt is resent as it was, with whatever else it carried.
             assert classes == {"urgent"} or (arrival.repeat and "urgent" in classes), arrival
-        if classes != {"low"}:
+        # A share of a digest that was in doubt has another id, but is no new message.
+        is_new = any(carriers[notice.id][0] is arrival for notice in arrival.message.notices)
+        if classes != {"low"} and (is_new or not arrival.repeat):
             urgent = "urgent" in classes
             counted[urgent].append(arrival)
             within_the_hour = {a.message.id for a in counted[urgent] if a.at > arrival.at - timedelta(hours=1)}
-            assert len(within_the_hour) <= week.caps[urgent], arrival
+            assert len(within_the_hour) <= week.caps[urgent] + (URGENT_PASSES if urgent else 0), arrival
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

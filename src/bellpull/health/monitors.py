@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
 
-from bellpull.base.terminal import cut
+from bellpull.base.masking import cut_safely
 from bellpull.base.timetext import show_moment
 from bellpull.core.callers import BELLPULL
 from bellpull.core.database import Tx
@@ -148,7 +148,7 @@ def _for_digest(draft: Draft) -> Draft:
 
 def _called(trigger: Trigger) -> str:
     """The name is the agent's own text, so it is short, and code, where it can be neither markup nor a link."""
-    name = cut(trigger.text, 60).replace("`", "'")
+    name = cut_safely(trigger.text, 60).replace("`", "'")
     return f"The monitor `{name}` of `{trigger.source}`"
 
 

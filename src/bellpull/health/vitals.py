@@ -1,6 +1,7 @@
 """How bellpull itself is faring: every check, taken together."""
 
 import logging
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,8 @@ from bellpull.health.findings import Check, Look, Probe, StoredProbe
 log = logging.getLogger(__name__)
 
 _UNUSABLE = "The database cannot be used"
+# With less free space than this, writes fail or are about to.
+LEAST_FREE_BYTES = 1024 * 1024
 
 
 class Vitals(Result):
@@ -103,7 +106,9 @@ class VitalsOperations:
                     pass
         except Unavailable as refusal:
             return readable, unusable(refusal.message, caller.is_owner)
-        # Only a real write shows a full disk.
+        if self._file and shutil.disk_usage(self._file.parent).free < LEAST_FREE_BYTES:
+            return True, unusable(f"{_UNUSABLE}: its disk is full.", caller.is_owner)
+        # On PostgreSQL only a real write shows a full disk.
         met = (pulse.trouble for loop in self._loops() if (pulse := loop.pulse()))
         if trouble := next((each for each in met if each.startswith(_UNUSABLE)), None):
             return True, unusable(trouble, caller.is_owner)

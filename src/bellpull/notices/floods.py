@@ -46,14 +46,14 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
 
 
 def _release(tx: Tx, source: str, flood: Flood, now: datetime) -> Flood:
-    waiting = select(func.count(), func.max(notices.c.seq)).where(
+    waiting = select(func.count().label("size"), func.max(notices.c.seq).label("newest")).where(
         IS_UNSENT, notices.c.source == source, notices.c.by_agent
     )
-    count, newest = tx.execute(waiting).one()
+    batch = tx.execute(waiting).one()
     # Otherwise one ordinary series, such as every ten minutes, would keep it going for ever.
-    calmed = flood.gap == Flood.LONGEST_GAP and count <= MOST_MESSAGES * flood.gap / WINDOW
+    calmed = flood.gap == Flood.LONGEST_GAP and batch.size <= MOST_MESSAGES * flood.gap / WINDOW
     gap = min(2 * flood.gap, Flood.LONGEST_GAP)
-    return Flood(next_at=now if calmed else now + gap, gap=gap, released=newest or flood.released)
+    return Flood(next_at=now if calmed else now + gap, gap=gap, released=batch.newest)
 
 
 def _alarm(source: str) -> str:
