@@ -46,7 +46,7 @@ def judged(body, author="newcomer"):
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['verdict']}: {row['why']}")
 def test_each_draft_gets_its_verdict(row):
     judgement = judged(row["body"])
-    verdict = "refuse" if judgement.faults else "card" if judgement.outside_links else "post"
+    verdict = "refuse" if judgement.faults else "card" if judgement.remarks else "post"
     assert verdict == row["verdict"], judgement
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bellpull.base.errors import ChecksFailed, Conflict
+from bellpull.base.masking import MASK, mask
 from bellpull.base.sections.github import GitHubConfig
 from bellpull.core.database import Tx
 from bellpull.core.operations import Call
@@ -15,6 +16,7 @@ from bellpull.decisions.model import RESERVING, Decision, Json, State
 from bellpull.decisions.tables import decisions
 from bellpull.github.client import GitHubClient
 from bellpull.github.drafts import Judgement, judge, strip_label
+from bellpull.github.drafts.secrets import redact
 from bellpull.github.faults import NotNow, Refused, TargetGone, Unclear
 from bellpull.github.signing import hides_signature, marker_of, same_text, signed
 from bellpull.github.targets import Target, read_target
@@ -168,6 +170,9 @@ class GitHubAction(ExecutedKind):
                 "The body leaves a code fence, an HTML comment or an element open, which would hide the signature.",
                 hint="Close it, and call again.",
             )
+        # A channel shows the card masked, so the owner could not see what they were about to publish.
+        if kinds := redact(body, self._config)[1]:
+            raise refuse(f"The body holds {kinds[0]}.", hint="Remove it, even from code, or write <redacted>.")
         return payload | {"body": body}
 
     def _beside_earlier(self, call: Call, target: str, payload: Json) -> list[str]:
@@ -185,9 +190,12 @@ class GitHubAction(ExecutedKind):
                 )
         return [f"Note that {earlier[-1].id}, a comment there, is already {earlier[-1].state}."] if earlier else []
 
-    def _whereabouts(self, decision: Decision) -> list[tuple[str, str | None]]:
-        title, url = decision.context.get("title"), decision.context.get("url")
-        return [(f"The thread, {url}, is titled:", title)] if title else []
+    def _below_body(self, decision: Decision) -> list[tuple[str, str | None]]:
+        """What a card says after the text that is to be posted."""
+        body, title, url = decision.payload.get("body", ""), decision.context.get("title"), decision.context.get("url")
+        masked = f"Part of this looks like a secret, which a channel shows as {MASK}. It will be posted unmasked."
+        passages: list[tuple[str, str | None]] = [(masked, None)] if mask(body) != body else []
+        return [*passages, (f"The thread, {url}, is titled:", title)] if title else passages
 
 
 def _translated(act: Callable[[], Done | Stopped | None]) -> Done | Later | Stopped | InDoubt | None:

@@ -41,7 +41,7 @@ class Close(GitHubAction):
         body, reason = decision.payload.get("body"), decision.payload.get("reason")
         opening = f"Close `{decision.target}`" + (f" as {reason.replace('_', ' ')}" if reason else "")
         opening += f", after posting this. {SIGNING}" if body else ", with no comment."
-        return [(opening, body), *self._whereabouts(decision)]
+        return [(opening, body), *self._below_body(decision)]
 
     def objection(self, decision: Decision, seen: Seen) -> str | None:
         return None if seen.thread.open else "the thread was already closed"

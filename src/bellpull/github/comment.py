@@ -28,7 +28,7 @@ class Comment(GitHubAction):
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         opening = f"Post this comment on `{decision.target}`. {SIGNING}"
-        return [(opening, decision.payload["body"]), *self._whereabouts(decision)]
+        return [(opening, decision.payload["body"]), *self._below_body(decision)]
 
     def objection(self, decision: Decision, seen: Seen) -> str | None:
         return "the thread was closed" if decision.context.get("open", True) and not seen.thread.open else None

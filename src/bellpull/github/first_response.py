@@ -68,7 +68,7 @@ class FirstResponse(GitHubAction):
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         opening = f"Post this first response on `{decision.target}`. {SIGNING}"
-        return [(opening, decision.payload["body"]), *self._whereabouts(decision)]
+        return [(opening, decision.payload["body"]), *self._below_body(decision)]
 
     def objection(self, decision: Decision, seen: Seen) -> str | None:
         thread, target = seen.thread, Target.parse(decision.target or "")
@@ -97,7 +97,7 @@ class FirstResponse(GitHubAction):
         if earlier:
             return Stopped(f"{earlier[0].id} was posted there first", stale=True)
         if decision.automatic and (draft := self._judge(decision.payload["body"], None)).remarks:
-            why = "one of its links is no longer allowed" if draft.outside_links else "it names one of bellpull's tools"
+            why = "one of its links is no longer allowed" if draft.outside_links else "it now needs your approval"
             return Stopped(why, stale=True)
         return None
 

@@ -16,18 +16,20 @@ FEWEST_LETTERS = 20
 
 @dataclass(frozen=True)
 class Judgement:
-    """`body` is exactly what would be posted. Any fault refuses it; an outside link or an operation makes it a card."""
+    """`body` is exactly what would be posted. Any fault refuses it; any remark makes it a card."""
 
     body: str
     faults: tuple[str, ...]
     outside_links: tuple[str, ...]
     operations: tuple[str, ...]
+    may_hold_secret: bool
 
     @property
     def remarks(self) -> list[str]:
         """Why the owner must see it first."""
         remarks = ["It links outside the configured repositories and allowed hosts."] if self.outside_links else []
-        return remarks + ["It names one of bellpull's own tools."] * bool(self.operations)
+        remarks += ["It names one of bellpull's own tools."] * bool(self.operations)
+        return remarks + ["It may hold a password or key."] * self.may_hold_secret
 
 
 def judge(body: str, *, author: str | None, config: GitHubConfig, operations: Collection[str] = ()) -> Judgement:
@@ -52,7 +54,7 @@ def judge(body: str, *, author: str | None, config: GitHubConfig, operations: Co
         # Markup splits this secret, so any quotation might hold a piece that no pattern knows.
         faults = [Fault(fault.sentence) for fault in faults]
         outside = tuple(dict.fromkeys(secrets.redact(link, config)[0] for link in outside))
-    return Judgement(body, word(faults), outside, named(draft, operations))
+    return Judgement(body, word(faults), outside, named(draft, operations), secrets.may_hold_one(body))
 
 
 def _size(body: str, draft: Reading) -> list[Fault]:

@@ -3,6 +3,7 @@
 import re
 
 from bellpull.base.key_shapes import KEY_SHAPES, PRIVATE_KEY_LABEL
+from bellpull.base.masking import MASK, mask
 from bellpull.base.sections.github import GitHubConfig
 
 REDACTED = "(secret)"
@@ -19,6 +20,7 @@ _ASSIGNED = re.compile(
 )
 _EXAMPLE = re.compile(r"x{6}|\*{3}|0{12}|example|your[_-]|redacted|placeholder|changeme|\.\.\.", re.I)
 _EXAMPLE_PASSWORD = re.compile(r"[$<{\[%].*|(?:my|db)?_?(?:pass(?:word|wd)?|pwd?|secret|token|postgres)|x+", re.I)
+_NAME_IN_CODE = re.compile(r"[A-Za-z_]++(?:\.[A-Za-z_]++)++(?:[\[(]|$)")
 
 
 def redact(text: str, config: GitHubConfig) -> tuple[str, list[str]]:
@@ -40,6 +42,14 @@ def redact(text: str, config: GitHubConfig) -> tuple[str, list[str]]:
             text = text[:start] + REDACTED + text[end:]
             kinds.append(kind)
     return text, kinds
+
+
+def may_hold_one(text: str) -> bool:
+    """Whether a channel would mask more than evident examples. Masking knows more forms, and is less sure of them."""
+    masked = re.fullmatch("(.+?)".join(map(re.escape, mask(text).split(MASK))), text, re.S)
+    values = masked.groups() if masked else ()
+    doubtful = (value for value in values if value != MASK and not _EXAMPLE.search(value))
+    return any(not (_EXAMPLE_PASSWORD.fullmatch(value) or _NAME_IN_CODE.match(value)) for value in doubtful)
 
 
 def _own(config: GitHubConfig) -> list[str]:
