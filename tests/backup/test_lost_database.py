@@ -187,3 +187,26 @@ def test_the_server_and_the_commands_refuse_and_name_the_way_out(served, tmp_pat
     assert "starts afresh" in served.output("init", "--accept-database")
     served.start()
     assert "another database" in served.run("backup", file).stderr
+
+
+def ask(home, url):
+    return call(home, url, "ask_user", question="Deploy?")["id"]
+
+
+def test_a_database_that_went_back_gives_no_decision_a_used_id(keeper, database_url):
+    before = [ask(keeper.home, database_url)]
+    keeper.save(database_url)
+    before.append(ask(keeper.home, database_url))
+    lose(database_url, "deleted")
+    keeper.restore(database_url, moving=True)
+    after = ask(keeper.home, database_url)
+    assert before == ["d1", "d2"]
+    assert after == "d1003"
+
+
+def test_ids_carry_on_after_a_true_move(keeper, database_url):
+    ask(keeper.home, database_url)
+    keeper.save(database_url)
+    keeper.restore(database_url, replace=True, moving=True)
+    after = ask(keeper.home, database_url)
+    assert after == "d2"

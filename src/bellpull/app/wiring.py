@@ -29,6 +29,7 @@ from bellpull.app.features import (
 from bellpull.app.features.listing import CLASSES
 from bellpull.app.parts import Outside, Parts
 from bellpull.app.revoked_list import RevokedList
+from bellpull.app.used_ids import UsedIds
 from bellpull.base.clock import Clock, SystemClock
 from bellpull.base.config import Config
 from bellpull.base.errors import Unavailable
@@ -135,12 +136,13 @@ def open_gateway(home: Home, config: Config) -> Iterator[Gateway]:
         database = stack.enter_context(storage.own_database(home, url))
         migrate(database)
         outside = Outside(config, home.path, actions, agents, LONG_POLL_SECONDS, in_thread)
-        revoked_list = RevokedList(home, database)
+        home_records = [RevokedList(home, database), UsedIds(home, database)]
         gateway = Gateway(database, clock, channels, outside)
-        gateway.loops.append(revoked_list)
+        gateway.loops.extend(home_records)
         with database.read() as tx:
             storage.remember(home, url, storage.founded(tx))
         yield gateway
         # A command runs no loops, and a server may have stopped between two steps.
         with suppress(Unavailable):
-            revoked_list.step(clock.now())
+            for record in home_records:
+                record.step(clock.now())
