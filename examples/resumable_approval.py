@@ -9,9 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from bellpull.client import BellpullError, Client
+from bellpull.client.api import NewDecision
 
 
-def ask(bellpull: Client, run: str, path: Path) -> dict:
+def ask(bellpull: Client, run: str, path: Path) -> NewDecision:
     while True:
         try:
             # With the same key, a second run gets the first card back, and the owner is not asked again.
@@ -39,6 +40,6 @@ for path in (Path(name).absolute() for name in names):
     if card["state"] == "approved":
         path.unlink()
         print(f"Deleted {path.name}")
-    elif card["state"] == "edited":
+    elif card["state"] == "edited" and card["result"]:
         # The owner wants something else, which this program cannot do.
         print(f"Kept {path.name}. You wrote: {card['result']['payload']['description']}")

@@ -1,6 +1,8 @@
 """Revoking a token, and dismissing all of one source's cards."""
 
+from bellpull.app import revoked_list
 from bellpull.core.database import DiskFull
+from bellpull.decisions.revoking import Revocations
 from bellpull.notices import ledger
 from tests.github.conftest import connect, hub  # noqa: F401
 from tests.github.proposals import propose, state
@@ -48,6 +50,20 @@ def test_revoking_calls_off_an_automatic_post_but_not_an_approved_one(connect, h
     assert state(world, automatic) == "failed"
     assert state(world, approved) == "executed"
     assert hub.posted(1) == []
+
+
+def test_an_automatic_post_does_not_overtake_its_revocation(connect, hub, monkeypatch):  # noqa: F811
+    world = connect()
+    world.call("owner", "create_token", name="Looper")
+    automatic = propose(world, "first_response", actor=LOOPER, rest=False)
+    with world.stage.gateway.database.write() as tx:
+        revoked_list.revoke(tx, ["Looper"])
+    with monkeypatch.context() as slow:
+        slow.setattr(Revocations, "step", lambda *_: None)
+        world.wait(seconds=5)
+    world.wait(minutes=1)
+    assert hub.posted(1) == []
+    assert state(world, automatic) == "failed"
 
 
 def test_a_token_ends_though_there_is_no_room_for_the_rest_which_follows_later(world, monkeypatch):

@@ -6,7 +6,8 @@ from typing import Any
 from sqlalchemy import select
 
 from bellpull.base.errors import Conflict, Invalid, NotFound
-from bellpull.base.terminal import counted, excerpt
+from bellpull.base.masking import cut_safely
+from bellpull.base.terminal import counted
 from bellpull.core.callers import Role
 from bellpull.core.fields import Arguments, Label, Result, Text
 from bellpull.core.operations import Call, operation
@@ -68,7 +69,7 @@ class DecidingOperations:
             decision = store.move(call.tx, decision, State.REJECTED, call.now, "Rejected by the owner.", **answer)
         elif decision.kind == QUESTION:
             answer["choice"] = choice = option or args.choice.strip()
-            sentence = f"Answered: {excerpt(choice, 200)}"
+            sentence = f"Answered: {cut_safely(' '.join(choice.split()), 200)}"
             decision = store.move(call.tx, decision, State.ANSWERED, call.now, sentence, **answer)
         elif word == APPROVE:
             decision = self._approve(call, decision, args, "Approved by the owner.")

@@ -16,6 +16,7 @@ from bellpull.base.clock import Clock
 from bellpull.core.callers import BELLPULL
 from bellpull.core.database import Database, Tx
 from bellpull.core.loops import Loop
+from bellpull.core.tokens import Revoked
 from bellpull.decisions import cards, store
 from bellpull.decisions.kinds import Done, ExecutedKind, InDoubt, Kinds, Later, Stopped
 from bellpull.decisions.model import DECISIONS, Decision, State
@@ -111,6 +112,9 @@ class Executor(_DueLoop):
                 return None
             # Another try is the owner's own act, so what it writes is not automatic.
             acting = fresh._replace(automatic=fresh.automatic and fresh.choice is None)
+            if acting.automatic and fresh.source in Revoked.load(tx).pending:  # `Revocations` has yet to call it off.
+                _apply(tx, fresh, kind, Stopped("its token was revoked", stale=True), now)
+                return None
             too_late = acting.automatic and not fresh.ages and fresh.expires_at <= now
             if (
                 objection := Stopped("it expired while it waited", stale=True)
