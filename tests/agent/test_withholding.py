@@ -124,3 +124,11 @@ def test_an_agent_that_gains_a_shell_is_given_none_of_it(make_world):
     assert [each.ask for each in world.agent.requests[1:] if "zebra" in repr(each.ask)] == []
     assert leaks(Token(world)) == []
     assert "What is new?" in repr(world.agent.requests[1].ask.history)
+
+
+@pytest.mark.parametrize(("meaning", "kept"), [(PLANTED, None), ("a sabbatical", "a sabbatical")])
+def test_a_turn_that_read_them_can_give_a_season_only_the_owners_words(make_world, meaning, kept):
+    world = make_world(agent=ScriptedAgent(calls("season", meaning=meaning)))
+    notice = plant(world)
+    world.call("owner", "chat", text="My next season is a sabbatical", reply_to=notice["id"])
+    assert world.call("assistant", "season")["meaning"] == kept

@@ -24,6 +24,9 @@ SIGNED = f"eyJ{key(20)}.eyJ{key(40)}.{key(43)}"
 
 # Each a text with § where its secret stands, and that secret.
 SECRETS = [
+    ("mysql -uroot -p§ shop", "secret"),
+    ("sshpass -p§ ssh build.test", "mypassword"),
+    ("export AWS_SECRET_ACCESS_KEY=§", "xKblsYVuoGFNJ/L8NEFOH/cQySgjDZMADEUPVALU"),
     ("psql postgres://app:§@db.internal:5432/shop", "hunter2"),
     ("DATABASE_URL=postgresql+psycopg://app:§@db/shop?sslmode=require", "swordfish"),
     ("redis://:§@cache:6379/0", key(20)),

@@ -15,7 +15,6 @@ from bellpull.base.clock import Clock
 from bellpull.base.errors import Unavailable
 from bellpull.base.payload import UNSTORABLE
 from bellpull.base.terminal import cut
-from bellpull.briefs.provenance import from_strangers
 from bellpull.core.catalogue import Catalogue
 from bellpull.core.database import Database, Tx
 from bellpull.core.tokens import digest_of
@@ -25,7 +24,7 @@ from bellpull.turns.backends import AgentFailed, Agents, Backend, Request
 from bellpull.turns.credentials import TurnCredentials
 from bellpull.turns.model import Failure, State, Turn
 from bellpull.turns.purposes import Ask, Audience, Ending, Purpose
-from bellpull.turns.second_hand import Exposure
+from bellpull.turns.second_hand import Exposure, Withholding
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +48,15 @@ class Work:
 
 class Asker:
     def __init__(
-        self, database: Database, clock: Clock, agents: Agents, catalogue: Catalogue, credentials: TurnCredentials
+        self,
+        database: Database,
+        clock: Clock,
+        agents: Agents,
+        catalogue: Catalogue,
+        credentials: TurnCredentials,
+        strangers: Withholding,
     ) -> None:
+        self._strangers = strangers
         self._database = database
         self._clock = clock
         self._catalogue = catalogue
@@ -88,7 +94,7 @@ class Asker:
             now, turn = self._clock.now(), queue.get(tx, work.turn.seq)
             if turn is None or turn.state is not State.RUNNING or turn.starts != work.turn.starts:
                 return work.ending
-            exposure = Exposure.READ if _stems_from_strangers(tx, turn, purpose) else ask.exposure
+            exposure = Exposure.READ if _stems_from_strangers(tx, turn, purpose, self._strangers) else ask.exposure
             if exposure and not backend.plain and purpose.audience is not Audience.STRANGERS:
                 cause = "its task was written after reading strangers' words, which an agent with a shell is not given"
                 return replace(work.ending, failure=Failure.NO_AGENT, cause=cause)
@@ -124,11 +130,11 @@ class Asker:
         )
 
 
-def _stems_from_strangers(tx: Tx, turn: Turn, purpose: Purpose) -> bool:
+def _stems_from_strangers(tx: Tx, turn: Turn, purpose: Purpose, strangers: Withholding) -> bool:
     """Whether the job, reminder or decision that woke it was made of strangers' words."""
     if purpose.audience is Audience.STRANGERS:
         return False  # All that such a turn makes is known by its source.
-    return bool(from_strangers(tx, [each for each in (turn.subject, turn.details.get("decision")) if each]))
+    return bool(strangers.find(tx, [each for each in (turn.subject, turn.details.get("decision")) if each]))
 
 
 def read_verdict(reply: str, kind: type[BaseModel]) -> BaseModel | None:

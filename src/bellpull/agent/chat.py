@@ -1,25 +1,21 @@
 """Chat turns: what the agent is told, and how its reply goes out with the real outcomes beneath."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-
-from sqlalchemy import select
 
 from bellpull.agent.history import exchanges, history_of, quote_of, quoted_strangers
 from bellpull.agent.proactive import Proactive, RecentProactive, recent
 from bellpull.agent.promises import correction
-from bellpull.agent.withholding import holds_strangers, without_strangers
 from bellpull.core.database import Database, Tx
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.model import Draft, NoticeClass
 from bellpull.notices.pacing import Season
-from bellpull.triggers.tables import triggers
 from bellpull.turns import queue
 from bellpull.turns.conversations import CHAT, LATE, MEMBER_CHAT, hearing_of
 from bellpull.turns.model import MAYBE_DONE, Effect, Turn, unmarked
 from bellpull.turns.purposes import Ask, Audience, Ending, Plan, Purpose, Replies, as_data
-from bellpull.turns.second_hand import Exposure
+from bellpull.turns.second_hand import Exposure, Withholding
 from bellpull.turns.tables import turns
 
 CORRECTION = "correction"
@@ -47,22 +43,33 @@ class Chat(Purpose):
     name, lane, prompted = CHAT, "chat", True
     instructions = _FOR_OWNER
 
-    def __init__(self, database: Database, replies: Replies, *, has_shell: bool = False) -> None:
+    def __init__(
+        self,
+        database: Database,
+        replies: Replies,
+        strangers: Withholding,
+        stored_otherwise: Callable[[Tx, Turn], bool],
+        *,
+        has_shell: bool = False,
+    ) -> None:
+        self._strangers = strangers
+        self._stored_otherwise = stored_otherwise
         self._database = database
         self._withhold = has_shell
         self._replies = replies
 
     def plan(self, turn: Turn, now: datetime) -> Plan:
         with self._database.read() as tx:
-            history = history_of(tx, turn, withhold=self._withhold)
+            history = history_of(tx, turn, self._strangers, withhold=self._withhold)
             lately = RecentProactive(framing=None, messages=self._recent(tx, turn, now))
-            read = not self._withhold and (holds_strangers(tx, lately) or quoted_strangers(tx, turn))
-            said = (without_strangers(tx, lately) if self._withhold else lately).model_dump(mode="json")["messages"]
+            screened = self._strangers.without(tx, lately)
+            read = not self._withhold and (screened is not lately or quoted_strangers(tx, turn, self._strangers))
+            said = (screened if self._withhold else lately).model_dump(mode="json")["messages"]
             blocks = [
                 history.outcomes,
                 as_data("recent_proactive", said) if said else "",
                 *self._context(tx, turn, now),
-                quote_of(tx, turn, withhold=self._withhold),
+                quote_of(tx, turn, self._strangers, withhold=self._withhold),
                 turn.text,
             ]
         prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if read else history.exposure
@@ -101,7 +108,7 @@ class Chat(Purpose):
             return f"The agent gave no reply: {self._cause(ending)}. {rest}"
         if not reply:
             return f"The agent's reply was empty. {rest}"
-        return None if _stored_otherwise(tx, turn) else correction(reply, ending.effects)
+        return None if self._stored_otherwise(tx, turn) else correction(reply, ending.effects)
 
     def _cause(self, ending: Ending) -> str:
         return ending.cause
@@ -127,13 +134,6 @@ class MemberChat(Chat):
 
     def _cause(self, ending: Ending) -> str:
         return "it is not available just now"  # How the installation fares is the owner's business.
-
-
-def _stored_otherwise(tx: Tx, turn: Turn) -> bool:
-    """Whether an agent set something meanwhile with a token of its own, as a runtime behind a chat endpoint does."""
-    newest = select(triggers.c.by_agent, triggers.c.source, triggers.c.created_at).order_by(triggers.c.seq.desc())
-    row = tx.execute(newest.limit(1)).first()
-    return bool(row and turn.asked_at and row.by_agent and "@" not in row.source and row.created_at >= turn.asked_at)
 
 
 def answer_by_notice(tx: Tx, turn: Turn, text: str, outcomes: Sequence[Effect], now: datetime) -> None:

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 
 from bellpull.base.terminal import cut
-from bellpull.briefs.provenance import Found, from_strangers, withheld
 from bellpull.core.database import Tx
 from bellpull.turns import queue
 from bellpull.turns.conversations import CHAT, MEMBER_CHAT, MOST_QUOTED_NOTICES
 from bellpull.turns.model import Turn
 from bellpull.turns.purposes import as_data
-from bellpull.turns.second_hand import EXPOSURE, Exposure, exposure_of
+from bellpull.turns.second_hand import EXPOSURE, Exposure, Found, Withholding, exposure_of
 from bellpull.turns.tables import TURN_ROWS, turns
 
 HISTORY_TURNS = 12
@@ -38,43 +37,43 @@ def exchanges(tx: Tx, conversation: str, limit: int, *conditions: ColumnElement[
     return queue.load(tx, query.order_by(turns.c.seq.desc()).limit(limit))
 
 
-def history_of(tx: Tx, turn: Turn, *, withhold: bool) -> History:
+def history_of(tx: Tx, turn: Turn, strangers: Withholding, *, withhold: bool) -> History:
     """With `withhold`, strangers' words are left out, and so are the replies that were made of them."""
     ended = turns.c.ended_at.is_not(None), turns.c.role == turn.role
     history, outcomes, exposure = [], "", Exposure.NONE
     for each in reversed(exchanges(tx, turn.conversation or "", HISTORY_TURNS, *ended)):
         text, reply = cut(each.text, HISTORY_CHARACTERS), cut(each.reply or "(no reply)", HISTORY_CHARACTERS)
         lines = [effect.sentence for effect in queue.effects_of(tx, each)[-10:]]
-        earlier = _exposure(tx, each)
+        earlier = _exposure(tx, each, strangers)
         if earlier and withhold:
-            reply, lines = withheld(each.id, None), []
+            reply, lines = strangers.placeholder(each.id, None), []
             text = reply if "follow_up" in each.details else text
-        elif earlier is Exposure.READ or (not withhold and quoted_strangers(tx, each)):
+        elif earlier is Exposure.READ or (not withhold and quoted_strangers(tx, each, strangers)):
             exposure = Exposure.INHERITED
-        quote = quote_of(tx, each, HISTORY_CHARACTERS, withhold=withhold)
+        quote = quote_of(tx, each, strangers, HISTORY_CHARACTERS, withhold=withhold)
         history.append(("\n\n".join(filter(None, [outcomes, quote, text])), reply))
         outcomes = as_data("real outcomes of your last reply", lines) if lines else ""
     return History(history, outcomes, exposure)
 
 
-def quote_of(tx: Tx, turn: Turn, most: int = 10_000, *, withhold: bool) -> str:
+def quote_of(tx: Tx, turn: Turn, strangers: Withholding, most: int = 10_000, *, withhold: bool) -> str:
     quote = turn.details.get("quote")
     if not quote:
         return ""
-    if withhold and (found := quoted_strangers(tx, turn)):
-        quote = "\n".join(withheld(name, target) for name, target in found.items())
+    if withhold and (found := quoted_strangers(tx, turn, strangers)):
+        quote = "\n".join(strangers.placeholder(name, target) for name, target in found.items())
     carried = {"notices": turn.details["notices"]} if "notices" in turn.details else {}
     return as_data("the message that this replies to", {"text": cut(quote, most), **carried})
 
 
-def quoted_strangers(tx: Tx, turn: Turn) -> Found:
+def quoted_strangers(tx: Tx, turn: Turn, strangers: Withholding) -> Found:
     """What in the message that a turn replies to is strangers'."""
     quote, ids = turn.details.get("quote"), turn.details.get("notices", ())
     whole: Found = {"The message": None}
     if not quote:
         return {}
     if ids:
-        return from_strangers(tx, ids) or (whole if len(ids) >= MOST_QUOTED_NOTICES else {})
+        return strangers.find(tx, ids) or (whole if len(ids) >= MOST_QUOTED_NOTICES else {})
     return whole if _QUOTE_MARK in quote or _may_be_second_hand(tx, turn, quote) else {}
 
 
@@ -95,10 +94,10 @@ def _said_in(tx: Tx, turn: Turn) -> str:
     return " ".join([turn.text, turn.reply or "", *(effect.sentence for effect in queue.effects_of(tx, turn))])
 
 
-def _exposure(tx: Tx, turn: Turn) -> Exposure:
+def _exposure(tx: Tx, turn: Turn, strangers: Withholding) -> Exposure:
     if EXPOSURE in turn.details or turn.asked_at is None:
         return exposure_of(turn)
     # 0.1.0 kept no record of what a turn read, so it may have read whatever strangers had written by then.
     for_strangers = (turns.c.purpose == MEMBER_CHAT) | turns.c.target.is_not(None)
     possible = tx.execute(select(turns.c.seq).where(for_strangers, turns.c.seq < turn.seq).limit(1)).first()
-    return Exposure.READ if possible or quoted_strangers(tx, turn) else Exposure.NONE
+    return Exposure.READ if possible or quoted_strangers(tx, turn, strangers) else Exposure.NONE

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,7 +11,6 @@ from functools import partial
 from sqlalchemy import ColumnElement, bindparam, func, select
 
 from bellpull.agent.asking import Asker, Work
-from bellpull.agent.withholding import marking_notices
 from bellpull.base import failures
 from bellpull.base.clock import SKEW
 from bellpull.base.errors import Unavailable
@@ -18,6 +18,7 @@ from bellpull.core.database import Database, Tx
 from bellpull.core.leases import Leases
 from bellpull.core.loops import Loop, earliest
 from bellpull.turns import budget, queue
+from bellpull.turns.conversations import CHAT
 from bellpull.turns.model import TURNS, Failure, State, Turn
 from bellpull.turns.purposes import Ending, Purpose
 from bellpull.turns.tables import TURN_ROWS, turns
@@ -51,8 +52,16 @@ class TurnRunner(Loop):
     follows = TURNS
 
     def __init__(
-        self, database: Database, leases: Leases, purposes: Mapping[str, Purpose], asker: Asker, spawn: Spawn
+        self,
+        database: Database,
+        leases: Leases,
+        purposes: Mapping[str, Purpose],
+        asker: Asker,
+        spawn: Spawn,
+        concluding: Callable[[Tx, Turn], AbstractContextManager[None]],
     ) -> None:
+        """Each turn is concluded inside `concluding`."""
+        self._concluding = concluding
         self._database = database
         self._leases = leases
         self._purposes = purposes
@@ -136,7 +145,7 @@ class TurnRunner(Loop):
             return
         purpose, effects = self._purposes[turn.purpose], queue.effects_of(tx, turn)
         harmless = not any(effect.applied for effect in effects) and turn.starts < MOST_STARTS
-        if ending.failure is Failure.INTERRUPTED and harmless and not turn.may_have_acted:
+        if ending.failure is Failure.INTERRUPTED and harmless and not self._may_have_acted(turn, purpose):
             queue.change(tx, turn, state=State.QUEUED, holder=None, deadline=None, digest=None)
             return
         if purpose.patient and ending.failure in (Failure.BUDGET, Failure.BACKING_OFF):
@@ -152,11 +161,16 @@ class TurnRunner(Loop):
         turn = queue.change(
             tx, turn, state=state, reply=ending.reply, failure=ending.failure, ended_at=now, digest=None
         )
-        with marking_notices(tx, turn):
+        with self._concluding(tx, turn):
             said = purpose.conclude(tx, turn, replace(ending, effects=effects), now)
         sentences = [f"Failed: {ending.cause}." if ending.failure else None, said]
         queue.change(tx, turn, account=" ".join(filter(None, sentences)) or None)
         tx.hint(TURNS)
+
+    def _may_have_acted(self, turn: Turn, purpose: Purpose) -> bool:
+        """What a chat or a job did with a shell leaves no record here, so the owner is told and it is not repeated."""
+        acts = purpose.reports or purpose.name.startswith(CHAT)
+        return turn.may_have_acted or bool(turn.asked_at and acts and not self._asker.agents.is_plain(purpose.audience))
 
     def _start(self, tx: Tx, now: datetime) -> tuple[Work | None, datetime | None]:
         """Claim the longest-waiting turn whose lane is free, or say when there may be one."""

@@ -8,7 +8,6 @@ from functools import partial
 from bellpull.agent.asking import Asker
 from bellpull.agent.configured import configured_agents
 from bellpull.agent.runner import TurnRunner, in_thread
-from bellpull.agent.withholding import screen
 from bellpull.app import storage
 from bellpull.app.actions import configured_actions
 from bellpull.app.features import (
@@ -30,6 +29,7 @@ from bellpull.app.features.listing import CLASSES
 from bellpull.app.parts import Outside, Parts
 from bellpull.app.revoked_list import RevokedList
 from bellpull.app.used_ids import UsedIds
+from bellpull.app.withholding import WITHHOLDING, marking_notices, screen
 from bellpull.base.clock import Clock, SystemClock
 from bellpull.base.config import Config
 from bellpull.base.errors import Unavailable
@@ -96,12 +96,12 @@ class Gateway:
         self.catalogue = Catalogue(
             database, clock, features, note_presence, of_turns, ledger.raise_alarm, screen=screen
         )
-        self.asker = Asker(database, clock, parts.outside.agents, self.catalogue, of_turns)
+        self.asker = Asker(database, clock, parts.outside.agents, self.catalogue, of_turns, WITHHOLDING)
         # What makes notices comes before what sends them, which is the order in which a simulation steps.
         self.loops: list[Loop] = [
             self.scheduler,
             *parts.loops,
-            TurnRunner(database, self.leases, parts.purposes, self.asker, parts.outside.spawn),
+            TurnRunner(database, self.leases, parts.purposes, self.asker, parts.outside.spawn, marking_notices),
             Holds(channels, database),
             *(Sender(channel, channels, database, self.leases) for channel in channels.all),
             *(loop for bot in self.bots for loop in self._loops_of(bot)),

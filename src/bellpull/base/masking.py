@@ -169,11 +169,13 @@ def _labelled(text: str) -> Iterator[Span]:
 def _named(text: str) -> Iterator[Span]:
     run = set(_RUN_VARIABLE.findall(text))
     databases = {found.end() for found in _PROMPTING_FLAG.finditer(text)}
+    # In `mysql -psecret shop` the flag is `-p`, not `-psecret`.
+    glued = {found.end() - len("-p") for found in _PASSWORD_FLAG.finditer(text) if found[0].endswith("-p")}
     done = 0
     for found in _NAME.finditer(text):
         name = "_" + "_".join(_NAME_WORDS.findall(found["name"][-80:])).lower()
         certain = _SECRET_NAME.search(name)
-        if not (certain or _DOUBTFUL_NAME.search(name)) or _HARMLESS_NAME.search(name):
+        if not (certain or _DOUBTFUL_NAME.search(name)) or _HARMLESS_NAME.search(name) or found.start() in glued:
             continue
         if found.end() < done or found.end() in databases or not (span := _value_at(text, found.end(), found["sign"])):
             continue
@@ -240,7 +242,8 @@ def _may_be_secret(text: str, span: Span) -> bool:
     if is_reference or not any(map(str.isalnum, value)) or _NOT_A_VALUE.fullmatch(value):
         return False
     # Base64 has slashes too.
-    return not _PATH.match(value) or (len(value) >= 16 and "." not in value and _is_random(value, 0.35))
+    mixed_case = len(value) >= 32 and 0.3 <= sum(map(str.isupper, value)) / len(value) <= 0.7 and value[0].isalnum()
+    return not _PATH.match(value) or (len(value) >= 16 and "." not in value and (mixed_case or _is_random(value, 0.35)))
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Span]:

@@ -1,7 +1,9 @@
 """Records that a turn has read strangers' words, and what it made afterwards."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 from sqlalchemy import insert, select
 
@@ -12,6 +14,19 @@ from bellpull.turns.tables import second_hand
 
 # The key in a turn's `details`. Turns that 0.1.0 stored lack it.
 EXPOSURE = "exposure"
+# The ids of records that hold strangers' words, each with the thread that it is about if there is one.
+Found = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Withholding:
+    """How strangers' words are found and left out. The app supplies it, since they are in many features' records."""
+
+    find: Callable[[Tx, Collection[str]], Found]
+    # What is read in place of the words, given the id and the thread.
+    placeholder: Callable[[str, str | None], str]
+    # An operation's result without them, which is the same object if it held none.
+    without: Callable[[Tx, Any], Any]
 
 
 class Exposure(IntEnum):

@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 from sqlalchemy import func, select
 
 from bellpull.agent.keeper import KEEPER, RETURN
+from bellpull.base.errors import Invalid
 from bellpull.base.terminal import cut
-from bellpull.briefs.provenance import Found, from_strangers, withheld
+from bellpull.briefs.provenance import from_strangers, withheld
 from bellpull.core.callers import Role
 from bellpull.core.database import Tx
 from bellpull.core.fields import Arguments, Created, Result
@@ -23,6 +24,7 @@ from bellpull.core.operations import AfterCommit, Awaited, Call
 from bellpull.core.stories import AGENT_CHARACTERS, Story
 from bellpull.memory.operations import ForgetArguments, Forgotten
 from bellpull.notices.model import notice_id
+from bellpull.notices.seasons import SeasonArguments
 from bellpull.notices.tables import notices
 from bellpull.sources.operations import Week, WeekArguments
 from bellpull.triggers.occurrences import CONDITION
@@ -30,6 +32,7 @@ from bellpull.triggers.operations import ManageArguments
 from bellpull.turns import queue, second_hand
 from bellpull.turns.conversations import CHAT
 from bellpull.turns.model import Turn
+from bellpull.turns.second_hand import Found, Withholding
 from bellpull.turns.tables import turns
 
 R = TypeVar("R", bound=Result)
@@ -63,8 +66,12 @@ def screen(call: Call, args: Arguments, result: Any) -> Any:
     if not (grant and grant.plain):
         return without_strangers(call.tx, result)
     if (turn := queue.get(call.tx, grant.turn)) and second_hand.exposure_of(turn):
+        # A season's texts have no id to be withheld by, and every later turn is given its meaning.
+        texts = (args.meaning, args.entry_note) if isinstance(args, SeasonArguments) else ()
+        if not all(_is_dictated(turn, text) for text in texts if text):
+            raise Invalid("`meaning` and `entry_note` take only the owner's own words.", "Copy them as written.")
         second_hand.mark(call.tx, _made(turn, args, result))
-    if not isinstance(result, Created) and holds_strangers(call.tx, result):
+    if not isinstance(result, Created) and _holds_strangers(call.tx, result):
         second_hand.expose_running(call.tx, grant.turn)
     return result
 
@@ -84,13 +91,16 @@ def marking_notices(tx: Tx, turn: Turn) -> Iterator[None]:
     second_hand.mark(tx, [*map(notice_id, made), *judged])
 
 
-def holds_strangers(tx: Tx, result: Result) -> bool:
+def _holds_strangers(tx: Tx, result: Result) -> bool:
     return bool(from_strangers(tx, set(_ids_in(result))))
 
 
 def without_strangers(tx: Tx, result: R) -> R:
     found = from_strangers(tx, set(_ids_in(result)))
     return _replaced(result, found) if found else result
+
+
+WITHHOLDING = Withholding(from_strangers, withheld, without_strangers)
 
 
 def _screen_calendar(call: Call, args: Arguments, result: AfterCommit[Any]) -> AfterCommit[Any]:
