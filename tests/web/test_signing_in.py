@@ -132,3 +132,31 @@ def test_a_cookie_that_reached_another_port_cannot_approve(world, open_page):
     assert world.decision(asked)["state"] == "open"
     with_key = answer(cookie["value"], page.evaluate("localStorage.browserKey"))
     assert with_key.status_code == 200
+
+
+def test_a_cookie_that_reached_another_port_reads_nothing(world, open_page):
+    world.notify("Private words")
+    page = open_page(world, "/inbox")
+    (cookie,) = page.context.cookies()
+    with httpx2.Client(base_url=page.url.removesuffix("/inbox"), cookies={cookie["name"]: cookie["value"]}) as other:
+        tabs = {other.get(f"/{tab.name}").text for tab in TABS}
+        guessed = other.get("/inbox", headers={"X-Browser-Key": "guess"})
+        panels = [f"/{tab.name}/panels/{name}" for tab in (*TABS, *SHARED.values()) for name in tab.panels]
+        statuses = {other.get(path).status_code for path in panels}
+    assert "Private words" in page.inner_text("main")
+    assert len(tabs) == 1
+    assert "Private words" not in tabs.pop()
+    assert guessed.status_code == 403
+    assert statuses == {403}
+
+
+def test_a_browser_that_lost_its_key_is_told_and_can_sign_in_again(world, open_page):
+    page = open_page(world)
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    told = page.inner_text("h1")
+    page.goto(world.call("owner", "sign_in_link")["path"])
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("**/inbox")
+    assert told == "This browser must sign in again."
+    assert page.inner_text("h1") == "Inbox"

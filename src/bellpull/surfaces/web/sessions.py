@@ -46,7 +46,7 @@ def is_live(tx: Tx, secret: str, now: datetime, *, is_link: bool) -> bool:
 
 
 def redeem(tx: Tx, code: str, now: datetime, browser_key: str = "") -> str | None:
-    """Spend a link's code, and return the new session's secret. With a `browser_key`, its changes need that key."""
+    """Spend a link's code, and return the new session's secret. With a `browser_key`, each use needs that key."""
     if not is_live(tx, code, now, is_link=True):
         return None
     end(tx, code)

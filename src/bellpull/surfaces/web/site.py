@@ -41,6 +41,7 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 Handler = Callable[[Request], Awaitable[Response]]
+_KEY = "x-browser-key"
 _SIGN_IN = "Run `bellpull open` where bellpull runs, or send /page to your paired Telegram chat."
 
 
@@ -141,7 +142,11 @@ class Site:
 
     async def _page(self, tab: Tab, request: Request) -> Response:
         def show() -> Response:
-            visit = self._visit(request, self._session(request), FormData())
+            session = self._session(request)
+            if _KEY not in request.headers and not sessions.accepts_key(session, ""):
+                return HTMLResponse(self._templates.get_template("unlock.html").render())
+            _require_key(request)
+            visit = self._visit(request, session, FormData())
             # Opening a page shows that the owner is about. A panel that refreshes itself does not.
             try:
                 with self._database.write() as tx:
@@ -155,7 +160,9 @@ class Site:
 
     async def _panel(self, tab: Tab, name: str, request: Request) -> Response:
         def show() -> Response:
-            html, mark = tab.show(self._visit(request, self._session(request), FormData()), name)
+            session = self._session(request)
+            _require_key(request)
+            html, mark = tab.show(self._visit(request, session, FormData()), name)
             return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
 
         return await to_thread.run_sync(show)
@@ -163,8 +170,7 @@ class Site:
     async def _action(self, action: Action, request: Request) -> Response:
         visit = await self._posting(request, action.most_bytes)
         try:
-            if not sessions.accepts_key(request.cookies[_cookie(request)], request.headers.get("x-browser-key", "")):
-                raise Forbidden("This browser must sign in again to make changes.", _SIGN_IN)
+            _require_key(request)
             answer = await to_thread.run_sync(action.run, visit)
         finally:
             await visit.form.close()
@@ -202,6 +208,11 @@ class Site:
 def _cookie(request: Request) -> str:
     # Browsers share cookies among a host's ports, where two installations would sign each other out.
     return f"bellpull_{request.url.port or 0}"
+
+
+def _require_key(request: Request) -> None:
+    if not sessions.accepts_key(request.cookies[_cookie(request)], request.headers.get(_KEY, "")):
+        raise Forbidden("This browser must sign in again.", _SIGN_IN)
 
 
 def _require_own_origin(request: Request) -> None:
