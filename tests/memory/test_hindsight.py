@@ -42,6 +42,16 @@ def test_it_gets_what_was_remembered_before_and_follows_edits_and_deletes(make_w
     assert (server.texts, health(world)) == ([], (0, 0, None))
 
 
+def test_another_server_gets_every_memory_and_the_same_one_gets_none_again(make_world, world, server):
+    world.call("routine", "remember", text="Tea, no sugar")
+    world.restart()
+    world.close()
+    with hindsight_server() as other:
+        make_world(hindsight=HindsightConfig(url=other.url, bank="home", api_key=KEY))
+    assert server.requests == ["POST"]
+    assert other.texts == ["Tea, no sugar"]
+
+
 def test_nothing_is_lost_while_it_is_down_and_attempts_slow_down(world, server):
     server.hook = lambda act, body: (503, {"detail": "down"})
     for text in ("One", "Two", "Three"):

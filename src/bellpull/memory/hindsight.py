@@ -1,6 +1,7 @@
 """One attempt to bring a Hindsight server up to date with one memory."""
 
 import asyncio
+import hashlib
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,6 +19,8 @@ class Hindsight:
         if find_spec("hindsight_client") is None:
             raise missing_extra("`[hindsight]`", "hindsight")
         self._config = config
+        # Differs for another server or bank. It is a hash, since the address may hold a password.
+        self.destination = hashlib.sha256(f"{config.url} {config.bank}".encode()).hexdigest()[:16]
 
     def update(self, document: str, memory: Row[Any] | None) -> str | None:
         """Replace the document, or with no memory delete it; either may be repeated. Returns why it failed, if so."""

@@ -37,6 +37,8 @@ class Retaining(Document):
     failures: int = 0
     failed_at: datetime | None = None
     cause: str | None = None
+    # The server and bank that the confirmed memories went to.
+    destination: str | None = None
 
     def waits_until(self, now: datetime) -> datetime | None:
         if not self.failures or self.failed_at is None:
@@ -67,8 +69,10 @@ class Retainer(Loop):
         self._server = server
         self._spawn = spawn
         self._attempt: _Attempt | None = None
+        self._destination_checked = False
 
     def step(self, now: datetime) -> datetime | None:
+        self._check_destination()
         self.finish(now)
         if self._attempt:
             return None
@@ -87,6 +91,18 @@ class Retainer(Loop):
         self._attempt = _Attempt(head.seq, head.document)
         self._spawn(partial(self._make, self._attempt, memory))
         return None
+
+    def _check_destination(self) -> None:
+        """Another server or bank has none of the memories yet, so all join the backlog."""
+        if self._destination_checked:
+            return
+        with self._database.write() as tx:
+            state = Retaining.load(tx)
+            if state.destination not in (None, self._server.destination):
+                for document in tx.execute(select(memories.c.document).order_by(memories.c.seq)).scalars().all():
+                    store.put_last(tx, document)
+            state.change(tx, destination=self._server.destination)
+        self._destination_checked = True
 
     def finish(self, now: datetime) -> None:
         attempt = self._attempt
