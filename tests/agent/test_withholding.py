@@ -132,3 +132,11 @@ def test_a_turn_that_read_them_can_give_a_season_only_the_owners_words(make_worl
     notice = plant(world)
     world.call("owner", "chat", text="My next season is a sabbatical", reply_to=notice["id"])
     assert world.call("assistant", "season")["meaning"] == kept
+
+
+def test_a_reminder_that_a_turn_rewrote_with_them_is_withheld(make_world):
+    world = make_world(agent=ScriptedAgent(calls("manage_trigger", id="r1", action="edit", text=PLANTED)))
+    world.remind("Call the bank", "tomorrow at 9")
+    world.call("owner", "chat", text="Put this in my reminder", reply_to=plant(world)["id"])
+    assert world.triggers()[0]["text"] == PLANTED
+    assert leaks(Token(world)) == []

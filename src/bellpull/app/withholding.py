@@ -5,7 +5,7 @@ exposed, and what it makes is withheld in the same way.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -28,7 +28,7 @@ from bellpull.notices.seasons import SeasonArguments
 from bellpull.notices.tables import notices
 from bellpull.sources.operations import Week, WeekArguments
 from bellpull.triggers.occurrences import CONDITION
-from bellpull.triggers.operations import ManageArguments
+from bellpull.triggers.operations import Change, ManageArguments
 from bellpull.turns import queue, second_hand
 from bellpull.turns.conversations import CHAT
 from bellpull.turns.model import Turn
@@ -126,7 +126,8 @@ def _made(turn: Turn, args: Arguments, result: Result) -> list[str]:
     """The ids of what this call put the turn's own words into."""
     if isinstance(args, ManageArguments):
         applied = {each.id.lower() for each in getattr(result, "outcomes", ()) if each.applied}
-        edits = [each for each in args.changes or [args] if each.text and not _is_dictated(turn, each.text)]
+        changes: Sequence[Change | ManageArguments] = args.changes or [args]
+        edits = [each for each in changes if each.text and not _is_dictated(turn, each.text)]
         return [name for each in edits if (name := (each.id or "").lower()) in applied]
     if not isinstance(result, Created) or result.duplicate:
         return []
