@@ -53,7 +53,9 @@ class Meter:
             self._audited_at[mark], stores = call.now, stores and last is None
         size = audit.record(call, op.name, "ok", args, created_id(result))
         if stores and not (isinstance(result, Created) and result.duplicate):
-            size += quota.cost(arguments)
+            # The JSON holds only a digest of a private text, such as a memory.
+            texts = "".join(value for _, value in args if isinstance(value, str))
+            size += max(quota.cost(arguments), quota.cost(texts))
         quota.charge(call.tx, source, size, call.now, self._alarm, used)
 
     def refused(self, call: Call, name: str, op: Operation | None, refusal: BellpullError) -> bool:
