@@ -120,6 +120,11 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    'Client(api_key=os.environ["API_KEY"])',
+    "password=secrets['db']",
+    "token=os.environ[name]",
+    "apiKey=process.env.API_KEY",
+    "api_key=settings.api_key",
     "ls -la",
     "git checkout " + key(40, HEX),
     "image@sha256:" + key(64, HEX),

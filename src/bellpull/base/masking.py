@@ -31,6 +31,8 @@ _SUBSTITUTION = re.compile(r"`|\$[({]|\$[A-Z_]{3}")
 _PASSPHRASE = re.compile(r"\w[\w!?@#%^+=,:'-]*+(?: \w[\w!?@#%^+=,:'-]*+)++\.?")
 _COMMAND_OR_FILE = re.compile(r"[A-Z]?[a-z][a-z_-]*+\d*$|.*[/~=.]")
 _IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[_.-])++(?:\[.*)?|[^\x00-\x7f]+")
+# Code that fetches a value. A bare value ends at a quote, so `os.environ["X"]` is seen as `os.environ[`.
+_LOOKUP = re.compile(r"[\w.]++\[|(?:process\.env|import\.meta\.env|os\.environ|settings|config|self|args)[.\[].*")
 _REFERENCE = re.compile(r"\$[A-Za-z_]|%\w+%$|\[\w*\]?$|[a-z][a-z0-9+]{1,20}://|(?:env|file|id|src)[:=]")
 _PATH = re.compile(r"~|\.{0,2}/|[A-Za-z]:(?:/|$)|[\w.-]++/[\w./-]*+$|[\w-]++\.(?:txt|json|pem|key|env|ya?ml|sh|py)$")
 _NOT_A_VALUE = re.compile(
@@ -205,7 +207,7 @@ def _fits(text: str, label: re.Match[str], name: str, span: Span) -> bool:
         return is_password and not re.search(r"one.?time", before.lower() + name)
     if name in ("_pass", "_auth", "_pat") and not is_flag:
         return (label["sign"] == "=" or quoted) and not _IDENTIFIER.fullmatch(value)
-    if text.startswith("(", span[1]) and _IDENTIFIER.fullmatch(value):
+    if (text.startswith("(", span[1]) or _LOOKUP.fullmatch(value)) and _IDENTIFIER.fullmatch(value):
         return False
     if (
         name[1:] == label["name"]
