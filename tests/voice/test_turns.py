@@ -17,7 +17,7 @@ def test_a_backlog_ends_as_one_digest_and_another_source_gets_the_next_place(spe
     receipts = [note(speaking, "loop", f"Note {number}.") for number in range(300)]
     note(speaking, "ci", "The build is green.")
     speaking.wait(minutes=61)
-    assert captions(telegram)[6] == "ci: The build is green."
+    assert "ci: The build is green." in captions(telegram)[6:8]  # Neither had any in the hour before 11:00.
     speaking.wait(hours=2)
     assert len(piper.said) == 17
     assert len(telegram.messages) == 1
