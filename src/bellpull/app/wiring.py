@@ -56,6 +56,7 @@ from bellpull.surfaces.telegram import chatting
 from bellpull.surfaces.telegram import tables as telegram_tables
 from bellpull.surfaces.telegram.bots import Bot, bots_of
 from bellpull.surfaces.telegram.pairing import PairingOperations
+from bellpull.triggers.revoking import pause_source
 from bellpull.triggers.scheduler import Scheduler
 from bellpull.turns.credentials import TurnCredentials
 
@@ -82,7 +83,7 @@ class Gateway:
         decisions.wire_follow_ups(parts)
         intake.wire(parts)  # Its turns are their own follow-ups.
         health.wire(parts, found, self.bots, lambda: self.loops)
-        revocations = Revocations(database)
+        revocations = Revocations(database, partial(pause_source, self.scheduler))
         parts.loops.append(revocations)
         parts.features += [
             StoryOperations(parts.tellers),

@@ -1594,7 +1594,8 @@ class Client(Connection):
     def revoke_token(self, **arguments: Unpack[TokenName]) -> TokenList:
         """End a token at once, and list those that remain.
 
-        Its open decisions lapse, and its unsent notices wait for the next digest.
+        Its open decisions lapse, and its unsent notices wait for the next digest. Its reminders, jobs and rules are
+        paused, and the owner is told which.
         """
         return cast(TokenList, self.call("revoke_token", arguments))
 

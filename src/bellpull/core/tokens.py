@@ -139,7 +139,8 @@ class TokenOperations:
     def revoke_token(self, call: Call, args: TokenName) -> AfterCommit[TokenList]:
         """End a token at once, and list those that remain.
 
-        Its open decisions lapse, and its unsent notices wait for the next digest.
+        Its open decisions lapse, and its unsent notices wait for the next digest. Its reminders, jobs and rules are
+        paused, and the owner is told which.
         """
         named = func.lower(tokens.c.name) == func.lower(args.name)
         name = call.tx.execute(delete(tokens).where(named).returning(tokens.c.name)).scalar()

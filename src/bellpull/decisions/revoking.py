@@ -1,5 +1,6 @@
 """Ends what a revoked token left behind: its open decisions, its automatic actions and its unsent notices."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from sqlalchemy import exists
@@ -21,7 +22,8 @@ class Revocations(Loop):
 
     name = "revocations"
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, pause_triggers: Callable[[Tx, str, datetime], None]) -> None:
+        self._pause_triggers = pause_triggers
         self._database = database
 
     def step(self, now: datetime) -> None:
@@ -32,6 +34,7 @@ class Revocations(Loop):
             revoked = Revoked.load(tx)
             for source in revoked.pending:
                 _end_source(tx, source, now)
+                self._pause_triggers(tx, source, now)
             revoked.change(tx, pending=())
 
 
