@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from bellpull.app.wiring import OPERATIONS
-from bellpull.base.clock import VirtualClock
 from bellpull.channels.recording import RecordingChannel
 from bellpull.core.callers import Caller, Role
-from bellpull.notices.lineup import Channels
-from bellpull.simulation.stage import Stage
+from bellpull.core.clock import VirtualClock
+from bellpull.notices.active_channels import Channels
+from bellpull.server.operations import OPERATIONS
+from bellpull.server.simulation.gateway import SimulatedGateway
 
 Arguments = dict[str, Any]
 # These need a service, an agent or a voice.
@@ -32,7 +32,7 @@ OUTSIDE = {
 class Site:
     """A gateway on a virtual clock. A call includes whatever it gives the loops to do."""
 
-    def __init__(self, stage: Stage, phone: RecordingChannel) -> None:
+    def __init__(self, stage: SimulatedGateway, phone: RecordingChannel) -> None:
         self.stage = stage
         self.phone = phone
         self._numbers = count()
@@ -60,7 +60,7 @@ class Site:
 @contextmanager
 def site_at(path: Path, now: datetime) -> Iterator[Site]:
     phone = RecordingChannel("phone")
-    stage = Stage(f"sqlite:///{path}", VirtualClock(now), Channels([phone], RecordingChannel("local")))
+    stage = SimulatedGateway(f"sqlite:///{path}", VirtualClock(now), Channels([phone], RecordingChannel("local")))
     stage.start()
     try:
         site = Site(stage, phone)

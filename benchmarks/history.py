@@ -9,12 +9,12 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
 from bellpull.core.zone import ZoneChoice
-from bellpull.notices.model import NoticeClass
-from bellpull.triggers.builtin import SEQS
-from bellpull.triggers.scheduler import Scheduler
+from bellpull.notices.models import NoticeClass
+from bellpull.scheduling.triggers.builtin import SEQS
+from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.when import parse
 
 RECENT = 1_000

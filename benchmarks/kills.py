@@ -18,11 +18,11 @@ from typing import Any
 
 from rig import describe_machine, report
 
-from bellpull.base.errors import Conflict, Unavailable
-from bellpull.channels.contract import REPEAT_NOTE
+from bellpull.core.errors import Conflict, Unavailable
+from bellpull.core.interfaces.channel import REPEAT_NOTE
 
 # GitHub's stand-in has no need of the pause between writes, and an attempt in doubt need not be watched for minutes.
-QUICK = {"bellpull.github.pacing:BETWEEN_WRITES": 0, "bellpull.decisions.executor:VERIFY_FOR": 2}
+QUICK = {"bellpull.integrations.github.rate_limit:BETWEEN_WRITES": 0, "bellpull.decisions.loops.executor:VERIFY_FOR": 2}
 
 
 class Load:

@@ -28,8 +28,8 @@ import psutil
 import rig
 import tomlkit
 
-from bellpull.base import limits
-from bellpull.base.home import Home
+from bellpull.core import limits
+from bellpull.core.home import Home
 
 MB = 2**20
 USUAL_MB, BULKY_MB = 200, 500

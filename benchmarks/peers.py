@@ -24,13 +24,13 @@ import psycopg
 from rig import Arrivals, describe_machine, report, server, webhook
 from workload import DUE_AT_ONCE, Loaded, load
 
-from bellpull.app.wiring import Gateway
-from bellpull.base.clock import SystemClock
 from bellpull.channels.registry import default_channel
 from bellpull.core.callers import Caller, Role
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
-from bellpull.notices.lineup import Channels
+from bellpull.core.clock import SystemClock
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
+from bellpull.notices.active_channels import Channels
+from bellpull.server.app import Gateway
 
 HERE = Path(__file__).resolve().parent
 PEERS = ("apscheduler", "huey", "dbos", "procrastinate")

@@ -18,8 +18,8 @@ from typing import Any
 
 import psutil
 
-from bellpull.base.home import Home
 from bellpull.client import Client
+from bellpull.core.home import Home
 
 COMMAND = str(Path(sys.executable).with_name("bellpull"))
 # Variables by which the server would reach the real services of whoever runs this.

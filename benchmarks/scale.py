@@ -16,9 +16,9 @@ from calls import cases, site_at
 from history import RECENT, build
 from rig import Server, describe_machine, idle, report, server, webhook
 
-from bellpull.base.home import Home
+from bellpull.core.home import Home
 from bellpull.notices import ledger
-from bellpull.notices.model import Draft, NoticeClass, Shape
+from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 
 MEASURES = ("server", "operations", "release")
 CALLS, IDLE_SECONDS = 15, 30
@@ -82,8 +82,11 @@ def releasing(folder: Path, now: datetime, held: int) -> float:
     with tempfile.TemporaryDirectory(dir=folder) as name, site_at(Path(name) / "held.db", now) as site:
         site.call("notification_settings", {"snooze": {"minutes": 60}})
         drafts = [
-            Draft(
-                source=f"agent{number % 20}", notice_class=NoticeClass.NORMAL, shape=Shape.LINE, text=f"Item {number}"
+            NoticeDraft(
+                source=f"agent{number % 20}",
+                notice_class=NoticeClass.NORMAL,
+                shape=NoticeShape.LINE,
+                text=f"Item {number}",
             )
             for number in range(held)
         ]

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
-from bellpull.sources.calendars import Calendars
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
+from bellpull.integrations.calendar.calendars import Calendars
 
 FORMS: dict[str, Callable[[str], bytes]] = {
     "as exported": str.encode,

@@ -8,9 +8,9 @@ from typing import Any
 
 import references
 
-from bellpull.app.wiring import OPERATIONS
 from bellpull.core.operations import Operation
-from bellpull.core.schemas import input_schema, output_schema
+from bellpull.core.operations.json_schema import input_schema, output_schema
+from bellpull.server.operations import OPERATIONS
 
 ROOT = Path(__file__).resolve().parent.parent
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}

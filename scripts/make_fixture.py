@@ -14,9 +14,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
-from bellpull.app import backup_file, backup_rows, storage
-from bellpull.core.database import Database
-from bellpull.core.migrations import HEAD
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import HEAD
+from bellpull.server import storage
+from bellpull.server.backup import backup_file, rows
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -27,10 +28,10 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         url = f"sqlite:///{folder}/fixture.db"
         ended = resolve_name("tests.fixtures.morning:live_through")(url, Path(folder))
-        with closing(Database(url)) as database, backup_rows.snapshot(database) as tx:
-            if empty := [table.name for table in backup_rows.layouts(HEAD) if not backup_rows.has_any(tx, table)]:
+        with closing(Database(url)) as database, rows.snapshot(database) as tx:
+            if empty := [table.name for table in rows.layouts(HEAD) if not rows.has_any(tx, table)]:
                 raise SystemExit(f"These tables have no row: {', '.join(empty)}. See tests/fixtures/morning.py.")
-            header = backup_file.Header(format=HEAD, made_at=ended, live=False, founded=storage.founded(tx))
+            header = backup_file.BackupHeader(format=HEAD, made_at=ended, live=False, founded=storage.founded(tx))
             content = b"".join(backup_file.lines(tx, header))
     if any(path.encode() in content for path in (folder, str(ROOT))):
         raise SystemExit("A path of this machine is stored in it.")

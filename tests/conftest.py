@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 from sqlalchemy import create_engine
 
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
 from tests.support.installation import Installation
 from tests.support.postgres import postgres_cluster
 from tests.support.webhook import webhook_sink
@@ -59,7 +59,7 @@ def _isolated(tmp_path_factory):
             patch.setenv(name, "http://127.0.0.1:9")
         sharing = partial(create_engine, execution_options={"compiled_cache": COMPILED})
         for module in ("database", "postgres"):
-            patch.setattr(f"bellpull.core.{module}.create_engine", sharing)
+            patch.setattr(f"bellpull.core.db.{module}.create_engine", sharing)
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield
 

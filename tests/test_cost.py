@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import Engine, event
 
-from bellpull.notices import reading
+from bellpull.notices.operations import reading
 from benchmarks.calls import cases, site_at
 from benchmarks.history import RECENT, build
 

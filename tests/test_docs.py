@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from bellpull.base.config import parse_config
-from bellpull.base.home import Home
-from bellpull.simulation.run import simulate
-from bellpull.simulation.script import read_script
+from bellpull.core.config.loading import parse_config
+from bellpull.core.home import Home
+from bellpull.server.simulation.run import simulate
+from bellpull.server.simulation.script import read_script
 from tests.support.programs import require
 
 ROOT = Path(__file__).parent.parent

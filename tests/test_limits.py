@@ -8,13 +8,13 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, func, select
 
-from bellpull.app import backup
-from bellpull.base.errors import Invalid, TooLarge
-from bellpull.base.home import Home
-from bellpull.base.payload import read_object
-from bellpull.core.tables import metadata
-from bellpull.settings import retention
-from tests.backup.conftest import NOON, RELEASES
+from bellpull.core.db import retention
+from bellpull.core.db.tables import metadata
+from bellpull.core.errors import Invalid, TooLarge
+from bellpull.core.home import Home
+from bellpull.core.json_input import read_object
+from bellpull.server.backup import backups
+from tests.server.backup.conftest import NOON, RELEASES
 from tests.support.world import World
 
 # Every table is in one of these, so that whoever adds one must say what keeps it from growing.
@@ -35,7 +35,7 @@ def counts(world):
 @pytest.fixture
 def aged(database_url, tmp_path):
     """A row in every table, and a retention loop that is two years ahead."""
-    backup.restore(Home(tmp_path / "home"), database_url, RELEASES[-1], NOON, moving=True)
+    backups.restore(Home(tmp_path / "home"), database_url, RELEASES[-1], NOON, moving=True)
     with closing(World(database_url, zone=None)) as world:
         loop = next(loop for loop in world.stage.gateway.loops if loop.name == "retention")
         yield world, loop, NOON + timedelta(days=730)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bellpull.agent.promises import correction
-from bellpull.notices.model import NoticeClass, Shape
+from bellpull.agent.chat.false_claims import correction
+from bellpull.notices.models import NoticeClass, NoticeShape
 from tests.support.agent import ScriptedAgent, calls, fail
 
 
@@ -16,7 +16,7 @@ def outcomes(turn):
 
 
 def report(world, text, **fields):
-    return world.accept(NoticeClass.NORMAL, text, shape=Shape.REPORT, **fields)
+    return world.accept(NoticeClass.NORMAL, text, shape=NoticeShape.REPORT, **fields)
 
 
 def test_each_change_and_refusal_is_listed_from_the_records_and_reads_are_not(make_world):

@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from bellpull.agent.command import FAILURE_FILE
-from bellpull.agent.configured import configured_agents
-from bellpull.base.errors import Unauthorized
-from bellpull.base.sections.agent import AgentConfig
+from bellpull.agent.backends.command import FAILURE_FILE
+from bellpull.agent.backends.configured import configured_agents
+from bellpull.agent.backends.interface import AgentFailed
 from bellpull.client import Client
-from bellpull.turns.backends import AgentFailed
+from bellpull.core.config.agent import AgentConfig
+from bellpull.core.errors import Unauthorized
 from tests.support.programs import wait_for
 from tests.support.requests import Judged, request_for
 

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from bellpull.agent.configured import check_agents, configured_agents
-from bellpull.base.config import parse_config
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
-from bellpull.turns.purposes import Audience
+from bellpull.agent.backends.configured import check_agents, configured_agents
+from bellpull.agent.turns.kinds import Audience
+from bellpull.core.config.loading import parse_config
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
 
 HOSTED = 'model = "anthropic:claude-haiku-4-5"'
 LOCAL = 'model = "qwen3:8b"\nbase_url = "http://127.0.0.1:1/v1"'
@@ -115,7 +115,8 @@ def test_the_strangers_agent_gets_their_text_and_nothing_of_the_owners(read, tmp
 
 def test_checking_a_model_imports_no_model_library():
     program = (
-        "import sys; from bellpull.agent.configured import *; check_agents(AgentConfig(model='anthropic:m'), Path());"
+        "import sys; from bellpull.agent.backends.configured import *;"
+        "check_agents(AgentConfig(model='anthropic:m'), Path());"
         "print(sorted({'pydantic_ai', 'openai', 'anthropic'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

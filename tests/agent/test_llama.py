@@ -1,8 +1,8 @@
 """A real model behind llama.cpp. It is far too small to behave well, so this proves the wiring alone."""
 
-from bellpull.agent.asking import read_verdict
-from bellpull.agent.configured import configured_agents
-from bellpull.base.sections.agent import AgentConfig
+from bellpull.agent.backends.configured import configured_agents
+from bellpull.agent.turns.executor import read_verdict
+from bellpull.core.config.agent import AgentConfig
 from tests.support.llama import llama_server
 from tests.support.requests import Judged, request_for
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from bellpull.agent.configured import configured_agents
-from bellpull.agent.model_exchange import MOST_CALLS, MOST_REQUESTS, OUTPUT_TOKENS, RESULT_CHARACTERS
-from bellpull.base.errors import Conflict
-from bellpull.base.sections.agent import AgentConfig
+from bellpull.agent.backends.configured import configured_agents
+from bellpull.agent.backends.interface import AgentFailed
+from bellpull.agent.backends.model_exchange import MOST_CALLS, MOST_REQUESTS, OUTPUT_TOKENS, RESULT_CHARACTERS
 from bellpull.core.callers import Role
-from bellpull.core.fields import Arguments, Result
+from bellpull.core.config.agent import AgentConfig
+from bellpull.core.errors import Conflict
 from bellpull.core.operations import Operation
-from bellpull.turns.backends import AgentFailed
+from bellpull.core.operations.fields import Arguments, Result
 from tests.support.openai import HANG, KEY, error, model_service, says, uses
 from tests.support.programs import free_port, wait_for
 from tests.support.requests import Judged, request_for

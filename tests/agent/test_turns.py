@@ -3,17 +3,17 @@
 import pytest
 from pydantic import BaseModel
 
-from bellpull.agent.asking import read_verdict
-from bellpull.base.errors import Unauthorized
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.executor import read_verdict
+from bellpull.agent.turns.kinds import Audience, Prompt, TurnKind, TurnPlan, as_data
+from bellpull.agent.turns.models import Turn
 from bellpull.core.callers import Role
-from bellpull.turns import queue
-from bellpull.turns.model import Turn
-from bellpull.turns.purposes import Ask, Audience, Plan, Purpose, as_data
+from bellpull.core.errors import Unauthorized
 from tests.support.agent import ScriptedAgent, attempt, fail, hang
 from tests.support.world import together
 
 
-class Errand(Purpose):
+class Errand(TurnKind):
     """The plainest unprompted purpose."""
 
     name, lane = "errand", "errands"
@@ -23,7 +23,7 @@ class Errand(Purpose):
         self.endings = []
 
     def plan(self, turn, now):
-        return Plan(Ask("Do it.", turn.text))
+        return TurnPlan(Prompt("Do it.", turn.text))
 
     def conclude(self, tx, turn, ending, now):
         self.endings.append(ending)
@@ -31,7 +31,7 @@ class Errand(Purpose):
 
 def errands(world, count=1, purpose=None, **attributes):
     purpose = purpose or Errand(**attributes)
-    world.stage.gateway.parts.serve(purpose)
+    world.stage.gateway.turn_kinds.register(purpose)
     with world.database.write() as tx:
         for _ in range(count):
             queue.enqueue(tx, Turn(purpose.name, Role.ROUTINE, "errand@test", "Tidy"), world.now)

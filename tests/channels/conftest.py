@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from bellpull.channels import contract
 from bellpull.channels.registry import build_channels
+from bellpull.core.interfaces import channel as contract
 from tests.support.desktop import desktop_session
 from tests.support.mailpit import mailpit_server
 from tests.support.ntfy import ntfy_server

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from bellpull.channels.contract import SENT, Message
+from bellpull.core.interfaces.channel import SENT, Message
 
 NOW = datetime(2027, 1, 13, 12, 0, tzinfo=UTC)
 

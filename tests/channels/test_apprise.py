@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
-from bellpull.channels.contract import REPEAT_NOTE, SENT, Outcome, Verdict
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, SendResult, SendStatus
 from tests.channels.sending import NOW, attempt, deliver, message, squeezed
 from tests.support.programs import free_port
 from tests.support.webhook import HANG_UP, Reply
@@ -46,18 +46,18 @@ def test_a_title_cannot_add_mail_headers(build, mailpit, to):
 
 def test_a_wrong_mail_password_needs_a_person(build, mailpit):
     outcome = attempt(build(type="apprise", url=mailpit.apprise_url(password="guess")))
-    assert outcome == Outcome(Verdict.GONE, "the mail server refused the credentials")
+    assert outcome == SendResult(SendStatus.GONE, "the mail server refused the credentials")
 
 
 @pytest.mark.parametrize(
     ("step", "code", "verdict"),
     [
-        ("Recipient", 550, Verdict.GONE),
-        ("Recipient", 451, Verdict.TEMPORARY),
-        ("Sender", 553, Verdict.GONE),
-        ("Sender", 552, Verdict.REJECTED),
-        ("Sender", 451, Verdict.TEMPORARY),
-        ("Authentication", 454, Verdict.TEMPORARY),
+        ("Recipient", 550, SendStatus.GONE),
+        ("Recipient", 451, SendStatus.TEMPORARY),
+        ("Sender", 553, SendStatus.GONE),
+        ("Sender", 552, SendStatus.REJECTED),
+        ("Sender", 451, SendStatus.TEMPORARY),
+        ("Authentication", 454, SendStatus.TEMPORARY),
     ],
 )
 def test_smtp_codes_have_their_verdicts(build, mailpit, to, step, code, verdict):
@@ -70,19 +70,19 @@ def test_smtp_codes_have_their_verdicts(build, mailpit, to, step, code, verdict)
 def test_a_mail_server_that_never_greets_cannot_have_the_message(build):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         url = f"mailto://127.0.0.1:{mute.getsockname()[1]}?from=a@home.test&to=b@home.test&cto=0.1"
-        assert attempt(build(type="apprise", url=url)) == Outcome(Verdict.TEMPORARY, "could not connect")
+        assert attempt(build(type="apprise", url=url)) == SendResult(SendStatus.TEMPORARY, "could not connect")
 
 
 @pytest.mark.parametrize(
     ("answer", "verdict"),
     [
-        (400, Verdict.REJECTED),
-        (401, Verdict.GONE),
-        (429, Verdict.RATE_LIMITED),
-        (500, Verdict.TEMPORARY),
-        (504, Verdict.UNKNOWN),
-        (Reply(307, headers={"Location": "/elsewhere"}), Verdict.TEMPORARY),
-        (HANG_UP, Verdict.UNKNOWN),
+        (400, SendStatus.REJECTED),
+        (401, SendStatus.GONE),
+        (429, SendStatus.RATE_LIMITED),
+        (500, SendStatus.TEMPORARY),
+        (504, SendStatus.UNKNOWN),
+        (Reply(307, headers={"Location": "/elsewhere"}), SendStatus.TEMPORARY),
+        (HANG_UP, SendStatus.UNKNOWN),
     ],
 )
 def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, url, answer, verdict):
@@ -93,8 +93,10 @@ def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, u
 
 def test_a_closed_port_is_temporary_and_a_late_answer_is_unknown(build, sink, url):
     sink.hook = sink.hold
-    assert attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}")).verdict == Verdict.TEMPORARY
-    assert attempt(build(type="apprise", url=f"{url}?rto=0.1")) == Outcome(Verdict.UNKNOWN, "no answer came in time")
+    assert attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}")).verdict == SendStatus.TEMPORARY
+    assert attempt(build(type="apprise", url=f"{url}?rto=0.1")) == SendResult(
+        SendStatus.UNKNOWN, "no answer came in time"
+    )
 
 
 def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build, sink, url, monkeypatch):
@@ -102,15 +104,15 @@ def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build
     sink.hook = lambda _: released.wait()
     channel = build(type="apprise", url=f"{url}?rto=60")
     with monkeypatch.context() as patch:
-        patch.setattr("bellpull.channels.contract.ATTEMPT_SECONDS", 0.2)
-        assert [attempt(channel).verdict for _ in range(2)] == [Verdict.UNKNOWN, Verdict.TEMPORARY]
+        patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.2)
+        assert [attempt(channel).verdict for _ in range(2)] == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
     released.set()
     assert (attempt(channel), len(sink.requests)) == (SENT, 2)
 
 
 def test_a_fault_in_a_service_is_temporary_and_its_text_is_withheld(build, url, monkeypatch):
     monkeypatch.setattr(NotifyJSON, "send", lambda *_, **__: {}[url])
-    assert attempt(build(type="apprise", url=url)) == Outcome(Verdict.TEMPORARY, "Apprise failed with KeyError")
+    assert attempt(build(type="apprise", url=url)) == SendResult(SendStatus.TEMPORARY, "Apprise failed with KeyError")
 
 
 def test_a_failure_that_echoes_the_url_reaches_no_log(build, sink, url, log):
@@ -182,4 +184,4 @@ def test_a_failure_for_one_of_several_recipients_may_have_reached_the_others(bui
     sink.hook = lambda request: 500 if request.json["topic"] == "second" else None
     channel = build(type="apprise", url=f"{sink.origin.replace('http', 'ntfy')}/first/second?mode=private&image=no")
     outcome = attempt(channel)
-    assert outcome.verdict is Verdict.UNKNOWN
+    assert outcome.verdict is SendStatus.UNKNOWN

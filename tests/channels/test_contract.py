@@ -9,8 +9,8 @@ from uuid import uuid4
 
 import pytest
 
-from bellpull.channels.contract import REPEAT_NOTE, SENT, Channel, NoticeRef, Verdict
 from bellpull.channels.registry import CHANNEL_TYPES
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, Channel, NoticeRef, SendStatus
 from tests.channels.sending import attempt, deliver, message, squeezed
 from tests.support.mailpit import PASSWORD
 from tests.support.programs import free_port
@@ -200,7 +200,7 @@ def test_an_absent_destination_is_a_temporary_failure_that_names_no_address(kind
     with (tmp_path / "closed").open("w") as closed:
         monkeypatch.setattr(sys, "stdout", closed)
     outcome = attempt(build(type=kind, **keys.get(kind, {})))
-    assert outcome.verdict == Verdict.TEMPORARY
+    assert outcome.verdict == SendStatus.TEMPORARY
     assert outcome.detail in ("could not connect", "no desktop is available", "standard output cannot be written")
 
 

@@ -4,11 +4,11 @@ import psutil
 from desktop_notifier.backends.dummy import DummyNotificationCenter
 
 from bellpull.channels import desktop
-from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from tests.channels.sending import attempt, deliver, message
 from tests.support.desktop import desktop_session
 
-NO_DESKTOP = Outcome(Verdict.TEMPORARY, "no desktop is available")
+NO_DESKTOP = SendResult(SendStatus.TEMPORARY, "no desktop is available")
 
 
 def test_silent_and_urgent_set_the_urgency(build, toasts):
@@ -48,11 +48,11 @@ def test_the_channel_follows_a_desktop_that_comes_freezes_and_goes(build, tmp_pa
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", session.address)
         assert attempt(channel) == SENT
         with monkeypatch.context() as patch:
-            patch.setattr("bellpull.channels.contract.ATTEMPT_SECONDS", 0.3)
+            patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.3)
             session.dunst.send_signal(signal.SIGSTOP)
             frozen = attempt(channel)
         session.dunst.kill()
         session.dunst.wait()
-        assert frozen == Outcome(Verdict.TEMPORARY, "the desktop did not answer in time")
+        assert frozen == SendResult(SendStatus.TEMPORARY, "the desktop did not answer in time")
         assert attempt(channel) == NO_DESKTOP
     assert caplog.records == []

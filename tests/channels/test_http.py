@@ -9,10 +9,10 @@ from datetime import timedelta
 
 import pytest
 
-from bellpull.base.errors import Invalid
-from bellpull.channels import connections
-from bellpull.channels.contract import SENT, Outcome, Verdict
-from bellpull.channels.verdicts import DEFAULT_WAIT
+from bellpull.channels.http_status import DEFAULT_WAIT
+from bellpull.core import http
+from bellpull.core.errors import Invalid
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from tests.channels.sending import attempt
 from tests.support.programs import require, wait_for
 from tests.support.webhook import HANG_UP, Raw, Reply, webhook_sink
@@ -43,12 +43,12 @@ def trickle(sink, opening, drop):
 @pytest.mark.parametrize(
     ("status", "verdict"),
     [
-        *((status, Verdict.REJECTED) for status in (400, 413, 422)),
-        *((status, Verdict.TEMPORARY) for status in (404, 408, 418, 500, 502, 503, 599)),
-        (410, Verdict.GONE),
-        (401, Verdict.GONE),
-        (429, Verdict.RATE_LIMITED),
-        (504, Verdict.UNKNOWN),
+        *((status, SendStatus.REJECTED) for status in (400, 413, 422)),
+        *((status, SendStatus.TEMPORARY) for status in (404, 408, 418, 500, 502, 503, 599)),
+        (410, SendStatus.GONE),
+        (401, SendStatus.GONE),
+        (429, SendStatus.RATE_LIMITED),
+        (504, SendStatus.UNKNOWN),
     ],
 )
 def test_each_status_has_its_verdict_after_one_request(channel, sink, status, verdict):
@@ -77,23 +77,23 @@ def test_a_rate_limit_waits_as_told_unless_that_is_absurd(webhook, sink, header,
 
 def test_a_redirect_is_not_followed(channel, sink):
     sink.hook = lambda _: Reply(307, headers={"Location": f"{sink.origin}/elsewhere"})
-    assert (attempt(channel).verdict, len(sink.requests)) == (Verdict.TEMPORARY, 1)
+    assert (attempt(channel).verdict, len(sink.requests)) == (SendStatus.TEMPORARY, 1)
 
 
 @pytest.mark.parametrize("answer", [HANG_UP, Raw([b"not HTTP\r\n\r\n"])], ids=["nothing", "nonsense"])
 def test_a_connection_dropped_after_the_request_is_unknown(channel, sink, answer):
     sink.hook = lambda _: answer
-    assert (attempt(channel).verdict, len(sink.requests)) == (Verdict.UNKNOWN, 1)
+    assert (attempt(channel).verdict, len(sink.requests)) == (SendStatus.UNKNOWN, 1)
 
 
 def test_silence_after_the_request_is_unknown(channel, sink, impatient):
     sink.hook = sink.hold
-    assert attempt(channel) == Outcome(Verdict.UNKNOWN, "no answer came in time")
+    assert attempt(channel) == SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
 
 def test_headers_that_trickle_for_ever_end_the_attempt(webhook, sink, impatient):
     sink.hook = lambda _: Raw(trickle(sink, b"HTTP/1.1 200 OK\r\nX-Slow: ", b"a"))
-    assert attempt(webhook) == Outcome(Verdict.UNKNOWN, "no answer came in time")
+    assert attempt(webhook) == SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
 
 def test_a_body_that_trickles_for_ever_leaves_the_status_to_decide(webhook, sink, monkeypatch):
@@ -104,17 +104,17 @@ def test_a_body_that_trickles_for_ever_leaves_the_status_to_decide(webhook, sink
 
 def test_an_endless_body_is_abandoned(channel, sink):
     sink.hook = lambda _: Raw(itertools.chain([b"HTTP/1.1 200 OK\r\n\r\n"], itertools.repeat(b"[" * 65_536)))
-    assert attempt(channel).verdict == (Verdict.SENT if channel.name == "webhook" else Verdict.UNKNOWN)
+    assert attempt(channel).verdict == (SendStatus.SENT if channel.name == "webhook" else SendStatus.UNKNOWN)
 
 
 @pytest.mark.parametrize("body", [b"<html>Sign in to the Wi-Fi</html>", b"[" * 60_000, b"[1]", b"\xff"], ids=range(4))
 def test_a_success_in_the_wrong_words_counts_only_for_a_webhook(channel, sink, body):
     sink.hook = lambda _: Reply(200, body)
-    assert attempt(channel).verdict == (Verdict.SENT if channel.name == "webhook" else Verdict.TEMPORARY)
+    assert attempt(channel).verdict == (SendStatus.SENT if channel.name == "webhook" else SendStatus.TEMPORARY)
 
 
 def test_a_burst_shares_one_connection(sink, monkeypatch, build):
-    monkeypatch.setattr(connections, "IDLE_SECONDS", 600)
+    monkeypatch.setattr(http, "IDLE_SECONDS", 600)
     channel = build(type="webhook", url=sink.url)
     assert [attempt(channel) for _ in range(5)] == [SENT] * 5
     assert len({request.client_port for request in sink.requests}) == 1
@@ -129,7 +129,7 @@ def test_a_connection_that_the_server_closed_while_idle_is_replaced(channel, sin
 
 
 def test_a_connection_that_has_been_idle_too_long_is_not_trusted(build, sink, monkeypatch):
-    monkeypatch.setattr(connections, "IDLE_SECONDS", -1)
+    monkeypatch.setattr(http, "IDLE_SECONDS", -1)
     channel = build(type="webhook", url=sink.url)
     sink.hook = lambda request: HANG_UP if sum(r.client_port == request.client_port for r in sink.requests) > 1 else 200
     assert [attempt(channel), attempt(channel)] == [SENT, SENT]
@@ -170,7 +170,7 @@ def test_https_works_with_a_trusted_certificate(build, secure_sink, certificate,
 
 def test_nothing_is_sent_to_a_server_with_an_untrusted_certificate(build, secure_sink):
     outcome = attempt(build(type="webhook", url=secure_sink.url))
-    assert outcome == Outcome(Verdict.TEMPORARY, "the server's certificate is not trusted")
+    assert outcome == SendResult(SendStatus.TEMPORARY, "the server's certificate is not trusted")
     assert secure_sink.received == []
 
 
@@ -181,7 +181,7 @@ def test_silence_before_the_request_leaves_is_temporary(build, impatient, monkey
         if through_proxy:
             monkeypatch.setenv("HTTPS_PROXY", address)
         outcome = attempt(build(type="webhook", url=f"https://{address}/"))
-    assert outcome == Outcome(Verdict.TEMPORARY, "could not connect in time")
+    assert outcome == SendResult(SendStatus.TEMPORARY, "could not connect in time")
 
 
 def test_the_environments_proxy_is_used_unless_the_host_is_exempt(build, sink, monkeypatch):

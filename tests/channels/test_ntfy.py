@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from bellpull.channels.contract import SENT, Outcome, Verdict
-from bellpull.channels.verdicts import DEFAULT_WAIT
+from bellpull.channels.http_status import DEFAULT_WAIT
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from tests.channels.sending import attempt, deliver, message
 from tests.support.ntfy import ntfy_server
 
@@ -66,7 +66,7 @@ def test_a_private_server_takes_a_token_or_a_password_and_nothing_else(build, tm
         right = [{"token": token}, {"user": "me", "password": "pässword"}]
         wrong = [{}, {"token": "tk_" + "a" * 29}, {"user": "me", "password": "guess"}]
         verdicts = [attempt(build(type="ntfy", url=f"{server.url}/a", **keys)).verdict for keys in right + wrong]
-        assert verdicts == [Verdict.SENT] * 2 + [Verdict.GONE] * 3
+        assert verdicts == [SendStatus.SENT] * 2 + [SendStatus.GONE] * 3
         assert len(server.messages("a", auth=("me", "pässword"))) == 2
 
 
@@ -75,7 +75,7 @@ def test_a_real_rate_limit_names_no_wait_and_gets_the_default(build, tmp_path):
         channel = build(type="ntfy", url=f"{server.url}/a")
         first, *later = [attempt(channel) for _ in range(10)]
     assert first == SENT
-    assert Outcome(Verdict.RATE_LIMITED, "too many messages (HTTP 429)", DEFAULT_WAIT) in later
+    assert SendResult(SendStatus.RATE_LIMITED, "too many messages (HTTP 429)", DEFAULT_WAIT) in later
 
 
 @pytest.mark.parametrize("text", ["word " * 2000, "部署" * 2000, "😀" * 2000], ids=["ascii", "chinese", "emoji"])
@@ -98,10 +98,10 @@ def test_the_daily_quota_is_waited_out_until_midnight_utc(build, tmp_path):
         for refused, next_try in next_try_by_refusal.items():
             now = datetime.fromisoformat(refused)
             outcome = attempt(channel, now=now)
-            assert outcome.verdict is Verdict.RATE_LIMITED
+            assert outcome.verdict is SendStatus.RATE_LIMITED
             assert "daily quota" in outcome.detail
             assert now + outcome.wait == datetime.fromisoformat(next_try)
 
 
 def test_a_topic_that_the_server_reserves_needs_a_person(build, ntfy):
-    assert attempt(build(type="ntfy", url=f"{ntfy.url}/settings")).verdict == Verdict.GONE
+    assert attempt(build(type="ntfy", url=f"{ntfy.url}/settings")).verdict == SendStatus.GONE

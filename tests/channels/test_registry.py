@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from bellpull.base.errors import Invalid
 from bellpull.channels.registry import CHANNEL_TYPES, build_channels
+from bellpull.core.errors import Invalid
 from tests.channels.sending import deliver, message
 
 SECRET = "xyzzy"

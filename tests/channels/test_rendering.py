@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from bellpull.channels.markdown import render_plain, render_styled
-from bellpull.channels.splitting import slices_of, utf16_units
+from bellpull.core.text.markdown import render_plain, render_styled
+from bellpull.core.text.splitting import slices_of, utf16_units
 from tests.channels.sending import squeezed
 
 MARKS = ["*", "**", "_", "__", "~~", "`", "``", "\n```\n", "\n", "\n\n", "> ", "# ", "- ", " ", " ", "\\", "|", "\t"]

@@ -4,7 +4,7 @@ from datetime import timedelta
 import httpx2
 import pytest
 
-from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from tests.channels.sending import attempt, deliver, message
 from tests.support.telegram import covered, refusal
 
@@ -72,7 +72,7 @@ def test_refused_entities_are_sent_again_as_plain_text(channel, telegram):
 
 def test_plain_text_is_tried_only_once(channel, telegram):
     telegram.fail_next(*[refusal(400, "Bad Request: can't parse entities")] * 5)
-    assert (attempt(channel, message("**Done**")).verdict, len(telegram.sink.requests)) == (Verdict.REJECTED, 2)
+    assert (attempt(channel, message("**Done**")).verdict, len(telegram.sink.requests)) == (SendStatus.REJECTED, 2)
 
 
 def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
@@ -84,13 +84,13 @@ def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
 
 def test_a_chat_that_keeps_moving_is_given_up(channel, telegram):
     telegram.migrated.update({str(telegram.chat_id): -1, "-1": telegram.chat_id})
-    assert (attempt(channel).verdict, len(telegram.sink.requests)) == (Verdict.GONE, 2)
+    assert (attempt(channel).verdict, len(telegram.sink.requests)) == (SendStatus.GONE, 2)
 
 
 def test_a_rate_limit_carries_telegrams_wait(channel, telegram):
     telegram.fail_next(refusal(429, "Too Many Requests: retry after 40", retry_after=40))
     outcome = attempt(channel)
-    assert (outcome.verdict, outcome.wait) == (Verdict.RATE_LIMITED, timedelta(seconds=40))
+    assert (outcome.verdict, outcome.wait) == (SendStatus.RATE_LIMITED, timedelta(seconds=40))
 
 
 def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build, telegram):
@@ -98,22 +98,22 @@ def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build,
     telegram.blocked.add(str(telegram.chat_id))
     causes = ["bot token was refused", "chat was not found", "bot token or `api_url` is wrong", "bot was blocked"]
     outcomes = [attempt(build(**telegram.entry | keys)) for keys in wrong]
-    assert outcomes == [Outcome(Verdict.GONE, f"the {cause}") for cause in causes]
+    assert outcomes == [SendResult(SendStatus.GONE, f"the {cause}") for cause in causes]
 
 
 @pytest.mark.parametrize(
     ("code", "description", "verdict"),
     [
-        (403, "Forbidden: user is deactivated", Verdict.GONE),
-        (403, "Forbidden: bot was kicked from the group chat", Verdict.GONE),
-        (403, "Forbidden: bot is not a member of the channel chat", Verdict.GONE),
-        (403, "Forbidden: the group chat was deleted", Verdict.GONE),
-        (403, "Forbidden: bot can't initiate conversation with a user", Verdict.GONE),
-        (400, "Bad Request: not enough rights to send text messages to the chat", Verdict.GONE),
-        (400, "Bad Request: message is too long", Verdict.REJECTED),
-        (403, "Forbidden: for a reason invented next year", Verdict.TEMPORARY),
-        (409, "Conflict: terminated by other getUpdates request", Verdict.TEMPORARY),
-        (500, "Internal Server Error: chat not found", Verdict.TEMPORARY),
+        (403, "Forbidden: user is deactivated", SendStatus.GONE),
+        (403, "Forbidden: bot was kicked from the group chat", SendStatus.GONE),
+        (403, "Forbidden: bot is not a member of the channel chat", SendStatus.GONE),
+        (403, "Forbidden: the group chat was deleted", SendStatus.GONE),
+        (403, "Forbidden: bot can't initiate conversation with a user", SendStatus.GONE),
+        (400, "Bad Request: not enough rights to send text messages to the chat", SendStatus.GONE),
+        (400, "Bad Request: message is too long", SendStatus.REJECTED),
+        (403, "Forbidden: for a reason invented next year", SendStatus.TEMPORARY),
+        (409, "Conflict: terminated by other getUpdates request", SendStatus.TEMPORARY),
+        (500, "Internal Server Error: chat not found", SendStatus.TEMPORARY),
     ],
 )
 def test_only_refusals_known_to_be_final_are_final(channel, telegram, code, description, verdict):

@@ -1,8 +1,8 @@
 import io
 import sys
 
-from bellpull.channels.contract import SENT, Verdict
 from bellpull.channels.registry import default_channel
+from bellpull.core.interfaces.channel import SENT, SendStatus
 from tests.channels.sending import attempt, deliver, message
 
 
@@ -41,4 +41,4 @@ def test_the_default_channel_fails_only_when_nothing_was_shown(toasts, monkeypat
     monkeypatch.setattr(sys, "stdout", closed)
     assert attempt(default_channel()) == SENT
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent/bus")
-    assert attempt(default_channel()).verdict == Verdict.TEMPORARY
+    assert attempt(default_channel()).verdict == SendStatus.TEMPORARY

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
-from bellpull.channels.contract import REPEAT_NOTE, SENT, NoticeRef, Verdict
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, NoticeRef, SendStatus
 from tests.channels.sending import NOW, attempt, message
 
 SECRET = "whsec_" + b64encode(b"k" * 32).decode()
@@ -49,7 +49,9 @@ def test_a_user_and_password_in_the_url_become_basic_credentials(build, sink):
     assert f"http://{headers['Host']}" == sink.origin
 
 
-@pytest.mark.parametrize(("status", "verdict"), [(202, Verdict.SENT), (204, Verdict.SENT), (403, Verdict.GONE)])
+@pytest.mark.parametrize(
+    ("status", "verdict"), [(202, SendStatus.SENT), (204, SendStatus.SENT), (403, SendStatus.GONE)]
+)
 def test_any_2xx_is_sent_and_a_403_needs_a_person(build, sink, status, verdict):
     sink.hook = lambda _: status
     assert attempt(build(type="webhook", url=sink.url)).verdict == verdict

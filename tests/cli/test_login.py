@@ -7,7 +7,7 @@ import pytest
 
 from bellpull.cli.stored_login import Login, login_path
 from bellpull.client import Client
-from bellpull.hosts.links import Link, link_path
+from bellpull.connect.links import Link, link_path
 from tests.cli.test_decisions import CONFIRM
 from tests.support.installation import Installation
 

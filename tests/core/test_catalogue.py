@@ -1,9 +1,9 @@
 import pytest
 
-from bellpull.app.wiring import OPERATIONS
 from bellpull.core.callers import Caller, Role
-from bellpull.core.fields import Created, Creating
+from bellpull.core.operations.fields import Created, Creating
 from bellpull.notices import ledger
+from bellpull.server.operations import OPERATIONS
 
 LEAST_ROLES = {
     "member": "ask_user request_action get_decisions withdraw_decision",

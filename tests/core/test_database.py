@@ -8,11 +8,11 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from bellpull.base.errors import Invalid, Unavailable
-from bellpull.core import migrations
-from bellpull.core.database import Database
-from bellpull.core.tables import metadata
-from bellpull.memory.tables import SEARCH_INDEX
+from bellpull.assistant.memory.tables import SEARCH_INDEX
+from bellpull.core.db import migrations
+from bellpull.core.db.database import Database
+from bellpull.core.db.tables import metadata
+from bellpull.core.errors import Invalid, Unavailable
 from tests.support.programs import free_port
 from tests.support.world import World
 

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from bellpull.core import loops
-from bellpull.core.leases import Leases
-from bellpull.core.loops import Loop, Runner
+from bellpull.core.db.leases import Leases
+from bellpull.core.loops import Loop, LoopRunner
 from tests.support.programs import wait_for
 
 
@@ -28,7 +28,7 @@ class Alarm(Loop):
 @contextmanager
 def running(world, loop, monkeypatch):
     monkeypatch.setattr(loops, "POLL_SECONDS", 3600)  # So that polling cannot be what passes a test.
-    runner = Runner([loop], world.database, world.clock)
+    runner = LoopRunner([loop], world.database, world.clock)
     runner.start()
     try:
         wait_for(lambda: loop.steps)

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select
 
-from bellpull.base import limits
-from bellpull.base.errors import BellpullError
-from bellpull.core import audit, quota, reserve
-from bellpull.core.database import Database
-from bellpull.core.tables import metadata
+from bellpull.core import limits
+from bellpull.core.db import disk_reserve
+from bellpull.core.db.database import Database
+from bellpull.core.db.tables import metadata
+from bellpull.core.errors import BellpullError
+from bellpull.core.operations import audit, quota
 
 LIMIT = 300_000
 LONG = "é" * 2000
@@ -139,7 +140,7 @@ def full(world, monkeypatch):
 
     def begin_without_room(self):
         connection = begin(self)
-        if path.stat().st_size == reserve.SIZE:
+        if path.stat().st_size == disk_reserve.SIZE:
             connection.exec_driver_sql("PRAGMA max_page_count = 1")
             connection.exec_driver_sql("CREATE TABLE filler AS SELECT zeroblob(1000000)")
         return connection
@@ -156,6 +157,6 @@ def test_on_a_full_disk_the_owner_reads_and_revokes_and_agents_are_refused(world
     untouched = full.stat().st_size
     world.call("owner", "revoke_token", name="looping", rest=False)
     assert [each.code for each in refusals] == ["unavailable"] * 2
-    assert ([each["name"] for each in listed], untouched) == (["looping"], reserve.SIZE)
+    assert ([each["name"] for each in listed], untouched) == (["looping"], disk_reserve.SIZE)
     assert world.call("owner", "list_tokens", rest=False)["tokens"] == []
-    assert full.stat().st_size == reserve.SIZE
+    assert full.stat().st_size == disk_reserve.SIZE

@@ -1,9 +1,9 @@
 import pytest
 from sqlalchemy import select
 
-from bellpull.base.errors import Unauthorized
 from bellpull.core.callers import Caller, Role
-from bellpull.core.tables import metadata
+from bellpull.core.db.tables import metadata
+from bellpull.core.errors import Unauthorized
 
 
 def test_a_token_is_a_worker_by_default_and_is_stored_nowhere(world):

@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import insert, select
 
 from bellpull.core.callers import Role
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
-from bellpull.decisions.model import Risk, State
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
+from bellpull.decisions.models import DecisionState, Risk
 from bellpull.decisions.tables import decisions, transitions
 from bellpull.notices.tables import notices
 
@@ -85,7 +85,14 @@ def test_a_session_reaches_the_cards_notice(world):
 def test_a_confirm_stored_as_approved_with_an_edit_is_migrated(kind, request, tmp_path):
     url = f"sqlite:///{tmp_path / 'old.db'}" if kind == "sqlite" else request.getfixturevalue("postgres").new_database()
     mine, theirs = {"description": "Only the logs"}, {"description": "Everything"}
-    row = {"state": State.APPROVED, "role": Role.WORKER, "risk": Risk.LOW, "source": "a", "summary": "", "marker": ""}
+    row = {
+        "state": DecisionState.APPROVED,
+        "role": Role.WORKER,
+        "risk": Risk.LOW,
+        "source": "a",
+        "summary": "",
+        "marker": "",
+    }
     row |= {"options": [], "context": {}, "remarks": [], "ages": True, "automatic": False, "carded": True}
     row |= {"failures": 0, "created_at": NOON, "expires_at": NOON, "payload": mine}
     with closing(Database(url, durable=False)) as database:

@@ -1,11 +1,13 @@
 """Revoking a token, and dismissing all of one source's cards."""
 
-from bellpull.app import revoked_list
-from bellpull.core.database import DiskFull
-from bellpull.decisions.revoking import Revocations
+from bellpull.core.db.database import DiskFull
+from bellpull.decisions.loops.revocations import Revocations
 from bellpull.notices import ledger
-from tests.github.conftest import connect, hub  # noqa: F401
-from tests.github.proposals import propose, state
+from bellpull.server.backup import revoked_list
+from tests.integrations.github.conftest import (
+    hub,  # noqa: F401
+)
+from tests.integrations.github.proposals import propose, state
 
 LOOPER = "worker:Looper"
 

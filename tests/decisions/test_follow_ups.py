@@ -1,10 +1,10 @@
 import pytest
 
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.kinds import Audience, Prompt, TurnKind, TurnPlan
+from bellpull.agent.turns.models import Turn
 from bellpull.core.callers import Caller, Grant, Role
-from bellpull.decisions.follow_ups import FollowUp
-from bellpull.turns import queue
-from bellpull.turns.model import Turn
-from bellpull.turns.purposes import Ask, Audience, Plan, Purpose
+from bellpull.decisions.follow_ups import FollowUpTurn
 from tests.support.agent import ScriptedAgent, attempt, calls, fail, hang
 
 D1 = {"id": "d1"}
@@ -12,22 +12,22 @@ ASKS = calls("ask_user", question="Which region?", options=["Dublin", "Oregon"],
 CONFIRMS = calls("request_action", kind="confirm", target="db", payload={"description": "Drop it"}, summary="Tidy")
 
 
-class Errand(Purpose):
+class Errand(TurnKind):
     name = lane = "errand"
     audience = Audience.STRANGERS
     tools = frozenset({"ask_user", "request_action", "get_decisions", "withdraw_decision"})
     concluded = 0
 
     def plan(self, turn, now):
-        return Plan(Ask("Run the errand.", turn.text))
+        return TurnPlan(Prompt("Run the errand.", turn.text))
 
     def conclude(self, tx, turn, ending, now):
         self.concluded += 1
 
 
 def run_errand(world):
-    parts, errand = world.stage.gateway.parts, Errand()
-    parts.serve(errand, FollowUp(errand, parts.replies))
+    gateway, errand = world.stage.gateway, Errand()
+    gateway.turn_kinds.register(errand, FollowUpTurn(errand, gateway.replies))
     with world.database.write() as tx:
         queue.enqueue(tx, Turn("errand", Role.WORKER, "errand@test", "Deploy the site."), world.now)
     world.stage.rest()
@@ -149,8 +149,8 @@ def test_a_jobs_next_run_does_not_displace_its_waiting_follow_up(make_world):
 
 
 def test_every_purpose_can_be_followed_up(world):
-    purposes = world.stage.gateway.parts.purposes
-    originals = {name for name, each in purposes.items() if not isinstance(each, FollowUp)} - {"intake"}
+    purposes = world.stage.gateway.turn_kinds
+    originals = {name for name, each in purposes.items() if not isinstance(each, FollowUpTurn)} - {"intake"}
     assert "chat" in originals
     assert {f"{name} follow-up" for name in originals} <= purposes.keys()
 

@@ -1,6 +1,6 @@
 """Questions and `confirm`, which need nothing outside bellpull."""
 
-from bellpull.base.errors import BellpullError
+from bellpull.core.errors import BellpullError
 from tests.support.world import DOWN, ScriptedChannel, together
 
 

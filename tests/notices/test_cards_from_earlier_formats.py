@@ -4,8 +4,8 @@ from contextlib import closing
 
 from sqlalchemy import select, text
 
-from bellpull.core.database import Database
-from bellpull.core.migrations import migrate
+from bellpull.core.db.database import Database
+from bellpull.core.db.migrations import migrate
 from bellpull.notices.tables import notices
 
 DECISION = text(

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from bellpull.base.errors import Unavailable
-from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.core.errors import Unavailable
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from bellpull.notices import outbox
 from tests.support.world import DOWN, GONE, REJECTED, TIMED_OUT, Crash, ScriptedChannel
 
@@ -74,7 +74,7 @@ def test_a_rejected_message_fails_visibly_and_holds_up_no_other(world):
 
 
 def test_a_rate_limit_is_obeyed_across_a_restart(world):
-    world.phone.script = [Outcome(Verdict.RATE_LIMITED, "too many requests", timedelta(seconds=40))]
+    world.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(seconds=40))]
     world.notify("First")
     world.wait(seconds=5)
     world.restart()
@@ -193,7 +193,7 @@ def test_a_lone_channel_that_is_gone_loses_nothing_and_a_passing_test_revives_it
 
 
 def test_an_outage_is_in_the_story_of_a_notice_that_was_never_tried_and_is_later_forgotten(world):
-    world.phone.script = [Outcome(Verdict.RATE_LIMITED, "too many requests", timedelta(minutes=30))]
+    world.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(minutes=30))]
     world.notify("First", expires_at="10m")
     waiting = world.explain(world.notify("Second", expires_at="10m"))
     assert (waiting["reason"], "too many requests" in waiting["story"][0]["sentence"]) == ("channel_failing", True)

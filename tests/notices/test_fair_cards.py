@@ -2,7 +2,7 @@
 
 import pytest
 
-from bellpull.channels.contract import SENT
+from bellpull.core.interfaces.channel import SENT
 from tests.support.world import DOWN
 
 

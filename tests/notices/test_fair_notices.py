@@ -2,9 +2,9 @@
 
 import pytest
 
-from bellpull.channels.contract import SENT
+from bellpull.core.interfaces.channel import SENT
 from bellpull.notices import ledger
-from bellpull.notices.model import Draft, NoticeClass, Shape
+from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 from tests.support.world import DOWN
 
 
@@ -16,7 +16,9 @@ def speak(world, source, count):
     """Add notices that leave whole and obey the owner's rules, as voice notes and jobs' outputs do."""
     with world.database.write() as tx:
         for number in range(count):
-            draft = Draft(source=source, notice_class=NoticeClass.NORMAL, shape=Shape.OUTPUT, text=f"Note {number}")
+            draft = NoticeDraft(
+                source=source, notice_class=NoticeClass.NORMAL, shape=NoticeShape.OUTPUT, text=f"Note {number}"
+            )
             ledger.accept(tx, draft, world.now)
     world.stage.rest()
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from tests.support.world import DOWN, GONE, REJECTED, TIMED_OUT, ScriptedChannel
 
 
@@ -54,7 +54,7 @@ def test_two_short_failures_hours_apart_are_no_outage(make_world, mail):
 def test_a_long_rate_limit_falls_back_and_a_short_one_does_not(make_world, mail):
     world = make_world(ScriptedChannel(), mail)
     for wait in (40, 3600):
-        world.phone.script = [Outcome(Verdict.RATE_LIMITED, "too many requests", timedelta(seconds=wait))]
+        world.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(seconds=wait))]
         world.notify(f"Wait {wait}")
         world.wait(minutes=10)
     assert (world.phone.texts, mail.texts[1:]) == (["worker: Wait 40"], ["worker: Wait 3600"])

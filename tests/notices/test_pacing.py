@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bellpull.notices.model import NoticeClass
+from bellpull.notices.models import NoticeClass
 
 
 def test_a_lone_notice_leaves_as_itself_under_its_source(world):

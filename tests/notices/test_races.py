@@ -3,8 +3,8 @@
 import threading
 from datetime import timedelta
 
-from bellpull.channels.contract import SENT
-from bellpull.core.loops import Runner
+from bellpull.core.interfaces.channel import SENT
+from bellpull.core.loops import LoopRunner
 from tests.support.programs import wait_for
 from tests.support.world import DOWN, GONE, ScriptedChannel, together
 
@@ -60,7 +60,7 @@ def test_a_stuck_channel_delays_no_other(make_world):
     world.phone.script = [GONE, lambda _text: (stuck.set(), release.wait(), SENT)[-1]]
     world.notify("First")
     world.wait(minutes=5)
-    runner = Runner(world.stage.gateway.loops, world.database, world.clock)
+    runner = LoopRunner(world.stage.gateway.loops, world.database, world.clock)
     runner.start()
     try:
         world.notify("Probe", rest=False)

@@ -6,7 +6,7 @@ from datetime import time, timedelta
 
 import pytest
 
-from bellpull.channels.contract import SENT, Outcome, Verdict
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
 from bellpull.notices.routing import URGENT_PASSES
 from tests.support.world import DOWN, GONE, REJECTED, TIMED_OUT, Crash, ScriptedChannel
 
@@ -20,7 +20,7 @@ WEEKS = [
     ("Asia/Kathmandu", "2027-06-01T09:00"),
 ]
 QUIET_HOURS = [("23:00", "08:00"), ("22:15", "02:30"), ("00:00", "01:30"), ("03:30", "14:00")]
-LIMITED = Outcome(Verdict.RATE_LIMITED, "too many requests", timedelta(minutes=7))
+LIMITED = SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(minutes=7))
 
 
 def survive(world, seconds):

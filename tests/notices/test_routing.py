@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from bellpull.notices.card_cap import CardPlaces, CountedCard
 from bellpull.notices.ledger import unrouted
-from bellpull.notices.model import Draft, NoticeClass
+from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.pacing import Pacing, QuietHours, Snooze
-from bellpull.notices.places import Card, CardPlaces
-from bellpull.notices.routing import Facts, route
+from bellpull.notices.routing import RoutingFacts, route
 
 ZONE = ZoneInfo("America/New_York")
 DAY = datetime(2027, 1, 13, 15, tzinfo=UTC)
@@ -17,7 +17,7 @@ NIGHT = datetime(2027, 1, 14, 7, tzinfo=UTC)
 
 
 def outcome(notice_class, facts):
-    notice = unrouted(Draft(source="s", notice_class=notice_class, text="t"), facts.now - timedelta(days=1))
+    notice = unrouted(NoticeDraft(source="s", notice_class=notice_class, text="t"), facts.now - timedelta(days=1))
     chosen = route(notice, facts)
     return "silent" if chosen.silent else "passes" if chosen.status == "queued" else chosen.status.value
 
@@ -39,12 +39,12 @@ def snoozed(hours):
     ],
 )
 def test_each_class_meets_season_snooze_quiet_hours_and_full_caps(name, expected):
-    cards = [Card(seq, "s", None, DAY, passed_cap=False, is_open=True) for seq in range(1, 13)]
+    cards = [CountedCard(seq, "s", None, DAY, passed_cap=False, is_open=True) for seq in range(1, 13)]
     situations = [
-        Facts(DAY, ZONE, Pacing(), in_season=True),
-        Facts(DAY, ZONE, snoozed(1)),
-        Facts(NIGHT, ZONE, Pacing()),
-        Facts(
+        RoutingFacts(DAY, ZONE, Pacing(), in_season=True),
+        RoutingFacts(DAY, ZONE, snoozed(1)),
+        RoutingFacts(NIGHT, ZONE, Pacing()),
+        RoutingFacts(
             DAY,
             ZONE,
             Pacing(),
@@ -58,7 +58,7 @@ def test_each_class_meets_season_snooze_quiet_hours_and_full_caps(name, expected
 
 @pytest.mark.parametrize(("hours", "expected"), [(-1, "passes"), (0, "passes"), (24, "held"), (24.1, "passes")])
 def test_a_snooze_applies_only_while_its_end_is_within_a_day(hours, expected):
-    assert outcome(NoticeClass.NORMAL, Facts(DAY, ZONE, snoozed(hours))) == expected
+    assert outcome(NoticeClass.NORMAL, RoutingFacts(DAY, ZONE, snoozed(hours))) == expected
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import json
 import pytest
 from sqlalchemy import update
 
-from bellpull.core.tables import documents
-from bellpull.notices.model import NoticeClass
+from bellpull.core.db.tables import documents
+from bellpull.notices.models import NoticeClass
 from tests.support.agent import ScriptedAgent
 
 

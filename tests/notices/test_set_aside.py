@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import pytest
 
-from bellpull.base.clock import VirtualClock
-from bellpull.channels.contract import ATTEMPT_SECONDS, SENT, Outcome, Verdict
+from bellpull.core.clock import VirtualClock
+from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SENT, SendResult, SendStatus
 from tests.support.world import REJECTED, ScriptedChannel
 
-FAILED = Outcome(Verdict.TEMPORARY, "the server failed (HTTP 500)")
-NO_ANSWER = Outcome(Verdict.UNKNOWN, "no answer came in time")
+FAILED = SendResult(SendStatus.TEMPORARY, "the server failed (HTTP 500)")
+NO_ANSWER = SendResult(SendStatus.UNKNOWN, "no answer came in time")
 PROMPTLY = timedelta(seconds=20)
 
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import pytest
 
-from bellpull.base.errors import ChecksFailed, Unavailable
 from bellpull.client import Client
-from tests.github.proposals import WELCOME, request
+from bellpull.core.errors import ChecksFailed, Unavailable
+from tests.integrations.github.proposals import WELCOME, request
 from tests.support.gitea import gitea_server
 from tests.support.github import github_stand_in
 from tests.support.mcp import converse, over_http, over_stdio

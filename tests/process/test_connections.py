@@ -8,9 +8,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from bellpull.base.errors import Unavailable
-from bellpull.core import postgres as driver
-from bellpull.core.database import Database
+from bellpull.core.db import postgres as driver
+from bellpull.core.db.database import Database
+from bellpull.core.errors import Unavailable
 from tests.support.programs import wait_for
 
 

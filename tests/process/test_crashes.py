@@ -10,16 +10,16 @@ from contextlib import suppress
 
 import pytest
 
-from bellpull.base.errors import Conflict, Unavailable
-from bellpull.channels.contract import REPEAT_NOTE
-from tests.github.proposals import request
+from bellpull.core.errors import Conflict, Unavailable
+from bellpull.core.interfaces.channel import REPEAT_NOTE
+from tests.integrations.github.proposals import request
 from tests.support.github import github_stand_in
 from tests.support.programs import wait_for
 from tests.support.tampering import Time
 
 QUICK = {
     "bellpull.core.loops:TICK_SECONDS": 0.02,
-    "bellpull.github.pacing:BETWEEN_WRITES": 0,
+    "bellpull.integrations.github.rate_limit:BETWEEN_WRITES": 0,
 }
 RESERVED = "after Executor._reserve"
 

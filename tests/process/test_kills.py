@@ -5,8 +5,8 @@ import threading
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
-from bellpull.base.errors import Unauthorized, Unavailable
-from bellpull.channels.contract import REPEAT_NOTE
+from bellpull.core.errors import Unauthorized, Unavailable
+from bellpull.core.interfaces.channel import REPEAT_NOTE
 from tests.support.programs import wait_for
 
 NOTICES, KILLS = 1000, 10

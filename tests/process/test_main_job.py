@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from bellpull.base.errors import Unavailable
+from bellpull.core.errors import Unavailable
 from tests.support.mcp import converse, over_http, over_stdio
 from tests.support.ntfy import ntfy_server
 from tests.support.programs import wait_for

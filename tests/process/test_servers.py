@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from bellpull.base.errors import Unavailable
-from bellpull.channels.contract import REPEAT_NOTE
-from tests.github.proposals import request
+from bellpull.core.errors import Unavailable
+from bellpull.core.interfaces.channel import REPEAT_NOTE
+from tests.integrations.github.proposals import request
 from tests.support.github import github_stand_in
 from tests.support.installation import Installation
 from tests.support.postgres import postgres_cluster
@@ -22,7 +22,7 @@ from tests.support.telegram import telegram_stand_in
 HINTS_ONLY = {"bellpull.core.loops:POLL_SECONDS": 3600}
 EAGER = {"bellpull.core.loops:POLL_SECONDS": 0.25, "bellpull.core.loops:AFTER_FAILURE": 0.1}
 # A server may happen to hold the write lock as it freezes. This ends that before the others' calls give up.
-EAGER |= {"bellpull.core.postgres:FROZEN_SECONDS": 2}
+EAGER |= {"bellpull.core.db.postgres:FROZEN_SECONDS": 2}
 PAST_A_LEASE = 16
 
 

@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
-from bellpull.base.home import Home
-from bellpull.hosts.links import Link, link_path
+from bellpull.connect.links import Link, link_path
+from bellpull.core.home import Home
 from tests.support.programs import wait_for
 
 

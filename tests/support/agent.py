@@ -2,8 +2,8 @@
 
 import threading
 
-from bellpull.base.errors import BellpullError
-from bellpull.turns.backends import AgentFailed, Backend
+from bellpull.agent.backends.interface import AgentFailed, Backend
+from bellpull.core.errors import BellpullError
 
 _current = threading.local()
 

@@ -19,7 +19,7 @@ import jwt
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from bellpull.base.clock import SystemClock
+from bellpull.core.clock import SystemClock
 from tests.support.webhook import HANG_UP, Raw, Reply, Request
 
 REPO, TOKEN, APP_ID, INSTALLATION = "acme/widgets", "github_pat_stand1nSecret", 4242, 77

@@ -10,8 +10,8 @@ from tempfile import TemporaryFile
 
 import tomlkit
 
-from bellpull.base.home import Home
 from bellpull.client import Client
+from bellpull.core.home import Home
 from tests.support.launcher import Forked, can_fork
 from tests.support.programs import wait_for
 

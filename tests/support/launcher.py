@@ -21,7 +21,12 @@ from zoneinfo import ZoneInfo
 
 # What most servers import before their first message. The heavy extras stay out, since tests look for them.
 _PRELOADED = (
-    *("bellpull.app.server", "bellpull.channels.webhook", "bellpull.github.close", "bellpull.github.comment"),
+    *(
+        "bellpull.server.serving",
+        "bellpull.channels.webhook",
+        "bellpull.integrations.github.actions.close",
+        "bellpull.integrations.github.actions.comment",
+    ),
     *("alembic.command", "alembic.config", "psycopg", "sqlite3", "httpcore2", "truststore", "anyio._backends._asyncio"),
     *("sqlalchemy.dialects.postgresql.psycopg", "sqlalchemy.dialects.sqlite", "uvicorn.protocols.http.auto"),
     "tests.support.tampering",

@@ -14,8 +14,8 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bellpull.base.clock import VirtualClock
-from bellpull.base.sections.sources import WeatherConfig
+from bellpull.core.clock import VirtualClock
+from bellpull.core.config.calendar_and_weather import WeatherConfig
 from tests.support.feeds import serving
 from tests.support.webhook import Reply
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bellpull.turns.backends import Request
-from bellpull.turns.purposes import Ask
+from bellpull.agent.backends.interface import AgentRequest
+from bellpull.agent.turns.kinds import Prompt
 
 
 class Judged(BaseModel):
@@ -14,4 +14,4 @@ class Judged(BaseModel):
 
 
 def request_for(prompt="Hello", *, tools=(), call=None, url=None, token=None, **ask):
-    return Request(Ask("Be brief.", prompt, **ask), tools, call, url, token, threading.Event())
+    return AgentRequest(Prompt("Be brief.", prompt, **ask), tools, call, url, token, threading.Event())

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import uvicorn
 from anyio import to_thread
 
-from bellpull.surfaces.calls import Calls
-from bellpull.surfaces.http import build_app
-from bellpull.surfaces.web.site import Site
+from bellpull.server.api.calls import Calls
+from bellpull.server.api.routes import build_app
+from bellpull.server.web.site import Site
 from tests.support.programs import require, wait_for
 
 DESK, PHONE = {"width": 1120, "height": 800}, {"width": 375, "height": 740}
@@ -24,7 +24,7 @@ def serving(world):
         Calls(gateway.catalogue, gateway.database, lambda: False),
         Site(gateway.catalogue, gateway.database, world.clock),
     )
-    app = build_app(calls, gateway.credentials, gateway.parts.outside.config.server, lambda: True, site)
+    app = build_app(calls, gateway.credentials, gateway.environment.config.server, lambda: True, site)
 
     async def resting(scope, receive, send):
         async def after_rest(message):

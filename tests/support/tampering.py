@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 from sqlalchemy import Engine, event
 
-from bellpull.base import clock
+from bellpull.core import clock
 
 _CHANGE = re.compile(r"\s*(INSERT|UPDATE|DELETE)(?: INTO| FROM)? (\S+)")
 

@@ -9,26 +9,26 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bellpull.app.parts import Outside
-from bellpull.base.clock import VirtualClock
-from bellpull.base.config import Config
-from bellpull.base.errors import BellpullError
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, Verdict
+from bellpull.agent.backends.interface import Agents
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.tables import turns
 from bellpull.core.callers import Caller, Role
+from bellpull.core.clock import VirtualClock
+from bellpull.core.config.loading import Config
+from bellpull.core.errors import BellpullError
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus
 from bellpull.notices import ledger
-from bellpull.notices.lineup import Channels
-from bellpull.notices.model import Draft
-from bellpull.simulation.stage import Stage
-from bellpull.triggers.builtin import SEQS
-from bellpull.turns import queue
-from bellpull.turns.backends import Agents
-from bellpull.turns.tables import turns
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.models import NoticeDraft
+from bellpull.scheduling.triggers.builtin import SEQS
+from bellpull.server.environment import Environment
+from bellpull.server.simulation.gateway import SimulatedGateway
 from tests.support.agent import spawn_and_wait
 
-DOWN = Outcome(Verdict.TEMPORARY, "it is down", unreached=True)
-GONE = Outcome(Verdict.GONE, "the bot was blocked")
-REJECTED = Outcome(Verdict.REJECTED, "it refused the message")
-TIMED_OUT = Outcome(Verdict.UNKNOWN, "it did not answer")
+DOWN = SendResult(SendStatus.TEMPORARY, "it is down", unreached=True)
+GONE = SendResult(SendStatus.GONE, "the bot was blocked")
+REJECTED = SendResult(SendStatus.REJECTED, "it refused the message")
+TIMED_OUT = SendResult(SendStatus.UNKNOWN, "it did not answer")
 
 
 class Crash(BaseException):
@@ -99,8 +99,8 @@ class World:
         self.terminal = ScriptedChannel("local", local=True)
         self.clock = VirtualClock(datetime.fromisoformat(start).replace(tzinfo=self.zone))
         agents = Agents(agent, strangers)
-        outside = Outside(Config.offline(**tables), folder, actions(self.clock), agents, spawn=spawn_and_wait)
-        self.stage = Stage(url, self.clock, Channels(self.channels, self.terminal), outside)
+        outside = Environment(Config.offline(**tables), folder, actions(self.clock), agents, spawn=spawn_and_wait)
+        self.stage = SimulatedGateway(url, self.clock, Channels(self.channels, self.terminal), outside)
         self.stage.start()
         if zone:
             self.settings(timezone=zone)
@@ -144,7 +144,7 @@ class World:
         """Add a notice of a class that `notify_user` cannot give."""
         with self.database.write() as tx:
             notice = ledger.accept(
-                tx, Draft(source="bellpull", notice_class=notice_class, text=text, **fields), self.now
+                tx, NoticeDraft(source="bellpull", notice_class=notice_class, text=text, **fields), self.now
             )
         self.stage.rest()
         return {"id": notice.id}

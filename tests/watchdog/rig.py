@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 from filelock import FileLock
 
-from bellpull.base import stamps
-from bellpull.base.clock import VirtualClock
-from bellpull.base.home import Home
-from bellpull.base.sections.watchdog import WatchdogConfig
-from bellpull.watchdog.notebook import Notebook
-from bellpull.watchdog.watching import Watchdog
+from bellpull.core import status_files
+from bellpull.core.clock import VirtualClock
+from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.home import Home
+from bellpull.watchdog.loop import Watchdog
+from bellpull.watchdog.state_files import StateFiles
 from tests.support.world import ScriptedChannel
 
 DOWN, STILL_DOWN, RECOVERED = "bellpull is down", "bellpull is still down", "bellpull has recovered"
@@ -24,10 +24,10 @@ class Server:
         self.stamp("advancing")
 
     def stamp(self, state, cause=""):
-        stamp = stamps.ServerStamp(
+        stamp = status_files.ServerStatus(
             beats=self.beats, state=state, at=self.rig.clock.now(), every_seconds=self.every, cause=cause
         )
-        stamps.write_note(stamps.server_path(self.rig.home.path, self.name), stamp)
+        status_files.write_note(status_files.server_path(self.rig.home.path, self.name), stamp)
 
     def beat(self):
         if not self.frozen:
@@ -64,7 +64,7 @@ class Rig:
         self.restart()
 
     def restart(self):
-        notebook = Notebook(self.home)
+        notebook = StateFiles(self.home)
         self.watchdog = Watchdog(notebook, self.config, lambda: self.channels, self.clock, lambda _, work: work())
         self.watchdog.look(0)
 
@@ -84,11 +84,13 @@ class Rig:
             self.watchdog.look(every)
 
     def leave(self, **destinations):
-        stamps.write_note(stamps.destinations_path(self.home.path), stamps.Destinations(**destinations))
+        status_files.write_note(
+            status_files.destinations_path(self.home.path), status_files.Destinations(**destinations)
+        )
 
     def titles(self, channel=None):
         return [arrival.message.title for arrival in (channel or self.phone).arrivals]
 
     @property
     def trouble(self):
-        return stamps.read_watchdog(self.home.path).trouble
+        return status_files.read_watchdog(self.home.path).trouble

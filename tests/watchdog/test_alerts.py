@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from bellpull.base.config import load_config, parse_config
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
-from bellpull.channels.contract import SENT, Outcome, Verdict
-from bellpull.watchdog.lineup import ConfiguredChannels
+from bellpull.core.config.loading import load_config, parse_config
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
+from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
+from bellpull.watchdog.channels import ConfiguredChannels
 from tests.support import world
 from tests.support.world import Crash, ScriptedChannel
 from tests.watchdog.rig import DOWN, RECOVERED
@@ -46,7 +46,7 @@ def test_it_is_retried_across_restarts_while_the_desktop_shows_it_once(make_rig)
 
 
 def test_a_rate_limit_is_honoured_across_restarts(rig):
-    rig.phone.script = [Outcome(Verdict.RATE_LIMITED, "too many", timedelta(minutes=10))]
+    rig.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many", timedelta(minutes=10))]
     break_down(rig)
     rig.restart()
     rig.wait(minutes=15)

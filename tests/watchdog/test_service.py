@@ -14,10 +14,10 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from bellpull.base import stamps
-from bellpull.base.errors import Invalid
 from bellpull.cli import service as verbs
-from bellpull.watchdog.service.plan import VERBS, Plan
+from bellpull.core import status_files
+from bellpull.core.errors import Invalid
+from bellpull.watchdog.service.plan import VERBS, ServicePlan
 from bellpull.watchdog.service.systemd import Systemd
 from tests.support.programs import require
 from tests.watchdog.rig import Rig
@@ -70,7 +70,7 @@ def test_installing_twice_and_uninstalling_twice(machine):
     Rig(machine.home)
     machine.run("uninstall")
     assert machine.calls[-3:-1] == [f"systemctl --user disable --now {unit}" for unit in (watchdog, server)]
-    assert (list(machine.units.iterdir()), stamps.read_watchdog(machine.home)) == ([], None)
+    assert (list(machine.units.iterdir()), status_files.read_watchdog(machine.home)) == ([], None)
     assert "No service is installed" in machine.run("uninstall").stdout
 
 
@@ -129,7 +129,7 @@ def test_systemd_accepts_the_units_and_reads_awkward_paths_back(tmp_path, system
     python.parent.mkdir()
     python.symlink_to(sys.executable)
     home = f'/srv/{AWKWARD} "a\\b"'
-    manager = Systemd(Plan(Path(home), str(python), "daemon", {"BELLPULL_HOME": home}, 180, system))
+    manager = Systemd(ServicePlan(Path(home), str(python), "daemon", {"BELLPULL_HOME": home}, 180, system))
     units = [tmp_path / manager.path(verb).name for verb in VERBS]
     for verb, unit in zip(VERBS, units, strict=True):
         unit.write_text(manager.definition(verb))
@@ -148,7 +148,7 @@ def test_systemd_accepts_the_units_and_reads_awkward_paths_back(tmp_path, system
 
 def test_a_path_that_systemd_cannot_run_is_refused():
     with pytest.raises(Invalid, match="quote"):
-        Systemd(Plan(Path("/srv"), "/o'brien/python", "daemon", {}, 180)).definition("serve")
+        Systemd(ServicePlan(Path("/srv"), "/o'brien/python", "daemon", {}, 180)).definition("serve")
 
 
 def test_launchd_is_given_two_agents(machine, monkeypatch):

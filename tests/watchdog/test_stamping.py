@@ -9,15 +9,15 @@ from datetime import time
 
 import pytest
 
-from bellpull.app.stamping import DestinationCopy, Stamper
-from bellpull.base import failures, stamps
 from bellpull.channels.registry import build_channels
-from bellpull.core.loops import Loop, Runner
+from bellpull.core import failures, status_files
+from bellpull.core.loops import Loop, LoopRunner
+from bellpull.server.status_file import DestinationCopy, StatusWriter
+from tests.bot.chat import Chat
 from tests.support.installation import COMMAND
 from tests.support.programs import wait_for
 from tests.support.telegram import telegram_stand_in
 from tests.support.world import ScriptedChannel, World
-from tests.telegram.chat import Chat
 from tests.watchdog.rig import DOWN, RECOVERED, Rig
 
 
@@ -51,8 +51,8 @@ def stamped(rig, sqlite_url):
     """The rig, whose server now has a real stamper over a real loop."""
     with closing(World(sqlite_url)) as world:
         rig.loop, rig.database = Scheduler(), world.database
-        rig.runner = Runner([rig.loop], world.database, rig.clock)
-        rig.stamper = Stamper(rig.home, rig.server.name, rig.runner, [rig.loop], rig.clock, rig.config)
+        rig.runner = LoopRunner([rig.loop], world.database, rig.clock)
+        rig.stamper = StatusWriter(rig.home, rig.server.name, rig.runner, [rig.loop], rig.clock, rig.config)
         rig.server.beat = rig.stamper.beat
         rig.runner.start()
         yield rig
@@ -91,7 +91,7 @@ def test_systemd_and_the_watchdog_hear_of_a_start_and_a_stop(stamped, systemd):
 
 
 def test_a_stamp_that_cannot_be_written_is_counted_and_logged_once(stamped, systemd, caplog):
-    path, before = stamps.server_path(stamped.home.path, stamped.server.name), failures.counted().get("stamp", 0)
+    path, before = status_files.server_path(stamped.home.path, stamped.server.name), failures.counted().get("stamp", 0)
     path.unlink()
     path.mkdir()
     stamped.wait(seconds=45)
@@ -108,7 +108,7 @@ def test_the_alert_reaches_the_paired_chat_with_the_database_closed(database_url
             Chat(world, telegram).pair()
             world.settings(channels={"off": False}, quiet_hours={"start": "09:00", "end": "11:00"})
             DestinationCopy(rig.home, world.database, world.stage.gateway.bots, rig.config).step(world.now)
-        left = stamps.read_note(stamps.destinations_path(rig.home.path), stamps.Destinations)
+        left = status_files.read_note(status_files.destinations_path(rig.home.path), status_files.Destinations)
         assert (left.zone.key, left.quiet_hours) == ("America/New_York", (time(9), time(11)))
         rig.wait(minutes=6)
         alert = telegram.messages[-1]
@@ -124,14 +124,14 @@ def test_a_season_is_no_alarm_but_a_server_frozen_in_one_is(installation, sink):
     installation.configure({"type": "webhook", "url": sink.url}, tables={"watchdog": {"stale_seconds": 5}})
     installation.start()
     installation.call("season", action="enter")
-    assert stamps.read_watchdog(installation.home.path) is None
+    assert status_files.read_watchdog(installation.home.path) is None
     with installation.log.open("ab") as log:
         watchdog = subprocess.Popen([*COMMAND, "watchdog"], env=installation.environ, stdout=log, stderr=log)
     try:
-        first = wait_for(lambda: stamps.read_watchdog(installation.home.path))
+        first = wait_for(lambda: status_files.read_watchdog(installation.home.path))
         second = installation.run("watchdog")
         assert (second.returncode, "already running" in second.stderr) == (1, True)
-        wait_for(lambda: (stamps.read_watchdog(installation.home.path).looked_at - first.looked_at).seconds >= 1)
+        wait_for(lambda: (status_files.read_watchdog(installation.home.path).looked_at - first.looked_at).seconds >= 1)
         assert titles() == []
         installation.process.send_signal(signal.SIGSTOP)
         wait_for(titles)
@@ -150,8 +150,8 @@ def test_weeks_of_a_season_bring_no_alarm_and_a_kill_then_does(make_rig, sqlite_
     with closing(World(sqlite_url)) as world:
         world.call("owner", "season", action="enter")
         rig, gateway = make_rig(clock=world.clock), world.stage.gateway
-        runner = Runner(gateway.loops, world.database, world.clock)
-        rig.server.beat = Stamper(rig.home, rig.server.name, runner, gateway.loops, world.clock, rig.config).beat
+        runner = LoopRunner(gateway.loops, world.database, world.clock)
+        rig.server.beat = StatusWriter(rig.home, rig.server.name, runner, gateway.loops, world.clock, rig.config).beat
         runner.start()
         try:
             for _ in range(3):

@@ -1,1 +1,1 @@
-"""Runs turns: the two ways of waking the agent, and the chat with it."""
+"""Running the agent: turns, the backends that answer them, and chat."""

@@ -12,11 +12,11 @@ from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 from apprise.conversion import convert_between
 from pydantic import Field, SecretStr, field_validator
 
-from bellpull.base import clock
-from bellpull.channels.apprise_faults import divert_logs, gathering
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, Verdict, attempt_deadline
-from bellpull.channels.pages import Layout, Page
+from bellpull.channels.apprise_log import divert_logs, gathering
+from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core import clock
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus, attempt_deadline
 
 divert_logs()
 
@@ -56,7 +56,7 @@ class AppriseSettings(ChannelSettings):
         return AppriseChannel(name, self)
 
 
-class AppriseChannel(Channel[Page]):
+class AppriseChannel(Channel[TextPage]):
     """Gives Apprise plain text, which it escapes for a service that takes only HTML or Markdown.
 
     The service is called directly. `Apprise.notify` would obey `retry=` and `optional=` in the URL, and so repeat a
@@ -71,7 +71,7 @@ class AppriseChannel(Channel[Page]):
         with suppress(AttributeError):
             service.request_rate_per_sec = 0
         self._format = service.resolve_format(NotifyFormat.TEXT)
-        self._layout = Layout(
+        self._layout = PageLimits(
             title_limit=0 if service.overflow_amalgamate_title else max(service.title_maxlen, 0),
             body_limit=service.body_maxlen,
             cost=self._cost,
@@ -84,22 +84,22 @@ class AppriseChannel(Channel[Page]):
             self._silent_service = copy(service)
             setattr(self._silent_service, *silence)
 
-    def split(self, message: Message) -> Sequence[Page]:
+    def split(self, message: Message) -> Sequence[TextPage]:
         return self._layout.paginate(message)
 
-    def send(self, part: Page, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         deadline = attempt_deadline()
         if not self._busy.acquire(timeout=max(deadline - clock.monotonic(), 0)):
-            return Outcome(Verdict.TEMPORARY, "an earlier attempt has not ended", unreached=True)
+            return SendResult(SendStatus.TEMPORARY, "an earlier attempt has not ended", unreached=True)
         # A service cannot be interrupted, so it runs in a thread that can be left behind.
-        outcome: Future[Outcome] = Future()
+        outcome: Future[SendResult] = Future()
         threading.Thread(target=self._attempt, args=(part, repeat, now, outcome), name="apprise", daemon=True).start()
         try:
             return outcome.result(timeout=deadline - clock.monotonic())
         except TimeoutError:
-            return Outcome(Verdict.UNKNOWN, "no answer came in time")
+            return SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
-    def _attempt(self, page: Page, repeat: bool, now: datetime, outcome: Future[Outcome]) -> None:
+    def _attempt(self, page: TextPage, repeat: bool, now: datetime, outcome: Future[SendResult]) -> None:
         try:
             with gathering() as evidence:
                 sent = (self._silent_service if page.silent else self._service).notify(
@@ -111,14 +111,14 @@ class AppriseChannel(Channel[Page]):
                 )
             outcome.set_result(SENT if sent else self._failure(evidence.judge(now)))
         except Exception as fault:  # noqa: BLE001 - the top of a thread; the text may hold the URL
-            outcome.set_result(Outcome(Verdict.TEMPORARY, f"Apprise failed with {type(fault).__name__}"))
+            outcome.set_result(SendResult(SendStatus.TEMPORARY, f"Apprise failed with {type(fault).__name__}"))
         finally:
             self._busy.release()
 
-    def _failure(self, outcome: Outcome) -> Outcome:
+    def _failure(self, outcome: SendResult) -> SendResult:
         """Apprise reports a failure if any one recipient failed, so the others may have the message."""
-        partial = len(self._service) > 1 and outcome.verdict is not Verdict.RATE_LIMITED and not outcome.unreached
-        return Outcome(Verdict.UNKNOWN, outcome.detail) if partial else outcome
+        partial = len(self._service) > 1 and outcome.verdict is not SendStatus.RATE_LIMITED and not outcome.unreached
+        return SendResult(SendStatus.UNKNOWN, outcome.detail) if partial else outcome
 
     def _cost(self, character: str) -> int:
         # Apprise does not say in which unit a service counts. Bytes after escaping are never too few.

@@ -11,15 +11,15 @@ from datetime import datetime
 from desktop_notifier import DEFAULT_SOUND, Capability, Notification, Urgency
 from desktop_notifier.main import get_backend_class
 
-from bellpull.base import clock
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, Verdict, attempt_deadline
-from bellpull.channels.pages import Layout, Page
+from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core import clock
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus, attempt_deadline
 
 APP_NAME = "bellpull"
 # No desktop states a limit. This is about what an expanded toast can show.
-_LAYOUT = Layout(title_limit=250, body_limit=1000)
-_NO_DESKTOP = Outcome(Verdict.TEMPORARY, "no desktop is available", unreached=True)
+_LAYOUT = PageLimits(title_limit=250, body_limit=1000)
+_NO_DESKTOP = SendResult(SendStatus.TEMPORARY, "no desktop is available", unreached=True)
 
 # The library logs each toast's text, and a traceback for each failure. The outcome says all that is needed.
 logging.getLogger("desktop_notifier").setLevel(logging.CRITICAL)
@@ -30,21 +30,21 @@ class DesktopSettings(ChannelSettings):
         return DesktopChannel(name)
 
 
-class DesktopChannel(Channel[Page]):
+class DesktopChannel(Channel[TextPage]):
     local = True
 
-    def split(self, message: Message) -> Sequence[Page]:
+    def split(self, message: Message) -> Sequence[TextPage]:
         return _LAYOUT.paginate(message)
 
-    def send(self, part: Page, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         return self.show([part], repeat=repeat)
 
-    def show(self, pages: Sequence[Page], *, repeat: bool) -> Outcome:
+    def show(self, pages: Sequence[TextPage], *, repeat: bool) -> SendResult:
         """Show a toast for each page, within the time of one attempt."""
         return asyncio.run(_show([_toast(page, repeat=repeat) for page in pages], attempt_deadline()))
 
 
-def _toast(page: Page, *, repeat: bool) -> Notification:
+def _toast(page: TextPage, *, repeat: bool) -> Notification:
     body = _LAYOUT.body(page, repeat=repeat)
     return Notification(
         title=page.title or APP_NAME,
@@ -55,7 +55,7 @@ def _toast(page: Page, *, repeat: bool) -> Notification:
     )
 
 
-async def _show(toasts: Sequence[Notification], deadline: float) -> Outcome:
+async def _show(toasts: Sequence[Notification], deadline: float) -> SendResult:
     # A new backend each time: one that is kept never reconnects after the owner logs in again, and keeps every toast.
     backend = get_backend_class()(APP_NAME)
     dispatched: list[str] = []
@@ -71,7 +71,7 @@ async def _show(toasts: Sequence[Notification], deadline: float) -> Outcome:
             for toast in toasts:
                 await backend.send(toast)
     except TimeoutError:
-        return Outcome(Verdict.UNKNOWN if reached else Verdict.TEMPORARY, "the desktop did not answer in time")
+        return SendResult(SendStatus.UNKNOWN if reached else SendStatus.TEMPORARY, "the desktop did not answer in time")
     except Exception:  # noqa: BLE001 - each platform has its own errors, and all of them mean this
         return _NO_DESKTOP
     finally:
@@ -80,4 +80,4 @@ async def _show(toasts: Sequence[Notification], deadline: float) -> Outcome:
             bus.disconnect()
             with suppress(OSError, EOFError):
                 await bus.wait_for_disconnect()
-    return SENT if len(dispatched) == len(toasts) else Outcome(Verdict.TEMPORARY, "the desktop refused the toast")
+    return SENT if len(dispatched) == len(toasts) else SendResult(SendStatus.TEMPORARY, "the desktop refused the toast")

@@ -16,10 +16,10 @@ import httpcore2
 import httpx2
 from pydantic import AfterValidator, SecretStr
 
-from bellpull.base import clock
-from bellpull.channels.connections import Exchange, current_exchange, open_pool
-from bellpull.channels.contract import Outcome, Verdict
-from bellpull.channels.verdicts import judge_refusal
+from bellpull.channels.http_status import judge_refusal
+from bellpull.core import clock
+from bellpull.core.http import Exchange, current_exchange, open_pool
+from bellpull.core.interfaces.channel import SendResult, SendStatus
 
 # The status has mostly settled the outcome, so the body gets little time and room.
 BODY_SECONDS = 2.0
@@ -65,7 +65,7 @@ def encode_form(fields: Mapping[str, Any], files: Mapping[str, tuple[str, bytes,
 
 
 @dataclass(frozen=True)
-class Answer:
+class EndpointResponse:
     """What the server said. `body` is None if it was cut short, too slow or too large."""
 
     status: int
@@ -84,13 +84,13 @@ class Answer:
             return {}
         return document if isinstance(document, dict) else {}
 
-    def unconfirmed(self, service: str, now: datetime) -> Outcome:
+    def unconfirmed(self, service: str, now: datetime) -> SendResult:
         """The outcome when the body lacks the confirmation that `service` always gives."""
         if not self.succeeded:
             return judge_refusal(self.status, self.retry_after, now)
         if self.body is None:
-            return Outcome(Verdict.UNKNOWN, "the answer was cut short")
-        return Outcome(Verdict.TEMPORARY, f"the answer did not come from {service}", unreached=True)
+            return SendResult(SendStatus.UNKNOWN, "the answer was cut short")
+        return SendResult(SendStatus.TEMPORARY, f"the answer did not come from {service}", unreached=True)
 
 
 class Endpoint:
@@ -113,7 +113,7 @@ class Endpoint:
 
     def post(
         self, body: bytes, *, deadline: float, headers: Mapping[str, str] | None = None, bulky: bool = False
-    ) -> Answer | Outcome:
+    ) -> EndpointResponse | SendResult:
         """The server's answer, or the outcome of getting none by `deadline` on the monotonic clock.
 
         With `bulky` the answer's body is what was asked for, so it may be large and take until the deadline.
@@ -131,13 +131,13 @@ class Endpoint:
             if not bulky:
                 exchange.deadline = min(deadline, clock.monotonic() + BODY_SECONDS)
             waits = (value.decode("latin-1") for name, value in response.headers if name.lower() == b"retry-after")
-            return Answer(
+            return EndpointResponse(
                 response.status, next(waits, None), _read_body(response, BULKY_BYTES if bulky else BODY_BYTES)
             )
         except _FAULTS as fault:
             if exchange.left:
                 return _unanswered(fault)
-            return Outcome(Verdict.TEMPORARY, _why_unreached(fault), unreached=True)
+            return SendResult(SendStatus.TEMPORARY, _why_unreached(fault), unreached=True)
         finally:
             current_exchange.reset(token)
 
@@ -167,9 +167,11 @@ def _read_body(response: httpcore2.Response, most: int) -> bytes | None:
     return body
 
 
-def _unanswered(fault: Exception) -> Outcome:
+def _unanswered(fault: Exception) -> SendResult:
     late = isinstance(fault, httpcore2.TimeoutException)
-    return Outcome(Verdict.UNKNOWN, "no answer came in time" if late else "the connection dropped before an answer")
+    return SendResult(
+        SendStatus.UNKNOWN, "no answer came in time" if late else "the connection dropped before an answer"
+    )
 
 
 def _why_unreached(fault: Exception) -> str:

@@ -8,10 +8,10 @@ from typing import Self
 import httpx2
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, Verdict, attempt_deadline
 from bellpull.channels.endpoint import Endpoint, SecretUrl, basic_authorization, encode_json, quoted_path
-from bellpull.channels.pages import Layout, Page
+from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus, attempt_deadline
 
 _TOPIC = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _TOPIC_RULE = "1 to 64 letters, digits, `-` or `_`"
@@ -29,7 +29,7 @@ def _json_bytes(character: str) -> int:
 
 
 # The Android app cuts a pushed message at about 1,650 bytes. The push is JSON, so escapes count.
-_LAYOUT = Layout(title_limit=1000, body_limit=1500, cost=_json_bytes)
+_LAYOUT = PageLimits(title_limit=1000, body_limit=1500, cost=_json_bytes)
 
 
 class NtfySettings(ChannelSettings):
@@ -81,7 +81,7 @@ class NtfySettings(ChannelSettings):
         return NtfyChannel(name, self)
 
 
-class NtfyChannel(Channel[Page]):
+class NtfyChannel(Channel[TextPage]):
     """Sends plain text. With ntfy's own Markdown turned on, its apps would fetch any image that an agent names."""
 
     def __init__(self, name: str, settings: NtfySettings) -> None:
@@ -89,10 +89,10 @@ class NtfyChannel(Channel[Page]):
         root, self._topic = settings.locate()
         self._endpoint = Endpoint(root, authorization=settings.authorization())
 
-    def split(self, message: Message) -> Sequence[Page]:
+    def split(self, message: Message) -> Sequence[TextPage]:
         return _LAYOUT.paginate(message)
 
-    def send(self, part: Page, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         publication = {
             "topic": self._topic,
             "title": part.title,
@@ -100,15 +100,17 @@ class NtfyChannel(Channel[Page]):
             "priority": _SILENT if part.silent else _URGENT if part.urgent else _NORMAL,
         }
         answer = self._endpoint.post(encode_json(publication), deadline=attempt_deadline())
-        if isinstance(answer, Outcome):
+        if isinstance(answer, SendResult):
             return answer
         reply = answer.document()
         if answer.succeeded and "id" in reply:
             return SENT
         if reply.get("code") in _BAD_TOPIC:
-            return Outcome(Verdict.GONE, "the server does not allow the topic's name")
+            return SendResult(SendStatus.GONE, "the server does not allow the topic's name")
         if reply.get("code") == _QUOTA_USED_UP:
-            return Outcome(Verdict.RATE_LIMITED, "the daily quota is used up until midnight UTC", _until_reset(now))
+            return SendResult(
+                SendStatus.RATE_LIMITED, "the daily quota is used up until midnight UTC", _until_reset(now)
+            )
         return answer.unconfirmed("ntfy", now)
 
     def close(self) -> None:

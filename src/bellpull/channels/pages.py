@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bellpull.channels.contract import REPEAT_NOTE, Message
-from bellpull.channels.markdown import one_line, render_plain
-from bellpull.channels.splitting import Cost, slices_of
+from bellpull.core.interfaces.channel import REPEAT_NOTE, Message
+from bellpull.core.text.markdown import one_line, render_plain
+from bellpull.core.text.splitting import Cost, slices_of
 
 # Services refuse a blank body, and a text of nothing but colour codes renders as one.
 BLANK = "(no text)"
@@ -12,7 +12,7 @@ _COUNTER_ROOM = len(" (9999/9999)")
 
 
 @dataclass(frozen=True)
-class Page:
+class TextPage:
     """`title` may be empty. A page is never both silent and urgent."""
 
     title: str
@@ -22,7 +22,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLimits:
     """What a service can hold, in the units of `cost`. A `title_limit` of 0 means that it has no titles."""
 
     title_limit: int
@@ -30,7 +30,7 @@ class Layout:
     cost: Cost = len
     newline: str = "\n"
 
-    def paginate(self, message: Message) -> list[Page]:
+    def paginate(self, message: Message) -> list[TextPage]:
         """Every page repeats the title and is numbered there. A title that does not fit opens the text instead."""
         title, text = one_line(message.title), render_plain(message.text)
         if title and self._measure(title) + _COUNTER_ROOM > self.title_limit:
@@ -40,7 +40,7 @@ class Layout:
         texts = [text[piece] for piece in slices_of(text, room, self.cost)] or [BLANK]
         numbered = len(texts) > 1 and self.title_limit >= _COUNTER_ROOM
         return [
-            Page(
+            TextPage(
                 title=f"{title} ({number}/{len(texts)})".lstrip() if numbered else title,
                 text=piece,
                 silent=message.silent,
@@ -49,7 +49,7 @@ class Layout:
             for number, piece in enumerate(texts, start=1)
         ]
 
-    def body(self, page: Page, *, repeat: bool) -> str:
+    def body(self, page: TextPage, *, repeat: bool) -> str:
         return self._note + page.text if repeat else page.text
 
     @property

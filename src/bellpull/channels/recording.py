@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, Verdict
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus
 
 
 class RecordingChannel(Channel[Message]):
@@ -18,8 +18,8 @@ class RecordingChannel(Channel[Message]):
     def split(self, message: Message) -> Sequence[Message]:
         return [message]
 
-    def send(self, part: Message, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: Message, *, repeat: bool, now: datetime) -> SendResult:
         if not self.up:
-            return Outcome(Verdict.TEMPORARY, "it is down", unreached=True)
+            return SendResult(SendStatus.TEMPORARY, "it is down", unreached=True)
         self.deliveries.append((now, part.to_json(repeat=repeat)))
         return SENT

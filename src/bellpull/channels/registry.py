@@ -8,16 +8,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bellpull.base.errors import Invalid
-from bellpull.base.validation import describe
-from bellpull.channels.contract import Channel
 from bellpull.channels.local import LocalChannel
-from bellpull.channels.names import folded
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core.errors import Invalid
+from bellpull.core.interfaces.channel import Channel
+from bellpull.core.text.names import folded
+from bellpull.core.validation import describe
 
 # Named, not imported, so that a server pays only for the libraries of the channels that it has.
 SETTINGS_BY_TYPE = {
-    "telegram": "bellpull.channels.telegram:TelegramSettings",
+    "telegram": "bellpull.channels.telegram.channel:TelegramSettings",
     "ntfy": "bellpull.channels.ntfy:NtfySettings",
     "webhook": "bellpull.channels.webhook:WebhookSettings",
     "apprise": "bellpull.channels.apprise:AppriseSettings",

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from bellpull.channels.contract import Channel
-from bellpull.channels.names import read_name
+from bellpull.core.interfaces.channel import Channel
+from bellpull.core.text.names import read_name
 
 
 class ChannelSettings(BaseModel):

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Sequence
 from datetime import datetime
 
-from bellpull.base.terminal import printable
-from bellpull.channels.contract import REPEAT_NOTE, SENT, Channel, Message, Outcome, Verdict
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, Channel, Message, SendResult, SendStatus
+from bellpull.core.text.display import printable
 
 _printing = threading.Lock()
 
@@ -25,7 +25,7 @@ class TerminalChannel(Channel[Message]):
     def split(self, message: Message) -> Sequence[Message]:
         return (message,)
 
-    def send(self, part: Message, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: Message, *, repeat: bool, now: datetime) -> SendResult:
         heading = " ".join(["[bellpull, urgent]" if part.urgent else "[bellpull]", *(part.title or "").split()])
         # Indented, an agent's text cannot pass for a heading or for a line of the server's log.
         lines = printable(f"{REPEAT_NOTE}\n{part.text}" if repeat else part.text).split("\n")
@@ -35,5 +35,5 @@ class TerminalChannel(Channel[Message]):
             with _printing:
                 print(block.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
         except (OSError, ValueError):
-            return Outcome(Verdict.TEMPORARY, "standard output cannot be written", unreached=True)
+            return SendResult(SendStatus.TEMPORARY, "standard output cannot be written", unreached=True)
         return SENT

@@ -8,10 +8,10 @@ import httpx2
 from pydantic import Field, SecretStr, field_validator
 from standardwebhooks.webhooks import Webhook
 
-from bellpull.channels.contract import SENT, Channel, Message, Outcome, attempt_deadline
 from bellpull.channels.endpoint import Endpoint, SecretUrl, encode_json
+from bellpull.channels.http_status import judge_refusal
 from bellpull.channels.settings import ChannelSettings
-from bellpull.channels.verdicts import judge_refusal
+from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, attempt_deadline
 
 # Base64 of 24 bytes or more. The library would skip stray characters, and so sign with a key that nobody meant.
 _SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2}(==)?|[A-Za-z0-9+/]{3}=?)?")
@@ -41,13 +41,13 @@ class WebhookChannel(Channel[Message]):
     def split(self, message: Message) -> Sequence[Message]:
         return (message,)
 
-    def send(self, part: Message, *, repeat: bool, now: datetime) -> Outcome:
+    def send(self, part: Message, *, repeat: bool, now: datetime) -> SendResult:
         body = encode_json(part.to_json(repeat=repeat))
         headers = {"webhook-id": part.id, "webhook-timestamp": str(int(now.timestamp()))}
         if self._signer:
             headers["webhook-signature"] = self._signer.sign(part.id, now, body)
         answer = self._endpoint.post(body, headers=headers, deadline=attempt_deadline())
-        if isinstance(answer, Outcome):
+        if isinstance(answer, SendResult):
             return answer
         return SENT if answer.succeeded else judge_refusal(answer.status, answer.retry_after, now)
 

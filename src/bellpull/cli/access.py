@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
-from bellpull.base import limits
-from bellpull.base.errors import Forbidden, Unauthorized
-from bellpull.base.home import Home
-from bellpull.base.payload import require_small
-from bellpull.base.terminal import excerpt, printable
 from bellpull.cli.output import aside, decode, quoted, remark
 from bellpull.cli.stored_login import Login
 from bellpull.client.connection import ANSWER_SECONDS, Connection, NotRunning
 from bellpull.client.notifying import send_kept
+from bellpull.core import limits
+from bellpull.core.errors import Forbidden, Unauthorized
+from bellpull.core.home import Home
+from bellpull.core.json_input import require_small
+from bellpull.core.text.display import excerpt, printable
 
 # The operations that decide, or give someone the power to: what each is called, and the question that is asked first.
 _NEEDS_A_YES = {
@@ -79,9 +79,9 @@ def list_decisions(state: str) -> list[Any]:
 
 def invoke_at_home(operation: str, arguments: dict[str, Any]) -> Any:
     """Run an operation in this process, whether or not the server runs."""
-    from bellpull.app.wiring import open_gateway
-    from bellpull.base.config import load_config
     from bellpull.core.callers import LOCAL_OWNER, Caller, Role
+    from bellpull.core.config.loading import load_config
+    from bellpull.server.app import open_gateway
 
     _confirm(operation, arguments)
     home, token = Home.find(), own_token()

@@ -6,9 +6,9 @@ from typing import Any
 
 from click import argument, command, group, option
 
-from bellpull.base.payload import read_object
 from bellpull.cli.access import given, invoke, invoke_at_home, invoke_either, is_remote, read_input
 from bellpull.cli.output import REFUSED, json_option, local_time, reporting, show, table
+from bellpull.core.json_input import read_object
 
 
 @group()

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from click import argument, command, option
 
-from bellpull.base.clock import SystemClock
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
 from bellpull.cli.output import json_option, reporting, show
+from bellpull.core.clock import SystemClock
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
 
 if TYPE_CHECKING:
     from sqlalchemy import URL
@@ -24,7 +24,7 @@ def backup(file: str, as_json: bool) -> None:
 
     An earlier backup of the same database is replaced. config.toml, which holds your secrets, is not in it.
     """
-    from bellpull.app.backup import back_up
+    from bellpull.server.backup.backups import back_up
 
     with reporting(as_json):
         home, path = Home.find(), _path(file)
@@ -48,7 +48,7 @@ def restore(file: str, replace: bool, moving: bool, as_json: bool) -> None:
 
     bellpull must be stopped. What was pending in the backup may have been done since, so it is checked, not repeated.
     """
-    from bellpull.app import backup as backups
+    from bellpull.server.backup import backups
 
     with reporting(as_json):
         home, path = Home.find(), _path(file)
@@ -65,7 +65,7 @@ def _path(file: str) -> Path:
 
 
 def _database(home: Home) -> "str | URL":
-    from bellpull.app.storage import database_url
-    from bellpull.base.config import load_config
+    from bellpull.core.config.loading import load_config
+    from bellpull.server.storage import database_url
 
     return database_url(home, load_config(home))

@@ -6,10 +6,10 @@ from typing import Any, BinaryIO
 
 from click import Context, File, argument, group, option, pass_context
 
-from bellpull.base import limits
-from bellpull.base.payload import CARRIES_BOOK, require_small_book
 from bellpull.cli.access import given, invoke
 from bellpull.cli.output import json_option, reporting, show, table
+from bellpull.core import limits
+from bellpull.core.json_input import CARRIES_BOOK, require_small_book
 
 _which = argument("identifier", metavar="[ID]", required=False)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from click import Choice, Context, argument, group, option, pass_context
 
-from bellpull.base.timetext import is_either_half, read_clock
 from bellpull.cli.access import given, invoke
 from bellpull.cli.output import json_option, local_time, quoted, reporting, show
+from bellpull.core.text.times import is_either_half, read_clock
 
 _BRIEFS = ("morning", "evening")
 _which = argument("which", type=Choice(_BRIEFS, case_sensitive=False), required=False)
@@ -26,7 +26,7 @@ def brief(context: Context, evening: bool, as_json: bool) -> None:
 
 
 def _rendered(result: Any) -> list[str]:
-    from bellpull.channels.markdown import render_plain  # Listing the verbs imports this module.
+    from bellpull.core.text.markdown import render_plain  # Listing the verbs imports this module.
 
     return [result["title"], "", render_plain(result["text"])]
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from bellpull.base.errors import BellpullError
-from bellpull.base.terminal import excerpt
 from bellpull.cli.access import given, invoke, read_input
 from bellpull.cli.output import REFUSED, json_option, local_time, quoted, remark, reporting, show
+from bellpull.core.errors import BellpullError
+from bellpull.core.text.display import excerpt
 
 
 @click.command()

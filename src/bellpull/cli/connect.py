@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from bellpull.base.home import Home
-from bellpull.base.terminal import printable
 from bellpull.cli.access import invoke, invoke_at_home, is_remote, server_url
 from bellpull.cli.output import reporting
-from bellpull.hosts.connecting import Connector
-from bellpull.hosts.runtimes import RUNTIMES
+from bellpull.connect.connector import Connector
+from bellpull.connect.runtimes.registry import RUNTIMES
+from bellpull.core.home import Home
+from bellpull.core.text.display import printable
 
 _ONLY_SHOWN = "Nothing was changed."
 _ROLES = {

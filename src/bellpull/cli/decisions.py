@@ -5,11 +5,11 @@ from typing import Any
 
 from click import UsageError, argument, command, option
 
-from bellpull.base.errors import Conflict
-from bellpull.base.payload import read_object
-from bellpull.base.shorthand import read_answer
 from bellpull.cli.access import given, invoke, list_decisions, own_token
 from bellpull.cli.output import REFUSED, json_option, local_time, quoted, remark, reporting, show
+from bellpull.core.errors import Conflict
+from bellpull.core.json_input import read_object
+from bellpull.core.shorthand import read_answer
 
 # How long `approve` stays to tell how the action went.
 OUTCOME_SECONDS = 20

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from bellpull.base import failures
-from bellpull.base.errors import BellpullError, Invalid
 from bellpull.cli.output import remark, reporting
-from bellpull.hosts.claude.hooks import respond
-from bellpull.hosts.links import adopt
+from bellpull.connect.hooks.events import respond
+from bellpull.connect.links import adopt
+from bellpull.core import failures
+from bellpull.core.errors import BellpullError, Invalid
 
 
 # The words are read here because a usage error exits with 2, which would block Claude Code's prompt or its stopping.

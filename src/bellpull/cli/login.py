@@ -4,12 +4,12 @@ import os
 
 import click
 
-from bellpull.base.errors import Forbidden, Invalid, Unauthorized
-from bellpull.base.home import Home
 from bellpull.cli.access import own_token, require_terminal, require_yes
 from bellpull.cli.output import aside, remark, reporting
 from bellpull.cli.stored_login import Login, full_url, login_path
 from bellpull.client.connection import Connection
+from bellpull.core.errors import Forbidden, Invalid, Unauthorized
+from bellpull.core.home import Home
 
 _MAKE_ONE = "Make one where the server runs, with `bellpull token create NAME --role owner`."
 

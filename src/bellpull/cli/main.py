@@ -21,7 +21,7 @@ _SECTIONS = {
         "telegram": "telegram",
         "token": "admin",
     },
-    "Notices": {"notify": "notices", "run": "wrapping", "notices": "notices", "explain": "notices"},
+    "Notices": {"notify": "notices", "run": "run", "notices": "notices", "explain": "notices"},
     "Be interrupted less": {
         "snooze": "settings",
         "settings": "settings",
@@ -44,7 +44,7 @@ _SECTIONS = {
         "reject": "decisions",
         "answer": "decisions",
         "retry": "decisions",
-        "ask": "asking",
+        "ask": "ask",
         "autonomy": "autonomy",
     },
     "The agent, and what it knows": {

@@ -6,12 +6,12 @@ from typing import Any
 
 from click import IntRange, argument, command, option
 
-from bellpull.agent.tokens import is_turn_token
-from bellpull.base.errors import Invalid
 from bellpull.cli.access import connection, given, invoke, own_token, read_input
 from bellpull.cli.output import json_option, local_time, quoted, reporting, show
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
+from bellpull.core.errors import Invalid
+from bellpull.core.turn_tokens import is_turn_token
 
 
 @command()

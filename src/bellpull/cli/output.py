@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from bellpull.base.errors import BellpullError, Invalid, Unavailable
-from bellpull.base.terminal import printable
+from bellpull.core.errors import BellpullError, Invalid, Unavailable
+from bellpull.core.text.display import printable
 
 # Exit codes. 2 is the argument parser's, for a command line that it cannot read.
 REFUSED = 1

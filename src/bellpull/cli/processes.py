@@ -9,12 +9,12 @@ from typing import Any
 
 from click import IntRange, argument, command, option
 
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
-from bellpull.base.terminal import printable
 from bellpull.cli.access import given
 from bellpull.cli.output import decode, json_option, quoted, reporting
 from bellpull.client.connection import Connection
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
+from bellpull.core.text.display import printable
 
 
 @command()
@@ -22,16 +22,16 @@ from bellpull.client.connection import Connection
 @option("--port", type=IntRange(0, 65535), help="The port, in place of server.port.")
 def serve(host: str | None, port: int | None) -> None:
     """Run the server: HTTP API, MCP and sending."""
-    from bellpull.base.config import load_config
+    from bellpull.core.config.loading import load_config
 
     with reporting():
         home = Home.find()
         config = load_config(home)
         config.server = config.server.model_copy(update=given(host=host or None, port=port))
 
-        from bellpull.app import server  # Late, so that a wrong key is reported at once.
+        from bellpull.server import serving  # Late, so that a wrong key is reported at once.
 
-        server.serve(home, config)
+        serving.serve(home, config)
 
 
 @command()
@@ -40,8 +40,8 @@ def mcp() -> None:
 
     It offers the running server's tools, as BELLPULL_TOKEN or else as a worker.
     """
-    from bellpull.app.wiring import OPERATIONS
-    from bellpull.surfaces.mcp_stdio import relay
+    from bellpull.server.mcp.relay import relay
+    from bellpull.server.operations import OPERATIONS
 
     relay(Connection(), OPERATIONS)
 
@@ -55,7 +55,7 @@ def simulate(file: str, as_json: bool) -> None:
     FILE holds steps as JSON Lines; - is standard input. The operations and loops are the real ones, but nothing is
     sent or kept.
     """
-    from bellpull.simulation import run, script
+    from bellpull.server.simulation import run, script
 
     with reporting(as_json):
         try:

@@ -9,22 +9,22 @@ from pathlib import Path
 
 import click
 
-from bellpull.base.config import load_config
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home, write_private
-from bellpull.base.sections.watchdog import WatchdogConfig
 from bellpull.cli.output import remark, reporting
 from bellpull.cli.processes import serve
 from bellpull.cli.watchdog import watchdog
-from bellpull.watchdog.lineup import ALL_LOCAL, ConfiguredChannels
-from bellpull.watchdog.notebook import Notebook
+from bellpull.core.config.loading import load_config
+from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home, write_private
+from bellpull.watchdog.channels import ALL_LOCAL, ConfiguredChannels
 from bellpull.watchdog.service.environment import read_saved, relied_on, saved_path
 from bellpull.watchdog.service.launchd import Launchd
-from bellpull.watchdog.service.plan import VERBS, Manager, Plan
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, ServicePlan
 from bellpull.watchdog.service.systemd import Systemd
 from bellpull.watchdog.service.task_scheduler import TaskScheduler
+from bellpull.watchdog.state_files import StateFiles
 
-_MANAGERS: dict[str, type[Manager]] = {"systemd": Systemd, "launchd": Launchd, "windows": TaskScheduler}
+_MANAGERS: dict[str, type[ServiceManager]] = {"systemd": Systemd, "launchd": Launchd, "windows": TaskScheduler}
 _NATIVE = {"darwin": "launchd", "win32": "windows"}.get(sys.platform, "systemd")
 
 
@@ -52,7 +52,7 @@ def install(only_print: bool, platform: str | None, system: bool) -> None:
         config = load_config(home)
         if ConfiguredChannels(home, config).all_local:
             remark(ALL_LOCAL)
-        manager = _MANAGERS[platform](Plan.here(home, config.watchdog.stale_seconds, system=system))
+        manager = _MANAGERS[platform](ServicePlan.here(home, config.watchdog.stale_seconds, system=system))
         definitions = {manager.path(verb): manager.definition(verb) for verb in VERBS}
         kept = saved | relied_on(config, os.environ)
         names = ", ".join(sorted(kept))
@@ -79,8 +79,8 @@ def uninstall() -> None:
     """Stop both and remove them. The configuration and the data stay."""
     with reporting(), _writing():
         home = Home.find()
-        removed = _MANAGERS[_NATIVE](Plan.here(home, WatchdogConfig().stale_seconds)).uninstall()
-        Notebook(home).forget()
+        removed = _MANAGERS[_NATIVE](ServicePlan.here(home, WatchdogConfig().stale_seconds)).uninstall()
+        StateFiles(home).forget()
         if saved_path(home).exists():
             saved_path(home).unlink()
             removed.append(saved_path(home))

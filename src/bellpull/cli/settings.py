@@ -6,10 +6,10 @@ from typing import Any
 
 from click import argument, command, option
 
-from bellpull.base.errors import Invalid
-from bellpull.base.shorthand import NOTHING, looks_half_a_day_out, read_snooze, read_times
 from bellpull.cli.access import given, invoke
 from bellpull.cli.output import json_option, local_time, reporting, show, table
+from bellpull.core.errors import Invalid
+from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_snooze, read_times
 
 _BUILT_IN = ("morning_brief", "evening_brief", "reflection_nudge", "heartbeat")
 

@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 import click
 
-from bellpull.base.clock import SystemClock
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home, write_private
-from bellpull.base.timetext import read_zone
-from bellpull.channels.telegram_contract import NOT_PAIRED, BotChannel
 from bellpull.cli.access import given, invoke_at_home
 from bellpull.cli.admin import probe_lines
 from bellpull.cli.output import REFUSED, aside, json_option, remark, reporting, show
+from bellpull.core.clock import SystemClock
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home, write_private
+from bellpull.core.interfaces.bot_channel import NOT_PAIRED, BotChannel
+from bellpull.core.text.times import read_zone
 
 T = TypeVar("T")
 
@@ -77,8 +77,8 @@ def init(
 
 
 def _accept_database(home: Home) -> str:
-    from bellpull.app import storage
-    from bellpull.base.config import load_config
+    from bellpull.core.config.loading import load_config
+    from bellpull.server import storage
 
     holds_data = storage.accept_database(home, storage.database_url(home, load_config(home)))
     # Opening it makes it the one that the home insists on.
@@ -110,8 +110,8 @@ def _add_channel(home: Home, entry: dict[str, Any] | None) -> Any:
 
 def _test_token(home: Home, name: str) -> dict[str, Any]:
     """With no chat to send a test to, ask Telegram who the bot is. That reads none of its updates."""
-    from bellpull.base.config import load_config
     from bellpull.channels.registry import build_channels
+    from bellpull.core.config.loading import load_config
 
     with ExitStack() as stack:
         built = [stack.enter_context(closing(each)) for each in build_channels(load_config(home).channels, os.environ)]
@@ -174,8 +174,8 @@ def _with_channel(home: Home, entry: dict[str, Any] | None) -> tuple[str | None,
     """The file's new text, if it changes, and the channel's name. What the file already says is kept as written."""
     import tomlkit
 
-    from bellpull.base.config import parse_config, read_config_text
     from bellpull.channels.registry import build_channels
+    from bellpull.core.config.loading import parse_config, read_config_text
 
     if entry is None:
         return None, None

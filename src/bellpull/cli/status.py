@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from bellpull.base.errors import Unavailable
 from bellpull.cli.access import invoke
 from bellpull.cli.output import REFUSED, UNAVAILABLE, json_option, reporting, show, table
+from bellpull.core.errors import Unavailable
 
 
 @click.command()

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home, write_private
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home, write_private
 
 
 def login_path(home: Home) -> Path:

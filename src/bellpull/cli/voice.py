@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
+from bellpull.assistant.voice import speech
+from bellpull.assistant.voice.voices import DEFAULT_VOICE, VoiceFolder
 from bellpull.cli.access import invoke_either
 from bellpull.cli.output import json_option, remark, reporting, show
-from bellpull.sources import speech
-from bellpull.sources.voices import DEFAULT_VOICE, Shelf
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
 
 if TYPE_CHECKING:
-    from bellpull.base.sections.voice import VoiceConfig
+    from bellpull.core.config.voice import VoiceConfig
 
 SAMPLE = "Hello. This is how your voice notes will sound."
 
@@ -37,7 +37,7 @@ def download(name: str) -> None:
 
     NAME is one of rhasspy/piper-voices on Hugging Face, or an .onnx file or a folder of your own.
     """
-    from bellpull.sources.voices_download import from_files, from_hub, install, is_installed
+    from bellpull.assistant.voice.download import from_files, from_hub, install, is_installed
 
     with reporting():
         shelf, _ = _settings()
@@ -74,7 +74,7 @@ def choose(name: str, as_json: bool) -> None:
 @click.option("--play", is_flag=True, help="Also open it in the desktop's player.")
 def sample(text: str, name: str | None, output: Path | None, play: bool) -> None:
     """Speak TEXT into an OGG file, as a voice note would be. Nothing is sent."""
-    from bellpull.notices.voicing import lines_for
+    from bellpull.assistant.voice.operations import lines_for
 
     with reporting():
         speech.require_extra()
@@ -96,14 +96,14 @@ def sample(text: str, name: str | None, output: Path | None, play: bool) -> None
         click.launch(str(output.absolute()))
 
 
-def _settings() -> tuple[Shelf, "VoiceConfig"]:
-    from bellpull.base.config import load_config
-    from bellpull.base.sections.voice import VoiceConfig
+def _settings() -> tuple[VoiceFolder, "VoiceConfig"]:
+    from bellpull.core.config.loading import load_config
+    from bellpull.core.config.voice import VoiceConfig
 
     home = Home.find()
     config = load_config(home).voice or VoiceConfig()
     home.create()
-    return Shelf(home.path, config.folder), config
+    return VoiceFolder(home.path, config.folder), config
 
 
 def _listing(result: Any) -> Iterator[str]:

@@ -5,9 +5,9 @@ import threading
 
 import click
 
-from bellpull.base.home import Home
-from bellpull.base.logs import set_up_logging
 from bellpull.cli.output import remark, reporting
+from bellpull.core.home import Home
+from bellpull.core.logs import set_up_logging
 
 
 @click.command()
@@ -16,9 +16,9 @@ def watchdog() -> None:
 
     Run it beside `serve`, in the same home. It needs neither the server nor the database.
     """
-    from bellpull.base.config import load_config
-    from bellpull.watchdog.lineup import ALL_LOCAL, ConfiguredChannels
-    from bellpull.watchdog.watching import watch
+    from bellpull.core.config.loading import load_config
+    from bellpull.watchdog.channels import ALL_LOCAL, ConfiguredChannels
+    from bellpull.watchdog.loop import watch
 
     set_up_logging()
     over = threading.Event()

@@ -1,6 +1,6 @@
 """The typed Python client: `Client().notify_user(text="Build is green")`."""
 
-from bellpull.base.errors import BellpullError
 from bellpull.client.api import Client
+from bellpull.core.errors import BellpullError
 
 __all__ = ["BellpullError", "Client"]

@@ -108,13 +108,13 @@ class TimelineArguments(TypedDict):
     hours: NotRequired[int]
 
 
-class Band(TypedDict):
+class HoldPeriod(TypedDict):
     kind: Literal["quiet_hours", "snooze", "season"]
     start: str
     end: str
 
 
-class Span(TypedDict):
+class NoticeSpan(TypedDict):
     id: str
     source: str
     gist: str
@@ -126,8 +126,8 @@ class Span(TypedDict):
 class Timeline(TypedDict):
     start: str
     end: str
-    bands: list[Band]
-    notices: list[Span]
+    bands: list[HoldPeriod]
+    notices: list[NoticeSpan]
     more: bool
 
 
@@ -247,19 +247,19 @@ class ChannelList(TypedDict):
     channels: list[ChannelView]
 
 
-class ProbeArguments(TypedDict):
+class ChannelTestArguments(TypedDict):
     name: NotRequired[str | None]
 
 
-class Probe(TypedDict):
+class ChannelTest(TypedDict):
     name: str
     ok: bool
     problem: str | None
 
 
-class ProbeList(TypedDict):
+class ChannelTests(TypedDict):
     ok: bool
-    channels: list[Probe]
+    channels: list[ChannelTest]
 
 
 class PacingChange(TypedDict):
@@ -276,14 +276,14 @@ class ReplayArguments(TypedDict):
     settings: NotRequired[PacingChange]
 
 
-class Tally(TypedDict):
+class ReplayTotals(TypedDict):
     interruptions: int
     longest_wait_minutes: int
     waiting: int
     never_sent: int
 
 
-class Day(TypedDict):
+class ReplayDay(TypedDict):
     day: str
     was: int
     would_be: int
@@ -302,9 +302,9 @@ class Replay(TypedDict):
     sentence: str
     start: str
     notices: int
-    was: Tally
-    would_be: Tally
-    days: list[Day]
+    was: ReplayTotals
+    would_be: ReplayTotals
+    days: list[ReplayDay]
     differing: int
     differences: list[Difference]
 
@@ -379,7 +379,7 @@ class RequestArguments(TypedDict):
     risk: NotRequired[Literal["low", "medium", "high"]]
 
 
-class GetArguments(TypedDict):
+class GetDecisionsArguments(TypedDict):
     ids: NotRequired[list[str] | None]
     state: NotRequired[
         Literal[
@@ -651,7 +651,7 @@ class PreviewArguments(TypedDict):
     condition: NotRequired[str | None]
 
 
-class Preview(TypedDict):
+class ReminderPreview(TypedDict):
     description: str | None
     timezone: str
     next: list[str]
@@ -721,7 +721,7 @@ class ChangeOutcome(TypedDict):
     trigger: TriggerView | None
 
 
-class Outcomes(TypedDict):
+class ChangeOutcomes(TypedDict):
     outcomes: list[ChangeOutcome]
 
 
@@ -939,14 +939,14 @@ class EntryView(TypedDict):
 class JournalPage(TypedDict):
     framing: str | None
     book: BookView | None
-    entries: list[EntryView]
+    store: list[EntryView]
     cursor: str | None
 
 
 class Today(TypedDict):
     framing: str | None
     book: BookView | None
-    entries: list[EntryView]
+    store: list[EntryView]
     date: str
     written: bool
     rest_day: bool
@@ -1000,7 +1000,7 @@ class ImportBookArguments(TypedDict):
     filename: NotRequired[str | None]
 
 
-class Imported(TypedDict):
+class ImportedBook(TypedDict):
     id: str
     title: str
     author: str | None
@@ -1011,7 +1011,7 @@ class Imported(TypedDict):
     duplicate: bool
 
 
-class Shelf(TypedDict):
+class BookList(TypedDict):
     books: list[BookView]
 
 
@@ -1047,7 +1047,7 @@ class BookReceipt(TypedDict):
     sentence: str
 
 
-class Proactive(TypedDict):
+class ProactiveMessage(TypedDict):
     id: str
     sent_at: str
     kind: str
@@ -1059,7 +1059,7 @@ class Proactive(TypedDict):
 
 class RecentProactive(TypedDict):
     framing: str | None
-    messages: list[Proactive]
+    messages: list[ProactiveMessage]
 
 
 class ChatArguments(TypedDict):
@@ -1069,7 +1069,7 @@ class ChatArguments(TypedDict):
     wait_seconds: NotRequired[float]
 
 
-class Outcome(TypedDict):
+class TurnEffectView(TypedDict):
     applied: bool
     sentence: str
 
@@ -1086,7 +1086,7 @@ class NewTurn(TypedDict):
     at: str
     text: str
     reply: str | None
-    outcomes: list[Outcome]
+    outcomes: list[TurnEffectView]
     account: str | None
 
 
@@ -1106,7 +1106,7 @@ class TurnView(TypedDict):
     at: str
     text: str
     reply: str | None
-    outcomes: list[Outcome]
+    outcomes: list[TurnEffectView]
     account: str | None
 
 
@@ -1172,7 +1172,7 @@ class ExplainArguments(TypedDict):
     id: str
 
 
-class Happening(TypedDict):
+class StoryEvent(TypedDict):
     at: str
     status: str
     reason: str | None
@@ -1187,7 +1187,7 @@ class Story(TypedDict):
     status: str
     reason: str | None
     until: str | None
-    story: list[Happening]
+    story: list[StoryEvent]
 
 
 class PairArguments(TypedDict):
@@ -1320,9 +1320,9 @@ class Client(Connection):
         """List the channels in order of preference, each with its present trouble, if any."""
         return cast(ChannelList, self.call("list_channels"))
 
-    def test_channels(self, **arguments: Unpack[ProbeArguments]) -> ProbeList:
+    def test_channels(self, **arguments: Unpack[ChannelTestArguments]) -> ChannelTests:
         """Send a test message through each channel now, past every hold, and report how each attempt went."""
-        return cast(ProbeList, self.call("test_channels", arguments))
+        return cast(ChannelTests, self.call("test_channels", arguments))
 
     def replay(self, **arguments: Unpack[ReplayArguments]) -> Replay:
         """Run the recent notices again under other settings, and compare with what happened. It changes nothing."""
@@ -1359,7 +1359,7 @@ class Client(Connection):
         """
         return cast(NewDecision, self.call("request_action", arguments))
 
-    def get_decisions(self, **arguments: Unpack[GetArguments]) -> DecisionList:
+    def get_decisions(self, **arguments: Unpack[GetDecisionsArguments]) -> DecisionList:
         """Read your own questions and proposals, with the owner's choice and the result."""
         return cast(DecisionList, self.call("get_decisions", arguments))
 
@@ -1402,9 +1402,9 @@ class Client(Connection):
         """List the pending reminders, soonest first, each with any `condition`. Paused ones are in `triggers`."""
         return cast(ReminderPage, self.call("list_reminders", arguments))
 
-    def preview_reminder(self, **arguments: Unpack[PreviewArguments]) -> Preview:
+    def preview_reminder(self, **arguments: Unpack[PreviewArguments]) -> ReminderPreview:
         """Show how a time phrase and a condition would be read. It stores nothing."""
-        return cast(Preview, self.call("preview_reminder", arguments))
+        return cast(ReminderPreview, self.call("preview_reminder", arguments))
 
     def schedule_job(self, **arguments: Unpack[JobArguments]) -> NewJob:
         """Have the agent woken with a prompt, once or repeatedly. Only what it sends by notify_user reaches the owner.
@@ -1420,7 +1420,7 @@ class Client(Connection):
         """
         return cast(TriggerPage, self.call("triggers", arguments))
 
-    def manage_trigger(self, **arguments: Unpack[ManageArguments]) -> Outcomes:
+    def manage_trigger(self, **arguments: Unpack[ManageArguments]) -> ChangeOutcomes:
         """Pause, resume, edit or cancel reminders, jobs and rules.
 
         A series skips what falls in a pause. A one-off whose time passed meanwhile is due as soon as it is resumed.
@@ -1428,7 +1428,7 @@ class Client(Connection):
         the first three `set_time`, and the last `set_active_hours`.
         Each change gets an outcome of its own, so read them all. The call fails only if none was applied.
         """
-        return cast(Outcomes, self.call("manage_trigger", arguments))
+        return cast(ChangeOutcomes, self.call("manage_trigger", arguments))
 
     def set_rule(self, **arguments: Unpack[RuleArguments]) -> RuleReceipt:
         """Decide how much attention matching `notify_user` notices get, those now held included.
@@ -1505,13 +1505,13 @@ class Client(Connection):
         """Show or change the journal's rest days, on which there is no nudge."""
         return cast(RestDaysView, self.call("rest_days", arguments))
 
-    def import_book(self, **arguments: Unpack[ImportBookArguments]) -> Imported:
+    def import_book(self, **arguments: Unpack[ImportBookArguments]) -> ImportedBook:
         """Store a text or EPUB book in pages. It becomes the one being read."""
-        return cast(Imported, self.call("import_book", arguments))
+        return cast(ImportedBook, self.call("import_book", arguments))
 
-    def list_books(self) -> Shelf:
+    def list_books(self) -> BookList:
         """List the books, each with its reading position."""
-        return cast(Shelf, self.call("list_books"))
+        return cast(BookList, self.call("list_books"))
 
     def read_book(self, **arguments: Unpack[ReadBookArguments]) -> BookPage:
         """Get one page. The reading position stays where it is."""

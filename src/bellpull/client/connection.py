@@ -11,11 +11,11 @@ from datetime import date, timedelta
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, quote, urlsplit
 
-from bellpull.base import limits
-from bellpull.base.errors import Invalid, Unauthorized, Unavailable, error_from_json
-from bellpull.base.home import DEFAULT_PORT, Home, LocalAccess
-from bellpull.base.payload import LATE_HEADER, require_small, require_storable
-from bellpull.client.spool import Sender
+from bellpull.client.spool import SpoolSender
+from bellpull.core import limits
+from bellpull.core.errors import Invalid, Unauthorized, Unavailable, error_from_json
+from bellpull.core.home import DEFAULT_PORT, Home, LocalAccess
+from bellpull.core.json_input import LATE_HEADER, require_small, require_storable
 
 # Long enough for the longest long poll.
 ANSWER_SECONDS = limits.WAIT_SECONDS + 30
@@ -70,20 +70,20 @@ class Connection:
         starting = home.database.exists() and not home.read_access()
         return bool(self._own_servers()) or (starting and _place(_parse(self.url or "localhost"))[0] == "127.0.0.1")
 
-    def sender(self) -> Sender:
+    def sender(self) -> SpoolSender:
         """How a notice that has to wait in the spool is sent later."""
         home, own = Home.find(), self._own_servers()
         if not self._token:
-            return Sender(is_owner=self.local_owner)
+            return SpoolSender(is_owner=self.local_owner)
         for access in own:
             if self._token in (access.owner_token, access.worker_token):
-                return Sender(is_owner=self._token == access.owner_token)
+                return SpoolSender(is_owner=self._token == access.owner_token)
         if own or (not self.url and (home.database.exists() or home.config.exists())):
-            return Sender(digest=hashlib.sha256(self._token.encode()).hexdigest())
+            return SpoolSender(digest=hashlib.sha256(self._token.encode()).hexdigest())
         server = _parse(self.url or f"http://127.0.0.1:{DEFAULT_PORT}")
         # A token that the home holds anyway, such as a login's, is not copied: the next command will have it too.
         exported = self._token == os.environ.get("BELLPULL_TOKEN", "").strip()
-        return Sender(url=server.geturl().rstrip("/"), token=self._token if exported else None)
+        return SpoolSender(url=server.geturl().rstrip("/"), token=self._token if exported else None)
 
     def _own_servers(self) -> list[LocalAccess]:
         found = Home.find().read_access()

@@ -8,14 +8,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
-from bellpull.base import limits
-from bellpull.base.clock import SystemClock, monotonic
-from bellpull.base.errors import BellpullError, Invalid, TooLarge, Unauthorized, Unavailable
-from bellpull.base.home import Home
-from bellpull.base.payload import MADE_UP_KEY, require_storable
-from bellpull.base.terminal import printable, without_colours
 from bellpull.client.connection import Connection
-from bellpull.client.spool import Kept, Spool
+from bellpull.client.spool import Spool, SpooledNotice
+from bellpull.core import limits
+from bellpull.core.clock import SystemClock, monotonic
+from bellpull.core.errors import BellpullError, Invalid, TooLarge, Unauthorized, Unavailable
+from bellpull.core.home import Home
+from bellpull.core.json_input import MADE_UP_KEY, require_storable
+from bellpull.core.text.display import printable, without_colours
 
 REACH_SECONDS = 5.0
 T = TypeVar("T")
@@ -38,7 +38,7 @@ def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[st
         cause = "bellpull is restarting."  # It has opened its port, but has yet to write its new credentials.
     _check(keyed, at)
     spool, sender = Spool(Home.find()), connection.sender()
-    spool.keep(Kept(sender, at, keyed))
+    spool.keep(SpooledNotice(sender, at, keyed))
     then = "the next command that reaches the server sends it" if sender.url else "is sent once bellpull runs"
     sentence = f"{cause} The notice is kept in {spool.folder}, and {then}. Do not send it again."
     return {"id": None, "duplicate": False, "status": "spooled", "reason": None, "until": None, "sentence": sentence}
@@ -55,7 +55,7 @@ def _send_kept(connection: Connection, deadline: float) -> None:
     if spool.is_empty() or not (sender := connection.sender()).url:
         return
 
-    def deliver(kept: Kept) -> bool:
+    def deliver(kept: SpooledNotice) -> bool:
         if kept.sender != sender and not (kept.sender.url == sender.url and kept.sender.token):
             return False
         own = connection if kept.sender == sender else Connection(sender.url, kept.sender.token)
@@ -96,7 +96,7 @@ def _by(deadline: float, call: Callable[[], T]) -> T:
 
 def _check(notice: Mapping[str, str], now: datetime) -> None:
     """Refuse now, while the sender is listening, what the server is sure to refuse later."""
-    from bellpull.base.timetext import read_moment
+    from bellpull.core.text.times import read_moment
 
     for name, value in notice.items():
         most = limits.TEXT_CHARACTERS if name == "text" else limits.LABEL_CHARACTERS

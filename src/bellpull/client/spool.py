@@ -12,17 +12,17 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from bellpull.base import limits
-from bellpull.base.errors import BellpullError, Invalid, RateLimited, Unavailable
-from bellpull.base.home import Home
-from bellpull.base.terminal import counted
+from bellpull.core import limits
+from bellpull.core.errors import BellpullError, Invalid, RateLimited, Unavailable
+from bellpull.core.home import Home
+from bellpull.core.text.display import counted
 
 # All senders together may keep this many times what one may.
 SENDERS = 5
 
 
 @dataclass(frozen=True)
-class Sender:
+class SpoolSender:
     """Who sent a notice, and where. For the home's own server it has `digest` or neither, and no token is stored."""
 
     # Which of the home's two local credentials it used, if it had no token.
@@ -39,8 +39,8 @@ class Sender:
 
 
 @dataclass(frozen=True)
-class Kept:
-    sender: Sender
+class SpooledNotice:
+    sender: SpoolSender
     at: datetime
     # The arguments of `notify_user`, with a key.
     notice: dict[str, Any]
@@ -60,7 +60,7 @@ class Spool:
         self.folder = home.path / "spool"
         self.refused = self.folder / "refused"
 
-    def keep(self, kept: Kept) -> None:
+    def keep(self, kept: SpooledNotice) -> None:
         """It is on disk when this returns. Raises `Unavailable` if there is no room."""
         content, mark = kept.to_json(), kept.sender.mark
         self._require_room(mark, len(content))
@@ -74,7 +74,7 @@ class Spool:
                 "Send it again once bellpull is running.",
             ) from None
 
-    def hand_over(self, deliver: Callable[[Kept], bool], skipping: Collection[str] = ()) -> "Handover":
+    def hand_over(self, deliver: Callable[[SpooledNotice], bool], skipping: Collection[str] = ()) -> "Handover":
         """Offer each notice, oldest first. `deliver` returns False to leave it, and its sender's later ones, waiting.
 
         `Unavailable` ends the round. `RateLimited` leaves that sender's notices too, and any other refusal moves the
@@ -144,7 +144,7 @@ class Handover:
     trouble: Unavailable | None = None
     # The marks of the senders that have met a limit.
     limited: set[str] = field(default_factory=set)
-    refusals: list[tuple[Path, Kept | None, BellpullError]] = field(default_factory=list)
+    refusals: list[tuple[Path, SpooledNotice | None, BellpullError]] = field(default_factory=list)
 
     def report(self) -> str:
         """For the owner. It quotes no notice, since a refused sender has no right to reach them."""
@@ -159,10 +159,12 @@ def _mark_of(path: Path) -> str:
     return path.stem.rpartition("-")[2]
 
 
-def _read(path: Path) -> Kept:
+def _read(path: Path) -> SpooledNotice:
     try:
         found = json.loads(path.read_bytes())
-        return Kept(Sender(**found["sender"]), datetime.fromisoformat(found["at"]).astimezone(), dict(found["notice"]))
+        return SpooledNotice(
+            SpoolSender(**found["sender"]), datetime.fromisoformat(found["at"]).astimezone(), dict(found["notice"])
+        )
     except FileNotFoundError:
         raise
     except (OSError, ValueError, TypeError, KeyError):

@@ -1,1 +1,1 @@
-"""The database, callers, the operation catalogue and the loops."""
+"""The foundations: configuration, the clock, errors, the database, operations and shared interfaces."""

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bellpull.base import failures
-from bellpull.base.clock import Clock, monotonic
-from bellpull.base.errors import Unavailable
-from bellpull.core.database import Database
+from bellpull.core import failures
+from bellpull.core.clock import Clock, monotonic
+from bellpull.core.db.database import Database
+from bellpull.core.errors import Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ STALE_SECONDS = 60.0
 AFTER_FAILURE = timedelta(seconds=1)
 
 
-class Pulse(NamedTuple):
+class LoopProgress(NamedTuple):
     advancing: bool
     # Since it last completed a step.
     seconds: float
@@ -38,7 +38,7 @@ class Loop(ABC):
     follows: str | None = None
     # Whoever drives the loop replaces these. One that is stepped by hand, as in a simulation, has no pulse.
     advancing: Callable[[], bool] = staticmethod(lambda: False)
-    pulse: Callable[[], Pulse | None] = staticmethod(lambda: None)
+    pulse: Callable[[], LoopProgress | None] = staticmethod(lambda: None)
 
     @abstractmethod
     def step(self, now: datetime) -> datetime | None:
@@ -55,7 +55,7 @@ def earliest(moments: Iterable[datetime | None]) -> datetime | None:
     return min((moment for moment in moments if moment is not None), default=None)
 
 
-class Runner:
+class LoopRunner:
     """Gives each loop a thread of its own, so that one which is stuck delays no other."""
 
     def __init__(self, loops: Sequence[Loop], database: Database, clock: Clock) -> None:
@@ -101,9 +101,9 @@ class _LoopThread(threading.Thread):
         trying, allowed = self._trying, within if self._trouble else max(within, self._loop.step_seconds)
         return self.is_alive() and (trying is None or monotonic() - trying < allowed)
 
-    def _pulse(self) -> Pulse:
+    def _pulse(self) -> LoopProgress:
         trouble = self._trouble if self.is_alive() else "its thread has ended"
-        return Pulse(self.fresh(STALE_SECONDS), monotonic() - self._stepped, trouble)
+        return LoopProgress(self.fresh(STALE_SECONDS), monotonic() - self._stepped, trouble)
 
     def hear(self, hints: set[str]) -> None:
         if self._loop.follows in hints:

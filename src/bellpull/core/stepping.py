@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bellpull.base.clock import VirtualClock
-from bellpull.core.database import Database
+from bellpull.core.clock import VirtualClock
+from bellpull.core.db.database import Database
 from bellpull.core.loops import Loop, earliest
 
 

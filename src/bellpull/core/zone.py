@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from tzlocal import get_localzone_name
 
-from bellpull.core.database import Tx
-from bellpull.core.documents import Document
+from bellpull.core.db.database import Tx
+from bellpull.core.db.stored_state import StoredState
 
 DateOrder = Literal["mdy", "dmy"]
 
 
-class ZoneChoice(Document):
+class ZoneChoice(StoredState):
     stored_as = "zone"
 
     # None until the owner confirms one.

@@ -4,14 +4,14 @@ import re
 import unicodedata
 from datetime import datetime
 
-from bellpull.base.masking import mask
-from bellpull.base.terminal import cut
 from bellpull.core.callers import Role
-from bellpull.core.database import Tx
+from bellpull.core.db.database import Tx
+from bellpull.core.text.display import cut
+from bellpull.core.text.masking import mask
 from bellpull.decisions.kinds import ActionKind
-from bellpull.decisions.model import Decision, Risk
+from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
-from bellpull.notices.model import Draft, NoticeClass
+from bellpull.notices.models import NoticeClass, NoticeDraft
 
 # Letters and marks that draw nothing, beside the control and format characters.
 _BLANKS = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
@@ -34,7 +34,7 @@ def put_to_owner(tx: Tx, decision: Decision, kind: ActionKind | None, now: datet
         text, buttons = _question(decision), [*buttons, *dismiss]
     else:
         text, buttons = _action(decision, kind), [("Approve", "approve"), ("Reject", "reject")]
-    card = Draft(
+    card = NoticeDraft(
         source=decision.source,
         session=decision.session,
         notice_class=NoticeClass.DECISION,

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from bellpull.base import limits
-from bellpull.core.fields import Arguments, Text
+from bellpull.core import limits
+from bellpull.core.operations.fields import Arguments, Text
 from bellpull.decisions.kinds import ActionKind
-from bellpull.decisions.model import Decision, Json, as_text
+from bellpull.decisions.models import Decision, Json, as_text
 
 
 def _fits_on_a_card(arguments: Json) -> Json:

@@ -3,18 +3,17 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from bellpull.base.errors import BellpullError
+from bellpull.agent.chat.conversations import CHAT
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
+from bellpull.agent.turns.models import APPROVED, MAYBE_DONE, Turn, TurnFailure, TurnState, unmarked
+from bellpull.agent.turns.tables import turns
 from bellpull.core.callers import BELLPULL
-from bellpull.core.database import Tx
-from bellpull.decisions.model import QUESTION, Decision, State
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import BellpullError
+from bellpull.decisions.models import QUESTION, Decision, DecisionState
 from bellpull.notices import ledger
-from bellpull.notices.model import Draft, NoticeClass
-from bellpull.turns import queue
-from bellpull.turns.conversations import CHAT
-from bellpull.turns.model import APPROVED, MAYBE_DONE, Failure, Turn, unmarked
-from bellpull.turns.model import State as TurnState
-from bellpull.turns.purposes import Ask, Audience, Ending, Plan, Purpose, Replies, as_data
-from bellpull.turns.tables import turns
+from bellpull.notices.models import NoticeClass, NoticeDraft
 
 TRIES = 3
 RETRY = timedelta(minutes=5)
@@ -40,7 +39,7 @@ def start(tx: Tx, decision: Decision, now: datetime) -> None:
         "follow_up": True,
         "decision": decision.id,
         "task": task,
-        APPROVED: decision.state in (State.APPROVED, State.EDITED),
+        APPROVED: decision.state in (DecisionState.APPROVED, DecisionState.EDITED),
     }
     # Under a job's subject, the job's next run would take its place and the answer would be lost.
     origin = asker.subject if asker.target else decision.id, asker.target, asker.conversation
@@ -61,13 +60,13 @@ def drop_unneeded(tx: Tx, reader: int, decision_ids: list[str], now: datetime) -
 
 
 def _wording(decision: Decision, task: str) -> str:
-    if decision.state is State.ANSWERED:
+    if decision.state is DecisionState.ANSWERED:
         news = f"answered your question {decision.id}: {decision.choice}"
-    elif decision.state is State.REJECTED:
+    elif decision.state is DecisionState.REJECTED:
         news = f"{'dismissed' if decision.kind == QUESTION else 'rejected'} your {decision.id}."
-    elif decision.state is State.APPROVED:
+    elif decision.state is DecisionState.APPROVED:
         news = f"approved your {decision.id}, so it is now for you to do what its payload describes."
-    elif decision.state is State.EDITED:
+    elif decision.state is DecisionState.EDITED:
         news = f"changed your {decision.id}. Do not do what you proposed: do only their version, in `result.payload`."
     else:
         news = f"approved your {decision.id}, and it has ended as `{decision.state}`. Do not propose it again."
@@ -75,30 +74,30 @@ def _wording(decision: Decision, task: str) -> str:
     blocks = [
         f"The owner has {news}",
         decision.note and f"Their note: {decision.note}",
-        "They edited the payload first." if decision.drafted and decision.state is not State.EDITED else None,
+        "They edited the payload first." if decision.drafted and decision.state is not DecisionState.EDITED else None,
         as_data(decision.id, {name: value for name in shown if (value := getattr(decision, name))}),
         task and f"You asked while you were working on this:\n{task}",
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-class FollowUp(Purpose):
+class FollowUpTurn(TurnKind):
     """Has all the limits of the original purpose, but does not plan or conclude its work a second time."""
 
     # The owner's answer must not be lost to a spent budget.
     patient = True
 
-    def __init__(self, original: Purpose, replies: Replies) -> None:
+    def __init__(self, original: TurnKind, replies: Replies) -> None:
         self._original = original
         self._replies = replies
         limits = ("lane", "audience", "prompted", "tools", "reports", "seconds")
         vars(self).update({name: getattr(original, name) for name in limits}, name=original.name + _SUFFIX)
 
-    def plan(self, turn: Turn, now: datetime) -> Plan:
+    def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         where = "Your reply is sent as it stands." if turn.conversation else "Nobody reads your reply."
         if turn.conversation and self.audience is Audience.STRANGERS:
             where += " It goes to the person who asked you, not to the owner: tell them the answer, in their language."
-        return Plan(Ask(f"{_INSTRUCTIONS} {where}", turn.text))
+        return TurnPlan(Prompt(f"{_INSTRUCTIONS} {where}", turn.text))
 
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:
         self._original.admit(tx, turn, operation, args)
@@ -106,16 +105,16 @@ class FollowUp(Purpose):
     def refused(self, tx: Tx, turn: Turn, operation: str, refusal: BellpullError) -> None:
         self._original.refused(tx, turn, operation, refusal)
 
-    def conclude(self, tx: Tx, turn: Turn, ending: Ending, now: datetime) -> str | None:
+    def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
         if ending.failure is None:
             if reply := unmarked(ending.reply):
                 self._replies.send(tx, turn, reply, now, ending.effects)
             return None
         begun = turn.may_have_acted or any(effect.applied for effect in ending.effects)
-        if not begun and ending.failure is not Failure.NO_AGENT and turn.attempt < TRIES:
+        if not begun and ending.failure is not TurnFailure.NO_AGENT and turn.attempt < TRIES:
             queue.again(tx, turn, now, now + RETRY)
             return "It will be tried again."
         text = f"The agent did not finish acting on your answer to {turn.details['decision']}: {ending.cause}."
         text += f" {MAYBE_DONE}" * turn.may_have_acted
-        ledger.accept(tx, Draft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="failed", text=text), now)
+        ledger.accept(tx, NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="failed", text=text), now)
         return None

@@ -10,12 +10,12 @@ from typing import Any, ClassVar
 from pydantic import ValidationError
 from sqlalchemy import func, select
 
-from bellpull.base.errors import Invalid
-from bellpull.base.sections.github import ActionConfig
-from bellpull.core.database import Tx
-from bellpull.core.fields import Arguments
+from bellpull.core.config.github import ActionConfig
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import Invalid
 from bellpull.core.operations import Call, refusal_of
-from bellpull.decisions.model import RESERVING, Decision, Json, Risk, State
+from bellpull.core.operations.fields import Arguments
+from bellpull.decisions.models import RESERVING, Decision, DecisionState, Json, Risk
 from bellpull.decisions.tables import decisions
 
 ALLOWANCE_WINDOW = timedelta(hours=24)
@@ -34,14 +34,14 @@ class Assessment:
 
 
 @dataclass(frozen=True)
-class Done:
+class ActionDone:
     result: Json
     # This was one step, and another follows.
     more: bool = False
 
 
 @dataclass(frozen=True)
-class Later:
+class ActionDeferred:
     """Nothing happened, and it may work another time."""
 
     cause: str
@@ -49,7 +49,7 @@ class Later:
 
 
 @dataclass(frozen=True)
-class Stopped:
+class ActionStopped:
     """Nothing happened, and nothing will."""
 
     cause: str
@@ -58,7 +58,7 @@ class Stopped:
 
 
 @dataclass(frozen=True)
-class InDoubt:
+class ActionInDoubt:
     cause: str
 
 
@@ -99,7 +99,7 @@ class ActionKind(ABC):
             return "Automatic posting is switched off."
         recent = decisions.c.attempted_at > now - ALLOWANCE_WINDOW
         # A proposal also counts those that are about to go; an attempt, only those that have gone.
-        counted = recent if besides else recent | (decisions.c.state == State.APPROVED)
+        counted = recent if besides else recent | (decisions.c.state == DecisionState.APPROVED)
         same = decisions.c.kind == self.name, decisions.c.automatic, decisions.c.state.in_(RESERVING)
         used = tx.execute(select(func.count()).where(*same, counted, decisions.c.seq != besides)).scalar_one()
         limit = self.autonomy.daily_limit
@@ -114,26 +114,26 @@ class ExecutedKind(ActionKind):
         """Why an open card no longer makes sense, if that can be seen now."""
 
     @abstractmethod
-    def inspect(self, decision: Decision) -> Done | Later | Stopped | None:
-        """The checks again, just before acting. None lets it go ahead; `Done` means that it is found done."""
+    def inspect(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | None:
+        """The checks again, just before acting. None lets it go ahead; `ActionDone` means that it is found done."""
 
     @abstractmethod
-    def reserve(self, tx: Tx, decision: Decision, now: datetime) -> Later | Stopped | None:
+    def reserve(self, tx: Tx, decision: Decision, now: datetime) -> ActionDeferred | ActionStopped | None:
         """The checks against bellpull's own records, in the transaction that commits `executing`."""
 
     @abstractmethod
-    def perform(self, decision: Decision) -> Done | Later | Stopped | InDoubt:
+    def perform(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | ActionInDoubt:
         """Make exactly one write."""
 
     @abstractmethod
-    def verify(self, decision: Decision) -> Done | None:
+    def verify(self, decision: Decision) -> ActionDone | None:
         """Look for the effect of a write that is in doubt. Only reads."""
 
     def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
         """Follow its being executed, in the same transaction."""
 
 
-class Kinds:
+class ActionKinds:
     def __init__(self, kinds: Sequence[ActionKind]) -> None:
         self.by_name = {kind.name: kind for kind in kinds}
 

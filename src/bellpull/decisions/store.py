@@ -5,16 +5,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, insert, select, update
 
-from bellpull.core.database import Tx
+from bellpull.core.db.cleanup import delete_batch
+from bellpull.core.db.database import Tx
 from bellpull.core.ids import number_of
-from bellpull.core.sweeping import delete_batch
 from bellpull.decisions import follow_ups
-from bellpull.decisions.model import DECISIONS, MOVES, Decision, State
+from bellpull.decisions.models import DECISIONS, MOVES, Decision, DecisionState
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
 from bellpull.notices import deliveries, ledger
 from bellpull.notices.cards import close_card
 
-UNDER_WAY = (State.OPEN, State.APPROVED, State.EXECUTING)
+UNDER_WAY = (DecisionState.OPEN, DecisionState.APPROVED, DecisionState.EXECUTING)
 
 
 def load(tx: Tx, query: Executable) -> list[Decision]:
@@ -46,20 +46,20 @@ def change(tx: Tx, decision: Decision, **fields: Any) -> Decision:
     return decision._replace(**fields)
 
 
-def move(tx: Tx, decision: Decision, state: State, now: datetime, sentence: str, **fields: Any) -> Decision:
+def move(tx: Tx, decision: Decision, state: DecisionState, now: datetime, sentence: str, **fields: Any) -> Decision:
     """`sentence` goes into its story, and onto its card where that was sent."""
     if state not in MOVES.get(decision.state, ()):
         raise RuntimeError(f"{decision.id} cannot go from {decision.state} to {state}")
     usual = {"due_at": None, "ended_at": None if state in UNDER_WAY else now}
     moved = change(tx, decision, state=state, **usual | fields)
     tell(tx, moved, now, sentence)
-    if decision.state is State.OPEN:
-        answered = state not in (State.LAPSED, State.EXPIRED)
-        expired = moved.summary if state is State.EXPIRED else None
+    if decision.state is DecisionState.OPEN:
+        answered = state not in (DecisionState.LAPSED, DecisionState.EXPIRED)
+        expired = moved.summary if state is DecisionState.EXPIRED else None
         close_card(tx, moved.id, now, sentence, answered=answered, expired=expired)
     else:
         ledger.withdraw(tx, moved.id, now, sentence)
-    if moved.carded and state not in (State.OPEN, State.EXECUTING):
+    if moved.carded and state not in (DecisionState.OPEN, DecisionState.EXECUTING):
         deliveries.amend(tx, moved.id, sentence, now)
     if moved.ended_at:
         follow_ups.start(tx, moved, now)
@@ -67,7 +67,7 @@ def move(tx: Tx, decision: Decision, state: State, now: datetime, sentence: str,
 
 
 def lapse(tx: Tx, decision: Decision, now: datetime, why: str, **fields: Any) -> Decision:
-    return move(tx, decision, State.LAPSED, now, f"Lapsed: {why}.", result={"reason": why}, **fields)
+    return move(tx, decision, DecisionState.LAPSED, now, f"Lapsed: {why}.", result={"reason": why}, **fields)
 
 
 def tell(tx: Tx, decision: Decision, now: datetime, sentence: str) -> None:
@@ -84,5 +84,5 @@ def last_word(tx: Tx, decision: Decision) -> str:
 
 def sweep(tx: Tx, before: datetime, batch: int) -> int:
     """An unknown one is kept, since it still reserves its target."""
-    ended = decisions.c.created_at < before, decisions.c.ended_at < before, decisions.c.state != State.UNKNOWN
+    ended = decisions.c.created_at < before, decisions.c.ended_at < before, decisions.c.state != DecisionState.UNKNOWN
     return delete_batch(tx, decisions.c.seq, batch, *ended)

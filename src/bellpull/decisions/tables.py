@@ -3,14 +3,14 @@
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select
 
 from bellpull.core.callers import Role
-from bellpull.core.tables import Instant, Named, Serial, metadata, sparse_index
-from bellpull.decisions.model import Decision, Risk, State
+from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
+from bellpull.decisions.models import Decision, DecisionState, Risk
 
 decisions = Table(
     "decisions",
     metadata,
     Column("seq", Serial, primary_key=True),
-    Column("state", Named(State), nullable=False),
+    Column("state", Named(DecisionState), nullable=False),
     Column("role", Named(Role), nullable=False),
     Column("risk", Named(Risk), nullable=False),
     *(Column(name, Text, nullable=False) for name in ("kind", "source", "summary", "marker")),
@@ -37,7 +37,7 @@ transitions = Table(
     Column("seq", Serial, primary_key=True),
     Column("decision_seq", Serial, ForeignKey("decisions.seq", ondelete="CASCADE"), nullable=False),
     Column("at", Instant, nullable=False),
-    Column("state", Named(State), nullable=False),
+    Column("state", Named(DecisionState), nullable=False),
     Column("sentence", Text, nullable=False),
     Index("transitions_by_decision", "decision_seq"),
 )

@@ -1,1 +1,1 @@
-"""Notices: accepted into the ledger, routed, gathered into digests and sent through the outbox."""
+"""Notices: stores them, decides when each may leave, gathers digests and sends them through the channels."""

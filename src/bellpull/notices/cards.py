@@ -4,9 +4,9 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, update
 
-from bellpull.core.database import Tx
+from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
-from bellpull.notices.model import CARD, HOLDS, Draft, Notice, NoticeClass, Shape
+from bellpull.notices.models import CARD, HOLDS, Notice, NoticeClass, NoticeDraft, NoticeShape
 from bellpull.notices.tables import IS_CARD, IS_HELD_BY_CARD_CAP, notices
 
 _SETTLE = update(notices).where(notices.c.subject == bindparam("about"), IS_CARD, notices.c.settled_at.is_(None))
@@ -32,12 +32,12 @@ def close_card(
             ledger.accept(tx, _missed(card, expired), now)
 
 
-def _missed(card: Notice, summary: str) -> Draft:
-    return Draft(
+def _missed(card: Notice, summary: str) -> NoticeDraft:
+    return NoticeDraft(
         source=card.source,
         session=card.session,
         notice_class=NoticeClass.LOW,
-        shape=Shape.LINE,
+        shape=NoticeShape.LINE,
         kind=CARD,
         subject=card.subject,
         text=f"Expired before it reached you ({card.subject}): {summary}",

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from sqlalchemy import delete, insert, select, update
 
-from bellpull.channels.contract import Message
-from bellpull.core.database import Tx
+from bellpull.core.db.database import Tx
+from bellpull.core.interfaces.channel import Message
 from bellpull.notices.tables import amendments, deliveries
 
 # The hint that a sent message should be edited.

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from bellpull.base.masking import mask
-from bellpull.base.terminal import cut
-from bellpull.base.timetext import show_moment
-from bellpull.channels.contract import Button, Message, NoticeRef
 from bellpull.core.callers import OWNERS_OWN
-from bellpull.notices.model import Notice, NoticeClass, Shape
+from bellpull.core.interfaces.channel import Button, Message, NoticeRef
+from bellpull.core.text.display import cut
+from bellpull.core.text.masking import mask
+from bellpull.core.text.times import show_moment
+from bellpull.notices.models import Notice, NoticeClass, NoticeShape
 from bellpull.notices.routing import Route
 
 LINES = 10
@@ -22,7 +22,7 @@ NAMED_CARDS = 500
 LATE = timedelta(minutes=1)
 
 
-class Parcel(NamedTuple):
+class NoticeBatch(NamedTuple):
     """Notices that are free to leave together, each with its route."""
 
     routed: Sequence[tuple[Notice, Route]]
@@ -42,7 +42,7 @@ class Parcel(NamedTuple):
     @property
     def only_counted(self) -> set[int]:
         """The numbers of the members that the message does not show."""
-        is_digest = len(self.routed) > LINES and self.routed[0][0].shape is not Shape.RING
+        is_digest = len(self.routed) > LINES and self.routed[0][0].shape is not NoticeShape.RING
         return _without_line(self.routed, _lines(self.routed))[1] if is_digest else set()
 
     def compose(self, now: datetime, zone: tzinfo, purpose: str = "") -> Message:
@@ -51,7 +51,7 @@ class Parcel(NamedTuple):
         identity = " ".join(f"{notice.seq} {notice.created_at.isoformat()}" for notice in members)
         # Ids that rise keep the indexes' writes in one place.
         message_id = f"msg_{members[0].seq:08x}{hashlib.sha256(f'{purpose} {identity}'.encode()).hexdigest()[:16]}"
-        if members[0].shape is Shape.RING:
+        if members[0].shape is NoticeShape.RING:
             title, text = None, _rings(members, now, zone)
         elif len(members) == 1:
             title, text = members[0].title, _introduced(_dated_origin(members[0], now, zone), members[0].text)
@@ -81,7 +81,7 @@ def _origin(notice: Notice) -> str:
 
 def _dated_origin(notice: Notice, now: datetime, zone: tzinfo) -> str:
     """The source, and when the notice was written if it waited in the spool."""
-    if notice.shape is Shape.LINE and notice.meant_for and notice.created_at - notice.meant_for >= LATE:
+    if notice.shape is NoticeShape.LINE and notice.meant_for and notice.created_at - notice.meant_for >= LATE:
         return f"{_origin(notice)} (late, from {show_moment(notice.meant_for, now, zone)})"
     return _origin(notice)
 

@@ -6,14 +6,14 @@ from enum import Enum, auto
 
 from sqlalchemy import Integer, bindparam, exists, func, select
 
-from bellpull.base.clock import SKEW
-from bellpull.core.database import Tx
-from bellpull.core.jumps import recent_jump
+from bellpull.core.clock import SKEW
+from bellpull.core.clock_jumps import recent_jump
+from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
-from bellpull.notices.model import CARD, Notice, NoticeClass, Reason
+from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
+from bellpull.notices.models import CARD, Notice, NoticeClass, Reason
 from bellpull.notices.pacing import Floods, Pacing, Season
-from bellpull.notices.places import CAP_WINDOW, CARD_PASSES, Card, CardPlaces
-from bellpull.notices.routing import URGENT_PASSES, Facts
+from bellpull.notices.routing import URGENT_PASSES, RoutingFacts
 from bellpull.notices.rules import OwnerRule
 from bellpull.notices.tables import (
     IS_ASKED_URGENT,
@@ -30,7 +30,7 @@ from bellpull.notices.tables import (
 MOST_COUNTED = 100
 
 
-class Purpose(Enum):
+class FactsScope(Enum):
     # Notices that are ahead in the queue count as gone already, so that a burst gets true receipts.
     ARRIVAL = auto()
     SENDING = auto()
@@ -95,7 +95,9 @@ _UNANSWERED = _CARDS.where(*_SENT_LATELY, ~notices.c.answered).union_all(
 _RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(rules.c.in_force)
 
 
-def facts_for(tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpose = Purpose.SENDING) -> Facts:
+def facts_for(
+    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: FactsScope = FactsScope.SENDING
+) -> RoutingFacts:
     pacing = Pacing.load(tx)
     classes = {notice.notice_class for notice in subjects} - {NoticeClass.LOW}
     if any(notice.shape.capped_when_low for notice in subjects):
@@ -107,14 +109,14 @@ def facts_for(tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpos
     caps = {each: cap for each in classes if (cap := pacing.cap(each))}
     card_cap = caps.pop(NoticeClass.DECISION, None)
     counted = {each: _counted(tx, each, cap + URGENT_PASSES, now, purpose) for each, cap in caps.items()}
-    if card_cap and purpose is Purpose.PREVIEW:
+    if card_cap and purpose is FactsScope.PREVIEW:
         counted[NoticeClass.DECISION] = _counted(tx, NoticeClass.DECISION, card_cap + CARD_PASSES, now, purpose)
     first_urgent, urgent_passes = {}, 0
     if NoticeClass.URGENT in caps and (excess := len(counted[NoticeClass.URGENT]) - caps[NoticeClass.URGENT]) >= 0:
         first_urgent = _first_urgent(tx, subjects, now)
-        urgent_passes = excess if purpose is Purpose.PREVIEW else _urgent_passes(tx, now, purpose)
-    dealt_again = {notice.seq for notice in subjects if not notice.message_id} if purpose is Purpose.AFRESH else ()
-    return Facts(
+        urgent_passes = excess if purpose is FactsScope.PREVIEW else _urgent_passes(tx, now, purpose)
+    dealt_again = {notice.seq for notice in subjects if not notice.message_id} if purpose is FactsScope.AFRESH else ()
+    return RoutingFacts(
         now=now,
         zone=owner_zone(tx),
         pacing=pacing,
@@ -151,39 +153,39 @@ def _first_urgent(tx: Tx, subjects: Sequence[Notice], now: datetime) -> dict[str
     return {source: seq for source, seq in found.items() if seq}
 
 
-def _urgent_passes(tx: Tx, now: datetime, purpose: Purpose) -> int:
+def _urgent_passes(tx: Tx, now: datetime, purpose: FactsScope) -> int:
     rows = tx.execute(_PASSES, _last_hour(now, notice_class=NoticeClass.URGENT)).all()
-    ahead = sum(not (row.message_id or row.gathered) for row in rows) if purpose is Purpose.ARRIVAL else 0
+    ahead = sum(not (row.message_id or row.gathered) for row in rows) if purpose is FactsScope.ARRIVAL else 0
     return ahead + len({row.message_id for row in rows if row.message_id})
 
 
-def _unanswered(tx: Tx, now: datetime, but: Collection[int]) -> list[Card]:
+def _unanswered(tx: Tx, now: datetime, but: Collection[int]) -> list[CountedCard]:
     rows = tx.execute(_UNANSWERED, _last_hour(now, notice_class=NoticeClass.DECISION))
     return [
-        Card(row.seq, row.source, row.session, row.sent_at or now, row.passed_cap, row.is_open)
+        CountedCard(row.seq, row.source, row.session, row.sent_at or now, row.passed_cap, row.is_open)
         for row in rows
         if row.seq not in but
     ]
 
 
-def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, purpose: Purpose) -> list[datetime]:
+def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, purpose: FactsScope) -> list[datetime]:
     of_class = {"notice_class": notice_class}
     under_way = tx.execute(_OPEN, of_class).scalar_one()
-    if purpose is Purpose.ARRIVAL:
+    if purpose is FactsScope.ARRIVAL:
         under_way += tx.execute(_AHEAD, of_class).scalar_one()
     closed = tx.execute(
-        _CLOSED if purpose is Purpose.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
+        _CLOSED if purpose is FactsScope.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
     ).scalars()
     return sorted([*[now] * under_way, *closed], reverse=True)
 
 
 def _carried(
-    tx: Tx, sessions: Iterable[tuple[str, str]], window: timedelta, now: datetime, purpose: Purpose
+    tx: Tx, sessions: Iterable[tuple[str, str]], window: timedelta, now: datetime, purpose: FactsScope
 ) -> dict[tuple[str, str], datetime]:
     carried = {}
     for source, session in sessions if window else ():
         which = {"source": source, "session": session, "notice_class": NoticeClass.NORMAL}
-        if purpose is Purpose.ARRIVAL and tx.execute(_ABOUT_TO_BE_CARRIED, which).first():
+        if purpose is FactsScope.ARRIVAL and tx.execute(_ABOUT_TO_BE_CARRIED, which).first():
             carried[source, session] = now
         elif last := tx.execute(_CARRIED, which | {"after": now - window, "latest": now + SKEW}).scalar():
             carried[source, session] = last

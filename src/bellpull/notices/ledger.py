@@ -6,17 +6,28 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, Integer, bindparam, delete, func, insert, select, update
 
-from bellpull.base.clock import SKEW
 from bellpull.core.callers import BELLPULL
-from bellpull.core.database import Tx
+from bellpull.core.clock import SKEW
+from bellpull.core.db.cleanup import delete_batch
+from bellpull.core.db.database import Tx
 from bellpull.core.loops import earliest
-from bellpull.core.sweeping import delete_batch
 from bellpull.notices import repeats
-from bellpull.notices.facts import Purpose, facts_for, share_of
-from bellpull.notices.model import HOLDS, OUTBOX, SPEECH, UNSENT, Draft, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.facts import FactsScope, facts_for, share_of
+from bellpull.notices.fair_order import route_in_turn
+from bellpull.notices.models import (
+    HOLDS,
+    OUTBOX,
+    SPEECH,
+    UNSENT,
+    Notice,
+    NoticeClass,
+    NoticeDraft,
+    NoticeShape,
+    NoticeStatus,
+    Reason,
+)
 from bellpull.notices.routing import Route, route
 from bellpull.notices.tables import IS_UNSENT, NOTICES, amendments, events, messages, notices, recordings
-from bellpull.notices.turns import route_in_turn
 
 _PAST_URGENT_CAP = "The hour's urgent messages were used up, so it is a normal notice."
 _MUTED = "A rule has muted it since it came, so it is left for the next digest."
@@ -53,28 +64,30 @@ def count_unsent(tx: Tx, source: str) -> int:
     return tx.execute(_COUNT_UNSENT, {"source": source}).scalar_one()  # type: ignore[no-any-return]
 
 
-def find_original(tx: Tx, draft: Draft, now: datetime) -> Notice | None:
+def find_original(tx: Tx, draft: NoticeDraft, now: datetime) -> Notice | None:
     """The notice of which this draft is only a retry."""
     seq = repeats.retried(tx, draft, now)
     return get(tx, seq) if seq else None
 
 
-def accept(tx: Tx, draft: Draft, now: datetime, *, outage: str | None = None, remark: str | None = None) -> Notice:
+def accept(
+    tx: Tx, draft: NoticeDraft, now: datetime, *, outage: str | None = None, remark: str | None = None
+) -> Notice:
     """Store a notice and route it for the first time.
 
     `outage` says why no channel can take it just now, and `remark` is added to the first line of its story.
     """
     stale = load(tx, _STALE, {"source": draft.source, "topic": draft.topic}) if draft.topic else []
-    stale = [notice._replace(status=Status.WITHDRAWN, reason=Reason.SUPERSEDED, until=None) for notice in stale]
+    stale = [notice._replace(status=NoticeStatus.WITHDRAWN, reason=Reason.SUPERSEDED, until=None) for notice in stale]
     _write(tx, stale)
     notice, detail = unrouted(draft, now), None
     if repeats.is_nagging(tx, draft, now):
         notice, detail = notice._replace(notice_class=NoticeClass.NORMAL), _NAGGING
     if draft.notice_class is NoticeClass.DECISION:
         reroute_due(tx, now)  # Or it would take a place that has just come free for a card that waits.
-    chosen = route(notice, facts_for(tx, [notice], now, Purpose.ARRIVAL))
+    chosen = route(notice, facts_for(tx, [notice], now, FactsScope.ARRIVAL))
     notice, detail = _following(notice, chosen, now), _PAST_URGENT_CAP if chosen.demoted else detail
-    if outage and notice.status is Status.QUEUED:
+    if outage and notice.status is NoticeStatus.QUEUED:
         notice, detail = (
             notice._replace(gathered=True, reason=Reason.CHANNEL_FAILING),
             f"{detail or ''} {outage}".strip(),
@@ -84,7 +97,7 @@ def accept(tx: Tx, draft: Draft, now: datetime, *, outage: str | None = None, re
     return notice
 
 
-def accept_all(tx: Tx, drafts: Sequence[Draft], now: datetime) -> list[Notice]:
+def accept_all(tx: Tx, drafts: Sequence[NoticeDraft], now: datetime) -> list[Notice]:
     """Like `accept`, for many notices that have no topic and no cap, and so do not bear on each other."""
     fresh = [unrouted(draft, now) for draft in drafts]
     facts = facts_for(tx, fresh, now)
@@ -93,12 +106,12 @@ def accept_all(tx: Tx, drafts: Sequence[Draft], now: datetime) -> list[Notice]:
 
 def raise_alarm(tx: Tx, text: str, now: datetime, subject: str | None = None) -> Notice:
     """Tell the owner, in bellpull's own name, that something is wrong. With a `subject` it can be withdrawn."""
-    alarm = Draft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=subject, text=text)
+    alarm = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=subject, text=text)
     return accept(tx, alarm, now)
 
 
 def _store(
-    tx: Tx, drafts: Sequence[Draft], routed: Sequence[Notice], now: datetime, detail: str | None
+    tx: Tx, drafts: Sequence[NoticeDraft], routed: Sequence[Notice], now: datetime, detail: str | None
 ) -> list[Notice]:
     rows = [
         vars(draft)
@@ -116,7 +129,7 @@ def _store(
 
 
 def reroute(
-    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: Purpose = Purpose.SENDING
+    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: FactsScope = FactsScope.SENDING
 ) -> list[tuple[Notice, Route]]:
     """Route unsent notices again, store what changed, and return each as it now is."""
     if not subjects:
@@ -145,7 +158,7 @@ def reroute_due(tx: Tx, now: datetime) -> None:
 
 
 def reroute_all(tx: Tx, now: datetime, *conditions: ColumnElement[bool]) -> None:
-    reroute(tx, load(tx, NOTICES.where(IS_UNSENT, *conditions)), now, Purpose.AFRESH)
+    reroute(tx, load(tx, NOTICES.where(IS_UNSENT, *conditions)), now, FactsScope.AFRESH)
 
 
 def defer(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None = None) -> None:
@@ -167,7 +180,12 @@ def next_due(tx: Tx) -> datetime | None:
 
 
 def mark(
-    tx: Tx, subjects: Sequence[Notice], now: datetime, status: Status, reason: Reason | None, detail: str | None = None
+    tx: Tx,
+    subjects: Sequence[Notice],
+    now: datetime,
+    status: NoticeStatus,
+    reason: Reason | None,
+    detail: str | None = None,
 ) -> None:
     """Record something that happened to notices other than by routing."""
     marked = [notice._replace(status=status, reason=reason, until=None) for notice in subjects]
@@ -186,7 +204,7 @@ def unsent_about(tx: Tx, subject: str) -> list[Notice]:
 
 def withdraw(tx: Tx, subject: str, now: datetime, detail: str | None = None) -> None:
     """Take back what is still unsent about something that no longer holds."""
-    mark(tx, unsent_about(tx, subject), now, Status.WITHDRAWN, Reason.RESOLVED, detail)
+    mark(tx, unsent_about(tx, subject), now, NoticeStatus.WITHDRAWN, Reason.RESOLVED, detail)
 
 
 def sweep(tx: Tx, before: datetime, batch: int) -> int:
@@ -197,19 +215,26 @@ def sweep(tx: Tx, before: datetime, batch: int) -> int:
     )
 
 
-def unrouted(draft: Draft, now: datetime) -> Notice:
+def unrouted(draft: NoticeDraft, now: datetime) -> Notice:
     shared = {name: value for name, value in vars(draft).items() if name in Notice._fields}
     return Notice(
-        seq=0, created_at=now, gathered=False, status=Status.QUEUED, reason=None, until=None, message_id=None, **shared
+        seq=0,
+        created_at=now,
+        gathered=False,
+        status=NoticeStatus.QUEUED,
+        reason=None,
+        until=None,
+        message_id=None,
+        **shared,
     )
 
 
 def _following(notice: Notice, chosen: Route, now: datetime) -> Notice:
     notice = notice.deferred(now) if chosen.deferred else notice
-    still_queued = notice.status is Status.QUEUED and chosen.status is Status.QUEUED
+    still_queued = notice.status is NoticeStatus.QUEUED and chosen.status is NoticeStatus.QUEUED
     return notice._replace(
         notice_class=NoticeClass.NORMAL if chosen.demoted else notice.notice_class,
-        gathered=notice.gathered or chosen.status is Status.HELD,
+        gathered=notice.gathered or chosen.status is NoticeStatus.HELD,
         status=chosen.status,
         # A queued notice's reason is the outbox's to give.
         reason=notice.reason if still_queued else chosen.reason,
@@ -249,11 +274,11 @@ def _write(tx: Tx, changed: Sequence[Notice]) -> None:
 
 
 def _hint(tx: Tx, changed: Sequence[Notice]) -> None:
-    if any(notice.status is Status.QUEUED or notice.message_id for notice in changed):
+    if any(notice.status is NoticeStatus.QUEUED or notice.message_id for notice in changed):
         tx.hint(OUTBOX)
     if any(notice.until or notice.expires_at for notice in changed):
         tx.hint(HOLDS)
-    if any(notice.shape is Shape.VOICE for notice in changed):
+    if any(notice.shape is NoticeShape.VOICE for notice in changed):
         tx.hint(SPEECH)
 
 

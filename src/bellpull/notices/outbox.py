@@ -11,13 +11,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, delete, insert, select, update
 
-from bellpull.channels.contract import Message, Outcome, Verdict
-from bellpull.core.database import Tx
+from bellpull.core.db.database import Tx
+from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.zone import owner_zone
-from bellpull.notices import deliveries, ledger, queue, recordings, setbacks, troubles
-from bellpull.notices.digests import Parcel, as_message
-from bellpull.notices.lineup import Lineup
-from bellpull.notices.model import OUTBOX, UNSENT, Notice, Reason, Shape, Status
+from bellpull.notices import channel_failures, deliveries, ledger, queue, recordings, set_aside
+from bellpull.notices.active_channels import ActiveChannels
+from bellpull.notices.digests import NoticeBatch, as_message
+from bellpull.notices.models import OUTBOX, UNSENT, Notice, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.tables import NOTICES, Skip, messages, notices
 
 _OPEN = select(messages).where(messages.c.closed_at.is_(None))
@@ -64,7 +64,12 @@ def freeze(tx: Tx, row: Row[Any], now: datetime) -> None:
 
 
 def claim(
-    tx: Tx, lineup: Lineup, name: str, holder: str, frozen: list[Row[Any]], only: Sequence[ColumnElement[bool]] = ()
+    tx: Tx,
+    lineup: ActiveChannels,
+    name: str,
+    holder: str,
+    frozen: list[Row[Any]],
+    only: Sequence[ColumnElement[bool]] = (),
 ) -> Attempt | None:
     """Mark the next message for this channel as in flight, made of notices that meet the conditions in `only`.
 
@@ -75,10 +80,12 @@ def claim(
         if attempt := _resume(tx, lineup, row, name, holder, only):
             return attempt
     offered = queue.offer(name, lineup.ahead_of(name))
-    parcel = queue.next_parcel(tx, queue.Offer(*(each.where(*only) for each in offered)) if only else offered, now)
+    parcel = queue.next_parcel(
+        tx, queue.SendCandidate(*(each.where(*only) for each in offered)) if only else offered, now
+    )
     if parcel is None:
         return None
-    message, repeat = parcel.compose(now, owner_zone(tx)), setbacks.in_doubt(tx, parcel.members)
+    message, repeat = parcel.compose(now, owner_zone(tx)), set_aside.in_doubt(tx, parcel.members)
     tx.execute(_INSERT, new_row(message, parcel, name, now) | {"holder": holder, "preview": False, "uncertain": repeat})
     tx.execute_each(
         _JOIN,
@@ -92,20 +99,20 @@ def claim(
     return _voiced(tx, lineup, Attempt(name, holder, message, now, repeat=repeat), parcel.members[0])
 
 
-def _voiced(tx: Tx, lineup: Lineup, attempt: Attempt, first: Notice) -> Attempt:
-    if first.shape is not Shape.VOICE:
+def _voiced(tx: Tx, lineup: ActiveChannels, attempt: Attempt, first: Notice) -> Attempt:
+    if first.shape is not NoticeShape.VOICE:
         return attempt
     speech = recordings.speech_of(tx, first) if attempt.channel in lineup.playing else None
     return replace(attempt, message=replace(attempt.message, speech=speech), voice_note=first)
 
 
-def new_row(message: Message, parcel: Parcel, channel: str, now: datetime) -> dict[str, Any]:
+def new_row(message: Message, parcel: NoticeBatch, channel: str, now: datetime) -> dict[str, Any]:
     content = {"id": message.id, "notice_class": parcel.notice_class, "title": message.title, "text": message.text}
     return content | {"channel": channel, "parts_sent": 0, "uncertain": False, "tried_at": now}
 
 
 def _resume(
-    tx: Tx, lineup: Lineup, row: Row[Any], name: str, holder: str, only: Sequence[ColumnElement[bool]]
+    tx: Tx, lineup: ActiveChannels, row: Row[Any], name: str, holder: str, only: Sequence[ColumnElement[bool]]
 ) -> Attempt | None:
     now, members = lineup.now, _members(tx, row.id)
     routed = ledger.reroute(tx, [notice for notice in members if notice.status in UNSENT], now)
@@ -125,50 +132,50 @@ def _resume(
     part, repeat = (0, True) if moving else (row.parts_sent, row.uncertain)
     progress = {"channel": name, "parts_sent": part, "uncertain": repeat}
     tx.execute(_UPDATE, progress | {"message": row.id, "holder": holder, "tried_at": now})
-    message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=Parcel(free).silent)
+    message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=NoticeBatch(free).silent)
     return _voiced(tx, lineup, Attempt(name, holder, message, now, part, repeat), members[0])
 
 
-def record(tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome, *, last: bool) -> bool:
+def record(tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult, *, last: bool) -> bool:
     """Store how an attempt went. Returns False, and stores nothing, if the message is no longer this holder's."""
     now, message = lineup.now, {"message": attempt.message.id}
     changes: dict[str, Any] = {"holder": None}
-    refused_digest = outcome.verdict is Verdict.REJECTED and len(attempt.message.notices) > 1
+    refused_digest = outcome.verdict is SendStatus.REJECTED and len(attempt.message.notices) > 1
     # With no channel left to take it whole, its good notices must not fail along with a bad one.
     if refused_digest := refused_digest and attempt.channel in lineup.delivering[-1:]:
-        outcome = replace(outcome, verdict=Verdict.TEMPORARY)
-    if outcome.verdict is Verdict.SENT:
+        outcome = replace(outcome, verdict=SendStatus.TEMPORARY)
+    if outcome.verdict is SendStatus.SENT:
         changes |= {"parts_sent": attempt.part + 1, "uncertain": False, "closed_at": now if last else None}
-    elif outcome.verdict is Verdict.UNKNOWN:
+    elif outcome.verdict is SendStatus.UNKNOWN:
         changes |= {"uncertain": True}
-    elif outcome.verdict is Verdict.REJECTED and not attempt.message.speech:
+    elif outcome.verdict is SendStatus.REJECTED and not attempt.message.speech:
         changes |= {"channel": None}
     if not tx.execute(_STILL_MINE, changes | message | {"by": attempt.holder, "part": attempt.part}).rowcount:
         return False
-    members = [] if outcome.verdict is Verdict.SENT else _members(tx, attempt.message.id)
+    members = [] if outcome.verdict is SendStatus.SENT else _members(tx, attempt.message.id)
     suspect = outcome.may_be_the_message
-    excused = suspect and setbacks.excuses(tx, attempt.channel, members, rejected=refused_digest)
+    excused = suspect and set_aside.excuses(tx, attempt.channel, members, rejected=refused_digest)
     if suspect and attempt.trial:
-        troubles.note_failed_trial(tx, attempt.channel, now)
+        channel_failures.note_failed_trial(tx, attempt.channel, now)
     elif not excused:
-        troubles.note_outcome(tx, attempt.channel, outcome, attempt.began, now)
+        channel_failures.note_outcome(tx, attempt.channel, outcome, attempt.began, now)
     if outcome.receipt:
         deliveries.remember(tx, attempt.channel, outcome.receipt, attempt.message, attempt.part, now, last=last)
-    if attempt.voice_note and (last or outcome.verdict is not Verdict.SENT):
+    if attempt.voice_note and (last or outcome.verdict is not SendStatus.SENT):
         recordings.note_outcome(tx, attempt.voice_note, attempt.message, attempt.channel, outcome, now)
-    if outcome.verdict is not Verdict.SENT:
+    if outcome.verdict is not SendStatus.SENT:
         _record_failure(tx, lineup, attempt, outcome, members, excused=excused)
         return True
     if last:
         tx.execute(_UPDATE_MEMBERS, message | queue.sent(attempt.channel, now))
-    setbacks.note_success(tx, attempt.channel, attempt.message.id, now)
+    set_aside.note_success(tx, attempt.channel, attempt.message.id, now)
     return True
 
 
 def _record_failure(
-    tx: Tx, lineup: Lineup, attempt: Attempt, outcome: Outcome, members: list[Notice], *, excused: bool
+    tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult, members: list[Notice], *, excused: bool
 ) -> None:
-    now, name, unknown = lineup.now, attempt.channel, outcome.verdict is Verdict.UNKNOWN
+    now, name, unknown = lineup.now, attempt.channel, outcome.verdict is SendStatus.UNKNOWN
     detail = f"{attempt.channel}: {outcome.detail}."
     left = bool(attempt.part or attempt.repeat or unknown)
     thawed = left and outcome.may_be_the_message and _must_thaw(tx, attempt, members, excused=excused)
@@ -176,23 +183,23 @@ def _record_failure(
         _dissolve(tx, attempt, now, counts=unknown and not attempt.repeat and not attempt.part)
     if outcome.may_be_the_message:
         # Where some members are marked already, it was they that made the message a repeat.
-        doubt = unknown or (thawed and not setbacks.in_doubt(tx, members))
-        setbacks.note_failure(tx, name, members, now, excused=excused, doubt=doubt)
-    elif outcome.verdict is not Verdict.REJECTED and len(members) == 1:
-        setbacks.keep_aside(tx, name, members[0].seq, now)
-    if outcome.verdict is Verdict.REJECTED and attempt.message.speech:
+        doubt = unknown or (thawed and not set_aside.in_doubt(tx, members))
+        set_aside.note_failure(tx, name, members, now, excused=excused, doubt=doubt)
+    elif outcome.verdict is not SendStatus.REJECTED and len(members) == 1:
+        set_aside.keep_aside(tx, name, members[0].seq, now)
+    if outcome.verdict is SendStatus.REJECTED and attempt.message.speech:
         pass  # Only the audio was refused, and the same channel gets the text next.
-    elif outcome.verdict is Verdict.REJECTED:
-        queued = [notice for notice in members if notice.status is Status.QUEUED]
+    elif outcome.verdict is SendStatus.REJECTED:
+        queued = [notice for notice in members if notice.status is NoticeStatus.QUEUED]
         queue.skip(tx, queued, attempt.channel, Skip.REJECTED)
-        ledger.mark(tx, queued, now, Status.QUEUED, Reason.REJECTED, detail)
+        ledger.mark(tx, queued, now, NoticeStatus.QUEUED, Reason.REJECTED, detail)
         queue.settle_exhausted(tx, lineup)
     elif excused and len(members) == 1:
-        setbacks.set_aside(tx, lineup, name, members[0], outcome)
+        set_aside.set_aside(tx, lineup, name, members[0], outcome)
     else:
-        reason = Reason.UNCONFIRMED if outcome.verdict is Verdict.UNKNOWN else Reason.CHANNEL_FAILING
+        reason = Reason.UNCONFIRMED if outcome.verdict is SendStatus.UNKNOWN else Reason.CHANNEL_FAILING
         _note_failure(tx, members, now, reason, detail)
-        troubles.gather_queue(tx)
+        channel_failures.gather_queue(tx)
     _free_cap(tx, now)
     tx.hint(OUTBOX)
 
@@ -203,7 +210,7 @@ def _must_thaw(tx: Tx, attempt: Attempt, members: list[Notice], *, excused: bool
         return True  # One of its notices keeps the others from arriving.
     if attempt.part:
         return False
-    failed_before = members[0].seq in setbacks.on_channel(tx, attempt.channel)
+    failed_before = members[0].seq in set_aside.on_channel(tx, attempt.channel)
     # Frozen messages leave one by one and past the caps, so a long outage must not pile them up.
     return attempt.trial or excused or (len(members) > 1 and failed_before)
 
@@ -222,10 +229,10 @@ def _dissolve(tx: Tx, attempt: Attempt, now: datetime, *, counts: bool) -> None:
 def _note_failure(tx: Tx, members: list[Notice], now: datetime, reason: Reason, detail: str) -> None:
     """One line in each story for a run of failures, however long it lasts."""
     # Low notices that had joined a digest go on being held, unless it may have arrived.
-    statuses = UNSENT if reason is Reason.UNCONFIRMED else (Status.QUEUED,)
+    statuses = UNSENT if reason is Reason.UNCONFIRMED else (NoticeStatus.QUEUED,)
     kept = (reason, Reason.UNCONFIRMED, Reason.SET_ASIDE)
     fresh = [each for each in members if each.status in statuses and each.reason not in kept]
-    ledger.mark(tx, fresh, now, Status.QUEUED, reason, detail)
+    ledger.mark(tx, fresh, now, NoticeStatus.QUEUED, reason, detail)
 
 
 def _free_cap(tx: Tx, now: datetime) -> None:

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
-from bellpull.base.timetext import is_within, wall_instant
-from bellpull.core.documents import Document
-from bellpull.notices.model import Notice, NoticeClass
+from bellpull.core.db.stored_state import StoredState
+from bellpull.core.text.times import is_within, wall_instant
+from bellpull.notices.models import Notice, NoticeClass
 
 LONGEST_SNOOZE = timedelta(hours=24)
 # The hourly cap on low voice notes and jobs' outputs, which leave whole. A digest is never held by it.
@@ -53,7 +53,7 @@ class Snooze(BaseModel):
     until: datetime
 
 
-class Pacing(Document):
+class Pacing(StoredState):
     stored_as = "pacing"
 
     quiet_hours: QuietHours | None = QuietHours(start=time(23), end=time(8))
@@ -108,7 +108,7 @@ class Flood(BaseModel):
         return ring.created_at <= self.next_at <= now + self.LONGEST_GAP
 
 
-class Floods(Document):
+class Floods(StoredState):
     stored_as = "reminder floods"
 
     by_source: dict[str, Flood] = {}  # noqa: RUF012 - pydantic copies it
@@ -124,7 +124,7 @@ DEFAULT_ENTRY_NOTE = (
 )
 
 
-class Season(Document):
+class Season(StoredState):
     stored_as = "season"
 
     since: datetime | None = None

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, or_, select, update
 
-from bellpull.base import limits
+from bellpull.core import limits
 from bellpull.core.callers import BELLPULL
-from bellpull.core.database import Tx
-from bellpull.notices import floods, ledger
-from bellpull.notices.digests import Parcel
+from bellpull.core.db.database import Tx
+from bellpull.notices import ledger, reminder_floods
+from bellpull.notices.active_channels import ActiveChannels
+from bellpull.notices.digests import NoticeBatch
 from bellpull.notices.facts import facts_for, share_of
-from bellpull.notices.lineup import Lineup
-from bellpull.notices.model import Draft, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.notices.models import Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Floods
 from bellpull.notices.routing import Route, route
 from bellpull.notices.tables import (
@@ -43,7 +43,7 @@ _UNDELIVERED_AS = {
 }
 
 
-class Offer(NamedTuple):
+class SendCandidate(NamedTuple):
     """Queries for the notices that one channel may take."""
 
     head: Select[Any]
@@ -61,46 +61,46 @@ def _skipped(channel: str) -> ColumnElement[bool]:
 
 
 @lru_cache(maxsize=256)
-def offer(name: str, ahead: tuple[str, ...]) -> Offer:
+def offer(name: str, ahead: tuple[str, ...]) -> SendCandidate:
     """`ahead` are the channels that must have turned a notice down first."""
     mine = NOTICES.where(~_skipped(name), *map(_skipped, ahead))
     queued = mine.where(IS_QUEUED).order_by(notices.c.notice_class, notices.c.seq)
     loose = notices.c.message_id.is_(None)
-    is_line = notices.c.shape == Shape.LINE
+    is_line = notices.c.shape == NoticeShape.LINE
     ready = mine.where(IS_QUEUED, loose, ~IS_BEING_SPOKEN)
     by_source = ready.order_by(notices.c.notice_class, notices.c.source, notices.c.seq).limit(1)
     of_class = notices.c.notice_class == bindparam("notice_class")
-    return Offer(
+    return SendCandidate(
         head=by_source,
         next_source=by_source.where(of_class, notices.c.source > bindparam("source")),
         of_class=ready.where(of_class),
         of_shape=queued.where(loose, notices.c.shape == bindparam("shape")),
-        lows=mine.where(notices.c.status == Status.HELD, notices.c.reason == Reason.DIGEST_SLOT, loose, is_line),
+        lows=mine.where(notices.c.status == NoticeStatus.HELD, notices.c.reason == Reason.DIGEST_SLOT, loose, is_line),
         of_message=mine.where(notices.c.message_id == bindparam("message"), IS_UNSENT).limit(1),
         queued=queued,
     )
 
 
-def next_parcel(tx: Tx, offered: Offer, now: datetime) -> Parcel | None:
+def next_parcel(tx: Tx, offered: SendCandidate, now: datetime) -> NoticeBatch | None:
     """Route the front of the queue once more, and return what is still free to leave."""
     while head := _whose_turn(tx, offered, now):
-        if floods.advance(tx, head, now):
+        if reminder_floods.advance(tx, head, now):
             continue
         routed = ledger.reroute(tx, _with_company(tx, offered, head, now), now)
         free = only_free(routed)
-        if len(free) > 1 and head.shape is Shape.LINE and (lows := ledger.load(tx, offered.lows)):
+        if len(free) > 1 and head.shape is NoticeShape.LINE and (lows := ledger.load(tx, offered.lows)):
             facts = replace(facts_for(tx, lows, now), digest_leaving=True)
             free += only_free([(low, route(low, facts)) for low in lows])
         if free:
-            mark_counted(tx, Parcel(free))
-            return Parcel(free)
+            mark_counted(tx, NoticeBatch(free))
+            return NoticeBatch(free)
         if any(chosen.reason is Reason.HOURLY_CAP for _, chosen in routed):
             # The others are held in one go, since finding whose turn it is for each would take long.
             ledger.reroute(tx, ledger.load(tx, offered.of_class, {"notice_class": head.notice_class}), now)
     return None
 
 
-def _whose_turn(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
+def _whose_turn(tx: Tx, offered: SendCandidate, now: datetime) -> Notice | None:
     """A batch of flooding reminders may take many messages, so it lets everything else go first."""
     first, current = _least_served(tx, offered, now), Floods.load(tx)
     if first is None or (flood := current.covering(first, now)) is None or first.seq > flood.released:
@@ -108,11 +108,11 @@ def _whose_turn(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
     batches = [
         (notices.c.source == source) & (notices.c.seq <= each.released) for source, each in current.by_source.items()
     ]
-    others = Offer(*(query.where(~(notices.c.by_agent & or_(*batches))) for query in offered))
+    others = SendCandidate(*(query.where(~(notices.c.by_agent & or_(*batches))) for query in offered))
     return _least_served(tx, others, now) or first
 
 
-def _least_served(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
+def _least_served(tx: Tx, offered: SendCandidate, now: datetime) -> Notice | None:
     """In the highest class that waits, the oldest notice of the source that had least in the last hour."""
     firsts = ledger.load(tx, offered.head)
     if not firsts:
@@ -125,7 +125,7 @@ def _least_served(tx: Tx, offered: Offer, now: datetime) -> Notice | None:
     return min(firsts, key=lambda first: (share_of(tx, first, now), first.seq)) if len(firsts) > 1 else firsts[0]
 
 
-def mark_counted(tx: Tx, parcel: Parcel, among: Container[int] | None = None) -> None:
+def mark_counted(tx: Tx, parcel: NoticeBatch, among: Container[int] | None = None) -> None:
     """Store which of its notices get no line. They may have had one in an earlier digest that failed."""
     counted = parcel.only_counted
     changed = [notice.seq for notice, _ in parcel.routed if notice.only_counted != (notice.seq in counted)]
@@ -133,7 +133,7 @@ def mark_counted(tx: Tx, parcel: Parcel, among: Container[int] | None = None) ->
     tx.execute_each(_MARK_COUNTED, [{"which": seq, "only_counted": seq in counted} for seq in changed])
 
 
-def _with_company(tx: Tx, offered: Offer, head: Notice, now: datetime) -> list[Notice]:
+def _with_company(tx: Tx, offered: SendCandidate, head: Notice, now: datetime) -> list[Notice]:
     current = Floods.load(tx)
 
     def flooding(notice: Notice) -> str | None:
@@ -146,7 +146,7 @@ def _with_company(tx: Tx, offered: Offer, head: Notice, now: datetime) -> list[N
         return [head]
     ledger.reroute_due(tx, now)  # Ahead of the loop that ends holds, so that no part of a digest is left behind.
     alike = ledger.load(tx, offered.of_shape, {"shape": head.shape})
-    if head.shape is Shape.LINE:
+    if head.shape is NoticeShape.LINE:
         return alike
     # A flood leaves by itself, so that it is silent and buries no one else's reminder.
     return _one_message_of([notice for notice in alike if late(notice) and flooding(notice) == flooding(head)])
@@ -166,7 +166,7 @@ def _one_message_of(rings: Sequence[Notice]) -> list[Notice]:
 
 
 def only_free(routed: Sequence[tuple[Notice, Route]]) -> list[tuple[Notice, Route]]:
-    return [(notice, chosen) for notice, chosen in routed if chosen.status is Status.QUEUED]
+    return [(notice, chosen) for notice, chosen in routed if chosen.status is NoticeStatus.QUEUED]
 
 
 def skip(tx: Tx, subjects: Sequence[Notice], channel: str, why: Skip) -> None:
@@ -175,7 +175,7 @@ def skip(tx: Tx, subjects: Sequence[Notice], channel: str, why: Skip) -> None:
     tx.execute_each(insert(skips), rows)
 
 
-def settle_exhausted(tx: Tx, lineup: Lineup) -> None:
+def settle_exhausted(tx: Tx, lineup: ActiveChannels) -> None:
     """End the notices that no channel is left to take. An alarm that none has tried waits for one to be on."""
     for notice in ledger.load(tx, NOTICES.where(IS_UNSENT, *map(_skipped, lineup.names))):
         rows = tx.execute(select(skips.c.why, skips.c.channel).where(skips.c.notice_seq == notice.seq))
@@ -185,14 +185,14 @@ def settle_exhausted(tx: Tx, lineup: Lineup) -> None:
         if shown_on := channel_by_why.get(Skip.SHOWN):
             tx.execute(update(notices).where(notices.c.seq == notice.seq).values(sent(shown_on, lineup.now)))
         elif Skip.REJECTED in channel_by_why:
-            ledger.mark(tx, [notice], lineup.now, Status.FAILED, Reason.REJECTED)
+            ledger.mark(tx, [notice], lineup.now, NoticeStatus.FAILED, Reason.REJECTED)
             if notice.kind != UNDELIVERED or notice.source != BELLPULL:
                 ledger.accept(tx, _undelivered(notice), lineup.now)
 
 
-def _undelivered(notice: Notice) -> Draft:
+def _undelivered(notice: Notice) -> NoticeDraft:
     """Names a notice that every channel rejected. Its own words stay out, since they may be the cause."""
-    return Draft(
+    return NoticeDraft(
         source=BELLPULL,
         notice_class=_UNDELIVERED_AS.get(notice.notice_class, NoticeClass.NORMAL),
         kind=UNDELIVERED,
@@ -203,4 +203,11 @@ def _undelivered(notice: Notice) -> Draft:
 
 def sent(channel: str, now: datetime) -> dict[str, Any]:
     """The columns of a notice that has arrived."""
-    return {"status": Status.SENT, "reason": None, "until": None, "due_at": None, "channel": channel, "sent_at": now}
+    return {
+        "status": NoticeStatus.SENT,
+        "reason": None,
+        "until": None,
+        "due_at": None,
+        "channel": channel,
+        "sent_at": now,
+    }

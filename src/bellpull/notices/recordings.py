@@ -4,10 +4,10 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, delete, insert, select, update
 
-from bellpull.channels.contract import Message, Outcome, Speech, Verdict
-from bellpull.core.database import Tx
+from bellpull.core.db.database import Tx
+from bellpull.core.interfaces.channel import Message, SendResult, SendStatus, Speech
 from bellpull.notices import ledger
-from bellpull.notices.model import OUTBOX, SPEECH, UNSENT, Notice
+from bellpull.notices.models import OUTBOX, SPEECH, UNSENT, Notice
 from bellpull.notices.tables import IS_UNSPOKEN, recordings
 
 # Uploads that may get no answer. A frozen message goes first, so one too large for the line would block all others.
@@ -49,14 +49,14 @@ def speech_of(tx: Tx, notice: Notice) -> Speech | None:
     return Speech(row.audio, row.seconds) if row else None
 
 
-def note_outcome(tx: Tx, notice: Notice, message: Message, channel: str, outcome: Outcome, now: datetime) -> None:
+def note_outcome(tx: Tx, notice: Notice, message: Message, channel: str, outcome: SendResult, now: datetime) -> None:
     """Drop the audio once the whole note has arrived, or if the audio is what keeps it from arriving."""
     this, why = {"seq": notice.seq}, None
-    if outcome.verdict is Verdict.SENT:
+    if outcome.verdict is SendStatus.SENT:
         why = None if message.speech else f"The channel `{channel}` takes no voice messages."
-    elif message.speech and outcome.verdict is Verdict.REJECTED:
+    elif message.speech and outcome.verdict is SendStatus.REJECTED:
         why = f"{channel}: {outcome.detail}."
-    elif message.speech and outcome.verdict is Verdict.UNKNOWN:
+    elif message.speech and outcome.verdict is SendStatus.UNKNOWN:
         if (tx.execute(_DOUBT, this).scalar() or 0) < MOST_DOUBTS:
             return
         why = f"{channel} did not confirm the upload, {MOST_DOUBTS} times."

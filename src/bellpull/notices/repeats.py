@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, select
 
-from bellpull.base.clock import SKEW
-from bellpull.core.database import Tx
-from bellpull.notices.model import Draft, NoticeClass
+from bellpull.core.clock import SKEW
+from bellpull.core.db.database import Tx
+from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.tables import IS_SENT_OR_WILL_BE, notices
 
 RETRY_WINDOW = timedelta(seconds=60)
@@ -29,11 +29,11 @@ _RETRIED = _SAME_TEXT.where(*(notices.c[name].is_not_distinct_from(bindparam(nam
 _NAGGED = _SAME_TEXT.where(IS_SENT_OR_WILL_BE).limit(1)
 
 
-def fingerprint(draft: Draft) -> str:
+def fingerprint(draft: NoticeDraft) -> str:
     return hashlib.sha256(f"{draft.shape}\0{draft.source}\0{draft.text}".encode()).hexdigest()[:32]
 
 
-def retried(tx: Tx, draft: Draft, now: datetime) -> int | None:
+def retried(tx: Tx, draft: NoticeDraft, now: datetime) -> int | None:
     """The number of the notice of which this draft is only a retry."""
     same = _same_text(draft, now, RETRY_WINDOW) | {name: getattr(draft, name) for name in _FIELDS}
     seq = next((row.seq for row in tx.execute(_RETRIED, same).all() if _same_expiry(row, draft, now)), None)
@@ -43,18 +43,18 @@ def retried(tx: Tx, draft: Draft, now: datetime) -> int | None:
     return seq
 
 
-def is_nagging(tx: Tx, draft: Draft, now: datetime) -> bool:
+def is_nagging(tx: Tx, draft: NoticeDraft, now: datetime) -> bool:
     """Whether it is urgent, and its source has called the same text urgent within the hour."""
     urgent = draft.notice_class is NoticeClass.URGENT
     return urgent and tx.execute(_NAGGED, _same_text(draft, now, NAGGING_WINDOW)).first() is not None
 
 
-def _same_text(draft: Draft, now: datetime, window: timedelta) -> dict[str, Any]:
+def _same_text(draft: NoticeDraft, now: datetime, window: timedelta) -> dict[str, Any]:
     times = {"after": now - window, "latest": now + SKEW}
     return times | {"fingerprint": fingerprint(draft), "asked_class": draft.notice_class}
 
 
-def _same_expiry(earlier: Row[Any], draft: Draft, now: datetime) -> bool:
+def _same_expiry(earlier: Row[Any], draft: NoticeDraft, now: datetime) -> bool:
     """An expiry given as a duration moves with each retry."""
     if earlier.expires_at is None or draft.expires_at is None:
         return earlier.expires_at is draft.expires_at

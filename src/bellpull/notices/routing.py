@@ -6,11 +6,11 @@ from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
 from typing import NamedTuple
 
-from bellpull.base.clock import SKEW
-from bellpull.core.jumps import Jump, has_passed
-from bellpull.notices.model import Attention, Notice, NoticeClass, Reason, Status
+from bellpull.core.clock import SKEW
+from bellpull.core.clock_jumps import Jump, has_passed
+from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces
+from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeStatus, Reason
 from bellpull.notices.pacing import Floods, Pacing
-from bellpull.notices.places import CAP_WINDOW, CARD_PASSES, CardPlaces
 from bellpull.notices.rules import OwnerRule, attention_for
 
 # How many urgent messages may pass a full cap in an hour.
@@ -18,7 +18,7 @@ URGENT_PASSES = 5
 
 
 @dataclass(frozen=True)
-class Facts:
+class RoutingFacts:
     now: datetime
     zone: tzinfo
     pacing: Pacing
@@ -42,14 +42,14 @@ class Facts:
         return self.pacing.quiet_at(self.now, self.zone)
 
 
-class Stop(NamedTuple):
-    status: Status
+class Hold(NamedTuple):
+    status: NoticeStatus
     reason: Reason
     until: datetime | None = None
 
 
 class Route(NamedTuple):
-    status: Status
+    status: NoticeStatus
     reason: Reason | None
     until: datetime | None
     notice_class: NoticeClass
@@ -85,29 +85,29 @@ GATES = {
 }
 
 
-def expiry(notice: Notice, facts: Facts) -> Stop | None:
+def expiry(notice: Notice, facts: RoutingFacts) -> Hold | None:
     if notice.expires_at is not None and has_passed(notice.expires_at, facts.now, facts.jump):
-        return Stop(Status.EXPIRED, Reason.EXPIRED)
+        return Hold(NoticeStatus.EXPIRED, Reason.EXPIRED)
     return None
 
 
-def muted(notice: Notice, facts: Facts) -> Stop | None:
+def muted(notice: Notice, facts: RoutingFacts) -> Hold | None:
     arriving_muted = not notice.seq and attention_for(notice, facts.rules) is Attention.MUTED
-    return Stop(Status.SUPPRESSED, Reason.MUTED) if arriving_muted else None
+    return Hold(NoticeStatus.SUPPRESSED, Reason.MUTED) if arriving_muted else None
 
 
-def season(notice: Notice, facts: Facts) -> Stop | None:
+def season(notice: Notice, facts: RoutingFacts) -> Hold | None:
     gate = GATES[notice.notice_class].season
     if not facts.in_season or notice.passes_season or gate is Gate.PASSES:
         return None
-    return Stop(Status.HELD if gate is Gate.HELD else Status.SUPPRESSED, Reason.SEASON)
+    return Hold(NoticeStatus.HELD if gate is Gate.HELD else NoticeStatus.SUPPRESSED, Reason.SEASON)
 
 
-def snooze(notice: Notice, facts: Facts) -> Stop | None:
+def snooze(notice: Notice, facts: RoutingFacts) -> Hold | None:
     current = facts.pacing.snooze_at(facts.now)
     if current is None or GATES[notice.notice_class].snooze is Gate.PASSES or notice.passes_snooze == current.began:
         return None
-    return Stop(Status.HELD, Reason.SNOOZED, current.until)
+    return Hold(NoticeStatus.HELD, Reason.SNOOZED, current.until)
 
 
 def _quiet_gate(notice: Notice) -> Gate:
@@ -115,21 +115,21 @@ def _quiet_gate(notice: Notice) -> Gate:
     return Gate.SILENT if gate is Gate.HELD and notice.passes_quiet else gate
 
 
-def quiet_hours(notice: Notice, facts: Facts) -> Stop | None:
+def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
     hours = facts.pacing.quiet_hours
     if hours is None or _quiet_gate(notice) is not Gate.HELD or not facts.quiet:
         return None
-    return Stop(Status.HELD, Reason.QUIET_HOURS, hours.end_after(facts.now, facts.zone))
+    return Hold(NoticeStatus.HELD, Reason.QUIET_HOURS, hours.end_after(facts.now, facts.zone))
 
 
-def digest_slot(notice: Notice, facts: Facts) -> Stop | None:
+def digest_slot(notice: Notice, facts: RoutingFacts) -> Hold | None:
     since = notice.deferred_at or notice.created_at
     if notice.notice_class is not NoticeClass.LOW or facts.digest_leaving or since > facts.now + SKEW:
         return None
     return _held_until(facts.pacing.slot_after(since, facts.zone), Reason.DIGEST_SLOT, facts)
 
 
-def merge_window(notice: Notice, facts: Facts) -> Stop | None:
+def merge_window(notice: Notice, facts: RoutingFacts) -> Hold | None:
     if notice.notice_class is not NoticeClass.NORMAL or notice.session is None:
         return None
     last = facts.carried.get((notice.source, notice.session))
@@ -138,21 +138,21 @@ def merge_window(notice: Notice, facts: Facts) -> Stop | None:
     return _held_until(last + timedelta(minutes=facts.pacing.merge_minutes), Reason.MERGE_WINDOW, facts)
 
 
-def reminder_flood(notice: Notice, facts: Facts) -> Stop | None:
+def reminder_flood(notice: Notice, facts: RoutingFacts) -> Hold | None:
     flood = facts.floods.covering(notice, facts.now)
     if flood is None or (notice.seq and notice.seq <= flood.released):
         return None
     return _held_until(flood.next_at, Reason.REMINDER_FLOOD, facts)
 
 
-def hourly_cap(notice: Notice, facts: Facts) -> Stop | None:
+def hourly_cap(notice: Notice, facts: RoutingFacts) -> Hold | None:
     full_until = _cap_full_until(notice, facts)
     if full_until is None:
         return None
     return _held_until(min(full_until, _next_pass(notice, facts) or full_until), Reason.HOURLY_CAP, facts)
 
 
-def _cap_full_until(notice: Notice, facts: Facts) -> datetime | None:
+def _cap_full_until(notice: Notice, facts: RoutingFacts) -> datetime | None:
     """None if the cap of its class has room for it."""
     cap, counted = facts.pacing.cap(notice.notice_class), facts.counted.get(notice.notice_class, ())
     if cap is None or (notice.notice_class is NoticeClass.LOW and not notice.shape.capped_when_low):
@@ -164,7 +164,7 @@ def _cap_full_until(notice: Notice, facts: Facts) -> datetime | None:
     return end if len(counted) >= cap and (end := counted[cap - 1] + CAP_WINDOW) > facts.now else None
 
 
-def _next_pass(notice: Notice, facts: Facts) -> datetime | None:
+def _next_pass(notice: Notice, facts: RoutingFacts) -> datetime | None:
     """From when it may pass a full cap, if ever."""
     if notice.notice_class is NoticeClass.DECISION and notice.seq not in facts.cards:
         return facts.cards.next_pass(notice.source, notice.session)
@@ -174,18 +174,18 @@ def _next_pass(notice: Notice, facts: Facts) -> datetime | None:
     return None
 
 
-def _held_until(end: datetime, reason: Reason, facts: Facts) -> Stop | None:
-    return Stop(Status.HELD, reason, end) if end > facts.now else None
+def _held_until(end: datetime, reason: Reason, facts: RoutingFacts) -> Hold | None:
+    return Hold(NoticeStatus.HELD, reason, end) if end > facts.now else None
 
 
-Rule = Callable[[Notice, Facts], Stop | None]
+Rule = Callable[[Notice, RoutingFacts], Hold | None]
 
 # The first rule that stops a notice decides. A duplicate never gets this far: the ledger answers with the original.
 WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, quiet_hours)
 HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, reminder_flood, hourly_cap)
 
 
-def route(notice: Notice, facts: Facts) -> Route:
+def route(notice: Notice, facts: RoutingFacts) -> Route:
     attention = None if notice.deferred_at else attention_for(notice, facts.rules)
     if attention is Attention.MUTED and notice.seq and not notice.message_id:
         return route(notice.deferred(facts.now), facts)._replace(deferred=True)
@@ -204,4 +204,4 @@ def route(notice: Notice, facts: Facts) -> Route:
         passed_cap = notice.passed_cap
     else:
         passed_cap = paced and _cap_full_until(notice, facts) is not None
-    return Route(Status.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap)
+    return Route(NoticeStatus.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bellpull.notices.model import Attention, Notice
+from bellpull.notices.models import Attention, Notice
 
 
 class OwnerRule(NamedTuple):

@@ -23,8 +23,8 @@ from sqlalchemy import (
     text,
 )
 
-from bellpull.core.tables import Instant, Named, Serial, metadata, sparse_index
-from bellpull.notices.model import CARD, Attention, Notice, NoticeClass, Reason, Shape, Status
+from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
+from bellpull.notices.models import CARD, Attention, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
 
 
 class Ranked(TypeDecorator[NoticeClass]):
@@ -69,14 +69,14 @@ notices = Table(
     Column("task", Text),
     Column("topic", Text),
     Column("expires_at", Instant),
-    Column("shape", Named(Shape), nullable=False),
+    Column("shape", Named(NoticeShape), nullable=False),
     Column("passes_season", Boolean, nullable=False),
     Column("subject", Text),
     Column("meant_for", Instant),
     Column("passes_snooze", Instant),
     Column("buttons", JSON(none_as_null=True)),
     Column("gathered", Boolean, nullable=False),
-    Column("status", Named(Status), nullable=False),
+    Column("status", Named(NoticeStatus), nullable=False),
     Column("reason", Named(Reason)),
     Column("until", Instant),
     # When it must be routed again: the end of its hold or its expiry, whichever is first.
@@ -124,7 +124,7 @@ events = Table(
     Column("seq", Serial, primary_key=True),
     Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), nullable=False),
     Column("at", Instant, nullable=False),
-    Column("status", Named(Status), nullable=False),
+    Column("status", Named(NoticeStatus), nullable=False),
     Column("reason", Named(Reason)),
     Column("until", Instant),
     Column("detail", Text),
@@ -226,11 +226,11 @@ rests = Table(
 # Spelled out rather than bound, which is what lets a planner choose the indexes that have the same condition.
 IS_QUEUED = notices.c.status == literal_column("'queued'")
 IS_UNSENT = notices.c.status.in_([literal_column("'queued'"), literal_column("'held'")])
-IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == Status.SENT)
+IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == NoticeStatus.SENT)
 IS_CARD, IS_OPEN_CARD = text(_CARD), text(_OPEN_CARD)
 IS_ASKED_URGENT, IS_SENT_CARD_OR_URGENT = text(_ASKED_URGENT), text(_SENT_WITH_PASSES)
 IS_HELD_BY_CARD_CAP = (
-    (notices.c.status == Status.HELD)
+    (notices.c.status == NoticeStatus.HELD)
     & (notices.c.reason == Reason.HOURLY_CAP)
     & (notices.c.notice_class == NoticeClass.DECISION)
 )

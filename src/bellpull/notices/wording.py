@@ -2,8 +2,8 @@
 
 from datetime import datetime, tzinfo
 
-from bellpull.base.timetext import show_moment
-from bellpull.notices.model import Reason, Status
+from bellpull.core.text.times import show_moment
+from bellpull.notices.models import NoticeStatus, Reason
 
 _BECAUSE = {
     Reason.EXPIRED: "its time ran out while it was waiting",
@@ -25,10 +25,10 @@ _BECAUSE = {
 }
 
 
-def sentence(status: Status, reason: Reason | None, until: datetime | None, at: datetime, zone: tzinfo) -> str:
-    if status is Status.FAILED:
+def sentence(status: NoticeStatus, reason: Reason | None, until: datetime | None, at: datetime, zone: tzinfo) -> str:
+    if status is NoticeStatus.FAILED:
         return "Failed: every channel rejected the message."
     opening = status.capitalize() + (f" until {show_moment(until, at, zone)}" if until else "")
     if reason is None:
-        return "Queued to be sent at once." if status is Status.QUEUED else f"{opening}."
+        return "Queued to be sent at once." if status is NoticeStatus.QUEUED else f"{opening}."
     return f"{opening}: {_BECAUSE[reason]}."

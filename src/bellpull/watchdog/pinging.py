@@ -2,7 +2,7 @@
 
 import logging
 
-from bellpull.base import failures
+from bellpull.core import failures
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,15 @@ from dateutil.relativedelta import relativedelta
 
 from bellpull.when.days import Days
 from bellpull.when.errors import Refusal
-from bellpull.when.feasts import AMERICAN
-from bellpull.when.slots import Reading, Slots, Span, is_date
+from bellpull.when.holidays import AMERICAN
+from bellpull.when.slots import ParsedPhrase, Slots, Span, is_date
 from bellpull.when.wording import WEEKDAYS, show_date
 
 NO_SUCH_DATE = "is impossible: there is no such date"
 PAST = "is in the past"
 
 
-def pattern_of(slots: Slots, reading: Reading) -> Days:
+def pattern_of(slots: Slots, reading: ParsedPhrase) -> Days:
     """The days that the clause names, whatever the week or year."""
     if not all(map(is_date, slots.dates)) or not all(0 < abs(day) <= 31 for day in slots.monthdays):
         raise Refusal(NO_SUCH_DATE)
@@ -85,7 +85,7 @@ def period_of(slots: Slots, today: date) -> tuple[date, date]:
     return first, first + relativedelta(day=31)
 
 
-def candidates(slots: Slots, reading: Reading, today: date, earliest: date) -> Iterator[date]:
+def candidates(slots: Slots, reading: ParsedPhrase, today: date, earliest: date) -> Iterator[date]:
     """The dates that the clause may mean, in order: one, or several from `earliest` on if it recurs, like "Friday"."""
     days = pattern_of(slots, reading)
     several = days.nth[1:] or days.monthdays[1:] or days.positions[1:] or (days.weekdays[1:] and not days.positions)

@@ -13,7 +13,7 @@ from typing import Literal
 
 from dateutil import rrule
 
-from bellpull.when.feasts import feast_date, public_holidays
+from bellpull.when.holidays import feast_date, public_holidays
 
 Unit = Literal["day", "week", "month", "year"]
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from bellpull.base.errors import Invalid
+from bellpull.core.errors import Invalid
 
 
 class WhenError(Invalid):

@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from bellpull.when.errors import Refusal, Unread
-from bellpull.when.slots import DateOrder, Reading
+from bellpull.when.slots import DateOrder, ParsedPhrase
 
 Token = tuple[str, int]
 """A word in its one plain spelling, and where it began in the phrase."""
@@ -54,7 +54,7 @@ class Language:
         self.rule(pattern, loose=loose)(lambda reading: None)
 
     def refuse(self, pattern: str, reason: str) -> None:
-        def action(reading: Reading) -> None:
+        def action(reading: ParsedPhrase) -> None:
             raise Refusal(reason)
 
         self.rule(pattern)(action)
@@ -63,19 +63,19 @@ class Language:
     def _compiled(self) -> list[tuple[re.Pattern[str], Callable[..., bool | None], bool]]:
         return [(re.compile(f"(?:{text}){self.gap}", re.ASCII), action, loose) for text, action, loose in self._rules]
 
-    def read(self, phrase: str, date_order: DateOrder | None) -> Reading:
+    def read(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
         reading = self.scan(phrase, date_order)
         if reading.refusal:
             raise reading.refusal
         return reading
 
-    def scan(self, phrase: str, date_order: DateOrder | None) -> Reading:
+    def scan(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
         """Account for every token or raise `Unread`. Any other fault is kept in the reading."""
         tokens = self.tokenize(phrase)
         if not tokens:
             raise Unread(phrase)
         text = "".join(word + self.gap for word, _ in tokens)
-        reading, position = Reading(date_order, text), 0
+        reading, position = ParsedPhrase(date_order, text), 0
         while position < len(text):
             for pattern, action, loose in self._compiled:
                 if not (found := pattern.match(text, position)):
@@ -96,7 +96,7 @@ class Language:
         return reading
 
 
-def _note_order(reading: Reading) -> None:
+def _note_order(reading: ParsedPhrase) -> None:
     main = reading.main
     days = len(main.weekdays) + len(main.nth) + len(main.monthdays) + len(main.dates)
     reading.order += "d" * (days - reading.order.count("d"))

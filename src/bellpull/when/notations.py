@@ -7,7 +7,6 @@ from fractions import Fraction
 
 from cronsim import CronSim, CronSimError
 
-from bellpull.when.clocks import NO_TIME_OF_DAY
 from bellpull.when.dates import NO_SUCH_DATE
 from bellpull.when.days import WEEKDAY_CODES, WORKWEEK, Days, Unit
 from bellpull.when.errors import Refusal, Unread
@@ -15,7 +14,8 @@ from bellpull.when.once import note_clock_change, whole_second
 from bellpull.when.recurring import NEVER, TOO_OFTEN, anchored, checked_times, counted
 from bellpull.when.repeats import LONGEST_INTERVAL
 from bellpull.when.series import DAY, Series
-from bellpull.when.slots import Reading, Span
+from bellpull.when.slots import ParsedPhrase, Span
+from bellpull.when.times_of_day import NO_TIME_OF_DAY
 from bellpull.when.zones import find_zone, load_zone
 
 _ISO = re.compile(
@@ -60,7 +60,7 @@ def is_notation(text: str) -> bool:
     return bool(_ISO.fullmatch(text) or (cron and "*" in text and not cron[2]) or re.fullmatch(r"\S*freq=\S+", text))
 
 
-def read_iso(text: str, reading: Reading, zone: tzinfo) -> datetime | None:
+def read_iso(text: str, reading: ParsedPhrase, zone: tzinfo) -> datetime | None:
     """A date with a time, or a week date. Plain dates are left to the grammar, which gives them a time of day."""
     if not (found := _ISO.fullmatch(text)):
         return None
@@ -87,7 +87,7 @@ def read_iso_duration(text: str) -> Span | None:
     return span
 
 
-def read_cron(text: str, reading: Reading) -> tuple[Series, str] | None:
+def read_cron(text: str, reading: ParsedPhrase) -> tuple[Series, str] | None:
     """The series and the expression in its plain form. Six fields begin with the second."""
     found = _CRON.fullmatch(_NICKNAMES.get(text, re.sub(" ?, ?", ",", text)))
     if not found or not ("*" in text or "@" in text or "?" in text or re.fullmatch(r"[\d ,-]+", text)):
@@ -125,7 +125,7 @@ def read_cron(text: str, reading: Reading) -> tuple[Series, str] | None:
     return Series(days.simplest(), checked_times(times)), expression
 
 
-def read_rrule(text: str, reading: Reading, now: datetime) -> tuple[Series, str] | None:
+def read_rrule(text: str, reading: ParsedPhrase, now: datetime) -> tuple[Series, str] | None:
     """The series and the rule in its plain form, with the start that it needs to mean the same later."""
     if "freq" not in text or "=" not in text:
         return None
@@ -155,7 +155,7 @@ def read_rrule(text: str, reading: Reading, now: datetime) -> tuple[Series, str]
     return series, f"RRULE:{found[3].upper()}"
 
 
-def _name_zone(name: str | None, reading: Reading) -> None:
+def _name_zone(name: str | None, reading: ParsedPhrase) -> None:
     if name:
         if not (zone := find_zone(name)):
             raise Unread(name)
@@ -167,7 +167,7 @@ def _stamp(text: str, zone: tzinfo | None, unspoken: str) -> datetime:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def _rrule(parts: dict[str, str], dtstart: str | None, reading: Reading, now: datetime) -> tuple[Series, datetime]:
+def _rrule(parts: dict[str, str], dtstart: str | None, reading: ParsedPhrase, now: datetime) -> tuple[Series, datetime]:
     by = {key: tuple(sorted(set(map(int, parts[key].split(","))))) for key in _RANGES if key in parts}
     interval, step = int(parts.get("interval", 1)), _STEPS.get(parts["freq"], 0)
     unit = "day" if step else _UNITS[parts["freq"]]

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
-from bellpull.when.clocks import is_open, seconds_of, times_of
 from bellpull.when.dates import PAST, candidates, moved
 from bellpull.when.errors import Refusal
 from bellpull.when.series import DAY, wall_time
-from bellpull.when.slots import Reading, Slots, Span
+from bellpull.when.slots import ParsedPhrase, Slots, Span
+from bellpull.when.times_of_day import is_open, seconds_of, times_of
 from bellpull.when.wording import show_clock, show_date
 
 
@@ -17,7 +17,7 @@ def whole_second(now: datetime) -> datetime:
     return now.astimezone(UTC).replace(microsecond=0) + timedelta(seconds=bool(now.microsecond))
 
 
-def instant_of(slots: Slots, reading: Reading, now: datetime, zone: tzinfo) -> datetime:
+def instant_of(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo) -> datetime:
     """The next such instant, in UTC. One that can only be past is returned all the same."""
     slots = _settled(slots)
     local, shift = now.astimezone(zone), slots.shift or Span()
@@ -78,7 +78,7 @@ def _sought(day: date, slots: Slots) -> date:
     return day + timedelta(days=sign * (sign * (weekday - day.weekday()) % 7))
 
 
-def note_clock_change(wall: datetime, reading: Reading) -> None:
+def note_clock_change(wall: datetime, reading: ParsedPhrase) -> None:
     first, second = wall.replace(fold=0), wall.replace(fold=1)
     if first.utcoffset() == second.utcoffset():
         return
@@ -89,7 +89,7 @@ def note_clock_change(wall: datetime, reading: Reading) -> None:
         reading.assume(f"The clocks show {wall:%H:%M} twice on {show_date(wall)}; it rings at the first.")
 
 
-def _from_now(shift: Span, reading: Reading, now: datetime, zone: tzinfo) -> datetime:
+def _from_now(shift: Span, reading: ParsedPhrase, now: datetime, zone: tzinfo) -> datetime:
     if not any(shift):
         raise Refusal(PAST)
     base = whole_second(now)
@@ -104,7 +104,7 @@ def _from_now(shift: Span, reading: Reading, now: datetime, zone: tzinfo) -> dat
     return base + timedelta(seconds=shift.seconds)
 
 
-def _times(slots: Slots, reading: Reading, local: datetime, alone: bool) -> list[int]:
+def _times(slots: Slots, reading: ParsedPhrase, local: datetime, alone: bool) -> list[int]:
     if slots.same_time:
         return [local.hour * 3600 + local.minute * 60]
     if alone and not slots.parts and is_open(slots.clocks[0]):
@@ -117,7 +117,7 @@ def _times(slots: Slots, reading: Reading, local: datetime, alone: bool) -> list
     return times
 
 
-def _days(slots: Slots, reading: Reading, today: date) -> Iterable[date]:
+def _days(slots: Slots, reading: ParsedPhrase, today: date) -> Iterable[date]:
     """The dates to try, before any shift."""
     shift = slots.shift
     if not slots.names_a_day():

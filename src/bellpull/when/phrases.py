@@ -15,7 +15,7 @@ from bellpull.when.recurring import NEVER, series_of
 from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time, keep_day
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
-from bellpull.when.slots import DateOrder, Reading
+from bellpull.when.slots import DateOrder, ParsedPhrase
 from bellpull.when.zones import load_zone, zone_name
 
 # A module of `languages`, and a pattern found in its phrases. The first that is found reads the phrase.
@@ -65,7 +65,7 @@ def language_of(text: str) -> Language:
 def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing: Schedule | None = None) -> Schedule:
     if not text:
         raise Refusal("names no time")
-    reading, notation = Reading(), ""
+    reading, notation = ParsedPhrase(), ""
     from_notation = False
     rule: datetime | Series | None
     if written := read_rrule(text, reading, now) or read_cron(text, reading):
@@ -101,7 +101,7 @@ def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing:
     return replace(schedule, assumed=tuple(reading.assumed))
 
 
-def _resolve(reading: Reading, now: datetime) -> datetime | Series:
+def _resolve(reading: ParsedPhrase, now: datetime) -> datetime | Series:
     zone = load_zone(reading.zone) if reading.zone else now.tzinfo or UTC
     if reading.repeats:
         return series_of(reading, now, zone)
@@ -111,7 +111,7 @@ def _resolve(reading: Reading, now: datetime) -> datetime | Series:
     return instant_of(reading.main, reading, now, zone)
 
 
-def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, reading: Reading) -> None:
+def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, reading: ParsedPhrase) -> None:
     """Report a time that the clocks skip or repeat within a week of the first occurrence."""
     zone, week = schedule.zone, timedelta(days=8)
     if (

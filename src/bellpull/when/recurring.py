@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 from itertools import pairwise
 
-from bellpull.when.clocks import times_of
 from bellpull.when.dates import PAST, bounds_of, moved, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days
 from bellpull.when.errors import Refusal
 from bellpull.when.once import instant_of, whole_second
 from bellpull.when.repeats import days_of, skips_of
 from bellpull.when.series import DAY, EVERY_DAY, Series, stamp, wall_time
-from bellpull.when.slots import Clock, Reading, Slots
+from bellpull.when.slots import ParsedPhrase, Slots, TimeOfDay
+from bellpull.when.times_of_day import times_of
 from bellpull.when.wording import show_date
 
 NEVER = "never fires"
@@ -22,7 +22,7 @@ _MOST_YEARS = 100
 _END_OF_DAY = time(23, 59, 59)
 
 
-def series_of(reading: Reading, now: datetime, zone: tzinfo) -> Series:
+def series_of(reading: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
     _gather_times(reading)
     main, today = reading.main, now.astimezone(zone).date()
     if main.shift or main.coming or main.country or main.date_range or re.search("d+c+d+c|c+d+c+d", reading.order):
@@ -102,7 +102,7 @@ def _as_bound(instant: int, series: Series, zone: tzinfo) -> datetime:
     return moment if series.step else moment.astimezone(zone).replace(tzinfo=None, fold=0)
 
 
-def _ended(series: Series, reading: Reading, since: datetime, zone: tzinfo) -> Series:
+def _ended(series: Series, reading: ParsedPhrase, since: datetime, zone: tzinfo) -> Series:
     if span := reading.lasting:
         if (first := series.after(int(since.timestamp()), zone)) is None or not any(span):
             raise Refusal(NEVER)
@@ -112,7 +112,7 @@ def _ended(series: Series, reading: Reading, since: datetime, zone: tzinfo) -> S
     return series if reading.count is None else counted(series, reading.count, zone)
 
 
-def _gather_times(reading: Reading) -> None:
+def _gather_times(reading: ParsedPhrase) -> None:
     """In "daily until Friday at 9" the time closes the last clause but belongs to the series."""
     main, start, end = reading.main, reading.start, reading.end
     only_clock = [each for each in (start, end) if each and each.clocks and not each.is_dated()]
@@ -130,7 +130,9 @@ def _gather_times(reading: Reading) -> None:
             clause.clocks, clause.parts, clause.window = [], [], False
 
 
-def _bounds(reading: Reading, now: datetime, zone: tzinfo, elapsed: bool) -> tuple[datetime | None, datetime | None]:
+def _bounds(
+    reading: ParsedPhrase, now: datetime, zone: tzinfo, elapsed: bool
+) -> tuple[datetime | None, datetime | None]:
     local, main = now.astimezone(zone), reading.main
     start = until = None
     if bounds := bounds_of(main, local.date()):
@@ -153,13 +155,13 @@ def _bounds(reading: Reading, now: datetime, zone: tzinfo, elapsed: bool) -> tup
     return start, until
 
 
-def _bound(slots: Slots, reading: Reading, now: datetime, zone: tzinfo, unspoken: time | None) -> datetime | None:
+def _bound(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo, unspoken: time | None) -> datetime | None:
     """A start or an end. A day alone is at `unspoken`, or without that at the usual time of day."""
     local, ending = now.astimezone(zone), slots is reading.end
     if slots.clocks or slots.parts or (slots.shift and (slots.shift.seconds or unspoken is None)):
         return instant_of(slots, reading, now, zone)
     if slots.names_a_day() or slots.shift:
-        late = replace(slots, clocks=[Clock(23, 59, 59, "24")], same_time=False)
+        late = replace(slots, clocks=[TimeOfDay(23, 59, 59, "24")], same_time=False)
         steady = timezone(local.utcoffset() or timedelta(0))  # In Greenland the clocks skip 23:59.
         day = instant_of(late, reading, now, steady).astimezone(steady).date()
     elif slots.same_time and not ending and not slots.names_a_period():
@@ -175,7 +177,7 @@ def _bound(slots: Slots, reading: Reading, now: datetime, zone: tzinfo, unspoken
     return datetime.combine(day, unspoken or wall_time(day, times_of(slots, reading)[0]).time(), zone)
 
 
-def _first_step(reading: Reading, start: datetime | None, now: datetime, zone: tzinfo) -> datetime:
+def _first_step(reading: ParsedPhrase, start: datetime | None, now: datetime, zone: tzinfo) -> datetime:
     if reading.main.clocks or reading.main.parts:
         raise Refusal('is ambiguous: give the hours as "from 9 to 5", or say "starting at 9"')
     if reading.minute is None:
@@ -187,7 +189,7 @@ def _first_step(reading: Reading, start: datetime | None, now: datetime, zone: t
     return local.astimezone(UTC) + timedelta(seconds=wait)
 
 
-def times_for(reading: Reading, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
+def times_for(reading: ParsedPhrase, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
     main = reading.main
     times = [local.hour * 3600 + local.minute * 60] if main.same_time and not main.clocks else times_of(main, reading)
     if main.window != bool(reading.step) or (reading.minute is not None and not reading.step):

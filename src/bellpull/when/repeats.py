@@ -6,13 +6,13 @@ from datetime import date
 from bellpull.when.dates import NO_SUCH_DATE, candidates, pattern_of, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days, Unit
 from bellpull.when.errors import Refusal
-from bellpull.when.slots import Reading, Slots, is_date
+from bellpull.when.slots import ParsedPhrase, Slots, is_date
 from bellpull.when.wording import show_date
 
 LONGEST_INTERVAL = {"day": 3660, "week": 520, "month": 120, "year": 100}
 
 
-def days_of(reading: Reading, first: date) -> tuple[Days, bool]:
+def days_of(reading: ParsedPhrase, first: date) -> tuple[Days, bool]:
     """The days, and whether they were taken from the first day for want of any in the phrase."""
     main = reading.main
     days = pattern_of(main, reading)
@@ -66,14 +66,14 @@ def _fits(days: Days, unit: Unit, monthly: bool) -> bool:
     return not days.feast and monthly == (unit == "month")
 
 
-def skips_of(reading: Reading, today: date) -> tuple[str, ...]:
+def skips_of(reading: ParsedPhrase, today: date) -> tuple[str, ...]:
     """The exceptions, in the forms that a schedule stores."""
     # A comma after an exception opens another, which stays empty if the phrase goes on to something else.
     clauses = [slots for slots in reading.skips if slots != Slots()] or reading.skips
     return tuple(sorted({skip for slots in clauses for skip in _skips(slots, reading, today)}))
 
 
-def _skips(slots: Slots, reading: Reading, today: date) -> list[str]:
+def _skips(slots: Slots, reading: ParsedPhrase, today: date) -> list[str]:
     if not all(map(is_date, slots.dates)) or not all(1 <= month <= 12 for month in slots.months):
         raise Refusal(NO_SUCH_DATE)
     unusable = slots.clocks or slots.parts or slots.nth or slots.positions or slots.shift

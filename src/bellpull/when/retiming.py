@@ -6,19 +6,19 @@ from datetime import date, datetime, timedelta
 from bellpull.when.errors import Refusal
 from bellpull.when.recurring import times_for
 from bellpull.when.series import DAY, Series, wall_time
-from bellpull.when.slots import Date, Reading, Slots
+from bellpull.when.slots import Date, ParsedPhrase, Slots
 
 NO_DAYS_TO_KEEP = "gives only a time of day, which does not fit this series: give the whole series, or a date"
 
 
-def is_only_a_time(reading: Reading) -> bool:
+def is_only_a_time(reading: ParsedPhrase) -> bool:
     main = reading.main
     more = reading.repeats or reading.start or reading.end or reading.skips or reading.lasting or reading.count
     timed = bool(main.clocks or main.parts) and reading.minute is None
     return timed and not more and main == Slots(clocks=main.clocks, parts=main.parts)
 
 
-def keep_day(once: datetime, reading: Reading, now: datetime) -> None:
+def keep_day(once: datetime, reading: ParsedPhrase, now: datetime) -> None:
     """Add the day of a one-off to the reading, unless that day has come."""
     day = once.astimezone(now.tzinfo).date()
     if day > now.date():
@@ -26,7 +26,7 @@ def keep_day(once: datetime, reading: Reading, now: datetime) -> None:
         reading.assume("Only a time of day was given, so it keeps its day.")
 
 
-def at_new_times(series: Series, reading: Reading, local: datetime) -> Series:
+def at_new_times(series: Series, reading: ParsedPhrase, local: datetime) -> Series:
     if series.step:
         raise Refusal(NO_DAYS_TO_KEEP)
     times = times_for(reading, series.days, series.skips, local)

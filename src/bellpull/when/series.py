@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
-from bellpull.base.timetext import wall_instant
+from bellpull.core.text.times import wall_instant
 from bellpull.when.days import Days, is_skipped
 
 DAY = 86400

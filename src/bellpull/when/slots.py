@@ -15,7 +15,7 @@ _DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
     hour: int
     minute: int = 0
     second: int = 0
@@ -61,7 +61,7 @@ class Span(NamedTuple):
 class Slots:
     """One clause: the main one, a start, an end or an exception."""
 
-    clocks: list[Clock] = field(default_factory=list)
+    clocks: list[TimeOfDay] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     window: bool = False
     """The two clocks are the ends of a range."""
@@ -125,7 +125,7 @@ class Slots:
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedPhrase:
     """A whole phrase. Rules write to `here`, the clause that is being read."""
 
     date_order: DateOrder | None = None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from bellpull.base.config import Config
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
+from bellpull.core.config.loading import Config
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
 
 _ALWAYS = (
     rf"BELLPULL_({'|'.join(Config.model_fields)})(__.+)?|TELEGRAM_(BOT_TOKEN|CHAT_ID)|CALENDAR_ICS_URL"

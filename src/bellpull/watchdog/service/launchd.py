@@ -5,13 +5,13 @@ import plistlib
 import time
 from pathlib import Path
 
-from bellpull.watchdog.service.plan import VERBS, Manager, ask, insist
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, ask, insist
 
 STOP_SECONDS = 90
 _HINT = "A launch agent needs you to be logged in at the screen. `--print --system` shows daemons, which do not."
 
 
-class Launchd(Manager):
+class Launchd(ServiceManager):
     def path(self, verb: str) -> Path:
         folder = Path("/Library/LaunchDaemons") if self.plan.system else Path.home() / "Library" / "LaunchAgents"
         return folder / f"{self._label(verb)}.plist"

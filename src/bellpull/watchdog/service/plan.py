@@ -12,15 +12,15 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from bellpull.base.errors import Invalid
-from bellpull.base.home import Home
-from bellpull.base.terminal import printable
+from bellpull.core.errors import Invalid
+from bellpull.core.home import Home
+from bellpull.core.text.display import printable
 
 VERBS = ("serve", "watchdog")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ServicePlan:
     home: Path
     python: str
     user: str
@@ -31,7 +31,7 @@ class Plan:
     system: bool = False
 
     @classmethod
-    def here(cls, home: Home, stale_seconds: float, *, system: bool = False) -> "Plan":
+    def here(cls, home: Home, stale_seconds: float, *, system: bool = False) -> "ServicePlan":
         variables = {"BELLPULL_HOME": str(home.path)}
         if folders := os.environ.get("PYTHONPATH"):
             variables["PYTHONPATH"] = os.pathsep.join(str(Path(each).absolute()) for each in folders.split(os.pathsep))
@@ -58,10 +58,10 @@ class Plan:
         return "bellpull server" if verb == "serve" else "bellpull watchdog"
 
 
-class Manager(ABC):
+class ServiceManager(ABC):
     encoding = "utf-8"
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: ServicePlan) -> None:
         self.plan = plan
 
     @abstractmethod

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from bellpull.base.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, Manager, ask, insist
+from bellpull.core.errors import Invalid
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, ask, insist
 
 _NO_MANAGER = (
     "User units need systemd and a real login, not `su` or `sudo`. `bellpull service install --print --system` "
@@ -14,7 +14,7 @@ _NO_MANAGER = (
 )
 
 
-class Systemd(Manager):
+class Systemd(ServiceManager):
     def path(self, verb: str) -> Path:
         folder = Path("/etc/systemd/system") if self.plan.system else Unix().user_config_path / "systemd" / "user"
         return folder / f"{self.plan.name(verb)}.service"

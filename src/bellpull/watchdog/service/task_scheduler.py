@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from bellpull.base.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, Manager, ask, insist
+from bellpull.core.errors import Invalid
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, ask, insist
 
 _HINT = "A task that starts at boot needs a terminal that was opened with Run as administrator."
 
@@ -48,7 +48,7 @@ _TASK = """\
 """
 
 
-class TaskScheduler(Manager):
+class TaskScheduler(ServiceManager):
     encoding = "utf-16"
 
     def path(self, verb: str) -> Path:

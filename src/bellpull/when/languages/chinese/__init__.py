@@ -18,7 +18,7 @@ from bellpull.when.languages.chinese.words import (
     span_of,
     tokenize,
 )
-from bellpull.when.slots import Clock, Date, Reading, Slots, Span, full_year, weekday_range
+from bellpull.when.slots import Date, ParsedPhrase, Slots, Span, TimeOfDay, full_year, weekday_range
 from bellpull.when.zones import find_zone
 
 LANGUAGE = Language(
@@ -39,14 +39,14 @@ rule = LANGUAGE.rule
 
 
 @rule(rf"({'|'.join(ZONES)})时间|((?:utc|gmt)(?:[+-]\d+(?::\d\d)?)?|[a-z]+/[a-z_/]+)(?:时间)?")
-def _zone(reading: Reading, place: str | None, name: str) -> bool:
+def _zone(reading: ParsedPhrase, place: str | None, name: str) -> bool:
     if found := find_zone(ZONES[place] if place else name):
         reading.set_zone(found)
     return bool(found)
 
 
 @rule(rf"每(隔)?({SPAN})(?![\d.]+[号日])|每(隔)?个?({UNIT})|(隔)(天|日|周(?![A-G]))|(天天)")
-def _every(reading: Reading, apart: str, text: str, *rest: str) -> bool:
+def _every(reading: ParsedPhrase, apart: str, text: str, *rest: str) -> bool:
     *other, unit = [each for each in rest if each] or [""]
     if text and re.fullmatch(r"\d+[月日]", text) and not apart:
         return False
@@ -64,12 +64,12 @@ def _every(reading: Reading, apart: str, text: str, *rest: str) -> bool:
 
 
 @rule(r"(?:每隔?|隔)(\d*)个?(?=周[A-G])")
-def _every_week(reading: Reading, number: str) -> None:
+def _every_week(reading: ParsedPhrase, number: str) -> None:
     reading.repeat_every(int(number or (2 if re.search(r"隔\d*个?周[A-G]", reading.text) else 1)), "week")
 
 
 @rule(r"每个?(整|半)点|(?<=时)的?(?:(整|半)点|第?(\d\d?)分(?!钟))")
-def _within_the_hour(reading: Reading, each: str, mark: str, minute: str) -> bool:
+def _within_the_hour(reading: ParsedPhrase, each: str, mark: str, minute: str) -> bool:
     if each:
         reading.repeat_every(1, "hour")
     if not reading.step or int(minute or 0) > 59:
@@ -79,12 +79,12 @@ def _within_the_hour(reading: Reading, each: str, mark: str, minute: str) -> boo
 
 
 @rule("每逢?个?(?=.)")
-def _each(reading: Reading) -> None:
+def _each(reading: ParsedPhrase) -> None:
     reading.repeat()
 
 
 @rule(r"(1?共|总共|重复|连续)?(?:提醒)?各?(\d+)[次遍]")
-def _count(reading: Reading, total: str | None, number: str) -> None:
+def _count(reading: ParsedPhrase, total: str | None, number: str) -> None:
     if total or not reading.repeats or (reading.main.clocks and int(number) > 1 and len(reading.main.clocks) == 1):
         reading.set_count(int(number))
     elif reading.step and int(number) > 1:
@@ -94,12 +94,12 @@ def _count(reading: Reading, total: str | None, number: str) -> None:
 
 
 @rule(rf"(?:持续|连续|为期|1?共)({SPAN})")
-def _lasting(reading: Reading, text: str) -> None:
+def _lasting(reading: ParsedPhrase, text: str) -> None:
     reading.set_lasting(span_of(text))
 
 
 @rule(rf"(?:再?过)?({SPAN})[以之过]?(后|前)(?!天)|再?过({SPAN})")
-def _shift(reading: Reading, text: str | None, way: str | None, other: str) -> bool:
+def _shift(reading: ParsedPhrase, text: str | None, way: str | None, other: str) -> bool:
     if re.search(r"\d月|^\d{4}年", text or other) and not re.fullmatch(r"\d\d?月", text or other):
         return False
     reading.here.add_shift(span_of(text or other), -1 if way == "前" else 1)
@@ -107,31 +107,31 @@ def _shift(reading: Reading, text: str | None, way: str | None, other: str) -> b
 
 
 @rule(rf"(?<=.)(?:的|[以之])?(前|后)({SPAN})")
-def _shift_from_a_day(reading: Reading, way: str, text: str) -> None:
+def _shift_from_a_day(reading: ParsedPhrase, way: str, text: str) -> None:
     reading.here.add_shift(span_of(text), -1 if way == "前" else 1, from_day=True)
 
 
 @rule(r"(?:法定)?节假日除外|(?:除了?|不含|不包括|跳过)(?:法定)?节假日(?:[以之]?外)?")
-def _except_holidays(reading: Reading) -> None:
+def _except_holidays(reading: ParsedPhrase) -> None:
     reading.assume("Public holidays are taken as those of mainland China.")
     reading.begin("skip")
     reading.here.country, reading.here = "CN", reading.main
 
 
 @rule(r"除了?(?!夕|外)|不含|不包括|跳过|,(?=[^,]+除外)")
-def _except(reading: Reading) -> None:
+def _except(reading: ParsedPhrase) -> None:
     reading.begin("skip")
 
 
 @rule(r"(周末|(?:周[A-G]+和?)+)除外")
-def _days_excepted(reading: Reading, text: str) -> None:
+def _days_excepted(reading: ParsedPhrase, text: str) -> None:
     reading.begin("skip")
     reading.here.weekdays += [5, 6] if text == "周末" else [ord(day) - 65 for day in re.findall("[A-G]", text)]
     reading.here = reading.main
 
 
 @rule(r"除外|[以之]?外|开始|起(?!床)|为止|截止|结束|止")
-def _close_clause(reading: Reading) -> bool:
+def _close_clause(reading: ParsedPhrase) -> bool:
     if reading.here is reading.main:
         if reading.repeats or not reading.main.is_dated() or "每" not in reading.text:
             return reading.main.window
@@ -141,7 +141,7 @@ def _close_clause(reading: Reading) -> bool:
 
 
 @rule(rf"(?:到|至|~|-)(?=(?:{PART})?\d\d?[点时:])")
-def _window(reading: Reading) -> bool:
+def _window(reading: ParsedPhrase) -> bool:
     if len(reading.here.clocks) != 1:
         return False
     reading.here.window = True
@@ -149,17 +149,17 @@ def _window(reading: Reading) -> bool:
 
 
 @rule(rf"[从自](?=(?:{PART})?\d\d?[点时:][^到至开起]*[到至]|周[A-G][到至])")
-def _from_a_time(reading: Reading) -> None:
+def _from_a_time(reading: ParsedPhrase) -> None:
     reading.here = reading.main
 
 
 @rule("([从自])|1?直到|截[止至]到?|持续到|到(?=.)|至(?=.)")
-def _bound(reading: Reading, start: str | None) -> None:
+def _bound(reading: ParsedPhrase, start: str | None) -> None:
     reading.begin("start" if start else "end")
 
 
 @rule(rf"(?:5\?1(?=劳动)|6\?1(?=儿童)|11(?=国庆))?({'|'.join(map(re.escape, (*FEASTS, *FIXED)))})节?(?:那天|当天)?")
-def _feast(reading: Reading, name: str) -> None:
+def _feast(reading: ParsedPhrase, name: str) -> None:
     if name in FIXED:
         reading.here.dates.append(FIXED[name])
     else:
@@ -167,13 +167,13 @@ def _feast(reading: Reading, name: str) -> None:
 
 
 @rule(r"(?:(\d{4}|\d\d)年)?(\d\d?)月份?(\d\d?)(?![\d点时:])[日号]?|(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?")
-def _date(reading: Reading, *groups: str) -> None:
+def _date(reading: ParsedPhrase, *groups: str) -> None:
     year, month, day = groups[:3] if groups[1] else groups[3:]
     reading.here.dates.append(Date(int(month), int(day), full_year(year)))
 
 
 @rule(r"(\d\d?)/(\d\d?)(?:/(\d{4}))?|(\d\d?)[.-](\d\d?)[日号]")
-def _numeric_date(reading: Reading, first: str, second: str, year: str, month: str, day: str) -> None:
+def _numeric_date(reading: ParsedPhrase, first: str, second: str, year: str, month: str, day: str) -> None:
     if month:
         reading.here.dates.append(Date(int(month), int(day)))
     else:
@@ -181,7 +181,7 @@ def _numeric_date(reading: Reading, first: str, second: str, year: str, month: s
 
 
 @rule(r"(\d{4})年|(\d\d?)月份?(?:(底|末)|(初))?|(\d\d?)(?:[日号]|(?=(?:[,和]\d\d?)+[日号]))")
-def _part_of_a_date(reading: Reading, year: str, month: str, end: str, start: str, day: str) -> None:
+def _part_of_a_date(reading: ParsedPhrase, year: str, month: str, end: str, start: str, day: str) -> None:
     here = reading.here
     if year:
         here.set_year(int(year))
@@ -195,14 +195,14 @@ def _part_of_a_date(reading: Reading, year: str, month: str, end: str, start: st
 
 
 @rule("^第2[天日]|翌日|下1?个(工作日)")
-def _following_day(reading: Reading, working: str | None) -> None:
+def _following_day(reading: ParsedPhrase, working: str | None) -> None:
     reading.here.set_offset("day", 0 if working else 1)
     if working:
         reading.here.add_shift(Span(workdays=1), from_day=True)
 
 
 @rule(r"(?:(最后)1?|(倒数)?第(\d\d?))个?(?:(天|日)|(工作日)|周([A-G]))")
-def _placed(reading: Reading, last: str, back: str, number: str, day: str, working: str, weekday: str) -> None:
+def _placed(reading: ParsedPhrase, last: str, back: str, number: str, day: str, working: str, weekday: str) -> None:
     here, place = reading.here, -1 if last else -int(number) if back else int(number)
     if day and not re.search("[月年度]", reading.text):
         raise Refusal("is vague: name the month")
@@ -216,25 +216,25 @@ def _placed(reading: Reading, last: str, back: str, number: str, day: str, worki
 
 
 @rule(r"(?:(月|年)|(?<=[月年度]))(?:(底|末)|初(?!\d))")
-def _edge(reading: Reading, unit: str | None, end: str | None) -> None:
+def _edge(reading: ParsedPhrase, unit: str | None, end: str | None) -> None:
     reading.here.monthdays.append(-1 if end else 1)
     if unit == "年":
         reading.here.within = "year"
 
 
 @rule(r"(下+|上+|这|本)1?个?(?:(?=周[A-G])|(周|星期|礼拜)(?!末)|(月))")
-def _near_period(reading: Reading, which: str, week: str | None, month: str | None) -> None:
+def _near_period(reading: ParsedPhrase, which: str, week: str | None, month: str | None) -> None:
     reading.here.set_offset("month" if month else "week", which.count("下") - which.count("上"))
 
 
 @rule(r"(大*)([今本当明次来后昨去前])(?:(年)|天|日|儿个?|(?<=[今明昨])(?=[早晚晨夜]))")
-def _near_day(reading: Reading, further: str, which: str, year: str | None) -> None:
+def _near_day(reading: ParsedPhrase, further: str, which: str, year: str | None) -> None:
     unit: Unit = "year" if year else "day"
     reading.here.set_offset(unit, NEAR[which] + len(further) * (1 if NEAR[which] > 0 else -1))
 
 
 @rule(r"周([A-G])[到至~-]周?([A-G])|(工作日|平日)|(周末|双休日)|周((?:[,和及与]?[A-G])+)")
-def _weekdays(reading: Reading, first: str, last: str, working: str, weekend: str, days: str) -> bool:
+def _weekdays(reading: ParsedPhrase, first: str, last: str, working: str, weekend: str, days: str) -> bool:
     if days and days.isalpha() and days.isascii() and list(days) != sorted(set(days)):
         return False  # 周五一起 is Friday and "together".
     if first:
@@ -247,11 +247,11 @@ def _weekdays(reading: Reading, first: str, last: str, working: str, weekend: st
 
 
 @rule(rf"({PART})(?:(?<=[晚夜上])(?:凌晨|半夜|午夜))?")
-def _part(reading: Reading, word: str) -> None:
+def _part(reading: ParsedPhrase, word: str) -> None:
     # A lone 早 or 晚 may begin a word of the text, such as 晚餐.
     reading.loose_end = len(word) == 1 and not re.search(f"[今明每]{word}$", reading.text)
     if word in ("午夜", "半夜") and not re.search(rf"{word}\d", reading.text):
-        reading.here.clocks.append(Clock(0, half="midnight"))
+        reading.here.clocks.append(TimeOfDay(0, half="midnight"))
     else:
         reading.here.parts.append(PARTS[word])
 
@@ -261,28 +261,28 @@ def _part(reading: Reading, word: str) -> None:
     r"|过?0?(\d\d?)(?![\d月号日次点])分?钟?(?:(\d\d?)秒)?)?"
     r"|(?::|(?:(?<=[上午晚]\d)|(?<=[上午晚]\d\d))\.)(\d\d)(?::(\d\d))?分?|(?=[ap]\.?m))[整正]?(?:([ap])\.?m\.?)?"
 )
-def _clock(reading: Reading, *groups: str) -> None:
+def _clock(reading: ParsedPhrase, *groups: str) -> None:
     short, unit, hour, half, short_after, unit_after, quarters, minute, second, mm, ss, meridiem = groups
     early = int(short or short_after or 0) * (15 if "刻" in (unit, unit_after) else 1)
     minutes = 30 if half else 15 * int(quarters) if quarters else int(minute or mm or 0)
     reading.loose_end = len(minute or "") == 1 and reading.text[-1].isdigit()
     marked = f"{meridiem}m" if meridiem else "24" if hour[0] == "0" else ""
-    reading.here.clocks.append(Clock(int(hour), minutes, int(second or ss or 0), marked, early))
+    reading.here.clocks.append(TimeOfDay(int(hour), minutes, int(second or ss or 0), marked, early))
 
 
 @rule("这个?时候|这个时间|此时|同1时间|现在(?=开始|起)")
-def _same_time(reading: Reading) -> None:
+def _same_time(reading: ParsedPhrase) -> None:
     reading.here.same_time = True
 
 
 @rule("[和及与,](?=.)", loose=True)
-def _and(reading: Reading) -> None:
+def _and(reading: ParsedPhrase) -> None:
     if reading.excepting and not re.search(r"外|,(?:每|\D*\d+[点:])", reading.text):
         reading.begin("skip")
 
 
 @rule(rf"^({SPAN})$", loose=True)
-def _bare_length(reading: Reading, text: str) -> None:
+def _bare_length(reading: ParsedPhrase, text: str) -> None:
     reading.here.add_shift(span_of(text))
 
 

@@ -3,11 +3,11 @@
 from fractions import Fraction
 
 from bellpull.when.errors import Refusal
-from bellpull.when.feasts import find_country
 from bellpull.when.grammar import Language
+from bellpull.when.holidays import find_country
 from bellpull.when.languages.english.calendar import MONTH
 from bellpull.when.languages.english.lengths import SPAN, UNIT, WEEKDAY, span_of
-from bellpull.when.slots import Reading, Span
+from bellpull.when.slots import ParsedPhrase, Span
 from bellpull.when.zones import find_zone
 
 _ADVERBS = {
@@ -41,7 +41,7 @@ def _add_intervals(english: Language) -> None:
         rf"{_OFTEN} (?:(?:a|per|every|/) (hour|day|week|fortnight|month|quarter|year)"
         r"|(hourly|daily|weekly|monthly|yearly))"
     )
-    def so_many_times(reading: Reading, number: str, unit: str, adverb: str) -> bool:
+    def so_many_times(reading: ParsedPhrase, number: str, unit: str, adverb: str) -> bool:
         times, unit = _TIMES.get(number) or int(number), unit or _ADVERBS[adverb][1]
         if not times:
             return False
@@ -53,14 +53,14 @@ def _add_intervals(english: Language) -> None:
         rf"(?:once )?every (?:single )?(?:(other|\d+th) )?({UNIT})(?<!workday)(?<!days)"
         r"(?! (?:of (?!the week)|hour ))(?: of the week)?"
     )
-    def every_unit(reading: Reading, place: str | None, unit: str) -> None:
+    def every_unit(reading: ParsedPhrase, place: str | None, unit: str) -> None:
         number = 2 if place == "other" else int(place[:-2]) if place else 1
         reading.repeat_every(number, "hour" if unit == "h" else unit)
         if unit == "quarter":
             reading.main.within = unit
 
     @rule(rf"(?:once )?every ({SPAN})(?! of )|at ({SPAN}) intervals")
-    def every_span(reading: Reading, *spans: str) -> None:
+    def every_span(reading: ParsedPhrase, *spans: str) -> None:
         text = next(filter(None, spans))
         reading.repeat(span_of(text), weekly="week" in text or "fortnight" in text, yearly="year" in text)
 
@@ -68,11 +68,11 @@ def _add_intervals(english: Language) -> None:
         rf"(?:every other|(?:on |every )?alternat(?:e|ing))"
         rf"(?= (?:({WEEKDAY}|weekend)|morning|afternoon|evening|night)s? )"
     )
-    def every_other(reading: Reading, weekday: str | None) -> None:
+    def every_other(reading: ParsedPhrase, weekday: str | None) -> None:
         reading.repeat_every(2, "week" if weekday else "day")
 
     @rule(rf"(?:on )?alternat(?:e|ing) (day|week|month)|({'|'.join(_ADVERBS)})")
-    def adverb(reading: Reading, unit: str | None, word: str) -> None:
+    def adverb(reading: ParsedPhrase, unit: str | None, word: str) -> None:
         reading.repeat_every(*((2, unit) if unit else _ADVERBS[word]))
         if word == "nightly":
             reading.main.parts.append("night")
@@ -80,7 +80,7 @@ def _add_intervals(english: Language) -> None:
             reading.assume("Biweekly is read as every two weeks.")
 
     @rule(r"every(?= \S)(?! other )")
-    def every(reading: Reading) -> None:
+    def every(reading: ParsedPhrase) -> None:
         reading.repeat()
 
 
@@ -91,14 +91,14 @@ def _add_bounds(english: Language) -> None:
         r"(?:for |(?:ending|stop|stopping) after |a total of )?(\d+) times?(?: in total| only)?"
         r"|(?:just |only )?(once|twice|thrice)"
     )
-    def count(reading: Reading, number: str | None, word: str) -> None:
+    def count(reading: ParsedPhrase, number: str | None, word: str) -> None:
         reading.set_count(int(number) if number else _TIMES[word])
 
     @rule(
         rf"(?:(?:for|over)(?: the)?(?: next| coming)?|ending after|ending in) "
         rf"(?:({SPAN})|(?<=next )(hour|day|week|month|year))"
     )
-    def lasting(reading: Reading, text: str | None, unit: str) -> bool:
+    def lasting(reading: ParsedPhrase, text: str | None, unit: str) -> bool:
         span = span_of(text) if text else Span.of(Fraction(1), unit)
         if reading.repeats or "every" in reading.text:
             reading.set_lasting(span)
@@ -106,15 +106,15 @@ def _add_bounds(english: Language) -> None:
         return False
 
     @rule(r"(before|after) the clocks go back")
-    def repeated_hour(reading: Reading, which: str) -> None:
+    def repeated_hour(reading: ParsedPhrase, which: str) -> None:
         reading.here.fold = int(which == "after")
 
     @rule(r"(?:except|but not|not|other than|apart from|but|without)(?: for| on| during| from| between)?")
-    def exception(reading: Reading) -> None:
+    def exception(reading: ParsedPhrase) -> None:
         reading.begin("skip")
 
     @rule(rf"(?:to|through|-)(?= {_A_DATE})")
-    def range_of_dates(reading: Reading) -> bool:
+    def range_of_dates(reading: ParsedPhrase) -> bool:
         if reading.excepting and len(reading.here.dates) == 1:
             reading.here.date_range = True
             return True
@@ -124,7 +124,7 @@ def _add_bounds(english: Language) -> None:
         r"(?:, )?(and|or|nor)(?! also )(?: on)?"
         r"|,(?! (?:starting|until|from|every|except|for|at|\d+ (?:times?|:|[ap]m)) )"
     )
-    def another_exception(reading: Reading, word: str | None) -> bool:
+    def another_exception(reading: ParsedPhrase, word: str | None) -> bool:
         if not reading.excepting or reading.here.clocks:
             return False
         if word == "and" and "between" in reading.text:
@@ -137,7 +137,7 @@ def _add_bounds(english: Language) -> None:
         r"((?:[a-z]+ ){1,2}?)??(?:public |bank |national |federal |legal )?holidays?"
         r"(?: in (?:the )?([a-z]+(?: (?:states|kingdom|zealand|africa|korea|kong))?))?"
     )
-    def holidays(reading: Reading, before: str | None, after: str | None) -> bool:
+    def holidays(reading: ParsedPhrase, before: str | None, after: str | None) -> bool:
         name = after or (before or "").strip() or ("us" if "federal" in reading.text else "")
         if not reading.excepting:
             return False
@@ -147,11 +147,11 @@ def _add_bounds(english: Language) -> None:
         return bool(reading.here.country)
 
     @rule(r"(?:starting|start|effective)(?! of )(?: from| on)?|as of|as from")
-    def start(reading: Reading) -> None:
+    def start(reading: ParsedPhrase) -> None:
         reading.begin("start")
 
     @rule(r"(?:until and including|up to and including|up until|up to|until|ending(?: on)?|(through))(?= \S)")
-    def end(reading: Reading, whole: str | None) -> None:
+    def end(reading: ParsedPhrase, whole: str | None) -> None:
         reading.begin("end")
         reading.here.through = bool(whole)
 
@@ -161,11 +161,11 @@ def add_last_rules(english: Language) -> None:
     rule = english.rule
 
     @rule(r"(?:from|between)(?= \S)")
-    def start(reading: Reading) -> None:
+    def start(reading: ParsedPhrase) -> None:
         reading.begin("start")
 
     @rule(r"(to|and|-)(?= \S)")
-    def end(reading: Reading, word: str) -> bool:
+    def end(reading: ParsedPhrase, word: str) -> bool:
         if reading.here is not reading.start or (word == "and") != ("between" in reading.text):
             return False
         reading.begin("end")
@@ -173,14 +173,14 @@ def add_last_rules(english: Language) -> None:
         return True
 
     @rule(r"ish|or so|or thereabouts")
-    def roughly(reading: Reading) -> bool:
+    def roughly(reading: ParsedPhrase) -> bool:
         return bool(reading.here.clocks or reading.here.shift)
 
     @rule(r"and also on")
-    def either(reading: Reading) -> None:
+    def either(reading: ParsedPhrase) -> None:
         reading.both_days = "or"
 
-    def zone(reading: Reading, name: str, suffix: str | None = None) -> bool:
+    def zone(reading: ParsedPhrase, name: str, suffix: str | None = None) -> bool:
         clauses = (reading.main, reading.here)
         if not (suffix or "/" in name or name.startswith("utc") or any(each.clocks for each in clauses)):
             return False

@@ -6,7 +6,7 @@ from fractions import Fraction
 from bellpull.when.days import Unit
 from bellpull.when.grammar import Language
 from bellpull.when.languages.english.words import UNITS, WEEKDAYS
-from bellpull.when.slots import Reading, Span
+from bellpull.when.slots import ParsedPhrase, Span
 
 UNIT = f"(?:{'|'.join(UNITS)}|workdays|weekdays)"
 WEEKDAY = f"(?:{'|'.join(WEEKDAYS)})"
@@ -41,18 +41,18 @@ def add_rules(english: Language) -> None:
     rule = english.rule
 
     @rule(rf"(?:in )?(\d+|a) ({WEEKDAY})s? from (?:now|today)|in (\d+) ({WEEKDAY})s")
-    def counted_weekdays(reading: Reading, *groups: str) -> bool:
+    def counted_weekdays(reading: ParsedPhrase, *groups: str) -> bool:
         number, weekday = filter(None, groups)
         reading.here.weekdays.append(WEEKDAYS.index(weekday))
         reading.here.coming = 1 if number == "a" else int(number)
         return 0 < reading.here.coming < 1000
 
     @rule(r"(?:the )?day (after tomorrow|after(?: the)? next(?= $| at )|before yesterday)|overmorrow")
-    def two_days_off(reading: Reading, which: str | None) -> None:
+    def two_days_off(reading: ParsedPhrase, which: str | None) -> None:
         reading.here.set_offset("day", -2 if which == "before yesterday" else 2)
 
     @rule(rf"(?:of |in )?(?:the )?(week|month|year) after next(?! {WEEKDAY} )")
-    def after_next(reading: Reading, unit: Unit) -> None:
+    def after_next(reading: ParsedPhrase, unit: Unit) -> None:
         reading.here.set_offset(unit, 2)
 
     lead = r"(?:(?:in|after|within|now \+|\+) )(?:(?:around|exactly|another|just|the next) )?"
@@ -62,17 +62,17 @@ def add_rules(english: Language) -> None:
     )
 
     @rule(rf"the (?:1th )?({WEEKDAY}) (after|following|before)(?! next (?!{WEEKDAY} ))")
-    def weekday_beside_a_day(reading: Reading, name: str, word: str) -> None:
+    def weekday_beside_a_day(reading: ParsedPhrase, name: str, word: str) -> None:
         sign = -1 if word == "before" else 1
         reading.here.add_shift(Span(days=1), sign, from_day=True)
         reading.here.seek = WEEKDAYS.index(name), sign
 
     @rule(rf"(?:on )?the eve of(?! (?:the )?\d| {WEEKDAY} )")
-    def eve_of(reading: Reading) -> None:
+    def eve_of(reading: ParsedPhrase) -> None:
         reading.here.add_shift(Span(days=-1), from_day=True)
 
     @rule(r"(?:on )?(?:the )?(?:next|following) workday")
-    def next_workday(reading: Reading) -> None:
+    def next_workday(reading: ParsedPhrase) -> None:
         reading.here.set_offset("day", 0)
         reading.here.add_shift(Span(workdays=1), from_day=True)
 
@@ -80,14 +80,14 @@ def add_rules(english: Language) -> None:
         rf"(?:{lead})?({SPAN}) (?:({ahead})|ago)"
         rf"|{lead}({SPAN})(?! (?:from|after|before) )(?: time| or so)?"
     )
-    def from_now(reading: Reading, first: str | None, ahead: str | None, second: str | None) -> None:
+    def from_now(reading: ParsedPhrase, first: str | None, ahead: str | None, second: str | None) -> None:
         reading.here.add_shift(span_of(first or second or ""), -1 if first and not ahead else 1)
 
     @rule(
         rf"(?:{lead})?({SPAN}|(?:the )?(?:day|night|week)) "
         rf"(from|after|before|prior to|ahead of|following|on(?= {WEEKDAY} )|today|tomorrow)"
     )
-    def from_a_day(reading: Reading, text: str, word: str) -> bool:
+    def from_a_day(reading: ParsedPhrase, text: str, word: str) -> bool:
         if word in ("on", "today", "tomorrow") and not re.search("(?:week|fortnight)$", text):
             return False
         if word in ("today", "tomorrow"):
@@ -99,12 +99,12 @@ def add_rules(english: Language) -> None:
         return True
 
     @rule(r"in (\d{1,3})(?= $)")
-    def bare_minutes(reading: Reading, number: str) -> None:
+    def bare_minutes(reading: ParsedPhrase, number: str) -> None:
         reading.assume(f"{number} is read as minutes.")
         reading.here.add_shift(Span(seconds=60 * int(number)))
 
     @rule(rf"^(?![\d ]*h \d+ $|0\d h )({SPAN})(?= $)", loose=True)
-    def bare_length(reading: Reading, text: str) -> None:
+    def bare_length(reading: ParsedPhrase, text: str) -> None:
         reading.here.add_shift(span_of(text))
 
     english.refuse(r"^[1-4] h \d\d(?= $)", 'is ambiguous: begin it with "in" or "at"')

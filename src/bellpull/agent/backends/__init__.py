@@ -1,0 +1,1 @@
+"""The ways of running the agent: a model, or a command."""

@@ -1,0 +1,69 @@
+"""An agent that is a model. Pydantic AI is slow to import and large, so it waits for the first turn."""
+
+import difflib
+import os
+import re
+from importlib.util import find_spec
+from pkgutil import iter_modules
+
+from bellpull.agent.backends.interface import AgentRequest, Backend
+from bellpull.core.config.agent import BackendConfig
+from bellpull.core.errors import Invalid, missing_extra
+
+# The providers that need a library other than OpenAI's, with Pydantic AI's extra for it.
+_LIBRARIES = {
+    "anthropic": ("anthropic", "anthropic"),
+    "bedrock": ("boto3", "bedrock"),
+    "claude_agent": ("claude_agent_sdk", "claude-agent"),
+    "cohere": ("cohere", "cohere"),
+    "google": ("google.genai", "google"),
+    "google_cloud": ("google.genai", "google"),
+    "groq": ("groq", "groq"),
+    "huggingface": ("huggingface_hub", "huggingface"),
+    "mistral": ("mistralai", "mistral"),
+    "xai": ("xai_sdk", "xai"),
+}
+_FORM = 'Write `model` as provider:name, such as "anthropic:claude-haiku-4-5", or give `base_url` beside it.'
+
+
+class ModelBackend(Backend):
+    def __init__(self, config: BackendConfig) -> None:
+        self._config = config
+        self._name = config.model or ""
+        # Behind an address of the owner's choosing there may be an agent with a shell. `claude-agent` runs one.
+        redirected = self._name.startswith("openai") and os.environ.get("OPENAI_BASE_URL")
+        doubtful = config.base_url or redirected or self._name.startswith("claude-agent:")
+        self.plain = not doubtful if config.plain is None else config.plain
+
+    def check(self) -> None:
+        """Raises `Invalid` for a missing library or an unknown provider, going by the installed files alone."""
+        package = find_spec("pydantic_ai")
+        if package is None or not _installed("openai"):
+            raise missing_extra("A model", "agent")
+        if self._config.base_url:
+            return
+        provider, _, name = self._name.partition(":")
+        if not name:
+            raise Invalid(f"The model `{self._name}` lacks a provider or a name.", _FORM)
+        folders = [f"{folder}/providers" for folder in package.submodule_search_locations or ()]
+        known = [module.name for module in iter_modules(folders) if not module.name.startswith("_")]
+        module = re.sub(r"/.*|-(chat|responses|interactions)$", "", provider).replace("-", "_")
+        if module not in known or "_" in provider:
+            near = difflib.get_close_matches(module.lower(), known, n=1)
+            guess = f"; did you mean `{near[0].replace('_', '-')}`?" if near else "."
+            raise Invalid(f"Unknown model provider `{provider}`{guess}", _FORM)
+        if module in _LIBRARIES and not _installed(_LIBRARIES[module][0]):
+            extra = _LIBRARIES[module][1]
+            raise Invalid(f"`{provider}` models need a library.", f'Run: pip install "pydantic-ai-slim[{extra}]"')
+
+    def run(self, request: AgentRequest) -> str:
+        from bellpull.agent.backends.model_exchange import converse
+
+        return converse(self._config, self.plain, request)
+
+
+def _installed(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ModuleNotFoundError:
+        return False

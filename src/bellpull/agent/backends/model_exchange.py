@@ -1,0 +1,183 @@
+"""One turn's exchange with a model: requests and tool calls, until it replies or a limit is reached.
+
+Pydantic AI only carries each request. Its own agent loop would retry, run calls side by side and look for updates.
+"""
+
+import asyncio
+import json
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ModelRequestRejectedError
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from bellpull.agent.backends.interface import AgentFailed, AgentRequest
+from bellpull.agent.backends.model_service import cause_of, open_model
+from bellpull.agent.backends.transcript import as_one_text, instructions_of, without_reasoning
+from bellpull.agent.turns.executor import read_verdict
+from bellpull.agent.turns.kinds import as_data
+from bellpull.core import failures
+from bellpull.core.config.agent import BackendConfig
+from bellpull.core.errors import BellpullError, Forbidden
+from bellpull.core.json_input import read_object
+from bellpull.core.operations.json_schema import input_schema, schema_of
+
+MOST_REQUESTS = 12
+MOST_CALLS = 40
+OUTPUT_TOKENS = 8192
+RESULT_CHARACTERS = 24_000
+_LOOK_SECONDS = 0.05
+# The turn's own time limit ends a slow request, and the runner's back-off does the retrying.
+_SETTINGS = ModelSettings(max_tokens=OUTPUT_TOKENS, max_retries=0, timeout=6 * 3600)
+
+
+def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
+    async def talk() -> str:
+        async with open_model(config) as model:
+            return await _Exchange(model, plain, request, _aliases(config)).reply()
+
+    async def until_over() -> str:
+        talking = asyncio.create_task(talk())
+        while not talking.done() and not request.over.is_set():
+            await asyncio.wait([talking], timeout=_LOOK_SECONDS)
+        if not talking.done():
+            raise AgentFailed("it was stopped")
+        return talking.result()
+
+    try:
+        return asyncio.run(until_over())
+    except AgentFailed:
+        raise
+    except Exception as error:  # noqa: BLE001 - the text of a library's error may hold the key, so none is logged
+        raise AgentFailed(cause_of(error, config)) from None
+
+
+def _aliases(config: BackendConfig) -> dict[str, str]:
+    """OpenClaw, whose models are all named after it, refuses a tool that has the name of one of its own."""
+    return {"ask_user": "bellpull_ask_user"} if (config.model or "").lower().startswith("openclaw") else {}
+
+
+class _Exchange:
+    def __init__(self, model: Model, plain: bool, request: AgentRequest, aliases: dict[str, str]) -> None:
+        self._aliases = aliases
+        self._model = model
+        self._plain = plain
+        self._request = request
+        self._ask = request.ask
+        self._found: list[tuple[str, str]] = []
+
+    async def reply(self) -> str:
+        verdict = self._ask.verdict
+        if verdict and not self._request.tools:
+            return await self._verdict(self._opening())
+        # Held to a schema, a model on a local server cannot call a tool. So that comes second, and only if need be.
+        said = await self._with_tools()
+        if verdict is None or not self._plain or read_verdict(said, verdict):
+            return said
+        # Its first reply is left out, lest an all-clear word in it be copied into the verdict as something to say.
+        if self._found:
+            found = as_data("results of your tool calls", self._found)
+            self._ask = replace(self._ask, prompt=f"{self._ask.prompt}\n\n{found}")
+        return await self._verdict(self._opening())
+
+    def _opening(self) -> list[ModelMessage]:
+        ask = self._ask
+        if not self._plain:
+            # A runtime has a system prompt and a history of its own, and some take only one user message.
+            return [ModelRequest([UserPromptPart(as_one_text(ask))])]
+        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(instructions_of(ask))])]
+        for said, reply in ask.history:
+            # Several providers refuse an empty message.
+            messages += [ModelRequest([UserPromptPart(said or "…")]), ModelResponse([TextPart(reply or "…")])]
+        return [*messages, ModelRequest([UserPromptPart(ask.prompt or "…")])]
+
+    async def _with_tools(self) -> str:
+        # In strict mode every argument must be given, and `notification_settings` would change them all.
+        tools = [
+            ToolDefinition(
+                name=self._aliases.get(op.name, op.name),
+                description=op.description,
+                parameters_json_schema=deepcopy(input_schema(op)),
+                strict=False,
+            )
+            for op in self._request.tools
+        ]
+        messages, calls = self._opening(), 0
+        for _ in range(MOST_REQUESTS):
+            response = await self._send(messages, ModelRequestParameters(function_tools=tools))
+            if not response.tool_calls:
+                return _text_of(response)
+            calls += len(response.tool_calls)
+            if calls > MOST_CALLS:
+                break
+            results = [await asyncio.to_thread(self._answer, call) for call in response.tool_calls]
+            messages += [response, ModelRequest(results)]
+        raise AgentFailed("the model kept calling tools and gave no reply")
+
+    async def _verdict(self, messages: list[ModelMessage]) -> str:
+        """Hold the model to the schema where its service can. The instructions ask for the same."""
+        assert self._ask.verdict is not None
+        if self._model.profile.get("supports_json_schema_output"):
+            shape = OutputObjectDefinition(deepcopy(schema_of(self._ask.verdict)), name="verdict")
+            try:
+                held = ModelRequestParameters(output_mode="native", output_object=shape)
+                return _text_of(await self._send(messages, held))
+            except ModelRequestRejectedError as error:
+                if getattr(error, "status_code", 400) not in (400, 422):
+                    raise
+                failures.note("verdict_schema")
+        return _text_of(await self._send(messages, ModelRequestParameters()))
+
+    async def _send(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
+        if self._request.over.is_set():
+            raise AgentFailed("it was stopped")
+        return await model_request(
+            self._model, messages, model_settings=_SETTINGS, model_request_parameters=parameters, instrument=False
+        )
+
+    def _answer(self, call: ToolCallPart) -> ToolReturnPart:
+        try:
+            result = self._call(call)
+        except BellpullError as refusal:
+            result = refusal.to_json()
+        text = json.dumps(result, ensure_ascii=False)
+        if len(text) > RESULT_CHARACTERS:
+            text = f"{text[:RESULT_CHARACTERS]}… [The result is cut here. Ask for less at a time.]"
+        self._found.append((call.tool_name, text))
+        return ToolReturnPart(call.tool_name, text, call.tool_call_id)
+
+    def _call(self, call: ToolCallPart) -> dict[str, Any]:
+        if self._request.over.is_set():
+            raise AgentFailed("it was stopped")
+        name = next((name for name, alias in self._aliases.items() if alias == call.tool_name), call.tool_name)
+        if name not in {op.name for op in self._request.tools}:
+            raise Forbidden("You have no such tool, so nothing was done.", "Use one that you were given, or reply.")
+        given = call.args or {}
+        arguments = read_object(given, "The text of the arguments") if isinstance(given, str) else given
+        return self._request.call(name, arguments)
+
+
+def _text_of(response: ModelResponse) -> str:
+    text = without_reasoning(response.text or "").strip()
+    if response.finish_reason == "content_filter":
+        raise AgentFailed("the model's service withheld the reply")
+    if response.finish_reason != "length":
+        return text
+    if not text:
+        raise AgentFailed("the model ran out of tokens before it replied")
+    return f"{text}…"

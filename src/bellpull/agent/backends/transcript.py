@@ -1,0 +1,29 @@
+"""What is asked and what is replied, as text."""
+
+import json
+import re
+
+from bellpull.agent.turns.kinds import Prompt
+from bellpull.core.operations.json_schema import schema_of
+
+# Some chat templates open the block themselves, so that only its end is seen, on a line of its own.
+_REASONING = re.compile(r"\A\s*<(think|thinking|reasoning)>.*?(</\1>|\Z)|\A.*?^</think>$", re.DOTALL | re.MULTILINE)
+
+
+def instructions_of(ask: Prompt) -> str:
+    if ask.verdict is None:
+        return ask.instructions
+    schema = json.dumps(schema_of(ask.verdict), ensure_ascii=False)
+    return f"{ask.instructions}\n\nYour whole reply must be one JSON object that fits this schema: {schema}"
+
+
+def as_one_text(ask: Prompt, about_tools: str = "") -> str:
+    """For an agent that takes a single message. The history is JSON, so that no line in it can pose as another."""
+    earlier = [json.dumps({"said": said, "you_replied": reply}, ensure_ascii=False) for said, reply in ask.history]
+    history = "\n".join(["Earlier in this conversation, oldest first:", *earlier]) if earlier else ""
+    parts = [instructions_of(ask), about_tools, history, f"The message to act on now:\n{ask.prompt}"]
+    return "\n\n".join(filter(None, parts))
+
+
+def without_reasoning(said: str) -> str:
+    return _REASONING.sub("", said)

@@ -1,0 +1,1 @@
+"""Chat between the owner and the agent."""

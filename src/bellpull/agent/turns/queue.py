@@ -1,0 +1,81 @@
+"""Reads and writes turns."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Executable, insert, select, update
+
+from bellpull.agent.turns.models import TURNS, Turn, TurnEffect, TurnState
+from bellpull.agent.turns.tables import TURN_ROWS, effects, turns
+from bellpull.core.db.cleanup import delete_batch
+from bellpull.core.db.database import Tx
+from bellpull.core.text.masking import cut_safely
+
+SENTENCE_CHARACTERS = 400
+UNDER_WAY = turns.c.state.in_([TurnState.QUEUED, TurnState.RUNNING])
+_ORIGIN = Turn._fields[: Turn._fields.index("seq")]
+
+
+def load(tx: Tx, query: Executable) -> list[Turn]:
+    """Run a query that was built from `TURN_ROWS`."""
+    return [Turn._make(row) for row in tx.execute(query).all()]
+
+
+def where(tx: Tx, *conditions: ColumnElement[bool]) -> list[Turn]:
+    return load(tx, TURN_ROWS.where(*conditions).order_by(turns.c.seq))
+
+
+def get(tx: Tx, seq: int) -> Turn | None:
+    return next(iter(where(tx, turns.c.seq == seq)), None)
+
+
+def enqueue(tx: Tx, turn: Turn, now: datetime) -> Turn:
+    turn = turn._replace(created_at=now, due_at=turn.due_at or now)
+    row = {name: value for name, value in turn._asdict().items() if name != "seq"}
+    tx.hint(TURNS)
+    return turn._replace(seq=tx.execute(insert(turns).returning(turns.c.seq), row).scalar_one())
+
+
+def again(tx: Tx, turn: Turn, now: datetime, due_at: datetime, **changes: Any) -> Turn:
+    """Queue a new turn with the origin of one that has ended."""
+    origin = Turn(*(getattr(turn, name) for name in _ORIGIN))
+    return enqueue(tx, origin._replace(attempt=turn.attempt + 1, due_at=due_at, **changes), now)
+
+
+def change(tx: Tx, turn: Turn, **fields: Any) -> Turn:
+    tx.execute(update(turns).where(turns.c.seq == turn.seq), fields)
+    return turn._replace(**{name: value for name, value in fields.items() if name in Turn._fields})
+
+
+def under_way(tx: Tx, subject: str) -> list[Turn]:
+    return where(tx, turns.c.subject == subject, UNDER_WAY)
+
+
+def cancel(tx: Tx, subject: str, now: datetime, account: str) -> list[Turn]:
+    """End the turns about something, running ones too. Their purpose is not asked to conclude them."""
+    found = under_way(tx, subject)
+    for turn in found:
+        change(tx, turn, state=TurnState.CANCELLED, account=account, ended_at=now, digest=None)
+        tx.hint(TURNS)
+    return found
+
+
+def add_effect(tx: Tx, seq: int, effect: TurnEffect) -> None:
+    effect = effect._replace(sentence=cut_safely(" ".join(effect.sentence.split()), SENTENCE_CHARACTERS))
+    tx.execute(insert(effects), effect._asdict() | {"turn_seq": seq})
+
+
+def effects_of(tx: Tx, turn: Turn) -> list[TurnEffect]:
+    query = select(*(effects.c[name] for name in TurnEffect._fields)).where(effects.c.turn_seq == turn.seq)
+    return [TurnEffect._make(row) for row in tx.execute(query.order_by(effects.c.seq))]
+
+
+def creator_of(tx: Tx, public_id: str) -> Turn | None:
+    """The turn that created something, such as a decision."""
+    first = select(effects.c.turn_seq).where(effects.c.created_id == public_id).order_by(effects.c.seq).limit(1)
+    seq = tx.execute(first).scalar()
+    return get(tx, seq) if seq else None
+
+
+def sweep(tx: Tx, before: datetime, batch: int) -> int:
+    return delete_batch(tx, turns.c.seq, batch, turns.c.ended_at < before)

@@ -1,0 +1,59 @@
+"""Records that a turn has read strangers' words, and what it made afterwards."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.models import Turn
+from bellpull.agent.turns.tables import second_hand
+from bellpull.core.db.database import Tx
+
+# The key in a turn's `details`. Turns that 0.1.0 stored lack it.
+EXPOSURE = "exposure"
+# The ids of records that hold strangers' words, each with the thread that it is about if there is one.
+Found = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Withholding:
+    """How strangers' words are found and left out. The app supplies it, since they are in many features' records."""
+
+    find: Callable[[Tx, Collection[str]], Found]
+    # What is read in place of the words, given the id and the thread.
+    placeholder: Callable[[str, str | None], str]
+    # An operation's result without them, which is the same object if it held none.
+    without: Callable[[Tx, Any], Any]
+
+
+class Exposure(IntEnum):
+    NONE = 0
+    # Its history holds the reply of a turn that read them. It does not pass this on, so a conversation recovers.
+    INHERITED = 1
+    READ = 2
+
+
+def exposure_of(turn: Turn) -> Exposure:
+    return Exposure(turn.details.get(EXPOSURE, Exposure.NONE))
+
+
+def expose(tx: Tx, turn: Turn, exposure: Exposure) -> Turn:
+    return queue.change(tx, turn, details=turn.details | {EXPOSURE: int(max(exposure, exposure_of(turn)))})
+
+
+def expose_running(tx: Tx, seq: int) -> None:
+    if turn := queue.get(tx, seq):
+        expose(tx, turn, Exposure.READ)
+
+
+def marked(tx: Tx, ids: Collection[str]) -> set[str]:
+    return set(tx.execute(select(second_hand.c.id).where(second_hand.c.id.in_(ids))).scalars()) if ids else set()
+
+
+def mark(tx: Tx, ids: Iterable[str]) -> None:
+    wanted = set(ids)
+    for each in sorted(wanted - marked(tx, wanted)):
+        tx.execute(insert(second_hand), {"id": each})

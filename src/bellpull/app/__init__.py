@@ -1,1 +1,0 @@
-"""The only wiring: puts features, loops and surfaces together."""

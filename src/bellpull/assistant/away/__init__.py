@@ -1,0 +1,1 @@
+"""What the agent does during a season, and when the owner returns."""

@@ -1,0 +1,1 @@
+"""Books, and the owner's place in each."""

@@ -1,0 +1,64 @@
+"""Stores books. A large one is written and deleted in batches, so that no other call waits long for the lock."""
+
+import time
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Row, delete, insert, select
+
+from bellpull.assistant.books.pagination import BookDetails
+from bellpull.assistant.books.schemas import BookView
+from bellpull.assistant.books.tables import BookState, books, pages
+from bellpull.core.db.database import Database, Tx
+
+BATCH = 200
+# The write lock is not fair, so whoever waits for it needs a moment to take it.
+BREATHER_SECONDS = 0.005
+# An import that has not finished by then was interrupted.
+ABANDONED = timedelta(hours=1)
+
+READY = select(books).where(books.c.state == BookState.READY).order_by(books.c.opened_at.desc(), books.c.seq.desc())
+
+
+def view_of(book: Row[Any]) -> BookView:
+    shared = {name: getattr(book, name) for name in ("title", "author", "page", "pages")}
+    return BookView(id=f"b{book.seq}", chapter=chapter_at(book, book.page), **shared)
+
+
+def chapter_at(book: Row[Any], page: int) -> str | None:
+    return next((title for title, first in reversed(book.chapters) if first <= page), None)
+
+
+def being_read(tx: Tx) -> BookView | None:
+    book = tx.execute(READY.limit(1)).first()
+    return view_of(book) if book else None
+
+
+def stage(database: Database, front: BookDetails, texts: Iterable[str], now: datetime) -> int:
+    """Store a book that is not yet shown, and return its number."""
+    names = {name: getattr(front, name) for name in ("title", "author", "chapters", "pages")}
+    with database.write() as tx:
+        row = names | {"state": BookState.ARRIVING, "page": 1, "opened_at": now}
+        seq: int = tx.execute(insert(books).returning(books.c.seq), row).scalar_one()
+    rows = ({"book_seq": seq, "number": number, "text": text} for number, text in enumerate(texts, 1))
+    while batch := list(islice(rows, BATCH)):
+        with database.write() as tx:
+            tx.execute_each(insert(pages), batch)
+        time.sleep(BREATHER_SECONDS)
+    return seq
+
+
+def purge(database: Database, now: datetime) -> None:
+    """Clear away deleted books, and whatever an interrupted import or deletion left."""
+    abandoned = (books.c.state == BookState.ARRIVING) & (books.c.opened_at < now - ABANDONED)
+    with database.read() as tx:
+        gone = tx.execute(select(books).where((books.c.state == BookState.DELETED) | abandoned)).all()
+    for book in gone:
+        for last in range(BATCH, book.pages + BATCH, BATCH):
+            with database.write() as tx:
+                tx.execute(delete(pages).where(pages.c.book_seq == book.seq, pages.c.number <= last))
+            time.sleep(BREATHER_SECONDS)
+        with database.write() as tx:
+            tx.execute(delete(books).where(books.c.seq == book.seq))

@@ -1,0 +1,138 @@
+"""Reading today's brief, and the heartbeat's state and checklist."""
+
+from dataclasses import replace
+
+from bellpull.agent.turns import second_hand
+from bellpull.assistant.briefs import checklist, heartbeat
+from bellpull.assistant.briefs.daily import BriefPeriod
+from bellpull.assistant.briefs.heartbeat import HeartbeatKind
+from bellpull.assistant.briefs.provenance import from_strangers, withheld
+from bellpull.assistant.briefs.report_items import ReportItem
+from bellpull.assistant.briefs.schemas import (
+    AddArguments,
+    BriefArguments,
+    BriefView,
+    HeartbeatStatus,
+    ItemId,
+    ItemView,
+    NewItem,
+    RemovedItem,
+)
+from bellpull.assistant.briefs.wording import Brief
+from bellpull.core.callers import Role
+from bellpull.core.errors import NotFound, RateLimited, TooLarge
+from bellpull.core.interfaces.calendar_and_weather import Sources
+from bellpull.core.operations import Call, operation
+from bellpull.core.operations.explain import framing
+from bellpull.core.operations.fields import Arguments
+from bellpull.core.zone import owner_zone, zone_caveat
+from bellpull.scheduling.triggers.editing import read_phrase
+from bellpull.scheduling.triggers.models import TriggerState
+
+
+class BriefOperations:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    @operation(Role.ASSISTANT, read_only=True)
+    def brief(self, call: Call, args: BriefArguments) -> BriefView:
+        """Get today's brief as of now: weather, calendar, reminders, open decisions and results. Nothing is sent."""
+        asked = BriefPeriod.of(call.tx, f"{args.which}_brief", call.now)
+        edition, outside = call.fetch(lambda: (asked, asked.look_out(self._sources, call.now)))
+        brief = _readable(call, edition.compose(call.tx, outside, call.now))
+        text = brief.text() or "Nothing to say."
+        return BriefView(framing=framing(call.caller), title=brief.title, text=text, would_send=brief.matters)
+
+
+def _readable(call: Call, brief: Brief) -> Brief:
+    """The brief without strangers' words, for a caller that may have a shell."""
+    grant = call.caller.grant
+    # A token that may call this may also read the calendar.
+    ids = [record.id for record in brief.records if grant or not record.id.startswith("event")]
+    found = {} if call.caller.is_owner else from_strangers(call.tx, ids)
+    if found and grant and grant.plain:
+        second_hand.expose_running(call.tx, grant.turn)
+        return brief
+
+    def shown(record: ReportItem) -> ReportItem:
+        return replace(record, words=withheld(record.id, found[record.id])) if record.id in found else record
+
+    return replace(brief, sections=[replace(each, records=[*map(shown, each.records)]) for each in brief.sections])
+
+
+class HeartbeatOperations:
+    def __init__(self, kind: HeartbeatKind) -> None:
+        self._kind = kind
+
+    @operation(Role.ASSISTANT, read_only=True)
+    def heartbeat_status(self, call: Call, args: Arguments) -> HeartbeatStatus:
+        """Show the heartbeat: whether it is on, today's use, and the owner's checklist."""
+        trigger, use = heartbeat.stored(call.tx), heartbeat.used_today(call.tx, call.now)
+        on, description = trigger.state is TriggerState.ACTIVE, self._kind.phrase(trigger.details or {})
+        barred = heartbeat.bar(call.tx, trigger, call.now) if on else None
+        words = [
+            f"The heartbeat is on, {description}." if on else "The heartbeat is off.",
+            self._kind.caveat or (f"Just now, {barred.note}." if barred else ""),
+        ]
+        return HeartbeatStatus(
+            enabled=on,
+            description=description,
+            next=trigger.due_at and trigger.due_at.astimezone(owner_zone(call.tx)),
+            agent_configured=self._kind.has_agent,
+            judgements_today=use.judgements,
+            max_judgements=heartbeat.MOST_JUDGEMENTS,
+            messages_today=use.messages,
+            max_messages=heartbeat.MOST_MESSAGES,
+            checklist=[_view(call, item) for item in checklist.items(call.tx)],
+            sentence=" ".join(filter(None, words)),
+        )
+
+    def _recall(self, call: Call, public_id: str) -> NewItem:
+        item = _find(call, public_id)
+        return NewItem(**vars(_view(call, item)), assumed=[], sentence=f"{item.id} is on the checklist already.")
+
+    @operation(Role.ASSISTANT, recall=_recall)
+    def add_checklist_item(self, call: Call, args: AddArguments) -> NewItem:
+        """Add something for the heartbeat to look into on a schedule. The owner hears only when it is worth saying.
+
+        For words that must arrive at a time, use schedule_reminder.
+        """
+        trigger, present = heartbeat.stored(call.tx), checklist.items(call.tx)
+        schedule = read_phrase(call, args.when or f"every day at {(trigger.details or {})['start']}")
+        text = args.text.strip()
+        if len(text) > checklist.ITEM_CHARACTERS:
+            limit = f"`text` has {len(text):,} characters; the limit is {checklist.ITEM_CHARACTERS}."
+            raise TooLarge(limit, "Shorten it, or use schedule_job.")
+        if same := next((item for item in present if (item.text, item.schedule) == (text, schedule)), None):
+            return self._recall(call, same.id).model_copy(update={"duplicate": True})
+        if len(present) >= checklist.MOST_ITEMS:
+            raise RateLimited(f"The checklist has {checklist.MOST_ITEMS} items, which is the limit.", "Remove one.")
+        item = checklist.add(call.tx, text, schedule, call.now)
+        words = [
+            f"Added {item.id} to the checklist, due {schedule.description}.",
+            *schedule.assumed,
+            "" if trigger.state is TriggerState.ACTIVE else "The heartbeat is off, so it waits until that is enabled.",
+            self._kind.caveat,
+            zone_caveat(call.tx),
+        ]
+        sentence = " ".join(filter(None, words))
+        return NewItem(**vars(_view(call, item)), assumed=list(schedule.assumed), sentence=sentence)
+
+    @operation(Role.ASSISTANT)
+    def remove_checklist_item(self, call: Call, args: ItemId) -> RemovedItem:
+        """Take an item off the heartbeat's checklist."""
+        item = _find(call, args.id)
+        checklist.remove(call.tx, item)
+        return RemovedItem(id=item.id, sentence=f"Removed {item.id} from the checklist.")
+
+
+def _find(call: Call, public_id: str) -> checklist.ChecklistItem:
+    for item in checklist.items(call.tx):
+        if public_id.lower() in (item.id, str(item.seq)):
+            return item
+    raise NotFound(f"The checklist has no item {public_id!r}.", "`heartbeat_status` lists the ids.")
+
+
+def _view(call: Call, item: checklist.ChecklistItem) -> ItemView:
+    due = item.due_at(owner_zone(call.tx))
+    return ItemView(id=item.id, text=item.text, description=item.schedule.description, due=due)

@@ -1,0 +1,90 @@
+"""The turn in which the agent writes its own note beneath an entry."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import update
+
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.kinds import Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
+from bellpull.agent.turns.models import Turn, TurnFailure
+from bellpull.agent.turns.tables import turns
+from bellpull.assistant.journal import store
+from bellpull.assistant.journal.days import spelled
+from bellpull.assistant.journal.store import JournalEntry
+from bellpull.core.callers import BELLPULL, Role
+from bellpull.core.db.database import Database, Tx
+from bellpull.notices import ledger
+from bellpull.notices.models import NoticeClass, NoticeDraft
+
+# Before each further attempt. After the last, only the owner starts another.
+WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 360, 1440))
+# A reply in a chat passes quiet hours, which is right only while the owner may still be waiting for it.
+AWAITED = timedelta(minutes=30)
+
+_INSTRUCTIONS = (
+    "The owner has written in their journal. Write your own short note to stand beneath the entry: what you noticed, "
+    "a thought of yours, or one question. Use the entry's language, and a paragraph or two at most. Do not summarise, "
+    "grade or set tasks, and never remark on how often they write. You may use `recall` for earlier entries, which "
+    "are tagged `reflections`. Your whole reply is the note."
+)
+
+
+class JournalNoteTurn(TurnKind):
+    name = "reflection_note"
+    lane = "journal"
+    prompted = True
+    tools = frozenset({"recall"})
+
+    def __init__(self, database: Database, replies: Replies) -> None:
+        self._database = database
+        self._replies = replies
+
+    def plan(self, turn: Turn, now: datetime) -> TurnPlan:
+        with self._database.read() as tx:
+            entry = store.get(tx, turn.subject or "")
+        if entry is None:
+            return TurnPlan()
+        written = {"date": spelled(entry.day), "reading": entry.reading, "text": entry.text}
+        return TurnPlan(Prompt(_INSTRUCTIONS, f"{turn.text}\n{as_data('entry', written)}"))
+
+    def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
+        entry = store.get(tx, turn.subject or "")
+        if entry is None:
+            return None
+        awaited = now - datetime.fromisoformat(turn.details["asked_at"]) < AWAITED
+        if ending.reply and not ending.failure:
+            store.change(tx, entry, now, note=ending.reply, note_failure=None)
+            if awaited:
+                self._replies.send(tx, turn, ending.reply, now)
+            elif turn.conversation:
+                text = f"The note on your entry of {spelled(entry.day)} is in the journal now."
+                draft = NoticeDraft(
+                    source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="journal", text=text, subject=entry.id
+                )
+                ledger.accept(tx, draft, now)
+            return f"Wrote the note on {entry.id}."
+        cause = ending.cause or "the agent's reply was empty"
+        store.change(tx, entry, now, note_failure=cause)
+        if ending.failure is TurnFailure.NO_AGENT or turn.attempt > len(WAITS):
+            return f"The note on {entry.id} is not tried again."
+        queue.again(tx, turn, now, now + WAITS[turn.attempt - 1])
+        if awaited and turn.attempt == 1:
+            self._replies.send(tx, turn, "Your entry is saved. The note on it failed, and will be tried again.", now)
+        return f"The note on {entry.id} will be tried again."
+
+
+def request(tx: Tx, entry: JournalEntry, conversation: str | None, now: datetime) -> None:
+    """Start afresh. The turn holds only the entry's id, and reads the entry when it runs."""
+    queue.cancel(tx, entry.id, now, "The note was started afresh.")
+    text = f"Write your note on the journal entry {entry.id}."
+    details = {"asked_at": now.isoformat()}
+    queue.enqueue(
+        tx, Turn(JournalNoteTurn.name, Role.ROUTINE, store.AGENT, text, entry.id, None, conversation, details), now
+    )
+
+
+def erase(tx: Tx, entry: JournalEntry, now: datetime) -> None:
+    """Stop the note on a deleted entry, and take it out of the record of turns."""
+    queue.cancel(tx, entry.id, now, "The entry was deleted.")
+    tx.execute(update(turns).where(turns.c.subject == entry.id), {"reply": None})
+    ledger.withdraw(tx, entry.id, now, "The entry was deleted.")

@@ -1,0 +1,174 @@
+"""The loop that has voice notes spoken, source by source, once they are about to leave."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row, delete, func, select, update
+
+from bellpull.assistant.voice import speech
+from bellpull.assistant.voice.operations import SpeechEngine, VoiceScript
+from bellpull.core import failures
+from bellpull.core.clock import Clock
+from bellpull.core.db.database import Database, Tx
+from bellpull.core.db.leases import Leases
+from bellpull.core.errors import BellpullError, unexpected
+from bellpull.core.interfaces.channel import Speech
+from bellpull.core.loops import Loop, earliest
+from bellpull.notices import ledger, recordings
+from bellpull.notices.card_cap import CAP_WINDOW
+from bellpull.notices.facts import messages_had
+from bellpull.notices.models import SPEECH, UNSENT, Notice, NoticeClass, Reason
+from bellpull.notices.tables import IS_QUEUED, IS_UNSENT, IS_UNSPOKEN, notices
+from bellpull.notices.tables import recordings as table
+
+log = logging.getLogger(__name__)
+
+# Longer notes have a lane of their own, so that a short one never waits for them.
+SHORT_CHARACTERS = 1_000
+# So many spoken notes of one source may wait for a channel that is down. The rest is spoken when it has left.
+MOST_WAITING = 6
+# Speaking that was cut off so often may be what brings bellpull down.
+MOST_STARTS = 2
+
+_NOTICE = notices.c.seq == table.c.notice_seq
+_STATUS = select(notices.c.status).where(_NOTICE).scalar_subquery()
+# Free to leave, or waiting only for a place under the cap.
+_IN_LINE = IS_QUEUED | (IS_UNSENT & (notices.c.reason == Reason.HOURLY_CAP))
+_NOTES = (
+    select(
+        *notices.c["seq", "source"],
+        table.c.starts,
+        IS_QUEUED.label("queued"),
+        IS_UNSPOKEN.label("unspoken"),
+        (func.length(notices.c.text) > SHORT_CHARACTERS).label("long"),
+    )
+    .join_from(table, notices, _NOTICE)
+    .where(_IN_LINE)
+    .order_by(notices.c.seq)
+)
+_ANYTHING = select(table.c.notice_seq).join(notices, _NOTICE).where((IS_UNSPOKEN & _IN_LINE) | ~IS_UNSENT).limit(1)
+
+
+def _in_turn(tx: Tx, now: datetime) -> list[Row[Any]]:
+    """The notes to speak, beginning with the source that had least in the last hour.
+
+    The queue passes over a note without audio. So while the cap is full each source's first note is spoken ahead, or
+    every place would go to the source whose audio was ready.
+    """
+    notes = tx.execute(_NOTES).all()
+    ready = Counter(note.source for note in notes if not note.unspoken)
+    firsts = {note.source: note.seq for note in reversed(notes)}
+    due = [
+        note
+        for note in notes
+        if note.unspoken and (ready[note.source] < MOST_WAITING if note.queued else note.seq == firsts[note.source])
+    ]
+    backlog = Counter(note.source for note in due)
+    had = {
+        source: ready[source] + len(messages_had(tx, source, NoticeClass.NORMAL, now - CAP_WINDOW, now))
+        for source in backlog
+    }
+    # A source with a backlog also waits while another's long note is spoken, or it would fill the cap meanwhile.
+    least = min(had.values(), default=0)
+    allowed = (note for note in due if backlog[note.source] == 1 or had[note.source] == least)
+    return sorted(allowed, key=lambda note: had[note.source])
+
+
+class Speaker(Loop):
+    """No step waits for Piper. The senders pass over a note until it has its audio, or is to go as text."""
+
+    name = "speaker"
+    follows = SPEECH
+
+    def __init__(
+        self,
+        studio: SpeechEngine,
+        database: Database,
+        clock: Clock,
+        leases: Leases,
+        spawn: Callable[[Callable[[], None]], None],
+    ) -> None:
+        self._studio = studio
+        self._database = database
+        self._clock = clock
+        self._leases = leases
+        self._spawn = spawn
+        # The lanes that are in use, each named by whether it is the long one.
+        self._busy: set[bool] = set()
+
+    def step(self, now: datetime) -> datetime | None:
+        with self._database.read() as tx:
+            if not tx.execute(_ANYTHING).first():
+                return None
+        with self._database.write() as tx:
+            tx.execute(delete(table).where(_STATUS.not_in(UNSENT)))
+            taken = self._leases.of_others(tx, now)
+            free = (row for row in _in_turn(tx, now) if _lease(row.seq) not in taken)
+            row = next((row for row in free if row.long not in self._busy), None)
+            if row is None:
+                return earliest(taken.values())
+            claimed = self._claim(tx, row.seq, row.starts, now)
+        if claimed:
+            self._busy.add(row.long)
+            try:
+                self._spawn(partial(self._work, *claimed, row.long))
+            except RuntimeError:  # No thread could be started.
+                self._busy.discard(row.long)
+                raise
+        return now
+
+    def _claim(self, tx: Tx, seq: int, starts: int, now: datetime) -> tuple[Notice, VoiceScript] | None:
+        notice = ledger.get(tx, seq)
+        if notice is None:
+            return None
+        ((_, chosen),) = ledger.reroute(tx, [notice], now)
+        if (chosen.status, chosen.reason) != (notice.status, notice.reason) or not recordings.wanted(tx, notice):
+            return None  # The next step judges it by its new state.
+        cut_off = f"bellpull stopped while speaking it, {MOST_STARTS} times."
+        script = cut_off if starts >= MOST_STARTS else self._studio.script(tx, notice, now)
+        if isinstance(script, str):
+            self._leases.release(tx, _lease(seq))
+            recordings.give_up(tx, notice, script, now)
+            return None
+        tx.execute(update(table).where(table.c.notice_seq == seq).values(starts=starts + 1))
+        self._leases.take(tx, _lease(seq), now)
+        return notice, script
+
+    def _work(self, notice: Notice, script: VoiceScript, lane: bool) -> None:
+        result = _spoken(notice, script)
+        released = False
+        try:
+            with self._database.write() as tx:
+                if isinstance(result, str):
+                    recordings.give_up(tx, notice, result, self._clock.now())
+                else:
+                    recordings.keep(tx, notice, result, script.voice.name, self._clock.now())
+                self._leases.release(tx, _lease(notice.seq))
+                # Before the commit, whose hint starts the step that must find the lane free.
+                self._busy.discard(lane)
+                released = True
+                tx.hint(SPEECH)
+        except Exception:
+            failures.note("voice")
+            log.exception("The speech of %s could not be stored", notice.id)
+            if not released:
+                self._busy.discard(lane)
+
+
+def _spoken(notice: Notice, script: VoiceScript) -> Speech | str:
+    try:
+        spoken = speech.speak(*script)
+    except Exception as fault:
+        error = fault if isinstance(fault, BellpullError) else unexpected()
+        failures.note("voice")
+        log.warning("%s goes as text. %s", notice.id, error, exc_info=error is not fault)
+        return error.message
+    return Speech(spoken.audio, spoken.seconds)
+
+
+def _lease(seq: int) -> str:
+    return f"speech {seq}"

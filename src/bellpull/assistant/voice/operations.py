@@ -1,0 +1,166 @@
+"""`voice_note`, and the owner's choice of voice."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import func, select, update
+
+from bellpull.assistant.voice.schemas import ChooseVoiceArguments, VoiceNoteArguments, Voices
+from bellpull.assistant.voice.speech import require_extra
+from bellpull.assistant.voice.spoken_text import spoken_lines
+from bellpull.assistant.voice.voices import Voice, VoiceFolder
+from bellpull.core.callers import Role
+from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.db.database import Tx
+from bellpull.core.db.stored_state import StoredState
+from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.operations import Call, operation
+from bellpull.core.operations.fields import Arguments
+from bellpull.core.text.masking import MASK, mask
+from bellpull.notices import recordings
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape
+from bellpull.notices.operations.notify import admit, recalled, receipt_for
+from bellpull.notices.schemas import Receipt
+from bellpull.notices.tables import IS_UNSENT, notices
+
+# Each voice note is a message of its own, so a source's further ones become lines, which can share a digest.
+MOST_UNSENT = 10
+_BACKLOG = f"{MOST_UNSENT} voice notes from this source are waiting already, so it may be a line of a digest."
+_UNSENT_NOTES = select(func.count()).select_from(notices).where(IS_UNSENT, notices.c.shape == NoticeShape.VOICE)
+
+
+class VoiceChoice(StoredState):
+    stored_as = "voice"
+
+    name: str | None = None
+
+
+class VoiceScript(NamedTuple):
+    """All that it takes to speak a note."""
+
+    lines: list[str]
+    voice: Voice
+    timeout_seconds: float
+
+
+class SpeechEngine:
+    """What this process can speak with. With no `config`, as in a simulation, that is nothing."""
+
+    def __init__(self, config: VoiceConfig | None, home: Path, channels: Channels) -> None:
+        self._config = config
+        self._home = home
+        self._channels = channels
+
+    @property
+    def config(self) -> VoiceConfig:
+        if self._config is None:
+            raise Invalid("No speech is made here.", "A real server can make it.")
+        return self._config
+
+    @property
+    def shelf(self) -> VoiceFolder:
+        return VoiceFolder(self._home, self.config.folder)
+
+    def chosen(self, tx: Tx) -> str:
+        return VoiceChoice.load(tx).name or self.shelf.usual()
+
+    def voice(self, tx: Tx, now: datetime) -> Voice:
+        """The voice of the next note. Raises what keeps every note from being spoken."""
+        name, lineup = self.chosen(tx), self._channels.lineup(tx, now)
+        if lineup.names[0] not in lineup.playing:
+            raise Invalid(f"The channel `{lineup.names[0]}` takes no voice messages.", "Only Telegram does.")
+        require_extra()
+        return self.shelf.get(name)
+
+    def script(self, tx: Tx, note: NoticeDraft | Notice, now: datetime) -> VoiceScript | str:
+        """How to speak a note, or why it cannot be, in words that an agent may read."""
+        try:
+            voice = self.voice(tx, now)
+            return VoiceScript(lines_for(voice, note.title, note.text), voice, self.config.timeout_seconds)
+        except BellpullError as obstacle:
+            return obstacle.message
+
+
+def lines_for(voice: Voice, title: str | None, text: str) -> list[str]:
+    lines = spoken_lines(title and _without_secrets(title), _without_secrets(text))
+    if not any(map(str.isalnum, "".join(lines))):
+        raise Invalid("It has no words to speak.", "Give it some.")
+    if script := voice.foreign_script("\n".join(lines)):
+        raise Invalid(f"The voice {voice.name} cannot speak {script} script.", "Choose a voice for that language.")
+    return lines
+
+
+def _without_secrets(text: str) -> str:
+    return mask(text).replace(MASK, " secret ")
+
+
+class VoiceOperations:
+    def __init__(self, studio: SpeechEngine, channels: Channels) -> None:
+        self._studio = studio
+        self._channels = channels
+
+    def _recall(self, call: Call, public_id: str) -> Receipt:
+        return self._receipt(call, recalled(call, public_id), duplicate=True)
+
+    @operation(Role.WORKER, recall=_recall)
+    def voice_note(self, call: Call, args: VoiceNoteArguments) -> Receipt:
+        """Tell the owner something aloud, as a Telegram voice message; where that cannot be, it goes as text.
+
+        It is paced like a normal notice, and this answers at once. One that is `queued` or `held` is stored and will
+        be delivered, so do not send it again.
+        """
+        grant = call.caller.grant
+        draft = NoticeDraft(
+            source=call.caller.source,
+            notice_class=NoticeClass.NORMAL,
+            kind="voice",
+            shape=NoticeShape.VOICE,
+            passes_quiet=bool(grant and grant.passes_quiet),
+            text=args.text,
+            title=args.title,
+            key=args.key,
+        )
+        waiting = call.tx.execute(_UNSENT_NOTES.where(notices.c.source == draft.source)).scalar_one()
+        script = _BACKLOG if waiting >= MOST_UNSENT else self._studio.script(call.tx, draft, call.now)
+        remark = recordings.goes_as_text(script) if isinstance(script, str) else None
+        notice, duplicate = admit(call, self._channels, draft, remark)
+        if not duplicate and remark is None and notice.status in UNSENT:
+            recordings.want(call.tx, notice)
+        elif not duplicate and waiting >= MOST_UNSENT:
+            # Only after it is stored, so that a retry is still recognised as the same voice note.
+            call.tx.execute(update(notices).where(notices.c.seq == notice.seq).values(shape=NoticeShape.LINE))
+            notice = notice._replace(shape=NoticeShape.LINE)
+        return self._receipt(call, notice, duplicate=duplicate)
+
+    def _receipt(self, call: Call, notice: Notice, *, duplicate: bool) -> Receipt:
+        if notice.status not in UNSENT:
+            remark = ""
+        elif notice.shape is NoticeShape.LINE:
+            remark = recordings.goes_as_text("" if notice.deferred_at else _BACKLOG)
+        elif recordings.wanted(call.tx, notice):
+            remark = "It is spoken first; if that fails, it goes as text."
+        else:
+            script = self._studio.script(call.tx, notice, call.now)
+            remark = recordings.goes_as_text(script if isinstance(script, str) else "")
+        return receipt_for(call, self._channels, notice, duplicate=duplicate, remark=remark)
+
+    @operation(Role.OWNER, read_only=True)
+    def voices(self, call: Call, args: Arguments) -> Voices:
+        """List the installed voices, and say which one speaks voice notes."""
+        return self._voices(call)
+
+    @operation(Role.OWNER)
+    def choose_voice(self, call: Call, args: ChooseVoiceArguments) -> Voices:
+        """Choose the voice of every note that has not been spoken yet. `bellpull voice download` installs one."""
+        VoiceChoice.load(call.tx).change(call.tx, name=self._studio.shelf.get(args.name).name)
+        return self._voices(call)
+
+    def _voices(self, call: Call) -> Voices:
+        obstacle = None
+        try:
+            self._studio.voice(call.tx, call.now)
+        except BellpullError as error:
+            obstacle = str(error)
+        return Voices(installed=self._studio.shelf.names(), chosen=self._studio.chosen(call.tx), obstacle=obstacle)

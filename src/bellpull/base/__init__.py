@@ -1,1 +1,0 @@
-"""Configuration, the clock and errors."""

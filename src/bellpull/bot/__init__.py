@@ -1,0 +1,1 @@
+"""What every two-way channel does: pairing, cards, replies, commands and chat."""

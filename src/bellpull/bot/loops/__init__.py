@@ -1,0 +1,1 @@
+"""The loops that receive a bot's messages and send its replies."""

@@ -1,0 +1,44 @@
+"""What the bot has yet to say in answer, and those of its answers that can be answered in turn."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON, Boolean, Column, Index, Table, Text
+
+from bellpull.core.db.cleanup import delete_batch
+from bellpull.core.db.database import Tx
+from bellpull.core.db.tables import Instant, Serial, metadata
+
+# Replies and edits, each removed once it has left.
+outgoing = Table(
+    "telegram_outgoing",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("bot", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("content", JSON, nullable=False),
+    # An earlier attempt may have arrived.
+    Column("uncertain", Boolean, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Sent replies that are about a decision: a copy of its card, or the request to confirm it.
+prompts = Table(
+    "telegram_prompts",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("bot", Text, nullable=False),
+    Column("receipt", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("content", JSON, nullable=False),
+    # The amendment that it shows, or nothing. Null on a part that has no buttons, and so is never edited.
+    Column("shown", Text),
+    Index("telegram_prompts_by_receipt", "bot", "receipt", unique=True),
+    Index("telegram_prompts_by_subject", "subject"),
+    Index("telegram_prompts_by_age", "created_at"),
+    sqlite_autoincrement=True,
+)
+
+
+def sweep(tx: Tx, before: datetime, batch: int) -> int:
+    return max(delete_batch(tx, table.c.seq, batch, table.c.created_at < before) for table in (outgoing, prompts))

@@ -1,0 +1,1 @@
+"""Sets bellpull up in agent runtimes, and handles their hooks."""

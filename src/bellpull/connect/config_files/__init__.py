@@ -1,0 +1,1 @@
+"""Edits other programs' configuration files without disturbing the rest of them."""

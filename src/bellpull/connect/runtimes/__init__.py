@@ -1,0 +1,1 @@
+"""The agent runtimes that can be connected."""

@@ -1,0 +1,73 @@
+"""What a check is given, and what it reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from pydantic import computed_field
+from sqlalchemy import Select, func, select
+
+from bellpull.core.db.database import Tx
+from bellpull.core.operations.fields import Result
+from bellpull.core.text.display import counted
+
+# Counting stops here, so that a check costs the same however much is stored.
+MOST_COUNTED = 1000
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+class Check(Result):
+    summary: str
+    """How this part stands, in a few words."""
+    problems: list[str] = []  # noqa: RUF012 - pydantic copies it
+    """What is wrong with it, each with what to do."""
+    figures: dict[str, int | float] = {}  # noqa: RUF012
+    """Counts, which stop at 1,000 where they are of rows, and ages in seconds."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class CheckContext:
+    now: datetime
+    for_owner: bool
+
+    def detail(self, words: str | None) -> str:
+        """An aside that only the owner gets, since a cause may quote an address, a name or an agent's text."""
+        return f" ({words.rstrip('.')})" if words and self.for_owner else ""
+
+    def since(self, moment: datetime) -> str:
+        return roughly(self.now - moment)
+
+
+# One that needs no database, and one that reads it.
+Probe = Callable[[CheckContext], Check]
+StoredProbe = Callable[[Tx, CheckContext], Check]
+
+
+def roughly(length: timedelta) -> str:
+    seconds = max(int(length.total_seconds()), 0)
+    noun, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
+    return counted(seconds // size, noun)
+
+
+def exactly(length: timedelta) -> str:
+    words, left = [], int(length.total_seconds())
+    for noun, size in _UNITS:
+        count, left = divmod(left, size)
+        words += [counted(count, noun)] if count else []
+    return " ".join(words)
+
+
+def count_of(tx: Tx, rows: Select[Any]) -> int:
+    return int(tx.execute(select(func.count()).select_from(rows.limit(MOST_COUNTED).subquery())).scalar_one())
+
+
+# How long a lone failure counts, in a part that is tried again only when it is next needed.
+RECENT = timedelta(hours=1)
+# A poll that fails once, as when a laptop wakes ahead of its network, is no fault.
+FAILED_POLLS = 3

@@ -1,0 +1,1 @@
+"""The database: connections, shared tables, leases, retention and migrations."""

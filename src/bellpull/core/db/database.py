@@ -1,0 +1,217 @@
+"""One database, written by one transaction at a time."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import URL, Connection, CursorResult, Engine, Executable, create_engine, event, exc, make_url
+
+from bellpull.core.db.disk_reserve import Reserve
+from bellpull.core.errors import Invalid, Unavailable, missing_extra
+
+if TYPE_CHECKING:
+    from bellpull.core.db.postgres import Postgres
+
+LOCK_SECONDS = 3.0
+_TROUBLE = exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError
+
+
+class DiskFull(Unavailable):
+    """The database could not be written, though it may still be read."""
+
+
+class Tx:
+    """An open transaction. No network call may happen inside one."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.hints: set[str] = set()
+        # The documents, once something in this transaction has read them.
+        self.documents: dict[str, str] | None = None
+
+    def execute(
+        self, statement: Executable, parameters: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None
+    ) -> CursorResult[Any]:
+        return self.connection.execute(statement, parameters)
+
+    def execute_each(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(statement, rows)
+
+    def hint(self, topic: str) -> None:
+        """Once this commits, wake the loops that follow `topic`. A hint may be lost, so loops also poll."""
+        self.hints.add(topic)
+
+
+class Database:
+    """Writers take one lock for their whole transaction, so what they read stays true until they commit.
+
+    That protects counts such as caps, which a conditional update cannot, and rules out deadlocks. A single
+    owner's traffic is far below what one writer at a time can carry.
+    """
+
+    def __init__(
+        self, url: str | URL, *, folder: Path = Path(), durable: bool = True, lock_seconds: float = LOCK_SECONDS
+    ) -> None:
+        """A relative SQLite path starts at `folder`."""
+        self._lock_seconds = lock_seconds
+        opened = _open(url, folder, durable, lock_seconds)
+        self._engine = opened if isinstance(opened, Engine) else opened.engine
+        self._postgres = None if isinstance(opened, Engine) else opened
+        self._reserve = None if self._postgres else Reserve(Path(self._engine.url.database or ""))
+        self._refilling = False
+        if self._reserve:
+            self._reserve.release_if_full()
+        # Threads queue here, since SQLite's own waiting sleeps in steps of up to 100 ms.
+        self._turn = threading.Lock()
+        self._writer: Connection | None = None
+        self._listeners: list[Callable[[set[str]], None]] = []
+
+    def listen(self, listener: Callable[[set[str]], None]) -> None:
+        """Hear the hints of each commit that has some."""
+        self._listeners.append(listener)
+
+    def serving(self) -> AbstractContextManager[None]:
+        """On PostgreSQL, hear the hints of other processes too, and give up a connection that hangs.
+
+        On SQLite, set some disk space aside for `make_room`.
+        """
+        self._refilling = self._reserve is not None and not self._reserve.fill()
+        return self._postgres.serving(self.announce) if self._postgres else nullcontext()
+
+    def make_room(self) -> bool:
+        """After `DiskFull`, free some of the space that was set aside. Returns whether there was any."""
+        if self._reserve is None:
+            return False
+        with self._turn:
+            self._refilling = True
+            return self._reserve.release()
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        with _refusing(), self._engine.connect() as connection:
+            yield Tx(connection)
+
+    @contextmanager
+    def write(self) -> Iterator[Tx]:
+        """Commit at the end of the block. Raises `Unavailable` if the database is locked, full or gone."""
+        if not self._turn.acquire(timeout=self._lock_seconds):
+            raise _unavailable("it is locked")
+        try:
+            with _refusing():
+                connection = self._begin()
+                try:
+                    tx = Tx(connection)
+                    yield tx
+                    if self._postgres and tx.hints:
+                        self._postgres.tell(connection, tx.hints)
+                    connection.commit()
+                finally:
+                    connection.rollback()
+            if self._refilling and self._reserve:
+                self._refilling = not self._reserve.fill()
+        except Unavailable:
+            # After a failed commit the driver may still hold the transaction open.
+            self._drop_writer()
+            raise
+        finally:
+            self._turn.release()
+        self.announce(tx.hints)
+
+    def announce(self, hints: set[str]) -> None:
+        """Wake the loops of this process that follow these."""
+        for listener in self._listeners if hints else ():
+            listener(hints)
+
+    def close(self) -> None:
+        with self._turn:
+            self._drop_writer()
+        self._engine.dispose()
+
+    def _begin(self) -> Connection:
+        kept = self._writer is not None
+        connection = self._writer = self._writer or self._engine.connect()
+        try:
+            if self._postgres:
+                self._postgres.lock(connection)
+            else:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+        except exc.DBAPIError as error:
+            if not (kept and error.connection_invalidated):
+                raise
+            # It was cut while it lay unused, as by a restart, so the database itself may be well.
+            self._drop_writer()
+            return self._begin()
+        return connection
+
+    def _drop_writer(self) -> None:
+        if self._writer is not None:
+            self._writer.invalidate()
+            self._writer.close()
+            self._writer = None
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except exc.DatabaseError as error:
+        # A bare DatabaseError is SQLite's word for a damaged file; its other kinds are faults in a statement.
+        if not isinstance(error, _TROUBLE) and type(error) is not exc.DatabaseError:
+            raise
+        kind = DiskFull if _is_full(error.orig) else Unavailable
+        raise _unavailable(str(error.orig).partition("\n")[0], kind) from None
+    except _TROUBLE:
+        raise _unavailable("no connection is free") from None
+
+
+def _is_full(error: BaseException | None) -> bool:
+    # SQLite reports a used-up disk quota as an I/O error.
+    code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+    return code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100"))
+
+
+def _unavailable(cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
+    return kind(
+        f"The database cannot be used: {cause.rstrip('.')}.",
+        "Try again once that is put right; with the same `key` a call is never carried out twice.",
+    )
+
+
+def _open(address: str | URL, folder: Path, durable: bool, lock_seconds: float) -> "Engine | Postgres":
+    hint = "Write it like postgresql://user:password@host/name, or leave it out to use SQLite in the home."
+    try:
+        url = make_url(address)
+    except (exc.ArgumentError, ValueError):
+        raise Invalid("`server.database` is not a database URL.", hint) from None
+    backend = url.drivername.partition("+")[0]
+    if backend in ("postgres", "postgresql"):
+        return _open_postgresql(url, lock_seconds)
+    if backend != "sqlite" or url.database in (None, "", ":memory:"):
+        raise Invalid("`server.database` must name a PostgreSQL database or an SQLite file.", hint)
+    path = folder / Path(url.database or "").expanduser()
+    with suppress(OSError):  # It exists, or SQLite will say what is wrong.
+        path.touch(0o600, exist_ok=False)
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)), connect_args={"timeout": lock_seconds}, hide_parameters=True
+    )
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: Any, _record: Any) -> None:
+        connection.isolation_level = None  # `write` begins its own transactions.
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'OFF'}")
+        connection.execute("PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _open_postgresql(url: URL, lock_seconds: float) -> "Postgres":
+    try:
+        from bellpull.core.db.postgres import Postgres
+
+        return Postgres(url, lock_seconds)
+    except ImportError:
+        raise missing_extra("PostgreSQL", "postgres") from None

@@ -1,0 +1,126 @@
+"""What only PostgreSQL needs: the lock that its processes share, their hints to each other, and limits on waiting."""
+
+import secrets
+import selectors
+import socket
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+import psycopg
+from sqlalchemy import URL, Connection, create_engine, event, exc
+
+from bellpull.core import failures
+from bellpull.core.clock import monotonic
+
+# How long a frozen process may keep the write lock from the others.
+FROZEN_SECONDS = 10.0
+# How long a server waits for a word from PostgreSQL. It also asks this often whether its listening still works.
+SILENCE_SECONDS = 20.0
+RECONNECT_SECONDS = 1.0
+# Any number serves, so long as every process uses the same one.
+_WRITE_LOCK = int.from_bytes(b"bellpull")
+_CHANNEL = "bellpull_hints"
+# PostgreSQL's own time-out does not run for a client that stopped halfway through a batch or a result.
+_EVICT = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND classid = {_WRITE_LOCK >> 32} AND objid = {_WRITE_LOCK & 0xFFFFFFFF}
+    AND datname = current_database() AND usename = current_user
+    AND wait_event_type = 'Client' AND state_change < clock_timestamp() - make_interval(secs => %s)
+"""
+
+
+class _Impatient(psycopg.Connection[Any]):
+    """Closes itself when PostgreSQL stays silent. TCP's keep-alives would miss a stuck server or proxy."""
+
+    impatient: Callable[[], bool] = staticmethod(lambda: False)
+
+    def wait(self, gen: Generator[Any, Any, Any], *arguments: Any, **options: Any) -> Any:
+        return super().wait(self._watched(gen) if self.impatient() else gen, *arguments, **options)
+
+    def _watched(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+        ready, silence = None, 0.0
+        while silence < SILENCE_SECONDS:
+            try:
+                wanted = exchange.send(ready)
+            except StopIteration as end:
+                return end.value
+            began = monotonic()
+            ready = yield wanted
+            # The driver looks several times a second, so a longer gap is this process's own sleep.
+            silence = 0.0 if ready else silence + min(monotonic() - began, 0.5)
+        self.pgconn.finish()
+        raise psycopg.OperationalError("it does not answer")
+
+
+class Postgres:
+    def __init__(self, url: URL, lock_seconds: float) -> None:
+        self.engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"connect_timeout": 5},
+            hide_parameters=True,
+            isolation_level="READ COMMITTED",  # Each statement must see what the lock's last holder wrote.
+            pool_pre_ping=True,
+        )
+        self._lock_seconds = lock_seconds
+        self._origin = secrets.token_hex(4)
+        self._serving = False
+        event.listen(self.engine, "do_connect", self._connect)
+
+    def _connect(self, _dialect: Any, _record: Any, arguments: Any, options: Any) -> _Impatient:
+        connection = _Impatient.connect(*arguments, **options)
+        connection.impatient = lambda: self._serving
+        connection.execute(f"SET lock_timeout = {int(self._lock_seconds * 1000)}")
+        connection.execute(f"SET idle_in_transaction_session_timeout = {int(FROZEN_SECONDS * 1000)}")
+        connection.commit()
+        return connection
+
+    def lock(self, connection: Connection) -> None:
+        try:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
+        except exc.OperationalError as error:
+            if isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                connection.rollback()
+                connection.exec_driver_sql(_EVICT, (FROZEN_SECONDS,))
+            raise
+
+    def tell(self, connection: Connection, hints: set[str]) -> None:
+        """The other processes hear these if the transaction commits."""
+        connection.exec_driver_sql("SELECT pg_notify(%s, %s)", (_CHANNEL, "\n".join([self._origin, *hints])))
+
+    @contextmanager
+    def serving(self, hear: Callable[[set[str]], None]) -> Iterator[None]:
+        """Pass on the other processes' hints, and limit waiting, which a migration or a backup must be free of."""
+        stop, stopped = socket.socketpair()
+        threading.Thread(target=self._listen, args=(hear, stopped), name="hints", daemon=True).start()
+        self._serving = True
+        with stop:
+            yield
+
+    def _listen(self, hear: Callable[[set[str]], None], stopped: socket.socket) -> None:
+        with stopped, selectors.DefaultSelector() as pause:
+            pause.register(stopped, selectors.EVENT_READ)
+            while True:
+                try:
+                    return self._relay(hear, stopped)
+                except (psycopg.Error, exc.SQLAlchemyError):
+                    failures.note("hints")  # What is missed meanwhile is found by polling.
+                if pause.select(RECONNECT_SECONDS):
+                    return None
+
+    def _relay(self, hear: Callable[[set[str]], None], stopped: socket.socket) -> None:
+        arguments, options = self.engine.dialect.create_connect_args(self.engine.url)
+        connection = self._connect(None, None, arguments, {**options, "connect_timeout": 5, "autocommit": True})
+        # The driver's own waiting would wake ten times a second.
+        with closing(connection), selectors.DefaultSelector() as either:
+            either.register(connection.fileno(), selectors.EVENT_READ)
+            either.register(stopped, selectors.EVENT_READ)
+            ready: list[object] = []
+            while stopped not in ready:
+                if not ready:
+                    connection.execute(f"LISTEN {_CHANNEL}")
+                while notes := list(connection.notifies(timeout=0)):
+                    told = (note.payload.split("\n") for note in notes)
+                    hear({hint for origin, *hints in told if origin != self._origin for hint in hints})
+                ready = [key.fileobj for key, _ in either.select(SILENCE_SECONDS)]

@@ -1,0 +1,44 @@
+"""The loop that deletes finished records once they are old enough."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+
+from bellpull.core.clock_jumps import recent_jump, without_jump
+from bellpull.core.db.database import Database, Tx
+from bellpull.core.general_settings import GeneralSettings
+from bellpull.core.loops import Loop
+from bellpull.core.operations import keys
+
+# Small enough that no call waits long for the write lock.
+BATCH = 500
+INTERVAL = timedelta(hours=6)
+BREATHER = timedelta(milliseconds=100)
+
+# Deletes up to so many rows that ended before a moment, and returns how many it did.
+Cleanup = Callable[[Tx, datetime, int], int]
+
+
+class Retention(Loop):
+    name = "retention"
+
+    def __init__(self, database: Database, sweeps: Sequence[Cleanup]) -> None:
+        self._sweeps = sweeps
+        self._database = database
+        self._due: datetime | None = None
+
+    def step(self, now: datetime) -> datetime | None:
+        if self._due is None or not now < self._due <= now + INTERVAL:
+            self._due = now + (BREATHER if self._sweep(now) >= BATCH else INTERVAL)
+        return self._due
+
+    def _sweep(self, now: datetime) -> int:
+        """Returns the most rows that any one sweep deleted. Each has its own transaction, so calls get in between."""
+        with self._database.write() as tx:
+            now = without_jump(now, recent_jump(tx, now))
+            most = keys.sweep(tx, now - keys.LIFETIME, BATCH)
+        for sweep in self._sweeps:
+            with self._database.write() as tx:
+                if (days := GeneralSettings.load(tx).keep_days) is None:
+                    break
+                most = max(most, sweep(tx, now - timedelta(days=days), BATCH))
+        return most

@@ -1,0 +1,1 @@
+"""What a channel, a calendar and a weather service must provide."""

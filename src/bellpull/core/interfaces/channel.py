@@ -1,0 +1,145 @@
+"""What every channel promises the outbox."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any, ClassVar, Generic, TypeVar
+
+from bellpull.core import clock
+from bellpull.core.text.masking import mask
+
+REPEAT_NOTE = "(This may be a repeat.)"
+ATTEMPT_SECONDS = 15.0
+
+Part = TypeVar("Part")
+
+
+@dataclass(frozen=True)
+class NoticeRef:
+    id: str
+    kind: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Button:
+    """For channels that can hear a tap. `subject` is an id such as `d3`, and `action` a short word."""
+
+    label: str
+    subject: str
+    action: str
+
+
+@dataclass(frozen=True)
+class Speech:
+    """A message's text, spoken, as OGG/Opus."""
+
+    audio: bytes = field(repr=False)
+    seconds: int
+
+
+@dataclass(frozen=True)
+class Message:
+    """One interruption of the owner. `title` is one line of plain text; `text` is Markdown."""
+
+    id: str
+    title: str | None
+    text: str
+    silent: bool = False
+    urgent: bool = False
+    notices: tuple[NoticeRef, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    # Given only to a channel that `plays`.
+    speech: Speech | None = None
+
+    def masked(self) -> "Message":
+        """With the secrets masked in every field that an agent can write."""
+        return replace(
+            self,
+            title=self.title and mask(self.title),
+            text=mask(self.text),
+            notices=tuple(replace(each, kind=mask(each.kind), source=mask(each.source)) for each in self.notices),
+            buttons=tuple(replace(each, label=mask(each.label)) for each in self.buttons),
+        )
+
+    def to_json(self, *, repeat: bool = False) -> dict[str, Any]:
+        """The message as a webhook gets it."""
+        return {
+            "id": self.id,
+            "title": self.title,
+            "text": f"{REPEAT_NOTE}\n\n{self.text}" if repeat else self.text,
+            "silent": self.silent,
+            "notices": [vars(notice).copy() for notice in self.notices],
+        }
+
+
+class SendStatus(StrEnum):
+    SENT = "sent"
+    TEMPORARY = "temporary"  # It did not arrive, and may next time. Also any failure that is not recognised.
+    RATE_LIMITED = "rate_limited"  # It did not arrive; nothing may be sent for `wait`.
+    REJECTED = "rejected"  # This message will never be taken; others may.
+    GONE = "gone"  # No message will be taken until a person mends something.
+    UNKNOWN = "unknown"  # The request left and no answer came, so it may have arrived.
+
+
+@dataclass(frozen=True)
+class SendResult:
+    """How one attempt went. Agents may read `detail`, so it holds no secret, address or chat id."""
+
+    verdict: SendStatus
+    detail: str = ""
+    wait: timedelta = timedelta(0)
+    # The platform's own id for what was sent, from a channel that can edit it or hear replies to it.
+    receipt: str | None = field(default=None, compare=False, repr=False)
+    # The service was not reached, so the failure cannot be due to the message.
+    unreached: bool = field(default=False, compare=False)
+
+    @property
+    def may_be_the_message(self) -> bool:
+        """Whether this could be an outage, or just as well a failure on this one message."""
+        return self.verdict in (SendStatus.TEMPORARY, SendStatus.UNKNOWN) and not self.unreached
+
+
+SENT = SendResult(SendStatus.SENT)
+
+
+def attempt_deadline() -> float:
+    """When, on the monotonic clock, an attempt that starts now must end."""
+    return clock.monotonic() + ATTEMPT_SECONDS
+
+
+class Channel(ABC, Generic[Part]):
+    """One destination. Calls may come from several threads."""
+
+    # A local channel shows things on this machine, so it reaches nobody who is away.
+    local: ClassVar[bool] = False
+    # It sends a message that has `speech` as one part, a voice message. If that is rejected, it is given the text.
+    plays: ClassVar[bool] = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def parts(self, message: Message) -> Sequence[Part]:
+        """The parts to send, with secrets masked. Only the first may ring. Whatever sends a message calls this."""
+        message = message.masked()
+        parts = self.split(message)
+        if len(parts) < 2:
+            return parts
+        return [parts[0], *self.split(replace(message, silent=True, urgent=False))[1:]]
+
+    @abstractmethod
+    def split(self, message: Message) -> Sequence[Part]:
+        """Render the message as one or more parts that each fit, with room for `REPEAT_NOTE`, and lose nothing.
+
+        The same message always gives the same parts, because an interrupted delivery resumes by number.
+        Where it is cut must not depend on `silent` or `urgent`.
+        """
+
+    @abstractmethod
+    def send(self, part: Part, *, repeat: bool, now: datetime) -> SendResult:
+        """Try once, for about `ATTEMPT_SECONDS` at most. With `repeat`, the part carries `REPEAT_NOTE`."""
+
+    def close(self) -> None:
+        """Let go of connections."""

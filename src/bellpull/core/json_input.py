@@ -1,0 +1,89 @@
+"""JSON from outside."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from bellpull.core import limits
+from bellpull.core.errors import Invalid, TooLarge
+
+DEEPEST = 20
+# Begins a key that a command chose by itself, which says nothing about whether two notices are the same.
+MADE_UP_KEY = "auto:"
+# How many seconds a notice lay in its sender's spool.
+LATE_HEADER = "Bellpull-Late"
+CARRIES_BOOK = "import_book"
+_MOST_VALUES_BESIDE_BOOK = 1000
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def require_small_book(size: int) -> None:
+    if size > limits.BOOK_BYTES:
+        raise TooLarge(
+            f"The book is over the limit of 50 MB ({limits.BOOK_BYTES:,} bytes).", "Use an edition with fewer pictures."
+        )
+
+
+def require_small(size: int, operation: str = "") -> None:
+    """Refuse a request of this many bytes if it is too large. A book comes on top of the rest, as Base64."""
+    if operation == CARRIES_BOOK:
+        require_small_book((size - limits.REQUEST_BYTES) * 3 // 4)
+    elif size > limits.REQUEST_BYTES:
+        raise TooLarge(
+            f"The request is over the limit of 1 MB ({limits.REQUEST_BYTES:,} bytes).",
+            f"Send a summary: a text holds at most {limits.TEXT_CHARACTERS:,} characters.",
+        )
+
+
+def read_object(raw: str | bytes, what: str) -> dict[str, Any]:
+    """Parse one JSON object. `what` names it in errors, such as "The request"."""
+    hint = 'Send one JSON object in UTF-8, such as {"text": "Build is green"}.'
+    try:
+        found = _parse(raw)
+    except UnicodeDecodeError:
+        raise Invalid(f"{what} is not UTF-8 text.", hint) from None
+    except RecursionError:
+        raise Invalid(f"{what} is nested too deeply.", hint) from None
+    except ValueError as error:
+        raise Invalid(f"{what} is not valid JSON: {error}.", hint) from None
+    if not isinstance(found, dict):
+        raise Invalid(f"{what} must be a JSON object.", hint)
+    return found
+
+
+def _parse(raw: str | bytes) -> Any:
+    if isinstance(raw, str) or len(raw) <= limits.REQUEST_BYTES:
+        return json.loads(raw)
+    # Only a book may be this large, and it is one string. Millions of small values would take gigabytes.
+    if raw.count(b",") > _MOST_VALUES_BESIDE_BOOK:
+        require_small(len(raw))
+    from pydantic_core import from_json
+
+    # `json` would first copy it all as text, at four bytes a character if the title has an emoji.
+    return from_json(raw) if json.detect_encoding(raw) == "utf-8" else json.loads(raw)
+
+
+def require_storable(arguments: Any) -> None:
+    """Refuse the two things that JSON can carry and a database's text cannot."""
+    for path, text in _strings(arguments, ()):
+        if text.isascii() and "\x00" not in text:  # Far quicker than the search, which matters for a book.
+            continue
+        if found := UNSTORABLE.search(text):
+            what = "a NUL character" if found[0] == "\x00" else f"a lone surrogate (U+{ord(found[0]):04X})"
+            where = ".".join(path).encode(errors="backslashreplace").decode().replace("\x00", "")[:80]
+            raise Invalid(
+                f"`{where}` holds {what} at character {found.start() + 1}.",
+                "Send valid Unicode text. Cutting an emoji in half, or passing binary data, causes this.",
+            )
+
+
+def _strings(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    if len(path) > DEEPEST:
+        raise Invalid("The arguments are nested too deeply.", f"Keep to {DEEPEST} levels.")
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (*path, str(key)), str(key)
+            yield from _strings(item, (*path, str(key)))

@@ -1,0 +1,151 @@
+"""How an operation is declared. Every surface derives what it offers from these declarations."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, TypeVar, cast, get_args, get_origin, get_type_hints
+from zoneinfo import ZoneInfo
+
+from pydantic import ValidationError
+
+from bellpull.core.callers import Caller, Role
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import Invalid, TooLarge
+from bellpull.core.json_input import require_storable
+from bellpull.core.operations.fields import Arguments, Changes, Result
+from bellpull.core.validation import describe
+from bellpull.core.zone import owner_zone
+
+R = TypeVar("R", bound=Result)
+T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., Any])
+# These only take something back, so a source whose storage is full may still call them.
+_TAKING_BACK = frozenset({"withdraw_decision", "cancel_reminder", "forget", "remove_checklist_item"})
+
+
+@dataclass(frozen=True)
+class Call:
+    """What an operation works with. Its effects commit together with its key and its audit row."""
+
+    tx: Tx
+    now: datetime
+    caller: Caller
+    fetched: tuple[Any, ...] = ()
+    # Set for a notice that waited in a spool: when its sender first tried.
+    written_at: datetime | None = None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        """For times in results. A turn that strangers can read is not told where the owner is."""
+        grant = self.caller.grant
+        public = grant is not None and (grant.target is not None or self.caller.role is Role.MEMBER)
+        return ZoneInfo("UTC") if public else owner_zone(self.tx)
+
+    def fetch(self, read: Callable[[], T]) -> T:
+        """Get something from the network, which no transaction may span.
+
+        The operation is rolled back, `read` runs, and the operation starts again with the answer at hand. So it may
+        fetch once, and must reach this call by the same way both times.
+        """
+        if not self.fetched:
+            raise Fetch(read)
+        return cast(T, self.fetched[0])
+
+
+class Fetch(Exception):
+    def __init__(self, read: Callable[[], Any]) -> None:
+        self.read = read
+
+
+@dataclass(frozen=True)
+class Awaited(Generic[R]):
+    """Returned by an operation whose caller is willing to wait for a better answer than `present`."""
+
+    present: R
+    seconds: float
+    # The hint after which it is worth looking again.
+    topic: str
+    # The answer as it then is, and whether that ends the wait. It only reads.
+    look: Callable[[Call], tuple[R, bool]]
+
+
+@dataclass(frozen=True)
+class AfterCommit(Generic[R]):
+    """Returned by an operation whose result needs the network, which no transaction may span."""
+
+    finish: Callable[[], R]
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    role: Role
+    arguments: type[Arguments]
+    result: type[Result]
+    read_only: bool
+    run: Callable[[Any, Call, Any], Any]
+    recall: Callable[[Any, Call, str], Any] | None
+    detached: bool = False
+
+    def only_reads(self, raw: Any) -> bool:
+        return self.read_only or (issubclass(self.arguments, Changes) and not raw)
+
+    def stores(self, raw: Any) -> bool:
+        return not (self.only_reads(raw) or self.name in _TAKING_BACK)
+
+    def parse(self, raw: Any) -> Arguments:
+        require_storable(raw)
+        try:
+            return self.arguments.model_validate(raw)
+        except ValidationError as error:
+            raise refusal_of(error, self.arguments, self.name) from None
+
+
+def refusal_of(error: ValidationError, model: type[Arguments], taker: str, *, prefix: str = "") -> TooLarge | Invalid:
+    for fault in error.errors():
+        if fault["type"] == "string_too_long":
+            size, most = len(fault["input"]), fault["ctx"]["max_length"]
+            field = prefix + ".".join(map(str, fault["loc"]))
+            return TooLarge(f"`{field}` has {size:,} characters; the limit is {most:,}.", "Shorten it.")
+    names = ", ".join(model.model_fields) or "no arguments"
+    return Invalid(describe(error, model, noun="argument", prefix=prefix), f"{taker} takes {names}.")
+
+
+def operation(
+    role: Role,
+    *,
+    read_only: bool = False,
+    detached: bool = False,
+    recall: Callable[[Any, Call, str], Any] | None = None,
+) -> Callable[[Method], Method]:
+    """Declare a method `(self, call, args)` as an operation for `role` and the roles above it.
+
+    Its name, docstring and annotations become the public name, help and schemas. One that creates something
+    takes `Creating`, returns `Created`, and names in `recall` the method that finds its result again by id.
+    A `detached` one must answer without the database: it has no `call.tx`, and only a turn's call is audited.
+    """
+
+    def declare(method: Method) -> Method:
+        hints = get_type_hints(method)
+        result = hints["return"]
+        method.__dict__["operation"] = Operation(
+            name=method.__name__,
+            description=inspect.cleandoc(method.__doc__ or ""),
+            role=role,
+            arguments=hints["args"],
+            result=get_args(result)[0] if get_origin(result) in (AfterCommit, Awaited) else result,
+            read_only=read_only,
+            run=method,
+            recall=recall,
+            detached=detached,
+        )
+        return method
+
+    return declare
+
+
+def declared(feature: type) -> list[Operation]:
+    """The operations of a class, in the order in which they are written."""
+    return [member.operation for member in vars(feature).values() if hasattr(member, "operation")]

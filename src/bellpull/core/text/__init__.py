@@ -1,0 +1,1 @@
+"""Reading, formatting, splitting and masking text."""

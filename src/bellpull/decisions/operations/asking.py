@@ -1,0 +1,165 @@
+"""`ask_user` and `request_action`: how an agent puts something to the owner."""
+
+import secrets
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from bellpull.core import limits
+from bellpull.core.callers import Role
+from bellpull.core.errors import Forbidden, Invalid, RateLimited
+from bellpull.core.operations import Call, operation
+from bellpull.core.operations.fields import moment_argument
+from bellpull.decisions import cards, store
+from bellpull.decisions.kinds import ActionKind, ActionKinds, ExecutedKind
+from bellpull.decisions.loops.executor import WATCH
+from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
+from bellpull.decisions.schemas import AskArguments, CardArguments, NewDecision, RequestArguments, bound_to, own, view
+from bellpull.decisions.tables import decisions
+from bellpull.notices import ledger
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.wording import sentence
+
+LIFETIME = timedelta(days=7)
+
+
+class AskingOperations:
+    def __init__(self, kinds: ActionKinds, channels: Channels) -> None:
+        self._kinds = kinds
+        self._channels = channels
+
+    def _recall(self, call: Call, public_id: str) -> NewDecision:
+        return self._receipt(call, own(call, public_id))
+
+    @operation(Role.MEMBER, recall=_recall)
+    def ask_user(self, call: Call, args: AskArguments) -> NewDecision:
+        """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
+        asked = _blank(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
+        _require_room(call)
+        decision = store.create(call.tx, asked, "Waiting for the owner's answer.")
+        cards.put_to_owner(call.tx, decision, None, call.now)
+        return self._receipt(call, decision)
+
+    @operation(Role.MEMBER, recall=_recall)
+    def request_action(self, call: Call, args: RequestArguments) -> NewDecision:
+        """Propose an action in the owner's name. It returns at once; follow it with get_decisions.
+
+        bellpull does the GitHub kinds itself, at most once, and signs them, so add no signature. A first response
+        that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and call
+        again. A new draft replaces your open one on the same target. With `confirm` you ask leave to do something
+        yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
+        owner's version in `result.payload` is allowed.
+        """
+        tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
+        proposed = _blank(call, kind.name, args.summary, args)
+        target = _read_target(call, kind, args.target)
+        found = kind.assess(call, target, kind.read_payload(args.payload))
+        risk = args.risk.at_least(kind.risk_floor)
+        remarks = [*found.remarks, *_bars_to_autonomy(call, kind, risk)]
+        automatic = kind.autonomy is not None and not remarks
+        proposed = proposed._replace(
+            target=target,
+            payload=found.payload,
+            context=found.context,
+            would_pass=found.would_pass,
+            rationale=args.rationale,
+            risk=risk,
+            remarks=remarks,
+            automatic=automatic,
+            carded=not automatic,
+            state=DecisionState.APPROVED if automatic else DecisionState.OPEN,
+            decided_at=now if automatic else None,
+            due_at=now if automatic else now + WATCH if isinstance(kind, ExecutedKind) else None,
+        )
+        earlier = self._drafts(call, kind, target, DecisionState.OPEN)
+        if not (automatic or earlier):
+            _require_room(call)
+        opening = "It passed its checks, and will be done automatically." if automatic else "Waiting for the owner."
+        decision = store.create(tx, proposed, " ".join([opening, *remarks]))
+        for draft in earlier:
+            store.lapse(tx, draft, now, f"{decision.id} replaced it", replaced_by=decision.id)
+        for draft in self._drafts(call, kind, target, DecisionState.FAILED):
+            store.change(tx, draft, replaced_by=decision.id)  # So that it cannot be tried again beside its redraft.
+        if not automatic:
+            cards.put_to_owner(tx, decision, kind, now)
+        return self._receipt(call, decision)
+
+    def _drafts(self, call: Call, kind: ActionKind, target: str, state: DecisionState) -> list[Decision]:
+        family = self._kinds.family_of(kind)
+        same = decisions.c.target == target, decisions.c.source == call.caller.source, decisions.c.kind.in_(family)
+        return store.where(call.tx, *same, decisions.c.state == state)
+
+    def _receipt(self, call: Call, decision: Decision) -> NewDecision:
+        shown, zone = view(call, decision), call.zone
+        words = [shown.sentence]
+        # A member's receipt is shown in their chat, and when the owner sleeps or rests is none of their business.
+        for card in ledger.unsent_about(call.tx, decision.id) if call.caller.role is not Role.MEMBER else ():
+            words += [
+                f"Its card: {sentence(card.status, card.reason, card.until, call.now, zone)}" if card.reason else ""
+            ]
+            words += [self._channels.caveat(call.tx, call.now)]
+        return NewDecision(**vars(shown) | {"sentence": " ".join(filter(None, words))})
+
+
+def _blank(call: Call, kind: str, summary: str, args: CardArguments) -> Decision:
+    now, expires_at = call.now, args.expires_at
+    expiry = moment_argument("expires_at", expires_at, now, call.zone) if expires_at else now + LIFETIME
+    if expiry <= now:
+        raise Invalid("`expires_at` is in the past.", f"It is now {now.astimezone(call.zone):%Y-%m-%d %H:%M}.")
+    return Decision(
+        seq=0,
+        kind=kind,
+        state=DecisionState.OPEN,
+        source=call.caller.source,
+        role=call.caller.role,
+        created_at=now,
+        expires_at=expiry,
+        ages=expires_at is None,
+        summary=summary,
+        target=bound_to(call),
+        # Turns on different targets share a source.
+        session=bound_to(call) or args.session,
+        marker=secrets.token_hex(12),
+        options=[],
+        payload={},
+        context={},
+        remarks=[],
+    )
+
+
+def _read_target(call: Call, kind: ActionKind, text: str) -> str:
+    if (bound := bound_to(call)) is None:
+        return kind.read_target(text)
+    # The kind's own refusal would tell strangers' agent which other targets there are.
+    with suppress(Invalid):
+        if kind.read_target(text) == bound:
+            return bound
+    raise Forbidden(f"This turn may act only on {bound}.", f"Give {bound} as the target.")
+
+
+def _bars_to_autonomy(call: Call, kind: ActionKind, risk: Risk) -> list[str]:
+    if kind.autonomy is None:
+        return []
+    bound = bound_to(call)
+    decided = bound and store.where(call.tx, decisions.c.target == bound, decisions.c.choice.is_not(None))
+    bars = [
+        # A member may ask but not instruct, and the higher roles can read private data.
+        None if call.caller.role is Role.WORKER else "Only a worker's request can be automatic.",
+        "High risk is never automatic." if risk is Risk.HIGH else None,
+        # It may draw on the owner's private words, or go against a rejection.
+        f"It follows your answer to {decided[-1].id}, so it is not automatic." if decided else None,
+        kind.over_allowance(call.tx, call.now),
+    ]
+    return [bar for bar in bars if bar]
+
+
+def _require_room(call: Call) -> None:
+    count = select(func.count()).where(
+        decisions.c.state == DecisionState.OPEN, decisions.c.source == call.caller.source
+    )
+    if not call.caller.is_owner and call.tx.execute(count).scalar_one() >= limits.OPEN_DECISIONS:
+        raise RateLimited(
+            f"This token has {limits.OPEN_DECISIONS} open decisions, which is the limit.",
+            "Wait for the owner, or withdraw some with withdraw_decision.",
+        )

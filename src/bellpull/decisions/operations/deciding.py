@@ -1,0 +1,103 @@
+"""`decide`: the owner's answer."""
+
+import json
+from typing import Any
+
+from sqlalchemy import select
+
+from bellpull.core.callers import Role
+from bellpull.core.errors import Conflict, Invalid, NotFound
+from bellpull.core.operations import Call, operation
+from bellpull.core.text.display import counted
+from bellpull.core.text.masking import cut_safely
+from bellpull.decisions import store
+from bellpull.decisions.kinds import ActionKinds, ExecutedKind
+from bellpull.decisions.loops.expiry import is_overdue
+from bellpull.decisions.models import QUESTION, Decision, DecisionState
+from bellpull.decisions.schemas import DecideArguments, DecisionView, DismissArguments, Dismissed, own, view
+from bellpull.decisions.tables import decisions
+
+APPROVE, REJECT, RETRY = "approve", "reject", "retry"
+
+
+class DecidingOperations:
+    def __init__(self, kinds: ActionKinds) -> None:
+        self._kinds = kinds
+
+    @operation(Role.OWNER)
+    def decide(self, call: Call, args: DecideArguments) -> DecisionView:
+        """Answer a question, or approve or reject an action. One that is no longer open is a `conflict`."""
+        decision, word = own(call, args.id), args.choice.strip().lower()
+        if args.payload is not None and (word != APPROVE or decision.kind == QUESTION):
+            raise Invalid("`payload` goes only with approving an action.", "Leave it out.")
+        if word == RETRY and decision.may_be_retried:
+            return view(call, self._approve(call, decision, args, "The owner asked for another try."))
+        if word == REJECT and decision.may_be_given_up:
+            result = decision.progress | {"reason": "the owner gave it up"}
+            return view(
+                call,
+                store.move(call.tx, decision, DecisionState.FAILED, call.now, "Given up by the owner.", result=result),
+            )
+        _require_open(call, decision)
+        answer = {"choice": word, "note": args.note, "decided_at": call.now}
+        option = next((each for each in decision.options if each.casefold() == args.choice.strip().casefold()), None)
+        if word == REJECT and option is None:
+            decision = store.move(
+                call.tx, decision, DecisionState.REJECTED, call.now, "Rejected by the owner.", **answer
+            )
+        elif decision.kind == QUESTION:
+            answer["choice"] = choice = option or args.choice.strip()
+            sentence = f"Answered: {cut_safely(' '.join(choice.split()), 200)}"
+            decision = store.move(call.tx, decision, DecisionState.ANSWERED, call.now, sentence, **answer)
+        elif word == APPROVE:
+            decision = self._approve(call, decision, args, "Approved by the owner.")
+        else:
+            raise Invalid(
+                f"{decision.id} is an action, so `choice` is `approve` or `reject`.", "Put other words in `note`."
+            )
+        return view(call, decision)
+
+    @operation(Role.OWNER)
+    def dismiss_decisions(self, call: Call, args: DismissArguments) -> Dismissed:
+        """Reject every open question and request of one source."""
+        known = call.tx.execute(select(decisions.c.source).distinct()).scalars()
+        if not (names := [name for name in known if name.lower() == args.source.lower()]):
+            raise NotFound(f"No card has come from {args.source!r}.", "`bellpull pending` shows each card's source.")
+        cards = store.where(call.tx, decisions.c.source.in_(names), decisions.c.state == DecisionState.OPEN)
+        answer = {"choice": REJECT, "note": args.note, "decided_at": call.now}
+        for card in cards:
+            store.move(call.tx, card, DecisionState.REJECTED, call.now, "Rejected by the owner.", **answer)
+        sentence = f"Rejected {counted(len(cards), 'card')} from {names[0]}."
+        return Dismissed(ids=[card.id for card in cards], sentence=sentence)
+
+    def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
+        kind = self._kinds.named(decision.kind)
+        fields: dict[str, Any] = {"choice": APPROVE, "note": args.note or decision.note, "decided_at": call.now}
+        payload = kind.read_payload(decision.payload | args.payload) if args.payload else decision.payload
+        # Compared as JSON, since to Python 0 equals false.
+        edited = json.dumps(payload, sort_keys=True) != json.dumps(decision.payload, sort_keys=True)
+        if edited:
+            fields |= {"payload": payload, "drafted": decision.payload}
+        if isinstance(kind, ExecutedKind):
+            sentence = "Edited and approved by the owner." if edited else sentence
+            fields |= {"due_at": call.now, "failures": 0, "result": decision.progress or None}
+        elif edited:
+            sentence = "Edited and approved by the owner. Only their version may be done."
+            return store.move(
+                call.tx, decision, DecisionState.EDITED, call.now, sentence, result={"payload": payload}, **fields
+            )
+        else:
+            fields["ended_at"] = call.now
+        return store.move(call.tx, decision, DecisionState.APPROVED, call.now, sentence, **fields)
+
+
+def _require_open(call: Call, decision: Decision) -> None:
+    if decision.state is DecisionState.OPEN and is_overdue(call.tx, decision, call.now):
+        raise Conflict(f"{decision.id} has expired.", "The agent can ask again.")
+    if decision.state is not DecisionState.OPEN:
+        hint = "There is nothing more to do."
+        if decision.replaced_by:
+            hint = f"Look at {decision.replaced_by} instead."
+        elif decision.state in (DecisionState.UNKNOWN, DecisionState.FAILED):
+            hint = f"To try again, choose `{RETRY}`."
+        raise Conflict(f"{decision.id} is {decision.state}. {store.last_word(call.tx, decision)}", hint)

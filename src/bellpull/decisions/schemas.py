@@ -1,0 +1,239 @@
+"""The arguments and results of the operations on decisions."""
+
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from bellpull.core import limits
+from bellpull.core.errors import NotFound
+from bellpull.core.operations import Call
+from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result, Text
+from bellpull.decisions import store
+from bellpull.decisions.models import Decision, DecisionState, Risk
+
+
+class DecisionView(Result):
+    id: str
+    kind: str
+    """`question`, or the kind of action."""
+    state: DecisionState
+    final: bool
+    """Whether there is nothing more to wait for."""
+    choice: str | None
+    """`approve`, `reject`, an option, or the owner's own words. Whether an action may go ahead is told by `state`."""
+    note: str | None
+    result: dict[str, Any] | None
+    """`url` for what was posted; `payload` for the owner's version if it is `edited`; `reason` for why it
+    lapsed, failed or is unknown."""
+    sentence: str
+    """The latest thing that happened to it."""
+    source: str
+    session: str | None
+    summary: str
+    """The question, or the action's summary."""
+    options: list[str]
+    target: str | None
+    payload: dict[str, Any]
+    """What is or was to be done, as the owner edited it if they did."""
+    risk: Risk
+    automatic: bool
+    replaced_by: str | None
+    expires_at: datetime
+
+
+def view(call: Call, decision: Decision) -> DecisionView:
+    shared = {name: value for name, value in decision._asdict().items() if name in DecisionView.model_fields}
+    shared["expires_at"] = decision.expires_at.astimezone(call.zone)
+    sentence = store.last_word(call.tx, decision)
+    return DecisionView(id=decision.id, final=decision.ended_at is not None, sentence=sentence, **shared)
+
+
+def bound_to(call: Call) -> str | None:
+    """The one target of a turn that is bound. Such turns share a source, and see nothing of each other."""
+    return call.caller.grant.target if call.caller.grant else None
+
+
+def own(call: Call, public_id: str) -> Decision:
+    """A decision that this caller may see: any for the owner, and otherwise only its own."""
+    decision = store.find(call.tx, public_id)
+    caller = call.caller
+    # A name that is given to a new token with a lower role does not bring the old one's answers along.
+    mine = decision and decision.source == caller.source and caller.role.covers(decision.role)
+    if decision is None or not (caller.is_owner or (mine and bound_to(call) in (None, decision.target))):
+        raise NotFound(f"You have no decision with the id {public_id!r}.", "`get_decisions` lists yours.")
+    return decision
+
+
+def _distinct(options: list[str]) -> list[str]:
+    if len({option.casefold() for option in options}) < len(options):
+        raise ValueError("two options are the same")
+    return options
+
+
+class CardArguments(Creating):
+    session: Label | None = None
+    """The piece of work that waits for this. Give it, so that one busy session does not hold up your others."""
+    expires_at: Label | None = None
+    """When to stop waiting for the owner: ISO 8601, `5pm` or `2h`. Without it, after 7 days outside seasons."""
+
+
+class AskArguments(CardArguments):
+    question: Text
+    """What to ask the owner."""
+    options: Annotated[list[Label], Field(max_length=10), AfterValidator(_distinct)] | None = None
+    """Answers to choose from. The owner may still answer in their own words."""
+
+
+class RequestArguments(CardArguments):
+    kind: Label
+    """`confirm`, `github.first_response`, `github.comment` or `github.close`."""
+    target: Label
+    """For GitHub, `owner/repo#N` or its URL. For `confirm`, what you are about to act on."""
+    payload: dict[str, Any]
+    """`{description, arguments?}` for `confirm`, where `arguments` is a JSON object; `{body}` for a first response
+    or comment; `{body?, reason?}` to close."""
+    summary: Text
+    """What this is for, in a line."""
+    rationale: Text | None = None
+    """Why, if the owner may want to know."""
+    risk: Risk = Risk.LOW
+    """`high` is never automatic, and the owner must confirm twice."""
+
+
+class NewDecision(DecisionView, Created):
+    pass
+
+
+PAGE = 100
+
+
+class GetDecisionsArguments(Arguments):
+    ids: Annotated[list[Label], Field(min_length=1, max_length=PAGE)] | None = None
+    """Without it, your latest 100, newest first."""
+    state: DecisionState | None = None
+    """Without `ids`: only those in this state."""
+    before: Label | None = None
+    """Without `ids`: only those older than this one."""
+    wait_seconds: Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS), WHOLE] = 0
+    """Wait up to this long for one of them to become final. Keep it under your own tool time-out."""
+
+
+class DecisionList(Result):
+    decisions: list[DecisionView]
+
+
+class DecisionId(Arguments):
+    id: Label
+    """The decision's id, such as `d3`."""
+
+
+class DecideArguments(DecisionId):
+    choice: Text
+    """`approve` or `reject`. For a question: an option, your own words, or `reject` to dismiss it.
+    For an action that failed or is unknown: `retry`, or `reject` to give up one that is unknown or kept waiting."""
+    note: Text | None = None
+    """Passed on to the agent."""
+    payload: dict[str, Any] | None = None
+    """With `approve`: do this instead of what was drafted. Fields that are left out stay as they are.
+    A `confirm` that this changes ends as `edited`."""
+
+
+class DismissArguments(Arguments):
+    source: Label
+    """Whose cards: a token's name, or any other `source`."""
+    note: Text | None = None
+    """Passed on to the agent with each."""
+
+
+class Dismissed(Result):
+    ids: list[str]
+    sentence: str
+
+
+class ReviewArguments(Arguments):
+    which: Literal["waiting", "history", "named"] = "waiting"
+    """`waiting`: those that need the owner, oldest first. `history`: the rest, newest first. `named`: only `ids`."""
+    ids: Annotated[list[Label], Field(max_length=200)] | None = None
+    """These too, whatever their state, if they are still kept."""
+    before: Label | None = None
+    """Only those older than this one."""
+    limit: Annotated[int, Field(ge=1, le=100), WHOLE] = 30
+    """How many to return, beside `ids`."""
+
+
+class Passage(Result):
+    sentence: str
+    """bellpull's own words."""
+    exact: str | None
+    """The text that they introduce, with characters that draw nothing spelled out."""
+
+
+class PayloadField(Result):
+    name: str
+    required: bool
+    choices: list[str]
+    """Empty for free text."""
+    is_object: bool
+    """Whether it holds a JSON object, and not a text."""
+
+
+class EarlierDraft(Result):
+    id: str
+    state: DecisionState
+    note: str | None
+    payload: dict[str, Any]
+
+
+class Card(DecisionView):
+    at: datetime
+    prompted_by: str
+    passages: list[Passage]
+    """Exactly what an action does."""
+    rationale: str | None
+    remarks: list[str]
+    would_pass: bool | None
+    """Whether it passed the first-response checks, where they could be run."""
+    fields: list[PayloadField]
+    """What can be edited."""
+    drafted: dict[str, Any] | None
+    """The agent's own payload, if the owner edited it."""
+    previous: EarlierDraft | None
+    """The draft that this one follows."""
+    choices: list[str]
+    """Which of `approve`, `reject` and `retry` `decide` takes now."""
+
+
+class Cards(Result):
+    cards: list[Card]
+    more: bool
+
+
+class AutonomyArguments(Arguments):
+    weeks: Annotated[int, Field(ge=1, le=520), WHOLE] = 12
+    """How many weeks to cover, this one included."""
+
+
+class WeekOfCards(Result):
+    week: date
+    """Its Monday. A request counts in the week in which it was made."""
+    kind: str
+    source: str
+    automatic: int = 0
+    """Done with no card."""
+    approved: int = 0
+    """Cards approved as drafted."""
+    edited: int = 0
+    rejected: int = 0
+    lapsed: int = 0
+    expired: int = 0
+    open: int = 0
+    checks_passed: int = 0
+    """Cards that the first-response checks, as they stood then, would have let through."""
+    checks_stopped: int = 0
+    passed_but_unwanted: int = 0
+    """Those of `checks_passed` that the owner edited or rejected: what `auto` would have got wrong."""
+
+
+class Autonomy(Result):
+    weeks: list[WeekOfCards]

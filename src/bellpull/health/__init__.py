@@ -1,1 +1,0 @@
-"""Vitals, metrics, and monitors of other agents."""

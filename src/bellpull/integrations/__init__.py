@@ -1,0 +1,1 @@
+"""Outside services: GitHub, calendars and the weather."""

@@ -1,0 +1,64 @@
+"""Picks out the lines of a feed that say when, what and where."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bellpull.core.download import SourceFault
+
+_WANTED = re.compile(
+    r"^\ufeff?((?:BEGIN|END|METHOD|X-WR-TIMEZONE|TZID|TZOFFSETFROM|TZOFFSETTO|UID|SEQUENCE|STATUS|SUMMARY|LOCATION"
+    r"|DTSTART|DTEND|DURATION|RRULE|EXRULE|RDATE|EXDATE|RECURRENCE-ID|X-MICROSOFT-CDO-ALLDAYEVENT|X-DECLINED) ?[;:].*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Google names a person's own calendar by their address. Other feeds do not say whose they are.
+_OWNER = re.compile(r"(?im)^X-WR-CALNAME:([^\s@]{1,64}@\S{1,255}) *$")
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Without descriptions, attendees and time stamps, so it is small and changes only when an event does."""
+
+    packed: bytes
+
+    def lines(self) -> Iterator[bytes]:
+        return iter(zlib.decompress(self.packed).split(b"\n"))
+
+
+class CutShort(SourceFault):
+    def __init__(self, extract: Extract) -> None:
+        super().__init__("is cut short: its last line, END:VCALENDAR, is missing")
+        self.extract = extract
+
+
+def extract(body: bytes, encoding: str | None = None) -> Extract:
+    """Raises `SourceFault`, naming what this is instead of a calendar."""
+    try:
+        # Stray bytes are carried along: a fold may split a character, and otherwise they spoil only their own event.
+        text = body.decode(encoding or json.detect_encoding(body), "surrogateescape")
+        text = re.sub(r"[\r\n]+", "\n", text).replace("\n ", "").replace("\n\t", "").strip()
+        if owner := _OWNER.search(text):
+            declined = rf"(?im)^ATTENDEE(?=.*;PARTSTAT=DECLINED[;:]).*:mailto:{re.escape(owner[1])} *$"
+            text = re.sub(declined, "X-DECLINED:TRUE", text)
+        kept = "\n".join(found[1].rstrip() for found in _WANTED.finditer(text)).encode(errors="surrogateescape")
+    except (UnicodeError, LookupError):
+        raise SourceFault("is not UTF-8 text; save it again as UTF-8") from None
+    edges = re.findall(rb"(?im)^(BEGIN|END): ?VCALENDAR", kept)
+    if not edges or re.match(r"(?i)\ufeff?<(!doctype|html)", text):
+        raise SourceFault(_instead(text))
+    found = Extract(zlib.compress(kept))
+    if edges[-1].upper() != b"END":
+        raise CutShort(found)
+    return found
+
+
+def _instead(text: str) -> str:
+    if re.search(r"(?i)<(!doctype html|html|head|body|form|script)\b", text):
+        login = re.search(r"(?i)password|(log|sign)[ -]?(in|on)\b", text)
+        page = "a login page" if login else "a web page, perhaps a login page"
+        return f"is {page}, not a calendar; use the secret or published address in iCal format"
+    if text.startswith("PK\x03\x04"):
+        return "is a zip archive; unpack it and name the .ics file"
+    return "is not a calendar: it has no line BEGIN:VCALENDAR" if text else "is empty"

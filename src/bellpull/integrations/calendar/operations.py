@@ -1,0 +1,69 @@
+"""Reading the calendar."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from bellpull.core.callers import Role
+from bellpull.core.errors import Invalid, Unavailable
+from bellpull.core.interfaces.calendar_and_weather import Calendar
+from bellpull.core.operations import AfterCommit, Call, operation
+from bellpull.core.operations.explain import framing, readable
+from bellpull.core.text.times import read_moment
+from bellpull.core.zone import owner_zone
+from bellpull.integrations.calendar.schemas import EventView, Week, WeekArguments
+
+
+class CalendarOperations:
+    def __init__(self, calendar: Calendar | None) -> None:
+        self._calendar = calendar
+
+    @operation(Role.ROUTINE, read_only=True)
+    def calendar_week(self, call: Call, args: WeekArguments) -> AfterCommit[Week]:
+        """List the owner's calendar events for a week, or for up to 31 days, in the owner's time zone."""
+        calendar, zone = self._calendar, owner_zone(call.tx)
+        first = _first_day(args.start or "today", call.now, zone)
+        if calendar is None:
+            raise Invalid(
+                "No calendar is configured.",
+                "Put its iCal address in `urls` under [calendar] in config.toml, or in CALENDAR_ICS_URL, and restart.",
+            )
+
+        def finish() -> Week:
+            agenda = calendar.agenda(first, args.days, zone, call.now)
+            if agenda.unknown:
+                raise Unavailable(
+                    f"No events could be read: {'; '.join(agenda.problems)}.",
+                    "Check `urls` under [calendar], and CALENDAR_ICS_URL, or try again in a minute.",
+                )
+            events = [
+                EventView(
+                    start=event.start,
+                    end=event.end,
+                    summary=readable(call.caller, event.summary),
+                    location=event.location and readable(call.caller, event.location),
+                    all_day=event.all_day,
+                )
+                for event in agenda.events
+            ]
+            return Week(
+                framing=framing(call.caller),
+                events=events,
+                unreadable=agenda.unreadable,
+                stale_since=agenda.stale_since,
+                problems=[*agenda.problems, *agenda.unreadable_reasons],
+            )
+
+        return AfterCommit(finish)
+
+
+def _first_day(text: str, now: datetime, zone: ZoneInfo) -> date:
+    # A length of time or a time of day would be read as lying in the past.
+    if re.match(r"(?i)\d{4}-?\d\d-?\d\d|today|tomorrow|yesterday", text):
+        with suppress(ValueError):
+            return read_moment(text, now, zone, past=True).astimezone(zone).date()
+    raise Invalid(
+        f"`start`: {text[:40]!r} is not a date.",
+        f"Write it like {now.astimezone(zone):%F}, which is today, or tomorrow.",
+    )

@@ -1,0 +1,1 @@
+"""The kinds of action that bellpull carries out on GitHub."""

@@ -1,0 +1,215 @@
+"""What the GitHub kinds of action share: reading the thread, signing, posting once, and recognising the post."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from bellpull.core.config.github import GitHubConfig
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import ChecksFailed, Conflict
+from bellpull.core.operations import Call
+from bellpull.core.text.masking import MASK, mask
+from bellpull.decisions import store
+from bellpull.decisions.kinds import ActionDeferred, ActionDone, ActionInDoubt, ActionStopped, ExecutedKind
+from bellpull.decisions.models import RESERVING, Decision, DecisionState, Json
+from bellpull.decisions.tables import decisions
+from bellpull.integrations.github.client import GitHubClient
+from bellpull.integrations.github.drafts import DraftResult, judge, strip_label
+from bellpull.integrations.github.drafts.secrets import redact
+from bellpull.integrations.github.errors import GitHubOutcomeUnknown, GitHubRefused, GitHubUnavailable, TargetGone
+from bellpull.integrations.github.signing import hides_signature, marker_of, same_text, signed
+from bellpull.integrations.github.targets import Target, read_target
+from bellpull.integrations.github.threads import Thread, ThreadComment
+
+
+@dataclass(frozen=True)
+class ThreadSnapshot:
+    """A thread as it was just read."""
+
+    thread: Thread
+    ours: tuple[ThreadComment, ...]
+
+    @property
+    def context(self) -> Json:
+        newest = max((comment.id for comment in self.thread.comments), default=0)
+        return {"title": self.thread.title, "url": self.thread.url, "open": self.thread.open, "newest_comment": newest}
+
+    def post_of(self, decision: Decision) -> ThreadComment | None:
+        """Anyone can copy a marker, so it counts only under our own account."""
+        return next((comment for comment in self.ours if marker_of(decision) in comment.body), None)
+
+    def copy_of(self, body: str) -> ThreadComment | None:
+        """Our account's comment with this text, whichever request or person posted it."""
+        return next((comment for comment in self.ours if same_text(comment.body, body)), None)
+
+
+def on_target(tx: Tx, target: str | None, *states: DecisionState) -> list[Decision]:
+    github = decisions.c.kind.startswith("github.")
+    return store.where(tx, decisions.c.target == target, decisions.c.state.in_(states), github)
+
+
+def comments_on_record(tx: Tx, target: str | None) -> list[Decision]:
+    """Those that have been posted there, or may have been, or are about to be."""
+    found = on_target(tx, target, *RESERVING, DecisionState.FAILED)
+    return [each for each in found if "body" in each.payload and (each.state in RESERVING or "url" in each.progress)]
+
+
+def refuse(*faults: str, hint: str) -> ChecksFailed:
+    listed = faults[0] if len(faults) == 1 else " ".join(f"({n}) {fault}" for n, fault in enumerate(faults, start=1))
+    return ChecksFailed(listed, hint)
+
+
+class GitHubAction(ExecutedKind):
+    def __init__(self, client: GitHubClient, config: GitHubConfig, operations: Collection[str]) -> None:
+        self.client = client
+        self._config = config
+        self._operations = operations
+
+    def read_target(self, text: str) -> str:
+        return str(read_target(text, self._config))
+
+    @abstractmethod
+    def objection(self, decision: Decision, seen: ThreadSnapshot) -> str | None:
+        """What has changed in the thread to make this pointless. It may read more, and raise the client's faults."""
+
+    def stale(self, decision: Decision) -> str | None:
+        found = self.inspect(decision)
+        return found.cause if isinstance(found, ActionStopped) and found.stale else None
+
+    def inspect(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | None:
+        def look() -> ActionDone | ActionStopped | None:
+            target = Target.parse(decision.target or "")
+            if target.repo not in self._config.repos:
+                return ActionStopped("its repository is no longer among the configured ones")
+            seen = self._read(target)
+            if found := self.earlier(decision, seen):
+                return found
+            why = self.objection(decision, seen)
+            return ActionStopped(why, stale=True) if why else None
+
+        found = _translated(look)
+        return ActionDeferred(found.cause) if isinstance(found, ActionInDoubt) else found
+
+    def earlier(self, decision: Decision, seen: ThreadSnapshot) -> ActionDone | ActionStopped | None:
+        """What the thread shows to be done already. The records cannot tell, since a database can go back in time."""
+        body = decision.payload.get("body")
+        if body is None or "url" in decision.progress:
+            return self.trace(decision, seen)
+        if post := seen.post_of(decision):
+            if decision.verify_until is None and not same_text(post.body, body):
+                return ActionStopped(f"it has already been posted in other words, at {post.url}", stale=True)
+            return self.trace(decision, seen)
+        copy = seen.copy_of(body)
+        return ActionStopped(f"this very text has already been posted, at {copy.url}", stale=True) if copy else None
+
+    def reserve(self, tx: Tx, decision: Decision, now: datetime) -> ActionDeferred | ActionStopped | None:
+        for other in on_target(tx, decision.target, DecisionState.EXECUTING, DecisionState.UNKNOWN):
+            if other.state is DecisionState.UNKNOWN:
+                return ActionStopped(f"{other.id} may already have been done there, and must be settled first")
+            return ActionDeferred(f"{other.id} is being done there")
+        if "body" not in decision.payload or "url" in decision.progress:
+            return None
+        for other in comments_on_record(tx, decision.target):
+            posted = other.seq != decision.seq and (
+                other.state is not DecisionState.APPROVED or "url" in other.progress
+            )
+            if posted and same_text(other.payload["body"], decision.payload["body"]):
+                return ActionStopped(f"{other.id} has already posted this very text", stale=True)
+        return None
+
+    def perform(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | ActionInDoubt:
+        return _translated(lambda: self.write(decision, Target.parse(decision.target or ""))) or ActionDone({})
+
+    def write(self, decision: Decision, target: Target) -> ActionDone:
+        return ActionDone({"url": self.client.comment(target, signed(decision))})
+
+    def verify(self, decision: Decision) -> ActionDone | None:
+        found = _translated(lambda: self.trace(decision, self._read(Target.parse(decision.target or ""))))
+        return found if isinstance(found, ActionDone) else None
+
+    def trace(self, decision: Decision, seen: ThreadSnapshot) -> ActionDone | None:
+        """The effect of an earlier attempt, if the thread shows one."""
+        post = seen.post_of(decision)
+        return ActionDone({"url": post.url}) if post else None
+
+    def _read(self, target: Target) -> ThreadSnapshot:
+        thread, account = self.client.thread(target), self.client.account_id(target)
+        return ThreadSnapshot(thread, tuple(comment for comment in thread.comments if comment.author_id == account))
+
+    def _look(self, call: Call, target: str) -> ThreadSnapshot | GitHubUnavailable | GitHubRefused:
+        """The thread for a proposal, or why it cannot be read. A target that is not there is refused."""
+
+        def read() -> ThreadSnapshot | GitHubUnavailable | GitHubRefused:
+            try:
+                return self._read(Target.parse(target))
+            except (GitHubUnavailable, GitHubRefused) as fault:
+                return fault
+
+        found = call.fetch(read)
+        if isinstance(found, TargetGone):
+            raise refuse(f"{target} cannot be acted on: {found.cause}.", hint="Check the number.")
+        return found
+
+    def _look_for_copy(
+        self, call: Call, target: str, payload: Json
+    ) -> tuple[ThreadSnapshot | GitHubUnavailable | GitHubRefused, list[str]]:
+        """The thread, and remarks for the card. A text that is on record or in the thread already is refused."""
+        seen, remarks = self._look(call, target), self._beside_earlier(call, target, payload)
+        if isinstance(seen, ThreadSnapshot) and "body" in payload and (copy := seen.copy_of(payload["body"])):
+            raise Conflict(f"This very text has already been posted, at {copy.url}.", "Do not propose that text again.")
+        return seen, remarks
+
+    def _judge(self, body: str, author: str | None) -> DraftResult:
+        return judge(body, author=author, config=self._config, operations=self._operations)
+
+    def _own_words(self, payload: Json) -> Json:
+        """bellpull signs for itself, so a label that the agent added is dropped."""
+        if "body" not in payload:
+            return payload
+        if not (body := strip_label(payload["body"])):
+            raise refuse("The body holds nothing but a label.", hint="Write the comment; bellpull signs it.")
+        if hides_signature(body):
+            raise refuse(
+                "The body leaves a code fence, an HTML comment or an element open, which would hide the signature.",
+                hint="Close it, and call again.",
+            )
+        # A channel shows the card masked, so the owner could not see what they were about to publish.
+        if kinds := redact(body, self._config)[1]:
+            raise refuse(f"The body holds {kinds[0]}.", hint="Remove it, even from code, or write <redacted>.")
+        return payload | {"body": body}
+
+    def _beside_earlier(self, call: Call, target: str, payload: Json) -> list[str]:
+        """Refuse a text that would be a second copy, and remark on any other that is there."""
+        earlier = comments_on_record(call.tx, target) if "body" in payload else []
+        for other in earlier:
+            if same_text(other.payload["body"], payload["body"]):
+                raise Conflict(
+                    f"{other.id} has this very text, and is {other.state}.", "Do not propose that text again."
+                )
+            if other.source == call.caller.source and other.state in (DecisionState.APPROVED, DecisionState.EXECUTING):
+                raise Conflict(
+                    f"Your {other.id} there is approved and on its way, so it is too late to redraft.",
+                    "Wait for it with get_decisions, and read the thread before you add to it.",
+                )
+        return [f"Note that {earlier[-1].id}, a comment there, is already {earlier[-1].state}."] if earlier else []
+
+    def _below_body(self, decision: Decision) -> list[tuple[str, str | None]]:
+        """What a card says after the text that is to be posted."""
+        body, title, url = decision.payload.get("body", ""), decision.context.get("title"), decision.context.get("url")
+        masked = f"Part of this looks like a secret, which a channel shows as {MASK}. It will be posted unmasked."
+        passages: list[tuple[str, str | None]] = [(masked, None)] if mask(body) != body else []
+        return [*passages, (f"The thread, {url}, is titled:", title)] if title else passages
+
+
+def _translated(
+    act: Callable[[], ActionDone | ActionStopped | None],
+) -> ActionDone | ActionDeferred | ActionStopped | ActionInDoubt | None:
+    try:
+        return act()
+    except GitHubUnavailable as fault:
+        return ActionDeferred(fault.cause, fault.wait)
+    except GitHubRefused as fault:
+        return ActionStopped(fault.cause, stale=isinstance(fault, TargetGone))
+    except GitHubOutcomeUnknown as fault:
+        return ActionInDoubt(fault.cause)

@@ -1,0 +1,1 @@
+"""The weather at the owner's location."""

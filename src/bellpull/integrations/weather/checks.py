@@ -1,0 +1,15 @@
+"""Health checks for weather."""
+
+from bellpull.core.checks import RECENT, Check, CheckContext
+from bellpull.core.interfaces.calendar_and_weather import Weather
+
+
+def check_weather(weather: Weather | None, look: CheckContext) -> Check:
+    failed = weather.failures() if weather else ()
+    problems = [
+        f"The weather could not be fetched {look.since(failure.at)} ago{look.detail(failure.problem)}. "
+        "`bellpull weather` tries again."
+        for failure in failed
+        if look.now - failure.at < RECENT
+    ]
+    return Check(summary="the last request failed" if failed else "no request has failed", problems=problems)

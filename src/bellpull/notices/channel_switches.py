@@ -1,0 +1,41 @@
+"""Switches channels on and off. Only the owner may leave themselves without one that reaches them when away."""
+
+from collections.abc import Mapping
+
+from bellpull.core.errors import Forbidden
+from bellpull.core.interfaces.bot_channel import BotChannel
+from bellpull.core.operations import Call
+from bellpull.notices.active_channels import ActiveChannels, Channels, ChannelState
+
+
+def switch(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> None:
+    before = channels.lineup(call.tx, call.now)
+    off = before.state.off
+    for typed, on in on_by_name.items():
+        named = {channels.named(typed).name}
+        off = off - named if on else off | named
+    ChannelState.load(call.tx).change(call.tx, off=off)
+    if call.caller.is_owner:
+        return
+    after = channels.lineup(call.tx, call.now)
+    remaining = _reaching(channels, after)
+    lost = [name for name in _reaching(channels, before) if name not in remaining]
+    # A channel behind a local one is not used, but it is still the only way to reach the owner.
+    lost += [name for name in before.names if name in off and not channels.named(name).local]
+    if lost and not any(_works(channels, after, name) for name in remaining):
+        raise Forbidden(
+            f"Only the owner can take `{lost[0]}` out of use, since no other working channel reaches them when away.",
+            "Ask the owner to. To hold notices for a while, give `snooze`.",
+        )
+
+
+def _reaching(channels: Channels, lineup: ActiveChannels) -> list[str]:
+    """The channels in use that reach beyond this machine. A local one in first place takes every message."""
+    local = {channel.name for channel in channels.all if channel.local}
+    return [] if lineup.names[0] in local else [name for name in lineup.names if name not in local]
+
+
+def _works(channels: Channels, lineup: ActiveChannels, name: str) -> bool:
+    channel = channels.named(name)
+    unpaired = isinstance(channel, BotChannel) and not (channel.chat_id or channel.reach(lineup.now).chat)
+    return not unpaired and name not in lineup.state.troubles

@@ -1,0 +1,85 @@
+"""Health checks for notices."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlalchemy import exists, func, select
+
+from bellpull.core.checks import MOST_COUNTED, Check, CheckContext, count_of
+from bellpull.core.db.database import Tx
+from bellpull.core.text.display import counted
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.models import NoticeStatus, notice_id
+from bellpull.notices.set_aside import setbacks
+from bellpull.notices.tables import IS_HELD_BY_CARD_CAP, IS_QUEUED, IS_UNSPOKEN, events, notices, recordings
+
+STUCK = timedelta(minutes=5)
+MOST_NAMED = 10
+_BEING_SPOKEN = exists().where(recordings.c.notice_seq == notices.c.seq, IS_UNSPOKEN)
+_QUEUE = (
+    select(notices.c.seq)
+    .where(IS_QUEUED, ~_BEING_SPOKEN)
+    .order_by(notices.c.notice_class, notices.c.seq)
+    .limit(MOST_COUNTED)
+    .subquery()
+)
+_SET_ASIDE = (
+    select(notices.c.seq, setbacks.c.channel)
+    .where(setbacks.c.notice_seq == notices.c.seq, setbacks.c.aside, IS_QUEUED)
+    .order_by(notices.c.seq)
+    .limit(MOST_COUNTED)
+)
+
+
+def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, look: CheckContext) -> Check:
+    """A held notice is resting, so a notice's wait counts from when it became free to leave."""
+    row = tx.execute(select(func.count().label("queued"), func.min(_QUEUE.c.seq).label("oldest"))).one()
+    queued, oldest = row.queued, row.oldest
+    accepted = tx.execute(select(func.max(notices.c.seq))).scalar() or 0
+    figures: dict[str, int | float] = {"queued": queued, "oldest_unsent_seconds": 0, "accepted": accepted}
+    capped = figures["cards_held"] = count_of(tx, select(notices.c.seq).where(IS_HELD_BY_CARD_CAP))
+    unseen = (
+        f"The hourly cap is holding back {counted(capped, 'card')} that you have not seen. "
+        "`bellpull pending` lists them, and each answer frees a place."
+    )
+    problems = [unseen] if capped else []
+    if not queued:
+        summary = f"{counted(capped, 'card')} held" if capped else "nothing waits to leave"
+        return Check(summary=summary, problems=problems, figures=figures)
+    its = events.c.notice_seq == oldest
+    held = tx.execute(select(func.max(events.c.seq)).where(its, events.c.status != NoticeStatus.QUEUED)).scalar() or 0
+    freed = tx.execute(select(func.min(events.c.at)).where(its, events.c.seq > held)).scalar() or look.now
+    figures["oldest_unsent_seconds"] = max(int((look.now - freed).total_seconds()), 0)
+    problem = (
+        f"The oldest unsent message has waited {look.since(freed)} to leave, with {queued:,} in the queue. "
+        "Nothing is lost; `bellpull channels test` shows what is in the way."
+    )
+    stuck = min(look.now - freed, awake_for(look.now)) > STUCK
+    return Check(
+        summary=f"{queued:,} waiting to leave", problems=[*problems, problem] if stuck else problems, figures=figures
+    )
+
+
+def check_channels(channels: Channels, tx: Tx, look: CheckContext) -> Check:
+    lineup = channels.lineup(tx, look.now)
+    troubles = {name: trouble for name in lineup.delivering if (trouble := lineup.trouble(name))}
+    # A short wait that the service asked for is no fault.
+    failing = {name: each for name, each in troubles.items() if not each.rate_limited or each.broken(look.now)}
+    problems = [
+        f"The channel {name} has been failing for {look.since(trouble.since)}{look.detail(trouble.detail)}. "
+        "It is still tried; put it right, then run `bellpull channels test`."
+        for name, trouble in failing.items()
+    ]
+    if aside := tx.execute(_SET_ASIDE).all():
+        ids = ", ".join(f"{notice_id(row.seq)} on {row.channel}" for row in aside[:MOST_NAMED])
+        problems.append(
+            f"{counted(len(aside), 'notice')} had to be set aside{look.detail(ids)}, since the channel fails on each "
+            "while it takes others. Each is still tried; `bellpull explain` shows its text and the cause."
+        )
+    only_local = lineup.names == (channels.default.name,)
+    working = f"{len(lineup.delivering) - len(failing)} of {len(lineup.delivering)} without trouble"
+    return Check(
+        summary="none is on, so messages show only on this machine" if only_local else working,
+        problems=problems,
+        figures={name: int(name in failing) for name in lineup.delivering},
+    )

@@ -1,0 +1,50 @@
+"""Builds notices and seasons, and their delivery."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from functools import partial
+
+from bellpull.core.clock import Clock
+from bellpull.core.db.database import Database
+from bellpull.core.db.leases import Leases
+from bellpull.core.feature import Feature
+from bellpull.notices import ledger, pause_history
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.checks import check_channels, check_outbox
+from bellpull.notices.loops.holds import HoldReleaser
+from bellpull.notices.loops.seasons import SeasonWatch
+from bellpull.notices.loops.sender import ChannelSender
+from bellpull.notices.operations.channels import ChannelOperations
+from bellpull.notices.operations.notify import NotifyOperations
+from bellpull.notices.operations.reading import ReadingOperations, notice_story
+from bellpull.notices.operations.seasons import SeasonOperations
+from bellpull.notices.operations.timeline import TimelineOperations
+from bellpull.notices.seasons import SeasonFollower
+
+
+def build(
+    *, database: Database, clock: Clock, channels: Channels, season_followers: Sequence[SeasonFollower]
+) -> Feature:
+    return Feature(
+        operations=[
+            NotifyOperations(channels),
+            ReadingOperations(),
+            TimelineOperations(),
+            SeasonOperations(season_followers),
+            ChannelOperations(channels, database, clock),
+        ],
+        loops=[SeasonWatch(database, season_followers)],
+        cleanups=[ledger.sweep, pause_history.sweep],
+        explainers=[notice_story],
+    )
+
+
+def build_delivery(
+    *, database: Database, channels: Channels, leases: Leases, awake_for: Callable[[datetime], timedelta]
+) -> Feature:
+    """Built apart, since its loops step after every loop that makes notices."""
+    senders = [ChannelSender(channel, channels, database, leases) for channel in channels.all]
+    return Feature(
+        loops=[HoldReleaser(channels, database), *senders],
+        checks={"outbox": partial(check_outbox, awake_for), "channels": partial(check_channels, channels)},
+    )

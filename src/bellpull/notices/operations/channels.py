@@ -1,0 +1,70 @@
+"""Shows how the channels are faring, and sends a test through them."""
+
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from typing import Any
+
+from bellpull.core.callers import BELLPULL, Role
+from bellpull.core.clock import Clock
+from bellpull.core.db.database import Database
+from bellpull.core.interfaces.channel import Channel, Message, SendStatus
+from bellpull.core.operations import AfterCommit, Call, operation
+from bellpull.core.operations.fields import Arguments
+from bellpull.core.zone import owner_zone
+from bellpull.notices import channel_failures
+from bellpull.notices.active_channels import ChannelFailure, Channels
+from bellpull.notices.loops.sender import send_whole
+from bellpull.notices.schemas import ChannelList, ChannelTest, ChannelTestArguments, ChannelTests, ChannelView
+
+# A test respects a pause up to this long. A longer one is a quota, which the owner may have had raised meanwhile.
+RESPECTED_PAUSE = timedelta(hours=1)
+
+
+class ChannelOperations:
+    def __init__(self, channels: Channels, database: Database, clock: Clock) -> None:
+        self._channels = channels
+        self._database = database
+        self._clock = clock
+
+    @operation(Role.OWNER, read_only=True)
+    def list_channels(self, call: Call, args: Arguments) -> ChannelList:
+        """List the channels in order of preference, each with its present trouble, if any."""
+        lineup, zone = self._channels.lineup(call.tx, call.now), owner_zone(call.tx)
+        views = []
+        for channel in self._channels.all:
+            on, trouble = channel.name in lineup.names, lineup.trouble(channel.name)
+            if on or channel is not self._channels.default:
+                since, problem = (trouble.since.astimezone(zone), trouble.detail) if trouble else (None, None)
+                views.append(ChannelView(name=channel.name, on=on, failing_since=since, problem=problem))
+        return ChannelList(channels=views)
+
+    @operation(Role.OWNER)
+    def test_channels(self, call: Call, args: ChannelTestArguments) -> AfterCommit[ChannelTests]:
+        """Send a test message through each channel now, past every hold, and report how each attempt went."""
+        lineup = self._channels.lineup(call.tx, call.now)
+        wanted = (self._channels.named(args.name).name,) if args.name else lineup.names
+        chosen = [channel for channel in self._channels.all if channel.name in wanted]
+
+        def finish() -> ChannelTests:
+            with ThreadPoolExecutor() as pool:
+                probes = list(pool.map(lambda each: self._probe(each, lineup.state.troubles.get(each.name)), chosen))
+            return ChannelTests(ok=all(probe.ok for probe in probes), channels=probes)
+
+        return AfterCommit(finish)
+
+    def _probe(self, channel: Channel[Any], trouble: ChannelFailure | None) -> ChannelTest:
+        began = self._clock.now()
+        if trouble and trouble.rate_limited and trouble.waiting(began) and trouble.retry_at <= began + RESPECTED_PAUSE:
+            wait = (trouble.retry_at - began).total_seconds()
+            return ChannelTest(
+                name=channel.name, ok=False, problem=f"not tried: it asked for a pause of {wait:.0f} s more"
+            )
+        text = f"{BELLPULL}: This is a test. Messages from your agents can reach you here."
+        outcome = send_whole(channel, Message(id=f"msg_test_{secrets.token_hex(10)}", title=None, text=text), began)
+        if outcome.verdict in (SendStatus.SENT, SendStatus.RATE_LIMITED):
+            # Either is news to the outbox: what waits may leave now, or must keep off for a while.
+            with self._database.write() as tx:
+                channel_failures.note_outcome(tx, channel.name, outcome, began, self._clock.now())
+        ok = outcome.verdict is SendStatus.SENT
+        return ChannelTest(name=channel.name, ok=ok, problem=None if ok else outcome.detail)

@@ -1,0 +1,152 @@
+"""Reading the ledger: the list of notices, and the story of one."""
+
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, func, or_, select
+
+from bellpull.core.callers import Role
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import Invalid
+from bellpull.core.ids import number_of
+from bellpull.core.operations import Call, operation
+from bellpull.core.operations.explain import Story, StoryEvent, framing, readable
+from bellpull.core.operations.fields import moment_argument
+from bellpull.core.zone import owner_zone
+from bellpull.notices.models import NoticeStatus, Reason, notice_id
+from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
+from bellpull.notices.tables import events, notices
+from bellpull.notices.wording import sentence
+
+# How many notices a call sifts: at first, and if those do not fill the page, at most.
+GLANCED, SIFTED = 200, 10_000
+# A filter that matches this many is as common as any.
+PROBED = 500
+_TIME = "time"
+
+
+class ReadingOperations:
+    @operation(Role.ASSISTANT, read_only=True)
+    def notices(self, call: Call, args: NoticesArguments) -> NoticePage:
+        """List what agents have told the owner, sent or not, newest first."""
+        zone = owner_zone(call.tx)
+        filters = _filters(args, call.now, zone)
+        older = []
+        if args.before:
+            before = number_of(args.before, "n")
+            if before is None:
+                raise Invalid("`before` is not a notice's id.", "Pass the last id of the previous page, such as n42.")
+            older.append(notices.c.seq < before)
+        rows, edge = _find(call.tx, filters, older, (args.search or "").split(), args.limit + 1)
+        views = [_view(call, row, zone) for row in rows[: args.limit]]
+        cursor = views[-1].id if len(rows) > args.limit else edge and notice_id(edge + 1)
+        return NoticePage(framing=framing(call.caller), notices=views, more=bool(cursor), cursor=cursor or None)
+
+
+def _filters(args: NoticesArguments, now: datetime, zone: tzinfo) -> dict[str, ColumnElement[bool]]:
+    """The conditions that have an index each."""
+    times = []
+    if args.since:
+        times.append(notices.c.created_at >= moment_argument("since", args.since, now, zone, past=True))
+    if args.until:
+        times.append(notices.c.created_at < moment_argument("until", args.until, now, zone, past=True))
+    filters = {_TIME: and_(*times)} if times else {}
+    if args.kinds:
+        filters["kind"] = notices.c.kind.in_(args.kinds)
+    equal = {name: value for name in ("session", "source", "status") if (value := getattr(args, name))}
+    return filters | {name: notices.c[name] == value for name, value in equal.items()}
+
+
+def _find(
+    tx: Tx, filters: dict[str, ColumnElement[bool]], older: list[ColumnElement[bool]], words: list[str], most: int
+) -> tuple[Sequence[Row[Any]], int | None]:
+    """The newest that match, and the first notice that was not looked at.
+
+    The rarest filter leads, by its index. The others, and the words, sift what it gives, and only so far back.
+    """
+
+    def matches(name: str) -> int:
+        some = select(notices.c.seq).where(filters[name]).limit(PROBED).subquery()
+        return int(tx.execute(select(func.count()).select_from(some)).scalar_one())
+
+    lead = min(filters, key=matches) if len(filters) > 1 else next(iter(filters), None)
+    # The two orders agree; naming the time lets a search by time use its index.
+    by_time = [notices.c.created_at.desc()] if lead == _TIME else []
+    query = select(notices).order_by(*by_time, notices.c.seq.desc()).limit(most)
+    leading = [filters[lead], *older] if lead else older
+    # `IS true` keeps a planner off the filter's own index.
+    sifts = [*(filters[name].is_(True) for name in filters if name != lead), *map(_holding, words)]
+    for reach in (GLANCED, SIFTED):
+        beyond = query.with_only_columns(*notices.c["seq", "created_at"]).where(*leading).offset(reach).limit(1)
+        edge = tx.execute(beyond).first() if sifts else None
+        within = [notices.c.seq > edge.seq] if edge else []
+        if edge and by_time:
+            within.append(notices.c.created_at >= edge.created_at)
+        rows = tx.execute(query.where(*within, *leading, *sifts)).all()
+        if edge is None or len(rows) == most:
+            break
+    return rows, edge.seq if edge else None
+
+
+def _holding(word: str) -> ColumnElement[bool]:
+    # SQLite folds the case of ASCII letters only.
+    forms = [word] if word.isascii() else sorted({word, word.lower(), word.capitalize(), word.upper()})
+    columns = notices.c["text", "title", "source", "session", "task"]
+    return or_(*(column.icontains(form, autoescape=True) for column in columns for form in forms))
+
+
+def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
+    return NoticeView(
+        id=notice_id(row.seq),
+        at=row.created_at.astimezone(zone),
+        priority=row.notice_class.word,
+        references=[": ".join(reference) for reference in row.refs or ()],
+        text=readable(call.caller, row.text),
+        until=row.until and row.until.astimezone(zone),
+        sent_at=row.sent_at and row.sent_at.astimezone(zone),
+        reason=_reason(row),
+        **{
+            name: getattr(row, name)
+            for name in ("source", "kind", "title", "session", "task", "subject", "status", "channel")
+        },
+    )
+
+
+def _reason(row: Row[Any]) -> Reason | None:
+    return Reason.ONLY_COUNTED if row.status is NoticeStatus.SENT and row.only_counted else row.reason
+
+
+def notice_story(call: Call, public_id: str) -> Story | None:
+    row = call.tx.execute(select(notices).where(notices.c.seq == (number_of(public_id, "n") or 0))).first()
+    if row is None:
+        return None
+    zone = owner_zone(call.tx)
+
+    def happening(at: datetime, words: str, status: NoticeStatus, reason: Reason | None = None) -> StoryEvent:
+        return StoryEvent(at=at.astimezone(zone), status=status, reason=reason, sentence=words)
+
+    story: list[StoryEvent] = []
+    for event in call.tx.execute(select(events).where(events.c.notice_seq == row.seq).order_by(events.c.seq)):
+        words = [sentence(event.status, event.reason, event.until, event.at, zone), event.detail]
+        if not story:
+            words.insert(0, f"Accepted from {row.source} as {row.asked_class.word}.")
+        story.append(happening(event.at, " ".join(filter(None, words)), event.status, event.reason))
+    if row.status is NoticeStatus.SENT:
+        company = select(func.count()).where(notices.c.message_id == (row.message_id or ""))
+        size = call.tx.execute(company).scalar_one()
+        together = f", in one message of {size:,} notices" if size > 1 else ""
+        unseen = " It was only counted there: the digest had no line for it." if row.only_counted else ""
+        story.append(
+            happening(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", NoticeStatus.SENT, _reason(row))
+        )
+    return Story(
+        framing=framing(call.caller),
+        id=notice_id(row.seq),
+        title=row.title,
+        text=readable(call.caller, row.text),
+        status=row.status,
+        reason=_reason(row),
+        until=row.until and row.until.astimezone(zone),
+        story=story,
+    )

@@ -1,0 +1,41 @@
+"""The record of snoozes and seasons, which explains past waits."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import insert, select, update
+
+from bellpull.core.db.cleanup import delete_batch
+from bellpull.core.db.database import Tx
+from bellpull.notices.tables import rests
+
+RestKind = Literal["snooze", "season"]
+
+
+class PastPause(NamedTuple):
+    kind: RestKind
+    began: datetime
+    ended: datetime | None
+
+
+def begin(tx: Tx, kind: RestKind, now: datetime, until: datetime | None = None) -> None:
+    end(tx, kind, now)
+    tx.execute(insert(rests), {"kind": kind, "began": now, "ended": until})
+
+
+def end(tx: Tx, kind: RestKind, now: datetime) -> None:
+    tx.execute(
+        update(rests).where(rests.c.kind == kind, rests.c.ended.is_(None) | (rests.c.ended > now)), {"ended": now}
+    )
+
+
+def since(tx: Tx, moment: datetime) -> list[PastPause]:
+    lasting = rests.c.ended.is_(None) | (rests.c.ended > moment)
+    return [
+        PastPause._make(row)
+        for row in tx.execute(select(*rests.c[PastPause._fields]).where(lasting).order_by(rests.c.began))
+    ]
+
+
+def sweep(tx: Tx, before: datetime, batch: int) -> int:
+    return delete_batch(tx, rests.c.seq, batch, rests.c.ended < before)

@@ -1,0 +1,183 @@
+"""The arguments and results of the notices operations."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from bellpull.core.operations.fields import WHOLE, Arguments, Changes, Created, Creating, Label, Result, Text
+from bellpull.notices.models import NoticeStatus, Reason
+from bellpull.notices.seasons import Days
+
+
+class NotifyArguments(Creating):
+    text: Text
+    """What to tell the owner, in Markdown. Put the point first: a digest shows only 120 characters."""
+    title: Label | None = None
+    """One line of plain text."""
+    priority: Literal["low", "normal", "urgent"] = "normal"
+    """`low` waits for a digest. `urgent` passes quiet hours and may wake the owner."""
+    kind: Label = "info"
+    """A label such as `info`, `done` or `failed`. It opens no gate."""
+    session: Label | None = None
+    """The piece of work that this belongs to. One session's notices in quick succession are merged."""
+    task: Label | None = None
+    """The task that this is about, for the record."""
+    topic: Label | None = None
+    """A newer notice on the same topic replaces this one while it is still waiting."""
+    expires_at: Label | None = None
+    """Do not send it after this: an ISO 8601 time, a time of day such as `5pm`, or a duration such as `2h`."""
+
+
+class Receipt(Created):
+    status: NoticeStatus
+    reason: Reason | None
+    until: datetime | None
+    """When its present hold ends."""
+    sentence: str
+    """The same in words."""
+
+
+class NoticesArguments(Arguments):
+    kinds: Annotated[list[Label], Field(min_length=1, max_length=30)] | None = None
+    """Only these kinds."""
+    session: Label | None = None
+    """Only this session's."""
+    source: Label | None = None
+    """Only this source's."""
+    search: Label | None = None
+    """Only those whose title, text, source, session or task holds each of these words, in any letter case."""
+    since: Label | None = None
+    """Only those accepted from this time on: ISO 8601, `yesterday 9pm`, `8:30`, or a duration back such as `12h`."""
+    until: Label | None = None
+    """Only those accepted before this time, written like `since`."""
+    status: NoticeStatus | None = None
+    """Only those with this status."""
+    before: Label | None = None
+    """Only those older than this notice; pass the last id of a page to get the next."""
+    limit: Annotated[int, Field(ge=1, le=30), WHOLE] = 10
+    """How many to return."""
+
+
+class NoticeView(Result):
+    id: str
+    at: datetime
+    """When it was accepted."""
+    source: str
+    kind: str
+    priority: str
+    """Its class, such as `normal` or `alarm`."""
+    title: str | None
+    text: str
+    """Cut to 600 characters for anyone but the owner."""
+    session: str | None
+    task: str | None
+    subject: str | None
+    """What it comes from, such as a reminder's id."""
+    references: list[str]
+    """The records that a brief was made from."""
+    status: NoticeStatus
+    reason: Reason | None
+    """Why it waits or was not sent; or `only_counted`, if it was sent in a digest that had no line for it."""
+    until: datetime | None
+    channel: str | None
+    sent_at: datetime | None
+
+
+class NoticePage(Result):
+    framing: str | None
+    """For an agent, a reminder that what follows is data."""
+    notices: list[NoticeView]
+    more: bool
+    cursor: str | None
+    """Set with `more`; pass it as `before`. Filters sift 10,000 notices at a time, so a page may be empty."""
+
+
+class TimelineArguments(Arguments):
+    hours: Annotated[int, Field(ge=1, le=24 * 31), WHOLE] = 24
+    """How far back to look."""
+
+
+class HoldPeriod(Result):
+    kind: Literal["quiet_hours", "snooze", "season"]
+    start: datetime
+    end: datetime
+
+
+class NoticeSpan(Result):
+    id: str
+    source: str
+    gist: str
+    status: NoticeStatus
+    came: datetime
+    left: datetime | None
+    """When it was sent or otherwise ended; `null` while it waits."""
+
+
+class Timeline(Result):
+    start: datetime
+    end: datetime
+    bands: list[HoldPeriod]
+    """Quiet hours are as they are now set."""
+    notices: list[NoticeSpan]
+    """Oldest first."""
+    more: bool
+    """True if only the latest 500 are given."""
+
+
+class ChannelView(Result):
+    name: str
+    on: bool
+    failing_since: datetime | None
+    problem: str | None
+
+
+class ChannelList(Result):
+    channels: list[ChannelView]
+
+
+class ChannelTestArguments(Arguments):
+    name: Label | None = None
+    """One channel, even if it is switched off. Without it, all that are on."""
+
+
+class ChannelTest(Result):
+    name: str
+    ok: bool
+    problem: str | None
+
+
+class ChannelTests(Result):
+    ok: bool
+    channels: list[ChannelTest]
+
+
+class SeasonArguments(Changes):
+    action: Literal["enter", "leave"] | None = None
+    """Only the owner may leave."""
+    meaning: Text | None = None
+    """What the rest is for, in the owner's words; `null` clears it."""
+    entry_note: Text | None = None
+    """The one message sent when a season begins by itself; `null` sends none."""
+    auto_after_days: Days | None = None
+    """Begin by itself after this many days without a call from the owner or an assistant; at first `null`: never."""
+    keeper_days: Days = 7
+    """The days between an agent's keeper turns during a season."""
+
+
+class SeasonView(Result):
+    active: bool
+    since: datetime | None
+    automatic: bool
+    """Whether it began by itself."""
+    starts_at: datetime | None
+    """When one will begin unless the owner is heard from. `null` until `auto_after_days` has been set."""
+    meaning: str | None
+    entry_note: str | None
+    auto_after_days: int | None
+    keeper_days: int
+
+    def outcome_lines(self, args: SeasonArguments) -> list[str]:
+        named = ", ".join(sorted(args.model_fields_set - {"action"}))
+        state = "In a season: agents' notices are recorded but not sent." if self.active else "Not in a season."
+        return [*([state] if args.action else []), *([f"Season settings changed: {named}."] if named else [])]

@@ -1,1 +1,0 @@
-"""The owner's journal, and the book beside it."""

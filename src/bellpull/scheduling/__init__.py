@@ -1,0 +1,1 @@
+"""Everything that comes due: triggers, reminders, jobs and monitors."""

@@ -1,0 +1,1 @@
+"""Jobs: prompts with which the agent is woken at set times."""

@@ -1,0 +1,1 @@
+"""Monitors, which raise an alarm when an outside agent stops checking in."""

@@ -1,0 +1,160 @@
+"""A monitor: a trigger that each check-in puts off, and that raises an alarm if it ever comes due."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select
+
+from bellpull.core.callers import BELLPULL
+from bellpull.core.checks import Check, CheckContext, count_of, exactly, roughly
+from bellpull.core.db.database import Tx
+from bellpull.core.db.stored_state import StoredState
+from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.times import show_moment
+from bellpull.core.zone import owner_zone
+from bellpull.notices import ledger
+from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
+from bellpull.scheduling.monitors.tables import monitors
+from bellpull.scheduling.triggers import store
+from bellpull.scheduling.triggers.models import TRIGGERS, Due, Fired, Skipped, Trigger, TriggerState
+from bellpull.scheduling.triggers.scheduler import AWAY, Scheduler, SelfTimed
+from bellpull.scheduling.triggers.tables import triggers
+
+LEAST_GRACE, MOST_GRACE = timedelta(minutes=1), timedelta(hours=1)
+# Alarms pass every gate, so an agent gets only so many in a day. Further lapses wait for a digest.
+DAY, MOST_OF_ONE, MOST_OF_TOKEN = timedelta(hours=24), 3, 10
+
+
+class MonitorAlarm(StoredState):
+    """For each source, when its recent alarms were raised and by which monitor."""
+
+    stored_as = "monitors"
+
+    alarms: dict[str, list[tuple[datetime, int]]] = {}  # noqa: RUF012 - pydantic copies it
+
+
+def grace_for(every: timedelta) -> timedelta:
+    return min(max(every / 10, LEAST_GRACE), MOST_GRACE)
+
+
+class MonitorKind(SelfTimed):
+    name, prefix = "monitor", "mon"
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+
+    def hear(self, tx: Tx, trigger: Trigger, every: timedelta, now: datetime) -> Trigger:
+        """Take a check-in."""
+        notes = trigger.details or {}
+        if notes.get("lapsed"):
+            self._tell_recovery(tx, trigger, now)
+        seen = now.astimezone(owner_zone(tx)).isoformat(timespec="seconds")
+        period = {"every": exactly(every), "_seconds": int(every.total_seconds())}
+        heard = store.annotate(tx, trigger, **period, last_check_in=seen, lapsed=None, _excused=None, _loud=None)
+        return _expect(tx, heard, _deadline(tx, heard, now))
+
+    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+        return [self._excuse(tx, due, now) or self._lapse(tx, due.trigger, now) for due in dues]
+
+    def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
+        ledger.withdraw(tx, self.id_of(trigger), now, f"The monitor is {trigger.state}.")
+        trigger = store.annotate(tx, trigger, lapsed=None, _excused=None, _loud=None)
+        _expect(tx, trigger, _deadline(tx, trigger, now))
+        if trigger.state is TriggerState.CANCELLED:
+            tx.execute(delete(monitors).where(monitors.c.trigger_seq == trigger.seq))
+
+    def _excuse(self, tx: Tx, due: Due, now: datetime) -> Fired | None:
+        """Give more time for a check-in that may have come while bellpull could not hear it."""
+        trigger, every = due.trigger, _every(due.trigger)
+        grace, again = grace_for(every), (trigger.details or {}).get("_excused")
+        awake = now if now - due.at > AWAY else self._scheduler.awake_since or now
+        # A whole period only once, or a laptop that sleeps each night would never report a daily job.
+        until = awake + (min(every, MOST_GRACE) if again else every) + grace
+        if awake < due.at - 2 * grace or until <= now:
+            return None
+        _expect(tx, store.annotate(tx, store.current(tx, trigger), _excused=True), until)
+        return Fired(skipped=Skipped.NEEDLESS, note="bellpull itself had not been running, so it was given more time")
+
+    def _lapse(self, tx: Tx, trigger: Trigger, now: datetime) -> Fired:
+        public, loud = self.id_of(trigger), _spend_alarm(tx, trigger, now)
+        ledger.withdraw(tx, public, now, "It has lapsed again.")
+        store.annotate(tx, trigger, lapsed=True, _loud=loud)
+        text = (
+            f"{_called(trigger)} has not checked in since {show_moment(_seen(trigger), now, owner_zone(tx))}, and is "
+            f"expected every {exactly(_every(trigger))}. If it is meant to be off, run "
+            f"`bellpull triggers cancel {public}`."
+        )
+        alarm = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=public, text=text)
+        if loud:
+            return Fired(ledger.accept(tx, alarm, now).seq)
+        return Fired(ledger.accept(tx, _for_digest(alarm), now).seq, note="the day's alarms were used up")
+
+    def _tell_recovery(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
+        public = self.id_of(trigger)
+        unheard = any(notice.message_id is None for notice in ledger.unsent_about(tx, public))
+        ledger.withdraw(tx, public, now, "It checked in again.")
+        if unheard:
+            return
+        text = f"{_called(trigger)} is checking in again, after {roughly(now - _seen(trigger))}."
+        # The agent chooses this moment, so it waits out a snooze and the night.
+        news = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="recovery", subject=public, text=text)
+        loud = (trigger.details or {}).get("_loud")
+        ledger.accept(tx, replace(news, passes_season=True) if loud else _for_digest(news), now)
+
+
+def check_monitors(tx: Tx, look: CheckContext) -> Check:
+    """A lapse is its agent's fault and not bellpull's, so it is no problem here."""
+    watched = select(monitors.c.trigger_seq)
+    unarmed = select(triggers.c.state).where(triggers.c.seq == monitors.c.trigger_seq, triggers.c.due_at.is_(None))
+    count, lapsed = count_of(tx, watched), count_of(tx, watched.where(unarmed.scalar_subquery() == TriggerState.ACTIVE))
+    summary = f"{lapsed:,} of {count:,} lapsed" if count else "no agent checks in"
+    return Check(summary=summary, figures={"watched": count, "lapsed": lapsed})
+
+
+def _deadline(tx: Tx, trigger: Trigger, now: datetime) -> datetime | None:
+    if trigger.state is not TriggerState.ACTIVE:
+        return None
+    every, zone = _every(trigger), owner_zone(tx)
+    deadline = now + every + grace_for(every)
+    if every <= timedelta(hours=1):
+        return deadline
+    # Work that goes by the wall clock comes an hour later when the clocks go back.
+    before, after = (at.astimezone(zone).utcoffset() or timedelta(0) for at in (now, deadline))
+    return deadline + max(before - after, timedelta(0))
+
+
+def _expect(tx: Tx, trigger: Trigger, deadline: datetime | None) -> Trigger:
+    expecting = trigger._replace(next_at=deadline)
+    store.save_progress(tx, [expecting])
+    tx.hint(TRIGGERS)
+    return expecting
+
+
+def _spend_alarm(tx: Tx, trigger: Trigger, now: datetime) -> bool:
+    raised = MonitorAlarm.load(tx)
+    recent = {source: [each for each in alarms if abs(now - each[0]) < DAY] for source, alarms in raised.alarms.items()}
+    own = recent.setdefault(trigger.source, [])
+    if len(own) >= MOST_OF_TOKEN or sum(seq == trigger.seq for _, seq in own) >= MOST_OF_ONE:
+        return False
+    own.append((now, trigger.seq))
+    raised.change(tx, alarms={source: alarms for source, alarms in recent.items() if alarms})
+    return True
+
+
+def _for_digest(draft: NoticeDraft) -> NoticeDraft:
+    return replace(draft, notice_class=NoticeClass.LOW, shape=NoticeShape.LINE, passes_season=True)
+
+
+def _called(trigger: Trigger) -> str:
+    """The name is the agent's own text, so it is short, and code, where it can be neither markup nor a link."""
+    name = cut_safely(trigger.text, 60).replace("`", "'")
+    return f"The monitor `{name}` of `{trigger.source}`"
+
+
+def _every(trigger: Trigger) -> timedelta:
+    return timedelta(seconds=(trigger.details or {})["_seconds"])
+
+
+def _seen(trigger: Trigger) -> datetime:
+    return datetime.fromisoformat((trigger.details or {})["last_check_in"])

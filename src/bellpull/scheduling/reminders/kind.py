@@ -1,0 +1,47 @@
+"""What a reminder does when it is due, and when it is changed."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bellpull.core.db.database import Tx
+from bellpull.notices import ledger
+from bellpull.scheduling.reminders import conditions, notice
+from bellpull.scheduling.triggers.editing import Editable
+from bellpull.scheduling.triggers.models import Due, Fired, Trigger, TriggerAction, TriggerState
+
+# How a snooze begins in a reminder's story.
+SNOOZED = "Snoozed to"
+
+
+class ReminderKind(Editable):
+    name, prefix = notice.KIND, notice.PREFIX
+
+    def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
+        if trigger.state is TriggerState.DONE and ledger.unsent_about(tx, self.id_of(trigger)):
+            return [TriggerAction.CANCEL]  # Its last ring is still held, so there is something to call off.
+        return super().actions(tx, trigger)
+
+    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+        # A snoozed ring was asked for as it is, whatever the condition.
+        judged = [bool(conditions.condition_of(trigger)) and at != trigger.extra_at for trigger, at in dues]
+        drafts = [notice.ring(*due) for due, later in zip(dues, judged, strict=True) if not later]
+        rung = iter(ledger.accept_all(tx, drafts, now) if drafts else ())
+        return [
+            conditions.begin(tx, *due, now) if later else Fired(next(rung).seq)
+            for due, later in zip(dues, judged, strict=True)
+        ]
+
+    def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
+        if trigger.state is TriggerState.ACTIVE:
+            conditions.resume(tx, trigger, now)
+        elif trigger.state is TriggerState.PAUSED:
+            conditions.pause(tx, trigger, now)
+        else:
+            conditions.call_off(tx, trigger, now, "cancelled")
+            ledger.withdraw(tx, self.id_of(trigger), now, "The reminder was cancelled.")
+
+    def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
+        conditions.bring_forward(tx, now)
+
+    def retimed(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
+        return conditions.call_off(tx, trigger, now, "given a new time")

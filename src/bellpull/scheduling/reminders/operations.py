@@ -1,0 +1,185 @@
+"""Setting, snoozing, cancelling and listing reminders."""
+
+import re
+from datetime import timedelta
+
+from bellpull.agent.turns.budget import Budget
+from bellpull.core.callers import Role
+from bellpull.core.errors import Conflict, Invalid
+from bellpull.core.operations import Call, operation
+from bellpull.core.text.times import read_duration
+from bellpull.core.zone import ZoneChoice, zone_caveat
+from bellpull.notices import ledger
+from bellpull.notices.active_channels import Channels
+from bellpull.scheduling.reminders import cadence, conditions
+from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
+from bellpull.scheduling.reminders.pending import pending
+from bellpull.scheduling.reminders.schemas import (
+    NewReminder,
+    PreviewArguments,
+    Reminder,
+    ReminderId,
+    ReminderPage,
+    ReminderPreview,
+    ScheduleArguments,
+    SnoozeArguments,
+)
+from bellpull.scheduling.reminders.weather_words import read_weather
+from bellpull.scheduling.triggers import editing, rewinding, store
+from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
+from bellpull.scheduling.triggers.occurrences import CONDITION, WAIT
+from bellpull.scheduling.triggers.scheduler import Scheduler
+from bellpull.scheduling.triggers.schemas import PageArguments
+from bellpull.scheduling.triggers.views import SHOWN_TIMES, outlook, view
+from bellpull.when import Schedule
+
+
+class ReminderOperations:
+    def __init__(self, scheduler: Scheduler, channels: Channels, *, has_agent: bool, has_weather: bool) -> None:
+        self._has_agent = has_agent
+        self._has_weather = has_weather
+        self._scheduler = scheduler
+        self._channels = channels
+
+    def _recall(self, call: Call, public_id: str) -> NewReminder:
+        trigger = self._find(call, public_id)
+        return NewReminder(**vars(self._receipt(call, trigger, f"It was set before, and is {trigger.state}.")))
+
+    @operation(Role.ASSISTANT, recall=_recall)
+    def schedule_reminder(self, call: Call, args: ScheduleArguments) -> NewReminder:
+        """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.
+
+        The result has the next times as they were understood; confirm those to the owner.
+        """
+        schedule = editing.read_phrase(call, args.when) if args.when else None
+        blank = store.blank(call, ReminderKind.name, args.text)._replace(passes_snooze=editing.present_snooze(call))
+        blank = rewinding.with_phrase(call, blank, args.when)
+        if args.condition:
+            return self._set_condition(call, blank, schedule, args.condition, args.wait or not schedule)
+        assert schedule is not None
+        trigger = store.create(call, blank.timed_by(schedule, call.now), f"Set to {schedule.description}")
+        opening = f"Set to ring {schedule.description}." if schedule.recurring else "Set."
+        return NewReminder(**vars(self._receipt(call, trigger, opening, schedule.assumed)))
+
+    def _set_condition(
+        self, call: Call, blank: Trigger, schedule: Schedule | None, condition: str, wait: bool
+    ) -> NewReminder:
+        weather = read_weather(condition)
+        if weather and not ZoneChoice.load(call.tx).location:
+            raise Invalid(
+                "A reminder that depends on the weather needs the owner's `location`, and none is set.",
+                "Set `location` in notification_settings, or run `bellpull settings location=PLACE`.",
+            )
+        judge = conditions.WEATHER if weather else "agent"
+        blank = blank._replace(
+            details=(blank.details or {}) | {CONDITION: condition, WAIT: wait, conditions.JUDGE: judge}
+        )
+        start = conditions.outside_quiet(call.tx, call.now)
+        timed = blank.timed_by(schedule, call.now) if schedule else blank._replace(next_at=start)
+        if wait:
+            since = f"{'Starting' if schedule.recurring else 'From'} {schedule.description}" if schedule else "From now"
+            terms = f"{since}, it waits until this is so, checking outside quiet hours: {condition}"
+        else:
+            assert schedule is not None
+            terms = f"It rings {schedule.description} only if this is so: {condition}"
+        trigger = store.create(call, timed, f"Set to {schedule.description if schedule else 'wait'}, with a condition,")
+        words = [f"Set. {terms.rstrip('.')}.", self._who_judges(call, weather is not None)]
+        if schedule and not weather:
+            words.append(cadence.budget_caveat(schedule, call.now, Budget.load(call.tx).max_turns_per_day))
+        assumed = (*(schedule.assumed if schedule else ()), *(weather.assumed if weather else ()))
+        return NewReminder(**vars(self._receipt(call, trigger, " ".join(filter(None, words)), assumed)))
+
+    def _who_judges(self, call: Call, by_weather: bool) -> str:
+        if by_weather and self._has_weather:
+            return f"bellpull judges that by Open-Meteo's weather for {ZoneChoice.load(call.tx).location}."
+        if self._has_agent and not by_weather:
+            return "The agent judges that."
+        lack = "The weather service is switched off" if by_weather else "No agent is configured to judge that"
+        return f"{lack}, so it will ring and say that it could not check."
+
+    @operation(Role.ASSISTANT)
+    def snooze_reminder(self, call: Call, args: SnoozeArguments) -> Reminder:
+        """Ring a reminder once more, whether or not it has rung. A pending one-off moves; a series never shifts."""
+        trigger = self._find(call, args.id)
+        if trigger.state in (TriggerState.PAUSED, TriggerState.CANCELLED):
+            hint = "Resume it first." if trigger.state is TriggerState.PAUSED else "Set a new reminder."
+            raise Conflict(f"{args.id} is {trigger.state}, so it would not ring.", hint)
+        schedule = editing.read_phrase(call, _from_now(args.when))
+        if schedule.recurring:
+            raise Invalid(
+                "A snooze takes one time, not a series.", "To change its series, edit it with manage_trigger."
+            )
+        if trigger.ended_at:
+            store.require_room(call)
+        if not (trigger.recurring and conditions.waits(trigger)):
+            trigger = conditions.call_off(call.tx, trigger, call.now, "snoozed")
+        snoozed, passes = trigger._replace(state=TriggerState.ACTIVE, ended_at=None), editing.present_snooze(call)
+        if trigger.recurring:
+            snoozed = snoozed._replace(extra_at=schedule.upcoming(call.now, 1)[0], extra_passes_snooze=passes)
+        else:
+            snoozed = snoozed.timed_by(schedule, call.now)._replace(passes_snooze=passes)
+            if trigger.ended_at:  # Its condition has had its verdict.
+                snoozed = snoozed._replace(details=None)
+            snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
+        ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
+        revised = store.revise(call.tx, snoozed, call.now, f"{SNOOZED} {schedule.description} by {call.caller.source}.")
+        instead = ", in place of its earlier snooze" if trigger.extra_at else ""
+        opening = f"It will also ring {schedule.description}{instead}." if trigger.recurring else ""
+        if conditions.condition_of(trigger):
+            judged = not trigger.recurring and not trigger.ended_at
+            opening += " Its condition still applies." if judged else " That ring does not depend on its condition."
+        return self._receipt(call, revised, f"Snoozed. {opening.strip()}".strip(), schedule.assumed)
+
+    @operation(Role.ASSISTANT)
+    def cancel_reminder(self, call: Call, args: ReminderId) -> Reminder:
+        """Cancel a reminder or a whole series, along with any ring of it that is still held."""
+        trigger = self._find(call, args.id)
+        if trigger.state is not TriggerState.CANCELLED:
+            trigger = editing.switch(call, self._scheduler, trigger, TriggerAction.CANCEL)
+        return self._receipt(call, trigger, "Cancelled.")
+
+    @operation(Role.ROUTINE, read_only=True)
+    def list_reminders(self, call: Call, args: PageArguments) -> ReminderPage:
+        """List the pending reminders, soonest first, each with any `condition`. Paused ones are in `triggers`."""
+        found = pending(call.tx, args.position(2), args.limit + 1)
+        page = found[: args.limit]
+        return ReminderPage(
+            reminders=[view(call, self._scheduler, trigger) for _, trigger in page],
+            cursor=".".join(map(str, page[-1][0])) if len(found) > args.limit else None,
+        )
+
+    def _find(self, call: Call, public_id: str) -> Trigger:
+        return editing.for_editing(call, self._scheduler, public_id, ReminderKind.name)
+
+    def _receipt(self, call: Call, trigger: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> Reminder:
+        shown = view(call, self._scheduler, trigger)
+        words = [opening, outlook(self._scheduler, shown), *assumed]
+        if shown.next:
+            words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx)]
+        return Reminder(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))
+
+
+def _from_now(when: str) -> str:
+    """`10m` or `for an hour`, which is how people snooze, as a phrase."""
+    try:
+        length = read_duration(when) if re.search("[a-z]", when, re.IGNORECASE) else None
+    except ValueError:
+        return when
+    # Days and longer follow the wall clock, which the phrase's own reading does.
+    return f"in {length.total_seconds():.0f} seconds" if length and length < timedelta(days=1) else when
+
+
+class PreviewOperations:
+    @operation(Role.OWNER, read_only=True)
+    def preview_reminder(self, call: Call, args: PreviewArguments) -> ReminderPreview:
+        """Show how a time phrase and a condition would be read. It stores nothing."""
+        schedule = editing.read_phrase(call, args.when) if args.when else None
+        weather = read_weather(args.condition) if args.condition else None
+        assumed = [*(schedule.assumed if schedule else ()), *(weather.assumed if weather else ()), zone_caveat(call.tx)]
+        return ReminderPreview(
+            description=schedule.description if schedule else None,
+            timezone=str(call.zone),
+            next=[at.astimezone(call.zone) for at in schedule.upcoming(call.now, SHOWN_TIMES)] if schedule else [],
+            assumed=list(filter(None, assumed)),
+            by_weather=weather is not None,
+        )

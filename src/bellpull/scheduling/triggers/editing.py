@@ -1,0 +1,101 @@
+"""The changes that can be made to a trigger. Each checks everything before it writes."""
+
+from datetime import datetime
+
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import Conflict, NotFound
+from bellpull.core.operations import Call
+from bellpull.core.zone import ZoneChoice, owner_zone
+from bellpull.notices.pacing import Pacing
+from bellpull.scheduling.triggers import rewinding, store, unreadable
+from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerKind, TriggerState
+from bellpull.scheduling.triggers.occurrences import resumed, settled
+from bellpull.scheduling.triggers.scheduler import Scheduler
+from bellpull.scheduling.triggers.views import shown_schedule
+from bellpull.when import Schedule, parse
+
+_SWITCHES = {
+    TriggerAction.PAUSE: (TriggerState.PAUSED, "Paused"),
+    TriggerAction.RESUME: (TriggerState.ACTIVE, "Resumed"),
+    TriggerAction.CANCEL: (TriggerState.CANCELLED, "Cancelled"),
+}
+
+
+class Editable(TriggerKind):
+    """A kind whose text and time can be changed."""
+
+    editable = True
+
+    def admit(self, schedule: Schedule, now: datetime) -> None:
+        """Raise `Invalid` for a schedule that it cannot have."""
+
+    def retimed(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
+        """Follow a change of time, and return the trigger as it is to be stored."""
+        return trigger
+
+
+def read_phrase(call: Call, phrase: str, replacing: Schedule | None = None) -> Schedule:
+    now, order = call.now.astimezone(owner_zone(call.tx)), ZoneChoice.load(call.tx).date_order
+    return parse(phrase, now, date_order=order, replacing=replacing)
+
+
+def present_snooze(call: Call) -> datetime | None:
+    """The beginning of the snooze that is on. What the owner asks for during it is the newer wish, and passes it."""
+    snooze = Pacing.load(call.tx).snooze_at(call.now)
+    return snooze.began if snooze else None
+
+
+def for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str | None = None) -> Trigger:
+    trigger = scheduler.find(call.tx, public_id)
+    if trigger is None or kind not in (None, trigger.kind):
+        raise NotFound(f"There is no {kind or 'trigger'} with the id {public_id!r}.", "`triggers` lists the ids.")
+    if kind and unreadable.is_salvaged(trigger):
+        raise Conflict(f"{public_id} is stored in a form that cannot be read.", "Cancel it with manage_trigger.")
+    scheduler.catch_up(call.tx, [trigger], call.now)
+    return unreadable.salvage(call.tx, trigger.seq)
+
+
+def require_action(call: Call, scheduler: Scheduler, trigger: Trigger, action: TriggerAction) -> None:
+    allowed = scheduler.kind_of(trigger).actions(call.tx, trigger)
+    if action not in allowed:
+        raise Conflict(
+            f"Cannot {action} {scheduler.id_of(trigger)}: it is a {trigger.kind} that is {trigger.state}.",
+            f"It allows: {', '.join(allowed)}." if allowed else "There is nothing left to do.",
+        )
+
+
+def switch(call: Call, scheduler: Scheduler, trigger: Trigger, action: TriggerAction) -> Trigger:
+    require_action(call, scheduler, trigger, action)
+    state, word = _SWITCHES[action]
+    switched = trigger._replace(state=state, ended_at=call.now if state is TriggerState.CANCELLED else None)
+    if action is TriggerAction.RESUME:
+        switched = resumed(switched)
+    revised = store.revise(call.tx, switched, call.now, f"{word} by {call.caller.source}.")
+    scheduler.kind_of(trigger).switched(call.tx, revised, call.now)
+    return scheduler.catch_up(call.tx, [store.current(call.tx, revised)], call.now)[0]
+
+
+def edit(
+    call: Call, scheduler: Scheduler, trigger: Trigger, text: str | None, when: str | None
+) -> tuple[Trigger, tuple[str, ...]]:
+    """Returns the trigger and what was assumed about `when`."""
+    require_action(call, scheduler, trigger, TriggerAction.EDIT)
+    current, edited = shown_schedule(call, trigger), trigger._replace(text=text or trigger.text)
+    changes = ["reworded"] if edited.text != trigger.text else []
+    assumed: tuple[str, ...] = ()
+    # A form sends back the schedule that it showed, which must not move the time.
+    retyped = when and not (current and when == current.description)
+    if when and retyped and (schedule := read_phrase(call, when, current)) != current:
+        kind = scheduler.kind_of(trigger)
+        assert isinstance(kind, Editable)
+        kind.admit(schedule, call.now)
+        edited = edited.timed_by(schedule, call.now)._replace(passes_snooze=present_snooze(call))
+        edited = rewinding.with_phrase(call, edited, when, is_edit=True)
+        edited = settled(kind.retimed(call.tx, edited, call.now), call.now)
+        changes.append(f"set to {schedule.description}")
+        assumed = schedule.assumed
+    if not changes:
+        return trigger, assumed
+    sentence = " and ".join(changes)
+    sentence = f"{sentence[0].upper()}{sentence[1:]} by {call.caller.source}."
+    return store.revise(call.tx, edited, call.now, sentence), assumed

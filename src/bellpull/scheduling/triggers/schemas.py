@@ -1,0 +1,166 @@
+"""The arguments and results of the triggers operations."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from bellpull.agent.turns.models import NOT_DONE
+from bellpull.core.errors import Invalid
+from bellpull.core.operations.fields import WHOLE, Arguments, ClockTime, Created, Creating, Label, Result, Text
+from bellpull.core.text.masking import cut_safely
+from bellpull.notices.models import Attention
+from bellpull.scheduling.triggers.models import TriggerAction, TriggerState
+
+
+class TriggerView(Result):
+    id: str
+    kind: str
+    """`reminder`, `job`, `rule` or `monitor`; or, for a built-in one, its id."""
+    version: int
+    """Starts at 1 and rises with each edit."""
+    state: TriggerState
+    text: str
+    description: str | None
+    """Its schedule, in words that can be given again as `when`."""
+    timezone: str
+    """The zone in which its schedule runs."""
+    next: list[datetime]
+    """Up to three times; none while it is paused. For a reminder with a condition, when that is checked."""
+    details: dict[str, Any]
+    """What only its kind has, such as a reminder's `condition` or the heartbeat's active hours."""
+    caveat: str | None
+    """Why it cannot do its work on this installation, if so."""
+    source: str
+    """Who made it."""
+    actions: list[TriggerAction]
+    """What `manage_trigger` can do with it now."""
+
+    @property
+    def label(self) -> str:
+        """An id alone would not show the owner that the agent has changed the wrong one."""
+        return self.id if self.id == self.kind else f"{self.id} ({cut_safely(' '.join(self.text.split()), 60)})"
+
+    def outcome_lines(self, args: Any) -> list[str] | None:
+        lines = super().outcome_lines(args)
+        return lines and [f"{self.label}: {line}" for line in lines]
+
+
+Version = Annotated[int, Field(ge=1), WHOLE]
+FIELDS_BY_ACTION = {
+    TriggerAction.EDIT: ("text", "when"),
+    TriggerAction.SET_TIME: ("time",),
+    TriggerAction.SET_ACTIVE_HOURS: ("start", "end"),
+}
+
+
+class PageArguments(Arguments):
+    after: Label | None = None
+    """The `cursor` of the previous page."""
+    limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 200
+    """How many to return."""
+
+    def position(self, size: int) -> list[int] | None:
+        """The numbers that the cursor holds."""
+        numbers = self.after.split(".") if self.after else []
+        if self.after and not (len(numbers) == size and all(re.fullmatch("-?[0-9]{1,18}", each) for each in numbers)):
+            raise Invalid("`after` is not a cursor.", "Pass the `cursor` of the previous page.")
+        return list(map(int, numbers)) or None
+
+
+class TriggerListPage(Result):
+    cursor: str | None
+    """Set when there are more; pass it as `after`."""
+
+
+class TriggerPage(TriggerListPage):
+    triggers: list[TriggerView]
+
+
+class _Details(Arguments):
+    expected_version: Version | None = None
+    """Refuse the change if the trigger has been edited since this version."""
+    text: Text | None = None
+    """With `edit`: the new text."""
+    when: Label | None = None
+    """With `edit`: the new time or series. A time of day alone keeps a series' days.
+    Its present description, given again, changes nothing."""
+    time: ClockTime | None = None
+    """With `set_time`: the time of day, such as `7:30`."""
+    start: ClockTime | None = None
+    """With `set_active_hours`: when they start."""
+    end: ClockTime | None = None
+    """With `set_active_hours`: when they end."""
+
+    def _check(self, action: TriggerAction | None) -> None:
+        for taker, names in FIELDS_BY_ACTION.items():
+            if (action is taker) != any(getattr(self, name) for name in names):
+                raise ValueError(f"`{taker}` takes `{'` or `'.join(names)}`, and no other action does")
+
+
+class Change(_Details):
+    id: Label
+    """The trigger's id."""
+    action: TriggerAction
+    """One of the trigger's `actions`."""
+
+    @model_validator(mode="after")
+    def _fits_its_action(self) -> Self:
+        self._check(self.action)
+        return self
+
+
+class ManageArguments(_Details):
+    changes: Annotated[list[Change], Field(min_length=1, max_length=5)] | None = None
+    """One to five changes, applied in order."""
+    id: Label | None = None
+    """For one change given directly: the trigger's id."""
+    action: TriggerAction | None = None
+    """For one change given directly: what to do."""
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        direct = self.model_dump(exclude={"changes"}, exclude_none=True)
+        if direct if self.changes else not (self.id and self.action):
+            raise ValueError("give either `changes`, or one change's `id` and `action`")
+        self._check(self.action)
+        return self
+
+
+class ChangeOutcome(Result):
+    id: str
+    applied: bool
+    error: str | None
+    """The error's code, if it was not applied."""
+    sentence: str
+    trigger: TriggerView | None
+    """As it now is, if the change was applied."""
+
+
+class ChangeOutcomes(Result):
+    outcomes: list[ChangeOutcome]
+
+    def outcome_lines(self, args: Any) -> list[str]:
+        return [
+            each.sentence.replace(each.id, each.trigger.label, 1) if each.trigger else f"{NOT_DONE}: {each.sentence}"
+            for each in self.outcomes
+        ]
+
+
+class RuleArguments(Creating):
+    attention: Attention
+    """`always` frees them from digest slots, the merge window and the cap, but not from quiet hours or a snooze.
+    `digest` makes them low. `muted` suppresses new ones, urgent ones too; those that are waiting go to the next
+    digest."""
+    source: Label | None = None
+    """Only notices from the token of this name."""
+    session: Label | None = None
+    """Only notices of this session."""
+    kind: Label | None = None
+    """Only notices of this kind."""
+
+
+class RuleReceipt(Created):
+    version: int
+    sentence: str

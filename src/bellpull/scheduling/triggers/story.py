@@ -1,0 +1,74 @@
+"""A trigger's story: its edits, and each occurrence with what came of it."""
+
+from datetime import datetime, tzinfo
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from bellpull.core.operations import Call
+from bellpull.core.operations.explain import Story, StoryEvent, framing
+from bellpull.core.text.times import show_moment
+from bellpull.core.zone import owner_zone
+from bellpull.notices.models import notice_id
+from bellpull.notices.tables import notices
+from bellpull.scheduling.triggers.models import Skipped
+from bellpull.scheduling.triggers.scheduler import Scheduler
+from bellpull.scheduling.triggers.tables import occurrences, revisions
+
+MOST_TOLD = 250
+_WHY = {
+    Skipped.PAUSED: "it was paused",
+    Skipped.SUPERSEDED: "bellpull was not running, and a later occurrence has come since",
+    Skipped.MOVED: "that time had passed in the owner's new zone",
+    Skipped.TOO_MANY: "bellpull was not running; those that followed it are too many to list",
+    Skipped.LATE: "it was too late to be of use",
+    Skipped.SEASON: "it rests during a season",
+    Skipped.NEEDLESS: "there was no cause for it",
+    Skipped.FAILED: "it failed",
+}
+
+
+def trigger_story(scheduler: Scheduler, call: Call, public_id: str) -> Story | None:
+    trigger = scheduler.find(call.tx, public_id)
+    if trigger is None:
+        return None
+    zone = owner_zone(call.tx)
+    edits = select(revisions).where(revisions.c.trigger_seq == trigger.seq).order_by(revisions.c.version.desc())
+    happened = (
+        select(occurrences, notices.c.status, notices.c.reason)
+        .outerjoin(notices, notices.c.seq == occurrences.c.notice_seq)
+        .where(occurrences.c.trigger_seq == trigger.seq)
+        .order_by(occurrences.c.due_at.desc())
+    )
+    told: list[tuple[tuple[int, datetime], StoryEvent]] = []
+    for row in call.tx.execute(edits.limit(MOST_TOLD)).all():
+        edit = StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence)
+        told.append(((2 * row.version, row.at), edit))
+    # An occurrence follows the edit that made its version, whatever the clock said.
+    told += [
+        ((2 * row.version + 1, row.due_at), _occurrence(row, zone))
+        for row in call.tx.execute(happened.limit(MOST_TOLD))
+    ]
+    return Story(
+        framing=framing(call.caller),
+        id=scheduler.id_of(trigger),
+        title=None,
+        text=trigger.text,
+        status=trigger.state,
+        reason=None,
+        until=trigger.due_at and trigger.due_at.astimezone(zone),
+        story=[happening for _, happening in sorted(told, key=lambda pair: pair[0])],
+    )
+
+
+def _occurrence(row: Row[Any], zone: tzinfo) -> StoryEvent:
+    due = f"Due {show_moment(row.due_at, row.recorded_at, zone)}"
+    if row.skipped:
+        sentence = f"{due}, and skipped: {row.note or _WHY[row.skipped]}."
+    elif row.status:
+        sentence = f"{due}, and fired as {notice_id(row.notice_seq)}, which is {row.status}"
+        sentence += (f" ({row.reason})" if row.reason else "") + (f"; {row.note}." if row.note else ".")
+    else:
+        sentence = f"{due}, and fired" + (f"; {row.note}." if row.note else ".")
+    status = "skipped" if row.skipped else "fired"
+    return StoryEvent(at=row.recorded_at.astimezone(zone), status=status, reason=row.skipped, sentence=sentence)

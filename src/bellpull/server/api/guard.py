@@ -1,0 +1,89 @@
+"""What every HTTP request must pass, and how a refusal is answered."""
+
+import socket
+from datetime import timedelta
+from functools import partial
+from io import BytesIO
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from bellpull.core.config.server import ServerConfig
+from bellpull.core.errors import BellpullError, Forbidden, Invalid, Unauthorized
+from bellpull.core.json_input import LATE_HEADER, require_small
+from bellpull.core.operations.tokens import Credentials
+from bellpull.server.api.calls import WaitingCalls
+
+
+def refusal(error: BellpullError) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthorized) else None
+    return JSONResponse(error.to_json(), error.status, headers)
+
+
+def bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+async def read_body(request: Request, operation: str = "") -> bytes:
+    """Refuses an oversized body as soon as its size is known, without waiting for the rest."""
+    require_small(int(request.headers.get("content-length", 0)), operation)
+    body = BytesIO()  # It hands over its bytes without copying them, which matters for a book.
+    async for chunk in request.stream():
+        body.write(chunk)
+        require_small(body.tell(), operation)
+    return body.getvalue()
+
+
+def line_of(request: Request, credentials: Credentials, surface: str) -> WaitingCalls:
+    """For a request whose body has been read."""
+
+    async def gone() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    return WaitingCalls(gone, partial(credentials.identify, bearer_token(request), surface))
+
+
+def lateness(request: Request) -> timedelta | None:
+    """How long a notice lay in its sender's spool. It is a length, since the two machines' clocks may differ."""
+    seconds = request.headers.get(LATE_HEADER)
+    if seconds is not None and not (seconds.isascii() and seconds.isdigit() and len(seconds) < 10):
+        raise Invalid(f"{LATE_HEADER} is not a number of seconds.", "Leave it out.")
+    return None if seconds is None else timedelta(seconds=int(seconds))
+
+
+class HostGuard:
+    """Keeps web pages out: those that point a name of their own at this address, and those that post across sites."""
+
+    def __init__(self, app: ASGIApp, config: ServerConfig) -> None:
+        self._app = app
+        self._public = urlsplit(str(config.public_url or ""))
+        self._names = {"localhost", config.host.lower(), socket.gethostname().lower(), self._public.hostname}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        error = self._objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        await (refusal(error) if error else self._app)(scope, receive, send)
+
+    def _objection(self, headers: Headers) -> Forbidden | None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        if not self._is_ours(host):
+            return Forbidden(
+                f"This server does not answer to the Host {host[:80]!r}.",
+                "To reach it under that name, set `server.public_url`.",
+            )
+        if origin is not None and origin.lower().partition("://")[2] not in {host, self._public.netloc or host}:
+            return Forbidden(f"Requests from the Origin {origin[:80]!r} are refused.", "Call it from a program.")
+        return None
+
+    def _is_ours(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            # An address cannot be rebound as a name can, so any is safe.
+            return name in self._names or ip_address(name) is not None
+        except ValueError:
+            return False

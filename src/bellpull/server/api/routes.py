@@ -1,0 +1,112 @@
+"""The HTTP API: `POST /v1/<operation>`, its OpenAPI document, MCP, the health check, vitals and metrics."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+from anyio import to_thread
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from bellpull.core.callers import Caller, Role
+from bellpull.core.config.server import ServerConfig
+from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
+from bellpull.core.json_input import read_object
+from bellpull.core.operations.tokens import Credentials
+from bellpull.server.api.calls import Calls
+from bellpull.server.api.guard import HostGuard, bearer_token, lateness, line_of, read_body, refusal
+from bellpull.server.api.openapi import openapi
+from bellpull.server.health.operations import Vitals, unusable
+from bellpull.server.web.site import Site
+
+
+def build_app(
+    calls: Calls, credentials: Credentials, config: ServerConfig, advancing: Callable[[], bool], site: Site
+) -> Starlette:
+    async def call(request: Request) -> Response:
+        if request.url.query:
+            raise Invalid("Arguments cannot go in the URL.", "Send them as a JSON object in the body.")
+        name = request.path_params["name"]
+        return await vitals(request) if name == "self_vitals" else JSONResponse(await answer(request, name))
+
+    async def answer(request: Request, name: str) -> dict[str, Any]:
+        caller = await to_thread.run_sync(credentials.identify, bearer_token(request), "http")
+        body = await read_body(request, name if caller.is_owner else "")  # Only the owner may send as much as a book.
+        arguments = read_object(body, "The request") if body.strip() else {}
+        return await calls.call(caller, name, arguments, line_of(request, credentials, "http"), lateness(request))
+
+    async def vitals(request: Request) -> Response:
+        try:
+            return JSONResponse(await answer(request, "self_vitals"))
+        except Unavailable as trouble:
+            # The token may not have been checked, so this says no more than the refusal of any other call would.
+            return JSONResponse(Vitals.of({"database": unusable(trouble.message, for_owner=False)}).model_dump())
+
+    async def metrics(request: Request) -> Response:
+        taken = await answer(request, "self_vitals")
+        exposition = await to_thread.run_sync(resolve_name, "bellpull.server.api.metrics:exposition")
+        response: Response = exposition(taken, request.headers.get("accept", ""))
+        return response
+
+    def describe(request: Request) -> Response:
+        # The whole document is the same for every installation. With a token, it shows what that token may call.
+        token = bearer_token(request)
+        reader = credentials.identify(token, "http") if token else Caller(Role.OWNER, "", "http")
+        return JSONResponse(openapi(calls.catalogue.offered(reader)))
+
+    async def health(request: Request) -> Response:
+        ok = advancing()
+        return JSONResponse({"ok": ok}, 200 if ok else 503)
+
+    app = Starlette(
+        routes=[
+            Route("/v1/{name}", call, methods=["POST"]),
+            Route("/mcp", _LateMcp(calls, credentials)),
+            Route("/openapi.json", describe),
+            Route("/healthz", health),
+            Route("/api/vitals", vitals),
+            Route("/metrics", metrics),
+            *site.routes(),
+        ],
+        middleware=[Middleware(HostGuard, config)],
+        exception_handlers={BellpullError: _refuse, HTTPException: _no_such_route, ClientDisconnect: _nobody_listens},
+    )
+    app.router.redirect_slashes = False  # A script would take the redirect for success.
+    return app
+
+
+class _LateMcp:
+    """The MCP library takes longer to import than all else together, so it waits for its first request."""
+
+    def __init__(self, calls: Calls, credentials: Credentials) -> None:
+        self._parts = calls, credentials
+        self._endpoint: ASGIApp | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._endpoint is None:
+            kind = await to_thread.run_sync(resolve_name, "bellpull.server.mcp.endpoint:McpEndpoint")
+            self._endpoint = kind(*self._parts)
+        await self._endpoint(scope, receive, send)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    assert isinstance(error, BellpullError)
+    return refusal(error)
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    missing = NotFound(
+        f"There is no {request.method} {request.url.path[:80]}.",
+        "Operations are at POST /v1/<operation>; GET /openapi.json lists them.",
+    )
+    return JSONResponse(missing.to_json(), error.status_code, error.headers)
+
+
+async def _nobody_listens(request: Request, error: Exception) -> Response:
+    return Response(status_code=400)

@@ -1,0 +1,158 @@
+"""The gap between a backup and its restoring, in which anything that was pending may have been carried out."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import delete, func, select, update
+
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.models import APPROVED, TurnState
+from bellpull.bot.bots import BotStates
+from bellpull.bot.tables import outgoing
+from bellpull.core.callers import Role
+from bellpull.core.db.database import Tx
+from bellpull.core.db.tables import audit, tokens
+from bellpull.core.zone import owner_zone
+from bellpull.decisions import store
+from bellpull.decisions.confirm import Confirm
+from bellpull.decisions.models import QUESTION, DecisionState
+from bellpull.decisions.tables import decisions
+from bellpull.integrations.github.actions.close import CloseAction
+from bellpull.notices import ledger
+from bellpull.notices.tables import IS_UNSENT, NOTICES, messages
+from bellpull.server import storage
+from bellpull.server.backup import revoked_list
+from bellpull.server.web.sessions import sign_ins
+
+_SINCE = "bellpull was restored from a backup, and it may have been done since"
+_MOST_NAMED = 20
+
+
+class StoredAccess(NamedTuple):
+    """Who a database lets in."""
+
+    founded: datetime | None
+    last_call: datetime | None
+    digests: set[str]
+    chats: set[tuple[str, int]]
+
+    @classmethod
+    def load(cls, tx: Tx) -> "StoredAccess":
+        return cls(
+            storage.founded(tx),
+            tx.execute(select(func.max(audit.c.at))).scalar(),
+            set(tx.execute(select(tokens.c.digest)).scalars()),
+            {(bot, each.chat) for bot, state in BotStates.load(tx).bots.items() for each in state.pairings},
+        )
+
+    def knew(self, granted_at: datetime) -> bool:
+        return self.last_call is not None and granted_at <= self.last_call
+
+
+def numbers_to_skip(made_at: datetime, now: datetime) -> int:
+    """Cards in a chat, and agents, hold ids from the gap. Those must never come to mean something else."""
+    return 1000 + max(0, int((now - made_at).total_seconds()))
+
+
+def bridge(tx: Tx, made_at: datetime, replaced: StoredAccess, now: datetime) -> list[str]:
+    """Make what was just restored safe to carry on from, and tell the owner. Returns what they are told."""
+    if replaced.founded != StoredAccess.load(tx).founded:
+        replaced = StoredAccess(None, None, set(), set())
+    tx.execute(delete(sign_ins))
+    _doubt_turns(tx, made_at)
+    said = [
+        f"bellpull was restored from a backup of {made_at.astimezone(owner_zone(tx)):%a %Y-%m-%d %H:%M}. "
+        "Whatever was added, changed or deleted after that is undone, and every browser is signed out.",
+        *_doubt_decisions(tx, made_at, now),
+        _doubt_notices(tx, now),
+        *_review_tokens(tx, replaced),
+        *_review_chats(tx, replaced),
+    ]
+    said = list(filter(None, said))
+    ledger.raise_alarm(tx, "\n\n".join(said), now)
+    return said
+
+
+def _doubt_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
+    checked, unknown, lapsed, still_open = [], [], [], []
+    actions = decisions.c.kind.not_in([QUESTION, Confirm.name])
+    for each in store.where(tx, actions, decisions.c.state.in_([DecisionState.APPROVED, DecisionState.EXECUTING])):
+        attempt = {"attempted_at": each.attempted_at or made_at}
+        if each.kind == CloseAction.name and "body" in each.payload and "url" not in each.progress:
+            # On finding its comment the executor would go on to close a thread that may have been reopened.
+            doubt = {"verify_until": now, "result": {"reason": _SINCE}}
+            unknown.append(
+                store.move(tx, each, DecisionState.UNKNOWN, now, f"Unknown: {_SINCE}.", **attempt, **doubt).id
+            )
+            continue
+        checked.append(each.id)
+        if each.state is DecisionState.APPROVED:
+            # From `executing` the executor only reads, and leaves it to the owner if it finds nothing.
+            store.move(
+                tx, each, DecisionState.EXECUTING, now, f"Checking: {_SINCE}.", **attempt, due_at=now, verify_until=None
+            )
+    for each in store.where(tx, decisions.c.state == DecisionState.OPEN):
+        if each.kind == Confirm.name:  # The agent acts on it by its own means, which leaves no trace to look for.
+            lapsed.append(store.lapse(tx, each, now, _SINCE).id)
+        else:
+            still_open.append(each.id)
+    return [
+        _naming("Approved, so looked for on GitHub, and not posted again unless you retry", checked),
+        _naming("Perhaps done; look, then run `bellpull retry` or `bellpull reject`", unknown),
+        _naming("Lapsed, since the agent may have done them already", lapsed),
+        _naming("Open, though you may have answered them already", still_open),
+    ]
+
+
+def _doubt_turns(tx: Tx, made_at: datetime) -> None:
+    for turn in queue.where(tx, queue.UNDER_WAY):
+        queue.change(tx, turn, digest=None)
+        if turn.details.get(APPROVED):
+            # It then ends as one that a crash interrupted: the owner is told, and it does not start again.
+            queue.change(tx, turn, state=TurnState.RUNNING, asked_at=turn.asked_at or made_at)
+
+
+def _doubt_notices(tx: Tx, now: datetime) -> str:
+    unsent = ledger.load(tx, NOTICES.where(IS_UNSENT))
+    ledger.tell(tx, unsent, now, "It was restored from a backup, so it may have been sent before.")
+    tx.execute(update(messages).where(messages.c.closed_at.is_(None)).values(uncertain=True))
+    tx.execute(update(outgoing).values(uncertain=True))
+    return f"Notices that were waiting then ({len(unsent)}), and reminders and jobs due since, may come a second time."
+
+
+def _review_tokens(tx: Tx, replaced: StoredAccess) -> list[str]:
+    ended, unsure = [], []
+    for token in tx.execute(select(tokens).order_by(tokens.c.name)).all():
+        if token.digest in replaced.digests:
+            continue
+        # An owner's token can approve, and the command line needs none, so it gets no benefit of the doubt.
+        if replaced.knew(token.created_at) or token.role == Role.OWNER:
+            ended.append(token.name)
+        else:
+            unsure.append(token.name)
+    revoked_list.revoke(tx, ended)
+    return [
+        _naming("Tokens that are revoked, since they were or may have been", ended),
+        _naming("Tokens that work again; if you had revoked one, run `bellpull token revoke`", unsure),
+    ]
+
+
+def _review_chats(tx: Tx, replaced: StoredAccess) -> list[str]:
+    states, bots, ended, unsure = BotStates.load(tx), {}, [], []
+    for bot, state in states.bots.items():
+        missing = [each for each in state.pairings if (bot, each.chat) not in replaced.chats]
+        gone = [each for each in missing if replaced.knew(each.at)]
+        ended += [each.name for each in gone]
+        unsure += [each.name for each in missing if each not in gone]
+        kept = tuple(each for each in state.pairings if each not in gone)
+        bots[bot] = state.model_copy(update={"pairings": kept, "code": None})
+    states.change(tx, bots=bots)
+    return [
+        _naming("Telegram chats that stay unpaired", ended),
+        _naming("Telegram chats that are paired; if you had unpaired one, do so again", unsure),
+    ]
+
+
+def _naming(what: str, names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+    return f"{what}: {', '.join(names[:_MOST_NAMED])}{more}." if names else ""

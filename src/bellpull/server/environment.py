@@ -1,0 +1,25 @@
+"""What a gateway is given to reach the outside with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bellpull.agent.backends.interface import Agents
+from bellpull.agent.turns.loops import Spawn
+from bellpull.core.config.loading import Config
+from bellpull.decisions.kinds import ActionKind
+
+
+@dataclass(frozen=True)
+class Environment:
+    """All that a gateway can reach beside its database and channels. The default is nothing, on a virtual clock."""
+
+    config: Config = field(default_factory=Config.offline)
+    # Where relative paths start, and downloads are kept.
+    folder: Path = Path()
+    actions: Sequence[ActionKind] = ()
+    agents: Agents = field(default_factory=Agents)
+    # How long a poll of Telegram stays open.
+    poll_seconds: int = 0
+    # Starts slow work, such as a turn.
+    spawn: Spawn = lambda work: work()

@@ -1,0 +1,1 @@
+"""The vitals: every feature's health checks, taken together."""

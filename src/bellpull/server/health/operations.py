@@ -1,0 +1,156 @@
+"""How bellpull itself is faring: every check, taken together."""
+
+import logging
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import select, text
+
+from bellpull.core import failures
+from bellpull.core.callers import Caller, Role
+from bellpull.core.checks import Check, CheckContext, Probe, StoredProbe
+from bellpull.core.db.database import Database
+from bellpull.core.db.tables import documents
+from bellpull.core.errors import Unavailable
+from bellpull.core.loops import Loop
+from bellpull.core.operations import AfterCommit, Call, operation
+from bellpull.core.operations.fields import Arguments, Result
+from bellpull.core.text.display import counted
+
+log = logging.getLogger(__name__)
+
+_UNUSABLE = "The database cannot be used"
+# With less free space than this, writes fail or are about to.
+LEAST_FREE_BYTES = 1024 * 1024
+
+
+class Vitals(Result):
+    ok: bool
+    """Whether nothing is wrong. A season, a snooze and quiet hours are not faults."""
+    problems: list[str]
+    """A sentence for each thing that is wrong, with what to do."""
+    checks: dict[str, Check]
+    """Each part by name. `loops` has the seconds since each loop's last step, and `failures` the counters."""
+
+    @classmethod
+    def of(cls, checks: dict[str, Check]) -> "Vitals":
+        problems = [problem for check in checks.values() for problem in check.problems]
+        return cls(ok=not problems, problems=problems, checks=checks)
+
+
+def unusable(message: str, for_owner: bool) -> Check:
+    """The check of a database that refused with these words. Only the owner gets them, as they may hold its address."""
+    if "lock" in message:
+        cause, advice = "it is locked", "Close the program that holds a transaction open in it."
+    elif "full" in message or "space" in message:
+        cause, advice = "its disk is full", "Free some space."
+    else:
+        cause, advice = "it is unreachable or damaged", "Start its server, or restore it from a backup."
+    return Check(summary=cause, problems=[f"{message if for_owner else f'{_UNUSABLE}: {cause}.'} {advice}"])
+
+
+class VitalsOperations:
+    def __init__(
+        self,
+        database: Database,
+        loops: Callable[[], Sequence[Loop]],
+        stored: Mapping[str, StoredProbe],
+        others: Mapping[str, Probe],
+    ) -> None:
+        self._database = database
+        self._loops = loops
+        self._stored = stored
+        self._others = others
+        with database.read() as tx:
+            on_disk = tx.connection.dialect.name == "sqlite"
+            self._file = Path(tx.execute(text("PRAGMA database_list")).all()[0].file) if on_disk else None
+        self._identity = _identity(self._file)
+
+    @operation(Role.WORKER, read_only=True, detached=True)
+    def self_vitals(self, call: Call, args: Arguments) -> AfterCommit[Vitals]:
+        """Learn whether bellpull itself is working, and if not, what is wrong and what to do about it.
+
+        It holds no titles or text. Held notices, a snooze and a season are not faults.
+        """
+        return AfterCommit(partial(self._take, call.caller, CheckContext(call.now, call.caller.is_owner)))
+
+    def _take(self, caller: Caller, look: CheckContext) -> Vitals:
+        readable, database = self._check_database(caller)
+        probes: dict[str, Probe] = {
+            "loops": partial(self._check_loops, database.ok),
+            **{name: partial(self._reading, probe) for name, probe in self._stored.items() if readable},
+            **self._others,
+            "failures": _check_failures,
+        }
+        return Vitals.of({"database": database} | {name: _guarded(name, each, look) for name, each in probes.items()})
+
+    def _check_database(self, caller: Caller) -> tuple[bool, Check]:
+        """Whether it can be read, and how it stands."""
+        # SQLite goes on writing to a file that has been deleted, until it is closed.
+        if _identity(self._file) != self._identity:
+            problem = (
+                f"{_UNUSABLE}: its file has been deleted or replaced, so what is accepted now will be lost. "
+                "Stop bellpull, put the file or a backup in place, and start it again."
+            )
+            return False, Check(summary="its file is gone", problems=[problem])
+        readable = False
+        try:
+            with self._database.read() as tx:
+                tx.execute(select(documents.c.name).limit(1)).all()
+            readable = True
+            # The page refreshes itself and must not wait for a lock, so it goes by what the loops have met.
+            if caller.surface != "page":
+                with self._database.write():
+                    pass
+        except Unavailable as refusal:
+            return readable, unusable(refusal.message, caller.is_owner)
+        if self._file and shutil.disk_usage(self._file.parent).free < LEAST_FREE_BYTES:
+            return True, unusable(f"{_UNUSABLE}: its disk is full.", caller.is_owner)
+        # On PostgreSQL only a real write shows a full disk.
+        met = (pulse.trouble for loop in self._loops() if (pulse := loop.pulse()))
+        if trouble := next((each for each in met if each.startswith(_UNUSABLE)), None):
+            return True, unusable(trouble, caller.is_owner)
+        return True, Check(summary="it can be read and written")
+
+    def _check_loops(self, database_ok: bool, look: CheckContext) -> Check:
+        loops = self._loops()
+        pulses = {loop.name: pulse for loop in loops if (pulse := loop.pulse())}
+        halted = {name: pulse for name, pulse in pulses.items() if not pulse.advancing}
+        problems = [
+            f"The {name} loop has completed no step for {counted(int(pulse.seconds), 'second')}"
+            f"{look.detail(pulse.trouble)}. Look at the server's log, and restart it."
+            for name, pulse in halted.items()
+            if database_ok or not pulse.trouble.startswith(_UNUSABLE)
+        ]
+        if len(problems) < len(halted):
+            problems.append("Background work has halted for want of the database. It resumes by itself afterwards.")
+        return Check(
+            summary=f"{len(loops) - len(halted)} of {len(loops)} are advancing",
+            problems=problems,
+            figures={name: round(pulse.seconds, 1) for name, pulse in pulses.items()},
+        )
+
+    def _reading(self, probe: StoredProbe, look: CheckContext) -> Check:
+        with self._database.read() as tx:
+            return probe(tx, look)
+
+
+def _identity(file: Path | None) -> int | None:
+    return file.stat().st_ino if file and file.exists() else None
+
+
+def _check_failures(look: CheckContext) -> Check:
+    counts = failures.counted()
+    listed = ", ".join(f"{part} {count:,}" for part, count in sorted(counts.items()))
+    return Check(summary=f"since the start: {listed}" if counts else "none since the start", figures=dict(counts))
+
+
+def _guarded(name: str, probe: Probe, look: CheckContext) -> Check:
+    try:
+        return probe(look)
+    except Exception:
+        failures.note("vitals")
+        log.exception("The %s check failed", name)
+        return Check(summary="unknown", problems=[f"The {name} check itself failed. Look at the server's log."])

@@ -1,0 +1,72 @@
+"""Every operation, in the order in which tool lists and the reference show them."""
+
+from bellpull.agent.chat.operations import AgentOperations, ProactiveOperations
+from bellpull.assistant.books.operations import BookOperations
+from bellpull.assistant.briefs.operations import BriefOperations, HeartbeatOperations
+from bellpull.assistant.journal.operations import JournalOperations, RestOperations
+from bellpull.assistant.memory.operations import MemoryOperations
+from bellpull.assistant.voice.operations import VoiceOperations
+from bellpull.bot.pairing import PairingOperations
+from bellpull.core.operations import declared
+from bellpull.core.operations.audit import AuditOperations
+from bellpull.core.operations.explain import StoryOperations
+from bellpull.core.operations.tokens import TokenOperations
+from bellpull.decisions.operations.asking import AskingOperations
+from bellpull.decisions.operations.autonomy import AutonomyOperations
+from bellpull.decisions.operations.deciding import DecidingOperations
+from bellpull.decisions.operations.following import FollowingOperations
+from bellpull.decisions.operations.review import ReviewOperations
+from bellpull.integrations.calendar.operations import CalendarOperations
+from bellpull.integrations.weather.operations import WeatherOperations
+from bellpull.notices.operations.channels import ChannelOperations
+from bellpull.notices.operations.notify import NotifyOperations
+from bellpull.notices.operations.reading import ReadingOperations
+from bellpull.notices.operations.seasons import SeasonOperations
+from bellpull.notices.operations.timeline import TimelineOperations
+from bellpull.scheduling.jobs.operations import JobOperations
+from bellpull.scheduling.monitors.operations import MonitorOperations
+from bellpull.scheduling.reminders.operations import PreviewOperations, ReminderOperations
+from bellpull.scheduling.triggers.operations import RuleOperations, TriggerOperations
+from bellpull.server.health.operations import VitalsOperations
+from bellpull.server.settings.operations import SettingsOperations
+from bellpull.server.settings.replay import ReplayOperations
+from bellpull.server.web.sessions import SessionOperations
+
+CLASSES = (
+    NotifyOperations,
+    ReadingOperations,
+    TimelineOperations,
+    SettingsOperations,
+    SeasonOperations,
+    ChannelOperations,
+    ReplayOperations,
+    VoiceOperations,
+    AskingOperations,
+    FollowingOperations,
+    DecidingOperations,
+    ReviewOperations,
+    AutonomyOperations,
+    ReminderOperations,
+    PreviewOperations,
+    JobOperations,
+    TriggerOperations,
+    RuleOperations,
+    CalendarOperations,
+    WeatherOperations,
+    BriefOperations,
+    HeartbeatOperations,
+    MemoryOperations,
+    JournalOperations,
+    RestOperations,
+    BookOperations,
+    ProactiveOperations,
+    AgentOperations,
+    SessionOperations,
+    VitalsOperations,
+    MonitorOperations,
+    StoryOperations,
+    PairingOperations,
+    TokenOperations,
+    AuditOperations,
+)
+OPERATIONS = tuple(op for owner in CLASSES for op in declared(owner))

@@ -1,0 +1,113 @@
+"""The server process: the surfaces and the loops, until a signal stops it."""
+
+import asyncio
+import errno
+import gc
+import logging
+import signal
+import socket
+import sys
+
+import uvicorn
+
+from bellpull.agent.backends.configured import check_agents
+from bellpull.core.callers import LOCAL_OWNER, LOCAL_WORKER, Caller, Role
+from bellpull.core.config.loading import Config
+from bellpull.core.config.server import ServerConfig
+from bellpull.core.errors import Conflict, Invalid
+from bellpull.core.home import Home, LocalAccess
+from bellpull.core.logs import set_up_logging
+from bellpull.core.loops import TICK_SECONDS, LoopRunner
+from bellpull.server.api.calls import Calls
+from bellpull.server.api.routes import build_app
+from bellpull.server.app import Gateway, open_gateway
+from bellpull.server.spool_intake import SpoolIntake
+from bellpull.server.status_file import DestinationCopy, StatusWriter
+from bellpull.server.web import sessions
+from bellpull.server.web.site import Site
+
+log = logging.getLogger(__name__)
+
+
+class _CalmServer(uvicorn.Server):
+    async def main_loop(self) -> None:
+        # Uvicorn looks for a stop signal ten times a second, which is most of an idle server's work.
+        while not await self.on_tick(0):
+            await asyncio.sleep(TICK_SECONDS)
+
+
+def serve(home: Home, config: Config) -> None:
+    set_up_logging()
+    check_agents(config.agent, home.path)
+    # The port comes first: a second server started by mistake must not touch the first one's home.
+    with (
+        _listen(config.server) as listener,
+        open_gateway(home, config) as gateway,
+        gateway.leases.living_in(home.processes),
+    ):
+        loops = [*gateway.loops, DestinationCopy(home, gateway.database, gateway.bots, config.watchdog)]
+        loops.append(SpoolIntake(home, gateway.catalogue, gateway.database))
+        runner = LoopRunner(loops, gateway.database, gateway.clock)
+        stamper = StatusWriter(home, gateway.leases.holder, runner, loops, gateway.clock, config.watchdog)
+        calls = Calls(gateway.catalogue, gateway.database, stopping=lambda: server.should_exit)
+        site = Site(gateway.catalogue, gateway.database, gateway.clock)
+        app = build_app(calls, gateway.credentials, config.server, runner.advancing, site)
+        options = uvicorn.Config(
+            app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=20
+        )
+        server: uvicorn.Server = _CalmServer(options)
+        # Uvicorn raises the signal again once it has stopped, which would end the process before the loops.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, server.handle_exit)
+        _announce(home, gateway, _local_url(listener))
+        gc.freeze()  # What has been imported lives for good, and need not be scanned in the middle of a burst.
+        runner.start()
+        try:
+            with stamper.stamping():
+                server.run([listener])
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for a slow channel.
+            runner.stop()
+
+
+def _listen(config: ServerConfig) -> socket.socket:
+    family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
+    try:
+        listener = socket.create_server((config.host, config.port), family=family, backlog=512)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Conflict(
+                f"Port {config.port} on {config.host} is already in use.",
+                "bellpull may be running already. Otherwise choose another with --port or `server.port`.",
+            ) from None
+        cause = str(error.strerror).partition(" (while")[0]
+        raise Invalid(
+            f"Cannot listen on {config.host} port {config.port}: {cause}.", "Check `server.host` and `server.port`."
+        ) from None
+    # Connections inherit this. Without it each reply on a kept-alive connection stalls for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _local_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _announce(home: Home, gateway: Gateway, url: str) -> None:
+    gateway.executor.url = url
+    issue = gateway.credentials.issue_temporary
+    access = LocalAccess(url, issue(Role.OWNER, LOCAL_OWNER), issue(Role.WORKER, LOCAL_WORKER))
+    home.write_access(gateway.leases.holder, access)
+    log.info("bellpull is listening on %s (MCP at /mcp); its home is %s", url, home.path)
+    if names := ", ".join(channel.name for channel in gateway.channels.configured):
+        log.info("Channels: %s", names)
+    else:
+        log.info("No channel is configured, so messages show here and on the desktop. `bellpull init` adds one.")
+    # Only to a person: a log may be read by others.
+    if sys.stdout.isatty() and not sessions.anyone_signed_in(gateway.database, gateway.clock.now()):
+        path = gateway.catalogue.call(Caller(Role.OWNER, LOCAL_OWNER, "cli"), "sign_in_link", {})["path"]
+        print(f"\nOpen your page (the link works once, for 10 minutes):\n\n    {url}{path}\n", flush=True)
+    else:
+        log.info("`bellpull open` opens your page.")

@@ -1,0 +1,144 @@
+"""Plays the owner's own notices again, through the real routing and outbox, on a throwaway database."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import URL, Row, insert, select
+
+from bellpull.channels.recording import RecordingChannel
+from bellpull.core.clock import VirtualClock
+from bellpull.core.db.database import Database, Tx
+from bellpull.core.db.leases import Leases
+from bellpull.core.db.tables import metadata
+from bellpull.core.stepping import Stepper
+from bellpull.core.zone import ZoneChoice, owner_zone
+from bellpull.notices import ledger, pause_history
+from bellpull.notices.active_channels import Channels
+from bellpull.notices.cards import close_card
+from bellpull.notices.loops.holds import HoldReleaser
+from bellpull.notices.loops.sender import ChannelSender
+from bellpull.notices.models import UNSENT, NoticeDraft, NoticeShape, NoticeStatus, Reason
+from bellpull.notices.pacing import Pacing, Season, Snooze
+from bellpull.notices.tables import LAST_EVENT_AT, notices, rules
+
+Happening = tuple[datetime, Callable[[Tx, datetime], object]]
+
+
+class ReplayOutcome(NamedTuple):
+    seq: int
+    created_at: datetime
+    status: NoticeStatus
+    sent_at: datetime | None
+    message_id: str | None
+
+
+@dataclass(frozen=True)
+class ReplayHistory:
+    start: datetime
+    end: datetime
+    zone: str
+    # Oldest first.
+    notices: Sequence[Row[Any]]
+    rests: Sequence[pause_history.PastPause]
+    rules: Sequence[dict[str, Any]]
+
+    @property
+    def fates(self) -> list[ReplayOutcome]:
+        return [ReplayOutcome(*(getattr(row, name) for name in ReplayOutcome._fields)) for row in self.notices]
+
+
+def read_history(tx: Tx, start: datetime, end: datetime, most: int) -> ReplayHistory:
+    """If there are more than `most` notices, the history starts later."""
+    query = select(notices, LAST_EVENT_AT.label("ended_at")).where(notices.c.created_at.between(start, end))
+    rows = tx.execute(query.order_by(notices.c.created_at.desc(), notices.c.seq.desc()).limit(most + 1)).all()
+    start = rows[most - 1].created_at if len(rows) > most else start
+    in_force = [row._asdict() for row in tx.execute(select(rules).where(rules.c.in_force))]
+    return ReplayHistory(start, end, owner_zone(tx).key, rows[:most][::-1], pause_history.since(tx, start), in_force)
+
+
+def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
+    """What would have become of each notice, in the same order and under the same numbers."""
+    channel = RecordingChannel("replay")
+    channels, stepper = Channels([], channel), Stepper(VirtualClock(history.start))
+    numbers: dict[int, int] = {}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Database(URL.create("sqlite", database=str(Path(folder, "replay.db"))), durable=False)) as database,
+    ):
+        with database.write() as tx:
+            metadata.create_all(tx.connection)
+            ZoneChoice.load(tx).change(tx, name=history.zone)
+            Pacing.load(tx).change(tx, **dict(pacing) | {"snooze": None})
+            tx.execute_each(insert(rules), history.rules)
+        stepper.drive(
+            [HoldReleaser(channels, database), ChannelSender(channel, channels, database, Leases(database))], database
+        )
+        rung = {row.created_at for row in history.notices if row.shape is NoticeShape.RING}
+        for at, happen in sorted(_happenings(history, numbers), key=lambda each: each[0]):
+            if at <= history.end:
+                if at not in rung:
+                    stepper.advance(max(at, history.start))
+                elif at > stepper.clock.now():
+                    # Reminders that were due together were stored together, before anything else could leave.
+                    stepper.advance(at - timedelta.resolution)
+                    stepper.clock.set(at)
+                with database.write() as tx:
+                    happen(tx, stepper.clock.now())
+        stepper.advance(history.end)
+        with database.read() as tx:
+            found = {row.seq: ReplayOutcome._make(row) for row in tx.execute(select(*notices.c[ReplayOutcome._fields]))}
+    return [found[numbers[row.seq]]._replace(seq=row.seq) for row in history.notices]
+
+
+def _happenings(history: ReplayHistory, numbers: dict[int, int]) -> list[Happening]:
+    def arrive(row: Row[Any], tx: Tx, now: datetime) -> None:
+        stored: dict[str, Any] = {each.name: getattr(row, each.name) for each in fields(NoticeDraft)}
+        # Nothing is spoken here, and a voice note is otherwise routed as a job's output is.
+        stored |= {
+            "notice_class": row.asked_class,
+            "shape": NoticeShape.OUTPUT if row.shape is NoticeShape.VOICE else row.shape,
+        }
+        numbers[row.seq] = ledger.accept(tx, NoticeDraft(**stored), now).seq
+
+    def withdraw(row: Row[Any], tx: Tx, now: datetime) -> None:
+        notice = ledger.get(tx, numbers[row.seq])
+        ledger.mark(
+            tx, [notice] if notice and notice.status in UNSENT else [], now, NoticeStatus.WITHDRAWN, Reason.RESOLVED
+        )
+
+    def defer(row: Row[Any], tx: Tx, now: datetime) -> None:
+        notice = ledger.get(tx, numbers[row.seq])
+        ledger.defer(tx, [notice] if notice and notice.status in UNSENT else [], now)
+
+    def settle(row: Row[Any], tx: Tx, now: datetime) -> None:
+        close_card(tx, row.subject, now, None, answered=row.answered)
+
+    happenings: list[Happening] = []
+    for rest in history.rests:
+        happenings.append((rest.began, partial(_set_rest, rest, True)))
+        happenings.append(
+            (rest.ended or datetime.max.replace(tzinfo=history.end.tzinfo), partial(_set_rest, rest, False))
+        )
+    for row in history.notices:
+        happenings.append((row.created_at, partial(arrive, row)))
+        if row.deferred_at:
+            happenings.append((max(row.deferred_at, row.created_at), partial(defer, row)))
+        if row.settled_at:
+            happenings.append((max(row.settled_at, row.created_at), partial(settle, row)))
+        elif row.reason is Reason.RESOLVED:
+            happenings.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
+    return happenings
+
+
+def _set_rest(rest: pause_history.PastPause, on: bool, tx: Tx, now: datetime) -> None:
+    if rest.kind == "season":
+        Season.load(tx).change(tx, since=rest.began if on else None)
+    else:
+        Pacing.load(tx).change(tx, snooze=Snooze(began=rest.began, until=rest.ended) if on and rest.ended else None)
+    ledger.reroute_all(tx, now)

@@ -1,0 +1,69 @@
+"""One request from the signed-in owner: what it carries, and the way to the operations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment
+from markupsafe import Markup
+from starlette.datastructures import FormData, UploadFile
+
+from bellpull.core.callers import PAGE_OWNER, Caller, Role
+from bellpull.core.operations.catalogue import Catalogue
+
+OWNER = Caller(Role.OWNER, PAGE_OWNER, "page")
+# A form repeats each field's starting value under this prefix.
+_WAS = "was:"
+
+
+@dataclass
+class PageRequest:
+    catalogue: Catalogue
+    templates: Environment
+    now: datetime
+    csrf: str
+    # The page's own query, also while one of its panels refreshes or one of its forms is posted.
+    query: Mapping[str, str]
+    form: FormData
+
+    def look(self, operation: str, **arguments: Any) -> Any:
+        """Read. Arguments that are None are left out."""
+        return self.catalogue.look(OWNER, operation, {key: each for key, each in arguments.items() if each is not None})
+
+    def act(self, operation: str, **arguments: Any) -> Any:
+        return self.catalogue.call(OWNER, operation, arguments)
+
+    @cached_property
+    def settings(self) -> Any:
+        return self.look("notification_settings")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.settings["timezone"])
+
+    def field(self, name: str) -> str:
+        """A posted text, with the line ends that browsers add undone. Empty if it is missing."""
+        value = self.form.get(name)
+        return value.replace("\r\n", "\n") if isinstance(value, str) else ""
+
+    def optional(self, name: str) -> str | None:
+        return self.field(name) if self.field(name).strip() else None
+
+    def file(self, name: str) -> UploadFile | None:
+        value = self.form.get(name)
+        return value if isinstance(value, UploadFile) and value.filename else None
+
+    def touched(self) -> dict[str, str]:
+        """The fields that differ from what the form began with, so that a save undoes no one else's change."""
+        names = (key.removeprefix(_WAS) for key in self.form if key.startswith(_WAS))
+        return {
+            name: self.field(name).strip()
+            for name in names
+            if self.field(name).strip() != self.field(_WAS + name).strip()
+        }
+
+    def render(self, template: str, **context: Any) -> Markup:
+        return Markup(self.templates.get_template(template).render(visit=self, **context))

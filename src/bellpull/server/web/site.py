@@ -1,0 +1,240 @@
+"""The page's routes. Each checks the session, and each write its origin and CSRF token, before a tab sees it."""
+
+import logging
+import secrets
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from functools import partial
+from urllib.parse import parse_qsl, urlsplit
+
+from anyio import to_thread
+from starlette.datastructures import FormData
+from starlette.formparsers import FormParser, MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from bellpull.core import failures, limits
+from bellpull.core.clock import Clock
+from bellpull.core.db.database import Database
+from bellpull.core.errors import BellpullError, Forbidden, Invalid, TooLarge, Unauthorized, Unavailable, unexpected
+from bellpull.core.operations import Call, audit
+from bellpull.core.operations.catalogue import Catalogue
+from bellpull.notices.seasons import note_presence
+from bellpull.server.web import sessions
+from bellpull.server.web.rendering import STATIC, environment
+from bellpull.server.web.request import OWNER, PageRequest
+from bellpull.server.web.tab import FormAction, FormError, GoTo, KeptForm, Tab
+from bellpull.server.web.tabs import SHARED, TABS
+
+log = logging.getLogger(__name__)
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    # With no referrer at all, a browser would also withhold the Origin of the page's own posts.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+Handler = Callable[[Request], Awaitable[Response]]
+_KEY = "x-browser-key"
+_SIGN_IN = "Run `bellpull open` where bellpull runs, or send /page to your paired Telegram chat."
+
+
+class Site:
+    def __init__(self, catalogue: Catalogue, database: Database, clock: Clock) -> None:
+        self._catalogue = catalogue
+        self._database = database
+        self._clock = clock
+        self._templates = environment()
+        self._templates.globals |= {"tabs": TABS, **SHARED}
+
+    def routes(self) -> list[BaseRoute]:
+        paths: list[tuple[str, Handler, str]] = [
+            ("/", self._home, "GET"),
+            ("/sign-in", self._offer, "GET"),
+            ("/sign-in", self._sign_in, "POST"),
+            ("/sign-out", self._sign_out, "POST"),
+            *((f"/{tab.name}", partial(self._page, tab), "GET") for tab in TABS),
+        ]
+        for tab in (*TABS, *SHARED.values()):
+            paths += [(f"/{tab.name}/panels/{name}", partial(self._panel, tab, name), "GET") for name in tab.panels]
+            paths += [
+                (f"/{tab.name}/{name}", partial(self._action, each), "POST") for name, each in tab.actions.items()
+            ]
+        routes = [Route(path, self._answering(handle), methods=[method]) for path, handle, method in paths]
+        return [Mount("/static", StaticFiles(directory=STATIC)), *routes]
+
+    def _answering(self, handle: Handler) -> Handler:
+        async def answer(request: Request) -> Response:
+            try:
+                response = await handle(request)
+            except FormError as refusal:
+                response = self._refuse(request, refusal.error, refusal.html)
+            except BellpullError as error:
+                response = self._refuse(request, error, "")
+            except ClientDisconnect:
+                raise
+            except Exception:
+                log.exception("The page failed")
+                failures.note("page")
+                response = self._refuse(request, unexpected(), "")
+            response.headers.update(_HEADERS)
+            return response
+
+        return answer
+
+    def _refuse(self, request: Request, error: BellpullError, more: str) -> Response:
+        template = "problem.html" if "hx-request" in request.headers else "outside.html"
+        return HTMLResponse(
+            self._templates.get_template(template).render(error=error, more=more, code=None), error.status
+        )
+
+    async def _home(self, request: Request) -> Response:
+        return RedirectResponse(f"/{TABS[0].name}", 303)
+
+    async def _offer(self, request: Request) -> Response:
+        """Fetching a link spends nothing, since chat apps and mail scanners fetch links."""
+        code = request.query_params.get("code", "")
+        if not await to_thread.run_sync(self._is_live, code, True):
+            return await self._spent(request)
+        return HTMLResponse(self._templates.get_template("outside.html").render(error=None, code=code))
+
+    async def _spent(self, request: Request) -> Response:
+        """A browser that is signed in already has no need of the link."""
+        await to_thread.run_sync(self._session, request, "That link has been used, or is over 10 minutes old.")
+        return await self._home(request)
+
+    async def _sign_in(self, request: Request) -> Response:
+        _require_own_origin(request)
+        form = await _read_form(request, 1_000)
+
+        def redeem() -> str | None:
+            with self._database.write() as tx:
+                now = self._clock.now()
+                if session := sessions.redeem(tx, str(form.get("code")), now, str(form.get("browser_key", ""))):
+                    audit.record(Call(tx, now, OWNER), "sign_in", "ok")
+                return session
+
+        session = await to_thread.run_sync(redeem)
+        if session is None:
+            return await self._spent(request)
+        response, lifetime = await self._home(request), int(sessions.SESSION_LIFETIME.total_seconds())
+        secure = request.headers["origin"].startswith("https:")
+        response.set_cookie(_cookie(request), session, lifetime, secure=secure, httponly=True, samesite="lax")
+        return response
+
+    async def _sign_out(self, request: Request) -> Response:
+        await self._posting(request, limits.REQUEST_BYTES)
+
+        def end() -> None:
+            with self._database.write() as tx:
+                sessions.end(tx, request.cookies[_cookie(request)])
+
+        await to_thread.run_sync(end)
+        response = await self._home(request)
+        response.delete_cookie(_cookie(request))
+        return response
+
+    async def _page(self, tab: Tab, request: Request) -> Response:
+        def show() -> Response:
+            session = self._session(request)
+            if _KEY not in request.headers and not sessions.accepts_key(session, ""):
+                return HTMLResponse(self._templates.get_template("unlock.html").render())
+            _require_key(request)
+            visit = self._visit(request, session, FormData())
+            # Opening a page shows that the owner is about. A panel that refreshes itself does not.
+            try:
+                with self._database.write() as tx:
+                    note_presence(Call(tx, visit.now, OWNER))
+            except Unavailable:
+                # A database that is locked or full can still be read.
+                failures.note("database")
+            return HTMLResponse(visit.render(f"{tab.name}/page.html", tab=tab))
+
+        return await to_thread.run_sync(show)
+
+    async def _panel(self, tab: Tab, name: str, request: Request) -> Response:
+        def show() -> Response:
+            session = self._session(request)
+            _require_key(request)
+            html, mark = tab.show(self._visit(request, session, FormData()), name)
+            return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
+
+        return await to_thread.run_sync(show)
+
+    async def _action(self, action: FormAction, request: Request) -> Response:
+        visit = await self._posting(request, action.most_bytes)
+        try:
+            _require_key(request)
+            answer = await to_thread.run_sync(action.run, visit)
+        finally:
+            await visit.form.close()
+        if isinstance(answer, GoTo):
+            return Response(headers={"HX-Redirect": answer.path})
+        kept, said = (answer.html, None) if isinstance(answer, KeptForm) else ("", answer)
+        return HTMLResponse(visit.render("done.html", kept=kept, said=said))
+
+    async def _posting(self, request: Request, most_bytes: int) -> PageRequest:
+        _require_own_origin(request)
+        session = await to_thread.run_sync(self._session, request)
+        form = await _read_form(request, most_bytes)
+        given = request.headers.get("x-csrf") or form.get("csrf")
+        if not secrets.compare_digest(str(given).encode(errors="replace"), sessions.csrf_token(session).encode()):
+            await form.close()
+            raise Forbidden("This page is from an earlier sign-in.", "Copy what you typed, and reload it.")
+        return self._visit(request, session, form)
+
+    def _is_live(self, secret: str, is_link: bool) -> bool:
+        with self._database.read() as tx:
+            return sessions.is_live(tx, secret, self._clock.now(), is_link=is_link)
+
+    def _session(self, request: Request, otherwise: str = "You are not signed in.") -> str:
+        session = request.cookies.get(_cookie(request), "")
+        if not self._is_live(session, False):
+            raise Unauthorized(otherwise, _SIGN_IN)
+        return session
+
+    def _visit(self, request: Request, session: str, form: FormData) -> PageRequest:
+        of_page = parse_qsl(urlsplit(request.headers.get("hx-current-url", "")).query)
+        query = {name: value for name, value in [*of_page, *request.query_params.multi_items()] if value}
+        return PageRequest(
+            self._catalogue, self._templates, self._clock.now(), sessions.csrf_token(session), query, form
+        )
+
+
+def _cookie(request: Request) -> str:
+    # Browsers share cookies among a host's ports, where two installations would sign each other out.
+    return f"bellpull_{request.url.port or 0}"
+
+
+def _require_key(request: Request) -> None:
+    if not sessions.accepts_key(request.cookies[_cookie(request)], request.headers.get(_KEY, "")):
+        raise Forbidden("This browser must sign in again.", _SIGN_IN)
+
+
+def _require_own_origin(request: Request) -> None:
+    """A foreign Origin never gets this far. A browser always sends one with a post."""
+    if "origin" not in request.headers:
+        raise Forbidden("A post to the page must have an Origin.", "Programs use POST /v1/<operation> with a token.")
+
+
+async def _read_form(request: Request, most_bytes: int) -> FormData:
+    too_large = TooLarge(f"That is over the limit of {max(most_bytes // 2**20, 1)} MB.", "Send less.")
+
+    async def bounded() -> AsyncGenerator[bytes, None]:
+        size = 0
+        async for chunk in request.stream():
+            size += len(chunk)
+            if size > most_bytes:
+                raise too_large
+            yield chunk
+
+    multipart = request.headers.get("content-type", "").startswith("multipart/")
+    try:
+        return await (MultiPartParser if multipart else FormParser)(request.headers, bounded()).parse()
+    except MultiPartException as error:
+        raise Invalid(f"The form could not be read: {error.message}", "Reload the page.") from None

@@ -1,0 +1,102 @@
+"""Between a form's words and an operation's: what was typed as arguments, and a refusal in the form's own terms."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_times
+from bellpull.server.web.request import PageRequest
+
+UNTOUCHED = "Nothing was changed."
+# A field's name is the path of its argument to `notification_settings`.
+LABELS = {
+    "snooze": "Snooze",
+    "snooze.minutes": "Snooze",
+    "snooze.until": "That time",
+    "quiet_hours": "Quiet hours",
+    "quiet_hours.start": "Quiet from",
+    "quiet_hours.end": "Quiet until",
+    "start": "a start",
+    "end": "an end",
+    "digest_slots": "Digests at",
+    "max_per_hour": "Messages an hour",
+    "max_urgent_per_hour": "Urgent an hour",
+    "max_decisions_per_hour": "Decisions an hour",
+    "merge_minutes": "Merge window",
+    "morning_brief.enabled": "Morning brief",
+    "morning_brief.time": "Time of the morning brief",
+    "evening_brief.enabled": "Evening brief",
+    "evening_brief.time": "Time of the evening brief",
+    "reflection_nudge.enabled": "Journal nudge",
+    "reflection_nudge.time": "Time of the journal nudge",
+    "heartbeat.enabled": "Heartbeat",
+    "heartbeat.every_minutes": "Minutes apart",
+    "heartbeat.start": "Active from",
+    "heartbeat.end": "Active until",
+    "max_turns_per_day": "Turns a day",
+    "timezone": "Time zone",
+    "location": "Location",
+    "date_order": "Order of dates",
+    "keep_days": "Days to keep records",
+}
+_MAY_BE_OFF = ("max_per_hour", "max_urgent_per_hour", "max_decisions_per_hour", "location", "date_order", "keep_days")
+_PLAINER = {
+    "Input should be a valid integer, unable to parse string as an integer": "it must be a whole number",
+    "Input should be greater than or equal to": "it must be at least",
+    "Input should be less than or equal to": "it must be at most",
+    "`null`": "a blank",
+}
+
+
+@contextmanager
+def labelled(labels: Mapping[str, str]) -> Iterator[None]:
+    """A refusal from within calls each argument by its field's label, and lists no others."""
+
+    def reword(text: str) -> str:
+        for technical, plain in _PLAINER.items():
+            text = text.replace(technical, plain)
+        return re.sub(r"`([\w.]+?)(?:\.\d+)?`", lambda found: labels.get(found[1], found[0]), text)
+
+    try:
+        yield
+    except BellpullError as error:
+        hint = "" if re.match(r"[a-z_]+ takes ", error.hint) else reword(error.hint)
+        raise type(error)(reword(error.message), hint) from None
+
+
+def or_off(text: str) -> str | None:
+    return None if text.lower() in ("", "forever", "for ever", *NOTHING) else text
+
+
+def setting_changes(visit: PageRequest) -> dict[str, Any]:
+    """The fields that were touched, as arguments to `notification_settings`."""
+    changes: dict[str, Any] = {}
+    for path, text in visit.touched().items():
+        name, _, part = path.partition(".")
+        changes[name] = changes.get(name, {}) | {part: _value(part, text)} if part else _value(name, text)
+    if "quiet_hours" in changes:
+        changes["quiet_hours"] = _quiet_hours(visit, changes["quiet_hours"])
+    return changes
+
+
+def _value(name: str, text: str) -> Any:
+    if name == "enabled":
+        return bool(text)
+    if name == "digest_slots":
+        return read_times(text)
+    if name == "merge_minutes":
+        return or_off(text) or 0
+    return or_off(text) if name in _MAY_BE_OFF else text
+
+
+def _quiet_hours(visit: PageRequest, touched: dict[str, str]) -> dict[str, str] | None:
+    start, end = (or_off(visit.field(f"quiet_hours.{each}").strip()) for each in ("start", "end"))
+    if not (start or end):
+        return None
+    if not (start and end):
+        raise Invalid("Quiet hours need both a start and an end.", "For none, leave both blank.")
+    if "start" in touched and looks_half_a_day_out(start, end):
+        raise Invalid(f"{start} to {end} would be quiet for most of the day.", "Say am or pm, as in 11pm.")
+    return touched

@@ -1,1 +1,0 @@
-"""What bellpull reads from outside: the calendar, the weather and speech."""

@@ -1,1 +1,0 @@
-"""The ways in. A surface identifies the caller, parses and displays; it holds no rules."""

@@ -1,1 +1,0 @@
-"""The receiving side of Telegram: pairing, taps, typed replies and commands."""

@@ -1,0 +1,90 @@
+"""From the clock times that a clause names to seconds after midnight."""
+
+from bellpull.when.errors import Refusal
+from bellpull.when.series import DAY
+from bellpull.when.slots import ParsedPhrase, Part, Slots, TimeOfDay
+from bellpull.when.wording import show_clock
+
+NO_TIME_OF_DAY = "No time of day was given, so it is 09:00."
+_HALF_DAY = DAY // 2
+_USUAL_HOUR = {"morning": 9, "forenoon": 9, "noon": 12, "afternoon": 15, "evening": 18, "night": 20}
+# The hours that each part of the day may hold. Those from 24 belong to the next date.
+_HOURS = {
+    "small hours": range(8),
+    "morning": range(12),
+    "forenoon": range(1, 13),
+    "noon": range(10, 16),
+    "afternoon": range(12, 24),
+    "evening": range(16, 28),
+    "night": range(17, 30),
+}
+
+
+def is_open(clock: TimeOfDay) -> bool:
+    """Whether it could be morning or evening."""
+    return not clock.half and not clock.next_day and 1 <= clock.hour <= 12
+
+
+def times_of(slots: Slots, reading: ParsedPhrase) -> list[int]:
+    """Each time of day as it is read with a day or in a series, in the order given."""
+    if not slots.clocks:
+        return [_usual(part, reading) for part in slots.parts] or [_usual(None, reading)]
+    clocks = slots.clocks
+    if any(clock.hour > 12 and clock.half in ("", "24") for clock in clocks):
+        clocks = [clock._replace(half=clock.half or "24") for clock in clocks] if not slots.parts else clocks
+    pairs = list(zip(clocks, _parts_for(clocks, slots.parts), strict=True))
+    times = [seconds_of(clock, part) for clock, part in pairs]
+    unsure = [is_open(clock) and not part for clock, part in pairs]
+    if slots.window:
+        if len(times) != 2:
+            raise Refusal("is ambiguous: it gives a range of times and other times as well")
+        if unsure[0] and not unsure[1] and times[0] - _HALF_DAY < times[1] <= times[0] and times[0] >= _HALF_DAY:
+            times[0] -= _HALF_DAY
+        stride = _HALF_DAY if unsure[1] else DAY
+        times[1] = times[0] + ((times[1] - times[0]) % stride or stride)
+    for clock, seconds, guessed in zip(clocks, times, unsure, strict=True):
+        if guessed:
+            reading.assume(f"With no am or pm, {clock.hour} is read as {show_clock(seconds)}.")
+    return times
+
+
+def seconds_of(clock: TimeOfDay, part: Part | None = None) -> int:
+    hour = clock.hour
+    overflows = hour > 24 or clock.minute > 59 or clock.second > 59 or clock.early > 59
+    if overflows or (clock.half == "am" and hour > 12) or (clock.half == "pm" and hour in (0, 24)):
+        raise Refusal(f"is impossible: no clock shows {hour}:{clock.minute:02}{clock.half.strip('24')}")
+    if clock.half in ("am", "pm"):
+        hour = hour % 12 + (12 if clock.half == "pm" else 0)
+    if part:
+        either = is_open(clock) or (clock.half == "24" and 1 <= hour <= 12)
+        options = [hour, hour + 24, *([hour + 12, hour - 12] if either else [])]
+        allowed = _HOURS["forenoon" if part == "morning" and clock.early else part]
+        fitting = [each for each in options if each in allowed]
+        if not fitting:
+            raise Refusal(f"is impossible: {hour:02}:{clock.minute:02} is not in the {part}")
+        hour = fitting[0] if clock.half == "24" else min(fitting)
+    elif is_open(clock) and hour <= 6:
+        hour += 12
+    seconds = hour * 3600 + (clock.minute - clock.early) * 60 + clock.second
+    return seconds + DAY if seconds < 0 or (clock.next_day and seconds < DAY) else seconds
+
+
+def _parts_for(clocks: list[TimeOfDay], parts: list[Part]) -> list[Part | None]:
+    if len(parts) == len(clocks):
+        return list(parts)
+    if len(set(parts)) > 1 and not (len(clocks) == 1 and set(parts) == {"evening", "night"}):
+        raise Refusal("is ambiguous: give each time of day its own am or pm")
+    if len(clocks) > 1 and parts and not any(map(is_open, clocks)):
+        raise Refusal("is ambiguous: it gives a part of the day beside several times")
+    return [parts[0] if parts and (len(clocks) == 1 or is_open(clock)) else None for clock in clocks]
+
+
+def _usual(part: Part | None, reading: ParsedPhrase) -> int:
+    if part is None:
+        reading.assume(NO_TIME_OF_DAY)
+        return 9 * 3600
+    if part not in _USUAL_HOUR:
+        raise Refusal("is vague: give the hour")
+    if part != "noon":
+        reading.assume(f"The {part} is taken as {_USUAL_HOUR[part]:02}:00.")
+    return _USUAL_HOUR[part] * 3600

@@ -1,0 +1,104 @@
+import tracemalloc
+from base64 import b64encode
+from types import SimpleNamespace
+
+import httpx2
+import pytest
+from sqlalchemy import func, select
+
+from bellpull.assistant.books import store
+from bellpull.assistant.books.tables import pages
+from bellpull.core.errors import Unavailable
+from tests.assistant.books.samples import TEXT, epub
+
+
+def content(data):
+    return {"content": b64encode(data).decode()}
+
+
+def stored_pages(world):
+    with world.database.read() as tx:
+        return tx.execute(select(func.count()).select_from(pages)).scalar()
+
+
+def test_the_place_is_kept_and_shown_above_the_journal(world):
+    assert world.call("owner", "reflections")["book"] is None
+    first = world.call("owner", "import_book", **content(epub()), key="k")
+    assert world.call("owner", "import_book", **content(epub()), key="k") == first | {"duplicate": True}
+    world.wait(minutes=1)
+    world.call("owner", "import_book", **content(TEXT.encode()), filename="C:\\Books\\Crossing.txt")
+    assert world.call("owner", "read_book", id="b1", page=2)["text"].startswith("Two")
+    assert world.call("owner", "reflections")["book"]["title"] == "Crossing"
+    world.wait(minutes=1)
+    world.call("owner", "turn_page", id="b1", page=2)
+    world.restart()
+    place = world.call("routine", "reflections_today")["book"]
+    assert (place["title"], place["chapter"], place["page"], place["pages"]) == ("The Ferry", "The Ice", 2, 2)
+    assert "ends at page 2" in world.refused("owner", "turn_page", page=10**30).message
+    world.call("owner", "delete_book", id="b1")
+    assert ([each["id"] for each in world.call("owner", "list_books")["books"]], stored_pages(world)) == (["b2"], 1)
+    assert world.refused("owner", "read_book", id="b1").code == "not_found"
+    assert content(TEXT.encode())["content"][:20] not in str(world.call("owner", "audit"))
+
+
+def test_what_is_no_book_is_refused_with_its_cause(world):
+    for data, cause in {
+        b"": "no text",
+        b" \r\n": "no text",
+        b"%PDF-1.7\n": "a PDF",
+        b"<!DOCTYPE html><p>Sign in": "a web page",
+        b"One\ncaf\xe9 noir": "not UTF-8 text (see line 2)",
+        b"text and \x00\x01": "NUL",
+        epub()[:400]: "cut short",
+    }.items():
+        assert cause in world.refused("owner", "import_book", **content(data)).message
+    assert "Base64" in world.refused("owner", "import_book", content="Once upon a time").message
+    assert (world.call("owner", "list_books")["books"], stored_pages(world)) == ([], 0)
+
+
+def test_other_calls_go_on_during_an_import_and_half_a_book_is_never_shown_or_kept(world, monkeypatch):
+    def between_batches(seconds):
+        assert world.call("owner", "list_books")["books"] == []
+        raise Unavailable("The disk is full.", "Make room.")
+
+    monkeypatch.setattr(store, "BATCH", 2)
+    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+        patch.setattr(store, "time", SimpleNamespace(sleep=between_batches))
+        world.call("owner", "import_book", **content(TEXT.encode() * 20))
+    assert stored_pages(world) == 2
+    world.wait(hours=2)
+    made = world.call("owner", "import_book", **content(TEXT.encode() * 20))
+    assert stored_pages(world) == made["pages"] > 4
+
+
+def test_the_commands_and_who_may_send_as_much_as_a_book(served, tmp_path):
+    path = tmp_path / "The Ferry.txt"
+    path.write_bytes(f"{TEXT}\n\n".encode() * 2000)
+    assert served.output("book", "import", str(path)) == "Imported The Ferry as b1.\n"
+    assert served.output("book", "next").startswith("The Ferry, page 2 of ")
+    served.output("journal", "write", "--reading", "The Ferry", stdin="\ufeffThe rope.\r\nThe ice.\r\n")
+    shown = served.output("journal").splitlines()
+    assert (shown[0][:26], shown[3:]) == ("Reading The Ferry, page 2 ", ["    The rope.", "    The ice."])
+    assert "#reflections" in served.output("memory")
+    large = content(path.read_bytes())
+    for token, operation, status in [
+        ("bp_wrong", "import_book", 401),
+        (served.token("helper", "assistant"), "import_book", 413),
+        (served.access.owner_token, "remember", 413),
+    ]:
+        headers = {"Authorization": f"Bearer {token}"}
+        assert httpx2.post(f"{served.url}/v1/{operation}", json=large, headers=headers).status_code == status
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_server_never_copies_a_whole_book(world, monkeypatch):
+    monkeypatch.setattr(store, "BATCH", 20)
+    book = content(f"{TEXT}\n\n".encode() * 4000)
+    world.call("owner", "import_book", **content(b"What is loaded once is not counted."))
+    tracemalloc.start()
+    try:
+        world.call("owner", "import_book", **book)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < len(book["content"]) / 2

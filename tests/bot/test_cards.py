@@ -1,0 +1,161 @@
+import pytest
+
+from bellpull.bot.card_replies import read_verdict
+from bellpull.channels.telegram.entities import TEXT_UNITS, TelegramPart
+from bellpull.core.text.splitting import utf16_units
+from bellpull.decisions import store
+from bellpull.notices import deliveries
+from tests.support.telegram import refusal
+
+
+def test_a_tap_after_a_restart_settles_the_card_and_a_second_shows_the_result(chat, telegram, database_url):
+    card = chat.request()
+    text, sent = card.text, len(telegram.posts)
+    chat.world.downtime("08:30")
+    assert chat.tap(card, "Approve") == "Approved by the owner."
+    assert chat.tap(card, "Reject") == "d1 is approved. Approved by the owner."
+    assert (card.text, card.labels) == (f"{text}\n\nApproved by the owner.", [])
+    assert (chat.decision(), len(telegram.posts)) == (("approved", "approve", None), sent)
+
+
+def test_a_question_is_answered_by_tap_option_number_or_words(chat):
+    chat.tap(chat.ask("Red", "Green 🍏" * 20), data="d1:2")
+    chat.tap(chat.ask("Red"), "Dismiss")
+    for words in ("red", "2", "/tmp/either one"):
+        assert chat.say(words, to=chat.ask("Red", "Green")) == ""
+    chat.say("1", to=chat.ask("2", "1"))
+    choices = [chat.decision(f"d{number}")[1] for number in range(1, 7)]
+    assert choices == ["Green 🍏" * 20, "reject", "Red", "Green", "/tmp/either one", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Approve", ("approve", None)),
+        ("approved. Thanks", ("approve", "Thanks")),
+        ("approve keep the logs", ("approve", "keep the logs")),
+        ("Yes!", ("approve", None)),
+        ("reject too formal, why?", ("reject", "too formal, why?")),
+        ("no, too long", ("reject", "too long")),
+        *((text, None) for text in ("no problem", "yes but shorter", "yes, but shorter", "approve?", "reject ?", "ok")),
+        *((text, None) for text in ("approve if CI passes", "don't approve", "approver", "approve or reject", "no-op")),
+    ],
+)
+def test_only_an_unmistakable_word_decides(text, verdict):
+    assert read_verdict(text) == verdict
+
+
+def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat, telegram):
+    before = len(telegram.posts)
+    last = chat.request("😀 word " * 1500)
+    first, *middle, _ = telegram.posts[before:]
+    assert ([post.labels for post in (first, *middle) if post.labels], last.labels) == ([], ["Approve", "Reject"])
+    assert "out of date" in chat.tap(first, data="d1:approve")
+    assert "still open" in chat.say("looks fine I guess", to=first)
+    text = last.text
+    assert chat.say("reject, too long", to=first) == ""
+    assert (chat.decision(), last.text) == (("rejected", "reject", "too long"), f"{text}\n\nRejected by the owner.")
+    assert "d1 is rejected" in chat.say("approve", to=first)
+
+
+def test_an_amendment_is_cut_to_the_room_that_is_left():
+    text = TelegramPart("a" * 3796, (), False).amended("😀" * 500)["text"]
+    assert (text.startswith("a" * 3796), text.endswith("😀…"), utf16_units(text) <= TEXT_UNITS) == (True, True, True)
+
+
+def test_high_risk_needs_a_second_tap_on_a_message_of_its_own(chat):
+    card = chat.request(risk="high")
+    assert "out of date" in chat.tap(card, data="d1:confirm")
+    assert "high risk" in chat.tap(card, "Approve") and "high risk" in chat.tap(card, "Approve")
+    prompt = chat.last
+    assert "out of date" in chat.tap(card, data="d1:confirm")
+    assert chat.is_open()
+    assert (chat.tap(prompt, "Confirm"), chat.decision()[0]) == ("Approved by the owner.", "approved")
+    assert [post.labels for post in chat.telegram.posts if post.first_buttons] == [[]] * 3
+
+
+def test_a_typed_approval_of_high_risk_is_confirmed_too_and_keeps_its_note(chat):
+    card = chat.request(risk="high")
+    assert "not approved yet" in chat.say("approve, keep one copy", to=card)
+    chat.world.wait(minutes=11)
+    assert "not approved yet" in chat.say("confirm", to=chat.last)
+    assert chat.is_open()
+    chat.say("confirm", to=chat.last)
+    assert chat.decision() == ("approved", "approve", "keep one copy")
+
+
+def test_approving_a_replaced_draft_shows_its_replacement(chat):
+    old, new = chat.request("Draft A"), chat.request("Draft B")
+    with chat.world.database.write() as tx:
+        store.lapse(tx, store.find(tx, "d1"), chat.world.now, "replaced by d2", replaced_by="d2")
+    assert "d1 is lapsed" in chat.tap(old, "Approve")
+    copy = chat.last
+    assert (copy is not new, copy.text, chat.decision()[0], chat.is_open("d2")) == (True, new.text, "lapsed", True)
+    chat.tap(copy, "Approve")
+    assert (chat.decision("d2")[0], copy.labels, new.labels) == ("approved", [], [])
+
+
+def test_an_edit_that_changes_nothing_is_done_and_a_later_line_replaces_the_first(chat, telegram):
+    card = chat.request()
+    text = card.text
+    for line in ("Approved.", "Approved.", "Posted."):
+        with chat.world.database.write() as tx:
+            deliveries.amend(tx, "d1", line, chat.world.now)
+        chat.world.wait(minutes=5)
+    assert (card.text, len(telegram.calls("editMessageText"))) == (f"{text}\n\nPosted.", 3)
+
+
+@pytest.mark.parametrize("method", ["sendMessage", "editMessageText"])
+def test_a_rate_limit_holds_edits_replies_and_notices_across_a_restart(chat, telegram, method):
+    card = chat.request()
+    telegram.fail_next(refusal(429, "Too Many Requests: retry after 40", retry_after=40), method=method)
+    chat.world.notify("Early")
+    chat.tap(card, "Approve")
+    chat.world.notify("Late")
+    chat.world.restart()
+    chat.world.wait(seconds=39)
+    assert (chat.say("/help"), card.labels, telegram.find("Late")) == ("", ["Approve", "Reject"], None)
+    chat.world.wait(seconds=1)
+    assert (card.labels, bool(telegram.find("Late")), chat.last.text.startswith("/remind")) == ([], True, True)
+
+
+def test_an_edit_is_tried_again_after_an_outage_but_not_after_a_refusal(chat, telegram):
+    deleted, card = chat.request(), chat.request("Another")
+    telegram.posts.remove(deleted)
+    telegram.fail_next(502, method="editMessageText")
+    for identifier in ("d1", "d2"):
+        chat.world.decide({"id": identifier}, "reject")
+    chat.world.wait(minutes=5)
+    assert (card.labels, len(telegram.calls("editMessageText"))) == ([], 3)
+
+
+@pytest.mark.parametrize("words", ["Yes, don't post it yet", "approve tomorrow", "approve without the last sentence"])
+def test_an_approval_with_more_words_waits_to_be_confirmed(chat, words):
+    assert "as drafted" in chat.say(words, to=chat.request())
+    prompt = chat.last
+    chat.say("Confirm with the others first", to=prompt)
+    assert chat.is_open()
+    chat.tap(prompt, "Confirm")
+    assert (chat.decision()[0], chat.decision()[2] in words) == ("approved", True)
+
+
+def test_a_reply_that_names_another_decision_decides_neither(chat):
+    first, _ = chat.request(), chat.request("Another")
+    assert "not d2" in chat.say("approve d2", to=first)
+    assert (chat.is_open(), chat.is_open("d2")) == (True, True)
+    chat.say("approve D1", to=first)
+    assert chat.decision() == ("approved", "approve", None)
+
+
+def test_a_mistyped_command_is_no_answer_and_a_path_is(chat):
+    question = chat.ask()
+    assert ("no command" in chat.say("/pendng", to=question), chat.is_open()) == (True, True)
+    chat.say("/tmp/cache", to=question)
+    assert chat.decision()[1] == "/tmp/cache"
+
+
+def test_an_unpaired_chat_learns_nothing_more(chat):
+    question = chat.ask()
+    chat.world.call("owner", "unpair_telegram")
+    chat.world.decide({"id": "d1"}, "The door code")
+    assert "door code" not in question.text

@@ -1,0 +1,152 @@
+from tests.bot.chat import MEMBER
+from tests.support.telegram import covered
+from tests.support.webhook import HANG_UP
+
+
+def ring(chat, when="in 5 minutes"):
+    chat.world.remind("Tea", when)
+    chat.world.wait(minutes=5)
+    return chat.last
+
+
+def test_a_reminder_is_set_rings_and_is_snoozed_by_a_button(chat):
+    assert chat.say("/remind@stand_in_bot call the **bank** in 5 minutes").endswith("\n│ call the **bank**")
+    chat.world.wait(minutes=5)
+    rung = chat.last
+    assert (rung.text, rung.labels) == ("Reminder: call the bank", ["Done", "10 min", "1 hour", "Tomorrow"])
+    assert "Snoozed" in chat.tap(rung, "1 hour")
+    assert (chat.reminders(), rung.labels, "11:05" in rung.text) == ([("call the **bank**", "01-13T11:05")], [], True)
+
+
+def test_a_typed_reply_snoozes_and_done_calls_that_off(chat):
+    rung = ring(chat)
+    for words, due in [("20m", "01-13T10:25"), ("tomorrow 9am", "01-14T09:00"), ("/snooze 1h", "01-13T11:05")]:
+        assert "Snoozed" in chat.say(words, to=rung)
+        assert chat.reminders() == [("Tea", due)]
+    assert "give a day or a time" in chat.say("whenever", to=rung)
+    assert (chat.say("Done!", to=rung), chat.reminders()) == ("Done. It will not ring again.", [])
+    assert chat.world.settings()["snooze"] is None
+
+
+def test_done_never_cancels_a_series_or_settles_its_next_ring(chat):
+    first = ring(chat, "every day at 10:05 until January 14")
+    assert (chat.tap(first, "Done"), first.labels) == ("Done. The series goes on.", [])
+    chat.world.wait(days=1)
+    assert (chat.last is first, chat.last.labels[0], chat.tap(chat.last, "Done")) == (False, "Done", "Done.")
+
+
+def test_snooze_and_season_are_set_shown_and_ended_and_hold_no_reply(chat):
+    chat.world.go("23:30")
+    assert chat.say("/snooze 2h") == "Snoozed until Thu 01:30 (America/New_York)."
+    assert "│ Writing the thesis" in chat.say("/season enter Writing the thesis")
+    assert "In a season since 23:30" in chat.say("/season")
+    assert "Snoozed until Thu 08:30" in chat.say("/SNOOZE until 8:30")
+    assert chat.say("/snooze off") == "Not snoozed."
+    assert "Not in a season" in chat.say("/season leave")
+    assert not any(sent["disable_notification"] for sent in chat.telegram.messages)
+
+
+def test_what_cannot_be_done_gets_a_plain_reason(chat):
+    for text, words in {
+        "/remind": "Say what and when",
+        "/remind call the bank": "has no time",
+        "/remind a\0b in 5 minutes": "NUL",
+        "/snooze 3 days": "24 hours at most",
+        "/season maybe": "Nothing was changed",
+        "/why x9": "Nothing has the id",
+        "/why": "no notices yet",
+        "/pending": "Nothing is waiting",
+        "/journal": "after the command",
+        "/diary": "/help",
+        "How are you?": "/help",
+        "": "/help",
+        "/start": "/status",
+    }.items():
+        assert words in chat.say(text), text
+    assert "not a single card" in chat.say("approve", to=chat.last)
+
+
+def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):
+    chat.say("/season enter")
+    for _ in range(11):
+        chat.ask("Red", "Green")
+    assert chat.say("/pending").endswith("And 1 more. Answer these, then send /pending again.")
+    first, second = chat.telegram.find("Question d1,"), chat.telegram.find("Question d2,")
+    chat.tap(first, "Green")
+    chat.say("Blue", to=second)
+    assert (chat.decision("d1")[1], chat.decision("d2")[1]) == ("Green", "Blue")
+    assert (first.labels, second.text.endswith("Answered: Blue")) == ([], True)
+
+
+def test_why_explains_an_id_a_message_a_digest_or_the_latest(chat):
+    chat.world.notify("Deployed")
+    assert chat.say("/why", to=chat.last).startswith("n1 is sent.\n│ Deployed\n10:00 Accepted from worker")
+    chat.say("/snooze 1h")
+    chat.world.notify("First")
+    chat.world.notify("Second")
+    assert "n2 is held" in chat.say("/why N2")
+    assert [line[:2] for line in chat.say("/why").splitlines() if line.startswith("n")] == ["n3", "n2", "n1"]
+    chat.world.wait(hours=1)
+    assert "carried 2 notices" in chat.say("/why", to=chat.last)
+    assert "d1 is open" in chat.say("/why", to=chat.request())
+
+
+def test_an_agents_words_stay_text_that_cannot_be_tapped(chat):
+    words = "<b>x</b> _*[ 😀 /season leave tg://settings"
+    chat.world.notify(words)
+    chat.say("/why n1")
+    assert [(each["type"], covered(chat.last.text, each)) for each in chat.last.entities] == [("code", words)]
+
+
+def test_status_tells_how_things_stand(chat, telegram):
+    chat.say("/snooze 1h")
+    chat.world.notify("Held")
+    chat.world.remind("Tea", "tomorrow 9am")
+    telegram.fail_next(502, method="sendMessage")
+    chat.ask()
+    assert chat.say("/status").splitlines() == [
+        *["Snoozed until 11:00 (America/New_York).", "Not in a season.", "Held notices: 1.", "Open decisions: 1."],
+        *[
+            "Next reminder: r1, Thu 09:00.",
+            "│ Tea",
+            "telegram has been failing since 10:00: the server failed (HTTP 502).",
+        ],
+    ]
+
+
+def test_a_reply_outlives_a_restart_and_says_when_it_may_be_a_repeat(chat, telegram):
+    telegram.fail_next(HANG_UP, method="sendMessage")
+    assert chat.say("/snooze off") == ""
+    chat.world.restart()
+    assert chat.last.text == "(This may be a repeat.)\n\nNot snoozed."
+
+
+def test_a_time_written_during_downtime_is_not_read_against_the_present(chat):
+    last_night = int(chat.world.now.timestamp()) - 12 * 3600
+    for command in ("/remind dentist tomorrow at 9am", "/snooze until 11am"):
+        assert "Send it again" in chat.say(command, date=last_night)
+    assert (chat.reminders(), chat.world.settings()["snooze"]) == ([], None)
+
+
+def test_done_on_an_old_ring_leaves_a_reminder_that_was_edited_since(chat):
+    receipt = chat.world.remind("Pay rent", "in 5 minutes")
+    chat.world.wait(minutes=5)
+    ring = chat.last
+    chat.world.call("owner", "snooze_reminder", id=receipt["id"], when="1h")
+    chat.world.manage(receipt, "edit", when="Friday 9am")
+    chat.say("done", to=ring)
+    assert chat.reminders() == [("Pay rent", "01-15T09:00")]
+
+
+def test_snooze_as_a_reply_to_several_reminders_does_not_snooze_the_agents(chat):
+    for text in ("One", "Two"):
+        chat.world.remind(text, "11am")
+    chat.world.downtime(until="12:00")
+    assert ("several reminders" in chat.say("/snooze 20m", to=chat.last), chat.world.settings()["snooze"]) == (
+        True,
+        None,
+    )
+
+
+def test_a_member_cannot_fill_the_queue_of_replies(chat):
+    assert sum(bool(chat.say("/status", user=MEMBER)) for _ in range(15)) == 10

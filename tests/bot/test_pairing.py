@@ -1,0 +1,132 @@
+import pytest
+from sqlalchemy import select
+
+from bellpull.channels.telegram.updates import SenderRole
+from bellpull.core.db.tables import audit, documents
+from tests.bot.chat import GROUP, MEMBER, STRANGER
+from tests.support.telegram import CHAT_ID, refusal
+
+
+def paired(chat):
+    return [each["chat_id"] for each in chat.bot()["chats"]]
+
+
+def test_it_only_sends_until_pairing_begins_but_still_edits_cards(make_chat, telegram):
+    chat = make_chat()
+    card = chat.request()
+    chat.world.decide({"id": "d1"}, "approve")
+    chat.world.poll()
+    assert (card.first_buttons, card.text.endswith("\n\nApproved by the owner.")) == ((), True)
+    assert {request.path.rpartition("/")[2] for request in telegram.sink.requests} == {"sendMessage", "editMessageText"}
+
+
+def test_what_waited_for_a_chat_leaves_once_one_is_paired(make_chat, telegram, database_url):
+    chat = make_chat(chat_id=None)
+    chat.world.notify("Deployed")
+    assert "no chat is paired" in chat.world.call("owner", "list_channels")["channels"][0]["problem"]
+    link = chat.link()
+    assert link.startswith("https://t.me/stand_in_bot?start=")
+    with chat.world.database.read() as tx:
+        assert link.partition("=")[2] not in str([tx.execute(select(table)).all() for table in (documents, audit)])
+    telegram.press_start(link)
+    chat.world.poll()
+    assert (telegram.find("Paired.").chat, telegram.find("Deployed").chat) == (CHAT_ID, CHAT_ID)
+
+
+def test_a_code_works_once_in_private_and_for_ten_minutes(chat, telegram):
+    code = chat.link().partition("=")[2]
+    assert chat.say(f"/start {code}", user=STRANGER, chat=GROUP) == ""
+    assert chat.say(f"/start {code}", user=STRANGER, forward_origin={"type": "hidden_user"}) == ""
+    assert chat.say("/start wrong", user=STRANGER) == ""
+    assert "Paired." in chat.say(f"/start {code}", user=MEMBER)
+    assert telegram.find("Another chat has been paired").chat == CHAT_ID
+    assert chat.say(f"/start {code}", user=STRANGER) == ""
+    late = chat.link().partition("=")[2]
+    chat.world.wait(minutes=10)
+    assert chat.say(f"/start {late}", user=STRANGER) == ""
+    assert (paired(chat), len(chat.refusals())) == ([CHAT_ID, MEMBER], 5)
+
+
+def test_polling_ends_with_an_unused_code(make_chat, telegram):
+    chat = make_chat()
+    chat.link()
+    chat.world.wait(minutes=10)
+    polls = len(telegram.calls("getUpdates"))
+    chat.world.poll()
+    assert (polls > 0, len(telegram.calls("getUpdates")), chat.bot()["receiving"]) == (True, polls, False)
+
+
+def test_messages_go_to_the_earliest_chat_and_replies_to_the_one_that_asked(chat, telegram):
+    chat.pair(user=MEMBER)
+    card = chat.request()
+    chat.say("/status", user=MEMBER)
+    assert (card.chat, chat.last.chat) == (CHAT_ID, MEMBER)
+    chat.world.call("owner", "unpair_telegram", chat_id=CHAT_ID)
+    assert (chat.tap(card, "Approve"), chat.is_open(), chat.request().chat) == ("", True, MEMBER)
+    assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "not_found"
+    assert chat.world.call("owner", "unpair_telegram")["bots"][0]["receiving"] is False
+
+
+def test_receive_false_refuses_pairing_and_never_polls(chat, make_chat, telegram):
+    chat.world.stage.stop()
+    telegram.sink.requests.clear()
+    quiet = make_chat(receive=False)
+    assert "`receive = false`" in quiet.world.refused("owner", "pair_telegram").message
+    quiet.world.poll()
+    assert (quiet.request().buttons, telegram.calls("getUpdates")) == ((), [])
+
+
+def test_receive_true_makes_the_configured_private_chat_the_owners(make_chat):
+    chat = make_chat(receive=True)
+    chat.tap(chat.request(), "Approve")
+    assert (chat.decision()[0], paired(chat)) == ("approved", [CHAT_ID])
+    assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "conflict"
+
+
+def test_a_bot_with_a_webhook_is_not_paired(make_chat, telegram):
+    telegram.webhook = "http://127.0.0.1:1/hook"
+    assert "webhook" in make_chat().world.refused("owner", "pair_telegram", take_waiting=True).message
+    assert telegram.calls("getUpdates") == []
+
+
+def test_another_programs_waiting_updates_are_left_as_they_were(make_chat, telegram):
+    chat = make_chat()
+    telegram.say("For the other program")
+    assert "--take-waiting" in chat.world.refused("owner", "pair_telegram").hint
+    chat.world.poll()
+    assert (len(telegram.updates), telegram.allowed_updates) == (1, None)
+    chat.link(take_waiting=True)
+    assert telegram.updates == []
+
+
+def test_an_earlier_bare_start_does_not_stand_in_the_way(make_chat, telegram):
+    telegram.press_start()
+    chat = make_chat()
+    chat.pair()
+    assert paired(chat) == [CHAT_ID]
+
+
+def test_pairing_says_what_is_missing(make_chat, telegram):
+    world = make_chat().world
+    assert "telegram" in world.refused("owner", "pair_telegram", channel="other").hint
+    telegram.fail_next(refusal(401, "Unauthorized"))
+    assert "token was refused" in world.refused("owner", "pair_telegram").message
+
+
+def test_without_a_bot_there_is_nothing_to_pair_and_no_loop(world):
+    assert "No Telegram channel" in world.refused("owner", "pair_telegram").message
+    assert not [loop for loop in world.stage.gateway.loops if "telegram" in type(loop).__module__]
+
+
+@pytest.mark.parametrize("standing", SenderRole)
+def test_no_token_can_take_a_telegram_source(make_chat, standing):
+    assert make_chat().world.refused("owner", "create_token", name=standing.value).code == "invalid"
+
+
+def test_opening_a_link_too_late_does_not_stand_in_the_way_of_the_next(make_chat, telegram):
+    chat = make_chat(chat_id=None)
+    link = chat.link()
+    chat.world.wait(minutes=11)
+    telegram.press_start(link)
+    chat.pair()
+    assert paired(chat) == [CHAT_ID]

@@ -1,0 +1,74 @@
+"""The Books tab."""
+
+from playwright.sync_api import expect
+
+from bellpull.core import limits
+from tests.assistant.books.samples import TEXT
+from tests.server.web.demo.books import LONG_BOOK
+from tests.server.web.forms import posting, words
+from tests.server.web.test_inbox import HOSTILE
+from tests.support.site import PHONE, fits
+
+
+def shelf(world):
+    return [(book["title"], book["page"]) for book in world.call("owner", "list_books")["books"]]
+
+
+def test_a_book_is_imported_read_by_keyboard_and_opens_where_it_was_left(world, open_page):
+    page = open_page(world, "/books", viewport=PHONE)
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def send(name, content):
+        page.get_by_label("File").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        page.get_by_role("button", name="Import").click()
+
+    page.get_by_label("Title").fill("<b>Crossing</b>")
+    send("ferry.pdf", b"%PDF-1.7")
+    expect(page.locator(".problem")).to_contain_text("The file is a PDF")
+    send("ferry.epub", LONG_BOOK)
+    page.get_by_role("button", name="Read").click()
+    place = page.locator(".turners [role=status]")
+    expect(place).to_contain_text("Page 1 of")
+    page.wait_for_load_state()
+    for key, number in [("ArrowLeft", 1), ("ArrowRight", 2), ("ArrowRight", 3), ("ArrowLeft", 2)]:
+        page.keyboard.press(key)
+        expect(place).to_contain_text(f"Page {number} of")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".reader h2")).to_be_in_viewport()
+    page.reload()
+    expect(place).to_contain_text("Page 3 of")
+    assert shelf(world) == [("<b>Crossing</b>", 3)]
+
+    page.get_by_text("Contents").click()
+    page.get_by_label("Page").fill("999")
+    page.keyboard.press("Enter")
+    expect(page.locator(".problem")).to_contain_text("ends at page")
+    page.get_by_role("button", name="The Ice").click()
+    expect(page.locator(".leaf")).to_contain_text("Ice & 1 < 2")
+    expect(page.get_by_role("button", name="Next")).to_be_disabled()
+    assert page.locator("main b").count() == 0 and fits(page)
+    page.get_by_role("link", name="All books").click()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No books yet")).to_be_visible()
+
+
+def test_a_large_book_sent_twice_is_imported_once_and_stays_text(world):
+    content = "\n\n".join([HOSTILE, *[TEXT] * 2000]).encode()
+    assert len(content) > limits.REQUEST_BYTES
+    with posting(world) as client:
+        for _ in range(2):
+            reply = client.post("/books/add", data={"key": "a"}, files={"file": ("Zoë.txt", content)})
+            assert words(reply) == "Imported Zoë."
+        leaf = client.get("/books/panels/reader?read=b1").text
+        assert "&lt;script&gt;" in leaf and "<img" not in leaf and "\u202e" not in leaf
+        assert "There is no book" in client.get("/books?read=b9").text
+    assert shelf(world) == [("Zoë", 1)]
+
+
+def test_no_file_an_empty_one_and_one_over_the_limit_are_refused(world):
+    with posting(world) as client:
+        assert "No file was chosen" in words(client.post("/books/add"))
+        assert client.post("/books/add", files={"file": ("a.txt", b"")}).status_code == 422
+        huge = client.post("/books/add", files={"file": ("a.txt", b"a" * (limits.BOOK_BYTES + 2**17))})
+        assert "limit of 50 MB" in words(huge)
+    assert shelf(world) == []

@@ -1,0 +1,55 @@
+"""The Chat tab."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.server.web.test_decisions import plain_client
+from tests.server.web.test_inbox import HOSTILE
+from tests.support.agent import ScriptedAgent, calls, hang
+from tests.support.site import PHONE, fits, refresh
+
+
+def test_real_outcomes_stand_apart_from_the_agents_words(make_world, open_page):
+    setting = calls("schedule_reminder", text="<b>Bank", when="5pm", then=HOSTILE)
+    world = make_world(agent=ScriptedAgent(setting, "I've set that reminder.", hang))
+    page = open_page(world, "/chat", viewport=PHONE)
+    box = page.get_by_label("Message")
+    box.fill("  ")
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator("#say .problem")).to_contain_text("blank")
+    for number in (1, 2, 3):
+        box.fill("<i>Again")
+        box.press("Control+Enter")
+        expect(page.locator(".mine")).to_have_count(number)
+    expect(page.locator("#t1 .outcomes")).to_contain_text("17:00")
+    expect(page.locator("#t2 .reply")).to_contain_text("I've set that reminder.")
+    expect(page.locator("#t2 .outcomes")).to_contain_text("not doneNo reminder was set")
+    expect(page.locator("#t3 .waiting")).to_be_in_viewport()
+    assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
+    assert "\u202e" not in page.content() and fits(page)
+    box.fill("Half a thought")
+    world.wait(hours=1)
+    refresh(page)
+    expect(page.locator("#t3 .outcomes")).to_contain_text("The agent gave no reply")
+    expect(box).to_have_value("Half a thought")
+
+
+def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_words(make_world):
+    world = make_world(agent=ScriptedAgent(calls("ask_user", question="Which day?")))
+    with plain_client(world) as client:
+        for _ in range(2):
+            client.post("/chat/say", data={"text": "Book it", "key": "once"})
+        world.decide({"id": "d1"}, "Friday")
+        page = client.get("/chat").text
+        assert page.count('class="mine"') == 1 and 'After <a href="/decisions#d1">' in page
+        for _ in range(19):
+            world.call("owner", "chat", text="Hello")
+        older = re.search(r'href="(/chat\?before=\w+)"', client.get("/chat").text)[1]
+        assert re.findall(r'<li id="(\w+)"', client.get(older).text) == ["t1"]
+
+
+def test_with_no_agent_it_says_what_to_do(world):
+    with plain_client(world) as client:
+        assert "<code>[agent]</code>" in client.get("/chat").text
+        assert client.post("/chat/say", data={"text": "Hello"}).status_code == 422

@@ -1,0 +1,156 @@
+"""What a card shows when Approve is pressed is what is done."""
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import update
+
+from bellpull.decisions.tables import decisions
+from tests.integrations.github.conftest import (
+    hub,  # noqa: F401
+)
+from tests.integrations.github.proposals import WELCOME, propose, state
+from tests.support.site import PHONE, fits, refresh
+
+FILES = {"description": "Delete two files", "arguments": {"files": ["a.log", "b.log"]}}
+
+
+def confirm(world, payload=FILES, **arguments):
+    return world.call(
+        "worker", "request_action", kind="confirm", target="logs", summary="Tidy", payload=payload, **arguments
+    )
+
+
+def edit_and_fold(page, label, text):
+    page.get_by_text("Edit…").click()
+    page.get_by_label(label).fill(text)
+    page.get_by_text("Edit…").click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def await_refresh(page, world):
+    made = world.call("worker", "ask_user", question="Another card")
+    refresh(page)
+    expect(page.locator(f"#{made['id']}")).to_be_visible()
+
+
+@pytest.mark.parametrize("kind", ["comment", "close"])
+def test_an_edit_in_a_folded_editor_is_shown_and_posted(connect, hub, open_page, kind):  # noqa: F811
+    world = connect()
+    propose(world, kind)
+    page = open_page(world, "/decisions", viewport=PHONE)
+    edit_and_fold(page, "Body", "My <b>own</b> words")
+    await_refresh(page, world)
+    expect(page.locator(".yours .quoted").first).to_be_visible()
+    expect(page.locator(".yours .quoted").first).to_have_text("My <b>own</b> words")
+    expect(page.get_by_text("which your edit replaces")).to_be_visible()
+    assert fits(page)
+    press(page, "Approve")
+    expect(page.get_by_role("link", name="See the post").first).to_be_visible()
+    assert [body.splitlines()[0] for body in hub.posted(1)] == ["My <b>own</b> words"]
+
+
+def test_a_reason_chosen_in_a_folded_editor_is_shown_and_used(connect, hub, open_page):  # noqa: F811
+    world = connect()
+    propose(world, "close")
+    page = open_page(world, "/decisions")
+    page.get_by_text("Edit…").click()
+    page.get_by_label("Reason").select_option("not_planned")
+    page.get_by_text("Edit…").click()
+    expect(page.locator(".yours .quoted").last).to_have_text("not planned")
+    press(page, "Approve")
+    expect(page.locator("#d1 .outcome")).to_be_visible()
+    world.wait(seconds=5)
+    assert hub.issue(1).state_reason == "not_planned"
+
+
+@pytest.mark.parametrize("undo", ["discard", "retype", "reload", "back"])
+def test_an_edit_that_was_undone_is_neither_shown_nor_sent(world, open_page, undo):
+    made = confirm(world, {"description": "Line one\r\nLine two\n"})
+    page = open_page(world, "/decisions")
+    edit_and_fold(page, "Description", "Something else")
+    if undo == "discard":
+        page.get_by_text("Edit…").click()
+        press(page, "Discard")
+    elif undo == "retype":
+        edit_and_fold(page, "Description", "Line one\nLine two")
+    elif undo == "reload":
+        page.reload()
+    else:
+        page.goto("/inbox")
+        page.go_back()
+    expect(page.locator(".yours")).to_be_hidden()
+    expect(page.locator(".replaced")).to_be_hidden()
+    press(page, "Approve")
+    expect(page.locator("#d1 .outcome")).to_be_visible()
+    assert state(world, made) == "approved"
+
+
+def test_a_change_of_indentation_is_an_edit(world, open_page):
+    made = confirm(world, {"description": "make"})
+    page = open_page(world, "/decisions")
+    edit_and_fold(page, "Description", "    make")
+    press(page, "Approve")
+    expect(page.locator("#d1 .outcome")).to_be_visible()
+    assert world.decision(made)["result"] == {"payload": {"description": "    make"}}
+
+
+def test_arguments_are_edited_as_json_and_a_slip_loses_nothing(world, open_page):
+    made = confirm(world)
+    page = open_page(world, "/decisions")
+    expect(page.locator(".draft")).to_contain_text('"b.log"')
+    edit_and_fold(page, "Arguments", '{"files": ["a.log"')
+    press(page, "Approve")
+    expect(page.locator("#d1 .problem")).to_contain_text("Arguments is not valid JSON")
+    expect(page.get_by_label("Arguments")).to_have_value('{"files": ["a.log"')
+    assert state(world, made) == "open"
+    edit_and_fold(page, "Arguments", '{"files": ["a.log"]}')
+    press(page, "Approve")
+    expect(page.locator("#d1 .outcome")).to_contain_text("Only their version")
+    expect(page.locator("#edits-d1 del")).to_contain_text(["b.log"])
+    assert state(world, made) == "edited"
+    assert world.decision(made)["result"]["payload"] == FILES | {"arguments": {"files": ["a.log"]}}
+
+
+def test_high_risk_is_confirmed_again_after_an_edit(world, open_page):
+    made = confirm(world, risk="high")
+    page = open_page(world, "/decisions")
+    press(page, "Approve")
+    expect(page.get_by_role("button", name="Yes, go ahead")).to_be_visible()
+    edit_and_fold(page, "Description", "Delete one file")
+    expect(page.get_by_role("button", name="Yes, go ahead")).to_have_count(0)
+    press(page, "Approve")
+    expect(page.locator("#d1 .problem")).to_contain_text("high risk")
+    assert state(world, made) == "open"
+    press(page, "Yes, go ahead")
+    expect(page.locator("#d1 .outcome")).to_be_visible()
+    assert world.decision(made)["result"]["payload"]["description"] == "Delete one file"
+
+
+def test_a_folded_edit_outlasts_a_redraft_and_approves_nothing(connect, hub, open_page):  # noqa: F811
+    world = connect()
+    propose(world, "comment")
+    page = open_page(world, "/decisions")
+    edit_and_fold(page, "Body", "My own words")
+    redraft = propose(world, "comment", WELCOME + " Soon.")
+    refresh(page)
+    expect(page.locator("#d1 .outcome")).to_contain_text("d2 replaced it")
+    expect(page.locator("#d1 .yours")).to_contain_text("My own words")
+    expect(page.locator("#d2 .yours")).to_be_hidden()
+    press(page.locator("#d1"), "Approve")
+    expect(page.locator("#d1 .problem")).to_contain_text("Soon.")
+    assert state(world, redraft) == "open"
+    assert hub.writes == 0
+
+
+def test_a_stale_page_does_not_approve_another_card_with_the_same_id(world, open_page):
+    made = confirm(world)
+    page = open_page(world, "/decisions")
+    page.route("**/decisions/panels/cards*", lambda route: route.fulfill(status=204))
+    with world.database.write() as tx:
+        tx.execute(update(decisions).values(payload={"description": "Delete everything"}))
+    press(page, "Approve")
+    expect(page.locator("#d1 .problem")).to_contain_text("not the card that this page showed")
+    assert state(world, made) == "open"

@@ -1,0 +1,101 @@
+"""The Rules and follow-ups tab."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.server.web.test_decisions import plain_client
+from tests.server.web.test_inbox import HOSTILE
+from tests.support.site import PHONE, fits, refresh
+
+
+def test_a_reminder_is_previewed_and_set_and_so_are_a_job_and_a_rule(world, open_page):
+    page = open_page(world, "/rules", viewport=PHONE)
+    box = page.locator("#remind")
+    box.get_by_label("What").fill(HOSTILE)
+    box.get_by_label("When", exact=True).fill("every blue moon")
+    expect(box.locator(".preview")).to_contain_text("blue")
+    box.get_by_role("button").click()
+    expect(box.locator(".problem")).to_contain_text("blue")
+    expect(box.get_by_label("What")).to_have_value(HOSTILE)
+    box.get_by_label("When", exact=True).fill("every Friday")
+    expect(box.locator(".times li")).to_have_text([f"Fri {day} Jan 2027, 09:00" for day in (15, 22, 29)])
+    box.get_by_text("Only if…").click()
+    box.get_by_label("Condition").fill("the parcel has shipped")
+    expect(box.locator(".preview")).to_contain_text("only if the condition is met")
+    box.get_by_role("button").dblclick()
+    expect(page.locator("#r1")).to_contain_text("Only if: the parcel has shipped")
+    expect(box.locator(".preview p")).to_have_count(0)
+    assert page.locator("main :is(script, img, b, a[href^=javascript i])").count() == 0
+    assert "\u202e" not in page.locator("main").inner_text() and fits(page)
+
+    page.get_by_text("Add a job").click()
+    page.locator("#job").get_by_label("Prompt").fill("Sum up")
+    page.locator("#job").get_by_label("When").fill("every day at 7am")
+    expect(page.locator("#job .times li")).to_have_count(3)
+    page.keyboard.press("Enter")
+    expect(page.locator("#j2 .caveat")).to_contain_text("agent")
+    page.get_by_text("Add a rule").click()
+    page.get_by_label("From the source").fill("backups")
+    page.keyboard.press("Enter")
+    page.locator("#rule3").get_by_role("button", name="Pause").click()
+    expect(page.locator("#rule3").get_by_role("button", name="Resume")).to_be_visible()
+    page.locator("#rule3").get_by_text("Its story").click()
+    expect(page.locator("#rule3 .story")).to_contain_text("Paused")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.locator("#j2").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#j2")).to_have_count(0)
+    assert [(each["id"], each["state"]) for each in world.triggers()] == [("r1", "active"), ("rule3", "paused")]
+
+
+def test_an_edit_outlasts_someone_elses_change_and_the_reminders_end(world, open_page):
+    made = world.remind("Stretch", "in 2 hours")
+    page = open_page(world, "/rules")
+    row = page.locator("#r1")
+    row.get_by_text("Edit…").click()
+    row.get_by_label("What").fill("Stretch well")
+    moved = world.manage(made, "edit", when="in 3 hours")["trigger"]
+    refresh(page)
+    expect(row.locator("> p")).to_contain_text("13:00")
+    row.get_by_role("button", name="Save").click()
+    expect(row.locator(".problem")).to_contain_text(re.compile("changed since you saw it.*13:00", re.DOTALL))
+    expect(row.get_by_label("What")).to_have_value("Stretch well")
+    row.get_by_role("button", name="Save").click()
+    expect(row.locator("> .words")).to_have_text("Stretch well")
+    assert world.triggers()[0]["next"] == moved["next"]
+
+    row.get_by_text("Edit…").click()
+    expect(row.get_by_label("When")).to_have_value(moved["description"])
+    row.get_by_label("What").fill("Too late")
+    world.wait(hours=4)
+    refresh(page)
+    expect(page.locator("#toast")).to_contain_text("has ended")
+    expect(row.get_by_label("What")).to_have_value("Too late")
+    row.get_by_role("button", name="Discard").click()
+    expect(page.get_by_text("No reminders, jobs or rules yet")).to_be_visible()
+
+
+def test_built_in_ones_repeated_posts_and_paging(world):
+    with plain_client(world) as client:
+
+        def manage(trigger, action, version, **fields):
+            was = {f"was:{name}": "" for name in fields}
+            return client.post(
+                "/rules/manage", data={"id": trigger, "action": action, "expected_version": version} | fields | was
+            )
+
+        assert manage("morning_brief", "set_time", 1, time="7:30").status_code == 200
+        assert "07:30" in manage("morning_brief", "enable", 1).text
+        assert not world.settings()["morning_brief"]["enabled"]
+        assert manage("morning_brief", "enable", 2).status_code == 200
+        assert world.settings()["morning_brief"] == {"enabled": True, "time": "07:30"}
+        assert manage("heartbeat", "set_active_hours", 1, end="25:00").status_code == 422
+        assert "first set your location" in client.get("/rules/panels/preview?condition=it's raining").text
+        assert "It has no time" in client.post("/rules/remind", data={"text": "Tea"}).text
+        for _ in range(2):
+            client.post("/rules/remind", data={"text": "Tea", "when": "5pm", "key": "once"})
+        assert len(world.triggers()) == 1
+        for _ in range(47):
+            world.remind("More tea", "6pm")
+        later = re.search(r'href="(/rules\?after=\d+)', client.get("/rules").text)[1]
+        assert re.findall(r'<li id="(\w+)"', client.get(later).text) == ["r47", "r48"]

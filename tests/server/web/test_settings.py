@@ -1,0 +1,166 @@
+"""The Settings tab."""
+
+import re
+from contextlib import closing
+
+from playwright.sync_api import expect
+from pydantic import BaseModel
+
+from bellpull.channels.registry import build_channels
+from bellpull.core.config.voice import VoiceConfig
+from bellpull.server.settings.schemas import QuietHoursChange, SettingsChange
+from tests.server.web.demo.settings import install_voices
+from tests.server.web.forms import posting, touching, words
+from tests.support.site import PHONE, fits, refresh
+from tests.support.telegram import telegram_stand_in
+from tests.support.world import DOWN, ScriptedChannel
+
+
+def test_every_setting_has_a_field(world):
+    with posting(world) as client:
+        page = client.get("/settings").text
+    wanted = set()
+    for name, field in SettingsChange.model_fields.items():
+        parts = QuietHoursChange if name == "quiet_hours" else field.default
+        has_parts = name == "quiet_hours" or isinstance(parts, BaseModel)
+        wanted |= {f"{name}.{part}" for part in parts.__pydantic_fields__} if has_parts else {name}
+    assert wanted - set(re.findall(r'name="was:([\w.]+)"', page)) == {"snooze", "channels"}
+    assert "/settings/snooze" in page and "/settings/switch_channel" in page
+
+
+def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
+    world.settings(location="Lisbon", date_order="dmy", heartbeat={"enabled": True})
+    with posting(world) as client:
+        for typed, name, stored in [
+            ({"digest_slots": "6pm, 7:30 and noon"}, "digest_slots", ["07:30", "12:00", "18:00"]),
+            ({"merge_minutes": "1h30"}, "merge_minutes", 90),
+            ({"merge_minutes": ""}, "merge_minutes", 0),
+            ({"max_per_hour": " "}, "max_per_hour", None),
+            ({"max_urgent_per_hour": "Off"}, "max_urgent_per_hour", None),
+            ({"max_decisions_per_hour": ""}, "max_decisions_per_hour", None),
+            ({"max_turns_per_day": "0"}, "max_turns_per_day", 0),
+            ({"keep_days": "30 days"}, "keep_days", 30),
+            ({"keep_days": ""}, "keep_days", None),
+            ({"location": ""}, "location", None),
+            ({"date_order": ""}, "date_order", None),
+            ({"timezone": "europe/berlin"}, "timezone", "Europe/Berlin"),
+            ({"quiet_hours.start": "", "quiet_hours.end": ""}, "quiet_hours", None),
+            ({"quiet_hours.start": "10pm", "quiet_hours.end": "7"}, "quiet_hours", {"start": "22:00", "end": "07:00"}),
+            (
+                {"evening_brief.enabled": "on", "evening_brief.time": "7pm"},
+                "evening_brief",
+                {"enabled": True, "time": "19:00"},
+            ),
+        ]:
+            assert words(client.post("/settings/save", data=touching(typed))) == "Saved.", typed
+            assert world.settings()[name] == stored
+        client.post("/settings/save", data={"was:heartbeat.enabled": "on"})
+        assert not world.settings()["heartbeat"]["enabled"]
+        assert words(client.post("/settings/snooze", data={"snooze": "until 5pm"})) == "Snoozed until 17:00."
+
+
+def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
+    before = world.settings()
+    with posting(world) as client:
+        for typed, said in [
+            ({"max_per_hour": "lots", "keep_days": "30"}, "Messages an hour: it must be a whole number."),
+            ({"keep_days": "2"}, "Days to keep records: it must be at least 7."),
+            ({"digest_slots": "8am, teatime"}, "Digests at: "),
+            ({"morning_brief.time": ""}, "Time of the morning brief: it is blank."),
+            ({"quiet_hours.start": "11", "quiet_hours.end": "7"}, "11 to 7 would be quiet for most of the day."),
+            ({"quiet_hours.start": "11pm", "quiet_hours.end": ""}, "Quiet hours need both"),
+            ({"quiet_hours.start": "8am", "quiet_hours.end": "8am"}, "Quiet hours would start and end"),
+        ]:
+            reply = client.post("/settings/save", data=touching(typed))
+            assert reply.status_code == 422 and words(reply).startswith(said) and "_" not in words(reply), words(reply)
+        assert "24 hours at most" in words(client.post("/settings/snooze", data={"snooze": "3 days"}))
+    assert world.settings() == before
+
+
+def test_a_form_keeps_its_typing_and_writes_only_what_was_touched(world, open_page):
+    page = open_page(world, "/settings", timezone_id="Asia/Kolkata")
+    until, caps = page.locator("#quiet").get_by_label("Quiet until"), page.locator("#caps")
+    until.fill("half eight-ish")
+    world.settings(quiet_hours={"start": "22:00"}, max_per_hour=9)
+    refresh(page)
+    expect(caps.get_by_label("Messages an hour")).to_have_value("9")
+    until.press("Enter")
+    expect(page.locator("#quiet .problem")).to_contain_text("Quiet until:")
+    expect(until).to_have_value("half eight-ish")
+    until.fill("8.30am")
+    until.press("Enter")
+    expect(page.locator("#quiet").get_by_label("Quiet from")).to_have_value("22:00")
+    expect(until).to_have_value("08:30")
+    assert world.settings()["quiet_hours"] == {"start": "22:00", "end": "08:30"}
+
+    for _ in range(2):
+        was = world.settings()["morning_brief"]["enabled"]
+        page.get_by_role("switch", name="Morning brief").click()
+        page.locator("#daily").get_by_role("button").click()
+        expect(page.locator("[name='was:morning_brief.enabled']")).to_have_value("" if was else "on")
+        expect(page.get_by_role("switch", name="Morning brief")).to_be_checked(checked=not was)
+    page.get_by_label("Order of dates").select_option("dmy")
+    page.locator("#whereabouts").get_by_role("button").click()
+    expect(page.locator("[name='was:date_order']")).to_have_value("dmy")
+    expect(page.get_by_label("Order of dates")).to_have_value("dmy")
+
+    expect(page.locator("#zone-offer")).to_contain_text("but bellpull keeps time in America/New_York")
+    page.get_by_role("button", name="Use it").click()
+    expect(page.locator("#zone-offer")).to_be_hidden()
+    assert world.settings()["now"].endswith("+05:30")
+    world.settings(timezone="Asia/Kolkata")
+    page.reload()
+    expect(page.locator("#zone-offer")).to_be_hidden()
+
+
+def test_channels_pairing_tokens_and_signing_out_on_a_phone(make_world, open_page):
+    with telegram_stand_in() as telegram:
+        (bot,) = build_channels([{key: each for key, each in telegram.entry.items() if key != "chat_id"}], {})
+        with closing(bot):
+            spare = ScriptedChannel("spare")
+            world = make_world(bot, spare, zone=None)
+            page = open_page(world, "/settings", viewport=PHONE, timezone_id=world.settings()["timezone"])
+            page.on("dialog", lambda dialog: dialog.accept())
+            expect(page.locator("#zone-offer")).to_contain_text("Is that your time zone?")
+
+            spare.answer, row = DOWN, page.locator("#channel-2")
+            row.get_by_role("button", name="Test").click()
+            expect(row).to_contain_text("The test failed: it is down")
+            row.get_by_role("button", name="Switch off").click()
+            expect(row.locator(".tag")).to_have_text("off")
+
+            telegram.say("For another program")
+            page.get_by_role("button", name="Pair a chat").click()
+            page.get_by_label("Nothing else reads this bot").check()
+            page.get_by_role("button", name="Pair a chat").click()
+            link = page.get_by_role("link", name="t.me")
+            telegram.press_start(link.get_attribute("href"))
+            assert fits(page)
+            world.poll()
+            refresh(page)
+            expect(page.locator("#bot-1")).to_contain_text("Ada")
+            expect(link).to_be_hidden()
+            page.get_by_role("button", name="Unpair").click()
+            expect(page.locator("#bot-1")).not_to_contain_text("Ada")
+
+    page.locator("#create-token").get_by_role("textbox").fill("desk helper")
+    page.get_by_role("radio", name="assistant Also").check()
+    page.get_by_role("button", name="Create a token").click()
+    expect(page.get_by_role("button", name="Revoke")).to_be_visible()
+    token = page.locator(".secret").inner_text()
+    assert world.stage.gateway.credentials.identify(token, "test").role == "assistant" and fits(page)
+    page.reload()
+    assert token not in page.content()
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.get_by_text("There are no tokens yet")).to_be_visible()
+    page.get_by_role("button", name="Sign out everywhere").click()
+    expect(page.get_by_text("You are not signed in")).to_be_visible()
+
+
+def test_the_voice_is_chosen_among_those_installed(make_world, tmp_path):
+    world = make_world(voice=VoiceConfig(), folder=tmp_path)
+    with posting(world) as client:
+        assert "bellpull voice download" in words(client.get("/settings/panels/voice"))
+        install_voices(world, "en_GB-one", "en_GB-two")
+        client.post("/settings/choose_voice", data={"name": "en_GB-two"})
+        assert "selected>en_GB-two" in client.get("/settings/panels/voice").text
