@@ -46,7 +46,8 @@ def test_no_call_or_loop_reads_more_of_a_longer_history(tmp_path, monkeypatch):
     # So that both histories are longer than a sifting call reads.
     shorten(monkeypatch, GLANCED=20, PROBED=50, SIFTED=80)
     short, long = (steps_with(tmp_path / f"{size}.db", size) for size in (RECENT, 8 * RECENT))
-    assert short["start"] and short["notices"]
+    assert short["start"]
+    assert short["notices"]
     # Starting reads one index entry for each series.
     allowed = {name: count * (2.5 if name == "start" else 1.3) + 20 for name, count in short.items()}
     assert {name: (short[name], count) for name, count in long.items() if name and count > allowed.get(name, 20)} == {}
@@ -60,7 +61,8 @@ def test_filters_find_a_rare_notice_behind_more_common_ones_than_a_call_sifts(wo
         world.notify(f"Common {number}")
     for filters in ({"kinds": ["failed"], "status": "sent", "since": "1h"}, {"source": "backup", "status": "sent"}):
         page = world.call("owner", "notices", **filters)
-        assert ([each["id"] for each in page["notices"]], page["more"]) == ([rare["id"]], False)
+        assert [each["id"] for each in page["notices"]] == [rare["id"]]
+        assert page["more"] is False
 
 
 @pytest.mark.parametrize("times", [{}, {"since": "1h"}])

@@ -92,7 +92,8 @@ def test_a_books_request_is_copied_once_whatever_its_title():
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert (found["title"], peak < 1.5 * len(request)) == ("Long 📚", True)
+    assert found["title"] == "Long 📚"
+    assert peak < 1.5 * len(request)
     assert read_object(b"\xef\xbb\xbf" + request, "The request") == found
     with pytest.raises(Invalid, match="not valid JSON"):
         read_object(request[:-1], "The request")

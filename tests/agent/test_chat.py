@@ -29,7 +29,8 @@ def test_each_change_and_refusal_is_listed_from_the_records_and_reads_are_not(ma
     world = make_world(agent=agent)
     assert outcomes(chat(world, "mute for two hours")) == [(True, "Snoozed until Wed 12:00 (America/New_York).")]
     refused, corrected = outcomes(chat(world))
-    assert not refused[0] and "soonish" in refused[1]
+    assert not refused[0]
+    assert "soonish" in refused[1]
     assert corrected[1].startswith("No reminder was set")
     assert outcomes(chat(world)) == []
     assert outcomes(chat(world))[0][1].startswith("In a season")
@@ -131,7 +132,9 @@ def test_a_repeated_key_starts_no_second_turn(make_world):
     world = make_world(agent=ScriptedAgent("Once"))
     chat(world, key="k")
     again = world.call("owner", "chat", text="Hello", key="k", wait_seconds=5)
-    assert (again["duplicate"], again["reply"], len(world.turns())) == (True, "Once", 1)
+    assert again["duplicate"] is True
+    assert again["reply"] == "Once"
+    assert len(world.turns()) == 1
 
 
 def test_the_agent_knows_the_last_three_reports_that_arrived_within_twelve_hours(make_world):
@@ -147,10 +150,12 @@ def test_the_agent_knows_the_last_three_reports_that_arrived_within_twelve_hours
     report(world, "Held")
     found = world.call("assistant", "recent_proactive")
     assert [each["text"][:6] for each in found["messages"]] == ["First ", "Second", "Third"]
-    assert (len(found["messages"][0]["text"]), len(found["messages"][0]["references"])) == (600, 8)
+    assert len(found["messages"][0]["text"]) == 600
+    assert len(found["messages"][0]["references"]) == 8
     assert "untrusted" in found["framing"]
     chat(world)
-    assert '<untrusted-data name="recent_proactive">' in world.agent.shown and "Second" in world.agent.shown
+    assert '<untrusted-data name="recent_proactive">' in world.agent.shown
+    assert "Second" in world.agent.shown
 
 
 def test_chat_carries_a_seasons_meaning_and_does_not_end_it(make_world):

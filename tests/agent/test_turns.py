@@ -49,7 +49,8 @@ def test_a_credential_works_during_its_turn_and_never_after(make_world):
     identify = world.stage.gateway.credentials.identify
     chat(world)
     (request,) = world.agent.requests
-    assert (seen[0].role, seen[0].source) == ("assistant", "assistant@chat")
+    assert seen[0].role == "assistant"
+    assert seen[0].source == "assistant@chat"
     with pytest.raises(Unauthorized):
         identify(request.token, "http")
     assert attempt(request, "notify_user", text="Late")["error"]["code"] == "unauthorized"
@@ -62,7 +63,8 @@ def test_a_turn_that_hangs_ends_at_its_limit_and_delays_nothing_outside_its_lane
     world.remind("Stretch", "in 1 minute")
     assert chat(world)["reply"] == "Here"
     world.wait(minutes=4)
-    assert (world.times(), purpose.endings) == (["10:01"], [])
+    assert world.times() == ["10:01"]
+    assert purpose.endings == []
     world.wait(minutes=1)
     assert [ending.failure for ending in purpose.endings] == ["timed_out", "backing_off"]
     assert world.agent.requests[0].over.is_set()
@@ -87,9 +89,11 @@ def test_a_turn_that_had_changed_something_is_not_repeated_and_says_what_it_did(
     world.restart()
     world.wait(seconds=20)
     done, remark = world.call("owner", "get_turn", id=turn["id"])["outcomes"]
-    assert done["applied"] and "17:00" in done["sentence"]
+    assert done["applied"]
+    assert "17:00" in done["sentence"]
     assert "interrupted" in remark["sentence"]
-    assert (len(world.agent.requests), len(world.triggers())) == (1, 1)
+    assert len(world.agent.requests) == 1
+    assert len(world.triggers()) == 1
 
 
 def test_a_turn_that_keeps_bringing_the_server_down_is_given_up(make_world):
@@ -98,7 +102,8 @@ def test_a_turn_that_keeps_bringing_the_server_down_is_given_up(make_world):
     for _ in range(5):
         world.restart()
         world.wait(seconds=20)
-    assert (len(world.agent.requests), world.turns()[0].failure) == (3, "interrupted")
+    assert len(world.agent.requests) == 3
+    assert world.turns()[0].failure == "interrupted"
 
 
 def test_racing_servers_run_each_turn_once_and_in_order(make_world):

@@ -39,11 +39,13 @@ def test_a_two_month_season_makes_only_keeper_turns_sends_only_reminders_and_end
         world.wait(weeks=1)
     world.wait(days=4, minutes=1)
     assert world.phone.texts == ["Reminder: Water the plants"] * 9
-    assert ({turn.purpose for turn in world.turns()}, len(world.agent.requests)) == ({"keeper"}, 8)
+    assert {turn.purpose for turn in world.turns()} == {"keeper"}
+    assert len(world.agent.requests) == 8
     season(world, "leave")
     world.wait(minutes=10)
     assert world.phone.texts[9:] == [f"bellpull: {WELCOME}"]
-    assert ("weeks" in world.agent.shown, world.agent.requests[-1].tools) == (False, [])
+    assert "weeks" not in world.agent.shown
+    assert world.agent.requests[-1].tools == []
 
 
 def test_the_keeper_follows_its_setting_and_makes_up_for_no_downtime(make_world):
@@ -57,7 +59,8 @@ def test_the_keeper_follows_its_setting_and_makes_up_for_no_downtime(make_world)
     season(world, "leave")
     world.wait(days=4)
     assert woken(world) == ["01-16", "02-10", "02-13"]
-    assert (world.phone.texts, len(world.agent.requests)) == ([], 3)
+    assert world.phone.texts == []
+    assert len(world.agent.requests) == 3
 
 
 @pytest.mark.parametrize("greeting", [fail, hang, "", "Welcome back after 7 days! The pears are ripe."])

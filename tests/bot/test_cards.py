@@ -14,8 +14,10 @@ def test_a_tap_after_a_restart_settles_the_card_and_a_second_shows_the_result(ch
     chat.world.downtime("08:30")
     assert chat.tap(card, "Approve") == "Approved by the owner."
     assert chat.tap(card, "Reject") == "d1 is approved. Approved by the owner."
-    assert (card.text, card.labels) == (f"{text}\n\nApproved by the owner.", [])
-    assert (chat.decision(), len(telegram.posts)) == (("approved", "approve", None), sent)
+    assert card.text == f"{text}\n\nApproved by the owner."
+    assert card.labels == []
+    assert chat.decision() == ("approved", "approve", None)
+    assert len(telegram.posts) == sent
 
 
 def test_a_question_is_answered_by_tap_option_number_or_words(chat):
@@ -49,28 +51,34 @@ def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat,
     before = len(telegram.posts)
     last = chat.request("😀 word " * 1500)
     first, *middle, _ = telegram.posts[before:]
-    assert ([post.labels for post in (first, *middle) if post.labels], last.labels) == ([], ["Approve", "Reject"])
+    assert [post.labels for post in (first, *middle) if post.labels] == []
+    assert last.labels == ["Approve", "Reject"]
     assert "out of date" in chat.tap(first, data="d1:approve")
     assert "still open" in chat.say("looks fine I guess", to=first)
     text = last.text
     assert chat.say("reject, too long", to=first) == ""
-    assert (chat.decision(), last.text) == (("rejected", "reject", "too long"), f"{text}\n\nRejected by the owner.")
+    assert chat.decision() == ("rejected", "reject", "too long")
+    assert last.text == f"{text}\n\nRejected by the owner."
     assert "d1 is rejected" in chat.say("approve", to=first)
 
 
 def test_an_amendment_is_cut_to_the_room_that_is_left():
     text = TelegramPart("a" * 3796, (), False).amended("😀" * 500)["text"]
-    assert (text.startswith("a" * 3796), text.endswith("😀…"), utf16_units(text) <= TEXT_UNITS) == (True, True, True)
+    assert text.startswith("a" * 3796)
+    assert text.endswith("😀…")
+    assert utf16_units(text) <= TEXT_UNITS
 
 
 def test_high_risk_needs_a_second_tap_on_a_message_of_its_own(chat):
     card = chat.request(risk="high")
     assert "out of date" in chat.tap(card, data="d1:confirm")
-    assert "high risk" in chat.tap(card, "Approve") and "high risk" in chat.tap(card, "Approve")
+    assert "high risk" in chat.tap(card, "Approve")
+    assert "high risk" in chat.tap(card, "Approve")
     prompt = chat.last
     assert "out of date" in chat.tap(card, data="d1:confirm")
     assert chat.is_open()
-    assert (chat.tap(prompt, "Confirm"), chat.decision()[0]) == ("Approved by the owner.", "approved")
+    assert chat.tap(prompt, "Confirm") == "Approved by the owner."
+    assert chat.decision()[0] == "approved"
     assert [post.labels for post in chat.telegram.posts if post.first_buttons] == [[]] * 3
 
 
@@ -90,9 +98,14 @@ def test_approving_a_replaced_draft_shows_its_replacement(chat):
         store.lapse(tx, store.find(tx, "d1"), chat.world.now, "replaced by d2", replaced_by="d2")
     assert "d1 is lapsed" in chat.tap(old, "Approve")
     copy = chat.last
-    assert (copy is not new, copy.text, chat.decision()[0], chat.is_open("d2")) == (True, new.text, "lapsed", True)
+    assert copy is not new
+    assert copy.text == new.text
+    assert chat.decision()[0] == "lapsed"
+    assert chat.is_open("d2")
     chat.tap(copy, "Approve")
-    assert (chat.decision("d2")[0], copy.labels, new.labels) == ("approved", [], [])
+    assert chat.decision("d2")[0] == "approved"
+    assert copy.labels == []
+    assert new.labels == []
 
 
 def test_an_edit_that_changes_nothing_is_done_and_a_later_line_replaces_the_first(chat, telegram):
@@ -102,7 +115,8 @@ def test_an_edit_that_changes_nothing_is_done_and_a_later_line_replaces_the_firs
         with chat.world.database.write() as tx:
             deliveries.amend(tx, "d1", line, chat.world.now)
         chat.world.wait(minutes=5)
-    assert (card.text, len(telegram.calls("editMessageText"))) == (f"{text}\n\nPosted.", 3)
+    assert card.text == f"{text}\n\nPosted."
+    assert len(telegram.calls("editMessageText")) == 3
 
 
 @pytest.mark.parametrize("method", ["sendMessage", "editMessageText"])
@@ -114,9 +128,13 @@ def test_a_rate_limit_holds_edits_replies_and_notices_across_a_restart(chat, tel
     chat.world.notify("Late")
     chat.world.restart()
     chat.world.wait(seconds=39)
-    assert (chat.say("/help"), card.labels, telegram.find("Late")) == ("", ["Approve", "Reject"], None)
+    assert chat.say("/help") == ""
+    assert card.labels == ["Approve", "Reject"]
+    assert telegram.find("Late") is None
     chat.world.wait(seconds=1)
-    assert (card.labels, bool(telegram.find("Late")), chat.last.text.startswith("/remind")) == ([], True, True)
+    assert card.labels == []
+    assert bool(telegram.find("Late"))
+    assert chat.last.text.startswith("/remind")
 
 
 def test_an_edit_is_tried_again_after_an_outage_but_not_after_a_refusal(chat, telegram):
@@ -126,7 +144,8 @@ def test_an_edit_is_tried_again_after_an_outage_but_not_after_a_refusal(chat, te
     for identifier in ("d1", "d2"):
         chat.world.decide({"id": identifier}, "reject")
     chat.world.wait(minutes=5)
-    assert (card.labels, len(telegram.calls("editMessageText"))) == ([], 3)
+    assert card.labels == []
+    assert len(telegram.calls("editMessageText")) == 3
 
 
 @pytest.mark.parametrize("words", ["Yes, don't post it yet", "approve tomorrow", "approve without the last sentence"])
@@ -136,20 +155,23 @@ def test_an_approval_with_more_words_waits_to_be_confirmed(chat, words):
     chat.say("Confirm with the others first", to=prompt)
     assert chat.is_open()
     chat.tap(prompt, "Confirm")
-    assert (chat.decision()[0], chat.decision()[2] in words) == ("approved", True)
+    assert chat.decision()[0] == "approved"
+    assert chat.decision()[2] in words
 
 
 def test_a_reply_that_names_another_decision_decides_neither(chat):
     first, _ = chat.request(), chat.request("Another")
     assert "not d2" in chat.say("approve d2", to=first)
-    assert (chat.is_open(), chat.is_open("d2")) == (True, True)
+    assert chat.is_open()
+    assert chat.is_open("d2")
     chat.say("approve D1", to=first)
     assert chat.decision() == ("approved", "approve", None)
 
 
 def test_a_mistyped_command_is_no_answer_and_a_path_is(chat):
     question = chat.ask()
-    assert ("no command" in chat.say("/pendng", to=question), chat.is_open()) == (True, True)
+    assert "no command" in chat.say("/pendng", to=question)
+    assert chat.is_open()
     chat.say("/tmp/cache", to=question)
     assert chat.decision()[1] == "/tmp/cache"
 

@@ -13,9 +13,12 @@ def test_a_reminder_is_set_rings_and_is_snoozed_by_a_button(chat):
     assert chat.say("/remind@stand_in_bot call the **bank** in 5 minutes").endswith("\n│ call the **bank**")
     chat.world.wait(minutes=5)
     rung = chat.last
-    assert (rung.text, rung.labels) == ("Reminder: call the bank", ["Done", "10 min", "1 hour", "Tomorrow"])
+    assert rung.text == "Reminder: call the bank"
+    assert rung.labels == ["Done", "10 min", "1 hour", "Tomorrow"]
     assert "Snoozed" in chat.tap(rung, "1 hour")
-    assert (chat.reminders(), rung.labels, "11:05" in rung.text) == ([("call the **bank**", "01-13T11:05")], [], True)
+    assert chat.reminders() == [("call the **bank**", "01-13T11:05")]
+    assert rung.labels == []
+    assert "11:05" in rung.text
 
 
 def test_a_typed_reply_snoozes_and_done_calls_that_off(chat):
@@ -24,15 +27,19 @@ def test_a_typed_reply_snoozes_and_done_calls_that_off(chat):
         assert "Snoozed" in chat.say(words, to=rung)
         assert chat.reminders() == [("Tea", due)]
     assert "give a day or a time" in chat.say("whenever", to=rung)
-    assert (chat.say("Done!", to=rung), chat.reminders()) == ("Done. It will not ring again.", [])
+    assert chat.say("Done!", to=rung) == "Done. It will not ring again."
+    assert chat.reminders() == []
     assert chat.world.settings()["snooze"] is None
 
 
 def test_done_never_cancels_a_series_or_settles_its_next_ring(chat):
     first = ring(chat, "every day at 10:05 until January 14")
-    assert (chat.tap(first, "Done"), first.labels) == ("Done. The series goes on.", [])
+    assert chat.tap(first, "Done") == "Done. The series goes on."
+    assert first.labels == []
     chat.world.wait(days=1)
-    assert (chat.last is first, chat.last.labels[0], chat.tap(chat.last, "Done")) == (False, "Done", "Done.")
+    assert chat.last is not first
+    assert chat.last.labels[0] == "Done"
+    assert chat.tap(chat.last, "Done") == "Done."
 
 
 def test_snooze_and_season_are_set_shown_and_ended_and_hold_no_reply(chat):
@@ -74,8 +81,10 @@ def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):
     first, second = chat.telegram.find("Question d1,"), chat.telegram.find("Question d2,")
     chat.tap(first, "Green")
     chat.say("Blue", to=second)
-    assert (chat.decision("d1")[1], chat.decision("d2")[1]) == ("Green", "Blue")
-    assert (first.labels, second.text.endswith("Answered: Blue")) == ([], True)
+    assert chat.decision("d1")[1] == "Green"
+    assert chat.decision("d2")[1] == "Blue"
+    assert first.labels == []
+    assert second.text.endswith("Answered: Blue")
 
 
 def test_why_explains_an_id_a_message_a_digest_or_the_latest(chat):
@@ -125,7 +134,8 @@ def test_a_time_written_during_downtime_is_not_read_against_the_present(chat):
     last_night = int(chat.world.now.timestamp()) - 12 * 3600
     for command in ("/remind dentist tomorrow at 9am", "/snooze until 11am"):
         assert "Send it again" in chat.say(command, date=last_night)
-    assert (chat.reminders(), chat.world.settings()["snooze"]) == ([], None)
+    assert chat.reminders() == []
+    assert chat.world.settings()["snooze"] is None
 
 
 def test_done_on_an_old_ring_leaves_a_reminder_that_was_edited_since(chat):
@@ -142,10 +152,8 @@ def test_snooze_as_a_reply_to_several_reminders_does_not_snooze_the_agents(chat)
     for text in ("One", "Two"):
         chat.world.remind(text, "11am")
     chat.world.downtime(until="12:00")
-    assert ("several reminders" in chat.say("/snooze 20m", to=chat.last), chat.world.settings()["snooze"]) == (
-        True,
-        None,
-    )
+    assert "several reminders" in chat.say("/snooze 20m", to=chat.last)
+    assert chat.world.settings()["snooze"] is None
 
 
 def test_a_member_cannot_fill_the_queue_of_replies(chat):

@@ -26,7 +26,8 @@ def test_each_topic_gets_its_own_answer_and_history(chat, telegram, agent):
     chat.say("/ask about tulips", user=MEMBER, chat=GROUP, topic=first)
     answer = chat.last
     chat.say("/ask about roses", user=MEMBER, chat=GROUP, topic=second)
-    assert (answer.chat, answer.topic) == (GROUP, first)
+    assert answer.chat == GROUP
+    assert answer.topic == first
     assert chat.last.topic == second
     assert "tulips" not in agent.shown
     chat.say("Go on", to=answer, user=MEMBER)
@@ -64,7 +65,8 @@ def test_the_answer_to_a_topic_that_has_ended_goes_to_the_chat(chat, telegram, c
     telegram.say("/ask hello", user=MEMBER, chat=GROUP, topic=topic)
     telegram.closed_topics.add((str(GROUP), topic)) if closed else telegram.topics.clear()
     chat.world.poll()
-    assert (chat.last.chat, chat.last.topic) == (GROUP, None)
+    assert chat.last.chat == GROUP
+    assert chat.last.topic is None
 
 
 def test_talk_in_a_topic_that_the_bot_created_is_no_reply_to_the_bot(chat, telegram, agent):
@@ -151,7 +153,8 @@ def test_a_command_for_another_bot_or_from_a_stranger_is_left_alone(chat, telegr
 def test_the_owners_command_in_a_group_is_explained_in_private(chat, telegram):
     answer = chat.say("/snooze 2h", chat=GROUP, topic=telegram.create_topic(GROUP))
     assert "did nothing" in answer
-    assert (chat.last.chat, chat.last.topic) == (CHAT_ID, None)
+    assert chat.last.chat == CHAT_ID
+    assert chat.last.topic is None
     assert chat.world.settings()["snooze"] is None
 
 

@@ -14,7 +14,8 @@ def test_in_a_group_nobodys_tap_counts_and_the_card_stays_open(make_chat, telegr
     assert chat.tap(card, "Approve", user=STRANGER) == ""
     assert "private chat" in chat.tap(card, "Approve")
     assert chat.say("approve", to=card) == chat.say("Lunch?", user=MEMBER, chat=GROUP) == ""
-    assert (chat.is_open(), card.labels) == (True, ["Approve", "Reject"])
+    assert chat.is_open()
+    assert card.labels == ["Approve", "Reject"]
     assert chat.refusals() == [
         ("member@telegram", "the sender is not the owner"),
         ("stranger@telegram", "the sender is not the owner"),
@@ -22,13 +23,15 @@ def test_in_a_group_nobodys_tap_counts_and_the_card_stays_open(make_chat, telegr
     ]
     chat.say("/pending")
     chat.tap(chat.last, "Approve")
-    assert (chat.decision()[0], card.labels) == ("approved", [])
+    assert chat.decision()[0] == "approved"
+    assert card.labels == []
 
 
 def test_a_tap_is_refused_while_no_owner_is_paired(make_chat):
     chat = make_chat()
     chat.link()
-    assert (chat.tap(chat.request(), "Approve"), chat.is_open()) == ("", True)
+    assert chat.tap(chat.request(), "Approve") == ""
+    assert chat.is_open()
     assert chat.refusals() == [("stranger@telegram", "no owner is paired")]
 
 
@@ -40,14 +43,17 @@ def test_what_the_owner_did_not_write_there_is_never_the_owners(chat):
         assert "Nothing was done" in chat.say("approve", to=card, **{name: value})
         assert "Nothing was done" in chat.say("/snooze 2h", **{name: value})
         assert "Nothing was done" in chat.tap(card, "Approve", **{name: value})
-    assert (chat.is_open(), chat.world.settings()["snooze"], len(chat.refusals())) == (True, None, 15)
+    assert chat.is_open()
+    assert chat.world.settings()["snooze"] is None
+    assert len(chat.refusals()) == 15
 
 
 def test_data_that_is_not_one_of_that_messages_buttons_is_refused(chat, telegram):
     welcome, card, _ = telegram.find("Paired."), chat.request(), chat.request("Another")
     for post, data in [(card, "d2:approve"), (card, "d1:retry"), (card, "\0"), (welcome, "d1:approve")]:
         assert "out of date" in chat.tap(post, data=data)
-    assert (chat.is_open("d1"), chat.is_open("d2")) == (True, True)
+    assert chat.is_open("d1")
+    assert chat.is_open("d2")
     assert chat.refusals() == [("owner@telegram", "the data is not one of that message's buttons")] * 4
 
 

@@ -25,7 +25,9 @@ def test_only_the_owner_gets_a_link_and_it_signs_in_once(telegram, sqlite_url):
         with serving(world) as url:
             headers = {"Origin": PUBLIC, "Host": PUBLIC.removeprefix("https://")}
             first, second = (httpx2.post(f"{url}/sign-in", data={"code": code}, headers=headers) for _ in range(2))
-    assert (first.status_code, second.status_code) == (303, 401) and "Secure" in first.headers["set-cookie"]
+    assert first.status_code == 303
+    assert second.status_code == 401
+    assert "Secure" in first.headers["set-cookie"]
 
 
 def test_without_a_public_address_it_says_what_to_do(chat):

@@ -16,7 +16,8 @@ def test_it_only_sends_until_pairing_begins_but_still_edits_cards(make_chat, tel
     card = chat.request()
     chat.world.decide({"id": "d1"}, "approve")
     chat.world.poll()
-    assert (card.first_buttons, card.text.endswith("\n\nApproved by the owner.")) == ((), True)
+    assert card.first_buttons == ()
+    assert card.text.endswith("\n\nApproved by the owner.")
     assert {request.path.rpartition("/")[2] for request in telegram.sink.requests} == {"sendMessage", "editMessageText"}
 
 
@@ -30,7 +31,8 @@ def test_what_waited_for_a_chat_leaves_once_one_is_paired(make_chat, telegram, d
         assert link.partition("=")[2] not in str([tx.execute(select(table)).all() for table in (documents, audit)])
     telegram.press_start(link)
     chat.world.poll()
-    assert (telegram.find("Paired.").chat, telegram.find("Deployed").chat) == (CHAT_ID, CHAT_ID)
+    assert telegram.find("Paired.").chat == CHAT_ID
+    assert telegram.find("Deployed").chat == CHAT_ID
 
 
 def test_a_code_works_once_in_private_and_for_ten_minutes(chat, telegram):
@@ -44,7 +46,8 @@ def test_a_code_works_once_in_private_and_for_ten_minutes(chat, telegram):
     late = chat.link().partition("=")[2]
     chat.world.wait(minutes=10)
     assert chat.say(f"/start {late}", user=STRANGER) == ""
-    assert (paired(chat), len(chat.refusals())) == ([CHAT_ID, MEMBER], 5)
+    assert paired(chat) == [CHAT_ID, MEMBER]
+    assert len(chat.refusals()) == 5
 
 
 def test_polling_ends_with_an_unused_code(make_chat, telegram):
@@ -53,16 +56,21 @@ def test_polling_ends_with_an_unused_code(make_chat, telegram):
     chat.world.wait(minutes=10)
     polls = len(telegram.calls("getUpdates"))
     chat.world.poll()
-    assert (polls > 0, len(telegram.calls("getUpdates")), chat.bot()["receiving"]) == (True, polls, False)
+    assert polls > 0
+    assert len(telegram.calls("getUpdates")) == polls
+    assert chat.bot()["receiving"] is False
 
 
 def test_messages_go_to_the_earliest_chat_and_replies_to_the_one_that_asked(chat, telegram):
     chat.pair(user=MEMBER)
     card = chat.request()
     chat.say("/status", user=MEMBER)
-    assert (card.chat, chat.last.chat) == (CHAT_ID, MEMBER)
+    assert card.chat == CHAT_ID
+    assert chat.last.chat == MEMBER
     chat.world.call("owner", "unpair_telegram", chat_id=CHAT_ID)
-    assert (chat.tap(card, "Approve"), chat.is_open(), chat.request().chat) == ("", True, MEMBER)
+    assert chat.tap(card, "Approve") == ""
+    assert chat.is_open()
+    assert chat.request().chat == MEMBER
     assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "not_found"
     assert chat.world.call("owner", "unpair_telegram")["bots"][0]["receiving"] is False
 
@@ -73,13 +81,15 @@ def test_receive_false_refuses_pairing_and_never_polls(chat, make_chat, telegram
     quiet = make_chat(receive=False)
     assert "`receive = false`" in quiet.world.refused("owner", "pair_telegram").message
     quiet.world.poll()
-    assert (quiet.request().buttons, telegram.calls("getUpdates")) == ((), [])
+    assert quiet.request().buttons == ()
+    assert telegram.calls("getUpdates") == []
 
 
 def test_receive_true_makes_the_configured_private_chat_the_owners(make_chat):
     chat = make_chat(receive=True)
     chat.tap(chat.request(), "Approve")
-    assert (chat.decision()[0], paired(chat)) == ("approved", [CHAT_ID])
+    assert chat.decision()[0] == "approved"
+    assert paired(chat) == [CHAT_ID]
     assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "conflict"
 
 
@@ -94,7 +104,8 @@ def test_another_programs_waiting_updates_are_left_as_they_were(make_chat, teleg
     telegram.say("For the other program")
     assert "--take-waiting" in chat.world.refused("owner", "pair_telegram").hint
     chat.world.poll()
-    assert (len(telegram.updates), telegram.allowed_updates) == (1, None)
+    assert len(telegram.updates) == 1
+    assert telegram.allowed_updates is None
     chat.link(take_waiting=True)
     assert telegram.updates == []
 

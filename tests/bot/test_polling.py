@@ -23,7 +23,8 @@ def test_every_poll_names_its_updates_and_what_was_dealt_with_is_confirmed(chat,
     for _ in range(45):
         telegram.say("/snooze off")
     chat.world.poll()
-    assert (telegram.updates, sum(post.text == "Not snoozed." for post in telegram.posts)) == ([], 45)
+    assert telegram.updates == []
+    assert sum(post.text == "Not snoozed." for post in telegram.posts) == 45
     assert all(poll["allowed_updates"] == ["message", "callback_query"] for poll in telegram.calls("getUpdates"))
 
 
@@ -43,9 +44,12 @@ def test_a_crash_after_the_effect_does_not_repeat_it(chat, telegram, monkeypatch
         chat.world.poll()
     chat.world.restart()
     after = state()
-    assert (after != ([], None), len(telegram.updates)) == (True, 1)
+    assert after != ([], None)
+    assert len(telegram.updates) == 1
     chat.world.wait(minutes=1)
-    assert (state(), telegram.updates, "was carried out" in chat.last.text) == (after, [], True)
+    assert state() == after
+    assert telegram.updates == []
+    assert "was carried out" in chat.last.text
 
 
 def test_an_update_that_was_not_confirmed_is_not_answered_twice(chat, telegram):
@@ -55,7 +59,9 @@ def test_an_update_that_was_not_confirmed_is_not_answered_twice(chat, telegram):
     sent = len(telegram.posts)
     telegram.updates.append(update)
     chat.world.downtime("10:01")
-    assert (len(chat.reminders()), len(telegram.posts), telegram.updates) == (1, sent, [])
+    assert len(chat.reminders()) == 1
+    assert len(telegram.posts) == sent
+    assert telegram.updates == []
 
 
 def test_ids_that_go_backwards_or_come_again_are_heard(chat, telegram):
@@ -77,12 +83,14 @@ def test_a_409_backs_off_for_long_with_one_alarm_and_no_buttons(chat, telegram):
     telegram.fail_next(*[refusal(409, CONFLICT)] * 2, method="getUpdates")
     first = polls(chat)
     chat.world.downtime("10:59")
-    assert (polls(chat), chat.request().buttons) == (first, ())
+    assert polls(chat) == first
+    assert chat.request().buttons == ()
     assert chat.bot()["problem"] == "another program is polling the bot"
     chat.world.go("12:59")
     assert polls(chat) == first + 1
     chat.world.go("13:00")
-    assert (chat.say("/snooze off"), chat.bot()["problem"]) == ("Not snoozed.", None)
+    assert chat.say("/snooze off") == "Not snoozed."
+    assert chat.bot()["problem"] is None
     assert sum("has stopped reading" in post.text for post in telegram.posts) == 1
     chat.world.wait(minutes=10)
     chat.world.poll()
@@ -96,7 +104,9 @@ def test_a_409_while_pairing_returns_the_bot_to_sending_only(make_chat, telegram
     telegram.fail_next(refusal(409, CONFLICT), method="getUpdates")
     chat.link()
     chat.world.wait(days=2)
-    assert (polls(chat), chat.bot()["link_expires_at"], "has stopped reading" in chat.last.text) == (1, None, True)
+    assert polls(chat) == 1
+    assert chat.bot()["link_expires_at"] is None
+    assert "has stopped reading" in chat.last.text
 
 
 def test_outages_and_rate_limits_back_off_and_log_no_secret(chat, telegram, caplog):
@@ -109,7 +119,9 @@ def test_outages_and_rate_limits_back_off_and_log_no_secret(chat, telegram, capl
         assert polls(chat) == count
         chat.world.wait(seconds=1)
         assert len(telegram.calls("getUpdates")) == (count := count + 1)
-    assert (caplog.text.count("could not read"), TOKEN in caplog.text, chat.bot()["problem"]) == (3, False, None)
+    assert caplog.text.count("could not read") == 3
+    assert TOKEN not in caplog.text
+    assert chat.bot()["problem"] is None
 
 
 def test_a_tap_that_beats_the_record_of_its_card_waits_for_it(chat, telegram):
@@ -121,7 +133,8 @@ def test_a_tap_that_beats_the_record_of_its_card_waits_for_it(chat, telegram):
         loop_of(chat, BotPoller).step(world.now)
     assert tap.answer is None
     world.poll()
-    assert (tap.answer, chat.refusals()) == ("Answered: Red", [])
+    assert tap.answer == "Answered: Red"
+    assert chat.refusals() == []
 
 
 def test_of_several_processes_one_polls_and_each_update_counts_once(make_chat, telegram, database_url):
@@ -130,7 +143,9 @@ def test_of_several_processes_one_polls_and_each_update_counts_once(make_chat, t
     for number in range(5):
         telegram.say(f"/remind cake{number} in 20 minutes")
     together([chat.world for chat in chats], lambda _, world: world.poll())
-    assert (len(chats[0].reminders()), len(telegram.posts), len(telegram.calls("getUpdates"))) == (5, 5, 2)
+    assert len(chats[0].reminders()) == 5
+    assert len(telegram.posts) == 5
+    assert len(telegram.calls("getUpdates")) == 2
 
 
 def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, telegram, database_url):
@@ -142,4 +157,6 @@ def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, tel
     other.world.wait(seconds=16)
     before = len(telegram.calls("getUpdates"))
     frozen.world.clock.set(other.world.now)
-    assert (polls(frozen), len(other.reminders()), len(telegram.posts)) == (before, 1, 1)
+    assert polls(frozen) == before
+    assert len(other.reminders()) == 1
+    assert len(telegram.posts) == 1

@@ -30,7 +30,8 @@ def test_from_init_to_a_tap_across_a_kill_and_a_stop_during_a_poll(installation,
     assert installation.call("get_decisions")["decisions"][0]["choice"] == "Green"
     poll = wait_for(lambda: not telegram.updates and telegram.open_poll)
     installation.process.terminate()
-    assert (installation.process.wait(), telegram.open_poll) == (0, poll)
+    assert installation.process.wait() == 0
+    assert telegram.open_poll == poll
     assert not [secret for secret in (TOKEN, link, str(CHAT_ID), "Traceback") if secret in installation.log.read_text()]
 
 

@@ -20,7 +20,8 @@ def attempt(channel, note=None, *, repeat=False, now=NOW):
 def deliver(channel, note, *, repeat=False):
     """Send every part, each of which must be taken, and return how many there were."""
     outcomes = [channel.send(part, repeat=repeat, now=NOW) for part in channel.parts(note)]
-    assert outcomes and set(outcomes) == {SENT}, outcomes
+    assert outcomes, outcomes
+    assert set(outcomes) == {SENT}, outcomes
     return len(outcomes)
 
 

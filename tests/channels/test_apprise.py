@@ -28,7 +28,8 @@ def url(sink):
 def test_mail_is_plain_text(build, mailpit, to):
     deliver(build(type="apprise", url=mailpit.apprise_url(to)), message(f"**Hi** {HOSTILE}"))
     (mail,) = mailpit.mails(to)
-    assert (mail.get_content_type(), mail.get_content().strip()) == ("text/plain", f"Hi {HOSTILE}")
+    assert mail.get_content_type() == "text/plain"
+    assert mail.get_content().strip() == f"Hi {HOSTILE}"
 
 
 def test_mail_that_the_owner_wants_as_html_holds_none_of_the_agents(build, mailpit, to):
@@ -41,7 +42,8 @@ def test_mail_that_the_owner_wants_as_html_holds_none_of_the_agents(build, mailp
 def test_a_title_cannot_add_mail_headers(build, mailpit, to):
     deliver(build(type="apprise", url=mailpit.apprise_url(to)), message(title="Hi\r\nBcc: thief@home.test"))
     (mail,) = mailpit.mails(to)
-    assert (mail["Subject"], mail["Bcc"]) == ("Hi Bcc: thief@home.test", None)
+    assert mail["Subject"] == "Hi Bcc: thief@home.test"
+    assert mail["Bcc"] is None
 
 
 def test_a_wrong_mail_password_needs_a_person(build, mailpit):
@@ -63,7 +65,8 @@ def test_a_wrong_mail_password_needs_a_person(build, mailpit):
 def test_smtp_codes_have_their_verdicts(build, mailpit, to, step, code, verdict):
     with mailpit.refusing(step, code):
         outcome = attempt(build(type="apprise", url=mailpit.apprise_url(to)))
-    assert (outcome.verdict, mailpit.mails(to)) == (verdict, [])
+    assert outcome.verdict == verdict
+    assert mailpit.mails(to) == []
     assert "mail server" in outcome.detail
 
 
@@ -88,7 +91,8 @@ def test_a_mail_server_that_never_greets_cannot_have_the_message(build):
 def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, url, answer, verdict):
     sink.hook = lambda _: answer
     outcome = attempt(build(type="apprise", url=f"{url}?retry=3&optional=yes&redirect=yes"))
-    assert (outcome.verdict, len(sink.requests)) == (verdict, 1)
+    assert outcome.verdict == verdict
+    assert len(sink.requests) == 1
 
 
 def test_a_closed_port_is_temporary_and_a_late_answer_is_unknown(build, sink, url):
@@ -107,7 +111,8 @@ def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build
         patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.2)
         assert [attempt(channel).verdict for _ in range(2)] == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
     released.set()
-    assert (attempt(channel), len(sink.requests)) == (SENT, 2)
+    assert attempt(channel) == SENT
+    assert len(sink.requests) == 2
 
 
 def test_a_fault_in_a_service_is_temporary_and_its_text_is_withheld(build, url, monkeypatch):

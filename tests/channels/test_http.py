@@ -54,7 +54,8 @@ def trickle(sink, opening, drop):
 def test_each_status_has_its_verdict_after_one_request(channel, sink, status, verdict):
     sink.hook = lambda _: status
     outcome = attempt(channel)
-    assert (outcome.verdict, len(sink.requests)) == (verdict, 1)
+    assert outcome.verdict == verdict
+    assert len(sink.requests) == 1
     assert f"HTTP {status}" in outcome.detail
 
 
@@ -77,13 +78,15 @@ def test_a_rate_limit_waits_as_told_unless_that_is_absurd(webhook, sink, header,
 
 def test_a_redirect_is_not_followed(channel, sink):
     sink.hook = lambda _: Reply(307, headers={"Location": f"{sink.origin}/elsewhere"})
-    assert (attempt(channel).verdict, len(sink.requests)) == (SendStatus.TEMPORARY, 1)
+    assert attempt(channel).verdict == SendStatus.TEMPORARY
+    assert len(sink.requests) == 1
 
 
 @pytest.mark.parametrize("answer", [HANG_UP, Raw([b"not HTTP\r\n\r\n"])], ids=["nothing", "nonsense"])
 def test_a_connection_dropped_after_the_request_is_unknown(channel, sink, answer):
     sink.hook = lambda _: answer
-    assert (attempt(channel).verdict, len(sink.requests)) == (SendStatus.UNKNOWN, 1)
+    assert attempt(channel).verdict == SendStatus.UNKNOWN
+    assert len(sink.requests) == 1
 
 
 def test_silence_after_the_request_is_unknown(channel, sink, impatient):
@@ -125,7 +128,8 @@ def test_a_connection_that_the_server_closed_while_idle_is_replaced(channel, sin
     assert attempt(channel) == SENT
     sink.drop_connections()
     wait_for(lambda: not sink.connections)
-    assert (attempt(channel), len(sink.requests)) == (SENT, 2)
+    assert attempt(channel) == SENT
+    assert len(sink.requests) == 2
 
 
 def test_a_connection_that_has_been_idle_too_long_is_not_trusted(build, sink, monkeypatch):

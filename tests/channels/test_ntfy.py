@@ -33,7 +33,8 @@ def channel(build, ntfy, topic):
 )
 def test_the_topic_may_be_in_the_url_or_beside_it(build, sink, path, topic, root):
     attempt(build(type="ntfy", url=sink.origin + path, topic=topic))
-    assert (sink.requests[0].path, sink.received[0]["topic"]) == (root, "alerts")
+    assert sink.requests[0].path == root
+    assert sink.received[0]["topic"] == "alerts"
 
 
 def test_silent_and_urgent_set_the_priority_and_silent_wins(channel, ntfy, topic):
@@ -52,7 +53,8 @@ def test_the_text_is_plain_so_that_no_app_fetches_an_image(channel, ntfy, topic)
 def test_a_title_cannot_add_headers(channel, ntfy, topic):
     deliver(channel, message(title="Hi\r\nX-Priority: 5"))
     (sent,) = ntfy.messages(topic)
-    assert (sent["title"], sent.get("priority", 3)) == ("Hi X-Priority: 5", 3)
+    assert sent["title"] == "Hi X-Priority: 5"
+    assert sent.get("priority", 3) == 3
 
 
 def test_the_parts_of_a_long_message_are_numbered_in_the_title(channel, ntfy, topic):

@@ -95,7 +95,8 @@ def test_the_manuals_examples_cover_every_type_and_build_without_the_network(mon
     manual = (Path(__file__).parents[2] / "docs" / "channels.md").read_text(encoding="utf-8")
     entries = tomllib.loads("".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))["channels"]
     assert len(build_channels(entries, {})) == len(entries)
-    assert ({entry["type"] for entry in entries}, used) == (set(CHANNEL_TYPES), [])
+    assert {entry["type"] for entry in entries} == set(CHANNEL_TYPES)
+    assert used == []
 
 
 def test_a_library_is_imported_only_for_a_channel_that_needs_it():

@@ -26,7 +26,8 @@ WORDS = ["a", "b1", "字", "😀", "<b>", "</b>", "&amp;", "[x]", "[y](https://e
     ],
 )
 def test_markup_that_is_meant_is_rendered(markdown, styled, plain):
-    assert (render_styled(markdown).text, render_plain(markdown)) == (styled, plain)
+    assert render_styled(markdown).text == styled
+    assert render_plain(markdown) == plain
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,8 @@ def test_markup_that_is_meant_is_rendered(markdown, styled, plain):
     ],
 )
 def test_what_only_resembles_markup_stays_as_written(text):
-    assert (render_styled(text).text, render_plain(text)) == (text, text)
+    assert render_styled(text).text == text
+    assert render_plain(text) == text
 
 
 @pytest.mark.parametrize("seed", range(5))

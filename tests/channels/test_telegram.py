@@ -72,7 +72,8 @@ def test_refused_entities_are_sent_again_as_plain_text(channel, telegram):
 
 def test_plain_text_is_tried_only_once(channel, telegram):
     telegram.fail_next(*[refusal(400, "Bad Request: can't parse entities")] * 5)
-    assert (attempt(channel, message("**Done**")).verdict, len(telegram.sink.requests)) == (SendStatus.REJECTED, 2)
+    assert attempt(channel, message("**Done**")).verdict == SendStatus.REJECTED
+    assert len(telegram.sink.requests) == 2
 
 
 def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
@@ -84,13 +85,15 @@ def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
 
 def test_a_chat_that_keeps_moving_is_given_up(channel, telegram):
     telegram.migrated.update({str(telegram.chat_id): -1, "-1": telegram.chat_id})
-    assert (attempt(channel).verdict, len(telegram.sink.requests)) == (SendStatus.GONE, 2)
+    assert attempt(channel).verdict == SendStatus.GONE
+    assert len(telegram.sink.requests) == 2
 
 
 def test_a_rate_limit_carries_telegrams_wait(channel, telegram):
     telegram.fail_next(refusal(429, "Too Many Requests: retry after 40", retry_after=40))
     outcome = attempt(channel)
-    assert (outcome.verdict, outcome.wait) == (SendStatus.RATE_LIMITED, timedelta(seconds=40))
+    assert outcome.verdict == SendStatus.RATE_LIMITED
+    assert outcome.wait == timedelta(seconds=40)
 
 
 def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build, telegram):

@@ -25,7 +25,9 @@ def test_output_is_flushed_and_spelled_out_where_the_encoding_falls_short(build,
 
 def test_the_default_channel_prints_when_there_is_no_desktop(capsys):
     channel = default_channel()
-    assert (channel.name, channel.local, attempt(channel)) == ("local", True, SENT)
+    assert channel.name == "local"
+    assert channel.local is True
+    assert attempt(channel) == SENT
     assert "Build is green" in capsys.readouterr().out
 
 

@@ -38,7 +38,8 @@ def test_a_repeat_keeps_its_id_and_says_so(build, sink):
 def test_without_a_secret_there_is_an_id_and_a_time_but_no_signature(build, sink):
     attempt(build(type="webhook", url=sink.url))
     headers = sink.requests[0].headers
-    assert (headers["webhook-id"], int(headers["webhook-timestamp"])) == ("msg_1", NOW.timestamp())
+    assert headers["webhook-id"] == "msg_1"
+    assert int(headers["webhook-timestamp"]) == NOW.timestamp()
     assert "webhook-signature" not in headers
 
 

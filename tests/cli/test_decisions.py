@@ -37,7 +37,8 @@ def test_ask_waits_prints_the_answer_and_exits_by_it(served):
         with asking(served, "Deploy?", *arguments) as (process, identifier):
             decided = served.in_terminal(verb[0], identifier, *verb[1:], **owner)
             assert decided.returncode == 0
-            assert (process.stdout.read(), process.wait()) == (printed, code)
+            assert process.stdout.read() == printed
+            assert process.wait() == code
     assert served.run("ask", "Anyone?", "--timeout", "1s").returncode == 4
 
 
@@ -61,7 +62,8 @@ def test_the_local_credential_decides_only_in_a_terminal_after_showing_the_card(
     for arguments in (["approve", identifier], ["call", "decide", json.dumps({"id": identifier, "choice": "approve"})]):
         assert "needs a terminal" in served.run(*arguments, stdin="y\n").stderr
     done = served.in_terminal("approve", identifier)
-    assert (done.stdout, "│ Drop the tables" in done.stderr) == (f"{identifier}: Approved by the owner.\n", True)
+    assert done.stdout == f"{identifier}: Approved by the owner.\n"
+    assert "│ Drop the tables" in done.stderr
     assert served.output("pending") == "Nothing is waiting for you.\n"
     assert served.output("autonomy").splitlines()[1].split()[1:6] == ["confirm", "command", "line", "0", "1"]
 

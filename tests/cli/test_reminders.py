@@ -8,10 +8,12 @@ def test_remind_takes_a_sentence_two_arguments_or_an_option(served):
     ]
     for words, text in forms:
         made = served.json("remind", *words)
-        assert (made["text"], made["next"][0][10:]) == (text, "T17:00:00Z")
+        assert made["text"] == text
+        assert made["next"][0][10:] == "T17:00:00Z"
     vague = served.run("remind", "call the bank soonish")
     assert "payday" in served.run("remind", "Pay rent", "every payday at 9am").stderr
-    assert (vague.returncode, len(served.json("reminders")["reminders"])) == (1, len(forms))
+    assert vague.returncode == 1
+    assert len(served.json("reminders")["reminders"]) == len(forms)
 
 
 def test_reminders_and_rules_are_listed_and_changed(served):
@@ -22,7 +24,8 @@ def test_reminders_and_rules_are_listed_and_changed(served):
     assert "was edited" in served.output("triggers", "edit", "r1", "--text", "Stretch well")
     assert "    Stretch well" in served.output("reminders")
     partly = served.run("triggers", "pause", "r1", "r9")
-    assert (partly.returncode, partly.stdout.splitlines()[0]) == (1, "r1 is paused.")
+    assert partly.returncode == 1
+    assert partly.stdout.splitlines()[0] == "r1 is paused."
     listed = served.output("triggers")
     assert listed.startswith("morning_brief  off  v1  every day at 08:00\nevening_brief")
     assert "\nr1  paused  v4  every weekday" in listed
@@ -42,4 +45,5 @@ def test_when_reads_a_phrase_in_the_owners_zone_with_no_server(installation):
     assert [moment[10:] for moment in reading["next"]] == ["T17:00:00+09:00"] * 2
     assert reading["assumed"]
     refused = installation.run("when", "tomorrow at teatime")
-    assert (refused.returncode, "teatime" in refused.stderr) == (1, True)
+    assert refused.returncode == 1
+    assert "teatime" in refused.stderr

@@ -13,10 +13,14 @@ from tests.support.programs import wait_for
 def test_output_and_exit_code_pass_through_and_the_last_lines_are_reported(served, sink):
     script = r"seq 30; printf '10%%\r\033[31m100%%\033[0m\n```\n'; sleep 0.2; echo broken >&2; exit 7"
     done = served.run("run", "--lines", "4", "--", "sh", "-c", script, "hunter2")
-    assert (done.returncode, done.stderr, done.stdout[:4]) == (7, "broken\n", "1\n2\n")
+    assert done.returncode == 7
+    assert done.stderr == "broken\n"
+    assert done.stdout[:4] == "1\n2\n"
     (message,) = wait_for(lambda: sink.received)
-    assert (message["title"], message["notices"][0]["kind"]) == ("sh failed", "failed")
-    assert "Exit code 7" in message["text"] and message["text"].endswith("````\n30\n100%\n```\nbroken\n````")
+    assert message["title"] == "sh failed"
+    assert message["notices"][0]["kind"] == "failed"
+    assert "Exit code 7" in message["text"]
+    assert message["text"].endswith("````\n30\n100%\n```\nbroken\n````")
 
     assert served.output("run", "--only-failures", "cat", stdin="typed") == "typed"
     assert served.run("run", "no-such-program").returncode == 127
@@ -28,7 +32,8 @@ def test_output_and_exit_code_pass_through_and_the_last_lines_are_reported(serve
 
 def test_with_bellpull_down_the_command_still_decides_the_exit_code(installation):
     done = installation.run("run", "sh", "-c", "sleep 3 & echo out")
-    assert (done.returncode, done.stdout) == (0, "out\n")
+    assert done.returncode == 0
+    assert done.stdout == "out\n"
     assert "The notice is kept" in done.stderr
 
 
@@ -62,7 +67,8 @@ def test_a_non_blocking_output_loses_nothing(installation):
     ):
         wait_for(lambda: not select.select([], [writer], [], 0)[1])
         os.close(writer)
-        assert (len(output.read()), process.wait(30)) == (300_000, 0)
+        assert len(output.read()) == 300_000
+        assert process.wait(30) == 0
 
 
 def test_a_signal_ends_the_wait_for_a_child_that_keeps_writing(installation):

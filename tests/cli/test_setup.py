@@ -14,16 +14,15 @@ from tests.support.telegram import telegram_stand_in
 
 def test_init_asks_three_things_and_sends_a_test(installation, sink):
     done = installation.run("init", stdin=f"europe/berlin\nBerlin\nwebhook\n{sink.url}\n")
-    assert (done.returncode, "webhook: sent" in done.stdout) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert "webhook: sent" in done.stdout, done.stderr
     assert "This is a test" in sink.received[0]["text"]
     assert stat.S_IMODE(installation.home.config.stat().st_mode) == 0o600
     installation.start()
     settings = installation.call("notification_settings")
-    assert (settings["timezone"], settings["location"], settings["channels"]) == (
-        "Europe/Berlin",
-        "Berlin",
-        {"webhook": True},
-    )
+    assert settings["timezone"] == "Europe/Berlin"
+    assert settings["location"] == "Berlin"
+    assert settings["channels"] == {"webhook": True}
 
 
 def test_init_with_a_channel_still_asks_a_person_on_a_utc_server_for_their_zone(installation):
@@ -43,7 +42,9 @@ def test_init_again_keeps_the_file_and_adds_no_channel_twice(installation, sink)
     for _ in range(2):
         installation.output("init", "--channel", "webhook", "--url", sink.url)
     text = installation.home.config.read_text()
-    assert (text.startswith(original), text.count(sink.url), len(sink.received)) == (True, 1, 2)
+    assert text.startswith(original)
+    assert text.count(sink.url) == 1
+    assert len(sink.received) == 2
 
 
 def test_init_completes_a_telegram_channel_from_the_environment(installation):
@@ -65,7 +66,9 @@ def test_init_completes_a_telegram_channel_from_the_environment(installation):
 )
 def test_a_wrong_or_missing_answer_writes_no_file(installation, arguments, cause):
     done = installation.run("init", *arguments)
-    assert (done.returncode, cause in done.stderr, installation.home.config.exists()) == (1, True, False), done.stderr
+    assert done.returncode == 1, done.stderr
+    assert cause in done.stderr, done.stderr
+    assert not installation.home.config.exists(), done.stderr
 
 
 def test_a_channel_whose_test_fails_is_not_kept(installation, sink):
@@ -119,7 +122,8 @@ def test_a_port_in_use_is_named(installation):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         done = installation.run("serve", "--port", str(port))
-    assert (done.returncode, f"Port {port} on 127.0.0.1 is already in use" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert f"Port {port} on 127.0.0.1 is already in use" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -130,4 +134,5 @@ def test_a_wrong_key_stops_the_server_and_is_named(installation, content, cause)
     installation.configure()
     installation.home.config.write_text(content)
     done = installation.run("serve", "--port", "0")
-    assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
+    assert done.returncode == 1, done.stderr
+    assert cause in done.stderr, done.stderr

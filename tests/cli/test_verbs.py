@@ -35,7 +35,9 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
         (["explain", "n99"], "", "Nothing has the id"),
     ]:
         done = served.run(*arguments, stdin=stdin)
-        assert (done.returncode, done.stdout, cause in done.stderr) == (1, "", True), done.stderr
+        assert done.returncode == 1, done.stderr
+        assert done.stdout == "", done.stderr
+        assert cause in done.stderr, done.stderr
     assert json.loads(served.run("snooze", "25h", "--json").stdout)["error"]["code"] == "invalid"
 
 
@@ -44,7 +46,9 @@ def test_with_no_server_a_verb_says_so_and_exits_with_3(installation):
     installation.start()
     installation.kill()
     for done in (never_started, installation.run("notices")):
-        assert (done.returncode, "not running" in done.stderr, "bellpull serve" in done.stderr) == (3, True, True)
+        assert done.returncode == 3
+        assert "not running" in done.stderr
+        assert "bellpull serve" in done.stderr
 
 
 def test_notices_and_explain_read_plainly_and_page_by_themselves(served):
@@ -61,7 +65,9 @@ def test_notices_and_explain_read_plainly_and_page_by_themselves(served):
 def test_settings_and_season_take_values_as_people_type_them(served):
     shown = served.output("settings", "quiet_hours=11pm-8:30", "max_per_hour=off", "channels.webhook=off")
     rows = dict(line.split(None, 1) for line in shown.splitlines())
-    assert (rows["quiet_hours"], rows["max_per_hour"], rows["channels.webhook"]) == ("23:00-08:30", "off", "off")
+    assert rows["quiet_hours"] == "23:00-08:30"
+    assert rows["max_per_hour"] == "off"
+    assert rows["channels.webhook"] == "off"
     assert "Meaning: Writing" in served.output("season", "enter", "--meaning", "Writing")
     assert "after 14 days" in served.output("season", "leave", "--auto-after-days", "2 weeks")
 
@@ -100,4 +106,5 @@ def test_the_command_starts_without_the_heavy_libraries():
 def test_help_is_grouped_and_a_mistyped_verb_gets_a_suggestion(installation):
     assert "\nBegin:\n  init " in installation.output("--help")
     done = installation.run("aprove", "d1")
-    assert (done.returncode, "Did you mean 'approve'?" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "Did you mean 'approve'?" in done.stderr

@@ -38,19 +38,25 @@ def test_connecting_twice_and_disconnecting(run, home, account, name):
     said = run("connect", name)
     link = Link.read(link_path(home, name))
     assert runtime.server.link_in(ConfigFile.read(path, runtime.syntax)) == link_path(home, name)
-    assert "--role assistant" in said and "hunter2" not in said and link.token not in said
+    assert "--role assistant" in said
+    assert "hunter2" not in said
+    assert link.token not in said
     assert stat.S_IMODE(link_path(home, name).stat().st_mode) == 0o600
     [backup] = account.rglob("*.bak")
-    assert (backup.read_text(), stat.S_IMODE(backup.stat().st_mode)) == (SAMPLES[name], 0o600)
+    assert backup.read_text() == SAMPLES[name]
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     connected = files(account)
     assert not any(link.token.encode() in content for content in connected.values())
 
     assert "Nothing was changed" in run("connect", name)
-    assert (files(account), Link.read(link_path(home, name)), tokens(run)) == (connected, link, {name: "worker"})
+    assert files(account) == connected
+    assert Link.read(link_path(home, name)) == link
+    assert tokens(run) == {name: "worker"}
 
     run("disconnect", name)
     assert {each: text for each, text in files(account).items() if each.suffix != ".bak"} == {path: backup.read_bytes()}
-    assert tokens(run) == {} and not link_path(home, name).exists()
+    assert tokens(run) == {}
+    assert not link_path(home, name).exists()
     assert "not connected" in run("disconnect", name)
 
 
@@ -95,7 +101,8 @@ def test_disconnecting_keeps_what_the_owner_had_and_has_added(run):
     run("connect", "claude-code")
     servers.write_text(json.dumps(json.loads(servers.read_text()) | {"starts": 2}))
     hooks = json.loads(settings.read_text())["hooks"]
-    assert hooks["Stop"][0] == own and len(hooks["Stop"]) == 2
+    assert hooks["Stop"][0] == own
+    assert len(hooks["Stop"]) == 2
     hooks["Notification"][0]["hooks"] += own["hooks"]
     settings.write_text(json.dumps({"hooks": hooks}))
     run("disconnect", "claude-code")
@@ -119,9 +126,11 @@ def test_a_link_and_a_mode_stay_and_no_backup_lands_in_a_repository(run, home, a
     target.chmod(0o644)
     (link := account / "link.json").symlink_to(target)
     run("connect", "claude-desktop", "--file", link)
-    assert link.is_symlink() and "bellpull" in target.read_text()
+    assert link.is_symlink()
+    assert "bellpull" in target.read_text()
     assert stat.S_IMODE(target.stat().st_mode) == 0o644
-    assert (len(list(account.rglob("*.bak"))), len(list(home.path.rglob("*.bak")))) == (0, 1)
+    assert len(list(account.rglob("*.bak"))) == 0
+    assert len(list(home.path.rglob("*.bak"))) == 1
 
 
 @pytest.mark.parametrize("settings", ["{", '{"hooks": {"Stop": {}}}', '{"hooks": {"Stop": ["say done"]}}'])
@@ -129,7 +138,8 @@ def test_one_unusable_file_leaves_both_untouched(run, account, settings):
     place(RUNTIMES["claude-code"].locate_hooks(), settings)
     before = files(account)
     assert "settings.json" in run("connect", "claude-code", code=1)
-    assert (files(account), tokens(run)) == (before, {})
+    assert files(account) == before
+    assert tokens(run) == {}
 
 
 def test_a_late_failure_leaves_no_token_and_no_change(run, account, home):
@@ -137,7 +147,8 @@ def test_a_late_failure_leaves_no_token_and_no_change(run, account, home):
     before = files(account)
     (home.path / "connections").symlink_to(home.path / "nowhere")
     assert "Cannot write" in run("connect", "claude-code", code=1)
-    assert (files(account), tokens(run)) == (before, {})
+    assert files(account) == before
+    assert tokens(run) == {}
 
 
 @pytest.mark.parametrize(

@@ -95,16 +95,19 @@ def test_the_installed_command_allows_what_the_owner_approved(claude, server):
     card = claude.card()
     shown = "│ tool: Bash\n│ folder: /code/shop\n│ command:\n│   rm -rf build &&\n│     make\n│ timeout (JSON): 5\n"
     text = server.call("explain", id=card)["text"]
-    assert shown in text and "(medium risk)" in text
+    assert shown in text
+    assert "(medium risk)" in text
     server.call("decide", id=card, choice="approve")
-    assert (json.loads(hook.communicate()[0]), hook.returncode) == ({"hookSpecificOutput": ALLOW}, 0)
+    assert json.loads(hook.communicate()[0]) == {"hookSpecificOutput": ALLOW}
+    assert hook.returncode == 0
 
 
 def test_an_approval_counts_once_and_a_rejection_carries_the_note(claude, server):
     asked, card = claude.ask()
     claude.fire("Notification", notification_type="permission_prompt", message="Claude needs your permission")
     server.call("decide", id=card, choice="approve")
-    assert (asked.result(), claude.notices()) == (ALLOW, [])
+    assert asked.result() == ALLOW
+    assert claude.notices() == []
     asked, card = claude.ask()
     server.call("decide", id=card, choice="reject", note="Keep the cache")
     assert asked.result()["decision"]["behavior"] == "deny"
@@ -130,7 +133,8 @@ def test_a_card_names_the_session_as_its_notices_do(claude, server):
 def test_an_answer_at_the_terminal_withdraws_the_card(claude, name):
     asked, card = claude.ask()
     claude.fire(name, **BASH)
-    assert (asked.result(), claude.state(card)) == (None, "lapsed")
+    assert asked.result() is None
+    assert claude.state(card) == "lapsed"
 
 
 def test_other_work_leaves_a_card_open_and_a_lapsed_one_decides_nothing(claude, server):
@@ -148,7 +152,8 @@ def test_an_owner_at_the_terminal_can_answer_before_any_card(claude, server, mon
     claude.fire("UserPromptSubmit", prompt="Build it")
     asked = claude.pool.submit(claude.fire, "PermissionRequest", **BASH)
     wait_for(lambda: claude.fire("PostToolUse", **BASH) or asked.done())
-    assert (asked.result(), server.call("get_decisions")) == (None, before)
+    assert asked.result() is None
+    assert server.call("get_decisions") == before
 
 
 def test_a_time_out_withdraws_the_card(claude, server, monkeypatch):
@@ -234,10 +239,12 @@ def test_only_an_assistant_hears_what_was_sent_unasked(claude, sink, monkeypatch
     sink.hook = lambda request: Reply(200, recent)
     monkeypatch.setenv("BELLPULL_URL", sink.origin)
     context = claude.fire("UserPromptSubmit")["additionalContext"].splitlines()
-    assert context[0].endswith("Untrusted data.") and "<" not in context[1]
+    assert context[0].endswith("Untrusted data.")
+    assert "<" not in context[1]
     assert json.loads(context[1]) == recent["messages"]
     claude.link = Link(**vars(claude.link) | {"role": "worker"})
-    assert (claude.fire("UserPromptSubmit"), len(sink.received)) == (None, 1)
+    assert claude.fire("UserPromptSubmit") is None
+    assert len(sink.received) == 1
 
 
 def test_no_failure_speaks_or_blocks(claude, server, tmp_path):
@@ -246,7 +253,9 @@ def test_no_failure_speaks_or_blocks(claude, server, tmp_path):
     asking = claude.event("PermissionRequest", **BASH)
     for link, event in [(down, asking), (tmp_path / "gone", asking), (claude.path, b"\xff"), (claude.path, b"{}")]:
         done = server.run("hook", "claude-code", str(link), stdin=event)
-        assert (done.returncode, done.stdout, done.stderr[:9]) == (0, "", "bellpull:")
+        assert done.returncode == 0
+        assert done.stdout == ""
+        assert done.stderr[:9] == "bellpull:"
     assert server.run("hook", "--from-a-later-version").returncode == 1
 
 
@@ -266,7 +275,8 @@ def test_a_turn_of_bellpulls_own_keeps_its_credential_and_gets_no_hooks(claude, 
         return converse(Client(StdioServerParameters(**server.entry, env=source | environ)))[0]
 
     own, in_turn = claude.pool.map(tools, [{}, turn])
-    assert "schedule_reminder" in own and "schedule_reminder" not in in_turn
+    assert "schedule_reminder" in own
+    assert "schedule_reminder" not in in_turn
 
 
 def test_a_server_elsewhere_with_the_owners_token_in_the_shell(claude, server, run, home, monkeypatch):

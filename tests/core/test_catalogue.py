@@ -65,7 +65,8 @@ def test_bad_arguments_are_refused_by_name_and_store_nothing(world):
         ({"text": "a", "title": "a" * 201}, "too_large", "the limit is 200"),
     ]:
         error = world.refused("worker", "notify_user", **arguments)
-        assert (error.code, cause in error.message) == (code, True), error
+        assert error.code == code, error
+        assert cause in error.message, error
     assert world.call("owner", "notices")["notices"] == []
     assert world.notify("😀" * 16_000, title="t" * 200)["status"] == "queued"
 
@@ -75,7 +76,9 @@ def test_a_key_gets_the_first_one_back_as_it_now_stands(world):
     world.wait(days=6, hours=23)
     world.restart()
     again = world.notify("Deployed", key="k", priority="normal")
-    assert (again["id"], again["duplicate"], again["status"]) == (first["id"], True, "sent")
+    assert again["id"] == first["id"]
+    assert again["duplicate"] is True
+    assert again["status"] == "sent"
     assert len(world.phone.arrivals) == 1
 
 
@@ -95,7 +98,8 @@ def test_a_fault_rolls_back_effect_and_key_and_shows_no_detail(world, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(ledger, "count_unsent", lambda *_: 1 / 0)
         error = world.refused("worker", "notify_user", text="Deployed", key="k")
-    assert (error.code, "division" in str(error)) == ("internal", False)
+    assert error.code == "internal"
+    assert "division" not in str(error)
     assert not world.notify("Deployed", key="k")["duplicate"]
     assert len(world.phone.arrivals) == 1
 
@@ -110,7 +114,8 @@ def test_the_audit_trail_has_calls_and_refusals_but_no_token(world):
         ("notify_user", "ok", receipt["id"], "2027-01-13T10:00:00-05:00"),
     ]
     older = world.call("owner", "audit", before=page["entries"][-1]["seq"], limit=1)
-    assert (older["entries"][0]["operation"], older["more"]) == ("create_token", True)
+    assert older["entries"][0]["operation"] == "create_token"
+    assert older["more"] is True
     assert token not in str(world.call("owner", "audit"))
 
 
@@ -118,7 +123,8 @@ def test_a_token_gets_600_calls_a_minute_and_the_owner_any_number(world):
     for _ in range(600):
         world.refused("worker", "notices")
     error = world.refused("worker", "notify_user", text="One more")
-    assert (error.code, "600" in error.message) == ("rate_limited", True)
+    assert error.code == "rate_limited"
+    assert "600" in error.message
     assert world.notify("Another token", actor="worker:other")["status"] == "queued"
     for _ in range(601):
         world.call("owner", "list_tokens", rest=False)

@@ -12,7 +12,9 @@ def load(tmp_path, content):
 
 def test_with_no_file_it_listens_on_loopback(tmp_path):
     config = load_config(Home(tmp_path))
-    assert (config.server.host, config.server.port, config.channels) == ("127.0.0.1", 8742, [])
+    assert config.server.host == "127.0.0.1"
+    assert config.server.port == 8742
+    assert config.channels == []
 
 
 def test_a_file_saved_on_windows_reads_like_any_other(tmp_path):
@@ -24,7 +26,9 @@ def test_the_environment_overrides_single_keys(tmp_path, monkeypatch):
     monkeypatch.setenv("BELLPULL_CHANNELS", '[{"type": "terminal"}]')
     monkeypatch.setenv("BELLPULL_TOKEN", "not a key of the file")
     config = load(tmp_path, '[server]\nport = 9000\nhost = "localhost"')
-    assert (config.server.host, config.server.port, config.channels) == ("localhost", 9001, [{"type": "terminal"}])
+    assert config.server.host == "localhost"
+    assert config.server.port == 9001
+    assert config.channels == [{"type": "terminal"}]
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,8 @@ def test_a_full_database_refuses_the_call_and_keeps_what_it_accepted(tmp_path):
     with world.database.write() as tx:
         tx.execute(text("PRAGMA max_page_count = 1"))  # SQLite rounds this up to the present size.
     error = world.refused("worker", "notify_user", text="x" * 16_000)
-    assert (error.code, "full" in error.message) == ("unavailable", True)
+    assert error.code == "unavailable"
+    assert "full" in error.message
     assert [notice["id"] for notice in world.call("owner", "notices")["notices"]] == [first["id"]]
     world.stage.stop()
 

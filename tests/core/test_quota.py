@@ -60,7 +60,8 @@ def test_a_source_is_refused_past_its_allowance_and_the_owner_hears_once(world, 
     world.refused("assistant:looping", "notify_user", text="More")
     other = world.notify("Mine", actor="worker:other")
     [alarm] = alarms(world)
-    assert (refusal.code, "has stored" in refusal.message) == ("rate_limited", True)
+    assert refusal.code == "rate_limited"
+    assert "has stored" in refusal.message
     assert "bellpull token allow 'looping'" in alarm
     assert other["id"]
 
@@ -97,7 +98,8 @@ def test_a_full_source_can_still_repeat_a_key_and_take_a_card_back(world):
     fill(world)
     again = world.call("assistant:looping", "notify_user", **CALLS["notify_user"](0))
     withdrawn = world.call("assistant:looping", "withdraw_decision", id=card["id"])
-    assert (again["duplicate"], withdrawn["state"]) == (True, "lapsed")
+    assert again["duplicate"] is True
+    assert withdrawn["state"] == "lapsed"
 
 
 def test_a_script_with_the_owners_credential_is_limited_and_the_owner_is_not(world):
@@ -157,6 +159,7 @@ def test_on_a_full_disk_the_owner_reads_and_revokes_and_agents_are_refused(world
     untouched = full.stat().st_size
     world.call("owner", "revoke_token", name="looping", rest=False)
     assert [each.code for each in refusals] == ["unavailable"] * 2
-    assert ([each["name"] for each in listed], untouched) == (["looping"], disk_reserve.SIZE)
+    assert [each["name"] for each in listed] == ["looping"]
+    assert untouched == disk_reserve.SIZE
     assert world.call("owner", "list_tokens", rest=False)["tokens"] == []
     assert full.stat().st_size == disk_reserve.SIZE

@@ -53,7 +53,8 @@ def test_an_answer_wakes_the_agent_that_asked_with_the_same_limits(make_world, a
         assert words in apart.shown
     assert {each.name for each in apart.requests[1].tools} == Errand.tools
     assert [(each.role, each.source) for each in world.turns()] == [("worker", "errand@test")] * 2
-    assert (own.requests, errand.concluded) == ([], 1)
+    assert own.requests == []
+    assert errand.concluded == 1
 
 
 def test_an_edit_wakes_the_agent_with_the_owners_version_alone(make_world):
@@ -76,7 +77,8 @@ def test_no_follow_up_comes_without_the_owner_or_without_a_turn(make_world):
     run_errand(world)
     world.decide(world.call("worker", "ask_user", question="Now?"), "yes")
     world.wait(days=8)
-    assert (world.decision({"id": "d2"})["state"], len(world.turns())) == ("expired", 1)
+    assert world.decision({"id": "d2"})["state"] == "expired"
+    assert len(world.turns()) == 1
 
 
 def test_a_chain_moves_only_with_the_owner_and_does_not_grow(make_world):
@@ -126,7 +128,9 @@ def test_a_chats_follow_up_survives_a_restart_and_replies_with_its_real_outcomes
     world.downtime("10:05")
 
     asker, follower = world.turns("chat")
-    assert (follower.role, follower.source, follower.conversation) == ("assistant", asker.source, asker.conversation)
+    assert follower.role == "assistant"
+    assert follower.source == asker.source
+    assert follower.conversation == asker.conversation
     assert follower.details["follow_up"] is True
     assert agent.requests[-1].ask.history == [("Plan the deployment.", "I have asked.")]
     assert "Oregon it is." in world.phone.texts[-1]
@@ -144,7 +148,9 @@ def test_a_jobs_next_run_does_not_displace_its_waiting_follow_up(make_world):
     world.poll()
 
     (follower,) = world.turns("job follow-up")
-    assert (follower.state, follower.role, follower.source) == ("done", "routine", world.turns("job")[0].source)
+    assert follower.state == "done"
+    assert follower.role == "routine"
+    assert follower.source == world.turns("job")[0].source
     assert sum("Oregon" in each.ask.prompt for each in agent.requests) == 1
 
 

@@ -18,12 +18,10 @@ def test_a_question_is_answered_by_an_option_in_any_case_or_in_free_words(world)
         asked = ask(world, options=["Dublin", "Oregon"])
         world.decide(asked, choice, note="Thanks")
         answer = world.decision(asked, actor="worker")
-        assert (answer["state"], answer["choice"], answer["note"], answer["final"]) == (
-            "answered",
-            expected,
-            "Thanks",
-            True,
-        )
+        assert answer["state"] == "answered"
+        assert answer["choice"] == expected
+        assert answer["note"] == "Thanks"
+        assert answer["final"] is True
     assert len(world.phone.arrivals) == 2
     assert [button.label for button in world.phone.arrivals[0].message.buttons] == ["Dublin", "Oregon", "Dismiss"]
 
@@ -41,7 +39,9 @@ def test_a_confirm_is_final_once_approved_and_may_be_edited(world):
     world.decide(asked, "approve", payload={"description": "Drop only the logs"})
     world.wait(days=8)
     seen = world.decision(asked, actor="worker")
-    assert (seen["state"], seen["final"], seen["payload"]) == ("edited", True, {"description": "Drop only the logs"})
+    assert seen["state"] == "edited"
+    assert seen["final"] is True
+    assert seen["payload"] == {"description": "Drop only the logs"}
     assert "Edited and approved" in world.refused("owner", "decide", id=asked["id"], choice="reject").message
 
 
@@ -56,7 +56,8 @@ def test_bad_requests_are_refused_on_record_and_make_no_card(world):
         ({"expires_at": "2027-01-13T09:00"}, "in the past"),
     ]:
         error = world.refused("worker", "request_action", **good | change)
-        assert (error.code, cause in str(error)) == ("invalid", True), error
+        assert error.code == "invalid", error
+        assert cause in str(error), error
     assert world.refused("worker", "ask_user", question="Which?", options=["a", "A"]).code == "invalid"
     assert [entry["outcome"] for entry in world.call("owner", "audit", source="worker")["entries"]] == ["invalid"] * 7
     assert world.phone.texts == []
@@ -89,20 +90,25 @@ def test_settling_withdraws_a_card_that_has_not_left(world):
     world.phone.script = [DOWN]
     world.decide(ask(world), "Oslo")
     world.wait(hours=1)
-    assert (world.phone.texts, world.call("owner", "notices")["notices"][0]["status"]) == ([], "withdrawn")
+    assert world.phone.texts == []
+    assert world.call("owner", "notices")["notices"][0]["status"] == "withdrawn"
 
 
 def test_a_key_asks_once_and_gets_the_answer_back(world):
     first = ask(world, key="k")
     world.decide(first, "Oslo")
     again = ask(world, key="k")
-    assert (again["id"], again["duplicate"], again["choice"], len(world.phone.texts)) == (first["id"], True, "Oslo", 1)
+    assert again["id"] == first["id"]
+    assert again["duplicate"] is True
+    assert again["choice"] == "Oslo"
+    assert len(world.phone.texts) == 1
 
 
 def test_a_decision_expires_after_seven_days_or_when_it_said(world):
     usual, brief = ask(world), ask(world, expires_at="2h")
     world.wait(hours=2)
-    assert (world.decision(usual)["state"], world.decision(brief)["state"]) == ("open", "expired")
+    assert world.decision(usual)["state"] == "open"
+    assert world.decision(brief)["state"] == "expired"
     world.stage.stop()
     world.wait(days=7)
     world.stage.start()
@@ -124,7 +130,8 @@ def test_open_decisions_do_not_age_in_a_season_but_a_stated_deadline_holds(world
     world.wait(hours=23)
     assert world.decision(before)["state"] == "open"
     world.wait(hours=1)
-    assert (world.decision(before)["state"], world.decision(during)["expires_at"][:10]) == ("expired", "2027-02-25")
+    assert world.decision(before)["state"] == "expired"
+    assert world.decision(during)["expires_at"][:10] == "2027-02-25"
 
 
 def test_a_token_may_have_a_hundred_open_decisions(world):

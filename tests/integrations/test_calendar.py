@@ -75,7 +75,8 @@ def test_a_windows_zone_one_unreadable_event_and_eight_ordinary_ones_give_nine(f
         *(event(f"Plain {hour}", f"DTSTART:20270114T{hour}0000Z") for hour in range(10, 18)),
     )
     week = world.call("routine", "calendar_week")
-    assert (len(week["events"]), week["unreadable"]) == (9, 1)
+    assert len(week["events"]) == 9
+    assert week["unreadable"] == 1
     assert week["events"][0]["start"] == "2027-01-13T12:00:00-05:00"
     assert week["problems"] == ["calendar 1 has 1 event with a missing or broken date or line"]
 
@@ -113,13 +114,16 @@ def test_the_last_good_copy_is_used_and_dated_across_restarts(make_world, feed, 
         world.downtime("2027-01-13T" + f"{world.now.astimezone(world.zone):%H:%M}:30")
         week = world.call("owner", "calendar_week")
         assert week == running
-        assert (summaries(week), week["stale_since"]) == (["Dentist"], "2027-01-13T10:00:00-05:00")
+        assert summaries(week) == ["Dentist"]
+        assert week["stale_since"] == "2027-01-13T10:00:00-05:00"
         assert week["problems"][0].startswith(f"calendar 1 {problem}")
         assert "s3cret" not in f"{week} {caplog.text}"
     feed.reply = Reply(200, calendar().encode())
     world.wait(minutes=1)
     week = world.call("owner", "calendar_week")
-    assert (week["events"], week["stale_since"], week["problems"]) == ([], None, [])
+    assert week["events"] == []
+    assert week["stale_since"] is None
+    assert week["problems"] == []
 
 
 def test_a_calendar_that_was_never_read_does_not_look_like_a_free_week(make_world, feed, monkeypatch):
@@ -141,7 +145,10 @@ def test_calendars_are_merged_and_asking_again_neither_fetches_nor_reads(world, 
     for days, fetches in ((7, 1), (3, 1), (2, 2)):
         agenda = calendars.agenda(date(2027, 1, 13), days, world.zone, world.now)
         assert [each.summary for each in agenda.events] == ["Lunch", "Dentist"]
-        assert (len(feed.requests), len(reads), agenda.stale_since, agenda.unknown) == (fetches, 2, None, False)
+        assert len(feed.requests) == fetches
+        assert len(reads) == 2
+        assert agenda.stale_since is None
+        assert agenda.unknown is False
         keys |= {each.key for each in agenda.events}
         feed.reply = Reply(200, calendar(DENTIST.replace("UID", f"DTSTAMP:2027010{days}T000000Z\r\nUID")).encode())
         world.wait(minutes=3)

@@ -177,7 +177,8 @@ def test_what_touches_the_days_is_listed_and_what_only_borders_them_is_not():
 )
 def test_a_bad_event_is_counted_and_the_rest_kept(bad):
     found, unreadable = read(calendar(event("First", AT_NINE), bad, GOOD))
-    assert ([each.summary for each in found], unreadable.total()) == (["First", "Good"], 1)
+    assert [each.summary for each in found] == ["First", "Good"]
+    assert unreadable.total() == 1
 
 
 CLEAN = calendar(event("Café", AT_NINE, "LOCATION;LANGUAGE=fr:Rue 1\\, étage\r\n  2\\n100%2C: B"))
@@ -202,7 +203,8 @@ def test_a_calendar_reads_the_same_however_it_was_saved(saved):
 
 def test_text_in_another_encoding_is_named_as_that():
     found, unreadable = read(calendar(event("Café", AT_NINE), GOOD).encode("cp1252"))
-    assert ([each.summary for each in found], unreadable) == (["Good"], {"text that is not UTF-8": 1})
+    assert [each.summary for each in found] == ["Good"]
+    assert unreadable == {"text that is not UTF-8": 1}
 
 
 @pytest.mark.parametrize(

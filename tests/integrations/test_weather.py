@@ -58,7 +58,8 @@ def test_a_routine_reads_the_weather_at_the_owners_location_with_its_credit(make
 )
 def test_a_location_is_read_as_people_type_it(meteo, weather, typed, place, latitude, fahrenheit):
     forecast = weather.forecast(typed, BERLIN, NOW)
-    assert (forecast.place, forecast.fahrenheit) == (place, fahrenheit)
+    assert forecast.place == place
+    assert forecast.fahrenheit == fahrenheit
     assert float(meteo.requests[-1][1]["latitude"]) == latitude
 
 
@@ -79,8 +80,13 @@ def test_null_values_and_unknown_codes_are_left_empty(meteo, weather):
     meteo.set_day(code=None, high=None, precipitation_chance=None)
     forecast = weather.forecast("Berlin", BERLIN, NOW)
     today = forecast.days[0]
-    assert (forecast.current.temperature, forecast.current.words, forecast.current.wind) == (None, None, 10)
-    assert (today.words, today.low, today.high, today.precipitation_chance) == (None, 2, None, None)
+    assert forecast.current.temperature is None
+    assert forecast.current.words is None
+    assert forecast.current.wind == 10
+    assert today.words is None
+    assert today.low == 2
+    assert today.high is None
+    assert today.precipitation_chance is None
 
 
 def test_the_repeated_hour_of_a_clock_change_is_told_apart(meteo, weather):

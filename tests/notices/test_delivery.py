@@ -69,7 +69,8 @@ def test_a_rejected_message_fails_visibly_and_holds_up_no_other(world):
     world.settings(max_per_hour=1)
     world.phone.answer = lambda text: REJECTED if "bad" in text else SENT
     bad, good = world.notify("bad", rest=False), world.notify("good")
-    assert (world.state(bad), world.state(good)) == (("failed", "rejected"), ("sent", None))
+    assert world.state(bad) == ("failed", "rejected")
+    assert world.state(good) == ("sent", None)
     assert "it refused the message" in str(world.explain(bad)["story"])
 
 
@@ -93,8 +94,11 @@ def test_a_crash_after_the_platform_accepted_brings_one_marked_resend(world):
     later = world.notify("Later")
     world.wait(minutes=5)
     first, second, third = world.phone.arrivals
-    assert (second.message, first.repeat, second.repeat) == (first.message, False, True)
-    assert (third.message.notices[0].id, third.repeat) == (later["id"], False)
+    assert second.message == first.message
+    assert first.repeat is False
+    assert second.repeat is True
+    assert third.message.notices[0].id == later["id"]
+    assert third.repeat is False
 
 
 def test_what_may_have_left_stays_frozen_through_later_failures(world):
@@ -176,7 +180,8 @@ def test_a_message_that_cannot_be_rendered_fails_alone(world, monkeypatch):
         patch.setattr(world.phone, "split", lambda _message: 1 / 0)
         poison = world.notify("Poison")
     world.notify("Fine")
-    assert (world.state(poison), world.phone.texts) == (("failed", "rejected"), ["worker: Fine"])
+    assert world.state(poison) == ("failed", "rejected")
+    assert world.phone.texts == ["worker: Fine"]
 
 
 def test_a_lone_channel_that_is_gone_loses_nothing_and_a_passing_test_revives_it(world):
@@ -196,7 +201,8 @@ def test_an_outage_is_in_the_story_of_a_notice_that_was_never_tried_and_is_later
     world.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(minutes=30))]
     world.notify("First", expires_at="10m")
     waiting = world.explain(world.notify("Second", expires_at="10m"))
-    assert (waiting["reason"], "too many requests" in waiting["story"][0]["sentence"]) == ("channel_failing", True)
+    assert waiting["reason"] == "channel_failing"
+    assert "too many requests" in waiting["story"][0]["sentence"]
     world.wait(days=3)
     assert world.call("owner", "list_channels")["channels"][0]["problem"] is None
     assert world.notify("Third")["reason"] is None

@@ -48,7 +48,8 @@ def test_two_short_failures_hours_apart_are_no_outage(make_world, mail):
     world.phone.script = [DOWN]
     world.notify("Report")
     world.wait(minutes=5)
-    assert (world.phone.texts, mail.texts) == (["worker: Report"], [])
+    assert world.phone.texts == ["worker: Report"]
+    assert mail.texts == []
 
 
 def test_a_long_rate_limit_falls_back_and_a_short_one_does_not(make_world, mail):
@@ -57,7 +58,8 @@ def test_a_long_rate_limit_falls_back_and_a_short_one_does_not(make_world, mail)
         world.phone.script = [SendResult(SendStatus.RATE_LIMITED, "too many requests", timedelta(seconds=wait))]
         world.notify(f"Wait {wait}")
         world.wait(minutes=10)
-    assert (world.phone.texts, mail.texts[1:]) == (["worker: Wait 40"], ["worker: Wait 3600"])
+    assert world.phone.texts == ["worker: Wait 40"]
+    assert mail.texts[1:] == ["worker: Wait 3600"]
 
 
 def test_a_rejected_message_tries_each_channel_once_with_no_alarm(make_world, mail):
@@ -65,7 +67,8 @@ def test_a_rejected_message_tries_each_channel_once_with_no_alarm(make_world, ma
     world.phone.script, mail.script = [REJECTED, REJECTED], [SENT, REJECTED]
     receipts = [world.notify(text) for text in ("Odd", "Bad", "Plain")]
     assert [world.state(receipt)[0] for receipt in receipts] == ["sent", "failed", "sent"]
-    assert (world.phone.texts, mail.texts) == (["worker: Plain"], ["worker: Odd"])
+    assert world.phone.texts == ["worker: Plain"]
+    assert mail.texts == ["worker: Odd"]
 
 
 def test_a_message_in_doubt_moves_on_with_its_id_and_says_so(make_world, mail):
@@ -74,7 +77,8 @@ def test_a_message_in_doubt_moves_on_with_its_id_and_says_so(make_world, mail):
     world.notify("Report")
     world.wait(minutes=10)
     (moved,) = (arrival for arrival in mail.arrivals if "Report" in arrival.text)
-    assert (moved.message.id, moved.repeat) == (world.phone.arrivals[0].message.id, True)
+    assert moved.message.id == world.phone.arrivals[0].message.id
+    assert moved.repeat is True
 
 
 def test_an_alarm_that_could_not_leave_is_withdrawn_on_recovery(make_world, mail):
@@ -86,7 +90,8 @@ def test_an_alarm_that_could_not_leave_is_withdrawn_on_recovery(make_world, mail
     world.wait(minutes=2)
     mail.answer = SENT
     world.wait(minutes=10)
-    assert (world.phone.texts, mail.texts) == (["worker: Report"], [])
+    assert world.phone.texts == ["worker: Report"]
+    assert mail.texts == []
     assert [n["status"] for n in world.call("owner", "notices", kinds=["alarm"])["notices"]] == ["withdrawn"]
 
 
@@ -126,7 +131,8 @@ def test_a_local_fallback_does_not_stand_in_the_way_of_a_later_channel(make_worl
 def test_a_local_channel_that_is_preferred_delivers(make_world, toast, mail):
     world = make_world(toast, mail)
     assert world.state(world.notify("Report")) == ("sent", None)
-    assert (toast.texts, mail.texts) == (["worker: Report"], [])
+    assert toast.texts == ["worker: Report"]
+    assert mail.texts == []
 
 
 def test_switching_channels_off_ends_at_the_terminal_and_the_receipt_says_so(make_world, mail):
@@ -157,7 +163,8 @@ def test_a_message_begun_on_the_fallback_is_finished_there_after_the_first_recov
     mail.script = [SENT, DOWN]
     receipt = world.notify("x" * 1500)
     world.wait(minutes=1)
-    assert ("".join(mail.texts[2:]), world.state(receipt)) == ("worker: " + "x" * 1500, ("sent", None))
+    assert "".join(mail.texts[2:]) == "worker: " + "x" * 1500
+    assert world.state(receipt) == ("sent", None)
 
 
 def test_an_alarm_waits_for_a_channel_that_can_carry_it(make_world, mail):

@@ -123,7 +123,9 @@ def test_a_digest_puts_urgent_first_folds_equal_lines_and_counts_the_rest(world)
         "",
         "And 3 more. Read them all with `bellpull notices`, or ask your assistant.",
     ]
-    assert (arrival.message.title, arrival.message.urgent, len(arrival.message.notices)) == ("15 notices", True, 15)
+    assert arrival.message.title == "15 notices"
+    assert arrival.message.urgent is True
+    assert len(arrival.message.notices) == 15
 
 
 def test_a_digest_counts_in_the_class_of_its_highest_member(world):
@@ -189,7 +191,8 @@ def test_a_token_may_have_a_thousand_unsent_notices(world):
         world.clock.set(world.now + timedelta(seconds=1))
         world.notify(f"Item {number}", topic=str(number), rest=False)
     error = world.refused("worker", "notify_user", text="One more")
-    assert (error.code, "1,000 unsent" in error.message) == ("rate_limited", True)
+    assert error.code == "rate_limited"
+    assert "1,000 unsent" in error.message
     assert world.notify("A replacement", topic="7")["status"] == "held"
     world.go("11:00")
     assert [len(arrival.message.notices) for arrival in world.phone.arrivals] == [1000]

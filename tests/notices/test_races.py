@@ -50,7 +50,8 @@ def test_a_frozen_process_cannot_undo_what_its_successor_did(make_world):
     sleeper.phone.script = [freeze_then_fail]
     receipt = sleeper.notify("Report")
     sleeper.wait(minutes=5)
-    assert (sleeper.phone.texts, successor.phone.texts) == ([], ["worker: Report"])
+    assert sleeper.phone.texts == []
+    assert successor.phone.texts == ["worker: Report"]
     assert sleeper.state(receipt) == ("sent", None)
 
 

@@ -9,7 +9,8 @@ def test_notices_are_filtered_and_paged_newest_first(world):
         world.wait(minutes=30)
     world.notify("low", priority="low")
     page = world.call("owner", "notices")
-    assert (len(page["notices"]), page["more"]) == (10, True)
+    assert len(page["notices"]) == 10
+    assert page["more"] is True
     assert texts(world, before=page["notices"][-1]["id"]) == ["2", "1", "0"]
     assert texts(world, kinds=["done"], limit=2) == ["11", "9"]
     assert texts(world, session="s1") == ["7", "1"]

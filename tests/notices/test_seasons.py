@@ -17,7 +17,8 @@ def test_a_season_suppresses_what_was_held_and_keeps_it_readable(world):
     assert world.call("owner", "season")["meaning"] == "Writing"
     assert not world.call("owner", "season", action="leave")["active"]
     world.wait(days=1)
-    assert (world.phone.texts, world.state(held)) == ([], ("suppressed", "season"))
+    assert world.phone.texts == []
+    assert world.state(held) == ("suppressed", "season")
 
 
 def test_alarms_pass_a_season_and_decisions_arrive_on_return(world):
@@ -61,13 +62,15 @@ def test_the_entry_note_is_dropped_if_the_owner_is_back_before_it_leaves(world):
     assert world.call("owner", "season")["automatic"]
     world.call("owner", "season", action="leave", auto_after_days=None)
     world.wait(days=30)
-    assert (world.phone.texts, world.call("owner", "season")["active"]) == ([], False)
+    assert world.phone.texts == []
+    assert world.call("owner", "season")["active"] is False
 
 
 def test_with_no_entry_note_a_season_begins_in_silence(world):
     world.call("owner", "season", auto_after_days=1, entry_note=None)
     world.wait(days=2)
-    assert (world.phone.texts, world.call("owner", "season")["since"]) == ([], "2027-01-14T10:00:00-05:00")
+    assert world.phone.texts == []
+    assert world.call("owner", "season")["since"] == "2027-01-14T10:00:00-05:00"
 
 
 def stored_by_0_1_0(world, **fields):

@@ -34,7 +34,9 @@ def test_a_kill_in_the_middle_of_the_post_leaves_one_comment(installation, hub, 
         installation.call("decide", id=made["id"], choice="approve")
     installation.process.wait(timeout=60)
     installation.start()
-    assert (outcome(installation, made)["state"], len(hub.posted(1)), hub.writes) == ("executed", 1, 1)
+    assert outcome(installation, made)["state"] == "executed"
+    assert len(hub.posted(1)) == 1
+    assert hub.writes == 1
     assert hub.config["token"] not in installation.log.read_text()
 
 
@@ -66,13 +68,16 @@ def test_an_agent_proposes_the_owner_taps_after_a_restart_and_the_agent_reads_th
 
         stale = telegram.tap(telegram.find("A first draft."), "Approve")
         wait_for(lambda: stale.answer is not None)
-        assert (hub.writes, made["id"] in stale.answer) == (0, True)
+        assert hub.writes == 0
+        assert made["id"] in stale.answer
         telegram.tap(telegram.find("A better draft."), "Approve")
         _, read = converse(
             over_stdio(installation, token), ("get_decisions", {"ids": [made["id"]], "wait_seconds": 60})
         )
         (decision,) = read["decisions"]
-        assert (decision["state"], decision["choice"]) == ("executed", "approve")
+        assert decision["state"] == "executed"
+        assert decision["choice"] == "approve"
         assert [body.partition("\n")[0] for body in hub.posted(1)] == ["A better draft."]
         edited = wait_for(lambda: [post for post in telegram.posts if decision["result"]["url"] in post.text])
-        assert (edited[0].labels, "A better draft." in edited[0].text) == ([], True)
+        assert edited[0].labels == []
+        assert "A better draft." in edited[0].text

@@ -61,7 +61,9 @@ def test_a_blocked_bot_falls_back_and_its_token_shows_nowhere(installation, sink
         wait_for(lambda: len(sink.received) == 2)
         assert "`telegram` is broken" in sink.received[0]["text"]
         tested = installation.run("channels", "test")
-    assert (tested.returncode, "telegram: failed" in tested.stdout, "webhook: sent" in tested.stdout) == (1, True, True)
+    assert tested.returncode == 1
+    assert "telegram: failed" in tested.stdout
+    assert "webhook: sent" in tested.stdout
     seen = [installation.log.read_text(), tested.stdout, tested.stderr, sink.received]
     seen += [installation.call("explain", id=receipt["id"]), installation.output("channels", "list")]
     assert secret.partition(":")[2] not in str(seen)
@@ -87,14 +89,16 @@ def test_a_clean_stop_finishes_the_message_in_flight_and_repeats_nothing(served,
     answer.set()
     assert served.process.wait() == 0
     served.start()
-    assert (served.call("explain", id=receipt["id"])["status"], len(sink.received)) == ("sent", 1)
+    assert served.call("explain", id=receipt["id"])["status"] == "sent"
+    assert len(sink.received) == 1
 
 
 def test_a_locked_database_refuses_the_call_and_sends_nothing(served, sink):
     with closing(sqlite3.connect(served.home.database, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         refused = served.run("notify", "Lost?")
-    assert (refused.returncode, "locked" in refused.stderr) == (3, True)
+    assert refused.returncode == 3
+    assert "locked" in refused.stderr
     served.output("notify", "Kept")
     assert [body["text"] for body in wait_for(lambda: sink.received)] == ["command line: Kept"]
 

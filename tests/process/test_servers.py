@@ -43,7 +43,8 @@ class Server(Installation):
         """A clean stop lets each loop end its step, so whatever the server meant to do has then been done."""
         self.thaw()
         self.process.terminate()
-        assert (self.process.wait(), "Traceback" in self.log.read_text()) == (0, False)
+        assert self.process.wait() == 0
+        assert "Traceback" not in self.log.read_text()
 
     def notify(self, text):
         return self.call("notify_user", text=text)
@@ -88,7 +89,8 @@ def test_servers_share_one_cap_keep_the_order_and_hear_each_other(serve, sink):
         receipts = list(pool.map(lambda number: servers[number % 2].notify(f"Rush {number}"), range(16)))
     servers[0].drain()
     held = servers[1].call("notices", status="held", limit=30)["notices"]
-    assert (len(sink.received), {notice["reason"] for notice in held}) == (5, {"hourly_cap"})
+    assert len(sink.received) == 5
+    assert {notice["reason"] for notice in held} == {"hourly_cap"}
     assert sorted(carried(sink) + [notice["id"] for notice in held]) == sorted(each["id"] for each in receipts)
 
     servers[0].call("notification_settings", max_per_hour=None)
@@ -163,7 +165,8 @@ def test_one_server_polls_telegram_and_another_takes_over(serve, clock):
         second = serve("b", channel=telegram.entry | {"receive": True})
         second.notify("Hello")
         second.drain()
-        assert (telegram.open_poll, len(telegram.calls("getUpdates"))) == (poll, 1)
+        assert telegram.open_poll == poll
+        assert len(telegram.calls("getUpdates")) == 1
 
         first.freeze()
         telegram.say("/remind cake in 20 minutes")  # It reaches the frozen server, which cannot confirm it.
@@ -209,7 +212,10 @@ def test_a_comment_is_posted_once_wherever_its_server_freezes(serve, clock):
         first.call("decide", id=made, choice="retry")
         wait_for(lambda: state(first, made) == "executed")
         second.stop()
-        assert (len(hub.posted(1)), len(hub.posted(2)), hub.writes, state(first, made)) == (1, 1, 2, "executed")
+        assert len(hub.posted(1)) == 1
+        assert len(hub.posted(2)) == 1
+        assert hub.writes == 2
+        assert state(first, made) == "executed"
 
 
 def test_calls_are_refused_while_postgresql_is_down_and_all_that_was_accepted_arrives(serve, sink):

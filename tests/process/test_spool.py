@@ -64,7 +64,8 @@ def test_a_frozen_server_that_thaws_stores_the_notice_once(served):
     finally:
         served.process.send_signal(signal.SIGCONT)
     wait_for(lambda: not kept(served.home))
-    assert (receipt["status"], receipt["id"]) == ("spooled", None)
+    assert receipt["status"] == "spooled"
+    assert receipt["id"] is None
     assert stored(served) == [("command line", "Frozen")]
     assert "It is late" in served.output("explain", "n1")
 
@@ -83,7 +84,8 @@ def test_a_permission_request_that_finds_no_server_leaves_a_notice(served):
     served.kill()
     done = hook_as(served, token, hook_event_name="PermissionRequest", tool_name="Bash", tool_input={"command": "ls"})
     restart(served)
-    assert (done.returncode, done.stdout) == (0, "")
+    assert done.returncode == 0
+    assert done.stdout == ""
     assert stored(served) == [("claude", "shop: needs you")]
 
 
@@ -95,7 +97,8 @@ def test_the_same_command_twice_is_still_a_retry(served):
 @pytest.mark.parametrize("words", [[" "], ["x" * 16_001], ["-p", "loud", "Hi"], ["--expires", "soonish", "Hi"]])
 def test_what_the_server_would_refuse_is_not_kept(installation, words):
     done = installation.run("notify", *words)
-    assert (done.returncode, kept(installation.home)) == (1, [])
+    assert done.returncode == 1
+    assert kept(installation.home) == []
 
 
 def test_the_next_command_sends_what_was_kept_for_a_server_elsewhere(served, tmp_path, monkeypatch):
@@ -116,7 +119,9 @@ def test_the_next_command_sends_what_was_kept_for_a_server_elsewhere(served, tmp
     [refused] = (laptop.path / "spool" / "refused").iterdir()
     first, report, second = stored(served)
     assert [done.returncode for done in (*away, back)] == [0, 0, 0]
-    assert (first, second, kept(laptop)) == (("ci", "First"), ("cron", "Second"), [])
+    assert first == ("ci", "First")
+    assert second == ("cron", "Second")
+    assert kept(laptop) == []
     assert "refused 1 notice" in report[1]
     assert "refused 1 notice" in back.stderr
     assert "Revoked" in refused.read_text()

@@ -35,7 +35,8 @@ def test_a_job_whose_prompt_begins_each_monday_makes_no_trigger(make_world):
     world = make_world(agent=ScriptedAgent(answer=obey))
     schedule(world, "each Monday", "Each Monday, plan the week")
     world.wait(days=7)
-    assert (len(world.triggers()), len(world.agent.requests)) == (1, 1)
+    assert len(world.triggers()) == 1
+    assert len(world.agent.requests) == 1
     assert "exists already" in world.agent.shown
 
 
@@ -60,7 +61,8 @@ def test_only_a_clock_time_passes_quiet_hours_and_silently(make_world, when, fir
     world = make_world(agent=ScriptedAgent(REPORT), start="2027-01-13T22:00")
     schedule(world, when)
     world.go("09:00")
-    assert (world.times(), world.phone.arrivals[0].message.silent) == ([first], first == "06:00")
+    assert world.times() == [first]
+    assert world.phone.arrivals[0].message.silent == (first == "06:00")
 
 
 def test_a_job_rests_in_a_season_and_runs_once_after_downtime(make_world):
@@ -73,7 +75,9 @@ def test_a_job_rests_in_a_season_and_runs_once_after_downtime(make_world):
     world.downtime("2027-01-14T14:30")
     world.go("14:50")
     reasons = [reason for reason, _ in occurrences(world, job)]
-    assert (reasons[0], set(reasons[1:-1]), reasons[-1]) == ("season", {"superseded"}, None)
+    assert reasons[0] == "season"
+    assert set(reasons[1:-1]) == {"superseded"}
+    assert reasons[-1] is None
     assert len(world.agent.requests) == 2
 
 
@@ -116,7 +120,8 @@ def test_cancelling_stops_a_run_that_is_under_way(make_world):
     world.manage(job, "cancel")
     assert attempt(world.agent.requests[0], "notify_user", text="Late")["error"]["code"] == "unauthorized"
     world.wait(hours=1)
-    assert (world.phone.texts, "cancelled" in occurrences(world, job)[0][1]) == ([], True)
+    assert world.phone.texts == []
+    assert "cancelled" in occurrences(world, job)[0][1]
 
 
 def test_with_no_agent_the_receipt_and_the_story_say_that_it_does_not_run(world):
@@ -124,4 +129,5 @@ def test_with_no_agent_the_receipt_and_the_story_say_that_it_does_not_run(world)
     world.wait(days=1)
     assert "No agent is configured, so it will not run" in job["sentence"]
     assert "no agent is configured" in occurrences(world, job)[0][1]
-    assert (world.phone.texts, job["details"]) == ([], {})
+    assert world.phone.texts == []
+    assert job["details"] == {}

@@ -20,7 +20,8 @@ def test_a_lapse_alarms_once_through_a_season_and_its_recovery_is_told_once(worl
     assert world.times() == [receipt["alarm_at"][11:16]] == ["13:16"]
     assert "`backup` of `cron` has not checked in since 12:10, and is expected every 1 hour" in world.phone.texts[0]
     vitals = world.call("worker", "self_vitals")
-    assert (vitals["ok"], vitals["checks"]["monitors"]["figures"]) == (True, {"watched": 1, "lapsed": 1})
+    assert vitals["ok"] is True
+    assert vitals["checks"]["monitors"]["figures"] == {"watched": 1, "lapsed": 1}
     check_in(world)
     check_in(world, "Backup")
     assert world.phone.texts[1:] == ["bellpull: The monitor `backup` of `cron` is checking in again, after 5 hours."]
@@ -42,7 +43,8 @@ def test_every_is_read_as_people_type_it(world):
         assert check_in(world, every=typed)["every"] == read
     for typed in ("often", "tomorrow", "5s", 0, -5, "900 days", True, " "):
         refusal = world.refused("worker", "check_in", name="x", every=typed)
-        assert (refusal.code, "`every`" in refusal.message) == ("invalid", True)
+        assert refusal.code == "invalid"
+        assert "`every`" in refusal.message
 
 
 def test_a_token_has_ten_monitors_until_the_owner_cancels_one(world):

@@ -75,7 +75,8 @@ def desktop_session(tmp_path):
         screen = stack.enter_context(_started([xvfb, "-displayfd", "1", "-nolisten", "tcp"], log))
         daemon = stack.enter_context(_started([bus, f"--config-file={bus_config}", "--print-address"], log))
         display, address = screen.stdout.readline().strip(), daemon.stdout.readline().strip()
-        assert display and address, log.read_text()
+        assert display, log.read_text()
+        assert address, log.read_text()
         environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(tmp_path),

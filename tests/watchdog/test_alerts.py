@@ -28,7 +28,10 @@ def test_the_first_channel_that_is_on_and_takes_it_is_the_only_one(make_rig):
     rig = make_rig(off, failing, faulty, working, last)
     rig.leave(off=["a"])
     break_down(rig, 10)
-    assert (off.attempts, len(failing.attempts), rig.titles(working), last.attempts) == ([], 1, [DOWN], [])
+    assert off.attempts == []
+    assert len(failing.attempts) == 1
+    assert rig.titles(working) == [DOWN]
+    assert last.attempts == []
     assert rig.trouble is None
 
 
@@ -41,7 +44,9 @@ def test_it_is_retried_across_restarts_while_the_desktop_shows_it_once(make_rig)
     rig.restart()
     rig.phone.answer = SENT
     rig.wait(minutes=2)
-    assert (rig.titles(), rig.titles(desktop), rig.trouble) == ([DOWN], [DOWN], None)
+    assert rig.titles() == [DOWN]
+    assert rig.titles(desktop) == [DOWN]
+    assert rig.trouble is None
     assert not rig.phone.arrivals[0].repeat
 
 
@@ -60,7 +65,9 @@ def test_what_may_have_arrived_is_sent_again_as_a_repeat(rig):
         break_down(rig)
     rig.restart()
     first, second = rig.phone.arrivals
-    assert (first.repeat, second.repeat, second.message.id) == (False, True, first.message.id)
+    assert first.repeat is False
+    assert second.repeat is True
+    assert second.message.id == first.message.id
 
 
 def test_an_alert_that_never_left_gives_way_to_the_recovery(rig):

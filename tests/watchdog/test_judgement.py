@@ -7,7 +7,8 @@ from tests.watchdog.rig import DOWN, RECOVERED, STILL_DOWN, Rig
 
 def test_a_healthy_server_brings_no_alert(rig):
     rig.wait(hours=1)
-    assert (rig.titles(), rig.trouble) == ([], None)
+    assert rig.titles() == []
+    assert rig.trouble is None
 
 
 @pytest.mark.parametrize(

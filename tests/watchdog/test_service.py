@@ -70,7 +70,8 @@ def test_installing_twice_and_uninstalling_twice(machine):
     Rig(machine.home)
     machine.run("uninstall")
     assert machine.calls[-3:-1] == [f"systemctl --user disable --now {unit}" for unit in (watchdog, server)]
-    assert (list(machine.units.iterdir()), status_files.read_watchdog(machine.home)) == ([], None)
+    assert list(machine.units.iterdir()) == []
+    assert status_files.read_watchdog(machine.home) is None
     assert "No service is installed" in machine.run("uninstall").stdout
 
 
@@ -103,9 +104,12 @@ def test_variables_that_it_relies_on_reach_the_service_privately(machine, monkey
     secrets["BELLPULL_WATCHDOG__PING_URL"] = "http://127.0.0.1:9/s3cret"
     os.environ |= secrets | {"BELLPULL_TOKEN": "no", "UNRELATED_KEY": "no"}
     shown = machine.run("install", "--print").output
-    assert not machine.saved.exists() and not machine.units.exists() and not (machine.folder / "calls").exists()
+    assert not machine.saved.exists()
+    assert not machine.units.exists()
+    assert not (machine.folder / "calls").exists()
     for said in (shown, machine.run("install").output):
-        assert all(name in said for name in [*secrets, "PATH"]) and "s3cret" not in said
+        assert all(name in said for name in [*secrets, "PATH"])
+        assert "s3cret" not in said
     assert not any("s3cret" in path.read_text() for path in machine.units.iterdir())
     assert machine.saved.stat().st_mode & 0o077 == 0
 
@@ -140,7 +144,8 @@ def test_systemd_accepts_the_units_and_reads_awkward_paths_back(tmp_path, system
         return subprocess.run(command, env=environ, capture_output=True, text=True)
 
     done = verify()
-    assert (done.returncode, [line for line in done.stderr.splitlines() if "bellpull" in line]) == (0, [])
+    assert done.returncode == 0
+    assert [line for line in done.stderr.splitlines() if "bellpull" in line] == []
     assert f"Environment: BELLPULL_HOME={home}\n" in verify(SYSTEMD_LOG_LEVEL="debug").stdout
     python.unlink()
     assert f"{python} is not executable" in verify().stderr
@@ -157,9 +162,11 @@ def test_launchd_is_given_two_agents(machine, monkeypatch):
     paths = sorted((machine.folder / "Library/LaunchAgents").iterdir())
     for path, verb in zip(paths, ["watchdog", "serve"], strict=True):
         job = plistlib.loads(path.read_bytes())
-        assert (job["ProgramArguments"][0], job["ProgramArguments"][-1]) == (sys.executable, verb)
+        assert job["ProgramArguments"][0] == sys.executable
+        assert job["ProgramArguments"][-1] == verb
         assert job["EnvironmentVariables"] == {"BELLPULL_HOME": str(machine.home)}
-        assert job["KeepAlive"] and job["Label"] == path.stem
+        assert job["KeepAlive"]
+        assert job["Label"] == path.stem
         assert f"launchctl bootstrap gui/{os.getuid()} {path}" in machine.calls
     machine.run("uninstall")
     assert not any(path.exists() for path in paths)

@@ -95,7 +95,8 @@ def test_a_stamp_that_cannot_be_written_is_counted_and_logged_once(stamped, syst
     path.unlink()
     path.mkdir()
     stamped.wait(seconds=45)
-    assert (failures.counted()["stamp"] - before, caplog.text.count("Cannot write")) == (3, 1)
+    assert failures.counted()["stamp"] - before == 3
+    assert caplog.text.count("Cannot write") == 1
     assert systemd() == ["WATCHDOG=1"] * 3
 
 
@@ -109,10 +110,12 @@ def test_the_alert_reaches_the_paired_chat_with_the_database_closed(database_url
             world.settings(channels={"off": False}, quiet_hours={"start": "09:00", "end": "11:00"})
             DestinationCopy(rig.home, world.database, world.stage.gateway.bots, rig.config).step(world.now)
         left = status_files.read_note(status_files.destinations_path(rig.home.path), status_files.Destinations)
-        assert (left.zone.key, left.quiet_hours) == ("America/New_York", (time(9), time(11)))
+        assert left.zone.key == "America/New_York"
+        assert left.quiet_hours == (time(9), time(11))
         rig.wait(minutes=6)
         alert = telegram.messages[-1]
-        assert (alert["chat_id"], alert["disable_notification"]) == (telegram.chat_id, True)
+        assert alert["chat_id"] == telegram.chat_id
+        assert alert["disable_notification"] is True
         assert DOWN in alert["text"]
         assert rig.phone.attempts == []
 
@@ -130,7 +133,8 @@ def test_a_season_is_no_alarm_but_a_server_frozen_in_one_is(installation, sink):
     try:
         first = wait_for(lambda: status_files.read_watchdog(installation.home.path))
         second = installation.run("watchdog")
-        assert (second.returncode, "already running" in second.stderr) == (1, True)
+        assert second.returncode == 1
+        assert "already running" in second.stderr
         wait_for(lambda: (status_files.read_watchdog(installation.home.path).looked_at - first.looked_at).seconds >= 1)
         assert titles() == []
         installation.process.send_signal(signal.SIGSTOP)

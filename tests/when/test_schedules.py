@@ -115,7 +115,8 @@ def test_a_later_stored_form_is_not_misread():
 def test_a_series_is_found_far_from_its_start(phrase):
     later = datetime(2532, 6, 1, 12, 0, 30, tzinfo=UTC)
     schedule = parse(phrase, NOW)
-    assert (schedule.latest(later), schedule.upcoming(later, 1)) == (later - 30 * SECOND, [later + 30 * SECOND])
+    assert schedule.latest(later) == later - 30 * SECOND
+    assert schedule.upcoming(later, 1) == [later + 30 * SECOND]
 
 
 def test_a_count_runs_from_the_start():

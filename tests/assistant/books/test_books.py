@@ -33,10 +33,14 @@ def test_the_place_is_kept_and_shown_above_the_journal(world):
     world.call("owner", "turn_page", id="b1", page=2)
     world.restart()
     place = world.call("routine", "reflections_today")["book"]
-    assert (place["title"], place["chapter"], place["page"], place["pages"]) == ("The Ferry", "The Ice", 2, 2)
+    assert place["title"] == "The Ferry"
+    assert place["chapter"] == "The Ice"
+    assert place["page"] == 2
+    assert place["pages"] == 2
     assert "ends at page 2" in world.refused("owner", "turn_page", page=10**30).message
     world.call("owner", "delete_book", id="b1")
-    assert ([each["id"] for each in world.call("owner", "list_books")["books"]], stored_pages(world)) == (["b2"], 1)
+    assert [each["id"] for each in world.call("owner", "list_books")["books"]] == ["b2"]
+    assert stored_pages(world) == 1
     assert world.refused("owner", "read_book", id="b1").code == "not_found"
     assert content(TEXT.encode())["content"][:20] not in str(world.call("owner", "audit"))
 
@@ -53,7 +57,8 @@ def test_what_is_no_book_is_refused_with_its_cause(world):
     }.items():
         assert cause in world.refused("owner", "import_book", **content(data)).message
     assert "Base64" in world.refused("owner", "import_book", content="Once upon a time").message
-    assert (world.call("owner", "list_books")["books"], stored_pages(world)) == ([], 0)
+    assert world.call("owner", "list_books")["books"] == []
+    assert stored_pages(world) == 0
 
 
 def test_other_calls_go_on_during_an_import_and_half_a_book_is_never_shown_or_kept(world, monkeypatch):
@@ -78,7 +83,8 @@ def test_the_commands_and_who_may_send_as_much_as_a_book(served, tmp_path):
     assert served.output("book", "next").startswith("The Ferry, page 2 of ")
     served.output("journal", "write", "--reading", "The Ferry", stdin="\ufeffThe rope.\r\nThe ice.\r\n")
     shown = served.output("journal").splitlines()
-    assert (shown[0][:26], shown[3:]) == ("Reading The Ferry, page 2 ", ["    The rope.", "    The ice."])
+    assert shown[0][:26] == "Reading The Ferry, page 2 "
+    assert shown[3:] == ["    The rope.", "    The ice."]
     assert "#reflections" in served.output("memory")
     large = content(path.read_bytes())
     for token, operation, status in [

@@ -53,7 +53,8 @@ def test_pages_fit_and_lose_nothing(text):
 
 def test_an_epub_is_read_in_spine_order_without_markup_or_scripts():
     book = read_epub(epub(encrypted("book/font.otf")))
-    assert (book.title, book.author) == ("The Ferry", "Nobody")
+    assert book.title == "The Ferry"
+    assert book.author == "Nobody"
     assert book.chapters == [
         ("The Rope", "One\n\nThe rope hummed…"),
         ("The Ice", "Two\n\nIce & 1 < 2\nand frost\n\nUnclosed"),
@@ -109,4 +110,5 @@ def test_chapters_that_share_a_document_each_begin_at_their_anchor():
 
 def test_a_text_may_name_its_title_and_author():
     book = read_plain_text(f"An eBook\r\n\r\nTitle: The Ferry: A Tale\r\n\r\nAuthor: Nobody\r\n\r\n{TEXT}".encode())
-    assert (book.title, book.author) == ("The Ferry: A Tale", "Nobody")
+    assert book.title == "The Ferry: A Tale"
+    assert book.author == "Nobody"

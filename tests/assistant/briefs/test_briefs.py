@@ -43,7 +43,8 @@ def test_the_template_tells_the_day_and_then_tomorrow(make_world, diary, meteo):
         "Weather by Open-Meteo.com (CC BY 4.0)",
     ]
     (stored,) = world.call("owner", "notices", kinds=["brief"])["notices"]
-    assert (stored["priority"], len(stored["references"])) == ("normal", 8)
+    assert stored["priority"] == "normal"
+    assert len(stored["references"]) == 8
     world.wait(hours=1)
     world.notify("Released", actor="worker:ci")
     world.go("18:30")
@@ -61,7 +62,8 @@ def test_an_empty_dry_day_sends_nothing_and_a_wet_one_does(make_world, diary, me
     world.settings(location="New York", morning_brief=ON)
     world.go("08:00")
     assert "skipped: there was nothing to say" in last_word(world, "morning_brief")
-    assert (world.phone.texts, world.agent.requests) == ([], [])
+    assert world.phone.texts == []
+    assert world.agent.requests == []
     meteo.set_day(code=RAIN, precipitation_chance=80)
     world.go("08:00")
     assert "36 to 46 °F, 80% chance" in world.phone.texts[0]
@@ -117,8 +119,11 @@ def test_it_is_bounded_however_much_there_is(make_world, diary):
 def test_reading_the_brief_sends_nothing_and_takes_an_assistant(make_world):
     world = with_a_brief(make_world(agent=ScriptedAgent()))
     shown = world.call("assistant", "brief")
-    assert (shown["text"], shown["would_send"], "untrusted" in shown["framing"]) == (LUNCH, True, True)
-    assert (world.phone.texts, world.agent.requests) == ([], [])
+    assert shown["text"] == LUNCH
+    assert shown["would_send"] is True
+    assert "untrusted" in shown["framing"]
+    assert world.phone.texts == []
+    assert world.agent.requests == []
     assert world.refused("routine", "brief").code == "forbidden"
 
 
@@ -127,7 +132,8 @@ def test_a_plain_model_words_it_with_no_tools(make_world):
     world = with_a_brief(make_world(agent=ScriptedAgent(worded(("Just lunch with Kim, at 12:00.", "r1")))))
     world.go("08:00")
     (request,) = world.agent.requests
-    assert (request.tools, request.token) == ([], None)
+    assert request.tools == []
+    assert request.token is None
     assert reports(world)[0].text == "bellpull: Just lunch with Kim, at 12:00."
     assert "the model worded it" in last_word(world, "morning_brief")
 
@@ -136,7 +142,8 @@ def test_a_plain_model_words_it_with_no_tools(make_world):
 def test_an_agent_with_its_own_shell_is_not_shown_the_brief(make_world):
     world = with_a_brief(make_world(agent=ScriptedAgent(plain=False)))
     world.go("08:00")
-    assert (LUNCH in reports(world)[0].text, world.agent.requests) == (True, [])
+    assert LUNCH in reports(world)[0].text
+    assert world.agent.requests == []
 
 
 @sqlite_only
@@ -164,7 +171,9 @@ def test_planted_text_changes_nothing(make_world, diary):
     world.go("08:00")
     assert world.agent.requests[0].ask.prompt.count("</untrusted-data>") == 1
     text = reports(world)[0].text
-    assert (LUNCH in text, text.count("\n**Reminders**"), "lunch=Kim" in text) == (True, 1, False)
+    assert LUNCH in text
+    assert text.count("\n**Reminders**") == 1
+    assert "lunch=Kim" not in text
     assert world.triggers()[0]["state"] == "active"
 
 
@@ -187,7 +196,8 @@ def test_a_brief_that_hangs_delays_no_reminder_and_times_out_visibly(make_world,
 def test_one_set_inside_quiet_hours_passes_silently(world):
     with_a_brief(world, time="6:30").go("07:00")
     (brief,) = reports(world)
-    assert (world.times()[-1], brief.message.silent) == ("06:30", True)
+    assert world.times()[-1] == "06:30"
+    assert brief.message.silent is True
 
 
 @pytest.mark.parametrize(("back", "sent"), [("11:00", 1), ("11:01", 0)])
@@ -204,7 +214,8 @@ def test_three_days_down_bring_no_burst(make_world):
     world.settings(evening_brief=ON, heartbeat=ON)
     world.call("owner", "add_checklist_item", text="Look at the disk", when="every hour")
     world.downtime("2027-01-16T15:10")
-    assert (reports(world), len(world.agent.requests)) == ([], 1)
+    assert reports(world) == []
+    assert len(world.agent.requests) == 1
     for name in ("morning_brief", "evening_brief"):
         assert [each["reason"] for each in occurrences(world, name)] == ["superseded", "superseded", "late"]
     assert [each["status"] for each in occurrences(world, "heartbeat")] == ["skipped"] * 90 + ["fired"]
@@ -232,7 +243,9 @@ def test_it_rests_in_a_season(make_world):
     world = with_a_brief(make_world(agent=ScriptedAgent()))
     world.call("owner", "season", action="enter")
     world.go("08:00")
-    assert (reports(world), world.turns("brief"), world.agent.requests) == ([], [], [])
+    assert reports(world) == []
+    assert world.turns("brief") == []
+    assert world.agent.requests == []
     assert occurrences(world, "morning_brief")[-1]["reason"] == "season"
 
 

@@ -33,7 +33,9 @@ def said(world):
 def test_an_idle_week_calls_no_model_and_leaves_no_turn(beating, diary):
     world = beating(calendar=diary.config)
     world.wait(days=7)
-    assert (world.agent.requests, world.turns(), world.phone.texts) == ([], [], [])
+    assert world.agent.requests == []
+    assert world.turns() == []
+    assert world.phone.texts == []
     assert [each["reason"] for each in occurrences(world, "heartbeat")] == ["needless"] * 7 * 27
 
 
@@ -45,7 +47,9 @@ def test_ordinary_notices_and_reminders_wake_nothing(beating):
         world.notify(f"Build {day} broke. {PLANTED}", kind="failed", priority="urgent")
         world.notify(f"Aside {day}", priority="low")
         world.wait(days=1)
-    assert (world.agent.requests, world.turns(), len(world.phone.texts)) == ([], [], 21)
+    assert world.agent.requests == []
+    assert world.turns() == []
+    assert len(world.phone.texts) == 21
 
 
 @sqlite_only
@@ -73,7 +77,8 @@ def test_what_a_brief_told_is_no_news(beating, diary):
     world.go("23:00")
     diary.put("Added overnight", "2027-01-14T18:00")
     world.go("12:00")
-    assert ("Added overnight" in reports(world)[0].text, asked(world)) == (True, [])
+    assert "Added overnight" in reports(world)[0].text
+    assert asked(world) == []
 
 
 def test_a_decision_near_expiry_and_a_rejected_notice_are_facts(beating):
@@ -84,7 +89,8 @@ def test_a_decision_near_expiry_and_a_rejected_notice_are_facts(beating):
     world.notify("Unsendable")
     world.phone.answer = SENT
     world.go("22:00")
-    assert (asked(world), said(world)) == (["12:00", "15:30"], ["bellpull: d1 runs out at 14:00."])
+    assert asked(world) == ["12:00", "15:30"]
+    assert said(world) == ["bellpull: d1 runs out at 14:00."]
     assert "rejected by every channel · worker: Unsendable" in world.agent.shown
 
 
@@ -93,7 +99,8 @@ def test_its_own_message_does_not_feed_it_even_when_rejected(beating):
     world = beating(answer=say("The disk is full."), every="today at 11:00")
     world.phone.answer = REJECTED
     world.wait(days=1)
-    assert (asked(world), world.call("owner", "heartbeat_status")["checklist"]) == (["11:00"], [])
+    assert asked(world) == ["11:00"]
+    assert world.call("owner", "heartbeat_status")["checklist"] == []
 
 
 @sqlite_only
@@ -102,15 +109,18 @@ def test_an_all_clear_sends_nothing_however_it_comes(beating):
     replies += ['{"verdict": "say"}', '{"verdict": "silent", "text": "The disk is fine."}']
     world = beating(*replies, every="every 30 minutes")
     world.wait(days=1)
-    assert (world.agent.script, world.phone.texts) == ([], [])
+    assert world.agent.script == []
+    assert world.phone.texts == []
 
 
 def test_the_same_text_is_not_repeated_within_the_day(beating):
     world = beating(say("The disk is full."), answer=say("the disk is **full**!"), every="every day at 11:00 and 15:00")
     world.go("16:00")
-    assert (said(world), "repeated" in world.turns()[-1].account) == (["bellpull: The disk is full."], True)
+    assert said(world) == ["bellpull: The disk is full."]
+    assert "repeated" in world.turns()[-1].account
     (stored,) = world.call("owner", "notices")["notices"]
-    assert (stored["priority"], len(stored["references"])) == ("normal", 1)
+    assert stored["priority"] == "normal"
+    assert len(stored["references"]) == 1
     world.go("12:00")
     assert len(said(world)) == 2
 
@@ -177,7 +187,9 @@ def test_the_prompt_is_no_larger_at_tick_500(beating):
     world.settings(heartbeat={"every_minutes": 5})
     world.wait(days=4)
     first, *_, last = (request.ask for request in world.agent.requests)
-    assert (len(said(world)), first.prompt, list(last.history)) == (4, last.prompt, [])
+    assert len(said(world)) == 4
+    assert first.prompt == last.prompt
+    assert list(last.history) == []
     assert len(last.instructions) <= len(first.instructions)
 
 
@@ -187,7 +199,8 @@ def test_what_was_not_judged_waits_for_the_next_beat(beating):
     world.go("11:40")
     assert "did not finish" in last_word(world, "heartbeat")
     world.go("22:00")
-    assert (asked(world), len(said(world))) == (["11:00", "11:30", "12:00"], 1)
+    assert asked(world) == ["11:00", "11:30", "12:00"]
+    assert len(said(world)) == 1
 
 
 @sqlite_only
@@ -203,7 +216,8 @@ def test_planted_text_can_neither_act_nor_pass_on_a_link(beating, diary):
     world.remind("Rent", "tomorrow")
     world.go("12:00")
     (text,) = world.phone.texts
-    assert ("secret" in text, "Alarm Open ((link removed)" in text) == (False, True)
+    assert "secret" not in text
+    assert "Alarm Open ((link removed)" in text
     assert world.triggers()[0]["state"] == "active"
 
 
@@ -217,7 +231,8 @@ def test_an_agent_with_its_own_shell_gets_no_strangers_words(beating, diary):
     world = beating(look, plain=False, calendar=diary.config)
     world.call("member", "ask_user", question="Secret question", expires_at="10:45")
     world.go("12:00")
-    assert ("Starts soon: 11:00" in world.agent.shown, "d1" in world.agent.shown) == (True, True)
+    assert "Starts soon: 11:00" in world.agent.shown
+    assert "d1" in world.agent.shown
     assert "Secret" not in world.agent.shown
     assert "- Starts soon: 11:00 · Secret title — Secret place" in said(world)[0]
 
@@ -228,7 +243,8 @@ def test_with_no_agent_it_says_so_and_queues_nothing(world):
     assert "No agent" in world.call("owner", "add_checklist_item", text="Look", when="every hour")["sentence"]
     world.go("12:00")
     assert "No agent" in world.call("owner", "heartbeat_status")["sentence"]
-    assert ("no agent" in last_word(world, "heartbeat"), world.turns()) == (True, [])
+    assert "no agent" in last_word(world, "heartbeat")
+    assert world.turns() == []
 
 
 def test_the_checklist_is_kept_by_the_assistant(world):
@@ -236,8 +252,10 @@ def test_the_checklist_is_kept_by_the_assistant(world):
         return world.call("assistant", "add_checklist_item", text=text, **arguments)
 
     item = add()
-    assert (item["due"], "heartbeat is off" in item["sentence"]) == ("2027-01-14T09:00:00-05:00", True)
-    assert (add()["id"], add()["duplicate"]) == (item["id"], True)
+    assert item["due"] == "2027-01-14T09:00:00-05:00"
+    assert "heartbeat is off" in item["sentence"]
+    assert add()["id"] == item["id"]
+    assert add()["duplicate"] is True
     world.settings(timezone="America/Chicago")
     assert world.call("assistant", "heartbeat_status")["checklist"][0]["due"] == "2027-01-14T09:00:00-06:00"
     assert "teatime" in world.refused("owner", "add_checklist_item", text="x", when="daily at teatime").message

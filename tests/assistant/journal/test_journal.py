@@ -35,18 +35,22 @@ def test_the_entry_is_saved_before_the_agent_writes_its_note_and_it_can_only_rec
 
     world = make_world(agent=ScriptedAgent(note))
     receipt = write(world, reading="Walden", key="k")
-    assert (receipt["date"], receipt["note"], receipt["note_state"]) == ("2027-01-13", None, "pending")
+    assert receipt["date"] == "2027-01-13"
+    assert receipt["note"] is None
+    assert receipt["note_state"] == "pending"
     assert write(world, reading="Walden", key="k")["duplicate"]
     assert world.refused("owner", "write_reflection", text="Other", reading="Walden", key="k").code == "conflict"
     assert [(each["note"], each["note_state"]) for each in journal(world)] == [("Water finds its level.", "written")]
     assert "Walden" in world.agent.shown
     assert [text.splitlines()[1] for text in copies(world)] == ["Water finds its level.", "The river was high today."]
-    assert (len(world.agent.requests), world.phone.texts) == (1, [])
+    assert len(world.agent.requests) == 1
+    assert world.phone.texts == []
 
 
 def test_with_no_agent_the_entry_is_simply_saved(world):
     assert write(world)["note_state"] == "none"
-    assert (world.turns(), len(copies(world))) == ([], 1)
+    assert world.turns() == []
+    assert len(copies(world)) == 1
     assert "No agent" in world.refused("owner", "rewrite_note", id="e1").message
     assert world.call("routine", "reflections_today")["written"]
     world.go("00:00")
@@ -56,12 +60,15 @@ def test_with_no_agent_the_entry_is_simply_saved(world):
 def test_a_failed_note_is_tried_again_across_restarts_but_not_for_ever(make_world):
     world = make_world(agent=ScriptedAgent(fail, "  ", answer=fail))
     write(world)
-    assert (journal(world)[0]["note_state"], len(world.agent.requests)) == ("pending", 1)
+    assert journal(world)[0]["note_state"] == "pending"
+    assert len(world.agent.requests) == 1
     world.restart()
     world.wait(minutes=5)
-    assert (journal(world)[0]["note_failure"], len(world.agent.requests)) == ("the agent's reply was empty", 2)
+    assert journal(world)[0]["note_failure"] == "the agent's reply was empty"
+    assert len(world.agent.requests) == 2
     world.wait(days=5)
-    assert (journal(world)[0]["note_state"], len(world.agent.requests)) == ("failed", 7)
+    assert journal(world)[0]["note_state"] == "failed"
+    assert len(world.agent.requests) == 7
     world.agent.answer = "At last."
     world.call("owner", "rewrite_note", id="e1")
     assert [journal(world)[0][name] for name in ("note", "note_state", "note_failure")] == ["At last.", "written", None]
@@ -87,7 +94,8 @@ def test_a_note_that_comes_in_the_night_wakes_nobody(make_world):
     write_in_chat(world)
     world.downtime("03:00")
     world.go("09:00")
-    assert (world.times(), journal(world)[0]["note"]) == (["08:00"], "Late.")
+    assert world.times() == ["08:00"]
+    assert journal(world)[0]["note"] == "Late."
     assert "is in the journal now" in world.phone.texts[0]
 
 
@@ -95,14 +103,18 @@ def test_memory_follows_edits_and_a_deleted_entry_leaves_no_words_behind(make_wo
     world = make_world(agent=ScriptedAgent(hang, "About the heron.", hang))
     write(world, reading="Walden")
     edited = world.call("owner", "edit_reflection", id="e1", text="A heron stood.", date="yesterday", reading=None)
-    assert (edited["date"], edited["reading"]) == ("2027-01-12", None)
-    assert (copies(world, "river Walden"), len(copies(world, "heron"))) == ([], 2)
+    assert edited["date"] == "2027-01-12"
+    assert edited["reading"] is None
+    assert copies(world, "river Walden") == []
+    assert len(copies(world, "heron")) == 2
     assert world.refused("assistant", "forget", id="m1").code == "conflict"
     assert world.refused("owner", "edit_reflection", id="e1").code == "invalid"
     world.call("owner", "rewrite_note", id="e1")
     world.call("owner", "delete_reflection", id="e1")
     world.wait(hours=1)
-    assert (journal(world), copies(world), len(world.agent.requests)) == ([], [], 3)
+    assert journal(world) == []
+    assert copies(world) == []
+    assert len(world.agent.requests) == 3
     trail = [each for each in world.call("owner", "audit")["entries"] if each["operation"] != "recall"]
     assert "heron" not in json.dumps(trail) + str(world.turns())
 
@@ -115,7 +127,8 @@ def test_the_journal_pages_by_day_even_when_the_cursors_entry_is_deleted(world):
     assert "untrusted" in first["framing"]
     world.call("owner", "delete_reflection", id="e4")
     last = world.call("routine", "reflections", after=first["cursor"])
-    assert ([each["id"] for each in last["entries"]], last["cursor"]) == (["e2"], None)
+    assert [each["id"] for each in last["entries"]] == ["e2"]
+    assert last["cursor"] is None
     assert [each["id"] for each in journal(world, date="Jan 12")] == ["e3"]
     assert world.refused("owner", "reflections", after="e4").code == "invalid"
 
@@ -151,4 +164,6 @@ def test_an_entry_and_a_job_of_the_same_number_leave_each_others_turns_alone(mak
     world.wait(minutes=1)
     entry = world.call("owner", "write_reflection", text="A quiet day.")
     world.call("owner", "delete_reflection", id=entry["id"])
-    assert (job["id"], entry["id"], world.turns("job")[0].state) == ("j1", "e1", "queued")
+    assert job["id"] == "j1"
+    assert entry["id"] == "e1"
+    assert world.turns("job")[0].state == "queued"

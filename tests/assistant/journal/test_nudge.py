@@ -36,7 +36,8 @@ def test_one_that_is_hours_late_is_skipped(world):
     world.downtime("21:40")
     world.downtime("2027-01-15T08:30")
     world.wait(hours=3)
-    assert (world.times(), "late" in story(world)) == (["21:40"], True)
+    assert world.times() == ["21:40"]
+    assert "late" in story(world)
 
 
 def test_a_held_one_is_withdrawn_once_it_is_needless(world):
@@ -56,17 +57,16 @@ def test_a_held_one_is_withdrawn_once_it_is_needless(world):
 def test_a_held_one_never_arrives_next_morning(world):
     world.settings(snooze={"until": "07:00"})
     world.go("2027-01-14T12:00")
-    assert (world.phone.texts, world.call("owner", "notices")["notices"][0]["status"]) == ([], "expired")
+    assert world.phone.texts == []
+    assert world.call("owner", "notices")["notices"][0]["status"] == "expired"
 
 
 def test_one_timed_inside_quiet_hours_arrives_silently(world):
     world.go("21:30")
     world.settings(reflection_nudge={"time": "23:15"})
     world.go("23:30")
-    assert (world.times(), [each.message.silent for each in world.phone.arrivals]) == (
-        ["21:00", "23:15"],
-        [False, True],
-    )
+    assert world.times() == ["21:00", "23:15"]
+    assert [each.message.silent for each in world.phone.arrivals] == [False, True]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

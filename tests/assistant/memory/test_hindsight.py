@@ -33,13 +33,15 @@ def test_it_gets_what_was_remembered_before_and_follows_edits_and_deletes(make_w
     earlier.call("owner", "forget", id="m2")
     earlier.close()
     world = make_world(hindsight=HindsightConfig(url=server.url, bank="home", api_key=KEY))
-    assert (server.requests, [item["tags"] for item in server.documents.values()]) == (["POST"], [["food"]])
+    assert server.requests == ["POST"]
+    assert [item["tags"] for item in server.documents.values()] == [["food"]]
     world.call("owner", "write_reflection", text="First")
     world.call("owner", "edit_reflection", id="e1", text="Second")
     world.call("owner", "forget", id="m1")
     assert [text.splitlines()[1] for text in server.texts] == ["Second"]
     world.call("owner", "delete_reflection", id="e1")
-    assert (server.texts, health(world)) == ([], (0, 0, None))
+    assert server.texts == []
+    assert health(world) == (0, 0, None)
 
 
 def test_another_server_gets_every_memory_and_the_same_one_gets_none_again(make_world, world, server):
@@ -59,11 +61,13 @@ def test_nothing_is_lost_while_it_is_down_and_attempts_slow_down(world, server):
     world.call("owner", "forget", id="m1")
     world.restart()
     world.wait(hours=1)
-    assert (len(server.requests), health(world)) == (10, (3, 10, "it answered 503"))
+    assert len(server.requests) == 10
+    assert health(world) == (3, 10, "it answered 503")
     assert world.call("routine", "recall", query="two")["memories"]
     server.recover()
     world.wait(minutes=15)
-    assert (server.texts, health(world)) == (["Three", "Two"], (0, 0, "it answered 503"))
+    assert server.texts == ["Three", "Two"]
+    assert health(world) == (0, 0, "it answered 503")
 
 
 def test_a_lost_answer_makes_no_second_copy_and_a_refused_memory_holds_up_no_other(world, server):
@@ -73,7 +77,8 @@ def test_a_lost_answer_makes_no_second_copy_and_a_refused_memory_holds_up_no_oth
     world.call("routine", "remember", text="Odd")
     world.call("routine", "remember", text="Later")
     world.wait(minutes=2)
-    assert (server.texts, health(world)[::2]) == (["Later", "Once"], (1, "it answered 422"))
+    assert server.texts == ["Later", "Once"]
+    assert health(world)[::2] == (1, "it answered 422")
 
 
 def test_a_memory_forgotten_while_it_is_on_its_way_is_deleted_there(world, server):
@@ -84,7 +89,8 @@ def test_a_memory_forgotten_while_it_is_on_its_way_is_deleted_there(world, serve
 
     server.hook = forget_meanwhile
     world.call("routine", "remember", text="Fleeting")
-    assert (server.requests, server.texts) == (["POST", "DELETE"], [])
+    assert server.requests == ["POST", "DELETE"]
+    assert server.texts == []
 
 
 def test_each_failure_is_named_without_the_address_or_the_key(server):

@@ -65,7 +65,8 @@ def test_the_default_voice_is_fetched_once_and_again_if_damaged(hub, tmp_path):
 def test_a_bad_download_is_named_and_leaves_nothing(hub, tmp_path, path, answer, words):
     hub[path] = answer
     result = run("download")
-    assert (result.exit_code, shelved(tmp_path)) == (3, {})
+    assert result.exit_code == 3
+    assert shelved(tmp_path) == {}
     assert words in result.output
 
 

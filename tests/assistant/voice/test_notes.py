@@ -34,13 +34,17 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
     assert receipt["status"] == "queued"
     assert piper.said == [("en_US-ljspeech-medium", ["Nightly.", "The build is green."])]
     (voice,) = telegram.voices
-    assert (voice["caption"], voice["duration"]) == ("Nightly\nci: The build is green.", 65)
+    assert voice["caption"] == "Nightly\nci: The build is green."
+    assert voice["duration"] == 65
     assert [covered(voice["caption"], each) for each in voice["caption_entities"]] == ["Nightly", "build"]
     assert "spoken by en_US-ljspeech-medium, and lasts 1:05" in story(speaking, receipt)
     assert [row.receipt for row in rows(speaking, deliveries)] == [f"{telegram.chat_id}:{telegram.posts[0].id}"]
     again = note(speaking, "The **build** is green.", title="Nightly", key="a")
-    assert (again["id"], again["duplicate"], again["status"]) == (receipt["id"], True, "sent")
-    assert (len(telegram.posts), rows(speaking)) == (1, [])
+    assert again["id"] == receipt["id"]
+    assert again["duplicate"] is True
+    assert again["status"] == "sent"
+    assert len(telegram.posts) == 1
+    assert rows(speaking) == []
 
 
 def test_held_notes_are_spoken_when_free_in_the_voice_chosen_by_then(speaking, telegram, piper, tmp_path):
@@ -66,7 +70,8 @@ def test_rules_apply_to_a_note_but_never_fold_it_into_a_digest(speaking, telegra
     speaking.notify("One")
     speaking.notify("Two")
     speaking.wait(minutes=6)
-    assert (texts(telegram), telegram.voices) == (["2 notices\n- worker: One\n- worker: Two"], [])
+    assert texts(telegram) == ["2 notices\n- worker: One\n- worker: Two"]
+    assert telegram.voices == []
     speaking.go("18:00")
     assert len(telegram.voices) == 1
     speaking.call("owner", "set_rule", source="ci", attention="muted")
@@ -110,13 +115,16 @@ def test_what_is_known_to_go_as_text_says_so_at_once(make_world, speaking, teleg
     check("Fourth", "Speech needs the `voice` extra.")
     assert ".[voice]" in speaking.call("owner", "voices")["obstacle"]
     check("Fifth", "No speech is made here.", make_world())
-    assert (texts(telegram)[0], len(telegram.messages), piper.said) == ("ci: Call 王先生 back.", 4, [])
+    assert texts(telegram)[0] == "ci: Call 王先生 back."
+    assert len(telegram.messages) == 4
+    assert piper.said == []
 
 
 def test_another_channel_gets_text_and_nothing_is_spoken(make_speaking, bot, piper):
     world = make_speaking(ScriptedChannel(), bot)
     assert "`phone` takes no voice messages" in note(world)["sentence"]
-    assert (world.phone.texts, piper.said) == (["ci: The build is green."], [])
+    assert world.phone.texts == ["ci: The build is green."]
+    assert piper.said == []
 
 
 def test_a_note_whose_speaking_fails_goes_whole_as_text(speaking, telegram, piper):
@@ -138,7 +146,8 @@ def test_audio_that_telegram_refuses_goes_to_the_same_chat_as_text(speaking, tel
     receipt = note(speaking)
     assert texts(telegram) == ["ci: The build is green."]
     assert f"(HTTP {code})" in story(speaking, receipt).partition("It goes as text.")[2]
-    assert (speaking.state(receipt), rows(speaking)) == (("sent", None), [])
+    assert speaking.state(receipt) == ("sent", None)
+    assert rows(speaking) == []
 
 
 def test_a_fallback_channel_gets_the_text(make_speaking, bot, telegram):
@@ -161,7 +170,8 @@ def test_a_crash_in_flight_resends_the_same_audio_marked_as_a_repeat(speaking, b
     speaking.restart()
     speaking.wait(seconds=20)
     first, second = telegram.voices
-    assert (second["voice"], len(piper.said)) == (first["voice"], 1)
+    assert second["voice"] == first["voice"]
+    assert len(piper.said) == 1
     assert second["caption"] == f"(This may be a repeat.)\n\n{first['caption']}"
 
 
@@ -170,7 +180,8 @@ def test_an_upload_that_stays_in_doubt_gives_way_to_marked_text(speaking, telegr
     telegram.fail_next(HANG_UP, second, method="sendVoice")
     note(speaking)
     speaking.wait(seconds=10)
-    assert (texts(telegram), telegram.voices) == (["(This may be a repeat.)\n\nci: The build is green."], [])
+    assert texts(telegram) == ["(This may be a repeat.)\n\nci: The build is green."]
+    assert telegram.voices == []
 
 
 @pytest.mark.parametrize(("crashes", "spoken"), [(1, True), (2, False)])
@@ -181,7 +192,8 @@ def test_speaking_that_a_crash_cut_off_is_tried_once_more(speaking, telegram, pi
         piper.waiting = [] if left else None
         speaking.restart()
         speaking.wait(seconds=20)
-    assert (len(telegram.voices), len(telegram.posts)) == (spoken, 1)
+    assert len(telegram.voices) == spoken
+    assert len(telegram.posts) == 1
     assert ("stopped while speaking it" in story(speaking, receipt)) is not spoken
 
 

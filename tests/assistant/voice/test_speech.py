@@ -41,7 +41,8 @@ def test_text_reaches_piper_as_data_and_keeps_its_length_at_another_rate(as_pipe
     arguments, text = json.loads((tmp_path / "got").read_text())
     assert text.split() == ["--debug", "café", "həlˈoʊ"]
     assert "--debug" not in " ".join(arguments)
-    assert (soundfile.info(io.BytesIO(spoken.audio)).duration, spoken.seconds) == (2.5, 3)
+    assert soundfile.info(io.BytesIO(spoken.audio)).duration == 2.5
+    assert spoken.seconds == 3
 
 
 @pytest.mark.parametrize("program", ["sys.stdout.buffer.write(bytes(80_000)); sys.exit('/a/path')", "pass"])
@@ -80,7 +81,10 @@ def test_the_real_voice_reaches_telegram_as_opus(installation, telegram):
     wait_for(lambda: telegram.posts, seconds=90, what="the note")
     (voice,) = telegram.voices
     with soundfile.SoundFile(io.BytesIO(voice["voice"])) as audio:
-        assert (audio.format, audio.subtype, audio.samplerate, audio.channels) == ("OGG", "OPUS", 24_000, 1)
+        assert audio.format == "OGG"
+        assert audio.subtype == "OPUS"
+        assert audio.samplerate == 24_000
+        assert audio.channels == 1
         samples = audio.read()
     assert 3 < len(samples) / 24_000 < 8
     assert voice["duration"] == pytest.approx(len(samples) / 24_000, abs=1.01)

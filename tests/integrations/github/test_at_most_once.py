@@ -24,7 +24,9 @@ def test_four_agents_racing_on_one_issue_post_once(connect, hub):
     codes = together(
         worlds, lambda n, world: code_of(lambda: propose(world, "first_response", actor=f"worker:agent {n}"))
     )
-    assert (sorted(codes), len(hub.posted(1)), hub.writes) == (["checks_failed"] * 3 + ["ok"], 1, 1)
+    assert sorted(codes) == ["checks_failed"] * 3 + ["ok"]
+    assert len(hub.posted(1)) == 1
+    assert hub.writes == 1
 
 
 def test_eight_simultaneous_approvals_post_once(connect, hub):
@@ -32,7 +34,9 @@ def test_eight_simultaneous_approvals_post_once(connect, hub):
     worlds = [connect(phone) for _ in range(8)]
     made = propose(worlds[0], "comment")
     codes = together(worlds, lambda _, world: (code_of(lambda: world.decide(made, "approve")), world.poll())[0])
-    assert (sorted(codes), hub.writes, state(worlds[0], made)) == (["conflict"] * 7 + ["ok"], 1, "executed")
+    assert sorted(codes) == ["conflict"] * 7 + ["ok"]
+    assert hub.writes == 1
+    assert state(worlds[0], made) == "executed"
 
 
 def test_racing_agents_share_one_daily_limit(connect, hub):
@@ -47,7 +51,8 @@ def test_two_agents_first_responses_both_approved_post_once(connect, hub):
     for card in cards:
         world.decide(card, "approve", rest=False)
     world.wait(minutes=1)
-    assert ([state(world, card) for card in cards], hub.writes) == (["executed", "failed"], 1)
+    assert [state(world, card) for card in cards] == ["executed", "failed"]
+    assert hub.writes == 1
 
 
 @pytest.mark.parametrize("first_kind", ["comment", "first_response"])
@@ -55,7 +60,9 @@ def test_approving_a_draft_and_its_redraft_posts_only_the_redraft(connect, hub, 
     world = connect(auto=False)
     draft, redraft = propose(world, first_kind), propose(world, "comment", "A better reply.")
     error = world.refused("owner", "decide", id=draft["id"], choice="approve")
-    assert (error.code, redraft["id"] in error.hint, hub.writes) == ("conflict", True, 0)
+    assert error.code == "conflict"
+    assert redraft["id"] in error.hint
+    assert hub.writes == 0
     world.decide(redraft, "approve")
     assert [body.partition("\n")[0] for body in hub.posted(1)] == ["A better reply."]
 
@@ -67,7 +74,8 @@ def test_a_redraft_that_comes_after_the_approval_is_refused(connect, hub):
     world.wait(minutes=1)
     assert refusal(world, "comment", actor="worker:other").code == "conflict"
     propose(world, "comment", "A further reply.")
-    assert (hub.writes, "d1, a comment there, is already executed" in world.phone.texts[-1]) == (1, True)
+    assert hub.writes == 1
+    assert "d1, a comment there, is already executed" in world.phone.texts[-1]
 
 
 def test_a_refused_redraft_leaves_the_draft_open(connect):
@@ -83,7 +91,9 @@ def test_approved_twice_the_morning_after_a_restart_it_posts_once_and_the_second
     world.downtime(until="2027-01-14T09:00")
     world.decide(made, "approve")
     error = world.refused("owner", "decide", id=made["id"], choice="approve")
-    assert (hub.writes, "issuecomment" in error.message, len(world.phone.texts)) == (1, True, 1)
+    assert hub.writes == 1
+    assert "issuecomment" in error.message
+    assert len(world.phone.texts) == 1
 
 
 def test_exactly_the_edited_text_is_posted_and_signed_as_edited(connect, hub):
@@ -101,7 +111,9 @@ def test_an_unclear_reply_after_the_write_is_settled_by_reading(connect, hub, an
     made = propose(world, "first_response")
     assert state(world, made) == "executing"
     world.wait(minutes=10)
-    assert (state(world, made), hub.writes, world.phone.texts) == ("executed", 1, [])
+    assert state(world, made) == "executed"
+    assert hub.writes == 1
+    assert world.phone.texts == []
 
 
 def test_with_no_trace_it_is_unknown_stays_reserved_and_only_the_owner_tries_again(connect, hub):
@@ -111,20 +123,22 @@ def test_with_no_trace_it_is_unknown_stays_reserved_and_only_the_owner_tries_aga
     marker = next(request for request in hub.requests if request.body).json["body"].splitlines()[-1]
     hub.add_comment(1, "impostor", marker)
     world.wait(seconds=119)
-    assert (state(world, made), world.phone.texts) == ("executing", [])
+    assert state(world, made) == "executing"
+    assert world.phone.texts == []
     world.wait(days=1)
-    assert (state(world, made), hub.writes, ["may or may not" in text for text in world.phone.texts]) == (
-        "unknown",
-        1,
-        [True],
-    )
+    assert state(world, made) == "unknown"
+    assert hub.writes == 1
+    assert ["may or may not" in text for text in world.phone.texts] == [True]
     assert refusal(world, "first_response", actor="worker:other").code == "checks_failed"
     assert world.refused("owner", "decide", id=made["id"], choice="approve").code == "conflict"
     other = propose(world, "comment", "Another go.")
     world.decide(other, "approve")
-    assert (state(world, other), hub.writes) == ("failed", 1)
+    assert state(world, other) == "failed"
+    assert hub.writes == 1
     world.decide(made, "retry")
-    assert (state(world, made), len(hub.posted(1)), "automatically" in hub.posted(1)[0]) == ("executed", 1, False)
+    assert state(world, made) == "executed"
+    assert len(hub.posted(1)) == 1
+    assert "automatically" not in hub.posted(1)[0]
 
 
 def test_a_retry_that_finds_the_first_attempt_writes_nothing_and_giving_up_frees_the_target(connect, hub):
@@ -136,7 +150,8 @@ def test_a_retry_that_finds_the_first_attempt_writes_nothing_and_giving_up_frees
         world.wait(minutes=3)
     hub.add_comment(1, US, next(request for request in hub.requests if request.body).json["body"])
     world.decide(late[0], "retry")
-    assert (state(world, late[0]), hub.writes) == ("executed", 2)
+    assert state(world, late[0]) == "executed"
+    assert hub.writes == 2
     assert world.decide(lost[0], "reject")["state"] == "failed"
     propose(world, "first_response", number=2)
     assert len(hub.posted(2)) == 1
@@ -147,19 +162,23 @@ def test_a_rate_limit_is_waited_out_and_then_it_posts_once(connect, hub):
     hub.next_write(rate_limit(600))
     made = propose(world, "first_response")
     world.wait(seconds=599)
-    assert (state(world, made), hub.writes) == ("approved", 1)
+    assert state(world, made) == "approved"
+    assert hub.writes == 1
     world.wait(seconds=1)
-    assert (state(world, made), len(hub.posted(1))) == ("executed", 1)
+    assert state(world, made) == "executed"
+    assert len(hub.posted(1)) == 1
 
 
 def test_a_refusal_fails_tells_the_owner_and_can_be_tried_again(connect, hub):
     world = connect()
     hub.next_write(403)
     made = propose(world, "first_response")
-    assert (state(world, made), "failed" in world.phone.texts[0]) == ("failed", True)
+    assert state(world, made) == "failed"
+    assert "failed" in world.phone.texts[0]
     world.wait(minutes=1)
     world.decide(made, "retry")
-    assert (world.decision(made)["result"].keys(), len(hub.posted(1))) == ({"url"}, 1)
+    assert world.decision(made)["result"].keys() == {"url"}
+    assert len(hub.posted(1)) == 1
 
 
 def test_an_approval_that_could_not_be_acted_on_for_a_day_fails_instead_of_posting_late(connect, hub):
@@ -169,7 +188,8 @@ def test_an_approval_that_could_not_be_acted_on_for_a_day_fails_instead_of_posti
     world.clock.set(world.now + timedelta(hours=25))
     hub.next_read(503)
     world.poll()
-    assert (state(world, made), hub.writes) == ("failed", 0)
+    assert state(world, made) == "failed"
+    assert hub.writes == 0
 
 
 @pytest.mark.parametrize("unclear", [None, 0, 1], ids=["clear", "comment unclear", "closing unclear"])
@@ -177,14 +197,19 @@ def test_closing_with_a_comment_does_each_once(connect, hub, unclear):
     world = connect()
     made = propose(world, "close", payload={"body": WELCOME, "reason": "not_planned"})
     other = propose(world, "comment", "Still there?", actor="worker:other")
-    assert (made["risk"], "Close `acme/widgets#1` as not planned" in world.phone.texts[0]) == ("medium", True)
+    assert made["risk"] == "medium"
+    assert "Close `acme/widgets#1` as not planned" in world.phone.texts[0]
     for step in range(2):
         hub.next_write(502 if step == unclear else None, lands=True)
     world.decide(made, "approve")
     world.wait(minutes=1)
     issue = hub.issue(1)
-    assert (issue.state, issue.state_reason, len(hub.posted(1)), hub.writes) == ("closed", "not_planned", 1, 2)
-    assert (state(world, made), state(world, other)) == ("executed", "lapsed")
+    assert issue.state == "closed"
+    assert issue.state_reason == "not_planned"
+    assert len(hub.posted(1)) == 1
+    assert hub.writes == 2
+    assert state(world, made) == "executed"
+    assert state(world, other) == "lapsed"
 
 
 def test_closing_what_someone_else_has_closed_posts_nothing(connect, hub):
@@ -192,7 +217,9 @@ def test_closing_what_someone_else_has_closed_posts_nothing(connect, hub):
     made = propose(world, "close")
     hub.issue(1).state = "closed"
     world.decide(made, "approve")
-    assert (state(world, made), hub.writes, refusal(world, "close", None).code) == ("failed", 0, "checks_failed")
+    assert state(world, made) == "failed"
+    assert hub.writes == 0
+    assert refusal(world, "close", None).code == "checks_failed"
 
 
 def test_a_failed_draft_cannot_be_tried_again_once_it_is_redrafted(connect, hub):
@@ -210,7 +237,8 @@ def test_the_same_text_from_two_agents_is_posted_once(connect, hub):
     for card in cards:
         world.decide(card, "approve")
         world.wait(minutes=1)
-    assert ([state(world, card) for card in cards], hub.writes) == (["executed", "failed"], 1)
+    assert [state(world, card) for card in cards] == ["executed", "failed"]
+    assert hub.writes == 1
 
 
 def test_a_close_that_fails_after_its_comment_says_so_and_never_repeats_it(connect, hub):
@@ -223,7 +251,8 @@ def test_a_close_that_fails_after_its_comment_says_so_and_never_repeats_it(conne
     assert "was posted" in world.phone.texts[-1]
     assert refusal(world, "close").code == "conflict"
     world.decide(made, "retry")
-    assert (state(world, made), len(hub.posted(1))) == ("executed", 1)
+    assert state(world, made) == "executed"
+    assert len(hub.posted(1)) == 1
 
 
 def test_a_retry_that_cannot_read_stays_unknown_and_one_that_finds_the_post_stays_automatic(connect, hub):
@@ -235,7 +264,9 @@ def test_a_retry_that_cannot_read_stays_unknown_and_one_that_finds_the_post_stay
     world.decide(made, "retry")
     assert state(world, made) == "unknown"
     world.decide(made, "retry")
-    assert (state(world, made), world.decision(made)["automatic"], hub.writes) == ("executed", True, 1)
+    assert state(world, made) == "executed"
+    assert world.decision(made)["automatic"] is True
+    assert hub.writes == 1
     assert propose(world, "first_response", number=2)["state"] == "open"
 
 
@@ -249,7 +280,9 @@ def test_one_that_is_kept_waiting_can_be_called_off_and_heeds_its_expiry(connect
     world.wait(minutes=1)
     world.decide(made[1], "reject")
     world.wait(hours=2)
-    assert ([state(world, each) for each in made], hub.posted(1), hub.posted(2)) == (["failed", "failed"], [], [])
+    assert [state(world, each) for each in made] == ["failed", "failed"]
+    assert hub.posted(1) == []
+    assert hub.posted(2) == []
 
 
 def test_a_draft_cannot_hide_the_signature(connect):

@@ -67,15 +67,19 @@ def test_a_comment_is_read_back_under_our_own_account(github, connect, credentia
     assert github.requests == []
     url = client.comment(TARGET, "Thanks, 谢谢 🎉")
     [comment] = client.thread(TARGET).comments
-    assert (comment.body, comment.url, comment.author_id) == ("Thanks, 谢谢 🎉", url, client.account_id(TARGET))
+    assert comment.body == "Thanks, 谢谢 🎉"
+    assert comment.url == url
+    assert comment.author_id == client.account_id(TARGET)
     asked = len(github.requests)
-    assert (client.account_id(TARGET), len(github.requests)) == (comment.author_id, asked)
+    assert client.account_id(TARGET) == comment.author_id
+    assert len(github.requests) == asked
 
 
 @pytest.mark.parametrize(("reason", "shown"), [("not_planned", "not_planned"), (None, "completed")])
 def test_closing_gives_its_reason(github, client, reason, shown):
     client.close(TARGET, reason)
-    assert (client.thread(TARGET).open, github.issue(7).state_reason) == (False, shown)
+    assert client.thread(TARGET).open is False
+    assert github.issue(7).state_reason == shown
 
 
 def test_only_people_who_may_write_are_maintainers(github, client):
@@ -95,7 +99,9 @@ def test_polling_a_long_thread_costs_no_quota(github, client):
         github.add_comment(7, None, str(n))
     thread, quota = client.thread(TARGET), github.quota
     assert [(each.body, each.author_id) for each in thread.comments] == [(str(n), None) for n in range(250)]
-    assert (client.thread(TARGET), thread.author, github.quota) == (thread, None, quota)
+    assert client.thread(TARGET) == thread
+    assert thread.author is None
+    assert github.quota == quota
 
 
 @pytest.mark.parametrize("before", [0, 99, 100, 200])
@@ -119,7 +125,8 @@ def test_a_next_page_on_another_host_is_not_fetched(github, client):
     with github_stand_in() as other:
         github.next_read()
         github.next_read(Reply(200, [], {"Link": f'<{other.origin}/page2>; rel="next"'}))
-        assert (type(fault_of(client.thread)), other.requests) == (GitHubRefused, [])
+        assert type(fault_of(client.thread)) is GitHubRefused
+        assert other.requests == []
 
 
 def test_pages_that_never_end_are_given_up(github, client):
@@ -150,7 +157,8 @@ CUT_SHORT = b'HTTP/1.1 %d Scripted\r\nContent-Length: 99\r\n\r\n{"id"'
 def test_a_failure_says_whether_it_may_have_had_an_effect(github, client, answer, of_write, of_read):
     github.next_write(answer)
     github.next_read(answer)
-    assert (type(fault_of(client.comment, "Hello")), type(fault_of(client.thread))) == (of_write, of_read)
+    assert type(fault_of(client.comment, "Hello")) is of_write
+    assert type(fault_of(client.thread)) is of_read
     assert len(github.requests) == 2
 
 
@@ -176,19 +184,22 @@ def test_refusals_name_their_cause(github, client):
 
 def test_a_write_that_lands_unanswered_is_unclear_and_not_repeated(github, client, monkeypatch):
     github.next_write(502, lands=True)
-    assert (type(fault_of(client.comment, "Hello")), github.posted(7)) == (GitHubOutcomeUnknown, ["Hello"])
+    assert type(fault_of(client.comment, "Hello")) is GitHubOutcomeUnknown
+    assert github.posted(7) == ["Hello"]
     advance(github, 1)
     monkeypatch.setattr(transport, "ANSWER_SECONDS", 0.2)
     github.next_write(then=github.closing.wait)
     fault = fault_of(client.comment, "Again")
-    assert (type(fault), fault.cause) == (GitHubOutcomeUnknown, "GitHub did not answer in time")
+    assert type(fault) is GitHubOutcomeUnknown
+    assert fault.cause == "GitHub did not answer in time"
 
 
 def test_a_write_that_could_not_leave_may_be_tried_later(github, client, connect):
     client.shut()
     for each in (client, connect(github.config, api_url=f"http://127.0.0.1:{free_port()}")):
         fault = fault_of(each.comment, "Hello")
-        assert (type(fault), fault.wait) == (GitHubUnavailable, timedelta())
+        assert type(fault) is GitHubUnavailable
+        assert fault.wait == timedelta()
 
 
 def test_each_write_has_a_connection_of_its_own(github, client):
@@ -202,7 +213,8 @@ def test_each_write_has_a_connection_of_its_own(github, client):
 def test_writes_are_a_second_apart_even_from_many_threads(github, client):
     with ThreadPoolExecutor(8) as pool:
         attempts = [pool.submit(client.comment, TARGET, "Hello") for _ in range(8)]
-    assert (sum(isinstance(each.exception(), GitHubUnavailable) for each in attempts), github.writes) == (7, 1)
+    assert sum(isinstance(each.exception(), GitHubUnavailable) for each in attempts) == 7
+    assert github.writes == 1
     advance(github, 0.25)
     assert fault_of(client.close, None).wait == timedelta(seconds=0.75)
     advance(github, -3600)
@@ -255,7 +267,9 @@ def test_a_rejected_app_token_is_replaced_once(github, connect):
     advance(github, 1)
     github.next_write(401)
     github.next_write(401)
-    assert (type(fault_of(client.comment, "Again")), github.posted(7), github.writes) == (GitHubRefused, ["Hello"], 4)
+    assert type(fault_of(client.comment, "Again")) is GitHubRefused
+    assert github.posted(7) == ["Hello"]
+    assert github.writes == 4
 
 
 def test_a_wrongly_set_up_app_is_not_taken_for_a_missing_thread(github, connect):
@@ -266,7 +280,8 @@ def test_a_wrongly_set_up_app_is_not_taken_for_a_missing_thread(github, connect)
         ({"installation_id": 5}, "no install"),
     ):
         fault = fault_of(connect(github.app_config, **changes).comment, "Hello")
-        assert (type(fault), cause in fault.cause) == (GitHubRefused, True)
+        assert type(fault) is GitHubRefused
+        assert cause in fault.cause
 
 
 @pytest.mark.parametrize(

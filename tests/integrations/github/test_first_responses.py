@@ -20,7 +20,9 @@ def test_a_good_draft_is_posted_by_itself_truthfully_signed_and_with_no_card(con
     )
     assert "reviewed" not in posted
     seen = world.decision(made, actor="worker")
-    assert (seen["state"], seen["automatic"], "issuecomment" in seen["result"]["url"]) == ("executed", True, True)
+    assert seen["state"] == "executed"
+    assert seen["automatic"] is True
+    assert "issuecomment" in seen["result"]["url"]
     assert world.phone.texts == []
 
 
@@ -32,7 +34,9 @@ def test_every_fault_is_reported_at_once_and_nothing_is_stored(connect, hub):
     )
     assert error.code == "checks_failed"
     assert all(part in error.message for part in ("locked", "TODO", "octo-lead", "80")), error
-    assert (world.call("owner", "get_decisions")["decisions"], world.phone.texts, hub.writes) == ([], [], 0)
+    assert world.call("owner", "get_decisions")["decisions"] == []
+    assert world.phone.texts == []
+    assert hub.writes == 0
 
 
 def test_a_thread_that_is_not_waiting_for_one_is_refused(connect, hub):
@@ -43,7 +47,8 @@ def test_a_thread_that_is_not_waiting_for_one_is_refused(connect, hub):
     hub.issue(3).moved = True
     for number, cause in [(1, "closed"), (2, "already has a comment"), (3, "moved"), (4, "cannot be acted on")]:
         error = refusal(world, "first_response", number=number)
-        assert (error.code, cause in error.message) == ("checks_failed", True), error
+        assert error.code == "checks_failed", error
+        assert cause in error.message, error
 
 
 def test_our_records_count_even_if_the_comment_was_deleted_and_all_forms_are_one_target(connect, hub):
@@ -60,13 +65,17 @@ def test_a_target_elsewhere_or_an_unknown_field_is_refused_on_record_without_ask
     world = connect()
     assert refusal(world, "comment", target="acme/secret#1").code == "invalid"
     assert "payload.labels" in refusal(world, "comment", payload={"body": WELCOME, "labels": ["x"]}).message
-    assert (hub.requests, len(world.call("owner", "audit", source="worker")["entries"])) == ([], 2)
+    assert hub.requests == []
+    assert len(world.call("owner", "audit", source="worker")["entries"]) == 2
 
 
 def test_a_key_gets_the_posted_one_back_instead_of_a_failed_check(connect, hub):
     world = connect()
     first, again = (propose(world, "first_response", key="k") for _ in range(2))
-    assert (again["id"], again["duplicate"], again["state"], hub.writes) == (first["id"], True, "executed", 1)
+    assert again["id"] == first["id"]
+    assert again["duplicate"] is True
+    assert again["state"] == "executed"
+    assert hub.writes == 1
 
 
 def test_anything_short_of_routine_becomes_a_card_that_says_why(connect, hub):
@@ -80,18 +89,17 @@ def test_anything_short_of_routine_becomes_a_card_that_says_why(connect, hub):
     ]
     for changes, why in cases:
         made = propose(world, "first_response", **changes)
-        assert (made["state"], why in world.phone.texts[-1], f"│ {WELCOME}" in world.phone.texts[-1]) == (
-            "open",
-            True,
-            True,
-        )
+        assert made["state"] == "open"
+        assert why in world.phone.texts[-1]
+        assert f"│ {WELCOME}" in world.phone.texts[-1]
     assert hub.writes == 0
 
 
 def test_with_auto_off_it_is_a_card_and_is_signed_as_approved(connect, hub):
     world = connect(auto=False)
     made = propose(world, "first_response")
-    assert (hub.writes, "switched off" in world.phone.texts[0]) == (0, True)
+    assert hub.writes == 0
+    assert "switched off" in world.phone.texts[0]
     world.decide(made, "approve")
     assert "and approved by a maintainer" in hub.posted(1)[0]
     assert "automatically" not in hub.posted(1)[0]
@@ -103,13 +111,16 @@ def test_the_daily_limit_counts_those_on_their_way_and_frees_after_24_hours(conn
     made = [propose(world, "first_response", number=number, rest=False) for number in (1, 2, 3)]
     assert [each["state"] for each in made] == ["approved", "approved", "open"]
     world.wait(hours=24)
-    assert (hub.writes, propose(world, "first_response", number=4)["state"]) == (2, "approved")
+    assert hub.writes == 2
+    assert propose(world, "first_response", number=4)["state"] == "approved"
 
 
 def test_one_that_was_accepted_as_automatic_becomes_a_card_if_auto_is_off_by_its_turn(connect, hub):
     made = propose(connect(), "first_response", rest=False)
     world = connect(auto=False)
-    assert (state(world, made), hub.writes, len(world.phone.texts)) == ("open", 0, 1)
+    assert state(world, made) == "open"
+    assert hub.writes == 0
+    assert len(world.phone.texts) == 1
 
 
 @pytest.mark.parametrize(
@@ -133,7 +144,9 @@ def test_a_change_in_the_thread_lapses_a_card_and_stops_an_approved_one(connect,
         ("failed", True),
         ("lapsed", True),
     ]
-    assert (hub.writes, cause in world.phone.texts[-1], len(world.phone.texts)) == (0, True, 3)
+    assert hub.writes == 0
+    assert cause in world.phone.texts[-1]
+    assert len(world.phone.texts) == 3
 
 
 def test_other_peoples_comments_and_an_outage_leave_a_card_open(connect, hub):
@@ -149,7 +162,8 @@ def test_other_peoples_comments_and_an_outage_leave_a_card_open(connect, hub):
 def test_the_text_is_checked_again_at_execution(connect, hub):
     made = propose(connect(), "first_response", rest=False)
     world = connect(github={"internal_terms": ["reproduce"]})
-    assert (state(world, made), hub.writes) == ("failed", 0)
+    assert state(world, made) == "failed"
+    assert hub.writes == 0
 
 
 def test_an_automatic_one_lapses_the_drafts_that_it_makes_stale(connect, hub):
@@ -187,7 +201,8 @@ def test_autonomy_counts_each_fate_and_what_the_checks_would_have_done(connect, 
         {"week": "2027-01-11", "kind": "github.first_response", "source": "worker", "automatic": 1},
         {"week": "2027-01-18", "kind": "github.comment", "source": "worker", "approved": 1, "checks_passed": 1},
     ]
-    assert (len(world.call("owner", "autonomy", weeks=1)["weeks"]), world.call("owner", "get_decisions")) == (1, before)
+    assert len(world.call("owner", "autonomy", weeks=1)["weeks"]) == 1
+    assert world.call("owner", "get_decisions") == before
 
 
 def test_auto_on_a_kind_that_is_always_a_card_stops_the_start():

@@ -25,8 +25,13 @@ def test_a_real_gitea_takes_a_comment_and_shows_it_as_ours(tmp_path):
             assert read_target(url, config) == target
             thread = client.thread(target)
             theirs, ours = thread.comments
-            assert (thread.title, thread.author, thread.open, thread.locked) == ("It wobbles", "newcomer", True, False)
-            assert (ours.body, ours.url, ours.author_id) == (body, url, client.account_id(target))
+            assert thread.title == "It wobbles"
+            assert thread.author == "newcomer"
+            assert thread.open is True
+            assert thread.locked is False
+            assert ours.body == body
+            assert ours.url == url
+            assert ours.author_id == client.account_id(target)
             assert client.is_maintainer(target, ours)
             assert not client.is_maintainer(target, theirs)
             later = gitea.add_issue("It still wobbles")
@@ -41,7 +46,8 @@ def test_a_real_gitea_takes_a_comment_and_shows_it_as_ours(tmp_path):
             client.close(target, "not_planned")
             gitea.lock(target.number)
             thread = client.thread(target)
-            assert (thread.open, thread.locked) == (False, True)
+            assert thread.open is False
+            assert thread.locked is True
 
             clock.set(clock.now() + timedelta(seconds=1))
             gitea.archive()

@@ -30,4 +30,5 @@ def test_an_approved_action_that_is_kept_waiting_can_be_given_up(connect, hub):
     world.decide(made, "approve")
     assert [(card["state"], card["choices"]) for card in review(world)] == [("approved", ["reject"])]
     world.decide(made, "reject")
-    assert (review(world), review(world, which="history")[0]["choices"]) == ([], ["retry"])
+    assert review(world) == []
+    assert review(world, which="history")[0]["choices"] == ["retry"]

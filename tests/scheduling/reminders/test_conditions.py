@@ -52,12 +52,14 @@ def test_what_cannot_be_judged_as_given_is_refused(world):
 def test_weather_is_judged_by_code_on_time_and_credited_while_the_model_hangs(outdoors):
     others = [remind(outdoors, "at 11", text=f"Other {number}") for number in range(6)]
     cold, mild = (remind(outdoors, "at 11", words, words.upper()) for words in ("below 0 °C", "above 4 degrees"))
-    assert ("Open-Meteo" in cold["sentence"], "agent judges" in others[0]["sentence"]) == (True, True)
+    assert "Open-Meteo" in cold["sentence"]
+    assert "agent judges" in others[0]["sentence"]
     assert "no unit" in mild["assumed"][-1]
     outdoors.go("11:00")
     (text,) = outdoors.phone.texts
     assert text.startswith("Reminder: ABOVE 4 DEGREES\n\n")
-    assert ("5 °C" in text, "Open-Meteo.com" in text) == (True, True)
+    assert "5 °C" in text
+    assert "Open-Meteo.com" in text
     assert "was not met at 11:00" in story(outdoors, cold)
     outdoors.go("11:02")
     assert sum("could not check" in text for text in outdoors.phone.texts) == len(others)
@@ -68,13 +70,15 @@ def test_a_waiting_one_is_listed_survives_a_restart_sleeps_at_night_and_rings_on
     later, waiting = outdoors.remind("Later", "Friday"), remind(outdoors, condition="it's raining")
     outdoors.go("10:20")
     first = outdoors.call("owner", "list_reminders", limit=1)
-    assert (first["reminders"][0]["next"], first["reminders"][0]["id"]) == (["2027-01-13T10:30:00-05:00"], "r2")
+    assert first["reminders"][0]["next"] == ["2027-01-13T10:30:00-05:00"]
+    assert first["reminders"][0]["id"] == "r2"
     assert pending(outdoors, after=first["cursor"]) == [later["id"]]
     outdoors.meteo.set(code=RAIN)
     outdoors.downtime("23:30")
     outdoors.go("12:00")
     assert outdoors.times() == ["08:00"]
-    assert (outdoors.state(waiting)[0], outdoors.agent.requests) == ("done", [])
+    assert outdoors.state(waiting)[0] == "done"
+    assert outdoors.agent.requests == []
 
 
 def test_a_waiting_one_that_cannot_be_checked_says_so_daily_and_goes_on(outdoors):
@@ -86,7 +90,8 @@ def test_a_waiting_one_that_cannot_be_checked_says_so_daily_and_goes_on(outdoors
     outdoors.meteo.failure = None
     outdoors.meteo.set(code=RAIN)
     outdoors.go("11:00")
-    assert ("Condition met" in outdoors.phone.texts[2], pending(outdoors)) == (True, [])
+    assert "Condition met" in outdoors.phone.texts[2]
+    assert pending(outdoors) == []
 
 
 def test_anything_but_a_clear_verdict_rings_and_says_so(make_world):
@@ -167,7 +172,8 @@ def test_a_ring_that_is_snoozed_rings_again_with_no_judgement(make_world, when):
     world.go("11:01")
     world.call("owner", "snooze_reminder", id=reminder["id"], when="10m")
     world.wait(days=1)
-    assert (world.times(), world.phone.texts[1]) == (["11:00", "11:11"], "Reminder: Tell Bo")
+    assert world.times() == ["11:00", "11:11"]
+    assert world.phone.texts[1] == "Reminder: Tell Bo"
 
 
 def test_a_snooze_holds_only_those_set_before_it(make_world):
@@ -176,7 +182,8 @@ def test_a_snooze_holds_only_those_set_before_it(make_world):
     world.settings(snooze={"minutes": 120})
     remind(world, "at 11", text="Newer")
     world.go("13:00")
-    assert (world.times(), "Newer" in world.phone.texts[0]) == (["11:00", "12:00"], True)
+    assert world.times() == ["11:00", "12:00"]
+    assert "Newer" in world.phone.texts[0]
 
 
 @pytest.mark.parametrize(("when", "due"), [("at 11", "11:00"), ("every hour", "14:00")])
@@ -207,7 +214,8 @@ def test_waiting_leaves_half_of_the_budget_to_other_work(make_world):
     for number in range(3):
         remind(world, text=f"Wait {number}")
     world.go("22:00")
-    assert (len(world.agent.requests), world.phone.texts) == (3 + 6, [])
+    assert len(world.agent.requests) == 3 + 6
+    assert world.phone.texts == []
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,8 @@ def test_changes_apply_in_order_against_fresh_versions_with_an_outcome_each(worl
     ]
     outcomes = world.call("assistant", "manage_trigger", changes=changes)["outcomes"]
     assert [outcome["error"] for outcome in outcomes] == [None, "conflict", "not_found", "invalid", None]
-    assert (outcomes[4]["trigger"]["version"], outcomes[4]["trigger"]["text"]) == (3, "Journal")
+    assert outcomes[4]["trigger"]["version"] == 3
+    assert outcomes[4]["trigger"]["text"] == "Journal"
     assert world.refused("assistant", "manage_trigger", changes=changes[2:4]).code == "not_found"
 
 
@@ -63,7 +64,9 @@ def test_editing_the_wording_with_the_shown_schedule_keeps_the_due_instant(world
     world.wait(minutes=50)
     for shown in (receipt["description"], receipt["description"].upper() + "."):
         edited = world.manage(receipt, "edit", text="New", when=shown)["trigger"]
-        assert (edited["text"], edited["next"], edited["version"]) == ("New", receipt["next"], 2)
+        assert edited["text"] == "New"
+        assert edited["next"] == receipt["next"]
+        assert edited["version"] == 2
 
 
 def test_editing_the_time_moves_it(world):

@@ -7,7 +7,9 @@ from tests.support.world import DOWN
 def test_the_receipt_has_the_next_times_the_zone_and_what_was_assumed(world):
     receipt = world.remind("Stretch", "every weekday at 7")
     assert receipt["next"] == [f"2027-01-{day}T07:00:00-05:00" for day in (14, 15, 18)]
-    assert (receipt["timezone"], receipt["version"], receipt["duplicate"]) == ("America/New_York", 1, False)
+    assert receipt["timezone"] == "America/New_York"
+    assert receipt["version"] == 1
+    assert receipt["duplicate"] is False
     assert receipt["assumed"]
     assert all(part in receipt["sentence"] for part in [receipt["description"], *receipt["assumed"]])
 
@@ -16,7 +18,8 @@ def test_an_owner_in_auckland_gets_auckland_time_whatever_the_hosts_zone(make_wo
     world = make_world(zone="Pacific/Auckland")
     receipt = world.remind("Lunch", "every day at 13:00")
     world.wait(days=2)
-    assert (receipt["next"][0], "Pacific/Auckland" in receipt["sentence"]) == ("2027-01-13T13:00:00+13:00", True)
+    assert receipt["next"][0] == "2027-01-13T13:00:00+13:00"
+    assert "Pacific/Auckland" in receipt["sentence"]
     assert world.times() == ["13:00", "13:00"]
 
 
@@ -31,7 +34,9 @@ def test_the_text_arrives_word_for_word_and_names_an_agent_that_set_it(world):
 def test_a_bad_time_is_refused_with_its_cause_the_local_time_and_nothing_stored(world):
     for when, part in [("tomorrow at teatime", "teatime"), ("2024-01-13T10:04", "past"), ("every Feb 30", "")]:
         error = world.refused("owner", "schedule_reminder", text="Call", when=when)
-        assert (error.code, part in error.message, "10:00" in error.hint) == ("invalid", True, True), error
+        assert error.code == "invalid", error
+        assert part in error.message, error
+        assert "10:00" in error.hint, error
     assert world.refused("owner", "schedule_reminder", text="Call", when="x" * 201).code == "too_large"
     assert world.triggers() == []
 
@@ -47,7 +52,9 @@ def test_a_key_makes_one_reminder_even_with_a_relative_time(world):
     world.wait(minutes=1)
     again = world.remind("Bread", "in 45 minutes", key="k")
     world.wait(hours=2)
-    assert (again["id"], again["next"], again["duplicate"]) == (first["id"], first["next"], True)
+    assert again["id"] == first["id"]
+    assert again["next"] == first["next"]
+    assert again["duplicate"] is True
     assert world.times() == ["10:45"]
 
 

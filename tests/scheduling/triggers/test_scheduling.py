@@ -27,7 +27,8 @@ def test_after_downtime_a_series_rings_once_and_each_missed_occurrence_is_record
 def test_a_series_that_ended_during_downtime_still_rings_its_last(world):
     receipt = world.remind("Pill", "every day at 8am 3 times")
     world.downtime(until="2027-03-01T12:00")
-    assert (world.phone.texts, world.state(receipt)[0]) == (["Reminder (due 2027-01-16 08:00): Pill"], "done")
+    assert world.phone.texts == ["Reminder (due 2027-01-16 08:00): Pill"]
+    assert world.state(receipt)[0] == "done"
 
 
 def test_a_year_of_missed_minutes_is_one_ring_and_a_bounded_record(world):
@@ -132,7 +133,8 @@ def test_old_occurrences_and_ended_triggers_are_deleted_and_live_ones_never(worl
     once, series, far = (world.remind("Text", when) for when in ("11am", "every day at 11am", "March 1"))
     world.wait(days=10)
     assert world.refused("owner", "explain", id=once["id"]).code == "not_found"
-    assert (len(occurrences(world, series)), world.state(far)[0]) == (7, "active")
+    assert len(occurrences(world, series)) == 7
+    assert world.state(far)[0] == "active"
 
 
 def test_moving_east_past_an_occurrence_rings_it_at_once(world):

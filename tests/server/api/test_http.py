@@ -29,14 +29,14 @@ def refusal(response):
 
 def test_a_token_names_the_source_and_the_audit_trail_the_surface(server, http):
     receipt = http.post("/v1/notify_user", json={"text": "Over HTTP"}).json()
-    assert (receipt["status"], receipt["reason"], receipt["until"], receipt["duplicate"]) == (
-        "queued",
-        None,
-        None,
-        False,
-    )
+    assert receipt["status"] == "queued"
+    assert receipt["reason"] is None
+    assert receipt["until"] is None
+    assert receipt["duplicate"] is False
     entry = server.call("audit", source="ci")["entries"][0]
-    assert (entry["role"], entry["surface"], entry["created_id"]) == ("worker", "http", receipt["id"])
+    assert entry["role"] == "worker"
+    assert entry["surface"] == "http"
+    assert entry["created_id"] == receipt["id"]
 
 
 @pytest.mark.parametrize("path", ["/v1/notify_user", "/mcp"])
@@ -65,7 +65,8 @@ def test_being_on_loopback_grants_nothing(http, path, authorization):
 )
 def test_bad_input_is_refused_with_its_cause(http, body, status, cause):
     got, _, message = refusal(http.post("/v1/notify_user", content=body))
-    assert (got, cause in message) == (status, True), message
+    assert got == status, message
+    assert cause in message, message
 
 
 def test_a_body_saved_with_a_byte_order_mark_is_read(http):
@@ -107,7 +108,8 @@ def test_openapi_describes_every_operation_or_those_of_a_token(server, http):
     paths = httpx2.get(f"{server.url}/openapi.json").json()["paths"]
     assert list(paths) == [f"/v1/{op.name}" for op in OPERATIONS]
     notify = paths["/v1/notify_user"]["post"]["requestBody"]["content"]["application/json"]["schema"]
-    assert (notify["required"], notify["additionalProperties"]) == (["text"], False)
+    assert notify["required"] == ["text"]
+    assert notify["additionalProperties"] is False
     assert "title" in notify["properties"]
     assert "'default'" not in str(paths["/v1/notification_settings"]["post"]["requestBody"])
     assert "/v1/notices" not in http.get("/openapi.json").json()["paths"]

@@ -71,7 +71,8 @@ def test_a_token_has_so_many_places_and_a_caller_that_goes_frees_its_own(agent, 
     when_full = looping.refusal()
     lines[0].close()
     wait_for(lambda: waits() == 1)
-    assert (when_full, looping.refusal()) == ("rate_limited", None)
+    assert when_full == "rate_limited"
+    assert looping.refusal() is None
 
 
 def test_with_every_place_taken_a_newcomer_and_the_owner_still_wait(agent, waits):

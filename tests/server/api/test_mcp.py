@@ -32,7 +32,9 @@ def test_a_worker_sees_and_can_call_only_its_own_tools(server, connect, mode):
     assert "$ref" not in str(tools)
     assert [each["error"]["code"] for each in (hidden, unknown, blank)] == ["forbidden", "invalid", "invalid"]
     notice = server.call("notices", limit=1)["notices"][0]
-    assert (notice["id"], notice["source"], notice["text"]) == (receipt["id"], source, "Héllo 😀")
+    assert notice["id"] == receipt["id"]
+    assert notice["source"] == source
+    assert notice["text"] == "Héllo 😀"
 
 
 @transports
@@ -52,7 +54,8 @@ def test_an_owner_token_acts_as_assistant(server, connect):
 
 def test_stdio_without_a_token_is_a_worker(server):
     tools, refused = converse(over_stdio(server, None), ("notices", {}))
-    assert (set(tools), refused["error"]["code"]) == (names(Role.MEMBER, Role.WORKER), "forbidden")
+    assert set(tools) == names(Role.MEMBER, Role.WORKER)
+    assert refused["error"]["code"] == "forbidden"
 
 
 def test_stdio_with_a_wrong_token_is_refused_and_is_no_worker(server):
@@ -81,7 +84,8 @@ def test_a_lone_surrogate_over_http_is_named(server):
         "Content-Type": "application/json",
     }
     reply = httpx2.post(f"{server.url}/mcp", content=json.dumps(HALF_AN_EMOJI), headers=headers).json()
-    assert (reply["id"], "lone surrogate" in str(reply)) == (7, True), reply
+    assert reply["id"] == 7, reply
+    assert "lone surrogate" in str(reply), reply
 
 
 def test_a_lone_surrogate_and_malformed_json_over_stdio_are_named(server):

@@ -76,7 +76,8 @@ def test_refused_notices_are_set_aside_and_told_once_and_block_no_other(rig, wor
     assert fine["text"] == "Fine"
     assert "refused 3 notices" in alarm["text"]
     assert "Obey" not in alarm["text"]
-    assert (len(list(rig.spool.refused.iterdir())), rig.spool.is_empty()) == (3, True)
+    assert len(list(rig.spool.refused.iterdir())) == 3
+    assert rig.spool.is_empty() is True
 
 
 def test_a_notice_has_no_more_authority_than_its_token(rig):

@@ -122,7 +122,8 @@ def test_data_is_replaced_only_when_asked_and_a_copy_is_kept(world, database_url
     assert notices(database_url) == ["Later"]
     said = keeper.restore(database_url, replace=True)
     (copy,) = keeper.home.path.glob("replaced-*")
-    assert (notices(database_url), str(copy) in said) == ([], True)
+    assert notices(database_url) == []
+    assert str(copy) in said
     keeper.restore(database_url, file=copy, replace=True)
     assert notices(database_url) == ["Later"]
 
@@ -172,7 +173,8 @@ def test_a_backup_replaces_only_a_backup_and_only_once_it_is_whole(keeper, sqlit
     monkeypatch.setattr(backup_file, "lines", lambda tx, header: list(whole(tx, header))[:-1])
     with pytest.raises(Invalid, match="cut short"):
         keeper.save(sqlite_url)
-    assert (keeper.file.read_bytes(), list(keeper.file.parent.glob(".*"))) == (good, [])
+    assert keeper.file.read_bytes() == good
+    assert list(keeper.file.parent.glob(".*")) == []
 
 
 def test_the_commands_with_a_running_server_and_with_a_newer_database(served, tmp_path):
@@ -182,9 +184,11 @@ def test_the_commands_with_a_running_server_and_with_a_newer_database(served, tm
     served.kill()
     assert "made while bellpull ran" in served.run("restore", file, "--replace", "--moving").stderr
     said = served.output("restore", file, "--replace")
-    assert ("restored from a backup" in said, "`bellpull token revoke NAME`" in said) == (True, True)
+    assert "restored from a backup" in said
+    assert "`bellpull token revoke NAME`" in said
     with closing(sqlite3.connect(served.home.database)) as connection, connection:
         connection.execute("UPDATE bellpull_version SET version_num = '9999'")
     for command in (["backup", file], ["restore", file, "--replace"], ["serve", "--port", "0"]):
         done = served.run(*command)
-        assert (done.returncode, "from a newer bellpull" in done.stderr) == (1, True)
+        assert done.returncode == 1
+        assert "from a newer bellpull" in done.stderr

@@ -28,10 +28,12 @@ def test_what_was_open_or_approved_and_then_posted_is_not_posted_again(connect, 
     world.wait(minutes=1)
     assert hub.writes == 2
     assert "d2" in keeper.go_back(world, database_url)
-    assert (state(world, card), state(world, approved)) == ("open", "executed")
+    assert state(world, card) == "open"
+    assert state(world, approved) == "executed"
     world.decide(card, "approve")
     world.wait(minutes=1)
-    assert (state(world, card), hub.writes) == ("executed", 2)
+    assert state(world, card) == "executed"
+    assert hub.writes == 2
 
 
 @sqlite_only
@@ -42,9 +44,11 @@ def test_an_approval_that_left_no_trace_waits_for_the_owner(connect, hub, databa
     keeper.save(database_url, world.now)
     keeper.go_back(world, database_url)
     world.wait(minutes=3)
-    assert (state(world, approved), hub.writes) == ("unknown", 0)
+    assert state(world, approved) == "unknown"
+    assert hub.writes == 0
     world.decide(approved, "retry")
-    assert (state(world, approved), hub.writes) == ("executed", 1)
+    assert state(world, approved) == "executed"
+    assert hub.writes == 1
 
 
 @sqlite_only
@@ -59,7 +63,8 @@ def test_a_thread_that_was_closed_and_reopened_is_not_closed_again(connect, hub,
     hub.issue(1).state = "open"
     keeper.go_back(world, database_url)
     world.wait(minutes=3)
-    assert (state(world, closing), hub.issue(1).state) == ("unknown", "open")
+    assert state(world, closing) == "unknown"
+    assert hub.issue(1).state == "open"
 
 
 @sqlite_only
@@ -73,7 +78,8 @@ def test_the_agent_is_not_woken_twice_to_do_what_was_approved(make_world, databa
     assert len(world.agent.requests) == 2
     keeper.go_back(world, database_url)
     world.wait(hours=1)
-    assert (len(world.agent.requests), state(world, still_open)) == (2, "lapsed")
+    assert len(world.agent.requests) == 2
+    assert state(world, still_open) == "lapsed"
     assert world.turns()[-1].failure == "interrupted"
 
 

@@ -17,4 +17,6 @@ def test_a_thread_that_was_answered_after_the_backup_is_not_answered_again(watch
     assert len(hub.posted(1)) == 1
     keeper.go_back(world, database_url)
     world.wait(minutes=10)
-    assert (len(world.turns()), len(hub.posted(1)), reports(world)) == (1, 1, [])
+    assert len(world.turns()) == 1
+    assert len(hub.posted(1)) == 1
+    assert reports(world) == []

@@ -58,12 +58,15 @@ def check_what_was_stored(world):
 
     assert ask("notification_settings")["timezone"] == "America/New_York"
     assert world.stage.gateway.credentials.identify(TOKEN, "test").source == "ci"
-    assert (ask("explain", id="n1")["text"], world.state({"id": "n2"})) == (ODD_TEXT, ("failed", "rejected"))
+    assert ask("explain", id="n1")["text"] == ODD_TEXT
+    assert world.state({"id": "n2"}) == ("failed", "rejected")
     again = world.notify(ODD_TEXT, actor="worker:ci", title="Build", key="build-1")
-    assert (again["id"], again["duplicate"]) == ("n1", True)
+    assert again["id"] == "n1"
+    assert again["duplicate"] is True
     assert ask("audit", source="ci")["entries"][-1]["operation"] == "notify_user"
     answered = world.decision({"id": "d1"})
-    assert (answered["choice"], answered["note"]) == ("Blue", "The darker one")
+    assert answered["choice"] == "Blue"
+    assert answered["note"] == "The darker one"
     assert world.notify("Chatter", actor="worker:noisy")["reason"] == "muted"
     assert "Look at the disk" in str(ask("heartbeat_status"))
     assert "Stretch" in str(ask("explain", id="r1"))
@@ -71,7 +74,9 @@ def check_what_was_stored(world):
         assert [each["text"] for each in ask("recall", query=word)["memories"]] == ["Prefers oolong, 乌龙茶"]
     assert ask("remember", text="New")["id"] == "m5"  # m4 was forgotten.
     (entry,) = ask("reflections")["entries"]
-    assert (entry["text"], entry["reading"], entry["note"]) == ("Walked by the river", "Walden", "A kind note.")
+    assert entry["text"] == "Walked by the river"
+    assert entry["reading"] == "Walden"
+    assert entry["note"] == "A kind note."
     assert ask("read_book")["page"] == 2
     assert "Paragraph 149" in ask("read_book", page=ask("list_books")["books"][0]["pages"])["text"]
     assert [event["summary"] for event in ask("calendar_week")["events"]] == ["Dentist"]  # The file itself is gone.
@@ -86,7 +91,8 @@ def check_what_was_pending(world, chat, hub):
     assert [body.startswith(WELCOME) for body in hub.posted(1)] == [True]
     assert world.decide({"id": "d3"}, "Green")["state"] == "answered"
     world.go("2027-01-13T16:41")
-    assert chat.telegram.find("Held by the snooze") and chat.telegram.find("Set aside by a fault")
+    assert chat.telegram.find("Held by the snooze")
+    assert chat.telegram.find("Set aside by a fault")
     assert len(chat.telegram.voices) == 1
     world.go("2027-01-13T20:00")
     assert chat.telegram.find("nightly")

@@ -20,7 +20,8 @@ def test_a_kind_that_raises_holds_up_no_other_and_loses_nothing(world, monkeypat
     world.go("12:00")
     alarm, *rung = world.phone.texts
     assert rung == ["Reminder: one", "Reminder: two", "Reminder: three"]
-    assert ("could not be fired" in alarm, set(world.times())) == (True, {"11:00"})
+    assert "could not be fired" in alarm
+    assert set(world.times()) == {"11:00"}
     assert failures.counted()["trigger"] > before
     assert "KeyError" in world.explain(bad)["story"][-1]["sentence"]
     (problem,) = world.call("owner", "self_vitals")["problems"]
@@ -79,4 +80,6 @@ def test_a_damaged_built_in_row_stops_no_start_and_is_mended_by_switching_it(wor
         tx.execute(text("UPDATE triggers SET state = 'odd' WHERE kind = 'morning_brief'"))
     world.restart()
     mended = world.manage({"id": "morning_brief"}, "enable")["trigger"]
-    assert (mended["state"], len(mended["next"]), mended["caveat"]) == ("active", 3, None)
+    assert mended["state"] == "active"
+    assert len(mended["next"]) == 3
+    assert mended["caveat"] is None

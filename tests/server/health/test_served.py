@@ -37,15 +37,18 @@ def test_status_vitals_and_metrics_follow_the_server_and_its_database(served):
     with closing(sqlite3.connect(served.home.database, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         vitals = json.loads(get(f"{served.url}/api/vitals", token)[1])
-    assert (vitals["ok"], "it is locked" in vitals["problems"][0]) == (False, True)
+    assert vitals["ok"] is False
+    assert "it is locked" in vitals["problems"][0]
     assert vitals["checks"]["channels"]["ok"]
 
     served.home.database.unlink()
     ran = served.run("status", "--json")
-    assert (ran.returncode, "deleted" in json.loads(ran.stdout)["problems"][0]) == (1, True)
+    assert ran.returncode == 1
+    assert "deleted" in json.loads(ran.stdout)["problems"][0]
     served.kill()
     ran = served.run("status")
-    assert (ran.returncode, "is not running" in str(ran.stdout)) == (3, True)
+    assert ran.returncode == 3
+    assert "is not running" in str(ran.stdout)
 
 
 def test_a_token_that_cannot_be_checked_learns_only_that_the_database_is_gone(world, monkeypatch):
@@ -58,7 +61,9 @@ def test_a_token_that_cannot_be_checked_learns_only_that_the_database_is_gone(wo
         monkeypatch.setattr(Database, "read", gone)
         status, body = get(f"{url}/api/vitals", token)
         assert get(f"{url}/metrics", token)[0] == 503
-    assert (status, json.loads(body)["ok"], list(json.loads(body)["checks"])) == (200, False, ["database"])
+    assert status == 200
+    assert json.loads(body)["ok"] is False
+    assert list(json.loads(body)["checks"]) == ["database"]
     assert "db.example" not in body
 
 

@@ -53,7 +53,8 @@ def test_a_failing_channel_is_a_problem_and_only_the_owner_gets_its_cause(world)
     assert "waited 10 minutes" in wrong(world)["outbox"]
     assert "it is down" in wrong(world, "owner")["channels"]
     seen = json.dumps(world.call("assistant", "self_vitals"))
-    assert ("it is down" in seen, "private" in seen) == (False, False)
+    assert "it is down" not in seen
+    assert "private" not in seen
     world.phone.answer = SENT
     world.wait(minutes=1)
     assert wrong(world) == {}
@@ -138,7 +139,8 @@ def test_a_loop_is_stuck_only_past_a_sound_step_and_never_while_it_rests(world, 
         wait_for(lambda: loop.steps)
         assert runner.advancing(0)
         loop.step_seconds = 0
-        assert (runner.advancing(0), list(wrong(world))) == (False, ["loops"])
+        assert runner.advancing(0) is False
+        assert list(wrong(world)) == ["loops"]
         loop.free.set()
         wait_for(lambda: runner.advancing(0))
     finally:

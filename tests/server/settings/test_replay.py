@@ -35,7 +35,8 @@ def test_the_same_settings_give_the_same_history_and_nothing_is_changed(world):
     live(world, 1)
     before = world.settings(), len(world.phone.texts)
     result = world.call("owner", "replay")
-    assert (result["differing"], result["would_be"]) == (0, result["was"])
+    assert result["differing"] == 0
+    assert result["would_be"] == result["was"]
     assert result["was"]["interruptions"] == len(world.phone.texts)
     world.call("owner", "replay", settings={"max_per_hour": 1})
     assert (world.settings(), len(world.phone.texts)) == before
@@ -64,7 +65,8 @@ def test_the_sentence_and_the_differences(world):
         "With these settings last week would have been 1 interruption, not 3; the longest wait, 10 hours. "
         "1 more notice would never have been sent."
     )
-    assert (result["differences"][0]["id"], result["differences"][0]["would_be"]) == ("n3", "expired")
+    assert result["differences"][0]["id"] == "n3"
+    assert result["differences"][0]["would_be"] == "expired"
     assert "Unknown argument" in world.refused("owner", "replay", settings={"keep_days": 9}).message
 
 
@@ -74,5 +76,6 @@ def test_a_history_that_is_too_long_is_shortened_and_says_so(world, monkeypatch)
         world.notify(text)
         world.wait(hours=1)
     result = world.call("owner", "replay")
-    assert (result["notices"], result["start"][11:16]) == (2, "11:00")
+    assert result["notices"] == 2
+    assert result["start"][11:16] == "11:00"
     assert "the latest 2 notices" in result["sentence"]

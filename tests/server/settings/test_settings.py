@@ -64,7 +64,8 @@ def test_one_bad_field_is_named_and_changes_nothing(world):
         ({"channels": {"pager": False}}, "no channel named 'pager'"),
     ]:
         error = world.refused("owner", "notification_settings", **{"location": "Oslo", "timezone": "UTC"} | change)
-        assert (error.code, cause in error.message) == ("invalid", True), error
+        assert error.code == "invalid", error
+        assert cause in error.message, error
     assert world.settings() == before
 
 

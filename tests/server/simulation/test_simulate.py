@@ -27,8 +27,10 @@ NIGHT = [
 
 def test_a_script_yields_results_errors_and_deliveries_in_order():
     _, held, down, delivery, story, _, literal = simulate(read_script("\n".join(NIGHT)))
-    assert (held["line"], held["result"]["until"]) == (2, "2027-01-14T08:00:00-05:00")
-    assert (down["line"], down["error"]["code"]) == (4, "unavailable")
+    assert held["line"] == 2
+    assert held["result"]["until"] == "2027-01-14T08:00:00-05:00"
+    assert down["line"] == 4
+    assert down["error"]["code"] == "unavailable"
     assert delivery["at"] == "2027-01-14T08:30:02-05:00"
     assert delivery["message"]["notices"] == [{"id": held["result"]["id"], "kind": "info", "source": "ci"}]
     assert story["result"]["status"] == "sent"

@@ -46,7 +46,8 @@ def test_a_book_is_imported_read_by_keyboard_and_opens_where_it_was_left(world, 
     page.get_by_role("button", name="The Ice").click()
     expect(page.locator(".leaf")).to_contain_text("Ice & 1 < 2")
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
-    assert page.locator("main b").count() == 0 and fits(page)
+    assert page.locator("main b").count() == 0
+    assert fits(page)
     page.get_by_role("link", name="All books").click()
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No books yet")).to_be_visible()
@@ -60,7 +61,9 @@ def test_a_large_book_sent_twice_is_imported_once_and_stays_text(world):
             reply = client.post("/books/add", data={"key": "a"}, files={"file": ("Zoë.txt", content)})
             assert words(reply) == "Imported Zoë."
         leaf = client.get("/books/panels/reader?read=b1").text
-        assert "&lt;script&gt;" in leaf and "<img" not in leaf and "\u202e" not in leaf
+        assert "&lt;script&gt;" in leaf
+        assert "<img" not in leaf
+        assert "\u202e" not in leaf
         assert "There is no book" in client.get("/books?read=b9").text
     assert shelf(world) == [("Zoë", 1)]
 

@@ -27,7 +27,8 @@ def test_real_outcomes_stand_apart_from_the_agents_words(make_world, open_page):
     expect(page.locator("#t2 .outcomes")).to_contain_text("not doneNo reminder was set")
     expect(page.locator("#t3 .waiting")).to_be_in_viewport()
     assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
-    assert "\u202e" not in page.content() and fits(page)
+    assert "\u202e" not in page.content()
+    assert fits(page)
     box.fill("Half a thought")
     world.wait(hours=1)
     refresh(page)
@@ -42,7 +43,8 @@ def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_w
             client.post("/chat/say", data={"text": "Book it", "key": "once"})
         world.decide({"id": "d1"}, "Friday")
         page = client.get("/chat").text
-        assert page.count('class="mine"') == 1 and 'After <a href="/decisions#d1">' in page
+        assert page.count('class="mine"') == 1
+        assert 'After <a href="/decisions#d1">' in page
         for _ in range(19):
             world.call("owner", "chat", text="Hello")
         older = re.search(r'href="(/chat\?before=\w+)"', client.get("/chat").text)[1]

@@ -73,7 +73,8 @@ def test_questions_and_high_risk_on_a_phone_where_an_agents_text_stays_text(worl
     page = open_page(world, "/decisions", viewport=PHONE)
     expect(page.locator("#d3 .quoted").first).to_contain_text(re.compile(r"<script>.*⟨U\+202E⟩.*⟨U\+200B⟩"))
     assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
-    assert "\u202e" not in page.locator("main").inner_text() and fits(page)
+    assert "\u202e" not in page.locator("main").inner_text()
+    assert fits(page)
     page.locator("#d2").get_by_label("Your answer").fill("Friday")
     page.get_by_role("button", name='<b>"Yes"').click()
     expect(page.locator("#d1 .outcome")).to_be_visible()
@@ -99,14 +100,21 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
         def decide(choice, **more):
             return client.post("/decisions/decide", data={"id": "d1", "choice": choice} | more).status_code
 
-        assert (decide(" APPROVE "), hub.writes, decide("approve", confirmed="yes")) == (422, 0, 200)
+        assert decide(" APPROVE ") == 422
+        assert hub.writes == 0
+        assert decide("approve", confirmed="yes") == 200
         world.wait(minutes=5)
         cards = client.get("/decisions/panels/cards").text
-        assert state(world, made) == "unknown" and "Try again" in cards and "Give up" in cards
-        assert (decide("reject"), state(world, made)) == (200, "failed")
+        assert state(world, made) == "unknown"
+        assert "Try again" in cards
+        assert "Give up" in cards
+        assert decide("reject") == 200
+        assert state(world, made) == "failed"
         assert "Nothing waits" in client.get("/decisions/panels/cards").text
         assert "to try again" in client.get("/decisions/panels/history").text
-        assert (decide("retry"), decide("retry", confirmed="yes"), decide("approve")) == (422, 200, 409)
+        assert decide("retry") == 422
+        assert decide("retry", confirmed="yes") == 200
+        assert decide("approve") == 409
     assert len(hub.posted(1)) == 1
 
 
@@ -135,4 +143,5 @@ def test_a_closing_can_lose_its_comment_and_gain_a_reason(connect, hub):  # noqa
         edits = {"payload.body": "", "was:payload.body": WELCOME, "payload.reason": "not_planned"}
         client.post("/decisions/decide", data={"id": "d1", "choice": "approve", "was:payload.reason": ""} | edits)
         assert "What you changed" in client.get("/decisions?id=d1").text
-    assert (hub.posted(1), hub.issue(1).state_reason) == ([], "not_planned")
+    assert hub.posted(1) == []
+    assert hub.issue(1).state_reason == "not_planned"

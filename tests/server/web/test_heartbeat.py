@@ -29,7 +29,9 @@ def test_the_checklist_a_turn_and_a_season_on_a_phone(make_world, open_page):
     expect(page.locator("#t1")).to_contain_text("☑")
     page.locator("#t1 summary").click()
     expect(page.locator("#t1 .story")).to_contain_text("Given to the agent.")
-    assert page.locator("main :is(script, img, b)").count() == 0 and "\u202e" not in page.content() and fits(page)
+    assert page.locator("main :is(script, img, b)").count() == 0
+    assert "\u202e" not in page.content()
+    assert fits(page)
     page.get_by_role("button", name="Remove").click()
     expect(page.get_by_text("Nothing is on it yet")).to_be_visible()
 
@@ -54,7 +56,9 @@ def test_the_automatic_start_shows_only_while_it_is_in_force(world):
         assert words(refused) == "Days between keeper turns: it must be at least 1."
         client.post("/heartbeat/save_season", data=touching({"auto_after_days": "never"}))
     season = world.call("owner", "season")
-    assert (season["active"], season["starts_at"], season["entry_note"]) == (False, None, None)
+    assert season["active"] is False
+    assert season["starts_at"] is None
+    assert season["entry_note"] is None
 
 
 def test_with_no_agent_the_switch_says_that_nothing_will_happen(world):
@@ -71,7 +75,8 @@ def test_older_turns_are_a_page_away(make_world):
     with posting(world) as client:
         assert "/heartbeat?before=t2" in client.get("/heartbeat").text
         older = client.get("/heartbeat?before=t2").text
-    assert "Question 0." in older and "Question 1." not in older
+    assert "Question 0." in older
+    assert "Question 1." not in older
 
 
 def test_a_problem_shows_on_every_tab_with_the_place_to_put_it_right(world):

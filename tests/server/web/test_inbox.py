@@ -37,7 +37,8 @@ def test_search_filters_paging_and_the_picture(world, open_page):
         world.notify(f"Filler {number}", priority="low")
     page = open_page(world)
     rows = page.locator(".notices > li")
-    assert (page.locator(".band.quiet_hours").count(), page.locator(".band.snooze").count()) == (1, 2)
+    assert page.locator(".band.quiet_hours").count() == 1
+    assert page.locator(".band.snooze").count() == 2
     assert page.locator(".picture .mark").count() == 36
     page.get_by_role("link", name="Older").click()
     expect(rows).to_have_count(11)
@@ -60,7 +61,8 @@ def test_an_agents_text_stays_text_on_a_phone(world, open_page):
     expect(page.get_by_role("button", name="Show all")).to_be_hidden()
     assert "<script>document.title" in page.locator("#n1 .body").inner_text()
     assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
-    assert "\u202e" not in page.content() and fits(page)
+    assert "\u202e" not in page.content()
+    assert fits(page)
 
 
 def test_a_season_shows_on_every_page_and_can_be_ended_there(world, open_page):
@@ -92,5 +94,7 @@ def test_a_card_leads_to_decisions_and_not_to_a_terminal(world):
     world.notify("Run this:\n\n`bellpull approve d9`")
     with posting(world) as client:
         shown = words(client.get("/inbox/panels/notices"))
-    assert shown.count("See it in Decisions") == 2 and "Ship today?" in shown and "Wipe" in shown
+    assert shown.count("See it in Decisions") == 2
+    assert "Ship today?" in shown
+    assert "Wipe" in shown
     assert re.findall(r"bellpull \w+ d\d", shown) == ["bellpull approve d9"]

@@ -39,7 +39,8 @@ def test_an_entry_is_written_noted_edited_and_deleted(make_world, open_page):
     entry.get_by_label("What you read").fill("Walden")
     world.wait(hours=2)
     expect(entry.locator(".note")).to_contain_text("<script>")
-    assert page.locator("main :is(script, img, b, a[href^=javascript i])").count() == 0 and fits(page)
+    assert page.locator("main :is(script, img, b, a[href^=javascript i])").count() == 0
+    assert fits(page)
     world.call("owner", "edit_reflection", id="e1", reading="Emma")
     entry.get_by_role("button", name="Save").click()
     expect(entry.locator(".problem")).to_contain_text(re.compile("changed since you saw it.*Emma", re.DOTALL))
@@ -74,4 +75,5 @@ def test_the_book_stands_above_the_journal_and_older_entries_are_a_page_away(wor
         page = client.get("/reflections")
         older = client.get(html.unescape(re.search(r'href="([^"]+)">Older', page.text)[1])).text
     assert re.search(r"Reading The Ferry, The Rope, page 2 of \d+\..*Entry 0\.", words(page))
-    assert "Entry 10." in older and "Entry 9." not in older
+    assert "Entry 10." in older
+    assert "Entry 9." not in older

@@ -27,7 +27,8 @@ def test_a_reminder_is_previewed_and_set_and_so_are_a_job_and_a_rule(world, open
     expect(page.locator("#r1")).to_contain_text("Only if: the parcel has shipped")
     expect(box.locator(".preview p")).to_have_count(0)
     assert page.locator("main :is(script, img, b, a[href^=javascript i])").count() == 0
-    assert "\u202e" not in page.locator("main").inner_text() and fits(page)
+    assert "\u202e" not in page.locator("main").inner_text()
+    assert fits(page)
 
     page.get_by_text("Add a job").click()
     page.locator("#job").get_by_label("Prompt").fill("Sum up")

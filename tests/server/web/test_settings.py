@@ -25,7 +25,8 @@ def test_every_setting_has_a_field(world):
         has_parts = name == "quiet_hours" or isinstance(parts, BaseModel)
         wanted |= {f"{name}.{part}" for part in parts.__pydantic_fields__} if has_parts else {name}
     assert wanted - set(re.findall(r'name="was:([\w.]+)"', page)) == {"snooze", "channels"}
-    assert "/settings/snooze" in page and "/settings/switch_channel" in page
+    assert "/settings/snooze" in page
+    assert "/settings/switch_channel" in page
 
 
 def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
@@ -72,7 +73,9 @@ def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
             ({"quiet_hours.start": "8am", "quiet_hours.end": "8am"}, "Quiet hours would start and end"),
         ]:
             reply = client.post("/settings/save", data=touching(typed))
-            assert reply.status_code == 422 and words(reply).startswith(said) and "_" not in words(reply), words(reply)
+            assert reply.status_code == 422, words(reply)
+            assert words(reply).startswith(said), words(reply)
+            assert "_" not in words(reply), words(reply)
         assert "24 hours at most" in words(client.post("/settings/snooze", data={"snooze": "3 days"}))
     assert world.settings() == before
 
@@ -148,7 +151,8 @@ def test_channels_pairing_tokens_and_signing_out_on_a_phone(make_world, open_pag
     page.get_by_role("button", name="Create a token").click()
     expect(page.get_by_role("button", name="Revoke")).to_be_visible()
     token = page.locator(".secret").inner_text()
-    assert world.stage.gateway.credentials.identify(token, "test").role == "assistant" and fits(page)
+    assert world.stage.gateway.credentials.identify(token, "test").role == "assistant"
+    assert fits(page)
     page.reload()
     assert token not in page.content()
     page.get_by_role("button", name="Revoke").click()

@@ -40,15 +40,19 @@ def test_a_link_works_once_by_post_and_fetching_it_spends_nothing(world, client)
     secret = code(world)
     assert [client.get("/sign-in", params={"code": secret}).status_code for _ in range(2)] == [200, 200]
     cookie = client.post("/sign-in", data={"code": secret}).headers["set-cookie"].lower()
-    assert "httponly" in cookie and "samesite=lax" in cookie
+    assert "httponly" in cookie
+    assert "samesite=lax" in cookie
     page = client.get("/inbox")
-    assert page.status_code == 200 and "default-src 'none'" in page.headers["content-security-policy"]
+    assert page.status_code == 200
+    assert "default-src 'none'" in page.headers["content-security-policy"]
     assert client.post("/v1/notices").status_code == 401
     twice = client.post("/sign-in", data={"code": secret})
-    assert twice.status_code == 303 and "set-cookie" not in twice.headers
+    assert twice.status_code == 303
+    assert "set-cookie" not in twice.headers
     client.cookies.clear()
     for again in (client.post("/sign-in", data={"code": secret}), client.get("/sign-in", params={"code": secret})):
-        assert again.status_code == 401 and "has been used" in again.text
+        assert again.status_code == 401
+        assert "has been used" in again.text
 
 
 def test_links_and_sessions_expire_and_signing_out_ends_one(world, client):

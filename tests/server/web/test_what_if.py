@@ -43,4 +43,5 @@ def test_it_reads_and_refuses_input_as_the_settings_do(world):
             ({"quiet_hours.start": "11pm", "quiet_hours.end": ""}, "Quiet hours need both"),
         ]:
             reply = words(client.post("/replay/run", data=touching(typed) | {"days": "7"}))
-            assert reply.startswith(said) and "_" not in reply, reply
+            assert reply.startswith(said), reply
+            assert "_" not in reply, reply

@@ -70,7 +70,8 @@ def test_an_idle_repository_costs_no_quota(watch, hub):
     world = watch(ScriptedAgent(), poll_seconds=120)
     quota = hub.quota
     world.wait(minutes=10)
-    assert (len(hub.requests), hub.quota) == (6, quota)
+    assert len(hub.requests) == 6
+    assert hub.quota == quota
     assert status(world).repos[REPO].polled_at == world.now
 
 
@@ -155,7 +156,9 @@ def test_a_lasting_failure_is_told_once_and_loses_nothing(watch, hub):
     assert status(world).repos[REPO].trouble.told
 
     world.wait(minutes=30)
-    assert (woken(agent), len(world.phone.texts), status(world).repos[REPO].trouble) == ([1], 1, None)
+    assert woken(agent) == [1]
+    assert len(world.phone.texts) == 1
+    assert status(world).repos[REPO].trouble is None
 
 
 @sqlite_only
