@@ -447,6 +447,7 @@ class DecideArguments(TypedDict):
     choice: str
     note: NotRequired[str | None]
     payload: NotRequired[dict[str, Any] | None]
+    confirmed: NotRequired[bool]
 
 
 class DismissArguments(TypedDict):

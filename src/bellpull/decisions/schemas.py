@@ -137,6 +137,8 @@ class DecideArguments(DecisionId):
     payload: dict[str, Any] | None = None
     """With `approve`: do this instead of what was drafted. Fields that are left out stay as they are.
     A `confirm` that this changes ends as `edited`."""
+    confirmed: bool = False
+    """Set by the page and by channels once the owner has confirmed a high-risk action. Other callers need not."""
 
 
 class DismissArguments(Arguments):

@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.support.site import DESK, PHONE, chromium, fits, signed_in
 from tests.support.world import ScriptedChannel, World
 
-README_PICTURE = Path(__file__).parents[3] / "docs" / "inbox.png"
+README_PICTURE = Path(__file__).parents[3] / "docs" / "images" / "inbox.png"
 
 
 @contextmanager

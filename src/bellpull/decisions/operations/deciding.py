@@ -13,11 +13,15 @@ from bellpull.core.text.masking import cut_safely
 from bellpull.decisions import store
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
 from bellpull.decisions.loops.expiry import is_overdue
-from bellpull.decisions.models import QUESTION, Decision, DecisionState
+from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
 from bellpull.decisions.schemas import DecideArguments, DecisionView, DismissArguments, Dismissed, own, view
 from bellpull.decisions.tables import decisions
 
 APPROVE, REJECT, RETRY = "approve", "reject", "retry"
+
+
+class ConfirmationNeeded(Invalid):
+    """A high-risk action was approved on the page or in a channel. Ask again, then pass `confirmed`."""
 
 
 class DecidingOperations:
@@ -71,6 +75,10 @@ class DecidingOperations:
         return Dismissed(ids=[card.id for card in cards], sentence=sentence)
 
     def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
+        # The sources of the page and of channels hold an @, which no token's name can. The command line asks for its
+        # own yes, and a program that calls over HTTP has nobody to ask.
+        if decision.risk is Risk.HIGH and call.caller.source == "owner@page" and not args.confirmed:
+            raise ConfirmationNeeded("This is high risk.", "Nothing is done until you confirm it.")
         kind = self._kinds.named(decision.kind)
         fields: dict[str, Any] = {"choice": APPROVE, "note": args.note or decision.note, "decided_at": call.now}
         payload = kind.read_payload(decision.payload | args.payload) if args.payload else decision.payload

@@ -8,9 +8,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 
-from bellpull.core.errors import Conflict, Invalid, NotFound
+from bellpull.core.errors import Conflict, NotFound
 from bellpull.core.json_input import read_object
 from bellpull.decisions.models import as_text
+from bellpull.decisions.operations.deciding import ConfirmationNeeded
 from bellpull.decisions.operations.review import spelled_out
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, Tab
@@ -70,13 +71,11 @@ def decide(visit: PageRequest) -> str:
     card = _card(visit, visit.field("id"))
     if visit.field("seen") not in ("", _fingerprint(card)):
         raise Conflict(f"{card['id']} is not the card that this page showed.", "Nothing was done. Reload the page.")
-    choice, edits = visit.field("choice"), _edits(visit, card)
-    word = choice.strip().lower()
-    if card["risk"] == "high" and word != "reject" and word in card["choices"] and not visit.field("confirmed"):
-        warning = Invalid("This is high risk.", "Nothing is done until you confirm it.")
-        raise FormError(warning, visit.render("decisions/confirm.html"))
+    answer = {"choice": visit.field("choice"), "note": visit.optional("note"), "payload": _edits(visit, card) or None}
     try:
-        decided = visit.act("decide", id=card["id"], choice=choice, note=visit.optional("note"), payload=edits or None)
+        decided = visit.act("decide", id=card["id"], confirmed=bool(visit.field("confirmed")), **answer)
+    except ConfirmationNeeded as needed:
+        raise FormError(needed, visit.render("decisions/confirm.html")) from None
     except Conflict as conflict:
         if successor := _card(visit, card["id"])["replaced_by"]:
             raise FormError(conflict, visit.render("decisions/successor.html", card=_card(visit, successor))) from None
