@@ -940,14 +940,14 @@ class EntryView(TypedDict):
 class JournalPage(TypedDict):
     framing: str | None
     book: BookView | None
-    store: list[EntryView]
+    entries: list[EntryView]
     cursor: str | None
 
 
 class Today(TypedDict):
     framing: str | None
     book: BookView | None
-    store: list[EntryView]
+    entries: list[EntryView]
     date: str
     written: bool
     rest_day: bool

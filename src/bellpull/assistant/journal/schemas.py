@@ -81,7 +81,7 @@ class Journal(Result):
     """For an agent, a reminder that what follows is data."""
     book: BookView | None
     """The book being read, with the place in it."""
-    store: list[EntryView]
+    entries: list[EntryView]
 
 
 class JournalPage(Journal):
