@@ -65,7 +65,7 @@ def test_a_wrong_mail_password_needs_a_person(build, mailpit):
 def test_smtp_codes_have_their_verdicts(build, mailpit, to, step, code, verdict):
     with mailpit.refusing(step, code):
         outcome = attempt(build(type="apprise", url=mailpit.apprise_url(to)))
-    assert outcome.verdict == verdict
+    assert outcome.status == verdict
     assert mailpit.mails(to) == []
     assert "mail server" in outcome.detail
 
@@ -91,13 +91,13 @@ def test_a_mail_server_that_never_greets_cannot_have_the_message(build):
 def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, url, answer, verdict):
     sink.hook = lambda _: answer
     outcome = attempt(build(type="apprise", url=f"{url}?retry=3&optional=yes&redirect=yes"))
-    assert outcome.verdict == verdict
+    assert outcome.status == verdict
     assert len(sink.requests) == 1
 
 
 def test_a_closed_port_is_temporary_and_a_late_answer_is_unknown(build, sink, url):
     sink.hook = sink.hold
-    assert attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}")).verdict == SendStatus.TEMPORARY
+    assert attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}")).status == SendStatus.TEMPORARY
     assert attempt(build(type="apprise", url=f"{url}?rto=0.1")) == SendResult(
         SendStatus.UNKNOWN, "no answer came in time"
     )
@@ -109,7 +109,7 @@ def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build
     channel = build(type="apprise", url=f"{url}?rto=60")
     with monkeypatch.context() as patch:
         patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.2)
-        assert [attempt(channel).verdict for _ in range(2)] == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
+        assert [attempt(channel).status for _ in range(2)] == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
     released.set()
     assert attempt(channel) == SENT
     assert len(sink.requests) == 2
@@ -189,4 +189,4 @@ def test_a_failure_for_one_of_several_recipients_may_have_reached_the_others(bui
     sink.hook = lambda request: 500 if request.json["topic"] == "second" else None
     channel = build(type="apprise", url=f"{sink.origin.replace('http', 'ntfy')}/first/second?mode=private&image=no")
     outcome = attempt(channel)
-    assert outcome.verdict is SendStatus.UNKNOWN
+    assert outcome.status is SendStatus.UNKNOWN

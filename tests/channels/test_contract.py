@@ -200,7 +200,7 @@ def test_an_absent_destination_is_a_temporary_failure_that_names_no_address(kind
     with (tmp_path / "closed").open("w") as closed:
         monkeypatch.setattr(sys, "stdout", closed)
     outcome = attempt(build(type=kind, **keys.get(kind, {})))
-    assert outcome.verdict == SendStatus.TEMPORARY
+    assert outcome.status == SendStatus.TEMPORARY
     assert outcome.detail in ("could not connect", "no desktop is available", "standard output cannot be written")
 
 

@@ -54,7 +54,7 @@ def trickle(sink, opening, drop):
 def test_each_status_has_its_verdict_after_one_request(channel, sink, status, verdict):
     sink.hook = lambda _: status
     outcome = attempt(channel)
-    assert outcome.verdict == verdict
+    assert outcome.status == verdict
     assert len(sink.requests) == 1
     assert f"HTTP {status}" in outcome.detail
 
@@ -78,14 +78,14 @@ def test_a_rate_limit_waits_as_told_unless_that_is_absurd(webhook, sink, header,
 
 def test_a_redirect_is_not_followed(channel, sink):
     sink.hook = lambda _: Reply(307, headers={"Location": f"{sink.origin}/elsewhere"})
-    assert attempt(channel).verdict == SendStatus.TEMPORARY
+    assert attempt(channel).status == SendStatus.TEMPORARY
     assert len(sink.requests) == 1
 
 
 @pytest.mark.parametrize("answer", [HANG_UP, Raw([b"not HTTP\r\n\r\n"])], ids=["nothing", "nonsense"])
 def test_a_connection_dropped_after_the_request_is_unknown(channel, sink, answer):
     sink.hook = lambda _: answer
-    assert attempt(channel).verdict == SendStatus.UNKNOWN
+    assert attempt(channel).status == SendStatus.UNKNOWN
     assert len(sink.requests) == 1
 
 
@@ -107,13 +107,13 @@ def test_a_body_that_trickles_for_ever_leaves_the_status_to_decide(webhook, sink
 
 def test_an_endless_body_is_abandoned(channel, sink):
     sink.hook = lambda _: Raw(itertools.chain([b"HTTP/1.1 200 OK\r\n\r\n"], itertools.repeat(b"[" * 65_536)))
-    assert attempt(channel).verdict == (SendStatus.SENT if channel.name == "webhook" else SendStatus.UNKNOWN)
+    assert attempt(channel).status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.UNKNOWN)
 
 
 @pytest.mark.parametrize("body", [b"<html>Sign in to the Wi-Fi</html>", b"[" * 60_000, b"[1]", b"\xff"], ids=range(4))
 def test_a_success_in_the_wrong_words_counts_only_for_a_webhook(channel, sink, body):
     sink.hook = lambda _: Reply(200, body)
-    assert attempt(channel).verdict == (SendStatus.SENT if channel.name == "webhook" else SendStatus.TEMPORARY)
+    assert attempt(channel).status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.TEMPORARY)
 
 
 def test_a_burst_shares_one_connection(sink, monkeypatch, build):

@@ -67,7 +67,7 @@ def test_a_private_server_takes_a_token_or_a_password_and_nothing_else(build, tm
         token = server.add_user("me", "pässword")
         right = [{"token": token}, {"user": "me", "password": "pässword"}]
         wrong = [{}, {"token": "tk_" + "a" * 29}, {"user": "me", "password": "guess"}]
-        verdicts = [attempt(build(type="ntfy", url=f"{server.url}/a", **keys)).verdict for keys in right + wrong]
+        verdicts = [attempt(build(type="ntfy", url=f"{server.url}/a", **keys)).status for keys in right + wrong]
         assert verdicts == [SendStatus.SENT] * 2 + [SendStatus.GONE] * 3
         assert len(server.messages("a", auth=("me", "pässword"))) == 2
 
@@ -100,10 +100,10 @@ def test_the_daily_quota_is_waited_out_until_midnight_utc(build, tmp_path):
         for refused, next_try in next_try_by_refusal.items():
             now = datetime.fromisoformat(refused)
             outcome = attempt(channel, now=now)
-            assert outcome.verdict is SendStatus.RATE_LIMITED
+            assert outcome.status is SendStatus.RATE_LIMITED
             assert "daily quota" in outcome.detail
             assert now + outcome.wait == datetime.fromisoformat(next_try)
 
 
 def test_a_topic_that_the_server_reserves_needs_a_person(build, ntfy):
-    assert attempt(build(type="ntfy", url=f"{ntfy.url}/settings")).verdict == SendStatus.GONE
+    assert attempt(build(type="ntfy", url=f"{ntfy.url}/settings")).status == SendStatus.GONE

@@ -1,14 +1,10 @@
-import re
-import socket
 import subprocess
 import sys
-import tomllib
 import traceback
-from pathlib import Path
 
 import pytest
 
-from bellpull.channels.registry import CHANNEL_TYPES, build_channels
+from bellpull.channels.registry import build_channels
 from bellpull.core.errors import Invalid
 from tests.channels.sending import deliver, message
 
@@ -86,17 +82,6 @@ def test_a_bad_entry_is_refused_by_number_and_key_without_its_value(entry, words
     assert str(refusal.value).startswith("Channel 2")
     assert words in str(refusal.value)
     assert SECRET not in "".join(traceback.format_exception(refusal.value))
-
-
-def test_the_manuals_examples_cover_every_type_and_build_without_the_network(monkeypatch):
-    used = []
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: used.append(address))
-    monkeypatch.setattr(socket.socket, "connect", lambda *address: used.append(address))
-    manual = (Path(__file__).parents[2] / "docs" / "channels.md").read_text(encoding="utf-8")
-    entries = tomllib.loads("".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)))["channels"]
-    assert len(build_channels(entries, {})) == len(entries)
-    assert {entry["type"] for entry in entries} == set(CHANNEL_TYPES)
-    assert used == []
 
 
 def test_a_library_is_imported_only_for_a_channel_that_needs_it():

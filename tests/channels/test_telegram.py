@@ -72,7 +72,7 @@ def test_refused_entities_are_sent_again_as_plain_text(channel, telegram):
 
 def test_plain_text_is_tried_only_once(channel, telegram):
     telegram.fail_next(*[refusal(400, "Bad Request: can't parse entities")] * 5)
-    assert attempt(channel, message("**Done**")).verdict == SendStatus.REJECTED
+    assert attempt(channel, message("**Done**")).status == SendStatus.REJECTED
     assert len(telegram.sink.requests) == 2
 
 
@@ -85,14 +85,14 @@ def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
 
 def test_a_chat_that_keeps_moving_is_given_up(channel, telegram):
     telegram.migrated.update({str(telegram.chat_id): -1, "-1": telegram.chat_id})
-    assert attempt(channel).verdict == SendStatus.GONE
+    assert attempt(channel).status == SendStatus.GONE
     assert len(telegram.sink.requests) == 2
 
 
 def test_a_rate_limit_carries_telegrams_wait(channel, telegram):
     telegram.fail_next(refusal(429, "Too Many Requests: retry after 40", retry_after=40))
     outcome = attempt(channel)
-    assert outcome.verdict == SendStatus.RATE_LIMITED
+    assert outcome.status == SendStatus.RATE_LIMITED
     assert outcome.wait == timedelta(seconds=40)
 
 
@@ -121,7 +121,7 @@ def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build,
 )
 def test_only_refusals_known_to_be_final_are_final(channel, telegram, code, description, verdict):
     telegram.fail_next(refusal(code, description))
-    assert attempt(channel).verdict == verdict
+    assert attempt(channel).status == verdict
 
 
 @pytest.mark.parametrize(("given", "sent"), [("-100123", -100123), (-100123, -100123), ("@news", "@news")])

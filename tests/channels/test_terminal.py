@@ -43,4 +43,4 @@ def test_the_default_channel_fails_only_when_nothing_was_shown(toasts, monkeypat
     monkeypatch.setattr(sys, "stdout", closed)
     assert attempt(default_channel()) == SENT
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent/bus")
-    assert attempt(default_channel()).verdict == SendStatus.TEMPORARY
+    assert attempt(default_channel()).status == SendStatus.TEMPORARY

@@ -55,4 +55,4 @@ def test_a_user_and_password_in_the_url_become_basic_credentials(build, sink):
 )
 def test_any_2xx_is_sent_and_a_403_needs_a_person(build, sink, status, verdict):
     sink.hook = lambda _: status
-    assert attempt(build(type="webhook", url=sink.url)).verdict == verdict
+    assert attempt(build(type="webhook", url=sink.url)).status == verdict

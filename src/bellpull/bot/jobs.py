@@ -35,9 +35,9 @@ class Job:
 
 def is_final(errand: Errand | None, outcome: SendResult) -> bool:
     """A reply waits for a chat that is gone, since a bot can be unblocked and a token put right. An edit does not."""
-    if outcome.verdict is SendStatus.GONE:
+    if outcome.status is SendStatus.GONE:
         return not isinstance(errand, Reply)
-    return outcome.verdict in (SendStatus.SENT, SendStatus.REJECTED)
+    return outcome.status in (SendStatus.SENT, SendStatus.REJECTED)
 
 
 def waiting_jobs(tx: Tx, bot: Bot) -> Iterator[Job]:
@@ -65,7 +65,7 @@ def _record_queued(bot: Bot, row: Row[Any], errand: Errand, tx: Tx, outcome: Sen
     this, receipt = outgoing.c.seq == row.seq, outcome.receipt
     if is_final(errand, outcome):
         tx.execute(delete(outgoing).where(this))
-    elif outcome.verdict is not SendStatus.UNKNOWN:
+    elif outcome.status is not SendStatus.UNKNOWN:
         tx.execute(update(outgoing).where(this).values(uncertain=row.uncertain))
     if not (receipt and isinstance(errand, Reply)):
         return

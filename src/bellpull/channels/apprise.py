@@ -67,6 +67,7 @@ class AppriseChannel(Channel[TextPage]):
         super().__init__(name)
         self._service = service = _load(settings.url)
         service.redirects = False
+        service.retry = 0  # Otherwise `len(service)`, the number of recipients, counts each retry as one.
         # Pacing is the outbox's job, and a service would sleep for seconds between parts. A few insist on their own.
         with suppress(AttributeError):
             service.request_rate_per_sec = 0
@@ -117,7 +118,7 @@ class AppriseChannel(Channel[TextPage]):
 
     def _failure(self, outcome: SendResult) -> SendResult:
         """Apprise reports a failure if any one recipient failed, so the others may have the message."""
-        partial = len(self._service) > 1 and outcome.verdict is not SendStatus.RATE_LIMITED and not outcome.unreached
+        partial = len(self._service) > 1 and outcome.status is not SendStatus.RATE_LIMITED and not outcome.unreached
         return SendResult(SendStatus.UNKNOWN, outcome.detail) if partial else outcome
 
     def _cost(self, character: str) -> int:

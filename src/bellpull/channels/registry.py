@@ -29,13 +29,13 @@ DEFAULT_NAME = "local"
 
 # Spaces around any other value come from pasting it.
 _UNTRIMMED = ("name", "password")
-_TELEGRAM_VARIABLES = {"token": "TELEGRAM_BOT_TOKEN", "chat_id": "TELEGRAM_CHAT_ID"}
+TELEGRAM_VARIABLES = {"token": "TELEGRAM_BOT_TOKEN", "chat_id": "TELEGRAM_CHAT_ID"}
 
 
 def build_channels(entries: Sequence[Mapping[str, Any]], environ: Mapping[str, str]) -> list[Channel[Any]]:
     """The configured channels, in order of preference. Raises `Invalid` for a bad entry. Uses no network."""
-    telegram = {key: environ[variable] for key, variable in _TELEGRAM_VARIABLES.items() if environ.get(variable)}
-    if not entries and len(telegram) == len(_TELEGRAM_VARIABLES):
+    telegram = {key: environ[variable] for key, variable in TELEGRAM_VARIABLES.items() if environ.get(variable)}
+    if not entries and len(telegram) == len(TELEGRAM_VARIABLES):
         entries = [{"type": "telegram"}]
     named: dict[str, ChannelSettings] = {}
     unnamed: Counter[str] = Counter()
@@ -84,5 +84,5 @@ def _read_settings(kind: str, entry: Mapping[str, Any], defaults: Mapping[str, s
         faults = describe(error, model, noun="key")
     hint = f"Its `[[channels]]` table takes {', '.join(model.model_fields)}."
     if kind == "telegram":
-        hint += f" {' and '.join(_TELEGRAM_VARIABLES.values())} fill in what it leaves out."
+        hint += f" {' and '.join(TELEGRAM_VARIABLES.values())} fill in what it leaves out."
     raise Invalid(f"{label}: {faults}", hint)

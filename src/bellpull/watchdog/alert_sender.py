@@ -10,7 +10,7 @@ from bellpull.channels.registry import default_channel
 from bellpull.core import failures
 from bellpull.core.clock import SKEW, Clock
 from bellpull.core.interfaces.bot_channel import BotChannel, TelegramPairing
-from bellpull.core.interfaces.channel import SENT, Channel, Message, NoticeRef, SendResult, SendStatus
+from bellpull.core.interfaces.channel import Channel, Message, NoticeRef, SendStatus, send_whole
 from bellpull.core.retry import back_off
 from bellpull.core.status_files import Destinations, StatusFile
 from bellpull.core.text.times import is_within
@@ -93,9 +93,9 @@ class AlertSender:
         if before and before.waiting(self._clock.now()):
             return False
         self._record(doubtful=doubtful | {name})  # In case this process dies with the request in flight.
-        outcome = self._send(channel, message, repeat=bool(doubtful))
+        outcome = send_whole(channel, message, self._clock.now(), repeat=bool(doubtful))
         others = {key: setback for key, setback in self._round.setbacks.items() if key != name}
-        if outcome.verdict is SendStatus.SENT:
+        if outcome.status is SendStatus.SENT:
             self._round = self._round.model_copy(update={"doubtful": doubtful, "setbacks": others})
             return True
         failures.note("watchdog")
@@ -105,17 +105,10 @@ class AlertSender:
         wait = max(outcome.wait, back_off(FIRST_RETRY, count, SLOWEST_RETRY))
         setback = AlertFailure(at=now, until=now + wait, failures=count + 1, detail=outcome.detail)
         self._record(
-            doubtful=doubtful | {name} if outcome.verdict is SendStatus.UNKNOWN else doubtful,
+            doubtful=doubtful | {name} if outcome.status is SendStatus.UNKNOWN else doubtful,
             setbacks=others | {name: setback},
         )
         return False
-
-    def _send(self, channel: Channel[Any], message: Message, *, repeat: bool) -> SendResult:
-        try:
-            outcomes = (channel.send(part, repeat=repeat, now=self._clock.now()) for part in channel.parts(message))
-            return next((outcome for outcome in outcomes if outcome.verdict is not SendStatus.SENT), SENT)
-        except Exception as fault:  # noqa: BLE001 - one channel's fault must not keep the alert from the next
-            return SendResult(SendStatus.UNKNOWN, f"it failed with {type(fault).__name__}")
 
     def _record(self, **changes: object) -> None:
         self._round = self._round.model_copy(update=changes)

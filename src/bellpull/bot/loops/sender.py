@@ -13,9 +13,8 @@ from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.leases import Leases, slept_since
-from bellpull.core.errors import own_fault
 from bellpull.core.interfaces.bot_channel import address_of
-from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SENT, SendResult, SendStatus
+from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SENT, SendResult, SendStatus, try_send
 from bellpull.core.loops import Loop, earliest
 from bellpull.core.retry import back_off
 from bellpull.core.text.times import show_moment
@@ -72,10 +71,7 @@ class ReplySender(Loop):
         if slept_since(claimed):
             self._done = Job(job.key, None, lambda *_: None), SendResult(SendStatus.UNKNOWN, "bellpull was paused")
             return now  # Another process may have sent it. If none has, it is still queued.
-        try:
-            outcome = send()
-        except Exception as fault:  # noqa: BLE001 - a library's own words may quote the token
-            outcome = SendResult(SendStatus.TEMPORARY, own_fault(fault))
+        outcome = try_send(send)
         self._done = job, outcome
         self._plan_retry(job, outcome, timedelta(seconds=monotonic() - claimed), now)
         return now
@@ -132,7 +128,7 @@ class ReplySender(Loop):
     def _plan_retry(self, job: Job, outcome: SendResult, took: timedelta, now: datetime) -> None:
         chat = job.errand.chat if isinstance(job.errand, Reply) else 0
         before = self._aside.get(job.key) or self._aside.get(chat) or self._trouble
-        if outcome.verdict is not SendStatus.SENT:
+        if outcome.status is not SendStatus.SENT:
             failures.note("telegram reply")
             if not (before and before.detail == outcome.detail):
                 log.warning("%s did not confirm a reply or an edit: %s", self._bot.name, outcome.detail)
@@ -140,7 +136,7 @@ class ReplySender(Loop):
         self._aside.pop(chat, None)
         if is_final(job.errand, outcome):
             self._aside.pop(job.key, None)
-        elif outcome.verdict is SendStatus.GONE:
+        elif outcome.status is SendStatus.GONE:
             self._aside[chat] = trouble
         elif job.key in self._aside or (outcome.may_be_the_message and self._fails_alone(trouble, took, now)):
             earlier = self._aside[job.key].failures if job.key in self._aside else 0
@@ -162,7 +158,7 @@ class ReplySender(Loop):
             # The limit is the bot's, so the outbox keeps to it too, and hears when it is over.
             trouble = ChannelState.load(tx).troubles.get(name)
             over = trouble and trouble.rate_limited and not trouble.waiting(now) and outcome.receipt
-            if outcome.verdict is SendStatus.RATE_LIMITED or over:
+            if outcome.status is SendStatus.RATE_LIMITED or over:
                 channel_failures.note_outcome(tx, name, outcome, now, now)
 
     def _alarm(self, tx: Tx, job: Job, outcome: SendResult, now: datetime) -> None:
@@ -170,10 +166,10 @@ class ReplySender(Loop):
         if not (isinstance(job.errand, Reply) and job.queued):
             return
         subject = f"telegram {job.key}"
-        if outcome.verdict is SendStatus.SENT:
+        if outcome.status is SendStatus.SENT:
             ledger.withdraw(tx, subject, now)
             return
-        if outcome.verdict is SendStatus.REJECTED:
+        if outcome.status is SendStatus.REJECTED:
             fate = "was refused, and will not be sent"
         elif (job.key in self._aside or job.errand.chat in self._aside) and now - job.queued.created_at > LATE:
             fate = "has not arrived, and is still being tried"

@@ -67,7 +67,7 @@ class TelegramSettings(ChannelSettings):
 
 
 class TelegramChannel(BotChannel[TelegramPart]):
-    plays = True
+    sends_voice = True
 
     def __init__(self, name: str, settings: TelegramSettings) -> None:
         token = settings.token.get_secret_value()
@@ -87,7 +87,7 @@ class TelegramChannel(BotChannel[TelegramPart]):
             return SendResult(SendStatus.TEMPORARY, "the paired chats could not be read")
         chat = self._moved_to or self.chat_id or reach.chat
         if chat is None:
-            return SendResult(SendStatus.GONE, NOT_PAIRED)
+            return SendResult(SendStatus.GONE, NOT_PAIRED, reason="not_paired")
         part = part if reach.receiving else replace(part, buttons=())
         arguments = {"chat_id": chat, **part.to_json(repeat=repeat)}
         response = self._mending("sendVoice" if part.speech else "sendMessage", arguments, now, part.speech)

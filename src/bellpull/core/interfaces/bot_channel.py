@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from bellpull.core.interfaces.channel import Channel, Part, SendResult, SendStatus
+from bellpull.core.interfaces.channel import Part, SendResult, SendStatus
+from bellpull.core.interfaces.interactive_channel import InteractiveChannel
 
 NOT_PAIRED = "no chat is paired yet; `bellpull telegram pair` pairs one"
 
@@ -45,10 +46,10 @@ class TelegramResponse:
 
     @property
     def ok(self) -> bool:
-        return self.outcome.verdict is SendStatus.SENT
+        return self.outcome.status is SendStatus.SENT
 
 
-class BotChannel(Channel[Part]):
+class BotChannel(InteractiveChannel[Part]):
     def __init__(
         self, name: str, bot: str, chat_id: int | str | None, receive: bool | None, members: frozenset[int]
     ) -> None:
@@ -58,8 +59,15 @@ class BotChannel(Channel[Part]):
         self.chat_id = chat_id
         self.receive = receive
         self.members = members
+        self.send_only = receive is False
         # Pairings are in the database, which channels do not know. Whoever does replaces this.
         self.reach: Callable[[datetime], TelegramPairing] = lambda _now: TelegramPairing()
+
+    def has_destination(self, now: datetime) -> bool:
+        return bool(self.chat_id or self.reach(now).chat)
+
+    def probe(self, now: datetime) -> SendResult:
+        return self.ask("getMe", {}, now).outcome
 
     @abstractmethod
     def write(self, method: str, arguments: dict[str, Any], now: datetime) -> SendResult:

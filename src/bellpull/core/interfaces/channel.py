@@ -1,17 +1,24 @@
-"""What every channel promises the outbox."""
+"""The interface of every channel, and the functions that make one attempt to send through one."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from bellpull.core import clock
+from bellpull.core.errors import own_fault
 from bellpull.core.text.masking import mask
+
+log = logging.getLogger(__name__)
 
 REPEAT_NOTE = "(This may be a repeat.)"
 ATTEMPT_SECONDS = 15.0
+# The `reason` of a send that failed because the channel has no chat yet.
+NOT_PAIRED = "not_paired"
 
 Part = TypeVar("Part")
 
@@ -25,11 +32,16 @@ class NoticeRef:
 
 @dataclass(frozen=True)
 class Button:
-    """For channels that can hear a tap. `subject` is an id such as `d3`, and `action` a short word."""
+    """Shown by channels that receive taps. `subject` is an id such as `d3`, and `action` a short word."""
 
     label: str
     subject: str
     action: str
+
+    @property
+    def data(self) -> str:
+        """What a tap on this button reports. Buttons that are already in chats hold it, so it cannot change."""
+        return f"{self.subject}:{self.action}"
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,7 @@ class Message:
     urgent: bool = False
     notices: tuple[NoticeRef, ...] = ()
     buttons: tuple[Button, ...] = ()
-    # Given only to a channel that `plays`.
+    # Given only to a channel that `sends_voice`.
     speech: Speech | None = None
 
     def masked(self) -> "Message":
@@ -80,7 +92,7 @@ class SendStatus(StrEnum):
     TEMPORARY = "temporary"  # It did not arrive, and may next time. Also any failure that is not recognised.
     RATE_LIMITED = "rate_limited"  # It did not arrive; nothing may be sent for `wait`.
     REJECTED = "rejected"  # This message will never be taken; others may.
-    GONE = "gone"  # No message will be taken until a person mends something.
+    GONE = "gone"  # No message will be taken until a person fixes something.
     UNKNOWN = "unknown"  # The request left and no answer came, so it may have arrived.
 
 
@@ -91,18 +103,29 @@ class SendResult:
     verdict: SendStatus
     detail: str = ""
     wait: timedelta = timedelta(0)
-    # The platform's own id for what was sent, from a channel that can edit it or hear replies to it.
+    # Identifies the sent message, from a channel that can edit it or receive replies to it.
     receipt: str | None = field(default=None, compare=False, repr=False)
     # The service was not reached, so the failure cannot be due to the message.
     unreached: bool = field(default=False, compare=False)
+    # A code for callers that treat one failure specially, such as `NOT_PAIRED`.
+    reason: str | None = field(default=None, compare=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.status is SendStatus.SENT
+
+    @property
+    def status(self) -> SendStatus:
+        return self.verdict
 
     @property
     def may_be_the_message(self) -> bool:
-        """Whether this could be an outage, or just as well a failure on this one message."""
-        return self.verdict in (SendStatus.TEMPORARY, SendStatus.UNKNOWN) and not self.unreached
+        """Whether the failure could be due to this one message, and not to an outage."""
+        return self.status in (SendStatus.TEMPORARY, SendStatus.UNKNOWN) and not self.unreached
 
 
 SENT = SendResult(SendStatus.SENT)
+_UNRENDERABLE = SendResult(SendStatus.REJECTED, "bellpull could not render the message")
 
 
 def attempt_deadline() -> float:
@@ -116,7 +139,11 @@ class Channel(ABC, Generic[Part]):
     # A local channel shows things on this machine, so it reaches nobody who is away.
     local: ClassVar[bool] = False
     # It sends a message that has `speech` as one part, a voice message. If that is rejected, it is given the text.
-    plays: ClassVar[bool] = False
+    sends_voice: ClassVar[bool] = False
+
+    @property
+    def plays(self) -> bool:
+        return self.sends_voice
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -141,5 +168,45 @@ class Channel(ABC, Generic[Part]):
     def send(self, part: Part, *, repeat: bool, now: datetime) -> SendResult:
         """Try once, for about `ATTEMPT_SECONDS` at most. With `repeat`, the part carries `REPEAT_NOTE`."""
 
+    def has_destination(self, now: datetime) -> bool:
+        """False while the channel waits to be paired."""
+        return True
+
     def close(self) -> None:
-        """Let go of connections."""
+        """Close any open connections."""
+
+
+def try_send(send: Callable[[], SendResult]) -> SendResult:
+    """Make one attempt. An exception becomes `UNKNOWN`, since the request may have left, and never stops a loop."""
+    try:
+        return send()
+    except Exception as fault:  # noqa: BLE001 - only its type is reported, since its text may hold a secret
+        return SendResult(SendStatus.UNKNOWN, own_fault(fault))
+
+
+def send_part(
+    channel: Channel[Any], message: Message, number: int, now: datetime, *, repeat: bool
+) -> tuple[SendResult, bool]:
+    """Try once to send the part with this index. Also returns whether it is the last part."""
+    parts = _render(channel, message)
+    if not parts:
+        return _UNRENDERABLE, True
+    number = min(number, len(parts) - 1)
+    return try_send(partial(channel.send, parts[number], repeat=repeat, now=now)), number == len(parts) - 1
+
+
+def send_whole(channel: Channel[Any], message: Message, now: datetime, *, repeat: bool = False) -> SendResult:
+    """Try each part once, and stop at the first that fails."""
+    result = _UNRENDERABLE
+    for part in _render(channel, message):
+        if not (result := try_send(partial(channel.send, part, repeat=repeat, now=now))).ok:
+            break
+    return result
+
+
+def _render(channel: Channel[Any], message: Message) -> Sequence[Any]:
+    try:
+        return channel.parts(message)
+    except Exception:
+        log.exception("%s could not render %s", channel.name, message.id)
+        return ()
