@@ -4,21 +4,26 @@ from typing import ClassVar
 
 
 class BellpullError(Exception):
-    """A refusal. Its text never holds a secret, so it may be shown and logged."""
+    """A refusal. Its text never holds a secret, so it may be shown and logged.
+
+    `reason` is a fixed word that tells apart errors with the same `code`, for callers that handle one of them.
+    """
 
     code: ClassVar[str] = "internal"
     status: ClassVar[int] = 500
 
-    def __init__(self, message: str, hint: str) -> None:
+    def __init__(self, message: str, hint: str, *, reason: str | None = None) -> None:
         super().__init__(message, hint)
         self.message = message
         self.hint = hint
+        self.reason = reason
 
     def __str__(self) -> str:
         return f"{self.message} {self.hint}"
 
     def to_json(self) -> dict[str, dict[str, str]]:
-        return {"error": {"code": self.code, "message": self.message, "hint": self.hint}}
+        reason = {"reason": self.reason} if self.reason else {}
+        return {"error": {"code": self.code, "message": self.message, "hint": self.hint, **reason}}
 
 
 class Unauthorized(BellpullError):
@@ -62,7 +67,7 @@ class Unavailable(BellpullError):
 def error_from_json(error: dict[str, str]) -> BellpullError:
     """Rebuild the error that a server sent."""
     kind = next((kind for kind in BellpullError.__subclasses__() if kind.code == error["code"]), BellpullError)
-    return kind(error["message"], error["hint"])
+    return kind(error["message"], error["hint"], reason=error.get("reason"))
 
 
 def unexpected() -> BellpullError:

@@ -2,12 +2,12 @@
 
 import json
 import os
-import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from bellpull.core.atomic_write import atomic_write
 from bellpull.core.errors import Invalid
 
 DEFAULT_PORT = 8742
@@ -72,6 +72,5 @@ class Home:
 
 def write_private(path: Path, text: str) -> None:
     """Replace a file in one step, readable by this account alone."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
-        draft.write(text)
-    Path(draft.name).replace(path)
+    with atomic_write(path) as file:
+        file.write(text.replace("\n", os.linesep).encode())

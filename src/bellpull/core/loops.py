@@ -28,6 +28,8 @@ class LoopProgress(NamedTuple):
     seconds: float
     # Why its last step failed, or why it takes none.
     trouble: str
+    # What its last step raised.
+    error: Exception | None = None
 
 
 class Loop(ABC):
@@ -89,6 +91,7 @@ class _LoopThread(threading.Thread):
         self._loop = loop
         self._clock = clock
         self._trouble = ""
+        self._error: Exception | None = None
         self.woken = threading.Event()
         self.stopping = False
         self._stepped = monotonic()
@@ -103,7 +106,7 @@ class _LoopThread(threading.Thread):
 
     def _pulse(self) -> LoopProgress:
         trouble = self._trouble if self.is_alive() else "its thread has ended"
-        return LoopProgress(self.fresh(STALE_SECONDS), monotonic() - self._stepped, trouble)
+        return LoopProgress(self.fresh(STALE_SECONDS), monotonic() - self._stepped, trouble, self._error)
 
     def hear(self, hints: set[str]) -> None:
         if self._loop.follows in hints:
@@ -127,7 +130,7 @@ class _LoopThread(threading.Thread):
         except Exception as fault:  # noqa: BLE001 - the top of the loop
             self._report(fault)
             return self._clock.now() + AFTER_FAILURE
-        self._trying, self._stepped, self._trouble = None, monotonic(), ""
+        self._trying, self._stepped, self._trouble, self._error = None, monotonic(), "", None
         return due
 
     def _rest(self, due: datetime | None) -> None:
@@ -147,4 +150,4 @@ class _LoopThread(threading.Thread):
         if trouble != self._trouble:
             trace = None if isinstance(fault, Unavailable) else fault
             log.error("The %s loop cannot advance: %s", self.name, trouble, exc_info=trace)
-        self._trouble = trouble
+        self._trouble, self._error = trouble, fault

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-
 from bellpull.core.clock import SKEW
 from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.errors import Invalid
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, Channel, SendResult, SendStatus
 from bellpull.core.loops import earliest
-from bellpull.core.retry import back_off
+from bellpull.core.retry import Backoff, back_off
 from bellpull.core.text.names import folded
 
 FIRST_RETRY = timedelta(seconds=2)
@@ -27,16 +25,11 @@ SLOW = timedelta(seconds=3)
 TRIALS = 3
 
 
-class ChannelFailure(BaseModel):
-    """A channel's run of failures."""
+class ChannelFailure(Backoff):
+    """A channel's failures in a row."""
 
-    model_config = ConfigDict(frozen=True)
+    first_wait, longest_wait = FIRST_RETRY, SLOWEST_RETRY
 
-    since: datetime
-    failed_at: datetime
-    retry_at: datetime
-    detail: str = ""
-    failures: int = 0
     gone: bool = False
     rate_limited: bool = False
     alarmed: bool = False
@@ -45,8 +38,9 @@ class ChannelFailure(BaseModel):
     slow: bool = False
     trials: int = 0
 
-    def waiting(self, now: datetime) -> bool:
-        return self.failed_at - SKEW <= now < self.retry_at
+    @property
+    def detail(self) -> str:
+        return self.cause
 
     def broken(self, now: datetime) -> bool:
         return self.gone or self.alarmed or now >= self.since + PATIENCE
@@ -79,7 +73,7 @@ def worsened(before: ChannelFailure | None, outcome: SendResult, began: datetime
     changes = {
         "failed_at": now,
         "retry_at": now + (max(outcome.wait, timedelta(seconds=1)) if limited else backoff),
-        "detail": outcome.detail,
+        "cause": outcome.detail,
         "failures": before.failures + (not limited),
         "gone": gone,
         "rate_limited": limited,
@@ -129,7 +123,7 @@ class ActiveChannels:
             trouble = self.trouble(name)
             if trouble is None:
                 return None
-            causes.append(f"{name}: {trouble.detail}.")
+            causes.append(f"{name}: {trouble.cause}.")
             if not trouble.broken(self.now):
                 break
         return " ".join(causes)

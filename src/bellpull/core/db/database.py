@@ -16,9 +16,20 @@ if TYPE_CHECKING:
 
 LOCK_SECONDS = 3.0
 _TROUBLE = exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError
+# By the start of SQLite's error name or PostgreSQL's SQLSTATE.
+_REASONS = {
+    "locked": ("SQLITE_BUSY", "SQLITE_LOCKED", "55P03"),
+    # SQLite reports a used-up disk quota as an I/O error.
+    "full": ("SQLITE_FULL", "SQLITE_IOERR", "53100"),
+    "damaged": ("SQLITE_CORRUPT", "SQLITE_NOTADB"),
+}
 
 
-class DiskFull(Unavailable):
+class DatabaseUnavailable(Unavailable):
+    """The database cannot be used. `reason` is "locked", "full", "damaged" or "unreachable"."""
+
+
+class DiskFull(DatabaseUnavailable):
     """The database could not be written, though it may still be read."""
 
 
@@ -98,7 +109,7 @@ class Database:
     def write(self) -> Iterator[Tx]:
         """Commit at the end of the block. Raises `Unavailable` if the database is locked, full or gone."""
         if not self._turn.acquire(timeout=self._lock_seconds):
-            raise _unavailable("it is locked")
+            raise _unavailable("it is locked", "locked")
         try:
             with _refusing():
                 connection = self._begin()
@@ -161,22 +172,18 @@ def _refusing() -> Iterator[None]:
         # A bare DatabaseError is SQLite's word for a damaged file; its other kinds are faults in a statement.
         if not isinstance(error, _TROUBLE) and type(error) is not exc.DatabaseError:
             raise
-        kind = DiskFull if _is_full(error.orig) else Unavailable
-        raise _unavailable(str(error.orig).partition("\n")[0], kind) from None
+        code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
+        reason = next((reason for reason, codes in _REASONS.items() if code.startswith(codes)), "unreachable")
+        raise _unavailable(str(error.orig).partition("\n")[0], reason) from None
     except _TROUBLE:
-        raise _unavailable("no connection is free") from None
+        raise _unavailable("no connection is free", "unreachable") from None
 
 
-def _is_full(error: BaseException | None) -> bool:
-    # SQLite reports a used-up disk quota as an I/O error.
-    code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
-    return code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100"))
-
-
-def _unavailable(cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
-    return kind(
+def _unavailable(cause: str, reason: str) -> DatabaseUnavailable:
+    return (DiskFull if reason == "full" else DatabaseUnavailable)(
         f"The database cannot be used: {cause.rstrip('.')}.",
         "Try again once that is put right; with the same `key` a call is never carried out twice.",
+        reason=reason,
     )
 
 

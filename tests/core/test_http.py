@@ -1,0 +1,85 @@
+import gzip
+import socket
+
+import httpx2
+import pytest
+
+from bellpull.core.clock import monotonic
+from bellpull.core.http import HttpClient, HttpFailure, HttpProblem
+from tests.support.webhook import HANG_UP, Raw, Reply, webhook_sink
+
+
+@pytest.fixture
+def server():
+    with webhook_sink() as sink:
+        yield sink
+
+
+def post(url, times=1, seconds=30, **options):
+    client = HttpClient(httpx2.URL(url), **options)
+    try:
+        for _ in range(times):
+            response = client.request("POST", url, body=b"{}", deadline=monotonic() + seconds, max_bytes=100)
+    finally:
+        client.close()
+    return response
+
+
+def test_a_response_of_any_status_is_returned_unpacked(server):
+    server.hook = lambda _: Reply(404, gzip.compress(b"gone"), {"Content-Encoding": "gzip", "Link": '</2>; rel="next"'})
+    response = post(server.url)
+    assert response.status == 404
+    assert response.body == b"gone"
+    assert response.body_problem is None
+    assert response.next_page == "/2"
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        (Reply(200, b"x" * 101), HttpProblem.TOO_LARGE),
+        (Raw([b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf"]), HttpProblem.DROPPED),
+    ],
+)
+def test_a_body_that_is_not_whole_is_dropped_and_the_status_kept(server, reply, problem):
+    server.hook = lambda _: reply
+    response = post(server.url)
+    assert response.status == 200
+    assert response.body == b""
+    assert response.body_problem is problem
+
+
+def test_a_request_that_got_no_response_may_have_been_sent_and_is_not_repeated(server):
+    server.hook = lambda _: HANG_UP
+    with pytest.raises(HttpFailure) as caught:
+        post(server.url)
+    assert caught.value.may_have_been_sent
+    assert len(server.requests) == 1
+
+
+def test_a_request_that_found_no_server_was_not_sent():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(HttpFailure) as caught:
+            post(f"http://127.0.0.1:{unused.getsockname()[1]}/", seconds=5)
+    assert not caught.value.may_have_been_sent
+
+
+def test_without_reuse_each_request_has_a_new_connection(server):
+    post(server.url, times=3, reuse_connections=False)
+    assert len({request.client_port for request in server.requests}) == 3
+
+
+def test_credentials_in_the_address_become_a_header(server):
+    post(server.url.replace("//", "//me:pw@"))
+    assert server.requests[0].headers["Authorization"] == "Basic bWU6cHc="
+
+
+@pytest.mark.parametrize(("system_proxy", "proxied"), [(True, 1), (False, 0)])
+def test_all_proxy_is_used_only_when_asked_for(server, monkeypatch, system_proxy, proxied):
+    with webhook_sink() as proxy:
+        for name in ("NO_PROXY", "no_proxy", "HTTP_PROXY", "http_proxy", "all_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("ALL_PROXY", proxy.origin)
+        post(server.url, system_proxy=system_proxy)
+    assert len(proxy.requests) == proxied
