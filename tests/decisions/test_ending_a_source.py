@@ -4,9 +4,7 @@ from bellpull.core.db.database import DiskFull
 from bellpull.decisions.loops.revocations import Revocations
 from bellpull.notices import ledger
 from bellpull.server.backup import revoked_list
-from tests.integrations.github.conftest import (
-    hub,  # noqa: F401
-)
+from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import propose, state
 
 LOOPER = "worker:Looper"

@@ -50,19 +50,24 @@ def put_to_owner(tx: Tx, decision: Decision, kind: ActionKind | None, now: datet
 def _question(decision: Decision) -> str:
     options = [_marked(f"{number}. {option}", "> ") for number, option in enumerate(decision.options, start=1)]
     about = f", about `{decision.target}`" if decision.target else ""
-    blocks = [f"Question {decision.id}{about}, from {PROMPTED[decision.role]}:", _marked(decision.summary, "> ")]
+    blocks = [f"Question {decision.id}{about}{_origin(decision)}:", _marked(decision.summary, "> ")]
     blocks += ["Choose from:", "\n".join(options)] if options else []
     return "\n\n".join([*blocks, f"`bellpull answer {decision.id} …`"])
 
 
 def _action(decision: Decision, kind: ActionKind) -> str:
     risk = "**HIGH RISK**" if decision.risk is Risk.HIGH else f"{decision.risk} risk"
-    blocks = [f"Request {decision.id} ({risk}), from {PROMPTED[decision.role]}."]
+    blocks = [f"Request {decision.id} ({risk}){_origin(decision)}."]
     for sentence, exact in kind.describe(decision):
         blocks += [sentence, f"```\n{_marked(exact, '│ ')}\n```"] if exact else [sentence]
     said = "\n".join(filter(None, [decision.summary, decision.rationale]))
     blocks += ["The agent says:", _marked(said, "> "), *decision.remarks]
     return "\n\n".join([*blocks, f"`bellpull approve {decision.id}` or `bellpull reject {decision.id}`"])
+
+
+def _origin(decision: Decision) -> str:
+    """Says nothing for the owner's own credential, since the source, such as "command line", already tells."""
+    return "" if decision.role is Role.OWNER else f", from {PROMPTED[decision.role]}"
 
 
 def _marked(text: str, mark: str) -> str:

@@ -1,4 +1,8 @@
-"""One gateway: every operation and every loop, over one database and one clock."""
+"""Builds the gateway: every feature, over one database and one clock.
+
+A new feature gets a line in `Gateway._build_features`, and its operation classes go in `server/operations.py`.
+A new kind of action goes in `server/actions.py`.
+"""
 
 import os
 from collections.abc import Iterator
@@ -69,6 +73,8 @@ LONG_POLL_SECONDS = 25
 
 
 class Gateway:
+    """Holds the operations (`catalogue`) and the background `loops`. Whoever builds it also runs the loops."""
+
     def __init__(
         self, database: Database, clock: Clock, channels: Channels, environment: Environment | None = None
     ) -> None:
@@ -76,50 +82,53 @@ class Gateway:
         self.clock = clock
         self.channels = channels
         self.environment = environment = environment or Environment()
-        self.leases = leases = Leases(database)
+        self.leases = Leases(database)
         # The registries that features add their kinds to.
         self.scheduler = Scheduler(database)
         self.turn_kinds = TurnKinds()
         self.replies = Replies()
+
         self.bots = bots_of(channels.configured, database, environment.agents)
         turn_credentials = TurnCredentials(self.turn_kinds, environment.agents)
         self.credentials = Credentials(database, turn_credentials.identify)
         self.catalogue = Catalogue(database, clock, note_presence, turn_credentials, ledger.raise_alarm, screen=screen)
         self.executor = TurnExecutor(database, clock, environment.agents, self.catalogue, turn_credentials, WITHHOLDING)
+
         features = self._build_features()
-        # A simulation has no home.
-        home = environment.folder if environment.folder.parts else None
-        features.append(
-            health.build(
-                database=database, scheduler=self.scheduler, features=features, loops=lambda: self.loops, home=home
-            )
+        home = environment.folder if environment.folder.parts else None  # A simulation has no home.
+        vitals = health.build(
+            database=database, scheduler=self.scheduler, features=features, loops=lambda: self.loops, home=home
         )
+        self._install([*features, vitals])
+
+    def _install(self, features: list[Feature]) -> None:
+        """Register the features' operations, collect their loops, and create the built-in triggers."""
         explainers = [explainer for feature in features for explainer in feature.explainers]
         operations = [each for feature in features for each in feature.operations]
         operations += [StoryOperations(explainers), AuditOperations()]
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
-        self.loops: list[Loop] = [
-            *(loop for feature in features for loop in feature.loops),
-            leases,
-            Retention(database, [*cleanups, audit.sweep]),
-        ]
-        self.scheduler.install(clock.now())
+        self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]
+        self.loops += [self.leases, Retention(self.database, [*cleanups, audit.sweep])]
+        self.scheduler.install(self.clock.now())
 
     def _build_features(self) -> list[Feature]:
-        """A simulation steps their loops in this order, so what makes notices comes before what sends them."""
+        """The order matters: a simulation steps the loops in it, so what makes notices precedes what sends them."""
         database, clock, channels, leases = self.database, self.clock, self.channels, self.leases
         scheduler, turn_kinds, replies = self.scheduler, self.turn_kinds, self.replies
         config, folder, spawn = self.environment.config, self.environment.folder, self.environment.spawn
         agents, actions = self.environment.agents, self.environment.actions
         has_agent = agents.owners is not None
+        # Features add to these two lists, to be told when a season starts or ends, and when the clock is corrected.
         followers: list[SeasonFollower] = []
         correctors: list[Corrector] = []
         addresses = calendar.configured_addresses(config)
         sources = Sources(
             calendar.open_calendar(addresses, folder, database), OpenMeteo(config.weather) if config.weather else None
         )
+
         features = [
+            # Outside sources, and whatever comes due.
             calendar.build(calendar=sources.calendar, addresses=addresses),
             weather.build(weather=sources.weather),
             triggers.build(database=database, scheduler=scheduler, correctors=correctors),
@@ -147,6 +156,7 @@ class Gateway:
                 agents=agents,
                 sources=sources,
             ),
+            # Notices and decisions.
             notices.build(database=database, clock=clock, channels=channels, season_followers=followers),
             settings.build(database=database, channels=channels, scheduler=scheduler),
             voice.build(
@@ -166,6 +176,7 @@ class Gateway:
                 season_followers=followers,
                 correctors=correctors,
             ),
+            # The personal assistant, and the page.
             memory.build(database=database, leases=leases, config=config.hindsight, spawn=spawn),
             journal.build(
                 database=database, scheduler=scheduler, turn_kinds=turn_kinds, replies=replies, agents=agents
@@ -182,7 +193,7 @@ class Gateway:
             away.build(database=database, turn_kinds=turn_kinds, season_followers=followers, has_agent=has_agent),
             web.build(config=config.server),
         ]
-        # Intake comes after this, since its turns are their own follow-ups.
+        # GitHub intake registers its turn kind after this, since it handles its own follow-ups.
         decisions.register_follow_ups(turn_kinds=turn_kinds, replies=replies)
         return [
             *features,
@@ -196,6 +207,7 @@ class Gateway:
                 actions=actions,
             ),
             decisions.build_tokens(database=database, pause_triggers=partial(pause_source, scheduler)),
+            # Last come the loops that run the agent and send what the others have queued.
             turns.build(
                 database=database,
                 leases=leases,
@@ -220,7 +232,7 @@ class Gateway:
 
 @contextmanager
 def open_gateway(home: Home, config: Config) -> Iterator[Gateway]:
-    """The installation in this home, with its database up to date and its loops not yet running."""
+    """Open the installation in this home and migrate its database. The loops are not started."""
     with ExitStack() as stack:
         channels = Channels(build_channels(config.channels, os.environ), default_channel())
         for channel in channels.all:

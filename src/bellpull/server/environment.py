@@ -1,4 +1,4 @@
-"""What a gateway is given to reach the outside with."""
+"""The configuration, agents and action kinds that a gateway is built with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,14 +12,14 @@ from bellpull.decisions.kinds import ActionKind
 
 @dataclass(frozen=True)
 class Environment:
-    """All that a gateway can reach beside its database and channels. The default is nothing, on a virtual clock."""
+    """Everything that a gateway needs beside its database, clock and channels. The defaults touch no network."""
 
     config: Config = field(default_factory=Config.offline)
     # Where relative paths start, and downloads are kept.
     folder: Path = Path()
     actions: Sequence[ActionKind] = ()
     agents: Agents = field(default_factory=Agents)
-    # How long a poll of Telegram stays open.
+    # How long a channel's long poll stays open.
     poll_seconds: int = 0
     # Starts slow work, such as a turn.
     spawn: Spawn = lambda work: work()

@@ -1,4 +1,4 @@
-"""Every operation, in the order in which tool lists and the reference show them."""
+"""Every class of operations, in the order in which tool lists and the reference show them. Add a new one here."""
 
 from bellpull.agent.chat.operations import AgentOperations, ProactiveOperations
 from bellpull.assistant.books.operations import BookOperations

@@ -1,4 +1,4 @@
-"""The server process: the surfaces and the loops, until a signal stops it."""
+"""Runs the server process: HTTP and the background loops, until a signal stops them."""
 
 import asyncio
 import errno
@@ -29,7 +29,7 @@ from bellpull.server.web.site import Site
 log = logging.getLogger(__name__)
 
 
-class _CalmServer(uvicorn.Server):
+class _LowIdleServer(uvicorn.Server):
     async def main_loop(self) -> None:
         # Uvicorn looks for a stop signal ten times a second, which is most of an idle server's work.
         while not await self.on_tick(0):
@@ -48,22 +48,22 @@ def serve(home: Home, config: Config) -> None:
         loops = [*gateway.loops, DestinationCopy(home, gateway.database, gateway.bots, config.watchdog)]
         loops.append(SpoolIntake(home, gateway.catalogue, gateway.database))
         runner = LoopRunner(loops, gateway.database, gateway.clock)
-        stamper = StatusWriter(home, gateway.leases.holder, runner, loops, gateway.clock, config.watchdog)
+        status_writer = StatusWriter(home, gateway.leases.holder, runner, loops, gateway.clock, config.watchdog)
         calls = Calls(gateway.catalogue, gateway.database, stopping=lambda: server.should_exit)
         site = Site(gateway.catalogue, gateway.database, gateway.clock)
         app = build_app(calls, gateway.credentials, config.server, runner.advancing, site)
         options = uvicorn.Config(
             app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=20
         )
-        server: uvicorn.Server = _CalmServer(options)
+        server: uvicorn.Server = _LowIdleServer(options)
         # Uvicorn raises the signal again once it has stopped, which would end the process before the loops.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
         _announce(home, gateway, _local_url(listener))
-        gc.freeze()  # What has been imported lives for good, and need not be scanned in the middle of a burst.
+        gc.freeze()  # Imported modules never die, so the collector need not scan them during a burst of calls.
         runner.start()
         try:
-            with stamper.stamping():
+            with status_writer.stamping():
                 server.run([listener])
         finally:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for a slow channel.
@@ -96,6 +96,7 @@ def _local_url(listener: socket.socket) -> str:
 
 
 def _announce(home: Home, gateway: Gateway, url: str) -> None:
+    """Write this server's address and local tokens to the home, and tell the user that it has started."""
     gateway.executor.url = url
     issue = gateway.credentials.issue_temporary
     access = LocalAccess(url, issue(Role.OWNER, LOCAL_OWNER), issue(Role.WORKER, LOCAL_WORKER))

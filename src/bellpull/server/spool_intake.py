@@ -1,4 +1,4 @@
-"""The loop that takes in the notices which commands left in this home while no server answered."""
+"""The loop that delivers the notices which commands spooled in this home while no server answered."""
 
 import logging
 from datetime import datetime, timedelta
@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 
 SURFACE = "spool"
 STEP_SECONDS = 2.0
-# How long a sender that has met a limit is left alone.
-PATIENCE = timedelta(minutes=1)
+# How long to skip a sender that has hit a limit.
+LIMITED_WAIT = timedelta(minutes=1)
 
 
 class SpoolIntake(Loop):
@@ -37,13 +37,13 @@ class SpoolIntake(Loop):
     def step(self, now: datetime) -> datetime | None:
         end = monotonic() + STEP_SECONDS
 
-        def deliver(kept: SpooledNotice) -> bool:
-            caller = self._caller(kept.sender) if monotonic() < end else None
+        def deliver(spooled: SpooledNotice) -> bool:
+            caller = self._caller(spooled.sender) if monotonic() < end else None
             if caller:
-                self._catalogue.begin(caller, "notify_user", kept.notice, late=kept.age(now))
+                self._catalogue.begin(caller, "notify_user", spooled.notice, late=spooled.age(now))
             return caller is not None
 
-        self._limited_at = {mark: at for mark, at in self._limited_at.items() if at <= now < at + PATIENCE}
+        self._limited_at = {sender: at for sender, at in self._limited_at.items() if at <= now < at + LIMITED_WAIT}
         done = self._spool.hand_over(deliver, skipping=self._limited_at)
         self._limited_at |= dict.fromkeys(done.limited, now)
         if done.refusals:
@@ -56,7 +56,7 @@ class SpoolIntake(Loop):
         return now if monotonic() >= end else None
 
     def _caller(self, sender: SpoolSender) -> Caller | None:
-        """Who the sender is today, or None if its notice is for another server."""
+        """The sender as a caller with its current role, or None if its notice is for another server."""
         digest = digest_of(sender.token) if sender.token else sender.digest
         if digest is None and sender.url is None:
             role, source = (Role.OWNER, LOCAL_OWNER) if sender.is_owner else (Role.WORKER, LOCAL_WORKER)

@@ -1,6 +1,8 @@
-"""What a server leaves in the home for the watchdog: a stamp of its progress, and how to reach the owner."""
+"""Reports the server's progress to the watchdog and to systemd, and tells the watchdog how to reach the owner."""
 
 import logging
+import os
+import socket
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,12 +20,30 @@ from bellpull.core.loops import POLL_SECONDS, Loop, LoopRunner
 from bellpull.core.zone import owner_zone
 from bellpull.notices.active_channels import ChannelState
 from bellpull.notices.pacing import Pacing
-from bellpull.server.systemd import systemd_patience, tell_systemd
 
 log = logging.getLogger(__name__)
 
 
-class _NoteFile:
+def _notify_systemd(state: str) -> None:
+    """Does nothing unless systemd started this process."""
+    address = os.environ.get("NOTIFY_SOCKET")
+    if not address:
+        return
+    try:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as connection:
+            connection.settimeout(1)
+            connection.sendto(state.encode(), f"\0{address[1:]}" if address.startswith("@") else address)
+    except OSError:
+        failures.note("systemd")
+
+
+def _systemd_timeout() -> float | None:
+    """The seconds after which systemd restarts a server that it has not heard from."""
+    microseconds = os.environ.get("WATCHDOG_USEC", "")
+    return int(microseconds) / 1e6 if microseconds.isdecimal() else None
+
+
+class _OptionalFile:
     """A file that the server can do without: failing to write it is logged once, and stops nothing."""
 
     def __init__(self, path: Path) -> None:
@@ -43,52 +63,54 @@ class _NoteFile:
 
 
 class StatusWriter:
-    """It has a thread of its own and never uses the database, so it can still say that the loops are stuck."""
+    """Writes the status file. It has its own thread and no database, so it can report that the loops are stuck."""
 
     def __init__(
         self, home: Home, process: str, runner: LoopRunner, loops: Sequence[Loop], clock: Clock, config: WatchdogConfig
     ) -> None:
-        self._file = _NoteFile(status_files.server_path(home.path, process))
+        self._file = _OptionalFile(status_files.server_path(home.path, process))
         self._runner, self._loops, self._clock = runner, loops, clock
         self._within = config.stale_seconds / 3
-        self._every = min(config.every_seconds, (systemd_patience() or config.stale_seconds) / 4)
+        self._every = min(config.every_seconds, (_systemd_timeout() or config.stale_seconds) / 4)
         self._beats = 0
 
     @contextmanager
     def stamping(self) -> Iterator[None]:
-        over = threading.Event()
-        thread = threading.Thread(target=self._run, args=[over], name="stamp", daemon=True)
-        # This is no beat, so a server that dies each time just after it starts does not pass for a sound one.
-        self._stamp("advancing")
+        """Write the status every few seconds while the block runs, and `stopped` afterwards."""
+        stopping = threading.Event()
+        thread = threading.Thread(target=self._run, args=[stopping], name="stamp", daemon=True)
+        # This does not count as a beat, so a server that crashes just after each start does not look healthy.
+        self._write("advancing")
         thread.start()
-        tell_systemd("READY=1")
+        _notify_systemd("READY=1")
         try:
             yield
         finally:
-            tell_systemd("STOPPING=1")
-            over.set()
+            _notify_systemd("STOPPING=1")
+            stopping.set()
             thread.join()
-            self._stamp("stopped")
+            self._write("stopped")
 
     def beat(self) -> None:
         if self._runner.advancing(self._within):
             self._beats += 1
-            tell_systemd("WATCHDOG=1")
-            self._stamp("advancing")
+            _notify_systemd("WATCHDOG=1")
+            self._write("advancing")
         else:
-            self._stamp("stalled", self._cause())
+            self._write("stalled", self._cause())
 
-    def _run(self, over: threading.Event) -> None:
-        while not over.wait(self._every):
+    def _run(self, stopping: threading.Event) -> None:
+        while not stopping.wait(self._every):
             self.beat()
 
     def _cause(self) -> str:
+        """Which loops are failing, and the first one's error."""
         pulses = ((loop.name, loop.pulse()) for loop in self._loops)
-        ailing = {name: pulse.trouble for name, pulse in pulses if pulse and (pulse.trouble or not pulse.advancing)}
-        names = ", ".join(list(ailing)[:3]) + f" and {len(ailing) - 3} more" * (len(ailing) > 3)
-        return f"{names[:120]}: {next(iter(ailing.values()))[:200] or 'stuck'}" if ailing else ""
+        failing = {name: pulse.trouble for name, pulse in pulses if pulse and (pulse.trouble or not pulse.advancing)}
+        names = ", ".join(list(failing)[:3]) + f" and {len(failing) - 3} more" * (len(failing) > 3)
+        return f"{names[:120]}: {next(iter(failing.values()))[:200] or 'stuck'}" if failing else ""
 
-    def _stamp(self, state: Literal["advancing", "stalled", "stopped"], cause: str = "") -> None:
+    def _write(self, state: Literal["advancing", "stalled", "stopped"], cause: str = "") -> None:
         self._file.write(
             status_files.ServerStatus(
                 beats=self._beats, state=state, at=self._clock.now(), every_seconds=self._every, cause=cause
@@ -97,11 +119,13 @@ class StatusWriter:
 
 
 class DestinationCopy(Loop):
+    """Copies paired chats, channel switches and quiet hours to a file, since the watchdog has no database."""
+
     name = "destinations"
     follows = POLLING
 
     def __init__(self, home: Home, database: Database, bots: Sequence[Bot], config: WatchdogConfig) -> None:
-        self._file = _NoteFile(status_files.destinations_path(home.path))
+        self._file = _OptionalFile(status_files.destinations_path(home.path))
         self._database, self._bots = database, bots
         self._every = config.every_seconds
 

@@ -1,7 +1,7 @@
-"""Which database a home uses, and the check that it still holds the home's data.
+"""Chooses a home's database, and checks that it still holds the home's data.
 
-A database is known by the microsecond at which its built-in triggers were made. Every database that has been opened
-has that, and a backup carries it along. The home keeps it in `database.json`.
+A database is identified by the microsecond at which its built-in triggers were created, called `founded`. Every
+database that has been opened has one, and a backup preserves it. The home records it in `database.json`.
 """
 
 import logging
@@ -29,7 +29,7 @@ _ACCEPT = "run `bellpull init --accept-database`"
 _RESTORE = "run `bellpull restore FILE --replace` with your latest backup"
 
 
-class _Known(status_files.StatusFile):
+class _DatabaseRecord(status_files.StatusFile):
     """The database that the home last used."""
 
     founded: AwareDatetime | None
@@ -42,24 +42,25 @@ def database_url(home: Home, config: Config) -> str | URL:
 
 
 def founded(tx: Tx) -> datetime | None:
-    """What tells this database from any other, or None if it is empty."""
+    """The time that identifies this database, or None if it is empty."""
     if format_of(tx) is None:
         return None
     return tx.execute(select(func.min(triggers.c.created_at)).where(triggers.c.seq.in_(SEQS.values()))).scalar()
 
 
 def had_data(home: Home) -> bool:
-    if known := status_files.read_note(_note_path(home), _Known):
+    """Whether this home has ever used a database that held data."""
+    if known := status_files.read_note(_record_path(home), _DatabaseRecord):
         return known.founded is not None
-    # A home from 0.1.0 has no note, but a server that ran in it has left this file for the watchdog.
-    return _note_path(home).exists() or status_files.destinations_path(home.path).exists()
+    # A home from 0.1.0 has no record, but a server that ran in it has left this file for the watchdog.
+    return _record_path(home).exists() or status_files.destinations_path(home.path).exists()
 
 
 @contextmanager
 def own_database(home: Home, url: str | URL) -> Iterator[Database]:
-    """Open the database, unless the home had data that it does not hold."""
+    """Open the home's database. Raises `Conflict` if it is empty or another one, and the home had data."""
     # The home is read first: a process that starts alongside fills the database before it writes there.
-    known, used = status_files.read_note(_note_path(home), _Known), had_data(home)
+    known, used = status_files.read_note(_record_path(home), _DatabaseRecord), had_data(home)
     address, file = _address(home, url), sqlite_file(home, url)
     # SQLite would create the file, and discard a write-ahead log that lies beside it.
     if used and file and not (file.exists() and file.stat().st_size):
@@ -85,9 +86,9 @@ def own_database(home: Home, url: str | URL) -> Iterator[Database]:
 
 
 def remember(home: Home, url: str | URL, found: datetime | None) -> None:
-    """Note in the home that this is its database. On a full disk, a later start does it."""
-    note, path = _Known(founded=found, address=_address(home, url)), _note_path(home)
-    if note != status_files.read_note(path, _Known):
+    """Record in the home that this is its database. If the disk is full, a later start does it."""
+    note, path = _DatabaseRecord(founded=found, address=_address(home, url)), _record_path(home)
+    if note != status_files.read_note(path, _DatabaseRecord):
         try:
             status_files.write_note(path, note)
         except OSError as error:
@@ -98,15 +99,15 @@ def accept_database(home: Home, url: str | URL) -> bool:
     """Take the database as the home's own, whatever it holds. Returns whether it holds data."""
     home.create()
     with closing(Database(url, folder=home.path)) as database:
-        mend_format(database)
+        repair_format_version(database)
         with database.read() as tx:
             found = founded(tx)
     remember(home, url, found)
     return found is not None
 
 
-def mend_format(database: Database) -> None:
-    """Emptying every table also empties the one that names the format. The columns still show which it was."""
+def repair_format_version(database: Database) -> None:
+    """Restore the format version if someone emptied every table. The columns show which version it was."""
     with database.read() as tx:
         schema = inspect(tx.connection)
         names = schema.get_table_names()
@@ -146,11 +147,11 @@ def _parsed(url: str | URL) -> URL:
         return URL.create("unknown")  # Opening it says what is wrong.
 
 
-def _note_path(home: Home) -> Path:
+def _record_path(home: Home) -> Path:
     return home.path / "database.json"
 
 
-def _empty(known: _Known | None, address: str) -> Conflict:
+def _empty(known: _DatabaseRecord | None, address: str) -> Conflict:
     afresh = f"To start afresh, {_ACCEPT}. Nothing was changed."
     if known and known.address != address:
         return Conflict(

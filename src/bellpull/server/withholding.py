@@ -1,7 +1,7 @@
-"""Keeps strangers' words out of the results that an agent with a shell reads.
+"""Keeps strangers' text out of the results that an agent with a shell reads, against prompt injection.
 
-A token's holder may have a shell, so only the owner and a plain model's turn are given them. Such a turn is then
-exposed, and what it makes is withheld in the same way.
+A token's holder may have a shell, so only the owner and a plain model's turn are given such text. That turn then counts
+as exposed, and whatever it writes is withheld in the same way.
 """
 
 import re
@@ -47,7 +47,7 @@ _FIXED_KINDS = re.compile(
 
 
 def screen(call: Call, args: Arguments, result: Any) -> Any:
-    """An operation's result as this caller may read it."""
+    """Remove from an operation's result whatever this caller may not read, and record what a turn was exposed to."""
     # The lower roles can read only what they wrote themselves.
     if call.caller.is_owner or not call.caller.role.covers(Role.ROUTINE):
         return result
@@ -68,20 +68,20 @@ def screen(call: Call, args: Arguments, result: Any) -> Any:
     if (turn := queue.get(call.tx, grant.turn)) and second_hand.exposure_of(turn):
         # A season's texts have no id to be withheld by, and every later turn is given its meaning.
         texts = (args.meaning, args.entry_note) if isinstance(args, SeasonArguments) else ()
-        if not all(_is_dictated(turn, text) for text in texts if text):
+        if not all(_is_owners_wording(turn, text) for text in texts if text):
             raise Invalid("`meaning` and `entry_note` take only the owner's own words.", "Copy them as written.")
-        second_hand.mark(call.tx, _made(turn, args, result))
-    if not isinstance(result, Created) and _holds_strangers(call.tx, result):
+        second_hand.mark(call.tx, _written_ids(turn, args, result))
+    if not isinstance(result, Created) and from_strangers(call.tx, set(_ids_in(result))):
         second_hand.expose_running(call.tx, grant.turn)
     return result
 
 
 @contextmanager
 def marking_notices(tx: Tx, turn: Turn) -> Iterator[None]:
-    """Marks the notices that code makes of an exposed turn's reply, as the turn is concluded."""
-    # The keeper's notes pass from one of its turns to the next, and into the greeting that ends a season.
-    kin = queue.where(tx, turns.c.subject == KEEPER) if turn.subject == RETURN else []
-    if turn.reply is None or not any(map(second_hand.exposure_of, [turn, *kin])):
+    """Mark for withholding the notices that are made from an exposed turn's reply while the block runs."""
+    # During a season, each turn's notes pass to the next one, and into the greeting at its end.
+    earlier_turns = queue.where(tx, turns.c.subject == KEEPER) if turn.subject == RETURN else []
+    if turn.reply is None or not any(map(second_hand.exposure_of, [turn, *earlier_turns])):
         yield
         return
     last = tx.execute(select(func.max(notices.c.seq))).scalar() or 0
@@ -91,13 +91,9 @@ def marking_notices(tx: Tx, turn: Turn) -> Iterator[None]:
     second_hand.mark(tx, [*map(notice_id, made), *judged])
 
 
-def _holds_strangers(tx: Tx, result: Result) -> bool:
-    return bool(from_strangers(tx, set(_ids_in(result))))
-
-
 def without_strangers(tx: Tx, result: R) -> R:
     found = from_strangers(tx, set(_ids_in(result)))
-    return _replaced(result, found) if found else result
+    return _withheld_from(result, found) if found else result
 
 
 WITHHOLDING = Withholding(from_strangers, withheld, without_strangers)
@@ -122,26 +118,26 @@ def _screen_calendar(call: Call, args: Arguments, result: AfterCommit[Any]) -> A
     return AfterCommit(finish)
 
 
-def _made(turn: Turn, args: Arguments, result: Result) -> list[str]:
-    """The ids of what this call put the turn's own words into."""
+def _written_ids(turn: Turn, args: Arguments, result: Result) -> list[str]:
+    """The ids of the records into which this call wrote the turn's own text."""
     if isinstance(args, ManageArguments):
         applied = {each.id.lower() for each in getattr(result, "outcomes", ()) if each.applied}
         changes: Sequence[Change | ManageArguments] = args.changes or [args]
-        edits = [each for each in changes if each.text and not _is_dictated(turn, each.text)]
+        edits = [each for each in changes if each.text and not _is_owners_wording(turn, each.text)]
         return [name for each in edits if (name := (each.id or "").lower()) in applied]
     if not isinstance(result, Created) or result.duplicate:
         return []
     given = args.model_dump(exclude={"key", "when"}, exclude_defaults=True).values()
-    return [] if _is_dictated(turn, " ".join(map(str, given))) else [result.id]
+    return [] if _is_owners_wording(turn, " ".join(map(str, given))) else [result.id]
 
 
-def _is_dictated(turn: Turn, text: str) -> bool:
+def _is_owners_wording(turn: Turn, text: str) -> bool:
     """Whether every word is in the message that the owner has just written."""
     said = turn.text.casefold() if turn.purpose == CHAT and "follow_up" not in turn.details else ""
     return all(word.strip(".,!?:;'\"[]") in said for word in text.casefold().split())
 
 
-def _has_words(value: Result) -> bool:
+def _has_text(value: Result) -> bool:
     fields = type(value).model_fields
     return "id" in fields and ("text" in fields or "summary" in fields)
 
@@ -150,7 +146,7 @@ def _ids_in(value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for each in value:
             yield from _ids_in(each)
-    elif isinstance(value, Result) and _has_words(value):
+    elif isinstance(value, Result) and _has_text(value):
         fields = vars(value)
         yield fields["id"]
         yield from (reference.partition(": ")[0] for reference in fields.get("references", ()))
@@ -159,15 +155,15 @@ def _ids_in(value: Any) -> Iterator[str]:
         yield from _ids_in(list(vars(value).values()))
 
 
-def _replaced(value: Any, found: Found) -> Any:
+def _withheld_from(value: Any, found: Found) -> Any:
     if isinstance(value, list):
-        return [_replaced(each, found) for each in value]
+        return [_withheld_from(each, found) for each in value]
     if not isinstance(value, Result):
         return value
     fields = vars(value)
-    if not _has_words(value):
-        return value.model_copy(update={name: _replaced(each, found) for name, each in fields.items()})
-    changes = _blanks(fields, found) if fields["id"] in found else {}
+    if not _has_text(value):
+        return value.model_copy(update={name: _withheld_from(each, found) for name, each in fields.items()})
+    changes = _withheld_fields(fields, found) if fields["id"] in found else {}
     if isinstance(value, Story) and (changes or STORY_OF.format(value.id) in found):
         story = [each.model_copy(update={"sentence": f"{each.status.capitalize()}."}) for each in value.story]
         # A notice's reason is a code; a decision's is a sentence.
@@ -175,15 +171,15 @@ def _replaced(value: Any, found: Found) -> Any:
     return value.model_copy(update={name: each for name, each in changes.items() if name in fields})
 
 
-def _blanks(fields: dict[str, Any], found: Found) -> dict[str, Any]:
-    """A value for every field that a turn can put words into."""
+def _withheld_fields(fields: dict[str, Any], found: Found) -> dict[str, Any]:
+    """A placeholder for every field that a turn can write text into."""
     target = found[fields["id"]]
     words = withheld(fields["id"], target)
     references = [_reference(each, found) for each in fields.get("references", ())]
     details = fields.get("details", {})
     blanks: dict[str, Any] = dict.fromkeys(("title", "task", "choice", "result"))
     return blanks | {
-        # A brief is told by its records, so that those which are not strangers' can still be read.
+        # A brief's references replace its text, so that those which are not strangers' can still be read.
         "text": cut("\n".join([words, *references]), AGENT_CHARACTERS),
         "summary": words,
         "references": references,
@@ -199,7 +195,7 @@ def _blanks(fields: dict[str, Any], found: Found) -> dict[str, Any]:
 
 
 def _reference(reference: str, found: Found) -> str:
-    """A reference is an id, bellpull's own lead, a dot and then others' words."""
+    """Withhold the last part of a reference, which has the form `ID: bellpull's words · others' words`."""
     name = reference.partition(": ")[0]
     if name not in found:
         return reference

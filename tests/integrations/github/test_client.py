@@ -39,7 +39,7 @@ def github():
 def connect(github, tmp_path):
     def make(config, **changes):
         client = GitHubClient(GitHubConfig(**config | changes), github.clock, tmp_path)
-        stack.callback(client.shut)
+        stack.callback(client.close)
         return client
 
     with ExitStack() as stack:
@@ -77,7 +77,7 @@ def test_a_comment_is_read_back_under_our_own_account(github, connect, credentia
 
 @pytest.mark.parametrize(("reason", "shown"), [("not_planned", "not_planned"), (None, "completed")])
 def test_closing_gives_its_reason(github, client, reason, shown):
-    client.close(TARGET, reason)
+    client.close_thread(TARGET, reason)
     assert client.thread(TARGET).open is False
     assert github.issue(7).state_reason == shown
 
@@ -179,7 +179,7 @@ def test_refusals_name_their_cause(github, client):
     assert "locked" in fault_of(client.comment, "Hello").cause
     advance(github, 1)
     github.archived = True
-    assert "archived" in fault_of(client.close, None).cause
+    assert "archived" in fault_of(client.close_thread, None).cause
 
 
 def test_a_write_that_lands_unanswered_is_unclear_and_not_repeated(github, client, monkeypatch):
@@ -195,7 +195,7 @@ def test_a_write_that_lands_unanswered_is_unclear_and_not_repeated(github, clien
 
 
 def test_a_write_that_could_not_leave_may_be_tried_later(github, client, connect):
-    client.shut()
+    client.close()
     for each in (client, connect(github.config, api_url=f"http://127.0.0.1:{free_port()}")):
         fault = fault_of(each.comment, "Hello")
         assert type(fault) is GitHubUnavailable
@@ -206,7 +206,7 @@ def test_each_write_has_a_connection_of_its_own(github, client):
     client.account_id(TARGET)
     client.comment(TARGET, "Hello")
     advance(github, 1)
-    client.close(TARGET, None)
+    client.close_thread(TARGET, None)
     assert len({request.client_port for request in github.requests}) == 3
 
 
@@ -216,9 +216,9 @@ def test_writes_are_a_second_apart_even_from_many_threads(github, client):
     assert sum(isinstance(each.exception(), GitHubUnavailable) for each in attempts) == 7
     assert github.writes == 1
     advance(github, 0.25)
-    assert fault_of(client.close, None).wait == timedelta(seconds=0.75)
+    assert fault_of(client.close_thread, None).wait == timedelta(seconds=0.75)
     advance(github, -3600)
-    assert fault_of(client.close, None).wait == timedelta(seconds=1)
+    assert fault_of(client.close_thread, None).wait == timedelta(seconds=1)
 
 
 @pytest.mark.parametrize(

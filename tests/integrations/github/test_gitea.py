@@ -43,7 +43,7 @@ def test_a_real_gitea_takes_a_comment_and_shows_it_as_ours(tmp_path):
                 client.thread(Target(REPO, 99))
 
             clock.set(clock.now() + timedelta(seconds=1))
-            client.close(target, "not_planned")
+            client.close_thread(target, "not_planned")
             gitea.lock(target.number)
             thread = client.thread(target)
             assert thread.open is False
@@ -54,4 +54,4 @@ def test_a_real_gitea_takes_a_comment_and_shows_it_as_ours(tmp_path):
             with pytest.raises(GitHubRefused, match="archived"):
                 client.comment(target, "Too late.")
         finally:
-            client.shut()
+            client.close()

@@ -136,7 +136,7 @@ def test_a_restore_that_fails_half_way_changes_nothing(world, database_url, keep
     world.notify("Later")
     world.stage.stop()
     before = content(database_url)
-    monkeypatch.setattr("bellpull.server.backup.gap.bridge", fail)
+    monkeypatch.setattr("bellpull.server.backup.gap.make_safe", fail)
     with pytest.raises(Unavailable):
         keeper.restore(database_url, replace=True)
     assert content(database_url) == before

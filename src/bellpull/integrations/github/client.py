@@ -89,11 +89,11 @@ class GitHubClient:
         url = f"{self._issue_url(target)}/comments"
         return self._write(target, "POST", url, {"body": body}, json_models.IssueComment).html_url
 
-    def close(self, target: Target, reason: str | None) -> None:
+    def close_thread(self, target: Target, reason: str | None) -> None:
         change = {"state": "closed"} | ({"state_reason": reason} if reason else {})
         self._write(target, "PATCH", self._issue_url(target), change, json_models.ClosedIssue)
 
-    def shut(self) -> None:
+    def close(self) -> None:
         self._wire.shut()
 
     def _issue_url(self, target: Target) -> str:

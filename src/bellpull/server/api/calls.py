@@ -1,4 +1,4 @@
-"""Calls from the event loop. An operation runs in a thread; a long poll waits here, holding none."""
+"""Runs operations for the event loop. Each runs in a thread; a long poll waits here without holding one."""
 
 import asyncio
 from collections import Counter
@@ -19,17 +19,17 @@ from bellpull.core.operations import Awaited
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.operations.fields import Created, Result
 
-# How often a wait looks for a change that another process made, and for the server stopping.
-LOOK_SECONDS = 2.0
+# How often a long poll checks for a change that another process made, and for the server stopping.
+RECHECK_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class WaitingCalls:
+class OpenRequest:
     """What a long poll needs to know of the request that it answers."""
 
-    # Returns once the caller has gone.
-    gone: Callable[[], Awaitable[None]]
-    # Raises if the caller's token has ended meanwhile.
+    # Returns once the caller has disconnected.
+    disconnected: Callable[[], Awaitable[None]]
+    # Raises if the caller's token has been revoked or has expired meanwhile.
     check_token: Callable[[], object]
 
 
@@ -38,47 +38,47 @@ class Calls:
         self.catalogue = catalogue
         self._stopping = stopping
         self._waiting: dict[asyncio.Event, tuple[str, asyncio.AbstractEventLoop]] = {}
-        # By source, and by whether it is the owner's.
+        # Open long polls, by source and by whether the caller is the owner.
         self._waits: Counter[tuple[str, bool]] = Counter()
-        database.listen(self._hear)
+        database.listen(self._wake)
 
     async def call(
-        self, caller: Caller, name: str, raw: Any, line: WaitingCalls, late: timedelta | None = None
+        self, caller: Caller, name: str, raw: Any, request: OpenRequest, late: timedelta | None = None
     ) -> dict[str, Any]:
         result = await to_thread.run_sync(self.catalogue.begin, caller, name, raw, None, late)
         if isinstance(result, Awaited):
-            result = await self._wait(caller, result, line) if result.seconds else result.present
+            result = await self._wait(caller, result, request) if result.seconds else result.present
         return result.model_dump(mode="json")
 
-    async def _wait(self, caller: Caller, awaited: Awaited[Result], line: WaitingCalls) -> Result:
-        def look() -> tuple[Result, bool]:
-            line.check_token()
+    async def _wait(self, caller: Caller, awaited: Awaited[Result], request: OpenRequest) -> Result:
+        def recheck() -> tuple[Result, bool]:
+            request.check_token()
             return self.catalogue.look_again(caller, awaited)
 
         result, deadline = awaited.present, monotonic() + awaited.seconds
-        if refusal := self._no_place(caller):
-            result, over = await to_thread.run_sync(look)
-            # What a call has created must not look refused.
-            if over or isinstance(result, Created):
+        if refusal := self._over_wait_limit(caller):
+            result, finished = await to_thread.run_sync(recheck)
+            # A call that has created something must not be reported as refused.
+            if finished or isinstance(result, Created):
                 return result
             raise refusal
-        gone = asyncio.ensure_future(line.gone())
+        disconnected = asyncio.ensure_future(request.disconnected())
         try:
-            with self._place(caller, awaited.topic) as woken:
-                gone.add_done_callback(lambda _: woken.set())
-                while not gone.done():
+            with self._waiting_for(caller, awaited.topic) as woken:
+                disconnected.add_done_callback(lambda _: woken.set())
+                while not disconnected.done():
                     woken.clear()
-                    result, over = await to_thread.run_sync(look)
-                    if over or self._stopping() or monotonic() >= deadline:
+                    result, finished = await to_thread.run_sync(recheck)
+                    if finished or self._stopping() or monotonic() >= deadline:
                         break
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(woken.wait(), min(LOOK_SECONDS, deadline - monotonic()))
+                        await asyncio.wait_for(woken.wait(), min(RECHECK_SECONDS, deadline - monotonic()))
         finally:
-            gone.cancel()
+            disconnected.cancel()
         return result
 
-    def _no_place(self, caller: Caller) -> RateLimited | None:
-        """The owner, and a source that has no wait open, never lack a place because of others."""
+    def _over_wait_limit(self, caller: Caller) -> RateLimited | None:
+        """The error if too many polls are open. The shared limit spares the owner and a source's first poll."""
         hint = "Wait for several decisions in one call, or ask again without `wait_seconds`."
         own = self._waits[caller.source, caller.is_owner]
         if own >= limits.WAITS_PER_SOURCE:
@@ -89,7 +89,8 @@ class Calls:
         return None
 
     @contextmanager
-    def _place(self, caller: Caller, topic: str) -> Iterator[asyncio.Event]:
+    def _waiting_for(self, caller: Caller, topic: str) -> Iterator[asyncio.Event]:
+        """Count an open long poll, and yield the event that is set when `topic` changes."""
         woken = asyncio.Event()
         self._waiting[woken] = topic, asyncio.get_running_loop()
         self._waits[caller.source, caller.is_owner] += 1
@@ -99,7 +100,7 @@ class Calls:
             del self._waiting[woken]
             self._waits[caller.source, caller.is_owner] -= 1
 
-    def _hear(self, hints: set[str]) -> None:
+    def _wake(self, hints: set[str]) -> None:
         for woken, (topic, loop) in list(self._waiting.items()):
             if topic in hints:
                 loop.call_soon_threadsafe(woken.set)

@@ -1,4 +1,4 @@
-"""What every HTTP request must pass, and how a refusal is answered."""
+"""The checks on every HTTP request: its Host, Origin, token and size."""
 
 import socket
 from datetime import timedelta
@@ -16,7 +16,7 @@ from bellpull.core.config.server import ServerConfig
 from bellpull.core.errors import BellpullError, Forbidden, Invalid, Unauthorized
 from bellpull.core.json_input import LATE_HEADER, require_small
 from bellpull.core.operations.tokens import Credentials
-from bellpull.server.api.calls import WaitingCalls
+from bellpull.server.api.calls import OpenRequest
 
 
 def refusal(error: BellpullError) -> Response:
@@ -39,18 +39,18 @@ async def read_body(request: Request, operation: str = "") -> bytes:
     return body.getvalue()
 
 
-def line_of(request: Request, credentials: Credentials, surface: str) -> WaitingCalls:
-    """For a request whose body has been read."""
+def open_request(request: Request, credentials: Credentials, surface: str) -> OpenRequest:
+    """Call this only after the request's body has been read."""
 
-    async def gone() -> None:
+    async def disconnected() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    return WaitingCalls(gone, partial(credentials.identify, bearer_token(request), surface))
+    return OpenRequest(disconnected, partial(credentials.identify, bearer_token(request), surface))
 
 
 def lateness(request: Request) -> timedelta | None:
-    """How long a notice lay in its sender's spool. It is a length, since the two machines' clocks may differ."""
+    """How long a notice waited in its sender's spool. It is a duration, since the two clocks may differ."""
     seconds = request.headers.get(LATE_HEADER)
     if seconds is not None and not (seconds.isascii() and seconds.isdigit() and len(seconds) < 10):
         raise Invalid(f"{LATE_HEADER} is not a number of seconds.", "Leave it out.")
@@ -58,7 +58,7 @@ def lateness(request: Request) -> timedelta | None:
 
 
 class HostGuard:
-    """Keeps web pages out: those that point a name of their own at this address, and those that post across sites."""
+    """Refuses requests from other sites' pages: DNS rebinding, by the Host, and cross-site posts, by the Origin."""
 
     def __init__(self, app: ASGIApp, config: ServerConfig) -> None:
         self._app = app
@@ -66,12 +66,12 @@ class HostGuard:
         self._names = {"localhost", config.host.lower(), socket.gethostname().lower(), self._public.hostname}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        error = self._objection(Headers(scope=scope)) if scope["type"] == "http" else None
+        error = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
         await (refusal(error) if error else self._app)(scope, receive, send)
 
-    def _objection(self, headers: Headers) -> Forbidden | None:
+    def _refusal(self, headers: Headers) -> Forbidden | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        if not self._is_ours(host):
+        if not self._is_own_host(host):
             return Forbidden(
                 f"This server does not answer to the Host {host[:80]!r}.",
                 "To reach it under that name, set `server.public_url`.",
@@ -80,10 +80,10 @@ class HostGuard:
             return Forbidden(f"Requests from the Origin {origin[:80]!r} are refused.", "Call it from a program.")
         return None
 
-    def _is_ours(self, host: str) -> bool:
+    def _is_own_host(self, host: str) -> bool:
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            # An address cannot be rebound as a name can, so any is safe.
+            # DNS rebinding needs a name, so any IP address is safe.
             return name in self._names or ip_address(name) is not None
         except ValueError:
             return False

@@ -9,7 +9,7 @@ from prometheus_client.exposition import choose_encoder
 from prometheus_client.registry import CollectorRegistry
 from starlette.responses import Response
 
-# The checks whose figures are one to a label: the metric's kind, name, meaning and label.
+# Checks whose figures become one metric with a label: its type, name, help and label name.
 _LABELLED = {
     "loops": (GaugeMetricFamily, "loop_step_age_seconds", "Time since the loop last completed a step.", "loop"),
     "channels": (GaugeMetricFamily, "channel_failing", "1 while the channel is failing.", "channel"),
@@ -17,15 +17,15 @@ _LABELLED = {
 }
 
 
-class _Reading:
+class _VitalsCollector:
     def __init__(self, vitals: Mapping[str, Any]) -> None:
         self._vitals = vitals
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("bellpull_ok", "1 while nothing is wrong.", self._vitals["ok"])
         checks = self._vitals["checks"]
-        verdicts = {name: check["ok"] for name, check in checks.items()}
-        yield _family(GaugeMetricFamily, "check_ok", "1 while the check finds nothing wrong.", "check", verdicts)
+        passing = {name: check["ok"] for name, check in checks.items()}
+        yield _family(GaugeMetricFamily, "check_ok", "1 while the check finds nothing wrong.", "check", passing)
         for name, check in checks.items():
             if name in _LABELLED:
                 yield _family(*_LABELLED[name], check["figures"])
@@ -44,7 +44,7 @@ def _family(kind: Any, name: str, meaning: str, label: str, values: Mapping[str,
 
 def exposition(vitals: Mapping[str, Any], accept: str) -> Response:
     registry = CollectorRegistry()
-    registry.register(_Reading(vitals))
+    registry.register(_VitalsCollector(vitals))
     ProcessCollector(registry=registry)
     encode, media_type = choose_encoder(accept)
     return Response(encode(registry), media_type=media_type)

@@ -1,4 +1,4 @@
-"""Operations as OpenAPI."""
+"""Describes the operations as an OpenAPI document."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -8,11 +8,8 @@ from bellpull.core.operations import Operation
 from bellpull.core.operations.json_schema import input_schema, output_schema
 
 _ERROR_FIELDS = {name: {"type": "string"} for name in ("code", "message", "hint")}
-_ERROR = {
-    "type": "object",
-    "required": ["error"],
-    "properties": {"error": {"type": "object", "required": list(_ERROR_FIELDS), "properties": _ERROR_FIELDS}},
-}
+_ERROR_DETAILS = {"type": "object", "required": list(_ERROR_FIELDS), "properties": _ERROR_FIELDS}
+_ERROR = {"type": "object", "required": ["error"], "properties": {"error": _ERROR_DETAILS}}
 
 
 def openapi(operations: Iterable[Operation]) -> dict[str, Any]:

@@ -19,9 +19,9 @@ from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
 from bellpull.core.json_input import read_object
 from bellpull.core.operations.tokens import Credentials
 from bellpull.server.api.calls import Calls
-from bellpull.server.api.guard import HostGuard, bearer_token, lateness, line_of, read_body, refusal
+from bellpull.server.api.guard import HostGuard, bearer_token, lateness, open_request, read_body, refusal
 from bellpull.server.api.openapi import openapi
-from bellpull.server.health.operations import Vitals, unusable
+from bellpull.server.health.operations import Vitals, database_problem
 from bellpull.server.web.site import Site
 
 
@@ -38,19 +38,19 @@ def build_app(
         caller = await to_thread.run_sync(credentials.identify, bearer_token(request), "http")
         body = await read_body(request, name if caller.is_owner else "")  # Only the owner may send as much as a book.
         arguments = read_object(body, "The request") if body.strip() else {}
-        return await calls.call(caller, name, arguments, line_of(request, credentials, "http"), lateness(request))
+        return await calls.call(caller, name, arguments, open_request(request, credentials, "http"), lateness(request))
 
     async def vitals(request: Request) -> Response:
         try:
             return JSONResponse(await answer(request, "self_vitals"))
-        except Unavailable as trouble:
+        except Unavailable as error:
             # The token may not have been checked, so this says no more than the refusal of any other call would.
-            return JSONResponse(Vitals.of({"database": unusable(trouble.message, for_owner=False)}).model_dump())
+            return JSONResponse(Vitals.of({"database": database_problem(error.message, for_owner=False)}).model_dump())
 
     async def metrics(request: Request) -> Response:
-        taken = await answer(request, "self_vitals")
+        report = await answer(request, "self_vitals")
         exposition = await to_thread.run_sync(resolve_name, "bellpull.server.api.metrics:exposition")
-        response: Response = exposition(taken, request.headers.get("accept", ""))
+        response: Response = exposition(report, request.headers.get("accept", ""))
         return response
 
     def describe(request: Request) -> Response:
@@ -63,10 +63,15 @@ def build_app(
         ok = advancing()
         return JSONResponse({"ok": ok}, 200 if ok else 503)
 
+    handlers: dict[Any, Any] = {
+        BellpullError: lambda _, error: refusal(error),
+        HTTPException: _no_such_route,
+        ClientDisconnect: lambda *_: Response(status_code=400),
+    }
     app = Starlette(
         routes=[
             Route("/v1/{name}", call, methods=["POST"]),
-            Route("/mcp", _LateMcp(calls, credentials)),
+            Route("/mcp", _LazyMcp(calls, credentials)),
             Route("/openapi.json", describe),
             Route("/healthz", health),
             Route("/api/vitals", vitals),
@@ -74,14 +79,14 @@ def build_app(
             *site.routes(),
         ],
         middleware=[Middleware(HostGuard, config)],
-        exception_handlers={BellpullError: _refuse, HTTPException: _no_such_route, ClientDisconnect: _nobody_listens},
+        exception_handlers=handlers,
     )
     app.router.redirect_slashes = False  # A script would take the redirect for success.
     return app
 
 
-class _LateMcp:
-    """The MCP library takes longer to import than all else together, so it waits for its first request."""
+class _LazyMcp:
+    """Imports the MCP library on the first request, since that takes longer than all other imports together."""
 
     def __init__(self, calls: Calls, credentials: Credentials) -> None:
         self._parts = calls, credentials
@@ -94,19 +99,9 @@ class _LateMcp:
         await self._endpoint(scope, receive, send)
 
 
-async def _refuse(request: Request, error: Exception) -> Response:
-    assert isinstance(error, BellpullError)
-    return refusal(error)
-
-
-async def _no_such_route(request: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
+def _no_such_route(request: Request, error: HTTPException) -> Response:
     missing = NotFound(
         f"There is no {request.method} {request.url.path[:80]}.",
         "Operations are at POST /v1/<operation>; GET /openapi.json lists them.",
     )
     return JSONResponse(missing.to_json(), error.status_code, error.headers)
-
-
-async def _nobody_listens(request: Request, error: Exception) -> Response:
-    return Response(status_code=400)

@@ -31,7 +31,7 @@ class BackupHeader(BaseModel):
     bellpull: Literal["backup"] = "backup"
     format: str
     made_at: AwareDatetime
-    # A server was running, so the installation has certainly moved on.
+    # A server was running, so the database has certainly changed since.
     live: bool
     # Which database it is of: see `storage.founded`. Release 0.1.0 did not write it here.
     founded: AwareDatetime | None = None
@@ -53,7 +53,7 @@ def _line(value: object) -> bytes:
 
 
 def save(tx: Tx, header: BackupHeader, path: Path) -> int:
-    """Write a backup, read it back, and only then give it its name. Returns the number of rows."""
+    """Write a backup to a temporary file, verify it, and then rename it. Returns the number of rows."""
     try:
         path = path.resolve()  # A link keeps pointing at the backup.
         _require_replaceable(path, header)
@@ -100,7 +100,7 @@ def _require_replaceable(path: Path, header: BackupHeader) -> None:
 
 
 class BackupFile:
-    """An open backup, which can be gone through once."""
+    """An open backup. Its tables can be read only once."""
 
     def __init__(self, header: BackupHeader, rest: Iterator[bytes]) -> None:
         self.header = header
@@ -151,7 +151,7 @@ class BackupFile:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BackupFile]:
-    """Whatever proves wrong with the file, now or as it is gone through, is raised as `Invalid`."""
+    """Open a backup. Any fault in the file, found now or while it is read, is raised as `Invalid`."""
     try:
         with path.open("rb") as file:
             # A browser or a backup program may have unpacked it.

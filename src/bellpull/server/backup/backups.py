@@ -33,7 +33,7 @@ def back_up(home: Home, url: str | URL, path: Path, now: datetime) -> int:
     with storage.own_database(home, url) as database, rows.snapshot(database) as tx:
         if (version := format_of(tx)) is None:
             raise nothing
-        header = BackupHeader(format=version, made_at=now, live=_is_served(home), founded=storage.founded(tx))
+        header = BackupHeader(format=version, made_at=now, live=_is_running(home), founded=storage.founded(tx))
         if header.founded:
             storage.remember(home, url, header.founded)
         return backup_file.save(tx, header, path)
@@ -42,7 +42,7 @@ def back_up(home: Home, url: str | URL, path: Path, now: datetime) -> int:
 def restore(
     home: Home, url: str | URL, path: Path, now: datetime, *, replace: bool = False, moving: bool = False
 ) -> list[str]:
-    """All or nothing. `moving` is the owner's word that nothing has run since the backup. Returns what to tell them."""
+    """Restore all or nothing, and return what to tell the owner. With `moving`, nothing has run since the backup."""
     home.create()
     _require_stopped(home)
     with backup_file.opened(path) as backup:
@@ -52,27 +52,27 @@ def restore(
             "That backup was made while bellpull ran, so it may have done more since.",
             "Stop bellpull and back up again, or leave out --moving. Nothing was changed.",
         )
-    # The backup is loaded and migrated apart, so that the real database is touched only by one that proved whole.
+    # The backup is first loaded and migrated in a scratch database, so a damaged one never touches the real one.
     with rows.scratch(header.format, home.path) as staged:
         with backup_file.opened(path) as backup, staged.write() as tx:
             backup.load(tx)
         migrate(staged)
-        kept = _set_aside(home, url, now, replace=replace)
+        kept = _keep_copy(home, url, now, replace=replace)
         with closing(Database(url, folder=home.path)) as database:
             migrate(database)
             with database.write() as tx, staged.read() as source:
                 _require_stopped(home)
-                rows.take_your_time(tx)
+                rows.lift_timeouts(tx)
                 replaced = gap.StoredAccess.load(tx)
                 _copy(source, tx, 0 if moving else gap.numbers_to_skip(header.made_at, now))
                 tx.execute(text("DELETE FROM leases"))
                 revoked = revoked_list.revoke_again(home, tx)
-                said = [] if moving else gap.bridge(tx, header.made_at, replaced, now)
+                report = [] if moving else gap.make_safe(tx, header.made_at, replaced, now)
                 founded = storage.founded(tx)
     storage.remember(home, url, founded)
     if revoked:
-        said.append(f"Tokens and chats that you took away since, and that stay away: {', '.join(revoked)}.")
-    return [*said, *([f"What the database held before is kept in {kept}."] if kept else [])]
+        report.append(f"Tokens and chats that you took away since, and that stay away: {', '.join(revoked)}.")
+    return [*report, *([f"What the database held before is kept in {kept}."] if kept else [])]
 
 
 def _copy(source: Tx, target: Tx, skip: int) -> None:
@@ -89,14 +89,14 @@ def _copy(source: Tx, target: Tx, skip: int) -> None:
         target.execute(text("ANALYZE " + ", ".join(f'"{table.name}"' for table in tables)))
 
 
-def _set_aside(home: Home, url: str | URL, now: datetime, *, replace: bool) -> Path | None:
-    """Keep a copy of whatever the database holds, and say where."""
+def _keep_copy(home: Home, url: str | URL, now: datetime, *, replace: bool) -> Path | None:
+    """Save a copy of whatever the database holds, and return its path. None if the database is empty."""
     names = (f"replaced-{now:%Y%m%dT%H%M%SZ}-{number}" for number in count(1))
     stem = next(name for name in names if not any(home.path.glob(f"{name}.*")))
     with closing(Database(url, folder=home.path)) as database:
         if not _is_damaged(database):
-            _require_alone(database)
-            storage.mend_format(database)
+            _require_no_other_connection(database)
+            storage.repair_format_version(database)
             with rows.snapshot(database) as tx:
                 version = format_of(tx)
                 if version is None or not any(rows.has_any(tx, table) for table in rows.layouts(version)):
@@ -112,7 +112,7 @@ def _set_aside(home: Home, url: str | URL, now: datetime, *, replace: bool) -> P
         raise Conflict("The database is damaged, but may hold data.", _REPLACE)
     file = storage.sqlite_file(home, url) or home.database
     kept = file.with_name(f"{stem}.db")
-    # The log goes first: left behind, it would be played into the new database.
+    # The write-ahead log goes first: left behind, it would be replayed into the new database.
     for suffix in ("-wal", "-shm", ""):
         if (part := Path(f"{file}{suffix}")).exists():
             part.rename(f"{kept}{suffix}")
@@ -129,8 +129,8 @@ def _is_damaged(database: Database) -> bool:
         raise
 
 
-def _require_alone(database: Database) -> None:
-    """A server on another machine shows only by its connections. One that has just closed lingers for a moment."""
+def _require_no_other_connection(database: Database) -> None:
+    """Detect a server on another machine by its connections. One that has just closed lingers for a moment."""
     for _ in range(10):
         with database.read() as tx:
             if rows.is_sqlite(tx) or not tx.execute(_OTHERS).scalar():
@@ -140,11 +140,11 @@ def _require_alone(database: Database) -> None:
 
 
 def _require_stopped(home: Home) -> None:
-    if _is_served(home):
+    if _is_running(home):
         raise Conflict("bellpull is running.", _STOP)
 
 
-def _is_served(home: Home) -> bool:
+def _is_running(home: Home) -> bool:
     try:
         for path in home.processes.glob("*.lock"):
             with FileLock(path, timeout=0.2):  # The watchdog takes a dead server's lock for an instant.

@@ -1,4 +1,4 @@
-"""The gap between a backup and its restoring, in which anything that was pending may have been carried out."""
+"""Handles the gap between a backup and its restore, in which anything that was pending may have been done."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -22,14 +22,14 @@ from bellpull.notices import ledger
 from bellpull.notices.tables import IS_UNSENT, NOTICES, messages
 from bellpull.server import storage
 from bellpull.server.backup import revoked_list
-from bellpull.server.web.sessions import sign_ins
+from bellpull.server.web.tables import sign_ins
 
 _SINCE = "bellpull was restored from a backup, and it may have been done since"
 _MOST_NAMED = 20
 
 
 class StoredAccess(NamedTuple):
-    """Who a database lets in."""
+    """The tokens and paired chats in a database."""
 
     founded: datetime | None
     last_call: datetime | None
@@ -45,35 +45,36 @@ class StoredAccess(NamedTuple):
             {(bot, each.chat) for bot, state in BotStates.load(tx).bots.items() for each in state.pairings},
         )
 
-    def knew(self, granted_at: datetime) -> bool:
+    def in_use_at(self, granted_at: datetime) -> bool:
+        """Whether this database was still in use at that time, and so would hold the grant unless it was revoked."""
         return self.last_call is not None and granted_at <= self.last_call
 
 
 def numbers_to_skip(made_at: datetime, now: datetime) -> int:
-    """Cards in a chat, and agents, hold ids from the gap. Those must never come to mean something else."""
+    """How many ids to skip. Cards in chats, and agents, hold ids from the gap, which must never be reused."""
     return 1000 + max(0, int((now - made_at).total_seconds()))
 
 
-def bridge(tx: Tx, made_at: datetime, replaced: StoredAccess, now: datetime) -> list[str]:
-    """Make what was just restored safe to carry on from, and tell the owner. Returns what they are told."""
+def make_safe(tx: Tx, made_at: datetime, replaced: StoredAccess, now: datetime) -> list[str]:
+    """Keep a restored database from repeating actions or reviving access. Returns what the owner is told."""
     if replaced.founded != StoredAccess.load(tx).founded:
         replaced = StoredAccess(None, None, set(), set())
     tx.execute(delete(sign_ins))
-    _doubt_turns(tx, made_at)
-    said = [
+    _interrupt_turns(tx, made_at)
+    report = [
         f"bellpull was restored from a backup of {made_at.astimezone(owner_zone(tx)):%a %Y-%m-%d %H:%M}. "
         "Whatever was added, changed or deleted after that is undone, and every browser is signed out.",
-        *_doubt_decisions(tx, made_at, now),
-        _doubt_notices(tx, now),
+        *_recheck_decisions(tx, made_at, now),
+        _mark_notices_uncertain(tx, now),
         *_review_tokens(tx, replaced),
         *_review_chats(tx, replaced),
     ]
-    said = list(filter(None, said))
-    ledger.raise_alarm(tx, "\n\n".join(said), now)
-    return said
+    report = list(filter(None, report))
+    ledger.raise_alarm(tx, "\n\n".join(report), now)
+    return report
 
 
-def _doubt_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
+def _recheck_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
     checked, unknown, lapsed, still_open = [], [], [], []
     actions = decisions.c.kind.not_in([QUESTION, Confirm.name])
     for each in store.where(tx, actions, decisions.c.state.in_([DecisionState.APPROVED, DecisionState.EXECUTING])):
@@ -81,9 +82,8 @@ def _doubt_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
         if each.kind == CloseAction.name and "body" in each.payload and "url" not in each.progress:
             # On finding its comment the executor would go on to close a thread that may have been reopened.
             doubt = {"verify_until": now, "result": {"reason": _SINCE}}
-            unknown.append(
-                store.move(tx, each, DecisionState.UNKNOWN, now, f"Unknown: {_SINCE}.", **attempt, **doubt).id
-            )
+            store.move(tx, each, DecisionState.UNKNOWN, now, f"Unknown: {_SINCE}.", **attempt, **doubt)
+            unknown.append(each.id)
             continue
         checked.append(each.id)
         if each.state is DecisionState.APPROVED:
@@ -97,14 +97,14 @@ def _doubt_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
         else:
             still_open.append(each.id)
     return [
-        _naming("Approved, so looked for on GitHub, and not posted again unless you retry", checked),
-        _naming("Perhaps done; look, then run `bellpull retry` or `bellpull reject`", unknown),
-        _naming("Lapsed, since the agent may have done them already", lapsed),
-        _naming("Open, though you may have answered them already", still_open),
+        _listing("Approved, so looked for on GitHub, and not posted again unless you retry", checked),
+        _listing("Perhaps done; look, then run `bellpull retry` or `bellpull reject`", unknown),
+        _listing("Lapsed, since the agent may have done them already", lapsed),
+        _listing("Open, though you may have answered them already", still_open),
     ]
 
 
-def _doubt_turns(tx: Tx, made_at: datetime) -> None:
+def _interrupt_turns(tx: Tx, made_at: datetime) -> None:
     for turn in queue.where(tx, queue.UNDER_WAY):
         queue.change(tx, turn, digest=None)
         if turn.details.get(APPROVED):
@@ -112,7 +112,7 @@ def _doubt_turns(tx: Tx, made_at: datetime) -> None:
             queue.change(tx, turn, state=TurnState.RUNNING, asked_at=turn.asked_at or made_at)
 
 
-def _doubt_notices(tx: Tx, now: datetime) -> str:
+def _mark_notices_uncertain(tx: Tx, now: datetime) -> str:
     unsent = ledger.load(tx, NOTICES.where(IS_UNSENT))
     ledger.tell(tx, unsent, now, "It was restored from a backup, so it may have been sent before.")
     tx.execute(update(messages).where(messages.c.closed_at.is_(None)).values(uncertain=True))
@@ -126,14 +126,14 @@ def _review_tokens(tx: Tx, replaced: StoredAccess) -> list[str]:
         if token.digest in replaced.digests:
             continue
         # An owner's token can approve, and the command line needs none, so it gets no benefit of the doubt.
-        if replaced.knew(token.created_at) or token.role == Role.OWNER:
+        if replaced.in_use_at(token.created_at) or token.role == Role.OWNER:
             ended.append(token.name)
         else:
             unsure.append(token.name)
     revoked_list.revoke(tx, ended)
     return [
-        _naming("Tokens that are revoked, since they were or may have been", ended),
-        _naming("Tokens that work again; if you had revoked one, run `bellpull token revoke`", unsure),
+        _listing("Tokens that are revoked, since they were or may have been", ended),
+        _listing("Tokens that work again; if you had revoked one, run `bellpull token revoke`", unsure),
     ]
 
 
@@ -141,18 +141,18 @@ def _review_chats(tx: Tx, replaced: StoredAccess) -> list[str]:
     states, bots, ended, unsure = BotStates.load(tx), {}, [], []
     for bot, state in states.bots.items():
         missing = [each for each in state.pairings if (bot, each.chat) not in replaced.chats]
-        gone = [each for each in missing if replaced.knew(each.at)]
+        gone = [each for each in missing if replaced.in_use_at(each.at)]
         ended += [each.name for each in gone]
         unsure += [each.name for each in missing if each not in gone]
         kept = tuple(each for each in state.pairings if each not in gone)
         bots[bot] = state.model_copy(update={"pairings": kept, "code": None})
     states.change(tx, bots=bots)
     return [
-        _naming("Telegram chats that stay unpaired", ended),
-        _naming("Telegram chats that are paired; if you had unpaired one, do so again", unsure),
+        _listing("Telegram chats that stay unpaired", ended),
+        _listing("Telegram chats that are paired; if you had unpaired one, do so again", unsure),
     ]
 
 
-def _naming(what: str, names: list[str]) -> str:
+def _listing(what: str, names: list[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
     return f"{what}: {', '.join(names[:_MOST_NAMED])}{more}." if names else ""

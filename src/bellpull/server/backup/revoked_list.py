@@ -1,4 +1,4 @@
-"""Tokens that were revoked and chats that were unpaired, listed in the home so that an old database revives none."""
+"""Lists revoked tokens and unpaired chats in the home, so that an older database cannot bring them back."""
 
 import logging
 from datetime import datetime
@@ -44,7 +44,7 @@ class RevokedList(Loop):
 
 
 def revoke_again(home: Home, tx: Tx) -> list[str]:
-    """Take away the access that the home's list names. Returns whose it was."""
+    """Remove the tokens and chats that are on the home's list. Returns their names."""
     listed = _listed(home)
     revived = {key: name for key, name in _granted(tx).items() if key in listed}
     if revived:
@@ -58,7 +58,7 @@ def revoke_again(home: Home, tx: Tx) -> list[str]:
 
 
 def revoke(tx: Tx, names: list[str]) -> None:
-    """End these tokens. Their open decisions lapse when the server next runs."""
+    """Revoke these tokens. Their open decisions lapse when the server next runs."""
     if names:
         tx.execute(delete(tokens).where(tokens.c.name.in_(names)))
         revoked = Revoked.load(tx)
@@ -72,7 +72,7 @@ def _granted(tx: Tx) -> dict[str, str]:
 
 
 def _key(bot: str, pairing: Pairing) -> str:
-    """It holds the time, so that the same chat can be paired anew."""
+    """The key includes the pairing's time, so that the same chat can be paired again."""
     return f"{bot}/{pairing.chat}/{pairing.at.timestamp()}"
 
 

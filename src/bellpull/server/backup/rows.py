@@ -1,4 +1,4 @@
-"""Whole tables in and out of either database, as plain JSON values, in whichever format the database has."""
+"""Reads and writes whole tables as JSON values, in SQLite or PostgreSQL and in any format version."""
 
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
@@ -42,7 +42,7 @@ def scratch(version: str, parent: Path | None = None) -> Iterator[Database]:
 
 @cache
 def layouts(version: str) -> tuple[TableLayout, ...]:
-    """Every table of a format, parents first. The migrations are asked, so a new table is never left out."""
+    """Every table of a format, parents first. They are found by running the migrations, so none can be missed."""
     found = []
     with scratch(version) as database, database.read() as tx:
         schema = inspect(tx.connection)
@@ -60,7 +60,7 @@ def is_sqlite(tx: Tx) -> bool:
     return tx.connection.dialect.name == "sqlite"
 
 
-def take_your_time(tx: Tx) -> None:
+def lift_timeouts(tx: Tx) -> None:
     """Lift the limits that are meant for a server's short transactions."""
     if not is_sqlite(tx):
         tx.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
@@ -69,10 +69,10 @@ def take_your_time(tx: Tx) -> None:
 
 @contextmanager
 def snapshot(database: Database) -> Iterator[Tx]:
-    """Reads that all see one moment, and hold up no writer."""
+    """A transaction whose reads all see one moment, and that blocks no writer."""
     with database.read() as tx:
         tx.execute(text("BEGIN" if is_sqlite(tx) else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"))
-        take_your_time(tx)
+        lift_timeouts(tx)
         yield tx
 
 
@@ -117,6 +117,7 @@ def last_number(tx: Tx, table: TableLayout) -> int:
 
 
 def continue_after(tx: Tx, table: TableLayout, number: int) -> None:
+    """Make the table's next row number follow `number`."""
     if table.serial is None or number < 1:
         return
     values = {"name": table.name, "serial": table.serial, "number": number}

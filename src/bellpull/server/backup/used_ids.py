@@ -1,4 +1,4 @@
-"""The newest decision's number, noted in the home so that an older copy of the database gives no id out twice.
+"""Records the newest decision's number in the home, so that an older copy of the database reuses no id.
 
 An agent that still waits for its d7 would otherwise take the approval of another d7 for its own.
 """

@@ -1,4 +1,4 @@
-"""How bellpull itself is faring: every check, taken together."""
+"""`self_vitals`: runs every health check."""
 
 import logging
 import shutil
@@ -40,7 +40,7 @@ class Vitals(Result):
         return cls(ok=not problems, problems=problems, checks=checks)
 
 
-def unusable(message: str, for_owner: bool) -> Check:
+def database_problem(message: str, for_owner: bool) -> Check:
     """The check of a database that refused with these words. Only the owner gets them, as they may hold its address."""
     if "lock" in message:
         cause, advice = "it is locked", "Close the program that holds a transaction open in it."
@@ -66,7 +66,7 @@ class VitalsOperations:
         with database.read() as tx:
             on_disk = tx.connection.dialect.name == "sqlite"
             self._file = Path(tx.execute(text("PRAGMA database_list")).all()[0].file) if on_disk else None
-        self._identity = _identity(self._file)
+        self._inode = _inode(self._file)
 
     @operation(Role.WORKER, read_only=True, detached=True)
     def self_vitals(self, call: Call, args: Arguments) -> AfterCommit[Vitals]:
@@ -74,22 +74,24 @@ class VitalsOperations:
 
         It holds no titles or text. Held notices, a snooze and a season are not faults.
         """
-        return AfterCommit(partial(self._take, call.caller, CheckContext(call.now, call.caller.is_owner)))
+        return AfterCommit(partial(self._run_checks, call.caller, CheckContext(call.now, call.caller.is_owner)))
 
-    def _take(self, caller: Caller, look: CheckContext) -> Vitals:
+    def _run_checks(self, caller: Caller, context: CheckContext) -> Vitals:
         readable, database = self._check_database(caller)
         probes: dict[str, Probe] = {
             "loops": partial(self._check_loops, database.ok),
-            **{name: partial(self._reading, probe) for name, probe in self._stored.items() if readable},
+            **{name: partial(self._in_transaction, probe) for name, probe in self._stored.items() if readable},
             **self._others,
             "failures": _check_failures,
         }
-        return Vitals.of({"database": database} | {name: _guarded(name, each, look) for name, each in probes.items()})
+        return Vitals.of(
+            {"database": database} | {name: _guarded(name, each, context) for name, each in probes.items()}
+        )
 
     def _check_database(self, caller: Caller) -> tuple[bool, Check]:
-        """Whether it can be read, and how it stands."""
+        """Whether the database can be read, and the result of its check."""
         # SQLite goes on writing to a file that has been deleted, until it is closed.
-        if _identity(self._file) != self._identity:
+        if _inode(self._file) != self._inode:
             problem = (
                 f"{_UNUSABLE}: its file has been deleted or replaced, so what is accepted now will be lost. "
                 "Stop bellpull, put the file or a backup in place, and start it again."
@@ -105,22 +107,22 @@ class VitalsOperations:
                 with self._database.write():
                     pass
         except Unavailable as refusal:
-            return readable, unusable(refusal.message, caller.is_owner)
+            return readable, database_problem(refusal.message, caller.is_owner)
         if self._file and shutil.disk_usage(self._file.parent).free < LEAST_FREE_BYTES:
-            return True, unusable(f"{_UNUSABLE}: its disk is full.", caller.is_owner)
+            return True, database_problem(f"{_UNUSABLE}: its disk is full.", caller.is_owner)
         # On PostgreSQL only a real write shows a full disk.
         met = (pulse.trouble for loop in self._loops() if (pulse := loop.pulse()))
         if trouble := next((each for each in met if each.startswith(_UNUSABLE)), None):
-            return True, unusable(trouble, caller.is_owner)
+            return True, database_problem(trouble, caller.is_owner)
         return True, Check(summary="it can be read and written")
 
-    def _check_loops(self, database_ok: bool, look: CheckContext) -> Check:
+    def _check_loops(self, database_ok: bool, context: CheckContext) -> Check:
         loops = self._loops()
         pulses = {loop.name: pulse for loop in loops if (pulse := loop.pulse())}
         halted = {name: pulse for name, pulse in pulses.items() if not pulse.advancing}
         problems = [
             f"The {name} loop has completed no step for {counted(int(pulse.seconds), 'second')}"
-            f"{look.detail(pulse.trouble)}. Look at the server's log, and restart it."
+            f"{context.detail(pulse.trouble)}. Look at the server's log, and restart it."
             for name, pulse in halted.items()
             if database_ok or not pulse.trouble.startswith(_UNUSABLE)
         ]
@@ -132,24 +134,25 @@ class VitalsOperations:
             figures={name: round(pulse.seconds, 1) for name, pulse in pulses.items()},
         )
 
-    def _reading(self, probe: StoredProbe, look: CheckContext) -> Check:
+    def _in_transaction(self, probe: StoredProbe, context: CheckContext) -> Check:
         with self._database.read() as tx:
-            return probe(tx, look)
+            return probe(tx, context)
 
 
-def _identity(file: Path | None) -> int | None:
+def _inode(file: Path | None) -> int | None:
     return file.stat().st_ino if file and file.exists() else None
 
 
-def _check_failures(look: CheckContext) -> Check:
+def _check_failures(context: CheckContext) -> Check:
     counts = failures.counted()
     listed = ", ".join(f"{part} {count:,}" for part, count in sorted(counts.items()))
     return Check(summary=f"since the start: {listed}" if counts else "none since the start", figures=dict(counts))
 
 
-def _guarded(name: str, probe: Probe, look: CheckContext) -> Check:
+def _guarded(name: str, probe: Probe, context: CheckContext) -> Check:
+    """Run a check, and report its own failure as a problem."""
     try:
-        return probe(look)
+        return probe(context)
     except Exception:
         failures.note("vitals")
         log.exception("The %s check failed", name)

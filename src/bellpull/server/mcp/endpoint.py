@@ -1,4 +1,4 @@
-"""Operations as MCP tools, over streamable HTTP. Only a model speaks here, so no caller is the owner."""
+"""Serves the operations as MCP tools over streamable HTTP. Callers are models, so none acts as the owner."""
 
 import json
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ from bellpull.core.operations import Operation
 from bellpull.core.operations.json_schema import input_schema, output_schema
 from bellpull.core.operations.tokens import Credentials
 from bellpull.server.api.calls import Calls
-from bellpull.server.api.guard import bearer_token, line_of, read_body
+from bellpull.server.api.guard import bearer_token, open_request, read_body
 
 INSTRUCTIONS = (
     "bellpull is how you reach your owner when they are not watching. Say what you want to tell them; bellpull "
@@ -68,8 +68,8 @@ def as_refusal(error: BellpullError) -> types.CallToolResult:
     return types.CallToolResult(content=[_text(error.to_json())], is_error=True)
 
 
-def unreadable(request: str | bytes) -> types.JSONRPCError | None:
-    """The answer to malformed JSON or half an emoji, for which the MCP library gives no cause, or no answer."""
+def malformed_request_reply(request: str | bytes) -> types.JSONRPCError | None:
+    """The error for malformed JSON or a lone surrogate, which the MCP library reports with no cause or not at all."""
     if not request.strip():
         return None
     message: dict[str, Any] = {}
@@ -101,8 +101,8 @@ class McpEndpoint:
         caller = await to_thread.run_sync(self._credentials.identify, bearer_token(request), "mcp")
         request.state.caller = caller.as_agent()
         body = await read_body(request)
-        request.state.line = line_of(request, self._credentials, "mcp")
-        if reply := unreadable(body):
+        request.state.open_request = open_request(request, self._credentials, "mcp")
+        if reply := malformed_request_reply(body):
             await JSONResponse(reply.model_dump(mode="json"), 400 if reply.id is None else 200)(scope, receive, send)
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -119,9 +119,9 @@ class McpEndpoint:
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         assert isinstance(context.request, Request)
-        line = context.request.state.line
+        request = context.request.state.open_request
         try:
-            result = await self._calls.call(_caller(context), params.name, params.arguments or {}, line)
+            result = await self._calls.call(_caller(context), params.name, params.arguments or {}, request)
         except BellpullError as error:
             return as_refusal(error)
         return types.CallToolResult(content=[_text(result)], structured_content=result)

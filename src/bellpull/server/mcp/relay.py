@@ -1,4 +1,4 @@
-"""MCP over standard input and output: a relay to the server's own endpoint, which alone judges the caller."""
+"""Relays MCP from standard input and output to the server's `/mcp`, which does all the authorisation."""
 
 import copy
 import io
@@ -15,18 +15,18 @@ from bellpull.client.connection import Connection
 from bellpull.core.callers import Role
 from bellpull.core.errors import BellpullError
 from bellpull.core.operations import Operation
-from bellpull.server.mcp.endpoint import Context, as_refusal, as_tools, tool_server, unreadable
+from bellpull.server.mcp.endpoint import Context, as_refusal, as_tools, malformed_request_reply, tool_server
 
 
-class _Screened(anyio.AsyncFile[str]):
-    """Standard input, less the lines that are answered before the MCP library sees them."""
+class _CheckedStdin(anyio.AsyncFile[str]):
+    """Standard input, with malformed lines answered here so that the MCP library never sees them."""
 
     def __init__(self, stream: TextIO, answer: Callable[[SessionMessage], Awaitable[None]]) -> None:
         super().__init__(io.TextIOWrapper(stream.buffer, encoding="utf-8", errors="surrogateescape"))
         self._answer = answer
 
     async def readline(self, size: int = -1, /) -> str:
-        while reply := unreadable(line := await super().readline()):
+        while reply := malformed_request_reply(line := await super().readline()):
             await self._answer(SessionMessage(reply))
         return line
 
@@ -59,7 +59,7 @@ def relay(connection: Connection, operations: Sequence[Operation]) -> None:
 
     async def run() -> None:
         server = tool_server(list_tools, call_tool)
-        async with stdio_server(_Screened(sys.stdin, lambda reply: writer.send(reply))) as (reader, writer):
+        async with stdio_server(_CheckedStdin(sys.stdin, lambda reply: writer.send(reply))) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)

@@ -1,1 +1,1 @@
-"""What the owner tunes while bellpull runs."""
+"""The settings that the owner can change while bellpull runs."""

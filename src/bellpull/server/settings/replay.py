@@ -19,7 +19,7 @@ from bellpull.server.settings.operations import as_stored
 from bellpull.server.settings.replaying import ReplayHistory, ReplayOutcome, read_history, rerun
 from bellpull.server.settings.schemas import PacingChange
 
-# Each takes a few milliseconds.
+# Replaying a notice takes a few milliseconds.
 MOST_NOTICES = 3_000
 MOST_CHANGES = 20
 _SAME_TIME = timedelta(minutes=2)
@@ -92,8 +92,8 @@ class ReplayOperations:
 
 
 def _compare(history: ReplayHistory, other: Sequence[ReplayOutcome], period: str) -> Replay:
-    zone, real = ZoneInfo(history.zone), history.fates
-    was, would_be = _tally(real, history.end), _tally(other, history.end)
+    zone, real = ZoneInfo(history.zone), history.outcomes
+    was, would_be = _totals(real, history.end), _totals(other, history.end)
     before, after = (Counter(at.astimezone(zone).date() for at in _messages(each)) for each in (real, other))
     moved = [(_distance(*pair), *pair) for pair in zip(real, other, strict=True)]
     moved = sorted((each for each in moved if each[0] > _SAME_TIME), key=lambda each: each[0], reverse=True)
@@ -119,21 +119,29 @@ def _compare(history: ReplayHistory, other: Sequence[ReplayOutcome], period: str
     )
 
 
-def _messages(fates: Sequence[ReplayOutcome]) -> list[datetime]:
-    return list({fate.message_id or fate.seq: fate.sent_at for fate in fates if fate.sent_at}.values())
+def _messages(outcomes: Sequence[ReplayOutcome]) -> list[datetime]:
+    """When each message was sent. Notices that left in one digest count once."""
+    return list(
+        {outcome.message_id or outcome.seq: outcome.sent_at for outcome in outcomes if outcome.sent_at}.values()
+    )
 
 
-def _tally(fates: Sequence[ReplayOutcome], end: datetime) -> ReplayTotals:
-    waits = [(fate.sent_at or end) - fate.created_at for fate in fates if fate.sent_at or fate.status in UNSENT]
+def _totals(outcomes: Sequence[ReplayOutcome], end: datetime) -> ReplayTotals:
+    waits = [
+        (outcome.sent_at or end) - outcome.created_at
+        for outcome in outcomes
+        if outcome.sent_at or outcome.status in UNSENT
+    ]
     return ReplayTotals(
-        interruptions=len(_messages(fates)),
+        interruptions=len(_messages(outcomes)),
         longest_wait_minutes=round(max(waits, default=timedelta(0)) / timedelta(minutes=1)),
-        waiting=sum(fate.status in UNSENT for fate in fates),
-        never_sent=len(fates) - len(waits),
+        waiting=sum(outcome.status in UNSENT for outcome in outcomes),
+        never_sent=len(outcomes) - len(waits),
     )
 
 
 def _distance(one: ReplayOutcome, two: ReplayOutcome) -> timedelta:
+    """How far a notice moved in the replay. A changed status counts as the furthest."""
     if one.sent_at and two.sent_at:
         return abs(one.sent_at - two.sent_at)
     return timedelta(0) if one.status is two.status else timedelta.max

@@ -23,11 +23,11 @@ from bellpull.notices.active_channels import Channels
 from bellpull.notices.cards import close_card
 from bellpull.notices.loops.holds import HoldReleaser
 from bellpull.notices.loops.sender import ChannelSender
-from bellpull.notices.models import UNSENT, NoticeDraft, NoticeShape, NoticeStatus, Reason
+from bellpull.notices.models import UNSENT, Notice, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing, Season, Snooze
 from bellpull.notices.tables import LAST_EVENT_AT, notices, rules
 
-Happening = tuple[datetime, Callable[[Tx, datetime], object]]
+TimedEvent = tuple[datetime, Callable[[Tx, datetime], object]]
 
 
 class ReplayOutcome(NamedTuple):
@@ -45,11 +45,11 @@ class ReplayHistory:
     zone: str
     # Oldest first.
     notices: Sequence[Row[Any]]
-    rests: Sequence[pause_history.PastPause]
+    pauses: Sequence[pause_history.PastPause]
     rules: Sequence[dict[str, Any]]
 
     @property
-    def fates(self) -> list[ReplayOutcome]:
+    def outcomes(self) -> list[ReplayOutcome]:
         return [ReplayOutcome(*(getattr(row, name) for name in ReplayOutcome._fields)) for row in self.notices]
 
 
@@ -79,24 +79,26 @@ def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
         stepper.drive(
             [HoldReleaser(channels, database), ChannelSender(channel, channels, database, Leases(database))], database
         )
-        rung = {row.created_at for row in history.notices if row.shape is NoticeShape.RING}
-        for at, happen in sorted(_happenings(history, numbers), key=lambda each: each[0]):
+        reminder_times = {row.created_at for row in history.notices if row.shape is NoticeShape.RING}
+        for at, apply in sorted(_events(history, numbers), key=lambda each: each[0]):
             if at <= history.end:
-                if at not in rung:
+                if at not in reminder_times:
                     stepper.advance(max(at, history.start))
                 elif at > stepper.clock.now():
                     # Reminders that were due together were stored together, before anything else could leave.
                     stepper.advance(at - timedelta.resolution)
                     stepper.clock.set(at)
                 with database.write() as tx:
-                    happen(tx, stepper.clock.now())
+                    apply(tx, stepper.clock.now())
         stepper.advance(history.end)
         with database.read() as tx:
             found = {row.seq: ReplayOutcome._make(row) for row in tx.execute(select(*notices.c[ReplayOutcome._fields]))}
     return [found[numbers[row.seq]]._replace(seq=row.seq) for row in history.notices]
 
 
-def _happenings(history: ReplayHistory, numbers: dict[int, int]) -> list[Happening]:
+def _events(history: ReplayHistory, numbers: dict[int, int]) -> list[TimedEvent]:
+    """Everything that happened in the history. `numbers` is filled with each notice's number in the replay."""
+
     def arrive(row: Row[Any], tx: Tx, now: datetime) -> None:
         stored: dict[str, Any] = {each.name: getattr(row, each.name) for each in fields(NoticeDraft)}
         # Nothing is spoken here, and a voice note is otherwise routed as a job's output is.
@@ -106,39 +108,38 @@ def _happenings(history: ReplayHistory, numbers: dict[int, int]) -> list[Happeni
         }
         numbers[row.seq] = ledger.accept(tx, NoticeDraft(**stored), now).seq
 
-    def withdraw(row: Row[Any], tx: Tx, now: datetime) -> None:
+    def unsent(row: Row[Any], tx: Tx) -> list[Notice]:
         notice = ledger.get(tx, numbers[row.seq])
-        ledger.mark(
-            tx, [notice] if notice and notice.status in UNSENT else [], now, NoticeStatus.WITHDRAWN, Reason.RESOLVED
-        )
+        return [notice] if notice and notice.status in UNSENT else []
+
+    def withdraw(row: Row[Any], tx: Tx, now: datetime) -> None:
+        ledger.mark(tx, unsent(row, tx), now, NoticeStatus.WITHDRAWN, Reason.RESOLVED)
 
     def defer(row: Row[Any], tx: Tx, now: datetime) -> None:
-        notice = ledger.get(tx, numbers[row.seq])
-        ledger.defer(tx, [notice] if notice and notice.status in UNSENT else [], now)
+        ledger.defer(tx, unsent(row, tx), now)
 
     def settle(row: Row[Any], tx: Tx, now: datetime) -> None:
         close_card(tx, row.subject, now, None, answered=row.answered)
 
-    happenings: list[Happening] = []
-    for rest in history.rests:
-        happenings.append((rest.began, partial(_set_rest, rest, True)))
-        happenings.append(
-            (rest.ended or datetime.max.replace(tzinfo=history.end.tzinfo), partial(_set_rest, rest, False))
-        )
+    events: list[TimedEvent] = []
+    for pause in history.pauses:
+        events.append((pause.began, partial(_set_pause, pause, True)))
+        if pause.ended:
+            events.append((pause.ended, partial(_set_pause, pause, False)))
     for row in history.notices:
-        happenings.append((row.created_at, partial(arrive, row)))
+        events.append((row.created_at, partial(arrive, row)))
         if row.deferred_at:
-            happenings.append((max(row.deferred_at, row.created_at), partial(defer, row)))
+            events.append((max(row.deferred_at, row.created_at), partial(defer, row)))
         if row.settled_at:
-            happenings.append((max(row.settled_at, row.created_at), partial(settle, row)))
+            events.append((max(row.settled_at, row.created_at), partial(settle, row)))
         elif row.reason is Reason.RESOLVED:
-            happenings.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
-    return happenings
+            events.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
+    return events
 
 
-def _set_rest(rest: pause_history.PastPause, on: bool, tx: Tx, now: datetime) -> None:
-    if rest.kind == "season":
-        Season.load(tx).change(tx, since=rest.began if on else None)
+def _set_pause(pause: pause_history.PastPause, on: bool, tx: Tx, now: datetime) -> None:
+    if pause.kind == "season":
+        Season.load(tx).change(tx, since=pause.began if on else None)
     else:
-        Pacing.load(tx).change(tx, snooze=Snooze(began=rest.began, until=rest.ended) if on and rest.ended else None)
+        Pacing.load(tx).change(tx, snooze=Snooze(began=pause.began, until=pause.ended) if on and pause.ended else None)
     ledger.reroute_all(tx, now)

@@ -1,4 +1,4 @@
-"""The input and output of `notification_settings`."""
+"""The arguments and result of `notification_settings`."""
 
 import re
 from datetime import datetime
@@ -13,7 +13,7 @@ from bellpull.core.zone import DateOrder
 Cap = Annotated[int, Field(ge=1, le=1_000_000), WHOLE]
 
 
-def _on_earth(location: str) -> str:
+def _valid_coordinates(location: str) -> str:
     point = re.fullmatch(r"([-+]?\d+(?:\.\d+)?)[ ,;]+([-+]?\d+(?:\.\d+)?)", location)
     if point and (abs(float(point[1])) > 90 or abs(float(point[2])) > 180):
         raise ValueError("latitude comes first and is within 90; longitude is within 180")
@@ -31,7 +31,7 @@ class QuietHoursChange(Changes):
     """Such as `8:30`. Left out, it stays as it is."""
 
     @model_validator(mode="after")
-    def _says_something(self) -> Self:
+    def _not_empty(self) -> Self:
         if not (self.start or self.end):
             raise ValueError("give `start`, `end` or both, or `null` for no quiet hours")
         return self
@@ -90,7 +90,7 @@ class SettingsChange(PacingChange):
     """Hold agents' notices, urgent ones too, for up to 24 hours. `null` ends it and releases them."""
     channels: dict[Label, bool] = {}  # noqa: RUF012
     """Switch channels on or off by name, as in `{"ntfy": false}`."""
-    location: Annotated[Label, AfterValidator(_on_earth)] | None = None
+    location: Annotated[Label, AfterValidator(_valid_coordinates)] | None = None
     """Where the owner is: a place's name, or `latitude, longitude`."""
     date_order: Annotated[DateOrder, BeforeValidator(_any_case)] | None = None
     """How a date such as 3/4 is read: `mdy` or `dmy`."""

@@ -1,1 +1,1 @@
-"""The real operations and loops on a virtual clock."""
+"""Runs the real operations and loops on a virtual clock."""

@@ -17,9 +17,9 @@ from bellpull.server.environment import Environment
 
 class SimulatedGateway(Stepper):
     def __init__(
-        self, url: str | URL, clock: VirtualClock, channels: Channels, outside: Environment | None = None
+        self, url: str | URL, clock: VirtualClock, channels: Channels, environment: Environment | None = None
     ) -> None:
-        self._outside = outside
+        self._environment = environment
         super().__init__(clock)
         self._url = url
         self._channels = channels
@@ -32,15 +32,15 @@ class SimulatedGateway(Stepper):
         return self._gateway
 
     def start(self) -> None:
-        """Build everything anew over what the database holds."""
+        """Build a new gateway on the existing database."""
         self.stop()
         database = Database(self._url, durable=False)
         migrate(database)
-        self._gateway = Gateway(database, self.clock, self._channels, self._outside)
+        self._gateway = Gateway(database, self.clock, self._channels, self._environment)
         self.drive(self._gateway.loops, database)
 
     def stop(self) -> None:
-        """Drop everything but the database, with no chance to tidy up."""
+        """Stop as a crash would: only the database survives."""
         if self._gateway is not None:
             self._gateway.database.close()
         self._gateway = None

@@ -27,34 +27,34 @@ def simulate(steps: Mapping[int, Step]) -> Iterator[Event]:
     saved: dict[str, Any] = {}
     with tempfile.TemporaryDirectory() as folder:
         url = URL.create("sqlite", database=str(Path(folder) / "simulation.db"))
-        stage = SimulatedGateway(url, VirtualClock(next(iter(steps.values())).at), Channels([channel], terminal))
+        simulation = SimulatedGateway(url, VirtualClock(next(iter(steps.values())).at), Channels([channel], terminal))
         try:
-            stage.start()
+            simulation.start()
             for line, step in steps.items():
-                stage.advance(step.at)
-                yield from _deliveries(stage, channel.deliveries)
+                simulation.advance(step.at)
+                yield from _deliveries(simulation, channel.deliveries)
                 if step.op in CONTROLS:
-                    _control(step.op, stage, channel)
+                    _control(step.op, simulation, channel)
                 else:
-                    yield {"line": line} | _operate(step, stage, saved)
-                stage.rest()
-                yield from _deliveries(stage, channel.deliveries)
+                    yield {"line": line} | _operate(step, simulation, saved)
+                simulation.rest()
+                yield from _deliveries(simulation, channel.deliveries)
         finally:
-            stage.stop()
+            simulation.stop()
 
 
-def _control(name: str, stage: SimulatedGateway, channel: RecordingChannel) -> None:
+def _control(name: str, simulation: SimulatedGateway, channel: RecordingChannel) -> None:
     if name == "stop":
-        stage.stop()
+        simulation.stop()
     elif name == "start":
-        stage.start()
+        simulation.start()
     elif name != "end":
         channel.up = name == "channel_up"
 
 
-def _operate(step: Step, stage: SimulatedGateway, saved: dict[str, Any]) -> Event:
+def _operate(step: Step, simulation: SimulatedGateway, saved: dict[str, Any]) -> Event:
     try:
-        result = stage.call(step.caller, step.op, _with_ids(step.args, saved))
+        result = simulation.call(step.caller, step.op, _with_ids(step.args, saved))
     except BellpullError as error:
         return error.to_json()
     if step.save and "id" in result:
@@ -70,10 +70,10 @@ def _with_ids(value: Any, saved: Mapping[str, Any]) -> Any:
     return saved.get(value, value) if isinstance(value, str) else value
 
 
-def _deliveries(stage: SimulatedGateway, deliveries: list[tuple[datetime, dict[str, Any]]]) -> list[Event]:
+def _deliveries(simulation: SimulatedGateway, deliveries: list[tuple[datetime, dict[str, Any]]]) -> list[Event]:
     if not deliveries:
         return []
-    with stage.gateway.database.read() as tx:
+    with simulation.gateway.database.read() as tx:
         zone = owner_zone(tx)
     events = [{"at": at.astimezone(zone).isoformat(), "message": message} for at, message in deliveries]
     deliveries.clear()

@@ -25,7 +25,7 @@ class Step(BaseModel):
     save: str | None = None
 
     @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
+    def _check_fields(self) -> Self:
         if not 1971 <= self.at.year < 9000:
             raise ValueError("`at` is out of range")
         if self.op in CONTROLS:

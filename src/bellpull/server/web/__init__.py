@@ -1,1 +1,1 @@
-"""The owner's page: hand-made views over the operations."""
+"""The owner's web page. It reads and changes everything through the operations."""

@@ -1,4 +1,4 @@
-"""Lays out the inbox's picture. Across, every measure is a percentage, so that it fits any width."""
+"""Lays out the inbox's timeline. Horizontal positions are percentages, so that it fits any width."""
 
 from datetime import datetime, time, timedelta, tzinfo
 from typing import Any, NamedTuple
@@ -28,21 +28,21 @@ class DayChart(NamedTuple):
 def draw(timeline: Any, zone: tzinfo) -> DayChart:
     start, end = (datetime.fromisoformat(timeline[edge]) for edge in ("start", "end"))
 
-    def across(moment: str | datetime | None) -> float:
+    def position(moment: str | datetime | None) -> float:
         at = datetime.fromisoformat(moment) if isinstance(moment, str) else moment or end
         return round(min(max(100 * (at - start) / (end - start), 0), 100), 2)
 
     ends = [-GAP] * MOST_ROWS
     marks = []
     for notice in timeline["notices"]:
-        left, right = across(notice["came"]), across(notice["left"])
+        left, right = position(notice["came"]), position(notice["left"])
         # The first free row, or else the one that is nearest to being free.
         row = next((row for row, taken in enumerate(ends) if taken + GAP <= left), ends.index(min(ends)))
         ends[row] = max(right, ends[row])
         marks.append(ChartMark(left, right, row, notice))
     rows = max([4, *(mark.row + 1 for mark in marks)])
-    bands = [ChartMark(across(band["start"]), across(band["end"]), 0, band) for band in timeline["bands"]]
-    ticks = [(across(at), label) for at, label in _ticks(start, end, zone) if start < at < end]
+    bands = [ChartMark(position(band["start"]), position(band["end"]), 0, band) for band in timeline["bands"]]
+    ticks = [(position(at), label) for at, label in _ticks(start, end, zone) if start < at < end]
     return DayChart(ROW * rows + 14, bands, marks, ticks)
 
 

@@ -1,4 +1,4 @@
-"""Turns text into HTML in which it can only be text."""
+"""Sets up the templates, with filters that escape users' and agents' text."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ _MARKDOWN.validateLink = lambda url: re.match(r"https?://|mailto:", url, re.IGNO
 
 
 def markdown(text: str) -> Markup:
-    """No raw HTML and no images. A link shows where it leads, and headings stay below the page's own."""
+    """Render Markdown with no raw HTML or images. A link shows its address, and headings become the smallest kind."""
     tokens = _MARKDOWN.parse(printable(text))
     for token in tokens:
         if token.type.startswith("heading_"):
@@ -45,20 +45,20 @@ def markdown(text: str) -> Markup:
 
 @pass_context
 def _moment(context: Context, moment: str) -> Markup:
-    """A time from a result, as short as it can be from now."""
-    at, visit = datetime.fromisoformat(moment), context["visit"]
+    """Render an ISO 8601 time in the shortest form that is clear today."""
+    at, request = datetime.fromisoformat(moment), context["request"]
     return Markup('<time datetime="{}" title="{:%A %Y-%m-%d %H:%M:%S %z}">{}</time>').format(
-        moment, at, show_moment(at, visit.now, visit.zone)
+        moment, at, show_moment(at, request.now, request.zone)
     )
 
 
 def _sentence(text: str) -> Markup:
-    """One of bellpull's own sentences, whose only markup is `code`."""
+    """Render one of bellpull's own sentences, whose only markup is `code`."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 def _advice(text: str) -> Markup:
-    """A sentence in which each command that a tab can stand in for is followed by the way there."""
+    """Render a sentence, adding a link after each command whose job a tab can do."""
     html = str(_sentence(text))
     for command, (path, label) in _ON_THE_PAGE.items():
         html = re.sub(f"<code>bellpull {command}[^<]*</code>", rf'\g<0> (or <a href="{path}">in {label}</a>)', html)
@@ -73,7 +73,7 @@ def _as_text(value: Any) -> Any:
 
 @cache
 def _asset(name: str) -> str:
-    """An address that changes with the file, so that it can be cached for good."""
+    """A static file's address, which changes with its content so that it can be cached for ever."""
     return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:10]}"
 
 

@@ -1,4 +1,4 @@
-"""One request from the signed-in owner: what it carries, and the way to the operations."""
+"""One request from the signed-in owner: its query and form, and calls to operations in the owner's name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -29,23 +29,27 @@ class PageRequest:
     query: Mapping[str, str]
     form: FormData
 
-    def look(self, operation: str, **arguments: Any) -> Any:
-        """Read. Arguments that are None are left out."""
+    def read(self, operation: str, **arguments: Any) -> Any:
+        """Call an operation that only reads. Arguments that are None are left out."""
         return self.catalogue.look(OWNER, operation, {key: each for key, each in arguments.items() if each is not None})
 
-    def act(self, operation: str, **arguments: Any) -> Any:
+    def call(self, operation: str, **arguments: Any) -> Any:
         return self.catalogue.call(OWNER, operation, arguments)
+
+    def submit(self, operation: str, **arguments: Any) -> str:
+        """Call an operation, and return its result's sentence."""
+        return str(self.call(operation, **arguments)["sentence"])
 
     @cached_property
     def settings(self) -> Any:
-        return self.look("notification_settings")
+        return self.read("notification_settings")
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.settings["timezone"])
 
     def field(self, name: str) -> str:
-        """A posted text, with the line ends that browsers add undone. Empty if it is missing."""
+        """A posted field, with CRLF turned into LF. Empty if it is missing."""
         value = self.form.get(name)
         return value.replace("\r\n", "\n") if isinstance(value, str) else ""
 
@@ -57,7 +61,7 @@ class PageRequest:
         return value if isinstance(value, UploadFile) and value.filename else None
 
     def touched(self) -> dict[str, str]:
-        """The fields that differ from what the form began with, so that a save undoes no one else's change."""
+        """The fields that the owner changed. Saving only these undoes no one else's change."""
         names = (key.removeprefix(_WAS) for key in self.form if key.startswith(_WAS))
         return {
             name: self.field(name).strip()
@@ -66,4 +70,4 @@ class PageRequest:
         }
 
     def render(self, template: str, **context: Any) -> Markup:
-        return Markup(self.templates.get_template(template).render(visit=self, **context))
+        return Markup(self.templates.get_template(template).render(request=self, **context))

@@ -3,34 +3,25 @@
 import secrets
 from datetime import datetime, timedelta
 
-from sqlalchemy import Boolean, Column, Table, Text, delete, insert, select
+from sqlalchemy import delete, insert, select
 
 from bellpull.core.callers import Role
 from bellpull.core.clock import SKEW
 from bellpull.core.clock_jumps import has_passed, recent_jump, without_jump
 from bellpull.core.db.database import Database, Tx
-from bellpull.core.db.tables import Instant, metadata
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import Arguments, Result
 from bellpull.core.operations.tokens import digest_of
 from bellpull.core.zone import owner_zone
+from bellpull.server.web.tables import sign_ins
 
 LINK_LIFETIME = timedelta(minutes=10)
 SESSION_LIFETIME = timedelta(days=30)
 
-sign_ins = Table(
-    "sign_ins",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    Column("is_link", Boolean, nullable=False),
-    Column("created_at", Instant, nullable=False),
-)
-
 
 def _issue(tx: Tx, now: datetime, *, is_link: bool, suffix: str = "") -> str:
-    tx.execute(
-        delete(sign_ins).where(sign_ins.c.created_at <= without_jump(now, recent_jump(tx, now)) - SESSION_LIFETIME)
-    )
+    expired = sign_ins.c.created_at <= without_jump(now, recent_jump(tx, now)) - SESSION_LIFETIME
+    tx.execute(delete(sign_ins).where(expired))
     secret = secrets.token_urlsafe(32) + suffix
     tx.execute(insert(sign_ins), {"digest": digest_of(secret), "is_link": is_link, "created_at": now})
     return secret
@@ -41,7 +32,7 @@ def is_live(tx: Tx, secret: str, now: datetime, *, is_link: bool) -> bool:
     made = tx.execute(select(sign_ins.c.created_at).where(*this)).scalar()
     if made is None or now < made - SKEW:
         return False
-    # A link is a credential in the open, so it gets no extra time from a jump of the clock.
+    # A link can be seen by others, so unlike a session it gets no extra time after the clock jumps.
     return now < made + LINK_LIFETIME if is_link else not has_passed(made + SESSION_LIFETIME, now, recent_jump(tx, now))
 
 
@@ -54,7 +45,7 @@ def redeem(tx: Tx, code: str, now: datetime, browser_key: str = "") -> str | Non
 
 
 def accepts_key(session: str, browser_key: str) -> bool:
-    """A cookie goes to every port of its host. The key stays in the browser's storage for this port alone."""
+    """Check a session's browser key. A cookie goes to every port of its host; the key is stored for this port only."""
     _, _, wanted = session.partition(".")
     return not wanted or secrets.compare_digest(wanted, digest_of(browser_key))
 

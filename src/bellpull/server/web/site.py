@@ -1,4 +1,4 @@
-"""The page's routes. Each checks the session, and each write its origin and CSRF token, before a tab sees it."""
+"""The page's routes. Each checks the session, and each post its origin and CSRF token, before a tab handles it."""
 
 import logging
 import secrets
@@ -24,7 +24,7 @@ from bellpull.notices.seasons import note_presence
 from bellpull.server.web import sessions
 from bellpull.server.web.rendering import STATIC, environment
 from bellpull.server.web.request import OWNER, PageRequest
-from bellpull.server.web.tab import FormAction, FormError, GoTo, KeptForm, Tab
+from bellpull.server.web.tab import FormAction, FormError, FormResult, Redirect, Tab
 from bellpull.server.web.tabs import SHARED, TABS
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Site:
     def routes(self) -> list[BaseRoute]:
         paths: list[tuple[str, Handler, str]] = [
             ("/", self._home, "GET"),
-            ("/sign-in", self._offer, "GET"),
+            ("/sign-in", self._sign_in_page, "GET"),
             ("/sign-in", self._sign_in, "POST"),
             ("/sign-out", self._sign_out, "POST"),
             *((f"/{tab.name}", partial(self._page, tab), "GET") for tab in TABS),
@@ -65,10 +65,10 @@ class Site:
             paths += [
                 (f"/{tab.name}/{name}", partial(self._action, each), "POST") for name, each in tab.actions.items()
             ]
-        routes = [Route(path, self._answering(handle), methods=[method]) for path, handle, method in paths]
+        routes = [Route(path, self._with_error_page(handle), methods=[method]) for path, handle, method in paths]
         return [Mount("/static", StaticFiles(directory=STATIC)), *routes]
 
-    def _answering(self, handle: Handler) -> Handler:
+    def _with_error_page(self, handle: Handler) -> Handler:
         async def answer(request: Request) -> Response:
             try:
                 response = await handle(request)
@@ -96,15 +96,15 @@ class Site:
     async def _home(self, request: Request) -> Response:
         return RedirectResponse(f"/{TABS[0].name}", 303)
 
-    async def _offer(self, request: Request) -> Response:
-        """Fetching a link spends nothing, since chat apps and mail scanners fetch links."""
+    async def _sign_in_page(self, request: Request) -> Response:
+        """Show a sign-in button. Chat apps and mail scanners fetch links, so that must not use one up."""
         code = request.query_params.get("code", "")
         if not await to_thread.run_sync(self._is_live, code, True):
-            return await self._spent(request)
+            return await self._used_link(request)
         return HTMLResponse(self._templates.get_template("outside.html").render(error=None, code=code))
 
-    async def _spent(self, request: Request) -> Response:
-        """A browser that is signed in already has no need of the link."""
+    async def _used_link(self, request: Request) -> Response:
+        """Refuse a used or expired link, unless this browser is signed in already."""
         await to_thread.run_sync(self._session, request, "That link has been used, or is over 10 minutes old.")
         return await self._home(request)
 
@@ -121,14 +121,14 @@ class Site:
 
         session = await to_thread.run_sync(redeem)
         if session is None:
-            return await self._spent(request)
+            return await self._used_link(request)
         response, lifetime = await self._home(request), int(sessions.SESSION_LIFETIME.total_seconds())
         secure = request.headers["origin"].startswith("https:")
         response.set_cookie(_cookie(request), session, lifetime, secure=secure, httponly=True, samesite="lax")
         return response
 
     async def _sign_out(self, request: Request) -> Response:
-        await self._posting(request, limits.REQUEST_BYTES)
+        await self._checked_post(request, limits.REQUEST_BYTES)
 
         def end() -> None:
             with self._database.write() as tx:
@@ -145,15 +145,15 @@ class Site:
             if _KEY not in request.headers and not sessions.accepts_key(session, ""):
                 return HTMLResponse(self._templates.get_template("unlock.html").render())
             _require_key(request)
-            visit = self._visit(request, session, FormData())
-            # Opening a page shows that the owner is about. A panel that refreshes itself does not.
+            page_request = self._page_request(request, session, FormData())
+            # Opening a page shows that the owner is present. A panel that refreshes itself does not.
             try:
                 with self._database.write() as tx:
-                    note_presence(Call(tx, visit.now, OWNER))
+                    note_presence(Call(tx, page_request.now, OWNER))
             except Unavailable:
                 # A database that is locked or full can still be read.
                 failures.note("database")
-            return HTMLResponse(visit.render(f"{tab.name}/page.html", tab=tab))
+            return HTMLResponse(page_request.render(f"{tab.name}/page.html", tab=tab))
 
         return await to_thread.run_sync(show)
 
@@ -161,24 +161,24 @@ class Site:
         def show() -> Response:
             session = self._session(request)
             _require_key(request)
-            html, mark = tab.show(self._visit(request, session, FormData()), name)
+            html, mark = tab.show(self._page_request(request, session, FormData()), name)
             return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
 
         return await to_thread.run_sync(show)
 
     async def _action(self, action: FormAction, request: Request) -> Response:
-        visit = await self._posting(request, action.most_bytes)
+        page_request = await self._checked_post(request, action.most_bytes)
         try:
             _require_key(request)
-            answer = await to_thread.run_sync(action.run, visit)
+            answer = await to_thread.run_sync(action.run, page_request)
         finally:
-            await visit.form.close()
-        if isinstance(answer, GoTo):
+            await page_request.form.close()
+        if isinstance(answer, Redirect):
             return Response(headers={"HX-Redirect": answer.path})
-        kept, said = (answer.html, None) if isinstance(answer, KeptForm) else ("", answer)
-        return HTMLResponse(visit.render("done.html", kept=kept, said=said))
+        kept, sentence = (answer.html, None) if isinstance(answer, FormResult) else ("", answer)
+        return HTMLResponse(page_request.render("done.html", kept=kept, said=sentence))
 
-    async def _posting(self, request: Request, most_bytes: int) -> PageRequest:
+    async def _checked_post(self, request: Request, most_bytes: int) -> PageRequest:
         _require_own_origin(request)
         session = await to_thread.run_sync(self._session, request)
         form = await _read_form(request, most_bytes)
@@ -186,7 +186,7 @@ class Site:
         if not secrets.compare_digest(str(given).encode(errors="replace"), sessions.csrf_token(session).encode()):
             await form.close()
             raise Forbidden("This page is from an earlier sign-in.", "Copy what you typed, and reload it.")
-        return self._visit(request, session, form)
+        return self._page_request(request, session, form)
 
     def _is_live(self, secret: str, is_link: bool) -> bool:
         with self._database.read() as tx:
@@ -198,7 +198,7 @@ class Site:
             raise Unauthorized(otherwise, _SIGN_IN)
         return session
 
-    def _visit(self, request: Request, session: str, form: FormData) -> PageRequest:
+    def _page_request(self, request: Request, session: str, form: FormData) -> PageRequest:
         of_page = parse_qsl(urlsplit(request.headers.get("hx-current-url", "")).query)
         query = {name: value for name, value in [*of_page, *request.query_params.multi_items()] if value}
         return PageRequest(
@@ -217,7 +217,7 @@ def _require_key(request: Request) -> None:
 
 
 def _require_own_origin(request: Request) -> None:
-    """A foreign Origin never gets this far. A browser always sends one with a post."""
+    """Require an Origin, which a browser always sends with a post. `HostGuard` has already refused a foreign one."""
     if "origin" not in request.headers:
         raise Forbidden("A post to the page must have an Origin.", "Programs use POST /v1/<operation> with a token.")
 

@@ -1,4 +1,4 @@
-"""A tab is a template, the panels that it places, and the actions that its forms post to."""
+"""Declares a tab: its page, the panels that refresh on it, and the actions that its forms post to."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -11,21 +11,21 @@ from bellpull.core import limits
 from bellpull.core.errors import BellpullError, Unavailable
 from bellpull.server.web.request import PageRequest
 
-Gather = Callable[[PageRequest], Mapping[str, Any]]
+PanelContext = Callable[[PageRequest], Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Panel:
-    gather: Gather
+    context: PanelContext
     # Seconds between refreshes while the page is in view.
     every: int | None
-    # It is fetched into a place of the page's choosing, and never refreshes.
+    # It is rendered without the wrapper that refreshes it, for a template that fetches it on demand.
     bare: bool
 
 
 @dataclass(frozen=True)
-class KeptForm:
-    """An action's answer that stays in its form, such as a new token."""
+class FormResult:
+    """HTML that an action leaves in its form, such as a new token."""
 
     html: Markup
 
@@ -38,11 +38,11 @@ class FormError(Exception):
 
 
 @dataclass(frozen=True)
-class GoTo:
+class Redirect:
     path: str
 
 
-Answer = str | KeptForm | GoTo | None
+Answer = str | FormResult | Redirect | None
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ class Tab:
     panels: dict[str, Panel] = field(default_factory=dict)
     actions: dict[str, FormAction] = field(default_factory=dict)
 
-    def panel(self, *, every: int | None = None, bare: bool = False) -> Callable[[Gather], Gather]:
+    def panel(self, *, every: int | None = None, bare: bool = False) -> Callable[[PanelContext], PanelContext]:
         """Declare a function that gathers a panel's context. It is also served alone, at `/NAME/panels/PANEL`."""
 
-        def declare(gather: Gather) -> Gather:
-            self.panels[gather.__name__] = Panel(gather, every, bare)
-            return gather
+        def declare(context: PanelContext) -> PanelContext:
+            self.panels[context.__name__] = Panel(context, every, bare)
+            return context
 
         return declare
 
@@ -82,19 +82,20 @@ class Tab:
 
         return declare
 
-    def show(self, visit: PageRequest, name: str) -> tuple[Markup, str]:
-        """A panel, and a mark that changes whenever it does."""
+    def show(self, request: PageRequest, name: str) -> tuple[Markup, str]:
+        """Render a panel. Returns its HTML, and a digest by which the browser can skip an unchanged one."""
         panel = self.panels[name]
         try:
-            body = visit.render(f"{self.name}/{name}.html", tab=self, **panel.gather(visit))
+            body = request.render(f"{self.name}/{name}.html", tab=self, **panel.context(request))
         except Unavailable:
             raise
         except BellpullError as error:
-            body = visit.render("problem.html", error=error, more="")
+            body = request.render("problem.html", error=error, more="")
         mark = hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16]
         if panel.bare:
             return body, mark
-        return visit.render("panel.html", tab=self, name=name, every=panel.every, body=body, mark=mark), mark
+        return request.render("panel.html", tab=self, name=name, every=panel.every, body=body, mark=mark), mark
 
-    def place(self, visit: PageRequest, name: str) -> Markup:
-        return self.show(visit, name)[0]
+    def place(self, request: PageRequest, name: str) -> Markup:
+        """Render a panel inside a page's template."""
+        return self.show(request, name)[0]

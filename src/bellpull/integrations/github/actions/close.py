@@ -49,7 +49,7 @@ class CloseAction(GitHubAction):
     def write(self, decision: Decision, target: Target) -> ActionDone:
         if _comment_is_next(decision):
             return ActionDone(super().write(decision, target).result, more=True)
-        self.client.close(target, decision.payload.get("reason"))
+        self.client.close_thread(target, decision.payload.get("reason"))
         return ActionDone({"closed": True})
 
     def trace(self, decision: Decision, seen: ThreadSnapshot) -> ActionDone | None:

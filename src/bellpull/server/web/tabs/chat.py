@@ -1,4 +1,4 @@
-"""Chat: the conversation with the agent, and what each reply really changed."""
+"""The Chat tab: the conversation with the agent, and what each reply changed."""
 
 from typing import Any
 
@@ -10,10 +10,10 @@ PAGE = 20
 
 
 @TAB.panel(every=2)
-def conversation(visit: PageRequest) -> dict[str, Any]:
-    return {"page": visit.look("chat_history", before=visit.query.get("before"), limit=PAGE)}
+def conversation(request: PageRequest) -> dict[str, Any]:
+    return {"page": request.read("chat_history", before=request.query.get("before"), limit=PAGE)}
 
 
 @TAB.action()
-def say(visit: PageRequest) -> None:
-    visit.act("chat", text=visit.field("text"), key=visit.optional("key"))
+def say(request: PageRequest) -> None:
+    request.call("chat", text=request.field("text"), key=request.optional("key"))

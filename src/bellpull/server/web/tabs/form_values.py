@@ -1,4 +1,4 @@
-"""Between a form's words and an operation's: what was typed as arguments, and a refusal in the form's own terms."""
+"""Turns form fields into operations' arguments, and rewords errors with the form's labels."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from bellpull.core.errors import BellpullError, Invalid
 from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_times
 from bellpull.server.web.request import PageRequest
 
-UNTOUCHED = "Nothing was changed."
+NOTHING_CHANGED = "Nothing was changed."
 # A field's name is the path of its argument to `notification_settings`.
 LABELS = {
     "snooze": "Snooze",
@@ -52,7 +52,7 @@ _PLAINER = {
 
 @contextmanager
 def labelled(labels: Mapping[str, str]) -> Iterator[None]:
-    """A refusal from within calls each argument by its field's label, and lists no others."""
+    """Reword an error raised in the block, so that it names fields by their labels and not as arguments."""
 
     def reword(text: str) -> str:
         for technical, plain in _PLAINER.items():
@@ -67,17 +67,18 @@ def labelled(labels: Mapping[str, str]) -> Iterator[None]:
 
 
 def or_off(text: str) -> str | None:
+    """None for a blank field, or for a word such as `off`."""
     return None if text.lower() in ("", "forever", "for ever", *NOTHING) else text
 
 
-def setting_changes(visit: PageRequest) -> dict[str, Any]:
+def setting_changes(request: PageRequest) -> dict[str, Any]:
     """The fields that were touched, as arguments to `notification_settings`."""
     changes: dict[str, Any] = {}
-    for path, text in visit.touched().items():
+    for path, text in request.touched().items():
         name, _, part = path.partition(".")
         changes[name] = changes.get(name, {}) | {part: _value(part, text)} if part else _value(name, text)
     if "quiet_hours" in changes:
-        changes["quiet_hours"] = _quiet_hours(visit, changes["quiet_hours"])
+        changes["quiet_hours"] = _quiet_hours(request, changes["quiet_hours"])
     return changes
 
 
@@ -91,8 +92,8 @@ def _value(name: str, text: str) -> Any:
     return or_off(text) if name in _MAY_BE_OFF else text
 
 
-def _quiet_hours(visit: PageRequest, touched: dict[str, str]) -> dict[str, str] | None:
-    start, end = (or_off(visit.field(f"quiet_hours.{each}").strip()) for each in ("start", "end"))
+def _quiet_hours(request: PageRequest, touched: dict[str, str]) -> dict[str, str] | None:
+    start, end = (or_off(request.field(f"quiet_hours.{each}").strip()) for each in ("start", "end"))
     if not (start or end):
         return None
     if not (start and end):

@@ -1,4 +1,4 @@
-"""What stands on every page: the navigation's count, what is wrong, the snooze and the season."""
+"""Panels that every tab uses: the count of open decisions, the banners, and a record's history."""
 
 from typing import Any
 
@@ -9,23 +9,29 @@ TAB = Tab("frame", "")
 
 
 @TAB.panel(every=10)
-def banners(visit: PageRequest) -> dict[str, Any]:
-    problems = visit.look("self_vitals")["problems"]
-    return {"problems": problems, "snooze": visit.settings["snooze"], "season": visit.look("season")}
+def banners(request: PageRequest) -> dict[str, Any]:
+    problems = request.read("self_vitals")["problems"]
+    return {"problems": problems, "snooze": request.settings["snooze"], "season": request.read("season")}
 
 
 @TAB.panel(every=10)
-def waiting(visit: PageRequest) -> dict[str, Any]:
-    return {"count": len(visit.look("get_decisions", state="open")["decisions"])}
+def waiting(request: PageRequest) -> dict[str, Any]:
+    return {"count": len(request.read("get_decisions", state="open")["decisions"])}
+
+
+@TAB.panel(bare=True)
+def story(request: PageRequest) -> dict[str, Any]:
+    """The history of a notice, decision, trigger or turn."""
+    return {"told": request.read("explain", id=request.query.get("id"))}
 
 
 @TAB.action()
-def end_snooze(visit: PageRequest) -> str:
-    visit.act("notification_settings", snooze=None)
+def end_snooze(request: PageRequest) -> str:
+    request.call("notification_settings", snooze=None)
     return "The snooze is over."
 
 
 @TAB.action()
-def end_season(visit: PageRequest) -> str:
-    visit.act("season", action="leave")
+def end_season(request: PageRequest) -> str:
+    request.call("season", action="leave")
     return "Welcome back."

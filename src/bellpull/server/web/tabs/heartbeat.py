@@ -1,10 +1,10 @@
-"""Heartbeat: the season, the checklist, and what the agent was woken for."""
+"""The Heartbeat tab: the season, the checklist, and the agent's recent turns."""
 
 from typing import Any
 
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import Tab
-from bellpull.server.web.tabs.form_values import UNTOUCHED, labelled, or_off
+from bellpull.server.web.tabs.form_values import NOTHING_CHANGED, labelled, or_off
 
 TAB = Tab("heartbeat", "Heartbeat")
 PAGE = 10
@@ -17,52 +17,47 @@ _SEASON_LABELS = {
 
 
 @TAB.panel(every=10)
-def season(visit: PageRequest) -> dict[str, Any]:
-    return {"season": visit.look("season"), "labels": _SEASON_LABELS}
+def season(request: PageRequest) -> dict[str, Any]:
+    return {"season": request.read("season"), "labels": _SEASON_LABELS}
 
 
 @TAB.panel(every=10)
-def beat(visit: PageRequest) -> dict[str, Any]:
-    return {"status": visit.look("heartbeat_status")}
+def beat(request: PageRequest) -> dict[str, Any]:
+    return {"status": request.read("heartbeat_status")}
 
 
 @TAB.panel(every=5)
-def turns(visit: PageRequest) -> dict[str, Any]:
-    return {"record": visit.look("list_turns", limit=PAGE, before=visit.query.get("before"))}
-
-
-@TAB.panel(bare=True)
-def story(visit: PageRequest) -> dict[str, Any]:
-    return {"told": visit.look("explain", id=visit.query.get("id"))}
+def turns(request: PageRequest) -> dict[str, Any]:
+    return {"record": request.read("list_turns", limit=PAGE, before=request.query.get("before"))}
 
 
 @TAB.action()
-def save_season(visit: PageRequest) -> str:
-    """With `action`, it also enters or leaves."""
+def save_season(request: PageRequest) -> str:
+    """Save the season's settings. With `action`, also enter or leave a season."""
     changes: dict[str, str | None] = {}
-    for name, text in visit.touched().items():
+    for name, text in request.touched().items():
         changes[name] = {"auto_after_days": or_off(text), "keeper_days": text}.get(name, text or None)
-    if action := visit.optional("action"):
+    if action := request.optional("action"):
         changes["action"] = action
     if not changes:
-        return UNTOUCHED
+        return NOTHING_CHANGED
     with labelled(_SEASON_LABELS):
-        visit.act("season", **changes)
+        request.call("season", **changes)
     return {"enter": "The season has begun.", "leave": "Welcome back."}.get(action or "", "Saved.")
 
 
 @TAB.action()
-def switch(visit: PageRequest) -> str:
-    visit.act("notification_settings", heartbeat={"enabled": visit.field("to") == "on"})
-    return str(visit.look("heartbeat_status")["sentence"])
+def switch(request: PageRequest) -> str:
+    request.call("notification_settings", heartbeat={"enabled": request.field("to") == "on"})
+    return str(request.read("heartbeat_status")["sentence"])
 
 
 @TAB.action()
-def add_item(visit: PageRequest) -> str:
+def add_item(request: PageRequest) -> str:
     with labelled({"text": "What to look into", "when": "When"}):
-        return str(visit.act("add_checklist_item", text=visit.field("text"), when=visit.optional("when"))["sentence"])
+        return request.submit("add_checklist_item", text=request.field("text"), when=request.optional("when"))
 
 
 @TAB.action()
-def remove_item(visit: PageRequest) -> str:
-    return str(visit.act("remove_checklist_item", id=visit.field("id"))["sentence"])
+def remove_item(request: PageRequest) -> str:
+    return request.submit("remove_checklist_item", id=request.field("id"))

@@ -1,4 +1,4 @@
-"""Reflections: the journal, with the agent's note beneath each entry. Nothing here is counted."""
+"""The Reflections tab: the journal, with the agent's note beneath each entry. It shows no counts or streaks."""
 
 from datetime import date
 from typing import Any
@@ -7,7 +7,7 @@ from bellpull.assistant.journal.days import spelled
 from bellpull.core.errors import Conflict
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, Tab
-from bellpull.server.web.tabs.form_values import UNTOUCHED, labelled
+from bellpull.server.web.tabs.form_values import NOTHING_CHANGED, labelled
 
 TAB = Tab("reflections", "Reflections")
 _LABELS = {"text": "Entry", "date": "Day", "reading": "What you read", "add": "Rest day"}
@@ -18,59 +18,59 @@ def _spell(day: str) -> str:
 
 
 @TAB.panel()
-def desk(visit: PageRequest) -> dict[str, Any]:
-    return {"today": visit.look("reflections_today"), "labels": _LABELS}
+def desk(request: PageRequest) -> dict[str, Any]:
+    return {"today": request.read("reflections_today"), "labels": _LABELS}
 
 
 @TAB.panel(every=3)
-def journal(visit: PageRequest) -> dict[str, Any]:
-    return {"page": visit.look("reflections", after=visit.query.get("after")), "spell": _spell, "labels": _LABELS}
+def journal(request: PageRequest) -> dict[str, Any]:
+    return {"page": request.read("reflections", after=request.query.get("after")), "spell": _spell, "labels": _LABELS}
 
 
 @TAB.panel()
-def rest(visit: PageRequest) -> dict[str, Any]:
-    return {"rest": visit.look("rest_days"), "spell": _spell, "labels": _LABELS}
+def rest(request: PageRequest) -> dict[str, Any]:
+    return {"rest": request.read("rest_days"), "spell": _spell, "labels": _LABELS}
 
 
 @TAB.action()
-def write(visit: PageRequest) -> str:
-    entry = {"text": visit.field("text"), "date": visit.optional("date"), "reading": visit.optional("reading")}
+def write(request: PageRequest) -> str:
+    entry = {"text": request.field("text"), "date": request.optional("date"), "reading": request.optional("reading")}
     with labelled(_LABELS):
-        return str(visit.act("write_reflection", key=visit.optional("key"), **entry)["sentence"])
+        return request.submit("write_reflection", key=request.optional("key"), **entry)
 
 
 @TAB.action()
-def edit(visit: PageRequest) -> str:
-    changes = {name: visit.optional(name) if name == "reading" else visit.field(name) for name in visit.touched()}
+def edit(request: PageRequest) -> str:
+    changes = {name: request.optional(name) if name == "reading" else request.field(name) for name in request.touched()}
     if not changes:
-        return UNTOUCHED
-    changes |= {name: visit.optional(name) for name in ("id", "expected_version")}
+        return NOTHING_CHANGED
+    changes |= {name: request.optional(name) for name in ("id", "expected_version")}
     try:
         with labelled(_LABELS):
-            return str(visit.act("edit_reflection", **changes)["sentence"])
+            return request.submit("edit_reflection", **changes)
     except Conflict:
-        (entry,) = visit.look("reflections", id=changes["id"])["entries"]
+        (entry,) = request.read("reflections", id=changes["id"])["entries"]
         stale = Conflict("This entry has been changed since you saw it.", "Nothing was saved. It is now:")
-        raise FormError(stale, visit.render("reflections/current.html", entry=entry, spell=_spell)) from None
+        raise FormError(stale, request.render("reflections/current.html", entry=entry, spell=_spell)) from None
 
 
 @TAB.action()
-def ask_again(visit: PageRequest) -> None:
-    visit.act("rewrite_note", id=visit.field("id"))
+def ask_again(request: PageRequest) -> None:
+    request.call("rewrite_note", id=request.field("id"))
 
 
 @TAB.action()
-def delete(visit: PageRequest) -> str:
-    visit.act("delete_reflection", id=visit.field("id"))
+def delete(request: PageRequest) -> str:
+    request.call("delete_reflection", id=request.field("id"))
     return "The entry is deleted."
 
 
 @TAB.action()
-def add_rest_day(visit: PageRequest) -> str:
+def add_rest_day(request: PageRequest) -> str:
     with labelled(_LABELS):
-        return str(visit.act("rest_days", add=visit.field("day"))["sentence"])
+        return request.submit("rest_days", add=request.field("day"))
 
 
 @TAB.action()
-def remove_rest_day(visit: PageRequest) -> str:
-    return str(visit.act("rest_days", remove=visit.field("day"))["sentence"])
+def remove_rest_day(request: PageRequest) -> str:
+    return request.submit("rest_days", remove=request.field("day"))

@@ -1,11 +1,11 @@
-"""What other settings would have done to last week."""
+"""The panel that replays last week's notices under other settings."""
 
 import json
 from typing import Any
 
 from bellpull.core.errors import Invalid
 from bellpull.server.web.request import PageRequest
-from bellpull.server.web.tab import KeptForm, Tab
+from bellpull.server.web.tab import FormResult, Tab
 from bellpull.server.web.tabs.form_values import LABELS, labelled, setting_changes
 
 TAB = Tab("replay", "")
@@ -20,20 +20,20 @@ _LABELS = LABELS | {
 
 
 @TAB.panel(every=30)
-def what_if(visit: PageRequest) -> dict[str, Any]:
+def what_if(request: PageRequest) -> dict[str, Any]:
     return {"labels": _LABELS}
 
 
 @TAB.action()
-def run(visit: PageRequest) -> KeptForm | str:
-    changes = setting_changes(visit)
+def run(request: PageRequest) -> FormResult | str:
+    changes = setting_changes(request)
     mark = json.dumps(changes, sort_keys=True)
     with labelled(_LABELS | {f"settings.{path}": label for path, label in _LABELS.items()}):
-        if visit.field("keep") == mark:
-            visit.act("notification_settings", **changes)
+        if request.field("keep") == mark:
+            request.call("notification_settings", **changes)
             return "These are now your settings."
-        if visit.field("keep"):
+        if request.field("keep"):
             raise Invalid("These are not the settings that were replayed.", "Nothing was saved. Replay them first.")
-        result = visit.look("replay", days=visit.field("days"), settings=changes)
+        result = request.read("replay", days=request.field("days"), settings=changes)
     most = max([1, *(day[side] for day in result["days"] for side in ("was", "would_be"))])
-    return KeptForm(visit.render("replay/result.html", result=result, most=most, mark=mark if changes else None))
+    return FormResult(request.render("replay/result.html", result=result, most=most, mark=mark if changes else None))

@@ -1,4 +1,4 @@
-"""Rules and follow-ups: everything that is standing, and the forms that add to it."""
+"""The Rules tab: every reminder, job and rule, and the forms that add them."""
 
 from datetime import datetime
 from typing import Any
@@ -6,67 +6,63 @@ from typing import Any
 from bellpull.core.errors import Conflict, Invalid, TooLarge
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, Tab
+from bellpull.server.web.tabs.form_values import NOTHING_CHANGED
 
 TAB = Tab("rules", "Rules and follow-ups")
 PAGE = 50
 
 
 @TAB.panel(every=5)
-def standing(visit: PageRequest) -> dict[str, Any]:
-    return {"page": visit.look("triggers", after=visit.query.get("after"), limit=PAGE)}
+def standing(request: PageRequest) -> dict[str, Any]:
+    return {"page": request.read("triggers", after=request.query.get("after"), limit=PAGE)}
 
 
 @TAB.panel(bare=True)
-def story(visit: PageRequest) -> dict[str, Any]:
-    return {"told": visit.look("explain", id=visit.query.get("id"))}
-
-
-@TAB.panel(bare=True)
-def preview(visit: PageRequest) -> dict[str, Any]:
-    typed = {name: visit.query[name] for name in ("when", "condition") if visit.query.get(name, "").strip()}
+def preview(request: PageRequest) -> dict[str, Any]:
+    typed = {name: request.query[name] for name in ("when", "condition") if request.query.get(name, "").strip()}
     try:
-        reading = visit.look("preview_reminder", **typed)
+        reading = request.read("preview_reminder", **typed)
     except (Invalid, TooLarge) as error:
-        # Half a phrase is no mistake yet.
+        # The owner may still be typing, so this is shown as a hint.
         return {"unread": error}
     return {"unread": None, "typed": typed, "reading": reading, "times": map(datetime.fromisoformat, reading["next"])}
 
 
 @TAB.action()
-def remind(visit: PageRequest) -> str:
-    given = {name: visit.optional(name) for name in ("when", "condition", "key")}
+def remind(request: PageRequest) -> str:
+    given = {name: request.optional(name) for name in ("when", "condition", "key")}
     if not (given["when"] or given["condition"]):
         raise Invalid("It has no time.", "Say when it should ring, or give it a condition.")
-    return str(visit.act("schedule_reminder", text=visit.field("text"), wait="wait" in visit.form, **given)["sentence"])
+    return request.submit("schedule_reminder", text=request.field("text"), wait="wait" in request.form, **given)
 
 
 @TAB.action()
-def job(visit: PageRequest) -> str:
-    given = {name: visit.field(name) for name in ("prompt", "when")}
-    return str(visit.act("schedule_job", key=visit.optional("key"), **given)["sentence"])
+def job(request: PageRequest) -> str:
+    given = {name: request.field(name) for name in ("prompt", "when")}
+    return request.submit("schedule_job", key=request.optional("key"), **given)
 
 
 @TAB.action()
-def rule(visit: PageRequest) -> str:
-    given = {name: visit.optional(name) for name in ("source", "session", "kind")}
-    return str(visit.act("set_rule", attention=visit.field("attention"), **given)["sentence"])
+def rule(request: PageRequest) -> str:
+    given = {name: request.optional(name) for name in ("source", "session", "kind")}
+    return request.submit("set_rule", attention=request.field("attention"), **given)
 
 
 @TAB.action()
-def manage(visit: PageRequest) -> str:
-    change = {name: visit.field(name) for name in ("id", "action", "expected_version")}
-    touched = visit.touched()
-    edits = {name: visit.field(name) for name in ("text", "when", "time", "start", "end") if name in touched}
+def manage(request: PageRequest) -> str:
+    change = {name: request.field(name) for name in ("id", "action", "expected_version")}
+    touched = request.touched()
+    edits = {name: request.field(name) for name in ("text", "when", "time", "start", "end") if name in touched}
     editing = change["action"] in ("edit", "set_time", "set_active_hours")
     if editing and not edits:
-        return "Nothing was changed."
+        return NOTHING_CHANGED
     try:
-        return str(visit.act("manage_trigger", **change, **edits)["outcomes"][0]["sentence"])
+        return str(request.call("manage_trigger", **change, **edits)["outcomes"][0]["sentence"])
     except Conflict:
-        current = next((each for each in standing(visit)["page"]["triggers"] if each["id"] == change["id"]), None)
+        current = next((each for each in standing(request)["page"]["triggers"] if each["id"] == change["id"]), None)
         if current is None:
             raise Conflict(f"{change['id']} has ended since you saw it.", "Nothing was changed.") from None
         if str(current["version"]) == change["expected_version"]:
             raise
         stale = Conflict(f"{current['id']} has been changed since you saw it.", "Nothing was saved. It is now:")
-        raise FormError(stale, visit.render("rules/current.html", trigger=current, editing=editing)) from None
+        raise FormError(stale, request.render("rules/current.html", trigger=current, editing=editing)) from None

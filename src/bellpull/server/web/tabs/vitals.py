@@ -1,4 +1,4 @@
-"""How bellpull itself is faring."""
+"""The panel that shows the health checks."""
 
 from typing import Any
 
@@ -9,5 +9,5 @@ TAB = Tab("vitals", "")
 
 
 @TAB.panel(every=10)
-def report(visit: PageRequest) -> dict[str, Any]:
-    return {"vitals": visit.look("self_vitals")}
+def report(request: PageRequest) -> dict[str, Any]:
+    return {"vitals": request.read("self_vitals")}
