@@ -8,9 +8,7 @@ from bellpull.server.web import sessions
 from tests.bot.conftest import (
     telegram,  # noqa: F401
 )
-from tests.integrations.github.conftest import (
-    hub,  # noqa: F401
-)
+from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import propose, state
 from tests.support.agent import ScriptedAgent, calls
 from tests.support.world import World

@@ -6,9 +6,7 @@ from contextlib import contextmanager
 import httpx2
 from playwright.sync_api import expect
 
-from tests.integrations.github.conftest import (
-    hub,  # noqa: F401
-)
+from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
 from tests.server.web.test_inbox import HOSTILE
 from tests.server.web.test_signing_in import sign_in

@@ -5,9 +5,7 @@ from playwright.sync_api import expect
 from sqlalchemy import update
 
 from bellpull.decisions.tables import decisions
-from tests.integrations.github.conftest import (
-    hub,  # noqa: F401
-)
+from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
 from tests.support.site import PHONE, fits, refresh
 
