@@ -75,6 +75,12 @@ def _stored(site: Site) -> dict[str, str]:
     return {"source": "storer"}
 
 
+def _asker(site: Site) -> dict[str, str]:
+    site.stage.call(Caller(Role.WORKER, "asker", "http"), "ask_user", {"question": site.fresh()})
+    site.stage.rest()
+    return {"source": "asker"}
+
+
 def _token(site: Site) -> str:
     site.call("create_token", {"name": (name := site.fresh())})
     return name
@@ -156,7 +162,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "get_turn": _fixed(id="t10"),
     "create_token": _worded("name"),
     "revoke_token": lambda site: {"name": _token(site)},
-    "dismiss_decisions": _fixed(source="nobody"),
+    "dismiss_decisions": _asker,
     "reset_storage": _stored,
 }
 

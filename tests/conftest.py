@@ -102,6 +102,13 @@ def database_url(request):
     return request.getfixturevalue("postgres_url")
 
 
+@pytest.fixture(params=["sqlite", "postgresql"])
+def blank_url(request, tmp_path):
+    """A database with no tables."""
+    sqlite = request.param == "sqlite"
+    return f"sqlite:///{tmp_path / 'blank.db'}" if sqlite else request.getfixturevalue("postgres").new_database()
+
+
 @pytest.fixture
 def postgres_url(postgres, postgres_template):
     url = postgres.new_database(postgres_template)

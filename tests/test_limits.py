@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, func, select
 
+from bellpull.core import clock_jumps
 from bellpull.core.db import retention
 from bellpull.core.db.tables import metadata
 from bellpull.core.errors import Invalid, TooLarge
@@ -21,10 +22,12 @@ from tests.support.world import World
 SWEPT = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisions", "triggers", "occurrences", "turns"}
 SWEPT |= {"arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
-GO_WITH_PARENT |= {"monitors", "trigger_faults"}
+GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
+# One id for each thing that a turn made from strangers' words. Some of those, such as memories, are kept for good.
+OWNERS_OWN |= {"second_hand"}
 
 
 def counts(world):
@@ -38,7 +41,10 @@ def aged(database_url, tmp_path):
     backups.restore(Home(tmp_path / "home"), database_url, RELEASES[-1], NOON, moving=True)
     with closing(World(database_url, zone=None)) as world:
         loop = next(loop for loop in world.stage.gateway.loops if loop.name == "retention")
-        yield world, loop, NOON + timedelta(days=730)
+        later = NOON + timedelta(days=730)
+        with world.database.write() as tx:
+            clock_jumps.note_time(tx, later - clock_jumps.WAIT)  # Nothing is deleted until a jump has lasted.
+        yield world, loop, later
 
 
 def test_each_table_has_something_that_keeps_it_from_growing():

@@ -255,6 +255,7 @@ class ChannelTest(TypedDict):
     name: str
     ok: bool
     problem: str | None
+    reason: str | None
 
 
 class ChannelTests(TypedDict):

@@ -11,7 +11,10 @@ LOCAL_WORKER = "local agent"
 # The sources of what the owner does in a paired chat, and on the page. A token's name cannot hold an @.
 TELEGRAM_OWNER = "owner@telegram"
 PAGE_OWNER = "owner@page"
-OWNERS_OWN = (LOCAL_OWNER, TELEGRAM_OWNER, PAGE_OWNER)
+
+
+def is_owners_source(source: str) -> bool:
+    return source == LOCAL_OWNER or source.startswith("owner@")
 
 
 class Role(StrEnum):

@@ -33,8 +33,8 @@ class ServerStatus(StatusFile):
 class Destinations(StatusFile):
     """What the database knows about reaching the owner."""
 
-    # Each bot's first paired chat.
-    chats: dict[str, int] = {}
+    # Each bot's first paired chat. Files from 0.1.0 hold numbers.
+    chats: dict[str, int | str] = {}
     off: tuple[str, ...] = ()
     quiet_hours: tuple[time, time] | None = None
     zone: ZoneInfo = ZoneInfo("UTC")

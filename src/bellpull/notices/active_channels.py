@@ -65,8 +65,8 @@ class ChannelFailure(Backoff):
 
 def worsened(before: ChannelFailure | None, outcome: SendResult, began: datetime, now: datetime) -> ChannelFailure:
     before = before or ChannelFailure(since=began, failed_at=now, retry_at=now)
-    limited, gone = outcome.verdict is SendStatus.RATE_LIMITED, outcome.verdict is SendStatus.GONE
-    longest = SLOWEST_REPEAT if outcome.verdict is SendStatus.UNKNOWN else SLOWEST_RETRY
+    limited, gone = outcome.status is SendStatus.RATE_LIMITED, outcome.status is SendStatus.GONE
+    longest = SLOWEST_REPEAT if outcome.status is SendStatus.UNKNOWN else SLOWEST_RETRY
     backoff = SLOWEST_RETRY if gone else back_off(FIRST_RETRY, before.failures, longest)
     suspect = outcome.may_be_the_message
     slow = suspect and now - began >= SLOW
@@ -174,7 +174,7 @@ class Channels:
         on = [channel for channel in self.configured if channel.name not in state.off] or [self.default]
         reaches_further = any(not channel.local for channel in on)
         previewing = frozenset(channel.name for channel in on[1:] if channel.local and reaches_further)
-        playing = frozenset(channel.name for channel in on if channel.plays)
+        playing = frozenset(channel.name for channel in on if channel.sends_voice)
         return ActiveChannels(tuple(channel.name for channel in on), previewing, state, now, playing)
 
     def caveat(self, tx: Tx, now: datetime) -> str:

@@ -29,7 +29,7 @@ def note_attempt(tx: Tx, name: str, now: datetime) -> None:
 
 def note_outcome(tx: Tx, name: str, outcome: SendResult, began: datetime, now: datetime) -> None:
     state = ChannelState.load(tx)
-    if outcome.verdict not in (SendStatus.SENT, SendStatus.REJECTED):
+    if outcome.status not in (SendStatus.SENT, SendStatus.REJECTED):
         state.with_trouble(tx, name, worsened(state.troubles.get(name), outcome, began, now))
         tx.hint(OUTBOX)
     elif name in state.troubles:
@@ -57,7 +57,7 @@ def raise_alarms(tx: Tx, lineup: ActiveChannels, through: str) -> None:
             continue
         ChannelState.load(tx).with_trouble(tx, name, trouble.model_copy(update={"alarmed": True}))
         text = (
-            f"The channel `{name}` is broken: {trouble.detail}. Nothing is lost, and it is still being tried. "
+            f"The channel `{name}` is broken: {trouble.cause}. Nothing is lost, and it is still being tried. "
             "Check it with `bellpull channels test`."
         )
         alarm = ledger.raise_alarm(tx, text, lineup.now, _subject(name))

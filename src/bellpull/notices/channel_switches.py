@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from bellpull.core.errors import Forbidden
-from bellpull.core.interfaces.bot_channel import BotChannel
 from bellpull.core.operations import Call
 from bellpull.notices.active_channels import ActiveChannels, Channels, ChannelState
 
@@ -36,6 +35,4 @@ def _reaching(channels: Channels, lineup: ActiveChannels) -> list[str]:
 
 
 def _works(channels: Channels, lineup: ActiveChannels, name: str) -> bool:
-    channel = channels.named(name)
-    unpaired = isinstance(channel, BotChannel) and not (channel.chat_id or channel.reach(lineup.now).chat)
-    return not unpaired and name not in lineup.state.troubles
+    return channels.named(name).has_destination(lineup.now) and name not in lineup.state.troubles

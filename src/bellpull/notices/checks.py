@@ -66,7 +66,7 @@ def check_channels(channels: Channels, tx: Tx, look: CheckContext) -> Check:
     # A short wait that the service asked for is no fault.
     failing = {name: each for name, each in troubles.items() if not each.rate_limited or each.broken(look.now)}
     problems = [
-        f"The channel {name} has been failing for {look.since(trouble.since)}{look.detail(trouble.detail)}. "
+        f"The channel {name} has been failing for {look.since(trouble.since)}{look.detail(trouble.cause)}. "
         "It is still tried; put it right, then run `bellpull channels test`."
         for name, trouble in failing.items()
     ]

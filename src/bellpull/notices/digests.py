@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from bellpull.core.callers import OWNERS_OWN
+from bellpull.core.callers import is_owners_source
 from bellpull.core.interfaces.channel import Button, Message, NoticeRef
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
@@ -53,6 +53,8 @@ class NoticeBatch(NamedTuple):
         message_id = f"msg_{members[0].seq:08x}{hashlib.sha256(f'{purpose} {identity}'.encode()).hexdigest()[:16]}"
         if members[0].shape is NoticeShape.RING:
             title, text = None, _rings(members, now, zone)
+        elif members[0].is_card and is_owners_source(members[0].source):
+            title, text = members[0].title, members[0].text  # The card itself says that it is from the owner.
         elif len(members) == 1:
             title, text = members[0].title, _introduced(_dated_origin(members[0], now, zone), members[0].text)
         else:
@@ -99,7 +101,7 @@ def _rings(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
     blocks = []
     for rings in by_reminder.values():
         first = rings[0]
-        notes = [] if first.source in OWNERS_OWN else [f"via {_origin(first)}"]
+        notes = [] if is_owners_source(first.source) else [f"via {_origin(first)}"]
         if len(rings) > 1 or first.overdue(now):
             times = [show_moment(ring.meant_for or ring.created_at, now, zone) for ring in rings[-DUE_TIMES:]]
             earlier = f" and {len(rings) - DUE_TIMES:,} earlier" if len(rings) > DUE_TIMES else ""

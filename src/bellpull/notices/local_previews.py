@@ -43,12 +43,12 @@ def pick(tx: Tx, lineup: ActiveChannels, name: str) -> LocalPreview | datetime |
 def record(tx: Tx, lineup: ActiveChannels, preview: LocalPreview, outcome: SendResult) -> None:
     now, name = lineup.now, preview.channel
     channel_failures.note_outcome(tx, name, outcome, preview.began, now)
-    if outcome.verdict not in (SendStatus.SENT, SendStatus.REJECTED):
+    if outcome.status not in (SendStatus.SENT, SendStatus.REJECTED):
         return
     # No lease covers a preview, so its notices may have been sent or shown by someone else meanwhile.
     subjects = [notice for member in preview.parcel.members if (notice := ledger.get(tx, member.seq))]
-    queue.skip(tx, subjects, name, Skip.SHOWN if outcome.verdict is SendStatus.SENT else Skip.REJECTED)
-    if outcome.verdict is SendStatus.SENT:
+    queue.skip(tx, subjects, name, Skip.SHOWN if outcome.ok else Skip.REJECTED)
+    if outcome.ok:
         loose = {notice.seq for notice in subjects if notice.status is NoticeStatus.QUEUED and not notice.message_id}
         queue.mark_counted(tx, preview.parcel, among=loose)
         ledger.tell(

@@ -140,19 +140,19 @@ def record(tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult
     """Store how an attempt went. Returns False, and stores nothing, if the message is no longer this holder's."""
     now, message = lineup.now, {"message": attempt.message.id}
     changes: dict[str, Any] = {"holder": None}
-    refused_digest = outcome.verdict is SendStatus.REJECTED and len(attempt.message.notices) > 1
+    refused_digest = outcome.status is SendStatus.REJECTED and len(attempt.message.notices) > 1
     # With no channel left to take it whole, its good notices must not fail along with a bad one.
     if refused_digest := refused_digest and attempt.channel in lineup.delivering[-1:]:
-        outcome = replace(outcome, verdict=SendStatus.TEMPORARY)
-    if outcome.verdict is SendStatus.SENT:
+        outcome = SendResult(SendStatus.TEMPORARY, outcome.detail)
+    if outcome.ok:
         changes |= {"parts_sent": attempt.part + 1, "uncertain": False, "closed_at": now if last else None}
-    elif outcome.verdict is SendStatus.UNKNOWN:
+    elif outcome.status is SendStatus.UNKNOWN:
         changes |= {"uncertain": True}
-    elif outcome.verdict is SendStatus.REJECTED and not attempt.message.speech:
+    elif outcome.status is SendStatus.REJECTED and not attempt.message.speech:
         changes |= {"channel": None}
     if not tx.execute(_STILL_MINE, changes | message | {"by": attempt.holder, "part": attempt.part}).rowcount:
         return False
-    members = [] if outcome.verdict is SendStatus.SENT else _members(tx, attempt.message.id)
+    members = [] if outcome.ok else _members(tx, attempt.message.id)
     suspect = outcome.may_be_the_message
     excused = suspect and set_aside.excuses(tx, attempt.channel, members, rejected=refused_digest)
     if suspect and attempt.trial:
@@ -161,9 +161,9 @@ def record(tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult
         channel_failures.note_outcome(tx, attempt.channel, outcome, attempt.began, now)
     if outcome.receipt:
         deliveries.remember(tx, attempt.channel, outcome.receipt, attempt.message, attempt.part, now, last=last)
-    if attempt.voice_note and (last or outcome.verdict is not SendStatus.SENT):
+    if attempt.voice_note and (last or not outcome.ok):
         recordings.note_outcome(tx, attempt.voice_note, attempt.message, attempt.channel, outcome, now)
-    if outcome.verdict is not SendStatus.SENT:
+    if not outcome.ok:
         _record_failure(tx, lineup, attempt, outcome, members, excused=excused)
         return True
     if last:
@@ -175,7 +175,7 @@ def record(tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult
 def _record_failure(
     tx: Tx, lineup: ActiveChannels, attempt: Attempt, outcome: SendResult, members: list[Notice], *, excused: bool
 ) -> None:
-    now, name, unknown = lineup.now, attempt.channel, outcome.verdict is SendStatus.UNKNOWN
+    now, name, unknown = lineup.now, attempt.channel, outcome.status is SendStatus.UNKNOWN
     detail = f"{attempt.channel}: {outcome.detail}."
     left = bool(attempt.part or attempt.repeat or unknown)
     thawed = left and outcome.may_be_the_message and _must_thaw(tx, attempt, members, excused=excused)
@@ -185,11 +185,11 @@ def _record_failure(
         # Where some members are marked already, it was they that made the message a repeat.
         doubt = unknown or (thawed and not set_aside.in_doubt(tx, members))
         set_aside.note_failure(tx, name, members, now, excused=excused, doubt=doubt)
-    elif outcome.verdict is not SendStatus.REJECTED and len(members) == 1:
+    elif outcome.status is not SendStatus.REJECTED and len(members) == 1:
         set_aside.keep_aside(tx, name, members[0].seq, now)
-    if outcome.verdict is SendStatus.REJECTED and attempt.message.speech:
+    if outcome.status is SendStatus.REJECTED and attempt.message.speech:
         pass  # Only the audio was refused, and the same channel gets the text next.
-    elif outcome.verdict is SendStatus.REJECTED:
+    elif outcome.status is SendStatus.REJECTED:
         queued = [notice for notice in members if notice.status is NoticeStatus.QUEUED]
         queue.skip(tx, queued, attempt.channel, Skip.REJECTED)
         ledger.mark(tx, queued, now, NoticeStatus.QUEUED, Reason.REJECTED, detail)
@@ -197,7 +197,7 @@ def _record_failure(
     elif excused and len(members) == 1:
         set_aside.set_aside(tx, lineup, name, members[0], outcome)
     else:
-        reason = Reason.UNCONFIRMED if outcome.verdict is SendStatus.UNKNOWN else Reason.CHANNEL_FAILING
+        reason = Reason.UNCONFIRMED if outcome.status is SendStatus.UNKNOWN else Reason.CHANNEL_FAILING
         _note_failure(tx, members, now, reason, detail)
         channel_failures.gather_queue(tx)
     _free_cap(tx, now)

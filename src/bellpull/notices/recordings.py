@@ -52,11 +52,11 @@ def speech_of(tx: Tx, notice: Notice) -> Speech | None:
 def note_outcome(tx: Tx, notice: Notice, message: Message, channel: str, outcome: SendResult, now: datetime) -> None:
     """Drop the audio once the whole note has arrived, or if the audio is what keeps it from arriving."""
     this, why = {"seq": notice.seq}, None
-    if outcome.verdict is SendStatus.SENT:
+    if outcome.ok:
         why = None if message.speech else f"The channel `{channel}` takes no voice messages."
-    elif message.speech and outcome.verdict is SendStatus.REJECTED:
+    elif message.speech and outcome.status is SendStatus.REJECTED:
         why = f"{channel}: {outcome.detail}."
-    elif message.speech and outcome.verdict is SendStatus.UNKNOWN:
+    elif message.speech and outcome.status is SendStatus.UNKNOWN:
         if (tx.execute(_DOUBT, this).scalar() or 0) < MOST_DOUBTS:
             return
         why = f"{channel} did not confirm the upload, {MOST_DOUBTS} times."

@@ -145,6 +145,8 @@ class ChannelTest(Result):
     name: str
     ok: bool
     problem: str | None
+    reason: str | None = None
+    """`not_paired` if the channel has no chat yet."""
 
 
 class ChannelTests(Result):

@@ -100,17 +100,22 @@ class Operation:
         try:
             return self.arguments.model_validate(raw)
         except ValidationError as error:
-            raise refusal_of(error, self.arguments, self.name) from None
+            raise refusal_of(error, self.arguments) from None
 
 
-def refusal_of(error: ValidationError, model: type[Arguments], taker: str, *, prefix: str = "") -> TooLarge | Invalid:
+def refusal_of(
+    error: ValidationError, model: type[Arguments], taker: str = "", *, prefix: str = ""
+) -> TooLarge | Invalid:
     for fault in error.errors():
         if fault["type"] == "string_too_long":
             size, most = len(fault["input"]), fault["ctx"]["max_length"]
             field = prefix + ".".join(map(str, fault["loc"]))
             return TooLarge(f"`{field}` has {size:,} characters; the limit is {most:,}.", "Shorten it.")
-    names = ", ".join(model.model_fields) or "no arguments"
-    return Invalid(describe(error, model, noun="argument", prefix=prefix), f"{taker} takes {names}.")
+    hint = "Correct it and try again."
+    if any(fault["type"] in ("extra_forbidden", "missing") for fault in error.errors()):
+        names = ", ".join(f"`{prefix}{name}`" for name in model.model_fields)
+        hint = f"The names are: {names}." if names else "Give no arguments."
+    return Invalid(describe(error, model, noun="argument", prefix=prefix), hint, reason="arguments")
 
 
 def operation(

@@ -2,7 +2,7 @@
 
 The owner approves commands from masked text, and whoever wrote the text may want to hide something in it. So a mask
 never covers a shell operator, a substitution, a path or a host. Every search is bounded or possessive, which keeps
-the time linear.
+the time linear. A group is made atomic, `(?>(?:…)+)`, since Python before 3.11.5 mismatches a possessive one.
 """
 
 import re
@@ -23,14 +23,14 @@ _UNSEEN = re.compile(r"(\x1b\[[0-9;]{0,20}m|\\(?=[_*~.=:@+#!-]))")
 
 _DOLLAR = r"\$(?![({'\"]|[A-Z_]{3})"
 _BARE_VALUE = re.compile(
-    rf"(?:[^\s'\"`;|&<>(){{}}\\$,@•，。]|{_DOLLAR}|@(?![\w-]{{1,63}}\.\w+[/:])|,(?![\w.-]{{1,40}}[=:]))++"
+    rf"(?>(?:[^\s'\"`;|&<>(){{}}\\$,@•，。]|{_DOLLAR}|@(?![\w-]{{1,63}}\.\w+[/:])|,(?![\w.-]{{1,40}}[=:]))+)"
 )
-_QUOTED_VALUE = re.compile(r"(\\?['\"])((?:(?!\1)[^\n•]){1,300}+)\1")
+_QUOTED_VALUE = re.compile(r"(\\?['\"])((?>(?:(?!\1)[^\n•]){1,300}))\1")
 _PIECE = re.compile(r"[^;|&<>(){}\\'\"]+")
 _SUBSTITUTION = re.compile(r"`|\$[({]|\$[A-Z_]{3}")
-_PASSPHRASE = re.compile(r"\w[\w!?@#%^+=,:'-]*+(?: \w[\w!?@#%^+=,:'-]*+)++\.?")
+_PASSPHRASE = re.compile(r"\w[\w!?@#%^+=,:'-]*+(?>(?: \w[\w!?@#%^+=,:'-]*+)+)\.?")
 _COMMAND_OR_FILE = re.compile(r"[A-Z]?[a-z][a-z_-]*+\d*$|.*[/~=.]")
-_IDENTIFIER = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[_.-])++(?:\[.*)?|[^\x00-\x7f]+")
+_IDENTIFIER = re.compile(r"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|[_.-])+)(?:\[.*)?|[^\x00-\x7f]+")
 # Code that fetches a value. A bare value ends at a quote, so `os.environ["X"]` is seen as `os.environ[`.
 _LOOKUP = re.compile(r"[\w.]++\[|(?:process\.env|import\.meta\.env|os\.environ|settings|config|self|args)[.\[].*")
 _REFERENCE = re.compile(r"\$[A-Za-z_]|%\w+%$|\[\w*\]?$|[a-z][a-z0-9+]{1,20}://|(?:env|file|id|src)[:=]")
@@ -62,7 +62,7 @@ _HARMLESS_NAME = re.compile(
 _RUN_VARIABLE = re.compile(r"(?<![^\s;|&(/@])(?<!-p )(?<!word )(?<!oken )(?<!arer )(?<!echo )\"?\$\{?(\w++)")
 
 _URL_USER = re.compile(
-    r"(?P<web>(?<=http)|(?<=https))?+://(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)(?:@[\w.-]{1,100}+(?=:))?"
+    r"(?>(?P<web>(?<=http)|(?<=https))?)://(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)(?:@[\w.-]{1,100}+(?=:))?"
     # Digits and then a slash are a port and a path, so what stands before them is the host.
     r"(?::(?!\d*+[/?#\\])(?P<password>[^\s@'\"`•]{1,300}+"
     # A password may hold an @, but what follows one may also be the host and then a path, query or fragment.

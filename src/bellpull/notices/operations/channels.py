@@ -8,13 +8,12 @@ from typing import Any
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.clock import Clock
 from bellpull.core.db.database import Database
-from bellpull.core.interfaces.channel import Channel, Message, SendStatus
+from bellpull.core.interfaces.channel import Channel, Message, SendStatus, send_whole
 from bellpull.core.operations import AfterCommit, Call, operation
 from bellpull.core.operations.fields import Arguments
 from bellpull.core.zone import owner_zone
 from bellpull.notices import channel_failures
 from bellpull.notices.active_channels import ChannelFailure, Channels
-from bellpull.notices.loops.sender import send_whole
 from bellpull.notices.schemas import ChannelList, ChannelTest, ChannelTestArguments, ChannelTests, ChannelView
 
 # A test respects a pause up to this long. A longer one is a quota, which the owner may have had raised meanwhile.
@@ -35,7 +34,7 @@ class ChannelOperations:
         for channel in self._channels.all:
             on, trouble = channel.name in lineup.names, lineup.trouble(channel.name)
             if on or channel is not self._channels.default:
-                since, problem = (trouble.since.astimezone(zone), trouble.detail) if trouble else (None, None)
+                since, problem = (trouble.since.astimezone(zone), trouble.cause) if trouble else (None, None)
                 views.append(ChannelView(name=channel.name, on=on, failing_since=since, problem=problem))
         return ChannelList(channels=views)
 
@@ -62,9 +61,9 @@ class ChannelOperations:
             )
         text = f"{BELLPULL}: This is a test. Messages from your agents can reach you here."
         outcome = send_whole(channel, Message(id=f"msg_test_{secrets.token_hex(10)}", title=None, text=text), began)
-        if outcome.verdict in (SendStatus.SENT, SendStatus.RATE_LIMITED):
+        if outcome.status in (SendStatus.SENT, SendStatus.RATE_LIMITED):
             # Either is news to the outbox: what waits may leave now, or must keep off for a while.
             with self._database.write() as tx:
                 channel_failures.note_outcome(tx, channel.name, outcome, began, self._clock.now())
-        ok = outcome.verdict is SendStatus.SENT
-        return ChannelTest(name=channel.name, ok=ok, problem=None if ok else outcome.detail)
+        problem = None if outcome.ok else outcome.detail
+        return ChannelTest(name=channel.name, ok=outcome.ok, problem=problem, reason=outcome.reason)
