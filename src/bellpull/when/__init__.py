@@ -1,8 +1,8 @@
 """Time phrases in English and Chinese, ISO 8601, cron and RRULE. Nothing here reads the clock."""
 
-from bellpull.when.errors import WhenError
+from bellpull.when.errors import WhenError, WhenReason
 from bellpull.when.phrases import parse
 from bellpull.when.schedule import Schedule
 from bellpull.when.sentences import split_sentence
 
-__all__ = ["Schedule", "WhenError", "parse", "split_sentence"]
+__all__ = ["Schedule", "WhenError", "WhenReason", "parse", "split_sentence"]

@@ -7,37 +7,41 @@ from itertools import islice, takewhile
 from dateutil.relativedelta import relativedelta
 
 from bellpull.when.days import Days
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Ambiguous,
+    Impossible,
+    InThePast,
+    Vague,
+)
 from bellpull.when.holidays import AMERICAN
 from bellpull.when.slots import ParsedPhrase, Slots, Span, is_date
 from bellpull.when.wording import WEEKDAYS, show_date
 
-NO_SUCH_DATE = "is impossible: there is no such date"
-PAST = "is in the past"
+NO_SUCH_DATE = "there is no such date"
 
 
 def pattern_of(slots: Slots, reading: ParsedPhrase) -> Days:
     """The days that the clause names, whatever the week or year."""
     if not all(map(is_date, slots.dates)) or not all(0 < abs(day) <= 31 for day in slots.monthdays):
-        raise Refusal(NO_SUCH_DATE)
+        raise Impossible(NO_SUCH_DATE)
     months = {*slots.months, *(each.month for each in slots.dates)}
     monthdays = {*slots.monthdays, *(each.day for each in slots.dates)}
     if slots.dates and len(set(slots.dates)) != len(months) * len(monthdays) and (slots.monthdays or slots.dates[1:]):
-        raise Refusal("is ambiguous: set a reminder for each of these dates")
+        raise Ambiguous("set a reminder for each of these dates")
     places = [*monthdays, *slots.positions, *(place for place, _ in slots.nth)]
     if not all(1 <= month <= 12 for month in months) or 0 in places or any(abs(place) > 31 for place in places):
-        raise Refusal(NO_SUCH_DATE)
+        raise Impossible(NO_SUCH_DATE)
     if any(abs(place) > 5 for place, _ in slots.nth):
-        raise Refusal(NO_SUCH_DATE)
+        raise Impossible(NO_SUCH_DATE)
     yearly = slots.within == "year" or ((slots.year or "year" in slots.offsets) and "month" not in slots.offsets)
     if places and not months and (yearly or slots.within == "quarter"):
         if min(places) < 0 < max(places) or (yearly and not (slots.nth or slots.positions) and max(places) > 1):
-            raise Refusal("is vague: name the month")
+            raise Vague("name the month")
         ends = (12,) if yearly else (3, 6, 9, 12)
         starts = (1,) if yearly else (1, 4, 7, 10)
         months = set(ends if places[0] < 0 else starts)
     if (slots.feast and (places or months)) or ((slots.nth or slots.positions) and monthdays and not reading.both_days):
-        raise Refusal("is ambiguous: it names more than one day")
+        raise Ambiguous("it names more than one day")
     if slots.feast in AMERICAN:
         reading.assume(f"{slots.feast} is taken as in the United States.")
     return Days(
@@ -70,7 +74,7 @@ def bounds_of(slots: Slots, today: date) -> tuple[date, date] | None:
         return None
     first, last = max(span[0] for span in spans), min(span[1] for span in spans)
     if first > last:
-        raise Refusal("is impossible: its parts name different days")
+        raise Impossible("its parts name different days")
     return first, last
 
 
@@ -80,7 +84,7 @@ def period_of(slots: Slots, today: date) -> tuple[date, date]:
     if bounds and not slots.months:
         return bounds
     if len(slots.months) != 1 or not 1 <= slots.months[0] <= 12:
-        raise Refusal("is vague: name the day")
+        raise Vague("name the day")
     first = date(bounds[0].year if bounds else today.year + (slots.months[0] < today.month), slots.months[0], 1)
     return first, first + relativedelta(day=31)
 
@@ -90,16 +94,16 @@ def candidates(slots: Slots, reading: ParsedPhrase, today: date, earliest: date)
     days = pattern_of(slots, reading)
     several = days.nth[1:] or days.monthdays[1:] or days.positions[1:] or (days.weekdays[1:] and not days.positions)
     if several or slots.months[1:] or slots.date_range or slots.country or (days.nth and days.weekdays):
-        raise Refusal('is ambiguous: it names several days; pick one, or say "every"')
+        raise Ambiguous('it names several days; pick one, or say "every"')
     if (days.nth or days.positions) and not (days.months or slots.within or slots.offsets):
         last = [place for place, _ in days.nth] == [-1]
-        raise Refusal(PAST if last else 'is vague: name the month, or add "of the month"')
+        raise InThePast if last else Vague('name the month, or add "of the month"')
     bounds = bounds_of(slots, today)
     # Beside a full date a weekday is a check. Beside a day of the month alone it picks the month.
     checked = days.weekdays if days.feast or (days.months and days.monthdays) or "day" in slots.offsets else ()
     if days.weekdays and not (checked or days.monthdays or days.positions or "week" in slots.offsets):
         if days.months or bounds:
-            raise Refusal("is vague: say which one in the month")
+            raise Vague("say which one in the month")
     elif checked:
         days = Days(days.unit, monthdays=days.monthdays, months=days.months, feast=days.feast)
     first, last_day = bounds or (today + timedelta(days=1) if slots.coming else earliest, date.max)
@@ -108,11 +112,11 @@ def candidates(slots: Slots, reading: ParsedPhrase, today: date, earliest: date)
     missing = True
     for day in islice(found, skipped, skipped + (1 if bounds or slots.coming else 60)):
         if checked and day.weekday() not in checked:
-            raise Refusal(f"is impossible: {show_date(day)} is a {WEEKDAYS[day.weekday()]}")
+            raise Impossible(f"{show_date(day)} is a {WEEKDAYS[day.weekday()]}")
         missing = False
         yield day
     if missing:
-        raise Refusal(NO_SUCH_DATE)
+        raise Impossible(NO_SUCH_DATE)
 
 
 def moved(day: date, span: Span) -> date:

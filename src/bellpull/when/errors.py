@@ -1,27 +1,78 @@
-"""How a phrase is refused."""
+"""The error for a refused time phrase, and the reasons for refusing one."""
 
 from datetime import datetime
+from enum import StrEnum
 
 from bellpull.core.errors import Invalid
 
 
+class WhenReason(StrEnum):
+    NOT_UNDERSTOOD = "not_understood"
+    NO_TIME = "no_time"
+    NO_TEXT = "no_text"  # A sentence that is only a time.
+    VAGUE = "vague"
+    AMBIGUOUS = "ambiguous"
+    IMPOSSIBLE = "impossible"
+    PAST = "past"
+    NEVER = "never"
+    UNSUPPORTED = "unsupported"  # Understood, but beyond a limit or more than one schedule can hold.
+
+
 class WhenError(Invalid):
-    """A time phrase that is not understood, or is past, impossible, vague or ambiguous, or never fires."""
+    """A refused time phrase. Branch on its `reason`, a `WhenReason`, since the message may be reworded."""
 
 
 class Refusal(Exception):
-    """Raised inside the package. Its text completes a sentence that begins with the phrase."""
+    """Raised inside the package. `opening` and then its text complete a sentence that begins with the phrase."""
+
+    reason, opening = WhenReason.UNSUPPORTED, ""
 
     def about(
         self, phrase: str, now: datetime, example: str = '"tomorrow at 5pm" or "every weekday at 7"'
     ) -> WhenError:
-        shown = "".join(char for char in " ".join(phrase[:200].split()) if char.isprintable())
-        return WhenError(f'"{shown}" {self}.', f"It is now {now:%A %Y-%m-%d %H:%M} ({now.tzinfo}). Try {example}.")
+        hint = f"It is now {now:%A %Y-%m-%d %H:%M} ({now.tzinfo}). Try {example}."
+        shown = _printable(" ".join(phrase[:200].split()))
+        return WhenError(f'"{shown}" {self.opening}{self}.', hint, reason=self.reason)
 
 
-class Unread(Refusal):
-    """Some of the words are no part of any time phrase."""
+class Malformed(Refusal):
+    reason = WhenReason.NOT_UNDERSTOOD
 
-    def __init__(self, part: str) -> None:
-        shown = "".join(char for char in part[:60].strip() if char.isprintable())
-        super().__init__(f'is not a time that bellpull can read: "{shown}" was not understood')
+
+class NotUnderstood(Malformed):
+    """Some of the words are not part of any time phrase."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(f'is not a time that bellpull can read: "{_printable(words[:60].strip())}" was not understood')
+
+
+class NoTime(Refusal):
+    reason = WhenReason.NO_TIME
+
+
+class NoText(Refusal):
+    reason, opening = WhenReason.NO_TEXT, "has a time but nothing to be reminded of"
+
+
+class Vague(Refusal):
+    reason, opening = WhenReason.VAGUE, "is vague: "
+
+
+class Ambiguous(Refusal):
+    reason, opening = WhenReason.AMBIGUOUS, "is ambiguous: "
+
+
+class Impossible(Refusal):
+    reason, opening = WhenReason.IMPOSSIBLE, "is impossible: "
+
+
+class InThePast(Refusal):
+    reason, opening = WhenReason.PAST, "is in the past"
+
+
+class NeverFires(Refusal):
+    reason, opening = WhenReason.NEVER, "never fires"
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))

@@ -8,7 +8,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TypeVar
 
-from bellpull.when.errors import Refusal, Unread
+from bellpull.when.errors import (
+    NotUnderstood,
+    Refusal,
+)
 from bellpull.when.slots import DateOrder, ParsedPhrase
 
 Token = tuple[str, int]
@@ -53,9 +56,9 @@ class Language:
     def ignore(self, pattern: str, *, loose: bool = False) -> None:
         self.rule(pattern, loose=loose)(lambda reading: None)
 
-    def refuse(self, pattern: str, reason: str) -> None:
+    def refuse(self, pattern: str, refusal: type[Refusal], reason: str) -> None:
         def action(reading: ParsedPhrase) -> None:
-            raise Refusal(reason)
+            raise refusal(reason)
 
         self.rule(pattern)(action)
 
@@ -70,10 +73,10 @@ class Language:
         return reading
 
     def scan(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
-        """Account for every token or raise `Unread`. Any other fault is kept in the reading."""
+        """Account for every token or raise `NotUnderstood`. Any other fault is kept in the reading."""
         tokens = self.tokenize(phrase)
         if not tokens:
-            raise Unread(phrase)
+            raise NotUnderstood(phrase)
         text = "".join(word + self.gap for word, _ in tokens)
         reading, position = ParsedPhrase(date_order, text), 0
         while position < len(text):
@@ -92,7 +95,7 @@ class Language:
                 break
             else:
                 ends = list(accumulate(len(word + self.gap) for word, _ in tokens))
-                raise Unread(phrase[tokens[bisect_right(ends, position)][1] :])
+                raise NotUnderstood(phrase[tokens[bisect_right(ends, position)][1] :])
         return reading
 
 

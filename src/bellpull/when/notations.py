@@ -9,9 +9,15 @@ from cronsim import CronSim, CronSimError
 
 from bellpull.when.dates import NO_SUCH_DATE
 from bellpull.when.days import WEEKDAY_CODES, WORKWEEK, Days, Unit
-from bellpull.when.errors import Refusal, Unread
+from bellpull.when.errors import (
+    Impossible,
+    Malformed,
+    NeverFires,
+    NotUnderstood,
+    Refusal,
+)
 from bellpull.when.once import note_clock_change, whole_second
-from bellpull.when.recurring import NEVER, TOO_OFTEN, anchored, checked_times, counted
+from bellpull.when.recurring import TOO_OFTEN, anchored, checked_times, counted
 from bellpull.when.repeats import LONGEST_INTERVAL
 from bellpull.when.series import DAY, Series
 from bellpull.when.slots import ParsedPhrase, Span
@@ -70,7 +76,7 @@ def read_iso(text: str, reading: ParsedPhrase, zone: tzinfo) -> datetime | None:
     try:
         moment = datetime.fromisoformat(f"{found[1] or found[4]}T{'00' if late else clock}{found[3] or ''}".upper())
     except ValueError:
-        raise Refusal(NO_SUCH_DATE) from None
+        raise Impossible(NO_SUCH_DATE) from None
     moment += timedelta(days=late)
     if not moment.tzinfo:
         moment = moment.replace(tzinfo=zone)
@@ -97,7 +103,7 @@ def read_cron(text: str, reading: ParsedPhrase) -> tuple[Series, str] | None:
     try:
         cron = CronSim(expression, datetime(2000, 1, 1, tzinfo=UTC))
     except CronSimError as error:
-        raise Refusal(f"is not a cron expression that can fire: {str(error).lower()}") from None
+        raise Malformed(f"is not a cron expression that can fire: {str(error).lower()}") from None
     if len(cron.seconds) > 1:
         raise Refusal(TOO_OFTEN)
     # cronsim only reads the fields: its own walk moves a skipped 02:30 to 03:00, where ours says 03:30.
@@ -130,18 +136,18 @@ def read_rrule(text: str, reading: ParsedPhrase, now: datetime) -> tuple[Series,
     if "freq" not in text or "=" not in text:
         return None
     if not (found := _RRULE.fullmatch(re.sub(" ?([,;=:]) ?", r"\1", text))):
-        raise Unread(text)
+        raise NotUnderstood(text)
     pairs = [part.partition("=")[::2] for part in found[3].split(";") if part]
     parts = dict(pairs)
     for key, value in pairs:
         if key not in (*_RANGES, "freq", "interval", "count", "until", "byday", "wkst") or parts[key] != value:
-            raise Unread(f"{key}={value}".upper())
+            raise NotUnderstood(f"{key}={value}".upper())
     _name_zone(found[1] or found[4] or ("utc" if (found[2] or "").endswith("z") else None), reading)
     zone = load_zone(reading.zone) if reading.zone else now.tzinfo or UTC
     try:
         series, start = _rrule(parts, found[2], reading, now.astimezone(zone))
     except (ValueError, KeyError):
-        raise Refusal("is not a valid RRULE") from None
+        raise Malformed("is not a valid RRULE") from None
     if found[2] or "count" in parts or series.days.interval > 1:
         since = start.astimezone(UTC) - timedelta(seconds=1) if found[2] else now
         series = anchored(series, since, zone)
@@ -158,7 +164,7 @@ def read_rrule(text: str, reading: ParsedPhrase, now: datetime) -> tuple[Series,
 def _name_zone(name: str | None, reading: ParsedPhrase) -> None:
     if name:
         if not (zone := find_zone(name)):
-            raise Unread(name)
+            raise NotUnderstood(name)
         reading.set_zone(zone)
 
 
@@ -198,7 +204,7 @@ def _rrule(parts: dict[str, str], dtstart: str | None, reading: ParsedPhrase, no
         phase = (base.hour * 3600 + base.minute * 60) // step
         times = [each for each in times if (each // step - phase) % interval == 0]
     if not times:
-        raise Refusal(NEVER)
+        raise NeverFires
     if days.positions and times[1:]:
         raise Refusal("is not a series that bellpull can keep: BYSETPOS needs a single time of day")
     walls = [each and each.replace(tzinfo=None, fold=0, microsecond=0) for each in (start, until)]

@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 
-from bellpull.when.dates import PAST, candidates, moved
-from bellpull.when.errors import Refusal
+from bellpull.when.dates import candidates, moved
+from bellpull.when.errors import (
+    Ambiguous,
+    InThePast,
+    Vague,
+)
 from bellpull.when.series import DAY, wall_time
 from bellpull.when.slots import ParsedPhrase, Slots, Span
 from bellpull.when.times_of_day import is_open, seconds_of, times_of
@@ -23,15 +27,15 @@ def instant_of(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo)
     local, shift = now.astimezone(zone), slots.shift or Span()
     timed = bool(slots.clocks or slots.parts)
     if slots.window or slots.clocks[1:] or (slots.parts[1:] and not slots.clocks) or (timed and slots.same_time):
-        raise Refusal('is ambiguous: it names several times; pick one, or say "every"')
+        raise Ambiguous('it names several times; pick one, or say "every"')
     if slots.shift and not slots.from_day and shift.seconds and (timed or slots.names_a_day()):
-        raise Refusal("is ambiguous: it gives both a length of time and a time")
+        raise Ambiguous("it gives both a length of time and a time")
     if slots.shift and not (timed or slots.names_a_day() or slots.names_a_period()):
         if slots.from_day:
-            raise Refusal("is vague: say what to count from")
+            raise Vague("say what to count from")
         return _from_now(shift, reading, now, zone)
     if slots.from_day and shift.seconds and not timed:
-        raise Refusal("is vague: give the time of day to count from")
+        raise Vague("give the time of day to count from")
 
     today = now.date() if slots.offsets else local.date()
     if today != local.date():
@@ -40,7 +44,7 @@ def instant_of(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo)
         reading.assume(f"Tomorrow is the next calendar day, {show_date(today + timedelta(days=1))}.")
     alone = not (slots.names_a_day() or slots.names_a_period() or (slots.shift and not shift.seconds))
     if alone and not (timed or slots.same_time):
-        raise Refusal("is vague: it names no time")
+        raise Vague("it names no time")
     times = _times(slots, reading, local, alone)
     days: Iterable[date] = (
         [today + timedelta(days=ahead + max(0, -shift.seconds) // DAY) for ahead in (-1, 0, 1, 2)]
@@ -65,7 +69,7 @@ def _settled(slots: Slots) -> Slots:
     """In "the 5th, two months from now" the length of time only picks the month."""
     shift = slots.shift
     if slots.seek and not (slots.names_a_day() and shift == Span(days=slots.seek[1])):
-        raise Refusal("is vague: name the day to count from")
+        raise Vague("name the day to count from")
     if shift and shift == Span(shift.months) and slots.monthdays and not (slots.from_day or slots.names_a_period()):
         return replace(slots, shift=None, offsets={"month": shift.months})
     return slots
@@ -91,7 +95,7 @@ def note_clock_change(wall: datetime, reading: ParsedPhrase) -> None:
 
 def _from_now(shift: Span, reading: ParsedPhrase, now: datetime, zone: tzinfo) -> datetime:
     if not any(shift):
-        raise Refusal(PAST)
+        raise InThePast
     base = whole_second(now)
     if shift.months or shift.days or shift.workdays:
         local = base.astimezone(zone)
@@ -127,12 +131,12 @@ def _days(slots: Slots, reading: ParsedPhrase, today: date) -> Iterable[date]:
             ((unit, number),) = slots.offsets.items()
             spans = {"week": Span(days=7 * number), "month": Span(number), "year": Span(12 * number)}
             return [moved(today, spans[unit])]
-        raise Refusal("is vague: name the day")
+        raise Vague("name the day")
     if shift and not slots.from_day:
         if slots.offsets == {"day": 0} and not slots.weekdays:
             return [today]
         if shift.days % 7 or shift.months or shift.workdays or slots.offsets or not slots.weekdays or slots.monthdays:
-            raise Refusal("is ambiguous: it gives both a length of time and a day")
+            raise Ambiguous("it gives both a length of time and a day")
         slots = replace(slots, offsets={"week": 0})
     earliest = today
     if shift and (slots.dates or slots.feast):

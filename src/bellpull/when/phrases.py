@@ -6,12 +6,18 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from importlib import import_module
 
-from bellpull.when.dates import PAST
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Impossible,
+    InThePast,
+    NeverFires,
+    NoTime,
+    Refusal,
+    Vague,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read_rrule
 from bellpull.when.once import instant_of, note_clock_change
-from bellpull.when.recurring import NEVER, series_of
+from bellpull.when.recurring import series_of
 from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time, keep_day
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
@@ -43,7 +49,7 @@ def parse(
         raise refusal.about(phrase, now) from None
     except (OverflowError, ValueError):
         # datetime raises these for any arithmetic that leaves the years 1 to 9999.
-        raise Refusal("is impossible: it is beyond the calendar").about(phrase, now) from None
+        raise Impossible("it is beyond the calendar").about(phrase, now) from None
 
 
 def plain(phrase: str) -> str:
@@ -64,7 +70,7 @@ def language_of(text: str) -> Language:
 
 def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing: Schedule | None = None) -> Schedule:
     if not text:
-        raise Refusal("names no time")
+        raise NoTime("names no time")
     reading, notation = ParsedPhrase(), ""
     from_notation = False
     rule: datetime | Series | None
@@ -87,7 +93,7 @@ def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing:
     schedule = Schedule(rule, reading.zone or zone_name(now.tzinfo or UTC, now), pinned=bool(reading.zone))
     following = schedule.upcoming(now, 1)
     if not following:
-        raise Refusal(PAST if isinstance(rule, datetime) or (rule.until and schedule.latest(now)) else NEVER)
+        raise InThePast if isinstance(rule, datetime) or (rule.until and schedule.latest(now)) else NeverFires
     if following[0].year > _LAST_YEAR:
         raise Refusal("is too far ahead")
     if isinstance(rule, Series):
@@ -107,7 +113,7 @@ def _resolve(reading: ParsedPhrase, now: datetime) -> datetime | Series:
         return series_of(reading, now, zone)
     extras = reading.start or reading.end or reading.skips or reading.lasting or reading.minute is not None
     if extras or reading.count not in (None, 1):
-        raise Refusal('is vague: say how often it repeats, as in "every day"')
+        raise Vague('say how often it repeats, as in "every day"')
     return instant_of(reading.main, reading, now, zone)
 
 

@@ -5,9 +5,15 @@ from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 from itertools import pairwise
 
-from bellpull.when.dates import PAST, bounds_of, moved, period_of
+from bellpull.when.dates import bounds_of, moved, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Ambiguous,
+    InThePast,
+    NeverFires,
+    Refusal,
+    Vague,
+)
 from bellpull.when.once import instant_of, whole_second
 from bellpull.when.repeats import days_of, skips_of
 from bellpull.when.series import DAY, EVERY_DAY, Series, stamp, wall_time
@@ -15,7 +21,6 @@ from bellpull.when.slots import ParsedPhrase, Slots, TimeOfDay
 from bellpull.when.times_of_day import times_of
 from bellpull.when.wording import show_date
 
-NEVER = "never fires"
 TOO_OFTEN = "repeats too often: the most is once a minute"
 MOST_TIMES = 1000
 _MOST_YEARS = 100
@@ -36,7 +41,7 @@ def series_of(reading: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
     if days.unit in ("day", "week") and days.interval == 1 and (off := set(skips) & set(WEEKDAY_CODES)):
         kept = tuple(day for day in days.weekdays or range(7) if WEEKDAY_CODES[day] not in off)
         if not kept:
-            raise Refusal(NEVER)
+            raise NeverFires
         days, skips = replace(days, weekdays=kept).simplest(), tuple(each for each in skips if each not in off)
 
     # A start with its year is taken at its word, so a description means the same whenever it is read.
@@ -50,7 +55,7 @@ def series_of(reading: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
         series = Series(days, times_for(reading, days, skips, now.astimezone(zone)), 0, walls[0], walls[1], skips=skips)
     named = len(days.weekdays) + len(days.monthdays) + len(days.nth) if reading.period != ("day", 1) else 1
     if reading.per_period > 1 and reading.per_period != len(series.times) * max(1, named):
-        raise Refusal(f"is vague: name each of the {reading.per_period} times")
+        raise Vague(f"name each of the {reading.per_period} times")
     if days.interval > 1 or reading.count:
         series = anchored(series, since, zone, free=not implied and days.unit != "day")
         if series.start and days.interval > 1 and not reading.start:
@@ -64,7 +69,7 @@ def anchored(series: Series, since: datetime, zone: tzinfo, *, free: bool = Fals
     if free:
         probe = replace(probe, days=replace(series.days, interval=1), skips=())
     if (first := probe.after(int(since.timestamp()), zone)) is None:
-        raise Refusal(PAST if series.until and stamp(series.until, zone) <= since.timestamp() else NEVER)
+        raise InThePast if series.until and stamp(series.until, zone) <= since.timestamp() else NeverFires
     if series.step:
         return replace(series, start=datetime.fromtimestamp(first, UTC))
     wall = datetime.fromtimestamp(first, zone).replace(tzinfo=None, fold=0)
@@ -86,7 +91,7 @@ def counted(series: Series, count: int, zone: tzinfo) -> Series:
         if last > limit:
             raise Refusal(f"has a count that runs for over {_MOST_YEARS} years: leave it out")
     if not made:
-        raise Refusal(NEVER)
+        raise NeverFires
     return replace(series, until=_as_bound(last, series, zone), count=made)
 
 
@@ -105,7 +110,7 @@ def _as_bound(instant: int, series: Series, zone: tzinfo) -> datetime:
 def _ended(series: Series, reading: ParsedPhrase, since: datetime, zone: tzinfo) -> Series:
     if span := reading.lasting:
         if (first := series.after(int(since.timestamp()), zone)) is None or not any(span):
-            raise Refusal(NEVER)
+            raise NeverFires
         local = datetime.fromtimestamp(first, zone)
         limit = int(datetime.combine(moved(local.date(), span), local.timetz()).timestamp()) + span.seconds - 1
         series = replace(series, until=_as_bound(series.at_or_before(limit, zone) or first, series, zone))
@@ -118,7 +123,7 @@ def _gather_times(reading: ParsedPhrase) -> None:
     only_clock = [each for each in (start, end) if each and each.clocks and not each.is_dated()]
     if reading.step and only_clock and not main.clocks and (main.weekdays or reading.period or reading.skips):
         if len(only_clock) == 1:
-            raise Refusal('is ambiguous: give both ends of the day, as in "from 9 to 5"')
+            raise Ambiguous('give both ends of the day, as in "from 9 to 5"')
         main.clocks = [clock for each in only_clock for clock in each.clocks]
         main.parts = [part for each in only_clock for part in each.parts]
         main.window, reading.start, reading.end = True, None, None
@@ -137,7 +142,7 @@ def _bounds(
     start = until = None
     if bounds := bounds_of(main, local.date()):
         if reading.start or reading.end or ("day" in main.offsets and not reading.step):
-            raise Refusal('is ambiguous: say "starting" or "until" with that day')
+            raise Ambiguous('say "starting" or "until" with that day')
         start = datetime.combine(bounds[0], time(), zone) if bounds[0] > local.date() else None
         until = datetime.combine(bounds[1], _END_OF_DAY, zone)
     if reading.start:
@@ -149,9 +154,9 @@ def _bounds(
         )
         until = _bound(reading.end, reading, origin, zone, _END_OF_DAY)
     if until and reading.lasting:
-        raise Refusal("is ambiguous: it has more than one end")
+        raise Ambiguous("it has more than one end")
     if until and until <= now:
-        raise Refusal(PAST)
+        raise InThePast
     return start, until
 
 
@@ -167,7 +172,7 @@ def _bound(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo, uns
     elif slots.same_time and not ending and not slots.names_a_period():
         return None
     elif ending and not slots.through:
-        raise Refusal("is vague: name the last day")
+        raise Vague("name the last day")
     else:
         day = period_of(slots, local.date())[ending]
     if ending:
@@ -179,7 +184,7 @@ def _bound(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo, uns
 
 def _first_step(reading: ParsedPhrase, start: datetime | None, now: datetime, zone: tzinfo) -> datetime:
     if reading.main.clocks or reading.main.parts:
-        raise Refusal('is ambiguous: give the hours as "from 9 to 5", or say "starting at 9"')
+        raise Ambiguous('give the hours as "from 9 to 5", or say "starting at 9"')
     if reading.minute is None:
         if not start:
             reading.assume("The interval is elapsed time, counted from now.")
@@ -193,16 +198,16 @@ def times_for(reading: ParsedPhrase, days: Days, skips: tuple[str, ...], local: 
     main = reading.main
     times = [local.hour * 3600 + local.minute * 60] if main.same_time and not main.clocks else times_of(main, reading)
     if main.window != bool(reading.step) or (reading.minute is not None and not reading.step):
-        raise Refusal('is vague: say how often within those hours, as in "every hour from 9 to 5"')
+        raise Vague('say how often within those hours, as in "every hour from 9 to 5"')
     if main.window:
         first = times[0] + (0 if reading.minute is None else (reading.minute * 60 - times[0]) % 3600)
         times = list(range(first, min(times[1] + 1, first + DAY - 59), reading.step))
         if not times:
-            raise Refusal(NEVER)
+            raise NeverFires
     elif days == EVERY_DAY and not skips:
         times = [each % DAY for each in times]
     elif 0 in times and any(clock.half == "midnight" for clock in main.clocks):
         reading.assume("Midnight is taken as the start of each such day.")
     if len(set(times)) < len(times):
-        raise Refusal("is ambiguous: give each time of day its own am or pm")
+        raise Ambiguous("give each time of day its own am or pm")
     return checked_times(times)

@@ -5,7 +5,12 @@ from datetime import date
 
 from bellpull.when.dates import NO_SUCH_DATE, candidates, pattern_of, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days, Unit
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Ambiguous,
+    Impossible,
+    Refusal,
+    Vague,
+)
 from bellpull.when.slots import ParsedPhrase, Slots, is_date
 from bellpull.when.wording import show_date
 
@@ -21,9 +26,9 @@ def days_of(reading: ParsedPhrase, first: date) -> tuple[Days, bool]:
         raise Refusal("is not one series: set a reminder for each part")
     if not reading.period:
         if not (main.names_a_day() or reading.step or ((main.clocks or main.parts) and not main.within)):
-            raise Refusal("is vague: say how often, and on which day")
+            raise Vague("say how often, and on which day")
         if days.nth and not (main.within or days.months or days.nth[1:]) and days.nth[0][0] > 1:
-            raise Refusal('is ambiguous: add "of the month", or count the weeks, as in "every 2 weeks on Tuesday"')
+            raise Ambiguous('add "of the month", or count the weeks, as in "every 2 weeks on Tuesday"')
     unit, interval = reading.period or ("year" if days.feast else "month" if monthly else "day", 1)
     if main.within == "quarter" and days.months and (unit, interval) == ("month", 3):
         interval = 1
@@ -34,7 +39,7 @@ def days_of(reading: ParsedPhrase, first: date) -> tuple[Days, bool]:
         if days.or_last or days.monthdays == (-1,):
             reading.assume(f"In a month that has no day {first.day}, it falls on the last day.")
     elif not _fits(days, unit, monthly) or (unit == "month" and main.dates and reading.period):
-        raise Refusal(f"is vague: those days do not fit a series that repeats by the {unit}")
+        raise Vague(f"those days do not fit a series that repeats by the {unit}")
     if main.or_last:
         if days.weekdays or days.monthdays[1:]:
             raise Refusal("is not one series: set a reminder for each part")
@@ -53,7 +58,7 @@ def _like(first: date, days: Days, unit: Unit) -> Days:
     if unit == "week":
         return replace(days, weekdays=(first.weekday(),))
     if unit == "year" and days.months:
-        raise Refusal("is vague: name the day")
+        raise Vague("name the day")
     months = (first.month,) if unit == "year" else days.months
     if (first.day == 31 and unit == "month") or (months == (2,) and first.day > 28):
         return replace(days, monthdays=(-1,), months=months)
@@ -75,7 +80,7 @@ def skips_of(reading: ParsedPhrase, today: date) -> tuple[str, ...]:
 
 def _skips(slots: Slots, reading: ParsedPhrase, today: date) -> list[str]:
     if not all(map(is_date, slots.dates)) or not all(1 <= month <= 12 for month in slots.months):
-        raise Refusal(NO_SUCH_DATE)
+        raise Impossible(NO_SUCH_DATE)
     unusable = slots.clocks or slots.parts or slots.nth or slots.positions or slots.shift
     if unusable or not all(1 <= day <= 31 for day in slots.monthdays):
         raise Refusal("has an exception that bellpull cannot keep: name weekdays, dates, months or holidays")
@@ -84,7 +89,7 @@ def _skips(slots: Slots, reading: ParsedPhrase, today: date) -> list[str]:
         last = next(candidates(Slots(dates=[closing]), reading, today, today))
         first = date(opening.year or last.year - (opening[:2] > closing[:2]), opening.month, opening.day)
         if first > last:
-            raise Refusal("is impossible: an exception ends before it starts")
+            raise Impossible("an exception ends before it starts")
         return [f"{first}/{last}"]
     if slots.offsets or slots.year or slots.coming or (slots.weekdays and slots.dates):
         if slots.names_a_day():
@@ -100,5 +105,5 @@ def _skips(slots: Slots, reading: ParsedPhrase, today: date) -> list[str]:
     ]
     named = [kind for kind in kinds if kind]
     if len(named) != 1:
-        raise Refusal('is ambiguous: join its exceptions with "and"' if named else "is vague: say what to leave out")
+        raise Ambiguous('join its exceptions with "and"') if named else Vague("say what to leave out")
     return named[0]

@@ -3,7 +3,9 @@
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Refusal,
+)
 from bellpull.when.recurring import times_for
 from bellpull.when.series import DAY, Series, wall_time
 from bellpull.when.slots import Date, ParsedPhrase, Slots

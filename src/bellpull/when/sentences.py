@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-from bellpull.when.errors import Refusal, Unread
+from bellpull.when.errors import (
+    Ambiguous,
+    NoText,
+    NoTime,
+    NotUnderstood,
+    Refusal,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.notations import is_notation
 from bellpull.when.phrases import language_of, parse, plain
@@ -35,20 +41,20 @@ def _split(sentence: str, date_order: DateOrder | None) -> tuple[str, str]:
     language = language_of(sentence)
     body = _without(language.request, sentence.strip())
     if len(body) <= _LONGEST_PHRASE and _is_phrase(body, date_order, None):
-        raise Refusal("has a time but nothing to be reminded of")
+        raise NoText
     cuts = [found.start() for found in _CUT.finditer(body, 0, _LONGEST_PHRASE + 1)]
     head = _longest((body[:cut] for cut in reversed(cuts)), date_order, leading=True)
     rest = body[len(head) :]
     cuts = [found.start() for found in _CUT.finditer(rest, max(0, len(rest) - _LONGEST_PHRASE))]
     tail = _longest((rest[cut:] for cut in cuts), date_order, leading=False)
     if not head and not tail:
-        raise Refusal("has no time that bellpull can read at either end")
+        raise NoTime("has no time that bellpull can read at either end")
     text = rest[: len(rest) - len(tail)].strip(_EDGE)
     if head:
         text = _without(language.joint, text.lstrip(_STOPS + _EDGE))
         text = _without(language.request, text)
     if not any(char.isalnum() or ord(char) > 0x2100 for char in text.strip(_STOPS)):
-        raise Refusal("has a time but nothing to be reminded of")
+        raise NoText
     _check_leftovers(text, language, bool(head), bool(tail))
     # Punctuation or a joint between the two settles which of them a word belongs to.
     if head and rest.lstrip().startswith(text):
@@ -79,7 +85,7 @@ def _is_phrase(piece: str, date_order: DateOrder | None, leading: bool | None) -
         return True
     try:
         reading = language_of(text).scan(text, date_order)
-    except (Unread, ValueError):
+    except (NotUnderstood, ValueError):
         return False
     if reading.meal or (leading is not None and (reading.loose_end if leading else reading.loose_start)):
         return False
@@ -98,4 +104,4 @@ def _check_leftovers(text: str, language: Language, after_phrase: bool, before_p
 
 def _refuse_if_found(pattern: str, words: str) -> None:
     if found := re.search(pattern, " ".join(words.lower().replace("’", "'").split())):
-        raise Refusal(f'is ambiguous: "{found[0]}" may be part of the time, so give the text and the time apart')
+        raise Ambiguous(f'"{found[0]}" may be part of the time, so give the text and the time apart')

@@ -6,7 +6,12 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from bellpull.when.days import Unit
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Ambiguous,
+    Impossible,
+    Refusal,
+    Vague,
+)
 
 DateOrder = Literal["mdy", "dmy"]
 Part = Literal["small hours", "morning", "forenoon", "noon", "afternoon", "evening", "night"]
@@ -47,7 +52,7 @@ class Span(NamedTuple):
             return Span(seconds=round(amount * _SECONDS[unit]))
         if unit == "workday":
             if amount % 1:
-                raise Refusal("is vague: count whole working days")
+                raise Vague("count whole working days")
             return Span(workdays=int(amount))
         months, rest = divmod(amount * _MONTHS.get(unit, 0), 1)
         days, rest = divmod(amount * _DAYS.get(unit, 0) + rest * 30, 1)
@@ -106,21 +111,21 @@ class Slots:
 
     def set_offset(self, unit: Unit, number: int) -> None:
         if self.offsets.setdefault(unit, number) != number:
-            raise Refusal(f"is ambiguous: it names more than one {unit}")
+            raise Ambiguous(f"it names more than one {unit}")
 
     def set_year(self, year: int) -> None:
         if self.year not in (None, year):
-            raise Refusal("is ambiguous: it names more than one year")
+            raise Ambiguous("it names more than one year")
         self.year = year
 
     def set_feast(self, name: str) -> None:
         if self.feast:
-            raise Refusal("is ambiguous: it names more than one day")
+            raise Ambiguous("it names more than one day")
         self.feast = name
 
     def add_shift(self, span: Span, sign: int = 1, *, from_day: bool = False) -> None:
         if self.shift and not (self.from_day and from_day):
-            raise Refusal("is ambiguous: it gives more than one length of time")
+            raise Ambiguous("it gives more than one length of time")
         self.shift, self.from_day = (self.shift or Span()).plus(span, sign), from_day
 
 
@@ -171,7 +176,7 @@ class ParsedPhrase:
 
     def begin(self, clause: Literal["start", "end", "skip"]) -> None:
         if (clause == "start" and self.start) or (clause == "end" and self.end):
-            raise Refusal(f"is ambiguous: it has more than one {clause}")
+            raise Ambiguous(f"it has more than one {clause}")
         self.here = Slots()
         if clause == "start":
             self.start = self.here
@@ -186,7 +191,7 @@ class ParsedPhrase:
         if span is None:
             return
         if not any(span):
-            raise Refusal("is impossible: the interval is zero")
+            raise Impossible("the interval is zero")
         if span.workdays or sum(map(bool, span)) > 1:
             raise Refusal("is not a series that bellpull can keep: give the interval in one unit, such as 36 hours")
         period: tuple[Unit, int] = ("month", span.months) if span.months else ("day", span.days)
@@ -195,7 +200,7 @@ class ParsedPhrase:
         elif yearly and span.months and span.months % 12 == 0:
             period = "year", span.months // 12
         if self.step if span.seconds else self.period not in (None, period):
-            raise Refusal("is ambiguous: it gives more than one interval")
+            raise Ambiguous("it gives more than one interval")
         self.step, self.period = span.seconds or self.step, self.period if span.seconds else period
 
     def repeat_every(self, amount: int | Fraction, unit: str) -> None:
@@ -203,17 +208,17 @@ class ParsedPhrase:
 
     def set_count(self, count: int) -> None:
         if self.count is not None:
-            raise Refusal("is ambiguous: it has more than one count")
+            raise Ambiguous("it has more than one count")
         self.count, self.here = count, self.main
 
     def set_lasting(self, span: Span) -> None:
         if self.lasting:
-            raise Refusal("is ambiguous: it has more than one end")
+            raise Ambiguous("it has more than one end")
         self.lasting, self.here = span, self.main
 
     def set_zone(self, name: str) -> None:
         if self.zone not in ("", name):
-            raise Refusal("is ambiguous: it names more than one time zone")
+            raise Ambiguous("it names more than one time zone")
         self.zone = name
 
     def add_numeric_date(self, first: int, second: int, year: int | None) -> None:
@@ -221,7 +226,7 @@ class ParsedPhrase:
         readings = {"mdy": Date(first, second, year), "dmy": Date(second, first, year)}
         possible = {each for each in readings.values() if is_date(each)}
         if self.date_order is None and len(possible) > 1:
-            raise Refusal(f"is ambiguous: in {first}/{second} either may be the month, so name it or set date_order")
+            raise Ambiguous(f"in {first}/{second} either may be the month, so name it or set date_order")
         chosen = readings[self.date_order] if self.date_order else min(possible, default=readings["mdy"])
         if first != second:
             self.assume(f"{first}/{second} is read as {'month/day' if chosen.month == first else 'day/month'}.")

@@ -1,6 +1,6 @@
 """From the clock times that a clause names to seconds after midnight."""
 
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import Ambiguous, Impossible, Vague
 from bellpull.when.series import DAY
 from bellpull.when.slots import ParsedPhrase, Part, Slots, TimeOfDay
 from bellpull.when.wording import show_clock
@@ -37,7 +37,7 @@ def times_of(slots: Slots, reading: ParsedPhrase) -> list[int]:
     unsure = [is_open(clock) and not part for clock, part in pairs]
     if slots.window:
         if len(times) != 2:
-            raise Refusal("is ambiguous: it gives a range of times and other times as well")
+            raise Ambiguous("it gives a range of times and other times as well")
         if unsure[0] and not unsure[1] and times[0] - _HALF_DAY < times[1] <= times[0] and times[0] >= _HALF_DAY:
             times[0] -= _HALF_DAY
         stride = _HALF_DAY if unsure[1] else DAY
@@ -52,7 +52,7 @@ def seconds_of(clock: TimeOfDay, part: Part | None = None) -> int:
     hour = clock.hour
     overflows = hour > 24 or clock.minute > 59 or clock.second > 59 or clock.early > 59
     if overflows or (clock.half == "am" and hour > 12) or (clock.half == "pm" and hour in (0, 24)):
-        raise Refusal(f"is impossible: no clock shows {hour}:{clock.minute:02}{clock.half.strip('24')}")
+        raise Impossible(f"no clock shows {hour}:{clock.minute:02}{clock.half.strip('24')}")
     if clock.half in ("am", "pm"):
         hour = hour % 12 + (12 if clock.half == "pm" else 0)
     if part:
@@ -61,7 +61,7 @@ def seconds_of(clock: TimeOfDay, part: Part | None = None) -> int:
         allowed = _HOURS["forenoon" if part == "morning" and clock.early else part]
         fitting = [each for each in options if each in allowed]
         if not fitting:
-            raise Refusal(f"is impossible: {hour:02}:{clock.minute:02} is not in the {part}")
+            raise Impossible(f"{hour:02}:{clock.minute:02} is not in the {part}")
         hour = fitting[0] if clock.half == "24" else min(fitting)
     elif is_open(clock) and hour <= 6:
         hour += 12
@@ -73,9 +73,9 @@ def _parts_for(clocks: list[TimeOfDay], parts: list[Part]) -> list[Part | None]:
     if len(parts) == len(clocks):
         return list(parts)
     if len(set(parts)) > 1 and not (len(clocks) == 1 and set(parts) == {"evening", "night"}):
-        raise Refusal("is ambiguous: give each time of day its own am or pm")
+        raise Ambiguous("give each time of day its own am or pm")
     if len(clocks) > 1 and parts and not any(map(is_open, clocks)):
-        raise Refusal("is ambiguous: it gives a part of the day beside several times")
+        raise Ambiguous("it gives a part of the day beside several times")
     return [parts[0] if parts and (len(clocks) == 1 or is_open(clock)) else None for clock in clocks]
 
 
@@ -84,7 +84,7 @@ def _usual(part: Part | None, reading: ParsedPhrase) -> int:
         reading.assume(NO_TIME_OF_DAY)
         return 9 * 3600
     if part not in _USUAL_HOUR:
-        raise Refusal("is vague: give the hour")
+        raise Vague("give the hour")
     if part != "noon":
         reading.assume(f"The {part} is taken as {_USUAL_HOUR[part]:02}:00.")
     return _USUAL_HOUR[part] * 3600

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import Ambiguous, Impossible
 
 _OFFSET = re.compile(r"(?:utc|gmt)?([+-])(\d\d?)(?::?([0-5]\d))?(?::([0-5]\d))?")
 _AMBIGUOUS = frozenset({"cst", "ist", "ast", "amt", "gst", "sst"})
@@ -55,11 +55,11 @@ def find_zone(text: str) -> str | None:
     """The stored name of the zone that these words name, if any."""
     key = text.strip().lower().replace(" ", "_")
     if key in _AMBIGUOUS:
-        raise Refusal(f"is ambiguous: {key.upper()} names several time zones, so name a city")
+        raise Ambiguous(f"{key.upper()} names several time zones, so name a city")
     if found := _OFFSET.fullmatch(key):
         size = timedelta(hours=int(found[2]), minutes=int(found[3] or 0), seconds=int(found[4] or 0))
         if size > timedelta(hours=15):
-            raise Refusal("is impossible: no time zone has that offset")
+            raise Impossible("no time zone has that offset")
         return str(timezone(-size if found[1] == "-" else size))
     return _ALIASES.get(key) or _names().get(key)
 

@@ -3,7 +3,7 @@
 import re
 
 from bellpull.when.days import WORKWEEK, Unit
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import Ambiguous, Vague
 from bellpull.when.grammar import Language
 from bellpull.when.languages.chinese.words import (
     FEASTS,
@@ -88,7 +88,7 @@ def _count(reading: ParsedPhrase, total: str | None, number: str) -> None:
     if total or not reading.repeats or (reading.main.clocks and int(number) > 1 and len(reading.main.clocks) == 1):
         reading.set_count(int(number))
     elif reading.step and int(number) > 1:
-        raise Refusal("is ambiguous: write 共 before a total")
+        raise Ambiguous("write 共 before a total")
     else:
         reading.per_period = int(number)
 
@@ -205,7 +205,7 @@ def _following_day(reading: ParsedPhrase, working: str | None) -> None:
 def _placed(reading: ParsedPhrase, last: str, back: str, number: str, day: str, working: str, weekday: str) -> None:
     here, place = reading.here, -1 if last else -int(number) if back else int(number)
     if day and not re.search("[月年度]", reading.text):
-        raise Refusal("is vague: name the month")
+        raise Vague("name the month")
     if day:
         here.monthdays.append(place)
     elif working:
@@ -290,5 +290,6 @@ LANGUAGE.ignore("(?:大约|大概|约|请?[在于]|[公阳]历|_)(?=.)|(?<=.)(?:
 LANGUAGE.ignore("(?<=.)(?:的|都|吧|啊|呀|哦|时)", loose=True)
 LANGUAGE.refuse(
     "改天|[这下本]个?周末|回头|稍后|待会儿?|等会儿?|过?1会儿?后?|过几天|以后|有空|尽快|马上|现在",
-    "is vague: give a day or a time",
+    Vague,
+    "give a day or a time",
 )

@@ -3,7 +3,9 @@
 import re
 
 from bellpull.when.days import WORKWEEK, Unit
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Vague,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.holidays import NAMES
 from bellpull.when.languages.english.lengths import UNIT, WEEKDAY
@@ -261,7 +263,7 @@ def _add_relative_days(english: Language) -> None:
     @rule(rf"({WEEKDAY})s|(weekday|workday|weeknight|weekend|weekendday)(s)?|(mwf)")
     def recurring_days(reading: ParsedPhrase, name: str, group: str, plural: str, initials: str) -> None:
         if group and not (plural or reading.repeats or reading.excepting or "every" in reading.text):
-            raise Refusal("is vague: name the day")
+            raise Vague("name the day")
         if not reading.excepting:
             reading.repeat()
         if group == "weeknight":

@@ -2,7 +2,9 @@
 
 from fractions import Fraction
 
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Vague,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.holidays import find_country
 from bellpull.when.languages.english.calendar import MONTH
@@ -142,7 +144,7 @@ def _add_bounds(english: Language) -> None:
         if not reading.excepting:
             return False
         if not name:
-            raise Refusal('is vague: name the country, as in "except US holidays"')
+            raise Vague('name the country, as in "except US holidays"')
         reading.here.country = find_country(name) or ""
         return bool(reading.here.country)
 
@@ -210,5 +212,6 @@ def add_last_rules(english: Language) -> None:
     english.refuse(
         r"soon|soonish|later|sometime|someday|eventually|asap|shortly|whenever|(?:in )?a (?:while|bit|moment)"
         rf"|(?:in )?(?:a few|few|several|some) {UNIT}|(?:this|next) weekend|bimonthly|now",
-        "is vague: give a day or a time",
+        Vague,
+        "give a day or a time",
     )

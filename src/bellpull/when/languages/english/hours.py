@@ -2,7 +2,10 @@
 
 import re
 
-from bellpull.when.errors import Refusal
+from bellpull.when.errors import (
+    Ambiguous,
+    Vague,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.languages.english.calendar import MONTH
 from bellpull.when.languages.english.lengths import UNIT, WEEKDAY
@@ -70,7 +73,7 @@ def add_range_rules(english: Language) -> None:
     def military(reading: ParsedPhrase, digits: str) -> None:
         reading.here.clocks.append(TimeOfDay(int(digits[:2]), int(digits[-2:]), half="24"))
 
-    english.refuse(r"^\d\d? \d(?= $)", "is ambiguous: say which number is the hour")
+    english.refuse(r"^\d\d? \d(?= $)", Ambiguous, "say which number is the hour")
 
     @rule(r"(?:during |in )?(?:business|working|work|office) hour")
     def office_hours(reading: ParsedPhrase) -> None:
@@ -141,7 +144,7 @@ def add_rules(english: Language) -> None:
         reading.here.parts.append(_PARTS[word])
         reading.meal = True
         if not (reading.here.clocks or re.search(rf"{word} (?:\d+ (?::|[ap]m)|(?:.+ )?at \d)", reading.text)):
-            raise Refusal("is vague: give the hour")
+            raise Vague("give the hour")
 
     @rule(r"(lunch)", loose=True)
     @rule(r"(?:at |in the )?(noon|midnight|(?<=at )lunch|lunchtime)")

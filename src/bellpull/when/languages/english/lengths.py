@@ -4,6 +4,9 @@ import re
 from fractions import Fraction
 
 from bellpull.when.days import Unit
+from bellpull.when.errors import (
+    Ambiguous,
+)
 from bellpull.when.grammar import Language
 from bellpull.when.languages.english.words import UNITS, WEEKDAYS
 from bellpull.when.slots import ParsedPhrase, Span
@@ -107,4 +110,4 @@ def add_rules(english: Language) -> None:
     def bare_length(reading: ParsedPhrase, text: str) -> None:
         reading.here.add_shift(span_of(text))
 
-    english.refuse(r"^[1-4] h \d\d(?= $)", 'is ambiguous: begin it with "in" or "at"')
+    english.refuse(r"^[1-4] h \d\d(?= $)", Ambiguous, 'begin it with "in" or "at"')
