@@ -125,8 +125,8 @@ class Speaker(Loop):
         notice = ledger.get(tx, seq)
         if notice is None:
             return None
-        ((_, chosen),) = ledger.reroute(tx, [notice], now)
-        if (chosen.status, chosen.reason) != (notice.status, notice.reason) or not recordings.wanted(tx, notice):
+        ((routed, _),) = ledger.reroute(tx, [notice], now)
+        if (routed.status, routed.reason) != (notice.status, notice.reason) or not recordings.wanted(tx, notice):
             return None  # The next step judges it by its new state.
         cut_off = f"bellpull stopped while speaking it, {MOST_STARTS} times."
         script = cut_off if starts >= MOST_STARTS else self._studio.script(tx, notice, now)
