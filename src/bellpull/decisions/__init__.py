@@ -1,1 +1,1 @@
-"""Decisions: questions and proposed actions, on one durable state machine."""
+"""Questions and proposed actions, and the stored state machine that they share."""

@@ -1,4 +1,4 @@
-"""Words a decision for the owner. Every line of an agent's text is marked, so it cannot pass for the card's own."""
+"""Writes a decision's card. Every line of an agent's text is quoted, so it cannot pass for bellpull's own words."""
 
 import re
 import unicodedata
@@ -13,11 +13,11 @@ from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
-# Letters and marks that draw nothing, beside the control and format characters.
+# Invisible letters and marks, beyond the control and format characters.
 _BLANKS = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
 # One of these after an emoji or a letter of another script shapes it, and hides nothing.
 _SHAPERS = re.compile("(?<=[^\x00-\x7f\u200c\u200d\ufe0e\ufe0f])(?:[\ufe0e\ufe0f]\u200d?|[\u200c\u200d])")
-PROMPTED = {
+PROMPTED_BY = {
     Role.OWNER: "you",
     Role.ASSISTANT: "your assistant, in a turn of yours",
     Role.ROUTINE: "an agent on a schedule",
@@ -26,10 +26,11 @@ PROMPTED = {
 }
 
 
-def put_to_owner(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime) -> None:
+def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime) -> None:
+    """Queue the card as a notice. `kind` is None for a question."""
     if kind is None:
         buttons = [(cut(mask(option), 40), str(number)) for number, option in enumerate(decision.options, start=1)]
-        # An option of that name would take the place of a dismissal.
+        # If an option is called "reject", choosing that word selects it, so there is no Dismiss button.
         dismiss = [] if "reject" in map(str.casefold, decision.options) else [("Dismiss", "reject")]
         text, buttons = _question(decision), [*buttons, *dismiss]
     else:
@@ -67,21 +68,25 @@ def _action(decision: Decision, kind: ActionKind) -> str:
 
 def _origin(decision: Decision) -> str:
     """Says nothing for the owner's own credential, since the source, such as "command line", already tells."""
-    return "" if decision.role is Role.OWNER else f", from {PROMPTED[decision.role]}"
+    return "" if decision.role is Role.OWNER else f", from {PROMPTED_BY[decision.role]}"
 
 
 def _marked(text: str, mark: str) -> str:
-    return "\n".join(mark + visible(line) for line in text.strip("\r\n").splitlines())
+    return "\n".join(mark + _visible(line) for line in text.strip("\r\n").splitlines())
 
 
-def visible(line: str) -> str:
-    """What is approved must be all that is there, so a character that draws nothing is spelled out."""
+def spelled_out(text: str) -> str:
+    """The text with each invisible character written as its code, so that the owner sees all that they approve."""
+    return _marked(text, "")
+
+
+def _visible(line: str) -> str:
     shaping = {index for found in _SHAPERS.finditer(line) for index in range(*found.span())}
     return "".join(
-        f"⟨U+{ord(each):04X}⟩" if index not in shaping and _draws_nothing(each) else each
+        f"⟨U+{ord(each):04X}⟩" if index not in shaping and _is_invisible(each) else each
         for index, each in enumerate(line)
     )
 
 
-def _draws_nothing(character: str) -> bool:
+def _is_invisible(character: str) -> bool:
     return character != "\t" and (unicodedata.category(character) in ("Cc", "Cf") or bool(_BLANKS.match(character)))

@@ -26,11 +26,11 @@ _INSTRUCTIONS = (
 
 
 def start(tx: Tx, decision: Decision, now: datetime) -> None:
-    """Queue the follow-up of a decision that has ended, if a turn asked for it and the owner had the say."""
+    """Queue the follow-up of a decision that has ended, if a turn asked for it and the owner decided it."""
     if decision.choice is None or decision.automatic or not (asker := queue.creator_of(tx, decision.id)):
         return
     task = asker.details["task"] if "follow_up" in asker.details else asker.text
-    # The owner's chat and a bound turn see to their own follow-ups, and keep nothing that was about the one turn alone.
+    # The owner's chat and turns bound to a target handle their own follow-ups, and keep only the chat filter.
     if asker.target or asker.purpose == CHAT:
         purpose, kept = asker.purpose, {name: value for name, value in asker.details.items() if name == "hearing"}
     else:
@@ -41,13 +41,13 @@ def start(tx: Tx, decision: Decision, now: datetime) -> None:
         "task": task,
         APPROVED: decision.state in (DecisionState.APPROVED, DecisionState.EDITED),
     }
-    # Under a job's subject, the job's next run would take its place and the answer would be lost.
+    # With a job's subject, the job's next run would replace this turn, and the answer would be lost.
     origin = asker.subject if asker.target else decision.id, asker.target, asker.conversation
-    queue.enqueue(tx, Turn(purpose, asker.role, asker.source, _wording(decision, task), *origin, details), now)
+    queue.enqueue(tx, Turn(purpose, asker.role, asker.source, _prompt_text(decision, task), *origin, details), now)
 
 
 def drop_unneeded(tx: Tx, reader: int, decision_ids: list[str], now: datetime) -> None:
-    """Cancel the follow-ups of what a turn asked for and is now reading itself. They wait in its lane until it ends."""
+    """Cancel the queued follow-ups of decisions that the turn `reader` asked for and has now read itself."""
     turn = queue.get(tx, reader)
     if turn is None or turn.state is not TurnState.RUNNING:
         return
@@ -59,7 +59,7 @@ def drop_unneeded(tx: Tx, reader: int, decision_ids: list[str], now: datetime) -
             queue.change(tx, each, state=TurnState.CANCELLED, account=account, ended_at=now)
 
 
-def _wording(decision: Decision, task: str) -> str:
+def _prompt_text(decision: Decision, task: str) -> str:
     if decision.state is DecisionState.ANSWERED:
         news = f"answered your question {decision.id}: {decision.choice}"
     elif decision.state is DecisionState.REJECTED:
@@ -82,7 +82,7 @@ def _wording(decision: Decision, task: str) -> str:
 
 
 class FollowUpTurn(TurnKind):
-    """Has all the limits of the original purpose, but does not plan or conclude its work a second time."""
+    """Has the original turn kind's limits, but does not plan or conclude that kind's work a second time."""
 
     # The owner's answer must not be lost to a spent budget.
     patient = True

@@ -1,4 +1,4 @@
-"""What a kind of action must provide. Adding one takes a module and a line in the wiring."""
+"""What a kind of action must provide. `server/actions.py` lists the kinds, and says how to add one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -23,18 +23,20 @@ ALLOWANCE_WINDOW = timedelta(hours=24)
 
 @dataclass(frozen=True)
 class Assessment:
-    """What a kind makes of a proposal that it does not refuse."""
+    """The result of checking a proposal that is not refused."""
 
     # Exactly what would be done, which may differ from what was proposed.
     payload: Json
     context: Json = field(default_factory=dict)
-    # Each is a reason for which it may not be automatic, or something that the owner should know.
+    # Shown on the card. Any remark keeps the action from being automatic.
     remarks: Sequence[str] = ()
     would_pass: bool | None = None
 
 
 @dataclass(frozen=True)
 class ActionDone:
+    """The write happened."""
+
     result: Json
     # This was one step, and another follows.
     more: bool = False
@@ -42,7 +44,7 @@ class ActionDone:
 
 @dataclass(frozen=True)
 class ActionDeferred:
-    """Nothing happened, and it may work another time."""
+    """Nothing happened, and a later try may work."""
 
     cause: str
     wait: timedelta = timedelta(0)
@@ -50,16 +52,21 @@ class ActionDeferred:
 
 @dataclass(frozen=True)
 class ActionStopped:
-    """Nothing happened, and nothing will."""
+    """Nothing happened, and another try would not help."""
 
     cause: str
-    # The world moved on, as against something being wrong that the owner must mend.
+    # The action is no longer needed, as opposed to being blocked by something that the owner must fix.
     stale: bool = False
 
 
 @dataclass(frozen=True)
 class ActionInDoubt:
+    """The write may or may not have happened."""
+
     cause: str
+
+
+ActionOutcome = ActionDone | ActionDeferred | ActionStopped | ActionInDoubt
 
 
 class ActionKind(ABC):
@@ -70,13 +77,13 @@ class ActionKind(ABC):
     # The payload's fields that hold a JSON object.
     objects: ClassVar[tuple[str, ...]] = ()
     risk_floor: ClassVar[Risk] = Risk.LOW
-    # A new proposal lapses its source's open one on the same target, among kinds that share this.
+    # Among kinds with the same value, a new proposal replaces its source's open one on the same target.
     redrafts: ClassVar[str | None] = None
     # None for a kind that is always a card.
     autonomy: ActionConfig | None = None
 
     def read_target(self, text: str) -> str:
-        """The one form in which a target is stored. Raises `Invalid`."""
+        """Normalise a target for storing. Raises `Invalid`."""
         return text
 
     def read_payload(self, raw: Any) -> Json:
@@ -86,15 +93,15 @@ class ActionKind(ABC):
             raise refusal_of(error, self.payload, f"The payload of {self.name}", prefix="payload.") from None
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
-        """Raises `ChecksFailed` with every fault. It may use `call.fetch`."""
+        """Check a new proposal, and raise `ChecksFailed` with every fault. It may use `call.fetch`."""
         return Assessment(payload)
 
     @abstractmethod
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
-        """For the card: sentences of bellpull's, each with the exact text that it introduces, if any."""
+        """The card's text: bellpull's own sentences, each with the exact content that it introduces, if any."""
 
     def over_allowance(self, tx: Tx, now: datetime, *, besides: int = 0) -> str | None:
-        """Why one more may not be automatic now, if so."""
+        """Why another one may not be automatic now, or None. `besides` is the number of a decision not to count."""
         if self.autonomy is None or not self.autonomy.auto:
             return "Automatic posting is switched off."
         recent = decisions.c.attempted_at > now - ALLOWANCE_WINDOW
@@ -107,38 +114,40 @@ class ActionKind(ABC):
 
 
 class ExecutedKind(ActionKind):
-    """A kind that bellpull carries out. Only the methods that take a transaction may not use the network."""
+    """A kind that bellpull executes. Methods that take a transaction must not use the network; the others may."""
 
     @abstractmethod
     def stale(self, decision: Decision) -> str | None:
-        """Why an open card no longer makes sense, if that can be seen now."""
+        """Why an open card no longer makes sense, or None."""
 
     @abstractmethod
     def inspect(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | None:
-        """The checks again, just before acting. None lets it go ahead; `ActionDone` means that it is found done."""
+        """Check again just before acting. None means go ahead, and `ActionDone` that it has been done already."""
 
     @abstractmethod
     def reserve(self, tx: Tx, decision: Decision, now: datetime) -> ActionDeferred | ActionStopped | None:
-        """The checks against bellpull's own records, in the transaction that commits `executing`."""
+        """Check bellpull's own records, in the transaction that commits `executing`. None means go ahead."""
 
     @abstractmethod
-    def perform(self, decision: Decision) -> ActionDone | ActionDeferred | ActionStopped | ActionInDoubt:
+    def perform(self, decision: Decision) -> ActionOutcome:
         """Make exactly one write."""
 
     @abstractmethod
     def verify(self, decision: Decision) -> ActionDone | None:
         """Look for the effect of a write that is in doubt. Only reads."""
 
-    def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
-        """Follow its being executed, in the same transaction."""
+    def after_executed(self, tx: Tx, decision: Decision, now: datetime) -> None:
+        """Called in the transaction that records success, to lapse other cards for example."""
 
 
 class ActionKinds:
+    """The kinds that are set up, by name."""
+
     def __init__(self, kinds: Sequence[ActionKind]) -> None:
         self.by_name = {kind.name: kind for kind in kinds}
 
     def family_of(self, kind: ActionKind) -> list[str]:
-        """The kinds whose drafts replace one another with this one's, itself included; none if it has no redrafts."""
+        """The kinds whose drafts replace this kind's, itself included. Empty if it has no `redrafts`."""
         return [name for name, each in self.by_name.items() if kind.redrafts and each.redrafts == kind.redrafts]
 
     def named(self, name: str) -> ActionKind:

@@ -37,8 +37,8 @@ class DecisionState(StrEnum):
     EXPIRED = "expired"
 
 
-# Every move that there is. Anything else is a fault in bellpull.
-MOVES = {
+# The allowed changes of state. Any other is a bug.
+TRANSITIONS = {
     DecisionState.OPEN: {
         DecisionState.APPROVED,
         DecisionState.EDITED,
@@ -47,7 +47,7 @@ MOVES = {
         DecisionState.LAPSED,
         DecisionState.EXPIRED,
     },
-    # Back to open when it was automatic and may be so no longer; straight to executed when it is found done.
+    # Back to open when it may no longer be automatic; straight to executed when it is found to be done already.
     # Back to unknown when another try cannot settle the doubt.
     DecisionState.APPROVED: {
         DecisionState.EXECUTING,
@@ -87,7 +87,7 @@ class Decision(NamedTuple):
     role: Role
     created_at: datetime
     expires_at: datetime
-    # Its expiry is the default one, which stands still during a season. A deadline that was asked for does not.
+    # It has the default expiry, which is paused during a season. A deadline that the caller set is never paused.
     ages: bool
     # The question, or what the agent says that the action is for.
     summary: str
@@ -95,7 +95,7 @@ class Decision(NamedTuple):
     marker: str
     options: list[str]
     payload: Json
-    # What its kind saw of the target when it was proposed.
+    # What its kind read about the target when it was proposed.
     context: Json
     # What bellpull itself says on the card, such as why it is not automatic.
     remarks: list[str]
@@ -104,6 +104,7 @@ class Decision(NamedTuple):
     rationale: str | None = None
     risk: Risk = Risk.LOW
     automatic: bool = False
+    # Whether a card was made for it.
     carded: bool = False
     # Whether the automatic checks would have let it through, where that could be judged.
     would_pass: bool | None = None
@@ -118,7 +119,7 @@ class Decision(NamedTuple):
     failures: int = 0
     decided_at: datetime | None = None
     attempted_at: datetime | None = None
-    # Set for as long as an attempt is in doubt, another try included.
+    # Set while an attempt is in doubt, and kept during a retry.
     verify_until: datetime | None = None
     ended_at: datetime | None = None
 
@@ -132,11 +133,11 @@ class Decision(NamedTuple):
 
     @property
     def may_be_given_up(self) -> bool:
-        """Its outcome is unknown, or it is approved and kept waiting with no attempt in doubt."""
+        """Its outcome is unknown, or it is approved but stuck in retries with no attempt in doubt."""
         stuck = self.state is DecisionState.APPROVED and self.failures > 0 and self.verify_until is None
         return stuck or self.state is DecisionState.UNKNOWN
 
     @property
     def progress(self) -> Json:
-        """What earlier steps have achieved."""
+        """The results of the steps that are already done."""
         return {name: value for name, value in (self.result or {}).items() if name != "reason"}

@@ -50,7 +50,7 @@ def view(call: Call, decision: Decision) -> DecisionView:
 
 
 def bound_to(call: Call) -> str | None:
-    """The one target of a turn that is bound. Such turns share a source, and see nothing of each other."""
+    """The only target that the calling turn may act on, if any. Such turns share a source but not their decisions."""
     return call.caller.grant.target if call.caller.grant else None
 
 
@@ -58,10 +58,11 @@ def own(call: Call, public_id: str) -> Decision:
     """A decision that this caller may see: any for the owner, and otherwise only its own."""
     decision = store.find(call.tx, public_id)
     caller = call.caller
-    # A name that is given to a new token with a lower role does not bring the old one's answers along.
+    # A new token that reuses a name with a lower role must not read the old token's answers.
     mine = decision and decision.source == caller.source and caller.role.covers(decision.role)
     if decision is None or not (caller.is_owner or (mine and bound_to(call) in (None, decision.target))):
-        raise NotFound(f"You have no decision with the id {public_id!r}.", "`get_decisions` lists yours.")
+        hint = "`bellpull pending` lists the open ones." if caller.is_owner else "`get_decisions` lists yours."
+        raise NotFound(f"You have no decision with the id {public_id!r}.", hint)
     return decision
 
 

@@ -1,4 +1,4 @@
-"""Reads decisions, and moves them from state to state. A move commits with its history, card and follow-up."""
+"""Reads decisions and changes their state. A change commits together with its history, card and follow-up."""
 
 from datetime import datetime
 from typing import Any
@@ -7,9 +7,10 @@ from sqlalchemy import ColumnElement, Executable, insert, select, update
 
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
+from bellpull.core.errors import Invalid
 from bellpull.core.ids import number_of
 from bellpull.decisions import follow_ups
-from bellpull.decisions.models import DECISIONS, MOVES, Decision, DecisionState
+from bellpull.decisions.models import DECISIONS, TRANSITIONS, Decision, DecisionState
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
 from bellpull.notices import deliveries, ledger
 from bellpull.notices.cards import close_card
@@ -26,20 +27,33 @@ def where(tx: Tx, *conditions: ColumnElement[bool]) -> list[Decision]:
     return load(tx, DECISION_ROWS.where(*conditions).order_by(decisions.c.seq))
 
 
+def first(tx: Tx, query: Executable) -> Decision | None:
+    return next(iter(load(tx, query)), None)
+
+
+def older_than(public_id: str | None) -> list[ColumnElement[bool]]:
+    """The condition for the page of decisions that follows this id. Without an id there is none."""
+    if public_id is None:
+        return []
+    if (seq := number_of(public_id, "d")) is None:
+        raise Invalid("`before` is not a decision's id.", "Pass the last id of the previous page, such as d3.")
+    return [decisions.c.seq < seq]
+
+
 def find(tx: Tx, public_id: str) -> Decision | None:
-    return next(iter(where(tx, decisions.c.seq == (number_of(public_id, "d") or 0))), None)
+    return first(tx, DECISION_ROWS.where(decisions.c.seq == (number_of(public_id, "d") or 0)))
 
 
 def create(tx: Tx, decision: Decision, sentence: str) -> Decision:
     row = decision._asdict()
     del row["seq"]
     created = decision._replace(seq=tx.execute(insert(decisions).returning(decisions.c.seq), row).scalar_one())
-    tell(tx, created, created.created_at, sentence)
+    add_history(tx, created, created.created_at, sentence)
     return created
 
 
 def change(tx: Tx, decision: Decision, **fields: Any) -> Decision:
-    """Store fields of a decision that was read in this transaction."""
+    """Update fields of a decision that was read in this transaction."""
     this = decisions.c.seq == decision.seq, decisions.c.state == decision.state
     if not tx.execute(update(decisions).where(*this), fields).rowcount:
         raise RuntimeError(f"{decision.id} is no longer {decision.state}")
@@ -47,12 +61,12 @@ def change(tx: Tx, decision: Decision, **fields: Any) -> Decision:
 
 
 def move(tx: Tx, decision: Decision, state: DecisionState, now: datetime, sentence: str, **fields: Any) -> Decision:
-    """`sentence` goes into its story, and onto its card where that was sent."""
-    if state not in MOVES.get(decision.state, ()):
+    """Change a decision's state. `sentence` is added to its history, and to its card if that was sent."""
+    if state not in TRANSITIONS.get(decision.state, ()):
         raise RuntimeError(f"{decision.id} cannot go from {decision.state} to {state}")
     usual = {"due_at": None, "ended_at": None if state in UNDER_WAY else now}
     moved = change(tx, decision, state=state, **usual | fields)
-    tell(tx, moved, now, sentence)
+    add_history(tx, moved, now, sentence)
     if decision.state is DecisionState.OPEN:
         answered = state not in (DecisionState.LAPSED, DecisionState.EXPIRED)
         expired = moved.summary if state is DecisionState.EXPIRED else None
@@ -70,19 +84,24 @@ def lapse(tx: Tx, decision: Decision, now: datetime, why: str, **fields: Any) ->
     return move(tx, decision, DecisionState.LAPSED, now, f"Lapsed: {why}.", result={"reason": why}, **fields)
 
 
-def tell(tx: Tx, decision: Decision, now: datetime, sentence: str) -> None:
+def fail(tx: Tx, decision: Decision, now: datetime, why: str) -> Decision:
+    result = decision.progress | {"reason": why}
+    return move(tx, decision, DecisionState.FAILED, now, f"Failed: {why}.", result=result, verify_until=None)
+
+
+def add_history(tx: Tx, decision: Decision, now: datetime, sentence: str) -> None:
     row = {"decision_seq": decision.seq, "at": now, "state": decision.state, "sentence": sentence}
     tx.execute(insert(transitions), row)
     tx.hint(DECISIONS)
 
 
 def last_word(tx: Tx, decision: Decision) -> str:
-    """The latest line of its story."""
+    """The latest sentence of its history."""
     lines = select(transitions.c.sentence).where(transitions.c.decision_seq == decision.seq)
     return str(tx.execute(lines.order_by(transitions.c.seq.desc()).limit(1)).scalar_one())
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
-    """An unknown one is kept, since it still reserves its target."""
+def delete_ended(tx: Tx, before: datetime, batch: int) -> int:
+    """Delete old decisions. An unknown one is kept, since it still blocks other actions on its target."""
     ended = decisions.c.created_at < before, decisions.c.ended_at < before, decisions.c.state != DecisionState.UNKNOWN
     return delete_batch(tx, decisions.c.seq, batch, *ended)

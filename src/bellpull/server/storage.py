@@ -70,7 +70,7 @@ def own_database(home: Home, url: str | URL) -> Iterator[Database]:
             with database.read() as tx:
                 found = founded(tx)
         except Unavailable as error:
-            if is_damage(error):
+            if error.reason == "damaged":
                 raise Unavailable(error.message, f"Put back a copy of the file, or {_RESTORE}.") from None
             raise
         if used and found is None:
@@ -119,10 +119,6 @@ def repair_format_version(database: Database) -> None:
             with database.write() as tx:
                 tx.execute(text(f"INSERT INTO {VERSION_TABLE} VALUES (:version)"), {"version": version})
             return
-
-
-def is_damage(error: Unavailable) -> bool:
-    return any(words in error.message for words in ("malformed", "not a database"))
 
 
 def sqlite_file(home: Home, url: str | URL) -> Path | None:

@@ -114,7 +114,7 @@ def test_a_new_comment_is_seen_even_when_it_starts_a_page(github, client, before
 
 
 def test_only_the_latest_answers_are_kept(github, client, monkeypatch):
-    monkeypatch.setattr(client_module, "KEPT_ANSWERS", 2)
+    monkeypatch.setattr(client_module, "CACHED_RESPONSES", 2)
     github.add_issue(8)
     for target in (TARGET, Target(REPO, 8), TARGET):
         client.thread(target)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from bellpull.core.config.github import GitHubConfig
-from bellpull.integrations.github.drafts import judge, strip_label
+from bellpull.integrations.github.drafts.checking import check_draft
+from bellpull.integrations.github.drafts.labels import strip_label
 
 OWN_TOKEN = "own-" + "credential-value"
 CONFIG = GitHubConfig(
@@ -40,7 +41,7 @@ SECRETS = {
 
 
 def judged(body, author="newcomer"):
-    return judge(body, author=author, config=CONFIG)
+    return check_draft(body, author=author, config=CONFIG)
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['verdict']}: {row['why']}")

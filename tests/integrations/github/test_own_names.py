@@ -3,7 +3,7 @@
 import pytest
 
 from bellpull.core.config.github import GitHubConfig
-from bellpull.integrations.github.drafts import judge
+from bellpull.integrations.github.drafts.checking import check_draft
 from bellpull.server.operations import OPERATIONS
 from tests.integrations.github.proposals import WELCOME, propose, refusal
 from tests.support.github import APP_ID, app_key, pem
@@ -14,7 +14,7 @@ sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def named(sentence):
-    return judge(f"{WELCOME}\n\n{sentence}", author="newcomer", config=CONFIG, operations=NAMES).operations
+    return check_draft(f"{WELCOME}\n\n{sentence}", author="newcomer", config=CONFIG, operations=NAMES).operations
 
 
 @pytest.mark.parametrize(

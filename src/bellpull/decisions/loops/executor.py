@@ -8,6 +8,8 @@ is no lease.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import partial
+from operator import attrgetter
 from typing import ClassVar
 
 from bellpull.core import failures
@@ -18,21 +20,29 @@ from bellpull.core.loops import Loop
 from bellpull.core.operations.tokens import Revoked
 from bellpull.core.retry import back_off
 from bellpull.decisions import cards, store
-from bellpull.decisions.kinds import ActionDeferred, ActionDone, ActionInDoubt, ActionKinds, ActionStopped, ExecutedKind
+from bellpull.decisions.kinds import (
+    ActionDeferred,
+    ActionDone,
+    ActionInDoubt,
+    ActionKinds,
+    ActionOutcome,
+    ActionStopped,
+    ExecutedKind,
+)
 from bellpull.decisions.models import DECISIONS, Decision, DecisionState
 from bellpull.decisions.tables import DECISION_ROWS, decisions
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
-WATCH = timedelta(minutes=5)
+STALE_CHECK_EVERY = timedelta(minutes=5)
 VERIFY_EVERY = timedelta(seconds=5)
 VERIFY_FOR = timedelta(minutes=2)
 # A write begins this soon after `executing` was committed, or not at all.
-PROMPTLY = timedelta(seconds=30)
+WRITE_WITHIN = timedelta(seconds=30)
 FIRST_RETRY = timedelta(seconds=2)
 SLOWEST_RETRY = timedelta(minutes=5)
-# An approval is for about now. Past this it fails, and the owner can ask for another try.
-PATIENCE = timedelta(hours=24)
+# An action that could not be done within this time of its approval fails. The owner can ask for another try.
+APPROVAL_LASTS = timedelta(hours=24)
 
 
 class _DueLoop(Loop):
@@ -51,11 +61,11 @@ class _DueLoop(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            decision = next(iter(store.load(tx, self._next)), None)
+            decision = store.first(tx, self._next)
         if decision is None or decision.due_at is None:
             return None
-        # No wait is as long as PATIENCE, unless the clock was set back.
-        if now < decision.due_at < now + PATIENCE:
+        # No wait is this long, unless the clock was set back.
+        if now < decision.due_at < now + APPROVAL_LASTS:
             return decision.due_at
         kind = self._kinds.by_name.get(decision.kind)
         self._handle(decision, kind if isinstance(kind, ExecutedKind) else None)
@@ -65,32 +75,32 @@ class _DueLoop(Loop):
         raise NotImplementedError
 
     @contextmanager
-    def _again(self, seen: Decision) -> Iterator[tuple[Tx, datetime, Decision | None]]:
-        """A transaction, with the decision if nobody has moved it since it was seen."""
+    def _reloaded(self, seen: Decision) -> Iterator[tuple[Tx, datetime, Decision | None]]:
+        """A transaction, the time, and the decision reloaded, or None if another process has changed it since."""
         with self._database.write() as tx:
             fresh = store.find(tx, seen.id)
-            same = fresh and (fresh.state, fresh.attempted_at, fresh.decided_at) == (
-                seen.state,
-                seen.attempted_at,
-                seen.decided_at,
-            )
-            yield tx, self._clock.now(), fresh if same else None
+            progress = attrgetter("state", "attempted_at", "decided_at")
+            yield tx, self._clock.now(), fresh if fresh and progress(fresh) == progress(seen) else None
 
 
 class StaleCards(_DueLoop):
+    """Lapses open cards whose action no longer makes sense, as when the thread has been closed."""
+
     name = "stale cards"
     states = (DecisionState.OPEN,)
 
     def _handle(self, decision: Decision, kind: ExecutedKind | None) -> None:
         why = kind.stale(decision) if kind else None
-        with self._again(decision) as (tx, now, fresh):
+        with self._reloaded(decision) as (tx, now, fresh):
             if fresh and why:
                 store.lapse(tx, fresh, now, why)
             elif fresh:
-                store.change(tx, fresh, due_at=now + WATCH)
+                store.change(tx, fresh, due_at=now + STALE_CHECK_EVERY)
 
 
 class Executor(_DueLoop):
+    """Executes approved actions, and verifies attempts whose outcome is in doubt."""
+
     name = "executor"
     states = (DecisionState.APPROVED, DecisionState.EXECUTING)
 
@@ -98,136 +108,105 @@ class Executor(_DueLoop):
         if decision.state is DecisionState.EXECUTING:
             self._recover(decision, kind)
         elif kind is None:
-            self._conclude(decision, kind, ActionStopped(f"{decision.kind} is no longer set up"))
+            self._record(decision, kind, ActionStopped(f"{decision.kind} is no longer set up"))
         elif found := kind.inspect(decision):
-            self._conclude(decision, kind, found)
+            self._record(decision, kind, found)
         elif reserved := self._reserve(decision, kind):
             # After a freeze here, another process may have given it up, and the owner may have had it done again.
-            paused = self._clock.now() >= (reserved.attempted_at or self._clock.now()) + PROMPTLY
-            self._conclude(reserved, kind, ActionDeferred("bellpull was paused") if paused else kind.perform(reserved))
+            paused = self._clock.now() >= (reserved.attempted_at or self._clock.now()) + WRITE_WITHIN
+            self._record(reserved, kind, ActionDeferred("bellpull was paused") if paused else kind.perform(reserved))
 
     def _reserve(self, decision: Decision, kind: ExecutedKind) -> Decision | None:
-        with self._again(decision) as (tx, now, fresh):
+        """Commit `executing`, unless a last check stops the action. Returns the decision if it may go ahead."""
+        with self._reloaded(decision) as (tx, now, fresh):
             if fresh is None:
                 return None
             # Another try is the owner's own act, so what it writes is not automatic.
             acting = fresh._replace(automatic=fresh.automatic and fresh.choice is None)
-            if acting.automatic and fresh.source in Revoked.load(tx).pending:  # `Revocations` has yet to call it off.
-                _apply(tx, fresh, kind, ActionStopped("its token was revoked", stale=True), now)
-                return None
-            too_late = acting.automatic and not fresh.ages and fresh.expires_at <= now
-            if (
-                objection := ActionStopped("it expired while it waited", stale=True)
-                if too_late
-                else kind.reserve(tx, acting, now)
-            ):
+            if objection := _automatic_objection(tx, acting, now) or kind.reserve(tx, acting, now):
                 _apply(tx, fresh, kind, objection, now)
                 return None
-            if acting.automatic and (bar := kind.over_allowance(tx, now, besides=fresh.seq)):
-                fields = {"automatic": False, "carded": True, "remarks": [bar], "due_at": now + WATCH}
-                cards.put_to_owner(tx, store.move(tx, fresh, DecisionState.OPEN, now, bar, **fields), kind, now)
+            if acting.automatic and (reason := kind.over_allowance(tx, now, besides=fresh.seq)):
+                fields = {"automatic": False, "carded": True, "remarks": [reason], "due_at": now + STALE_CHECK_EVERY}
+                cards.send_card(tx, store.move(tx, fresh, DecisionState.OPEN, now, reason, **fields), kind, now)
                 return None
             fields = {"automatic": acting.automatic, "attempted_at": now, "verify_until": None, "due_at": now}
             return store.move(tx, fresh, DecisionState.EXECUTING, now, "Being done.", **fields)
 
-    def _conclude(
-        self,
-        decision: Decision,
-        kind: ExecutedKind | None,
-        outcome: ActionDone | ActionDeferred | ActionStopped | ActionInDoubt,
-    ) -> None:
-        with self._again(decision) as (tx, now, fresh):
+    def _record(self, decision: Decision, kind: ExecutedKind | None, outcome: ActionOutcome) -> None:
+        with self._reloaded(decision) as (tx, now, fresh):
             if fresh:
                 _apply(tx, fresh, kind, outcome, now)
             elif isinstance(outcome, ActionDone) and not outcome.more:
                 # Another process gave up on it while this one was frozen.
-                for late in store.where(
-                    tx, decisions.c.seq == decision.seq, decisions.c.state == DecisionState.UNKNOWN
-                ):
+                late = store.find(tx, decision.id)
+                if late and late.state is DecisionState.UNKNOWN:
                     _apply(tx, late, kind, outcome, now)
 
     def _recover(self, decision: Decision, kind: ExecutedKind | None) -> None:
+        """Look for the effect of an attempt that is in doubt. After `VERIFY_FOR` with no trace, it is unknown."""
         done = kind.verify(decision) if kind else None
-        with self._again(decision) as (tx, now, fresh):
+        with self._reloaded(decision) as (tx, now, fresh):
             if fresh and done:
                 _apply(tx, fresh, kind, done, now)
             elif fresh and (fresh.verify_until is None or now < fresh.verify_until):
                 until = min(fresh.verify_until or now + VERIFY_FOR, now + VERIFY_FOR)
                 store.change(tx, fresh, verify_until=until, due_at=min(now + VERIFY_EVERY, until))
             elif fresh:
-                _give_up(tx, fresh, now, "no clear reply came, and no trace of it was found for two minutes")
+                _mark_unknown(tx, fresh, now, "no clear reply came, and no trace of it was found for two minutes")
 
 
-def _apply(
-    tx: Tx,
-    decision: Decision,
-    kind: ExecutedKind | None,
-    outcome: ActionDone | ActionDeferred | ActionStopped | ActionInDoubt,
-    now: datetime,
-) -> None:
-    so_far = decision.progress
+def _automatic_objection(tx: Tx, decision: Decision, now: datetime) -> ActionStopped | None:
+    """Why an automatic action must no longer be done, if so."""
+    if not decision.automatic:
+        return None
+    if decision.source in Revoked.load(tx).pending:  # `Revocations` has not reached it yet.
+        return ActionStopped("its token was revoked", stale=True)
+    expired = not decision.ages and decision.expires_at <= now
+    return ActionStopped("it expired while it waited", stale=True) if expired else None
+
+
+def _apply(tx: Tx, decision: Decision, kind: ExecutedKind | None, outcome: ActionOutcome, now: datetime) -> None:
+    """Move a decision to the state that an outcome calls for."""
+    so_far, attempting = decision.progress, decision.state is not DecisionState.APPROVED
+    move = partial(store.move, tx, decision)
     if isinstance(outcome, ActionDeferred | ActionInDoubt):
         failures.note("action")
-    if isinstance(outcome, ActionDeferred) and now > (decision.decided_at or now) + PATIENCE:
+    if isinstance(outcome, ActionDeferred) and now > (decision.decided_at or now) + APPROVAL_LASTS:
         outcome = ActionStopped(f"for a day, {outcome.cause}")
     match outcome:
-        case ActionDone(result, more=True) if decision.state is DecisionState.APPROVED:
-            store.change(tx, decision, result=so_far | result, verify_until=None)
-        case ActionDone(result, more=True):
-            store.move(
-                tx,
-                decision,
-                DecisionState.APPROVED,
-                now,
-                "One step is done.",
-                result=so_far | result,
-                due_at=now,
-                verify_until=None,
+        case ActionDone(result, more=True) if attempting:
+            move(
+                DecisionState.APPROVED, now, "One step is done.", result=so_far | result, due_at=now, verify_until=None
             )
+        case ActionDone(result, more=True):
+            store.change(tx, decision, result=so_far | result, verify_until=None)
         case ActionDone(result):
             result = so_far | result
-            done = store.move(
-                tx, decision, DecisionState.EXECUTED, now, f"Done. {result.get('url', '')}".strip(), result=result
-            )
+            done = move(DecisionState.EXECUTED, now, f"Done. {result.get('url', '')}".strip(), result=result)
             if kind:
-                kind.settled(tx, done, now)
+                kind.after_executed(tx, done, now)
         case ActionDeferred(cause, wait):
-            backoff = back_off(FIRST_RETRY, decision.failures, SLOWEST_RETRY)
-            fields = {"failures": decision.failures + 1, "due_at": now + min(wait or backoff, PATIENCE / 2)}
-            if decision.state is DecisionState.EXECUTING:
-                store.move(
-                    tx,
-                    decision,
-                    DecisionState.APPROVED,
-                    now,
-                    f"Approved, and waiting: {cause}.",
-                    verify_until=None,
-                    **fields,
-                )
+            wait = min(wait or back_off(FIRST_RETRY, decision.failures, SLOWEST_RETRY), APPROVAL_LASTS / 2)
+            fields = {"failures": decision.failures + 1, "due_at": now + wait}
+            if attempting:
+                move(DecisionState.APPROVED, now, f"Approved, and waiting: {cause}.", verify_until=None, **fields)
             else:
                 store.change(tx, decision, **fields)
                 if not decision.failures:
-                    store.tell(tx, decision, now, f"Approved, and waiting: {cause}.")
-        case ActionStopped(cause) if decision.state is DecisionState.APPROVED and decision.verify_until:
-            _give_up(tx, decision, now, f"the first attempt is still in doubt, and {cause}")
+                    store.add_history(tx, decision, now, f"Approved, and waiting: {cause}.")
+        case ActionStopped(cause) if not attempting and decision.verify_until:
+            _mark_unknown(tx, decision, now, f"the first attempt is still in doubt, and {cause}")
         case ActionStopped(cause, stale):
             cause += f", after {so_far['url']} was posted" if "url" in so_far else ""
-            store.move(
-                tx,
-                decision,
-                DecisionState.FAILED,
-                now,
-                f"Failed: {cause}.",
-                result=so_far | {"reason": cause},
-                verify_until=None,
-            )
+            store.fail(tx, decision, now, cause)
             if not (decision.automatic and stale):
                 _tell_owner(tx, decision, NoticeClass.DECISION, f"failed: {cause}.", now)
         case ActionInDoubt(cause):
-            store.tell(tx, decision, now, f"It may have been done: {cause}. bellpull is checking.")
+            store.add_history(tx, decision, now, f"It may have been done: {cause}. bellpull is checking.")
 
 
-def _give_up(tx: Tx, decision: Decision, now: datetime, reason: str) -> None:
+def _mark_unknown(tx: Tx, decision: Decision, now: datetime, reason: str) -> None:
     result = (decision.result or {}) | {"reason": reason}
     store.move(tx, decision, DecisionState.UNKNOWN, now, f"Unknown: {reason}.", result=result)
     advice = (

@@ -16,7 +16,7 @@ from bellpull.notices.seasons import SeasonFollower
 _OPEN = decisions.c.state == DecisionState.OPEN
 
 
-def _running_out(tx: Tx) -> ColumnElement[bool]:
+def _expiring(tx: Tx) -> ColumnElement[bool]:
     return _OPEN & ~decisions.c.ages if Season.load(tx).since else _OPEN
 
 
@@ -26,7 +26,7 @@ def is_overdue(tx: Tx, decision: Decision, now: datetime) -> bool:
 
 
 def move_back(tx: Tx, correction: Correction, now: datetime) -> None:
-    """A decision that was made under a clock that was far ahead lasts as long as it was meant to."""
+    """After a clock that ran far ahead is corrected, move back the times of the decisions made under it."""
     for decision in store.where(tx, _OPEN, decisions.c.created_at >= correction.since):
         made, expires = decision.created_at - correction.ahead, decision.expires_at - correction.ahead
         store.change(tx, decision, created_at=made, expires_at=expires)
@@ -34,7 +34,7 @@ def move_back(tx: Tx, correction: Correction, now: datetime) -> None:
 
 
 class PauseExpiry(SeasonFollower):
-    """Open decisions do not age while the owner rests."""
+    """When a season ends, extends open decisions' default expiry by the time that they spent in it."""
 
     def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
         for decision in store.where(tx, _OPEN, decisions.c.ages):
@@ -52,12 +52,12 @@ class Expiry(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            due: datetime | None = tx.execute(select(func.min(decisions.c.expires_at)).where(_running_out(tx))).scalar()
+            due: datetime | None = tx.execute(select(func.min(decisions.c.expires_at)).where(_expiring(tx))).scalar()
         if due is None or due > now:
             return due
         with self._database.write() as tx:
             waiting = False
-            for decision in store.where(tx, _running_out(tx), decisions.c.expires_at <= now):
+            for decision in store.where(tx, _expiring(tx), decisions.c.expires_at <= now):
                 if is_overdue(tx, decision, now):
                     store.move(tx, decision, DecisionState.EXPIRED, now, "Expired with no answer.")
                 else:

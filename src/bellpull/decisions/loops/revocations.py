@@ -18,7 +18,7 @@ _WHY = "its token was revoked"
 
 
 class Revocations(Loop):
-    """`revoke_token` takes a step itself. As a loop it finishes what a full disk or a crash kept that from doing."""
+    """`revoke_token` calls `step` itself. The loop finishes the work if a full disk or a crash interrupted that."""
 
     name = "revocations"
 
@@ -44,13 +44,7 @@ def _end_source(tx: Tx, source: str, now: datetime) -> None:
     for decision in store.where(tx, *its_own, decisions.c.state == DecisionState.OPEN):
         store.lapse(tx, decision, now, _WHY)
     # What the owner approved goes ahead, and an attempt that is in doubt must still be checked.
-    unasked = (
-        decisions.c.state == DecisionState.APPROVED,
-        decisions.c.choice.is_(None),
-        decisions.c.verify_until.is_(None),
-    )
-    for decision in store.where(tx, *its_own, *unasked):
-        store.move(
-            tx, decision, DecisionState.FAILED, now, f"Failed: {_WHY}.", result=decision.progress | {"reason": _WHY}
-        )
+    unasked = decisions.c.choice.is_(None), decisions.c.verify_until.is_(None)
+    for decision in store.where(tx, *its_own, *unasked, decisions.c.state == DecisionState.APPROVED):
+        store.fail(tx, decision, now, _WHY)
     ledger.defer_source(tx, source, now)

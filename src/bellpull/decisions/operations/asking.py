@@ -1,4 +1,4 @@
-"""`ask_user` and `request_action`: how an agent puts something to the owner."""
+"""`ask_user` and `request_action`: an agent asks the owner a question, or proposes an action."""
 
 import secrets
 from contextlib import suppress
@@ -13,7 +13,7 @@ from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import moment_argument
 from bellpull.decisions import cards, store
 from bellpull.decisions.kinds import ActionKind, ActionKinds, ExecutedKind
-from bellpull.decisions.loops.executor import WATCH
+from bellpull.decisions.loops.executor import STALE_CHECK_EVERY
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
 from bellpull.decisions.schemas import AskArguments, CardArguments, NewDecision, RequestArguments, bound_to, own, view
 from bellpull.decisions.tables import decisions
@@ -35,10 +35,10 @@ class AskingOperations:
     @operation(Role.MEMBER, recall=_recall)
     def ask_user(self, call: Call, args: AskArguments) -> NewDecision:
         """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
-        asked = _blank(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
-        _require_room(call)
+        asked = _new_decision(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
+        _require_under_limit(call)
         decision = store.create(call.tx, asked, "Waiting for the owner's answer.")
-        cards.put_to_owner(call.tx, decision, None, call.now)
+        cards.send_card(call.tx, decision, None, call.now)
         return self._receipt(call, decision)
 
     @operation(Role.MEMBER, recall=_recall)
@@ -52,11 +52,11 @@ class AskingOperations:
         owner's version in `result.payload` is allowed.
         """
         tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
-        proposed = _blank(call, kind.name, args.summary, args)
+        proposed = _new_decision(call, kind.name, args.summary, args)
         target = _read_target(call, kind, args.target)
         found = kind.assess(call, target, kind.read_payload(args.payload))
         risk = args.risk.at_least(kind.risk_floor)
-        remarks = [*found.remarks, *_bars_to_autonomy(call, kind, risk)]
+        remarks = [*found.remarks, *_reasons_to_ask(call, kind, risk)]
         automatic = kind.autonomy is not None and not remarks
         proposed = proposed._replace(
             target=target,
@@ -70,11 +70,11 @@ class AskingOperations:
             carded=not automatic,
             state=DecisionState.APPROVED if automatic else DecisionState.OPEN,
             decided_at=now if automatic else None,
-            due_at=now if automatic else now + WATCH if isinstance(kind, ExecutedKind) else None,
+            due_at=now if automatic else now + STALE_CHECK_EVERY if isinstance(kind, ExecutedKind) else None,
         )
         earlier = self._drafts(call, kind, target, DecisionState.OPEN)
         if not (automatic or earlier):
-            _require_room(call)
+            _require_under_limit(call)
         opening = "It passed its checks, and will be done automatically." if automatic else "Waiting for the owner."
         decision = store.create(tx, proposed, " ".join([opening, *remarks]))
         for draft in earlier:
@@ -82,7 +82,7 @@ class AskingOperations:
         for draft in self._drafts(call, kind, target, DecisionState.FAILED):
             store.change(tx, draft, replaced_by=decision.id)  # So that it cannot be tried again beside its redraft.
         if not automatic:
-            cards.put_to_owner(tx, decision, kind, now)
+            cards.send_card(tx, decision, kind, now)
         return self._receipt(call, decision)
 
     def _drafts(self, call: Call, kind: ActionKind, target: str, state: DecisionState) -> list[Decision]:
@@ -95,14 +95,13 @@ class AskingOperations:
         words = [shown.sentence]
         # A member's receipt is shown in their chat, and when the owner sleeps or rests is none of their business.
         for card in ledger.unsent_about(call.tx, decision.id) if call.caller.role is not Role.MEMBER else ():
-            words += [
-                f"Its card: {sentence(card.status, card.reason, card.until, call.now, zone)}" if card.reason else ""
-            ]
-            words += [self._channels.caveat(call.tx, call.now)]
+            if card.reason:
+                words.append(f"Its card: {sentence(card.status, card.reason, card.until, call.now, zone)}")
+            words.append(self._channels.caveat(call.tx, call.now))
         return NewDecision(**vars(shown) | {"sentence": " ".join(filter(None, words))})
 
 
-def _blank(call: Call, kind: str, summary: str, args: CardArguments) -> Decision:
+def _new_decision(call: Call, kind: str, summary: str, args: CardArguments) -> Decision:
     now, expires_at = call.now, args.expires_at
     expiry = moment_argument("expires_at", expires_at, now, call.zone) if expires_at else now + LIFETIME
     if expiry <= now:
@@ -131,19 +130,20 @@ def _blank(call: Call, kind: str, summary: str, args: CardArguments) -> Decision
 def _read_target(call: Call, kind: ActionKind, text: str) -> str:
     if (bound := bound_to(call)) is None:
         return kind.read_target(text)
-    # The kind's own refusal would tell strangers' agent which other targets there are.
+    # The kind's own error would reveal the other repositories to an agent that strangers can prompt.
     with suppress(Invalid):
         if kind.read_target(text) == bound:
             return bound
     raise Forbidden(f"This turn may act only on {bound}.", f"Give {bound} as the target.")
 
 
-def _bars_to_autonomy(call: Call, kind: ActionKind, risk: Risk) -> list[str]:
+def _reasons_to_ask(call: Call, kind: ActionKind, risk: Risk) -> list[str]:
+    """Why this proposal needs a card although its kind can be automatic."""
     if kind.autonomy is None:
         return []
     bound = bound_to(call)
     decided = bound and store.where(call.tx, decisions.c.target == bound, decisions.c.choice.is_not(None))
-    bars = [
+    reasons = [
         # A member may ask but not instruct, and the higher roles can read private data.
         None if call.caller.role is Role.WORKER else "Only a worker's request can be automatic.",
         "High risk is never automatic." if risk is Risk.HIGH else None,
@@ -151,10 +151,10 @@ def _bars_to_autonomy(call: Call, kind: ActionKind, risk: Risk) -> list[str]:
         f"It follows your answer to {decided[-1].id}, so it is not automatic." if decided else None,
         kind.over_allowance(call.tx, call.now),
     ]
-    return [bar for bar in bars if bar]
+    return [reason for reason in reasons if reason]
 
 
-def _require_room(call: Call) -> None:
+def _require_under_limit(call: Call) -> None:
     count = select(func.count()).where(
         decisions.c.state == DecisionState.OPEN, decisions.c.source == call.caller.source
     )

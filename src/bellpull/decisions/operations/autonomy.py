@@ -1,4 +1,4 @@
-"""`autonomy`: how cards have fared, as the evidence for turning `auto` on or off."""
+"""`autonomy`: counts how proposals ended, to help the owner decide whether to turn `auto` on."""
 
 from collections import Counter, defaultdict
 from datetime import date, time, timedelta
@@ -26,20 +26,20 @@ class AutonomyOperations:
         query = select(*columns, decisions.c.drafted.is_not(None).label("edited")).where(
             decisions.c.created_at >= wall_instant(first, time(0), zone), decisions.c.kind != QUESTION
         )
-        tallies: defaultdict[tuple[date, str, str], Counter[str]] = defaultdict(Counter)
+        counts_by_week: defaultdict[tuple[date, str, str], Counter[str]] = defaultdict(Counter)
         for row in call.tx.execute(query).all():
-            tally = tallies[_monday(row.created_at.astimezone(zone).date()), row.kind, row.source]
+            counts = counts_by_week[_monday(row.created_at.astimezone(zone).date()), row.kind, row.source]
             if not row.carded:
-                tally["automatic"] += row.state is DecisionState.EXECUTED
+                counts["automatic"] += row.state is DecisionState.EXECUTED
                 continue
-            fate = row.state.value if row.state in _UNAPPROVED else "edited" if row.edited else "approved"
-            tally[fate] += 1
+            outcome = row.state.value if row.state in _UNAPPROVED else "edited" if row.edited else "approved"
+            counts[outcome] += 1
             if row.would_pass is not None:
-                tally["checks_passed" if row.would_pass else "checks_stopped"] += 1
-                tally["passed_but_unwanted"] += row.would_pass and fate in ("edited", "rejected")
-        rows = sorted(tallies.items())
+                counts["checks_passed" if row.would_pass else "checks_stopped"] += 1
+                counts["passed_but_unwanted"] += row.would_pass and outcome in ("edited", "rejected")
+        rows = sorted(counts_by_week.items())
         return Autonomy(
-            weeks=[WeekOfCards(week=week, kind=kind, source=source, **tally) for (week, kind, source), tally in rows]
+            weeks=[WeekOfCards(week=week, kind=kind, source=source, **counts) for (week, kind, source), counts in rows]
         )
 
 

@@ -5,7 +5,6 @@ from sqlalchemy import select
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Database
 from bellpull.core.errors import Conflict, Invalid
-from bellpull.core.ids import number_of
 from bellpull.core.operations import Awaited, Call, operation
 from bellpull.core.operations.explain import Story, StoryEvent, framing, readable
 from bellpull.core.zone import owner_zone
@@ -40,16 +39,16 @@ class FollowingOperations:
         if grant := call.caller.grant:
             follow_ups.drop_unneeded(call.tx, grant.turn, ids, call.now)
 
-        def look(later: Call) -> tuple[DecisionList, bool]:
+        def recheck(later: Call) -> tuple[DecisionList, bool]:
             found = _views(later, ids)
             ended = [each.id for each in found.decisions if each.final and each.id in pending]
             if grant and ended:
-                # A look has no transaction that may write.
+                # `later.tx` can only read.
                 with self._database.write() as tx:
                     follow_ups.drop_unneeded(tx, grant.turn, ended, later.now)
             return found, bool(ended)
 
-        return Awaited(present, args.wait_seconds if pending else 0, DECISIONS, look)
+        return Awaited(present, args.wait_seconds if pending else 0, DECISIONS, recheck)
 
     @operation(Role.MEMBER)
     def withdraw_decision(self, call: Call, args: DecisionId) -> DecisionView:
@@ -67,7 +66,7 @@ def _views(call: Call, ids: list[str]) -> DecisionList:
 
 
 def _latest(call: Call, args: GetDecisionsArguments) -> list[str]:
-    query = DECISION_ROWS.order_by(decisions.c.seq.desc()).limit(PAGE)
+    query = DECISION_ROWS.where(*store.older_than(args.before)).order_by(decisions.c.seq.desc()).limit(PAGE)
     if not call.caller.is_owner:
         query = query.where(
             decisions.c.source == call.caller.source,
@@ -77,10 +76,6 @@ def _latest(call: Call, args: GetDecisionsArguments) -> list[str]:
         query = query.where(decisions.c.target == target)
     if args.state:
         query = query.where(decisions.c.state == args.state)
-    if args.before:
-        if (before := number_of(args.before, "d")) is None:
-            raise Invalid("`before` is not a decision's id.", "Pass the last id of the previous page, such as d3.")
-        query = query.where(decisions.c.seq < before)
     return [decision.id for decision in store.load(call.tx, query)]
 
 

@@ -1,4 +1,4 @@
-"""The owner's calendars as one."""
+"""Merges the owner's calendar feeds into one agenda."""
 
 import hashlib
 from collections import Counter
@@ -15,7 +15,7 @@ from bellpull.integrations.calendar.ics.series import Occurrence, Window
 
 
 class Calendars:
-    """Each is called by its place in the list, since its address is a secret."""
+    """Feeds are named by their position in the list, since their addresses are secrets."""
 
     def __init__(self, addresses: Sequence[str], folder: Path, database: Database) -> None:
         self._feeds = [Feed(f"calendar {n}", address, folder, database) for n, address in enumerate(addresses, 1)]
@@ -26,21 +26,21 @@ class Calendars:
     def agenda(self, first: date, days: int, zone: ZoneInfo, now: datetime) -> Agenda:
         window = Window(first, first + timedelta(days=days), zone)
         with ThreadPoolExecutor(len(self._feeds)) as pool:
-            readings = list(pool.map(lambda feed: feed.read(window, now), self._feeds))
-        stale = [each.fetched_at.astimezone(zone) for each in readings if each.failure and each.fetched_at]
+            results = list(pool.map(lambda feed: feed.read(window, now), self._feeds))
+        stale = [each.fetched_at.astimezone(zone) for each in results if each.failure and each.fetched_at]
         # An invitation may be in two calendars.
-        distinct = dict.fromkeys(found for each in readings for found in each.occurrences)
+        distinct = dict.fromkeys(found for each in results for found in each.occurrences)
         return Agenda(
             events=list(_events(list(distinct), window)),
-            unreadable=sum(each.unreadable.total() for each in readings),
+            unreadable=sum(each.unreadable.total() for each in results),
             stale_since=min(stale, default=None),
-            problems=[each.failure.problem for each in readings if each.failure],
+            problems=[each.failure.problem for each in results if each.failure],
             unreadable_reasons=[
                 f"{feed.name} has {count} {'event' if count == 1 else 'events'} with {why}"
-                for feed, each in zip(self._feeds, readings, strict=True)
+                for feed, each in zip(self._feeds, results, strict=True)
                 for why, count in each.unreadable.items()
             ],
-            unknown=not any(each.fetched_at for each in readings),
+            unknown=not any(each.fetched_at for each in results),
         )
 
 

@@ -1,4 +1,4 @@
-"""Builds the calendar."""
+"""Builds the calendar operation and its health check."""
 
 import os
 from functools import partial
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from bellpull.core.checks import Check, CheckContext
 from bellpull.core.config.calendar_and_weather import CalendarConfig
 from bellpull.core.config.loading import Config
 from bellpull.core.db.database import Database
@@ -14,14 +15,13 @@ from bellpull.core.feature import Feature
 from bellpull.core.interfaces.calendar_and_weather import Calendar
 from bellpull.core.validation import describe
 from bellpull.integrations.calendar import store
-from bellpull.integrations.calendar.checks import check_calendar
 from bellpull.integrations.calendar.operations import CalendarOperations
 
 
 def build(*, calendar: Calendar | None, addresses: list[str]) -> Feature:
     return Feature(
         operations=[CalendarOperations(calendar)],
-        cleanups=[partial(store.sweep, addresses)],
+        cleanups=[partial(store.delete_unused, addresses)],
         checks_without_database={"calendar": partial(check_calendar, calendar)},
     )
 
@@ -44,3 +44,14 @@ def configured_addresses(config: Config) -> list[str]:
         except ValidationError as error:
             raise Invalid(describe(error, CalendarConfig, noun="key"), "Correct CALENDAR_ICS_URL.") from None
     return list(dict.fromkeys(url.get_secret_value() for url in urls))
+
+
+def check_calendar(calendar: Calendar | None, context: CheckContext) -> Check:
+    if calendar is None:
+        return Check(summary="none is configured")
+    problems = [
+        f"A calendar could not be read {context.since(failure.at)} ago{context.detail(failure.problem)}. "
+        "Check its address in `[calendar]`, then run `bellpull calendar`."
+        for failure in calendar.failures()
+    ]
+    return Check(summary="a feed is down" if problems else "no reading has failed", problems=problems)

@@ -1,4 +1,4 @@
-"""One calendar feed: fetched when it is asked for, and remembered for when it fails."""
+"""One calendar feed. It is fetched on demand, and its last good copy is used when it fails."""
 
 import os
 import threading
@@ -26,7 +26,7 @@ FRESH = timedelta(minutes=5)
 RETRY_AFTER = timedelta(minutes=1)
 
 
-class _Copy:
+class _ParsedFeed:
     def __init__(self, source: Extract, fetched_at: datetime) -> None:
         self.source = source
         self.fetched_at = fetched_at
@@ -51,7 +51,7 @@ class Feed:
         self._path = None if address.startswith(("http://", "https://")) else folder / os.path.expanduser(path)  # noqa: PTH111
         self._database = database
         self._lock = threading.Lock()
-        self._copy: _Copy | None = None
+        self._copy: _ParsedFeed | None = None
         self._tried: tuple[datetime, object] | None = None
 
     def read(self, window: Window, now: datetime) -> FeedResult:
@@ -75,7 +75,7 @@ class Feed:
         try:
             source = _open(self._path) if self._path else _fetch(self._address)
             if self._copy is None or self._copy.source != source:
-                self._copy = _Copy(source, now)
+                self._copy = _ParsedFeed(source, now)
         except SourceFault as fault:
             failures.note("calendar")
             self.failure = SourceFailure(now, f"{self.name} {fault}")
@@ -89,14 +89,14 @@ class Feed:
             failures.note("calendar")
 
     def _fall_back(self, fault: SourceFault, now: datetime) -> None:
-        """To the newest good copy, which another process may have fetched; failing that, to the part that came."""
+        """Use the newest good copy, which another process may have stored, or else the part that did arrive."""
         try:
             with self._database.read() as tx:
                 stored = store.load(tx, self._address)
             if stored and (self._copy is None or stored[1] > self._copy.fetched_at):
-                self._copy = _Copy(Extract(stored[0]), stored[1])
+                self._copy = _ParsedFeed(Extract(stored[0]), stored[1])
             elif not stored and isinstance(fault, CutShort):
-                self._copy = _Copy(fault.extract, now)
+                self._copy = _ParsedFeed(fault.extract, now)
         except (Unavailable, SourceFault):
             failures.note("calendar")
 

@@ -64,6 +64,6 @@ def _first_day(text: str, now: datetime, zone: ZoneInfo) -> date:
         with suppress(ValueError):
             return read_moment(text, now, zone, past=True).astimezone(zone).date()
     raise Invalid(
-        f"`start`: {text[:40]!r} is not a date.",
+        f"The start, {text[:40]!r}, is not a date.",
         f"Write it like {now.astimezone(zone):%F}, which is today, or tomorrow.",
     )

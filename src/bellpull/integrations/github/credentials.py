@@ -1,4 +1,4 @@
-"""Who bellpull is on GitHub: the user of a token, or an App."""
+"""Authenticates to GitHub, with a user's token or as an App."""
 
 import re
 import threading
@@ -12,21 +12,22 @@ import jwt
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from pydantic import SecretStr
+from pydantic import AwareDatetime, BaseModel, Field, SecretStr
 
 from bellpull.core.clock import Clock
 from bellpull.core.config.github import GitHubConfig
 from bellpull.core.errors import Invalid
-from bellpull.integrations.github import json_models
 from bellpull.integrations.github.errors import GitHubRefused
 from bellpull.integrations.github.responses import GitHubResponse
-from bellpull.integrations.github.transport import Wire
+from bellpull.integrations.github.transport import GitHubTransport
 
 # GitHub takes a JWT that ends at most ten minutes ahead. Both ends leave a minute for clocks that differ.
 JWT_BEFORE = timedelta(minutes=1)
 JWT_AFTER = timedelta(minutes=9)
 RENEW_BEFORE = timedelta(minutes=5)
 
+# What may stand in a header. An HTTP library would quote any other token in its error.
+_TOKEN_PATTERN = r"^[!-~]+$"
 _KEY_HINT = "Use the whole .pem file that the App's settings page generates."
 
 
@@ -41,15 +42,15 @@ class GitHubCredentials(Protocol):
         """Where the API describes the account that our comments appear under."""
 
 
-def load_credentials(config: GitHubConfig, folder: Path, wire: Wire, clock: Clock) -> GitHubCredentials:
+def load_credentials(config: GitHubConfig, folder: Path, transport: GitHubTransport, clock: Clock) -> GitHubCredentials:
     if config.token:
         return UserToken(config.token.get_secret_value().strip())
-    return AppKey(str(config.app_id), _load_key(config, folder), config.installation_id, wire, clock)
+    return AppKey(str(config.app_id), _load_key(config, folder), config.installation_id, transport, clock)
 
 
 class UserToken:
     def __init__(self, token: str) -> None:
-        if not re.fullmatch(json_models.TOKEN_PATTERN, token):
+        if not re.fullmatch(_TOKEN_PATTERN, token):
             raise Invalid("`github.token` is blank, or holds a character that no token has.", "Copy it again.")
         self._token = token
 
@@ -63,6 +64,19 @@ class UserToken:
         return "/user"
 
 
+class _App(BaseModel):
+    slug: str
+
+
+class _Installation(BaseModel):
+    id: int
+
+
+class _InstallationToken(BaseModel):
+    token: str = Field(pattern=_TOKEN_PATTERN, repr=False)
+    expires_at: AwareDatetime
+
+
 @dataclass(frozen=True)
 class _Grant:
     token: str = field(repr=False)
@@ -70,11 +84,13 @@ class _Grant:
 
 
 class AppKey:
-    def __init__(self, app_id: str, key: RSAPrivateKey, installation: int | None, wire: Wire, clock: Clock) -> None:
+    def __init__(
+        self, app_id: str, key: RSAPrivateKey, installation: int | None, transport: GitHubTransport, clock: Clock
+    ) -> None:
         self._app_id = app_id
         self._key = key
         self._installation = installation
-        self._wire = wire
+        self._transport = transport
         self._clock = clock
         # Never held across a request, so that a slow one delays nobody else. Threads that race get a token each.
         self._lock = threading.Lock()
@@ -95,35 +111,37 @@ class AppKey:
         return True
 
     def account_path(self) -> str:
-        app = self._ask("GET", "/app", missing="GitHub knows no App by `github.app_id`").read(json_models.App)
+        app = self._send_as_app("GET", "/app", missing="GitHub knows no App by `github.app_id`").read(_App)
         return "/users/" + quote(f"{app.slug}[bot]", safe="")
 
     def _obtain(self, repo: str) -> _Grant:
         # Looked up for every token, since an App that is installed again gets a new number.
         installation = self._installation or self._find_installation(repo)
         path = f"/app/installations/{installation}/access_tokens"
-        answer = self._ask("POST", path, missing=f"the App has no installation {installation}")
-        granted = answer.read(json_models.InstallationToken)
+        response = self._send_as_app("POST", path, missing=f"the App has no installation {installation}")
+        granted = response.read(_InstallationToken)
         # The expiry is on GitHub's clock, so only the lifetime carries over to ours.
-        return _Grant(granted.token, self._clock.now() + (granted.expires_at - answer.sent_at) - RENEW_BEFORE)
+        return _Grant(granted.token, self._clock.now() + (granted.expires_at - response.sent_at) - RENEW_BEFORE)
 
     def _find_installation(self, repo: str) -> int:
-        answer = self._ask("GET", f"/repos/{repo}/installation", missing=f"the App is not installed on {repo}")
-        return answer.read(json_models.Installation).id
+        response = self._send_as_app(
+            "GET", f"/repos/{repo}/installation", missing=f"the App is not installed on {repo}"
+        )
+        return response.read(_Installation).id
 
-    def _ask(self, method: str, path: str, *, missing: str) -> GitHubResponse:
+    def _send_as_app(self, method: str, path: str, *, missing: str) -> GitHubResponse:
         now = self._clock.now()
         claims = {"iss": self._app_id, "iat": now - JWT_BEFORE, "exp": now + JWT_AFTER}
-        answer = self._wire.send(method, self._wire.url(path), jwt.encode(claims, self._key, "RS256"))
-        if answer.status == 401:
+        response = self._transport.send(method, self._transport.url(path), jwt.encode(claims, self._key, "RS256"))
+        if response.status == 401:
             raise GitHubRefused("GitHub does not accept the App's id and key, or this machine's clock is wrong")
-        if answer.status == 404:
+        if response.status == 404:
             raise GitHubRefused(missing)
-        return answer
+        return response
 
 
 def with_key_read(config: GitHubConfig, folder: Path) -> GitHubConfig:
-    """The settings with the text of `private_key_file` in them, so that the checks know that key in a draft."""
+    """The settings with the text of `private_key_file` filled in, so that the checks can find it in a draft."""
     if config.private_key_file is None:
         return config
     return config.model_copy(update={"private_key": SecretStr(_read_key_file(folder, config.private_key_file))})

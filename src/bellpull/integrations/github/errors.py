@@ -1,4 +1,4 @@
-"""The ways in which a call to GitHub fails, told apart by whether it had an effect and what may happen next."""
+"""The ways in which a call to GitHub fails, by whether it had an effect and whether to try again."""
 
 from datetime import timedelta
 

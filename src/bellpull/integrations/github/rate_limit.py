@@ -1,9 +1,10 @@
-"""When GitHub may be called. Nothing here sleeps: a call that is too early raises `GitHubUnavailable`."""
+"""Keeps within GitHub's rate limits. Nothing here sleeps: a call that is too early raises `GitHubUnavailable`."""
 
 import threading
 from datetime import datetime, timedelta
 
 from bellpull.core.clock import Clock
+from bellpull.core.retry import back_off
 from bellpull.integrations.github.errors import GitHubUnavailable
 
 BETWEEN_WRITES = timedelta(seconds=1)
@@ -38,7 +39,7 @@ class GitHubRateLimit:
         self._clock = clock
         self._lock = threading.Lock()
         self._calls, self._writes = _Pause(), _Pause()
-        self._back_off = FIRST_BACK_OFF
+        self._limits_without_time = 0
 
     def admit_call(self) -> None:
         with self._lock:
@@ -54,20 +55,19 @@ class GitHubRateLimit:
             self._writes.extend(now, BETWEEN_WRITES)
 
     def wrote(self) -> None:
-        """Start the second anew, since a slow write may have reached GitHub only now."""
+        """Restart the pause between writes, since a slow write may have reached GitHub only now."""
         with self._lock:
             self._writes.extend(self._clock.now(), BETWEEN_WRITES)
 
-    def limited(self, told: timedelta) -> GitHubUnavailable:
-        """Stop every call for a while, and give the fault that says so."""
+    def limited(self, requested: timedelta) -> GitHubUnavailable:
+        """Pause all calls for the time that GitHub requested, or else back off. Returns the error to raise."""
         with self._lock:
             now = self._clock.now()
-            self._calls.extend(now, told or self._back_off)
-            if not told:
-                self._back_off = min(self._back_off * 2, LONGEST_BACK_OFF)
+            self._calls.extend(now, requested or back_off(FIRST_BACK_OFF, self._limits_without_time, LONGEST_BACK_OFF))
+            self._limits_without_time += not requested
             return GitHubUnavailable(_LIMITED, self._calls.left(now))
 
     def write_accepted(self) -> None:
-        """Reads go on working under the limit on new content, so only a write shows that it has lifted."""
+        """Reset the back-off. Reads still work under the limit on new content, so only a write shows it has lifted."""
         with self._lock:
-            self._back_off = FIRST_BACK_OFF
+            self._limits_without_time = 0

@@ -1,4 +1,4 @@
-"""What an answer from GitHub means."""
+"""Interprets GitHub's responses: the body of a success, the error for a failure, and rate limits."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from bellpull.integrations.github.errors import (
 # GitHub's limits run by the hour, so a longer wait than this is a garbled header.
 LONGEST_WAIT = timedelta(days=1)
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 _MOVED = "the thread was moved, or its repository renamed"
 _GONE = {
@@ -57,13 +57,13 @@ class GitHubResponse:
     sent_at: datetime
     to_write: bool
 
-    def read(self, shape: type[Shape]) -> Shape:
-        """The body of a success. Anything else raises its fault."""
+    def read(self, model: type[Model]) -> Model:
+        """Parse the body of a success. Any other response raises its `GitHubError`."""
         if not 200 <= self.status < 300:
-            raise self._fault()
+            raise self._error()
         with suppress(ValidationError):
-            return shape.model_validate_json(self.body)
-        raise self._doubt("GitHub's answer could not be read")
+            return model.model_validate_json(self.body)
+        raise self._unclear("GitHub's answer could not be read")
 
     @property
     def rate_limited(self) -> bool:
@@ -72,12 +72,12 @@ class GitHubResponse:
 
     @property
     def wait(self) -> timedelta:
-        """How long GitHub asks us to stay away, or zero."""
-        told, reset = self.headers.get("retry-after", ""), self.headers.get("x-ratelimit-reset", "")
+        """How long GitHub asks us to wait, or zero."""
+        requested, reset = self.headers.get("retry-after", ""), self.headers.get("x-ratelimit-reset", "")
         seconds = 0.0
-        if told.isdecimal():
-            seconds = float(told)
-        elif moment := read_date(told):
+        if requested.isdecimal():
+            seconds = float(requested)
+        elif moment := read_date(requested):
             seconds = (moment - self.sent_at).total_seconds()
         elif self._quota_spent and reset.isdecimal():
             seconds = float(reset) - self.sent_at.timestamp()
@@ -87,11 +87,11 @@ class GitHubResponse:
     def _quota_spent(self) -> bool:
         return bool(self.headers.get("x-ratelimit-remaining") == "0")
 
-    def _fault(self) -> GitHubError:
+    def _error(self) -> GitHubError:
         if self.status in _GONE:
             return TargetGone(_GONE[self.status])
         if self.status >= 500:
-            return self._doubt(f"GitHub answered with a server error ({self.status})")
+            return self._unclear(f"GitHub answered with a server error ({self.status})")
         if self.status == 408:
             return GitHubUnavailable("the request did not reach GitHub in time")
         if self.status < 400:
@@ -101,7 +101,7 @@ class GitHubResponse:
         worded = (cause for words, cause in _BY_WORDING.items() if words in self.body.lower())
         return GitHubRefused(next(worded, _BY_STATUS.get(self.status, f"GitHub refused the request ({self.status})")))
 
-    def _doubt(self, cause: str) -> GitHubError:
+    def _unclear(self, cause: str) -> GitHubError:
         return GitHubOutcomeUnknown(cause) if self.to_write else GitHubUnavailable(cause, self.wait)
 
 

@@ -1,4 +1,4 @@
-"""What bellpull adds to a comment: a true account of how it came about, and a marker to know it by."""
+"""Signs a comment with a line that says who wrote and approved it, and a hidden marker that identifies it."""
 
 import re
 import unicodedata
@@ -23,14 +23,12 @@ def signed(decision: Decision) -> str:
     body = decision.payload["body"]
     draft = body if decision.drafted is None else decision.drafted.get("body")
     if draft is None:
-        account = "Written by a maintainer."
+        credit = "Written by a maintainer."
     elif decision.automatic:
-        account = "Drafted by an AI agent and posted automatically."
+        credit = "Drafted by an AI agent and posted automatically."
     else:
-        account = (
-            f"Drafted by an AI agent and {'approved' if draft == body else 'edited and approved'} by a maintainer."
-        )
-    return f"{body}\n\n---\n<sub>{account}</sub>\n{marker_of(decision)}"
+        credit = f"Drafted by an AI agent and {'approved' if draft == body else 'edited and approved'} by a maintainer."
+    return f"{body}\n\n---\n<sub>{credit}</sub>\n{marker_of(decision)}"
 
 
 def same_text(one: str, other: str) -> bool:
@@ -43,6 +41,7 @@ def _words(body: str) -> list[str]:
 
 
 def hides_signature(body: str) -> bool:
+    """Whether markup that the body leaves open would hide the signature below it."""
     page = MarkdownIt("commonmark").render(f"{body}\n\n---\n{_PROBE}").lower()
     if not page.endswith(f"<hr />\n<p>{_PROBE}</p>\n") or page.rfind("<!--") > page.rfind("-->"):
         return True

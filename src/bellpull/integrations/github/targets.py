@@ -1,4 +1,4 @@
-"""The issue or pull request that an action is aimed at. However it was written, one thread is one target."""
+"""Reads an action's target. Every way of writing one issue or pull request gives the same `Target`."""
 
 import re
 from dataclasses import dataclass

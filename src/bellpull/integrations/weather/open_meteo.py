@@ -20,7 +20,7 @@ from bellpull.integrations.weather.places import Place, locate
 ANSWER_SECONDS = 10.0
 FRESH = timedelta(minutes=5)
 
-_WORDS = {
+_WMO_CODES = {
     **{0: "clear", 1: "mainly clear", 2: "partly cloudy", 3: "overcast", 45: "fog", 48: "freezing fog"},
     **{51: "light drizzle", 53: "drizzle", 55: "heavy drizzle", 56: "light freezing drizzle", 57: "freezing drizzle"},
     **{61: "light rain", 63: "rain", 65: "heavy rain", 66: "light freezing rain", 67: "freezing rain"},
@@ -29,7 +29,7 @@ _WORDS = {
     **{95: "thunderstorm", 96: "thunderstorm with hail", 97: "heavy thunderstorm", 99: "thunderstorm with heavy hail"},
 }
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Current(BaseModel, allow_inf_nan=False):
@@ -49,13 +49,13 @@ class _Daily(BaseModel, allow_inf_nan=False):
     precipitation_probability_max: Sequence[int | None] = ()
 
 
-class _Answer(BaseModel):
+class _ForecastResponse(BaseModel):
     utc_offset_seconds: int
     current: _Current
     daily: _Daily
 
 
-class _Matches(BaseModel):
+class _SearchResponse(BaseModel):
     results: Sequence[Place] = ()
 
 
@@ -81,14 +81,14 @@ class OpenMeteo:
             self._failure = SourceFailure(now, f"Open-Meteo {fault}")
             raise Unavailable(f"Open-Meteo {fault}.", "Try again in a few minutes.") from None
         except Invalid:
-            self._failure = SourceFailure(now, "the owner's location is not a place that Open-Meteo knows")
+            self._failure = SourceFailure(now, "the location is not a place that Open-Meteo knows")
             raise
         self._latest, self._failure = (asked, now, forecast), None
         return forecast
 
     def _geocode(self, name: str) -> Sequence[Place]:
         query = {"name": name, "count": 100, "language": "en"}
-        return _get(self._config.geocoding_url, "/v1/search", query, _Matches).results
+        return _get(self._config.geocoding_url, "/v1/search", query, _SearchResponse).results
 
     def _fetch(self, place: Place, zone: ZoneInfo, today: date) -> Forecast:
         query = {
@@ -98,50 +98,39 @@ class OpenMeteo:
             "current": ",".join(list(_Current.model_fields)[1:]),
             "daily": ",".join(list(_Daily.model_fields)[1:]),
         }
-        answer = _get(self._config.api_url, "/v1/forecast", query, _Answer)
-        current, daily = answer.current, answer.daily
+        response = _get(self._config.api_url, "/v1/forecast", query, _ForecastResponse)
+        current, daily = response.current, response.daily
         # One offset serves the whole answer, so around a clock change its times are not the zone's wall clock.
-        at = (current.time - timedelta(seconds=answer.utc_offset_seconds)).replace(tzinfo=UTC)
+        at = (current.time - timedelta(seconds=response.utc_offset_seconds)).replace(tzinfo=UTC)
         code = current.weather_code
-        conditions = Conditions(
-            at.astimezone(zone),
-            code,
-            _words(code),
-            current.temperature_2m,
-            current.precipitation,
-            current.wind_speed_10m,
-        )
-        series = zip_longest(
-            daily.time,
-            daily.weather_code,
-            daily.temperature_2m_min,
-            daily.temperature_2m_max,
-            daily.precipitation_sum,
-        )
+        measured = current.temperature_2m, current.precipitation, current.wind_speed_10m
+        conditions = Conditions(at.astimezone(zone), code, _describe(code), *measured)
+        lows, highs = daily.temperature_2m_min, daily.temperature_2m_max
+        series = zip_longest(daily.time, daily.weather_code, lows, highs, daily.precipitation_sum)
         chances = dict(zip(daily.time, daily.precipitation_probability_max, strict=False))
         days = [
-            DayForecast(day, code, _words(code), low, high, amount, chances.get(day))
+            DayForecast(day, code, _describe(code), low, high, amount, chances.get(day))
             for day, code, low, high, amount in series
             if day and day >= today
         ]
         return Forecast(place.label, place.uses_fahrenheit(zone), conditions, days)
 
 
-def _words(code: int | None) -> str | None:
-    return None if code is None else _WORDS.get(code)
+def _describe(code: int | None) -> str | None:
+    return None if code is None else _WMO_CODES.get(code)
 
 
-def _get(server: HttpUrl, path: str, query: Mapping[str, object], shape: type[Shape]) -> Shape:
+def _get(server: HttpUrl, path: str, query: Mapping[str, object], model: type[Model]) -> Model:
     """The server's address may end in the path already, and may carry a subscriber's `?apikey=`."""
     url = urlsplit(str(server))
     url = url._replace(
         path=url.path.rstrip("/").removesuffix(path).removesuffix("/v1") + path,
         query="&".join(filter(None, (url.query, urlencode(query)))),
     )
-    answer = download(url.geturl(), seconds=ANSWER_SECONDS, megabytes=1)
-    if answer.status != 200:
-        raise SourceFault("is limiting requests" if answer.status == 429 else f"answered with HTTP {answer.status}")
+    response = download(url.geturl(), seconds=ANSWER_SECONDS, megabytes=1)
+    if response.status != 200:
+        raise SourceFault("is limiting requests" if response.status == 429 else f"answered with HTTP {response.status}")
     try:
-        return shape.model_validate_json(answer.body)
+        return model.model_validate_json(response.body)
     except ValidationError:
         raise SourceFault("sent an answer that could not be read") from None

@@ -19,11 +19,10 @@ class WeatherOperations:
     def weather(self, call: Call, args: Arguments) -> AfterCommit[WeatherReport]:
         """Give the weather now and for a week at the owner's location, in °C, millimetres and km/h."""
         service, location, zone = self._service, ZoneChoice.load(call.tx).location, owner_zone(call.tx)
+        if location is None and call.caller.is_owner:
+            raise Invalid("Your location is not set.", "Run, for example: bellpull settings location='Paris, Texas'")
         if location is None:
-            raise Invalid(
-                "The owner's location is not set.",
-                "Set `location` with notification_settings, or run: bellpull settings location='Paris, Texas'",
-            )
+            raise Invalid("The owner's location is not set.", "Set `location` with notification_settings, or ask them.")
         if service is None:
             raise Invalid("The weather cannot be looked up here.", "A simulation touches no network.")
         return AfterCommit(

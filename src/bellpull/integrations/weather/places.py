@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from bellpull.core.errors import Invalid
 
-_HINT = "Set `location` to a town with its region or country, such as 'Paris, Texas', or to 'latitude, longitude'."
+_HINT = "Give the location as a town with its region or country, such as 'Paris, Texas', or as 'latitude, longitude'."
 _DEGREES = r"([-+]?\d+(?:\.\d+)?)\s*°?\s*"
 _POINT = re.compile(rf"\(?{_DEGREES}([NS]?)[\s,;]+{_DEGREES}([EW]?)\)?")
 _FAHRENHEIT = {"US", "AS", "GU", "MP", "PR", "VI", "BS", "BZ", "KY", "FM", "LR", "MH", "PW"}
@@ -20,7 +20,7 @@ _MOST_QUALIFYING_WORDS = 3
 
 
 class Place(BaseModel):
-    """As Open-Meteo's geocoder describes one. It leaves out what is empty, a latitude of 0 included."""
+    """A place from Open-Meteo's geocoder, which leaves out empty fields, even a latitude of 0."""
 
     name: str
     latitude: float = 0
@@ -38,7 +38,7 @@ class Place(BaseModel):
         return ", ".join(dict.fromkeys(filter(None, (self.name, self.admin1, self.country))))
 
     def uses_fahrenheit(self, zone: ZoneInfo) -> bool:
-        """Bare coordinates name no country, so the owner's zone stands in."""
+        """By the place's country or, for bare coordinates, by the country of the owner's time zone."""
         if self.country_code:
             return self.country_code in _FAHRENHEIT
         table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text(encoding="utf-8")
@@ -50,15 +50,15 @@ def locate(location: str, search: Callable[[str], Sequence[Place]]) -> Place:
     """`search` lists the places of a name, likeliest first. Every qualifier must fit the place, or it is refused."""
     typed = " ".join(unicodedata.normalize("NFKC", location).replace("−", "-").split())
     if point := _POINT.fullmatch(typed.upper()):
-        return _at(point)
+        return _from_coordinates(point)
     name, _, qualifier = (part.strip() for part in typed.partition(","))
-    found = _named(name, search)
+    found = _places_named(name, search)
     if not any(_words(place.name) == _words(name) for place in found):
         # The comma may have been left out.
         words = name.split()
         for kept in range(len(words) - 1, max(0, len(words) - 1 - _MOST_QUALIFYING_WORDS), -1):
             rest = " ".join([*words[kept:], qualifier])
-            if place := _select(_named(" ".join(words[:kept]), search), rest):
+            if place := _select(_places_named(" ".join(words[:kept]), search), rest):
                 return place
     if place := _select(found, qualifier):
         return place
@@ -68,7 +68,7 @@ def locate(location: str, search: Callable[[str], Sequence[Place]]) -> Place:
     raise Invalid(f"Open-Meteo knows no {name!r} in {qualifier!r}. It knows {others}.", _HINT)
 
 
-def _at(point: re.Match[str]) -> Place:
+def _from_coordinates(point: re.Match[str]) -> Place:
     latitude = -abs(float(point[1])) if point[2] == "S" else float(point[1])
     longitude = -abs(float(point[3])) if point[4] == "W" else float(point[3])
     if abs(latitude) > 90 or abs(longitude) > 180:
@@ -76,8 +76,8 @@ def _at(point: re.Match[str]) -> Place:
     return Place(name=f"{latitude:g}, {longitude:g}", latitude=latitude, longitude=longitude)
 
 
-def _named(name: str, search: Callable[[str], Sequence[Place]]) -> list[Place]:
-    """The geocoder also offers Parisville for Paris. Munich for München is wanted, so names need not be equal."""
+def _places_named(name: str, search: Callable[[str], Sequence[Place]]) -> list[Place]:
+    """Search, and drop longer names such as Parisville for Paris. Other spellings, as Munich for München, stay."""
     longer = re.compile(re.escape(" ".join(_words(name))) + r"\w")
     return [place for place in search(name) if not longer.match(" ".join(_words(place.name)))] if name else []
 
@@ -85,10 +85,11 @@ def _named(name: str, search: Callable[[str], Sequence[Place]]) -> list[Place]:
 def _select(places: Sequence[Place], qualifier: str) -> Place | None:
     if not (words := _words(qualifier)):
         return next(iter(places), None)
-    return next((place for place in places if _made_of(words, set(map(_words, _regions(place))))), None)
+    return next((place for place in places if _consists_of(words, set(map(_words, _regions(place))))), None)
 
 
-def _made_of(words: tuple[str, ...], regions: set[tuple[str, ...]]) -> bool:
+def _consists_of(words: tuple[str, ...], regions: set[tuple[str, ...]]) -> bool:
+    """Whether the words can be split into a sequence of these regions' names."""
     reached = {0}
     for end in range(1, len(words) + 1):
         if any(words[start:end] in regions for start in reached):
@@ -97,7 +98,7 @@ def _made_of(words: tuple[str, ...], regions: set[tuple[str, ...]]) -> bool:
 
 
 def _regions(place: Place) -> Iterator[str]:
-    """Every name and abbreviation of what the place lies in."""
+    """Every name and abbreviation of the regions that contain the place."""
     import holidays
     from holidays.registry import COUNTRIES
 

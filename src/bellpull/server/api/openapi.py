@@ -7,8 +7,9 @@ from typing import Any
 from bellpull.core.operations import Operation
 from bellpull.core.operations.json_schema import input_schema, output_schema
 
-_ERROR_FIELDS = {name: {"type": "string"} for name in ("code", "message", "hint")}
-_ERROR_DETAILS = {"type": "object", "required": list(_ERROR_FIELDS), "properties": _ERROR_FIELDS}
+_REQUIRED = ["code", "message", "hint"]
+_ERROR_FIELDS = {name: {"type": "string"} for name in (*_REQUIRED, "reason")}
+_ERROR_DETAILS = {"type": "object", "required": _REQUIRED, "properties": _ERROR_FIELDS}
 _ERROR = {"type": "object", "required": ["error"], "properties": {"error": _ERROR_DETAILS}}
 
 

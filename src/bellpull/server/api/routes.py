@@ -45,7 +45,7 @@ def build_app(
             return JSONResponse(await answer(request, "self_vitals"))
         except Unavailable as error:
             # The token may not have been checked, so this says no more than the refusal of any other call would.
-            return JSONResponse(Vitals.of({"database": database_problem(error.message, for_owner=False)}).model_dump())
+            return JSONResponse(Vitals.of({"database": database_problem(error, for_owner=False)}).model_dump())
 
     async def metrics(request: Request) -> Response:
         report = await answer(request, "self_vitals")

@@ -2,19 +2,18 @@
 
 import gzip
 import json
-import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel
 from sqlalchemy import exc
 from sqlalchemy.engine.default import DefaultDialect
 
+from bellpull.core.atomic_write import atomic_write
 from bellpull.core.db.database import Tx
 from bellpull.core.db.migrations import require_readable
 from bellpull.core.db.tables import Instant
@@ -54,31 +53,20 @@ def _line(value: object) -> bytes:
 
 def save(tx: Tx, header: BackupHeader, path: Path) -> int:
     """Write a backup to a temporary file, verify it, and then rename it. Returns the number of rows."""
+    counts = []
+
+    def verify(draft: Path) -> None:
+        with opened(draft) as backup:
+            counts.append(backup.verify())
+
     try:
         path = path.resolve()  # A link keeps pointing at the backup.
         _require_replaceable(path, header)
-        with NamedTemporaryFile(dir=path.parent, prefix=".bellpull-", suffix=".part", delete=False) as file:
-            draft = Path(file.name)
-            try:
-                with gzip.GzipFile("", "wb", 4, file) as packed:
-                    packed.writelines(lines(tx, header))
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
-                with opened(draft) as backup:
-                    count = backup.verify()
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        if os.name == "posix":
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        with atomic_write(path, before_replace=verify) as file, gzip.GzipFile("", "wb", 4, file) as packed:
+            packed.writelines(lines(tx, header))
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.", "Choose a place with room, that you own.") from None
-    return count
+    return counts[0]
 
 
 def _require_replaceable(path: Path, header: BackupHeader) -> None:

@@ -124,7 +124,7 @@ def _is_damaged(database: Database) -> bool:
         with database.read() as tx:
             return rows.is_sqlite(tx) and tx.execute(text("PRAGMA integrity_check(1)")).scalar() != "ok"
     except Unavailable as error:
-        if storage.is_damage(error):
+        if error.reason == "damaged":
             return True
         raise
 

@@ -11,7 +11,7 @@ from sqlalchemy import select, text
 from bellpull.core import failures
 from bellpull.core.callers import Caller, Role
 from bellpull.core.checks import Check, CheckContext, Probe, StoredProbe
-from bellpull.core.db.database import Database
+from bellpull.core.db.database import Database, DatabaseUnavailable, DiskFull
 from bellpull.core.db.tables import documents
 from bellpull.core.errors import Unavailable
 from bellpull.core.loops import Loop
@@ -22,6 +22,12 @@ from bellpull.core.text.display import counted
 log = logging.getLogger(__name__)
 
 _UNUSABLE = "The database cannot be used"
+# The cause and the advice, by the error's reason.
+_DATABASE_PROBLEMS = {
+    "locked": ("it is locked", "Close the program that holds a transaction open in it."),
+    "full": ("its disk is full", "Free some space."),
+    None: ("it is unreachable or damaged", "Start its server, or restore it from a backup."),
+}
 # With less free space than this, writes fail or are about to.
 LEAST_FREE_BYTES = 1024 * 1024
 
@@ -40,15 +46,10 @@ class Vitals(Result):
         return cls(ok=not problems, problems=problems, checks=checks)
 
 
-def database_problem(message: str, for_owner: bool) -> Check:
-    """The check of a database that refused with these words. Only the owner gets them, as they may hold its address."""
-    if "lock" in message:
-        cause, advice = "it is locked", "Close the program that holds a transaction open in it."
-    elif "full" in message or "space" in message:
-        cause, advice = "its disk is full", "Free some space."
-    else:
-        cause, advice = "it is unreachable or damaged", "Start its server, or restore it from a backup."
-    return Check(summary=cause, problems=[f"{message if for_owner else f'{_UNUSABLE}: {cause}.'} {advice}"])
+def database_problem(error: Unavailable, for_owner: bool) -> Check:
+    """The check of a database that raised `error`. Only the owner gets its message, which may hold an address."""
+    cause, advice = _DATABASE_PROBLEMS.get(error.reason, _DATABASE_PROBLEMS[None])
+    return Check(summary=cause, problems=[f"{error.message if for_owner else f'{_UNUSABLE}: {cause}.'} {advice}"])
 
 
 class VitalsOperations:
@@ -102,18 +103,20 @@ class VitalsOperations:
             with self._database.read() as tx:
                 tx.execute(select(documents.c.name).limit(1)).all()
             readable = True
-            # The page refreshes itself and must not wait for a lock, so it goes by what the loops have met.
+            # The page refreshes itself and must not wait for a lock, so it relies on the loops' errors.
             if caller.surface != "page":
                 with self._database.write():
                     pass
         except Unavailable as refusal:
-            return readable, database_problem(refusal.message, caller.is_owner)
+            return readable, database_problem(refusal, caller.is_owner)
         if self._file and shutil.disk_usage(self._file.parent).free < LEAST_FREE_BYTES:
-            return True, database_problem(f"{_UNUSABLE}: its disk is full.", caller.is_owner)
+            return True, database_problem(
+                DiskFull(f"{_UNUSABLE}: its disk is full.", "", reason="full"), caller.is_owner
+            )
         # On PostgreSQL only a real write shows a full disk.
-        met = (pulse.trouble for loop in self._loops() if (pulse := loop.pulse()))
-        if trouble := next((each for each in met if each.startswith(_UNUSABLE)), None):
-            return True, database_problem(trouble, caller.is_owner)
+        for loop in self._loops():
+            if (pulse := loop.pulse()) and isinstance(pulse.error, DatabaseUnavailable):
+                return True, database_problem(pulse.error, caller.is_owner)
         return True, Check(summary="it can be read and written")
 
     def _check_loops(self, database_ok: bool, context: CheckContext) -> Check:
@@ -124,7 +127,7 @@ class VitalsOperations:
             f"The {name} loop has completed no step for {counted(int(pulse.seconds), 'second')}"
             f"{context.detail(pulse.trouble)}. Look at the server's log, and restart it."
             for name, pulse in halted.items()
-            if database_ok or not pulse.trouble.startswith(_UNUSABLE)
+            if database_ok or not isinstance(pulse.error, DatabaseUnavailable)
         ]
         if len(problems) < len(halted):
             problems.append("Background work has halted for want of the database. It resumes by itself afterwards.")

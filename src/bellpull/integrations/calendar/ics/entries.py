@@ -1,4 +1,4 @@
-"""Reads each VEVENT by itself."""
+"""Parses each VEVENT separately."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,14 +33,14 @@ class UnknownZone(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class CalendarEntry:
-    """A lone event, a series, or a change to one of a series' occurrences. A time with no zone floats."""
+    """A single event, a series, or a change to one occurrence of a series. A time with no zone is local anywhere."""
 
     uid: str
     sequence: int
     summary: str
     location: str | None
     cancelled: bool
-    # By the calendar's owner, who may still have accepted single occurrences.
+    # Declined by the calendar's owner, who may still have accepted single occurrences.
     declined: bool
     start: date
     end: date | timedelta
@@ -202,7 +202,7 @@ def _zone_name(text: str) -> str:
 
 
 def _text(lines: list[bytes] | None) -> str:
-    """One line, so that it cannot pass for more than one event."""
+    """A text property on one line, so that it cannot pass for several events."""
     if not lines:
         return ""
     value = Contentline(lines[0].decode()[: 4 * TEXT_CHARACTERS]).parts()[2]  # type: ignore[no-untyped-call]

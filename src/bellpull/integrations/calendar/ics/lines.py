@@ -1,4 +1,4 @@
-"""Picks out the lines of a feed that say when, what and where."""
+"""Decodes a feed, and keeps only the lines that say when, what and where."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _OWNER = re.compile(r"(?im)^X-WR-CALNAME:([^\s@]{1,64}@\S{1,255}) *$")
 
 @dataclass(frozen=True)
 class Extract:
-    """Without descriptions, attendees and time stamps, so it is small and changes only when an event does."""
+    """A feed's compressed lines, without descriptions, attendees and timestamps, so it changes only with its events."""
 
     packed: bytes
 
@@ -34,7 +34,7 @@ class CutShort(SourceFault):
 
 
 def extract(body: bytes, encoding: str | None = None) -> Extract:
-    """Raises `SourceFault`, naming what this is instead of a calendar."""
+    """Raises `SourceFault` if this is not a calendar, and says what it is instead."""
     try:
         # Stray bytes are carried along: a fold may split a character, and otherwise they spoil only their own event.
         text = body.decode(encoding or json.detect_encoding(body), "surrogateescape")
@@ -47,14 +47,14 @@ def extract(body: bytes, encoding: str | None = None) -> Extract:
         raise SourceFault("is not UTF-8 text; save it again as UTF-8") from None
     edges = re.findall(rb"(?im)^(BEGIN|END): ?VCALENDAR", kept)
     if not edges or re.match(r"(?i)\ufeff?<(!doctype|html)", text):
-        raise SourceFault(_instead(text))
+        raise SourceFault(_describe_non_calendar(text))
     found = Extract(zlib.compress(kept))
     if edges[-1].upper() != b"END":
         raise CutShort(found)
     return found
 
 
-def _instead(text: str) -> str:
+def _describe_non_calendar(text: str) -> str:
     if re.search(r"(?i)<(!doctype html|html|head|body|form|script)\b", text):
         login = re.search(r"(?i)password|(log|sign)[ -]?(in|on)\b", text)
         page = "a login page" if login else "a web page, perhaps a login page"

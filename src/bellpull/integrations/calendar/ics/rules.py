@@ -1,4 +1,4 @@
-"""Recurrence rules, at a bounded cost."""
+"""Expands recurrence rules, with a limit on the work that one can cause."""
 
 from calendar import isleap
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _MOST_CHARACTERS = 1_000
 
 
 def read_rule(text: str) -> dict[str, str]:
-    """Its parts by name. Exchange puts spaces in lists, and some programs write COUNT=-1 for no end."""
+    """A rule's parts by name. Exchange puts spaces in lists, and some programs write COUNT=-1 for no end."""
     if len(text) > _MOST_CHARACTERS:
         raise ValueError("the rule is too long")
     pairs = (part.partition("=") for part in "".join(text.upper().split()).split(";"))
@@ -35,7 +35,7 @@ def repeats(rule: dict[str, str], start: datetime) -> Iterator[datetime]:
     ):
         raise ValueError("the rule may never match")
     text = ";".join(f"{name}={value}" for name, value in rule.items() if name != "UNTIL")
-    if filters and not any(islice(rrulestr(text, dtstart=_near_the_end_of_time(start)), 1)):
+    if filters and not any(islice(rrulestr(text, dtstart=_near_year_9999(start)), 1)):
         return
     for step, moment in enumerate(rrulestr(text, dtstart=start)):
         if step > MOST_STEPS:
@@ -43,7 +43,7 @@ def repeats(rule: dict[str, str], start: datetime) -> Iterator[datetime]:
         yield moment
 
 
-def _near_the_end_of_time(start: datetime) -> datetime:
+def _near_year_9999(start: datetime) -> datetime:
     """The same date in a year with the same weekdays, from which a fruitless search is short."""
     kind = isleap(start.year), date(start.year, 1, 1).weekday()
     return start.replace(year=next(y for y in range(9968, 9940, -1) if (isleap(y), date(y, 1, 1).weekday()) == kind))

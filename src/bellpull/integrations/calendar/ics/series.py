@@ -1,4 +1,4 @@
-"""Works out which occurrences touch some days."""
+"""Lists the occurrences of events that fall within a range of days."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -48,7 +48,7 @@ class Window:
 
 
 def occurrences(contents: CalendarContents, window: Window) -> tuple[list[Occurrence], Counter[str]]:
-    """With the events that were left out, counted by a clause that says why."""
+    """The occurrences in the window, and a count of the events that were left out, by reason."""
     found: list[Occurrence] = []
     unreadable, deadline = contents.unreadable.copy(), monotonic() + EXPAND_SECONDS
     for group in contents.groups:
@@ -92,12 +92,12 @@ class _Series:
         removed = {self._slot(each) if isinstance(each, datetime) else each for each in head.removed}
         # From each of these slots on, an entry gives the text and the length, and moves the start by so much.
         first = self._slot(head.start)
-        turns = sorted(slot for slot, change in changed.items() if change.replaces_later_ones)
-        eras = [
+        splits = sorted(slot for slot, change in changed.items() if change.replaces_later_ones)
+        segments = [
             (entry, self._slot(entry.start) - slot, self._length(entry.start, entry.end))
-            for slot, entry in [(first, head), *((slot, changed[slot]) for slot in turns)]
+            for slot, entry in [(first, head), *((slot, changed[slot]) for slot in splits)]
         ]
-        horizon = _wall(self._window.after) + _SLACK - min(shift for _, shift, _ in eras)
+        horizon = _wall(self._window.after) + _SLACK - min(shift for _, shift, _ in segments)
         opening = _wall(self._window.first) - _SLACK
         slots = self._slots(first, horizon)
         for slot, change in changed.items():
@@ -106,7 +106,7 @@ class _Series:
             if not leftover and removed.isdisjoint((slot, slot.date())):
                 yield from _Series(change, self._window)._placed(change, change.start, change.end)
         for slot, own_length in slots.items():
-            entry, shift, length = eras[bisect_left(turns, slot)]
+            entry, shift, length = segments[bisect_left(splits, slot)]
             if opening - slot > shift + (own_length or length):
                 continue
             if slot in changed or not removed.isdisjoint((slot, slot.date())):
@@ -118,7 +118,7 @@ class _Series:
                 yield from self._placed(entry, start, own_length or length)
 
     def _slots(self, first: datetime, horizon: datetime) -> dict[datetime, timedelta | None]:
-        """Each with its own length, if it has one."""
+        """Every start up to `horizon`, each with its own length if it has one."""
         rules, removing = ((), ()) if self._head.replaces else (self._head.rules, self._head.removing_rules)
         if max(len(rules), len(removing)) > _MOST_RULES:
             raise ValueError("there are too many rules")
@@ -156,13 +156,13 @@ class _Series:
         return _wall(moment.date())
 
     def _length(self, start: date, end: date | timedelta) -> timedelta:
-        """On the wall clock."""
+        """An event's length by the wall clock."""
         if isinstance(end, timedelta):
             return abs(end)
         return abs(self._slot(end) - self._slot(start))
 
     def _placed(self, entry: CalendarEntry, start: date, end: date | timedelta) -> Iterator[Occurrence]:
-        """The occurrence, if it is one to list."""
+        """Yield the occurrence, unless it is cancelled, declined or outside the window."""
         rough = sorted((_wall(start), _wall(start + end if isinstance(end, timedelta) else end)))
         window = self._window
         if entry.cancelled or entry.declined:

@@ -16,7 +16,7 @@ from bellpull.integrations.calendar.ics.rules import read_rule, repeats
 
 
 class Zones:
-    """One calendar's own. icalendar keeps them for the whole process, though Outlook gives many the same name."""
+    """One calendar's zones. icalendar's own cache is per process, and Outlook gives different zones the same name."""
 
     def __init__(self) -> None:
         self.definitions: dict[str, Sequence[tuple[str, str]]] = {}

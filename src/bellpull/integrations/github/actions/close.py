@@ -10,7 +10,7 @@ from bellpull.core.operations.fields import Arguments, Text
 from bellpull.decisions import store
 from bellpull.decisions.kinds import ActionDone, ActionStopped, Assessment
 from bellpull.decisions.models import Decision, DecisionState, Json, Risk
-from bellpull.integrations.github.actions.base import GitHubAction, ThreadSnapshot, on_target, refuse
+from bellpull.integrations.github.actions.base import GitHubAction, ThreadSnapshot, checks_failed, on_target
 from bellpull.integrations.github.actions.first_response import SIGNING
 from bellpull.integrations.github.targets import Target
 
@@ -29,22 +29,19 @@ class CloseAction(GitHubAction):
     redrafts = name
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
-        payload = self._own_words(payload)
-        seen, remarks = self._look_for_copy(call, target, payload)
-        if not isinstance(seen, ThreadSnapshot):
-            return Assessment(payload, remarks=[*remarks, f"The thread could not be read: {seen.cause}."])
-        if not seen.thread.open:
-            raise refuse(f"{target} is already closed.", hint="There is nothing to do.")
-        return Assessment(payload, seen.context, remarks)
+        assessment, snapshot = self._assess_for_card(call, target, payload)
+        if snapshot and not snapshot.thread.open:
+            raise checks_failed(f"{target} is already closed.", hint="There is nothing to do.")
+        return assessment
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         body, reason = decision.payload.get("body"), decision.payload.get("reason")
         opening = f"Close `{decision.target}`" + (f" as {reason.replace('_', ' ')}" if reason else "")
         opening += f", after posting this. {SIGNING}" if body else ", with no comment."
-        return [(opening, body), *self._below_body(decision)]
+        return [(opening, body), *self._card_footer(decision)]
 
-    def objection(self, decision: Decision, seen: ThreadSnapshot) -> str | None:
-        return None if seen.thread.open else "the thread was already closed"
+    def why_stale(self, decision: Decision, snapshot: ThreadSnapshot) -> str | None:
+        return None if snapshot.thread.open else "the thread was already closed"
 
     def write(self, decision: Decision, target: Target) -> ActionDone:
         if _comment_is_next(decision):
@@ -52,23 +49,23 @@ class CloseAction(GitHubAction):
         self.client.close_thread(target, decision.payload.get("reason"))
         return ActionDone({"closed": True})
 
-    def trace(self, decision: Decision, seen: ThreadSnapshot) -> ActionDone | None:
+    def find_effect(self, decision: Decision, snapshot: ThreadSnapshot) -> ActionDone | None:
         if _comment_is_next(decision):
-            posted = super().trace(decision, seen)
+            posted = super().find_effect(decision, snapshot)
             return posted and ActionDone(posted.result, more=True)
         # With no attempt of its own, a closed thread is somebody else's doing.
         tried = decision.attempted_at or "url" in decision.progress
-        return ActionDone({"closed": True}) if tried and not seen.thread.open else None
+        return ActionDone({"closed": True}) if tried and not snapshot.thread.open else None
 
-    def earlier(self, decision: Decision, seen: ThreadSnapshot) -> ActionDone | ActionStopped | None:
-        found = super().earlier(decision, seen)
-        if isinstance(found, ActionDone) and seen.thread.open and not decision.attempted_at:
+    def already_done(self, decision: Decision, snapshot: ThreadSnapshot) -> ActionDone | ActionStopped | None:
+        found = super().already_done(decision, snapshot)
+        if isinstance(found, ActionDone) and snapshot.thread.open and not decision.attempted_at:
             return ActionStopped(
                 "its comment is already there, so the thread may have been reopened; if not, close it yourself"
             )
         return found
 
-    def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
+    def after_executed(self, tx: Tx, decision: Decision, now: datetime) -> None:
         for card in on_target(tx, decision.target, DecisionState.OPEN):
             store.lapse(tx, card, now, f"{decision.id} closed the thread")
 

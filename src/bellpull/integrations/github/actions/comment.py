@@ -1,6 +1,7 @@
 """`github.comment`: any comment, always by the owner's approval."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from bellpull.core.db.database import Tx
@@ -12,7 +13,7 @@ from bellpull.integrations.github.actions.first_response import (
     COMMENT,
     SIGNING,
     CommentPayload,
-    lapse_welcomes,
+    lapse_first_responses,
     target_faults,
 )
 
@@ -23,21 +24,21 @@ class CommentAction(GitHubAction):
     redrafts = COMMENT
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
-        payload = self._own_words(payload)
-        seen, remarks = self._look_for_copy(call, target, payload)
-        if not isinstance(seen, ThreadSnapshot):
-            return Assessment(payload, remarks=[*remarks, f"The thread could not be read: {seen.cause}."])
-        remarks += ["The thread is closed."] * (not seen.thread.open) + ["The thread is locked."] * seen.thread.locked
-        draft = self._judge(payload["body"], seen.thread.author)
-        would_pass = not (draft.faults or draft.remarks or target_faults(call.tx, target, seen))
-        return Assessment(payload, seen.context, remarks, would_pass)
+        assessment, snapshot = self._assess_for_card(call, target, payload)
+        if snapshot is None:
+            return assessment
+        thread = snapshot.thread
+        remarks = ["The thread is closed."] * (not thread.open) + ["The thread is locked."] * thread.locked
+        draft = self._check_draft(assessment.payload["body"], thread.author)
+        would_pass = not (draft.faults or draft.remarks or target_faults(call.tx, target, snapshot))
+        return replace(assessment, remarks=[*assessment.remarks, *remarks], would_pass=would_pass)
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         opening = f"Post this comment on `{decision.target}`. {SIGNING}"
-        return [(opening, decision.payload["body"]), *self._below_body(decision)]
+        return [(opening, decision.payload["body"]), *self._card_footer(decision)]
 
-    def objection(self, decision: Decision, seen: ThreadSnapshot) -> str | None:
-        return "the thread was closed" if decision.context.get("open", True) and not seen.thread.open else None
+    def why_stale(self, decision: Decision, snapshot: ThreadSnapshot) -> str | None:
+        return "the thread was closed" if decision.context.get("open", True) and not snapshot.thread.open else None
 
-    def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
-        lapse_welcomes(tx, decision, now)
+    def after_executed(self, tx: Tx, decision: Decision, now: datetime) -> None:
+        lapse_first_responses(tx, decision, now)

@@ -1,4 +1,4 @@
-"""`github.first_response`: a welcome, which goes by itself once its checks pass."""
+"""`github.first_response`: the first reply to a newcomer, which can be posted without asking if its checks pass."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -14,14 +14,14 @@ from bellpull.decisions.models import Decision, DecisionState, Json
 from bellpull.integrations.github.actions.base import (
     GitHubAction,
     ThreadSnapshot,
+    checks_failed,
     comments_on_record,
     on_target,
-    refuse,
 )
 from bellpull.integrations.github.client import GitHubClient
 from bellpull.integrations.github.errors import GitHubRefused
+from bellpull.integrations.github.models import ThreadComment
 from bellpull.integrations.github.targets import Target
-from bellpull.integrations.github.threads import ThreadComment
 
 FIRST_RESPONSE, COMMENT = "github.first_response", "github.comment"
 SIGNING = "bellpull adds a line saying that an agent drafted it and a maintainer approved it."
@@ -31,19 +31,19 @@ class CommentPayload(Arguments):
     body: Text
 
 
-def target_faults(tx: Tx, target: str, seen: ThreadSnapshot) -> list[str]:
+def target_faults(tx: Tx, target: str, snapshot: ThreadSnapshot) -> list[str]:
     """Why this thread is not waiting for a first response."""
-    answered = seen.ours or comments_on_record(tx, target)
+    answered = snapshot.ours or comments_on_record(tx, target)
     faults = [
-        None if seen.thread.open else f"{target} is closed.",
-        f"{target} is locked." if seen.thread.locked else None,
+        None if snapshot.thread.open else f"{target} is closed.",
+        f"{target} is locked." if snapshot.thread.locked else None,
         f"{target} already has a comment from this installation, or one is on its way." if answered else None,
     ]
-    return [fault for fault in faults if fault]
+    return [error for error in faults if error]
 
 
-def lapse_welcomes(tx: Tx, posted: Decision, now: datetime) -> None:
-    """A comment makes first responses stale. One that the owner never saw makes drafts written before it stale too."""
+def lapse_first_responses(tx: Tx, posted: Decision, now: datetime) -> None:
+    """After a post, lapse open first responses on its thread. If it was automatic, lapse open comments too."""
     kinds = (FIRST_RESPONSE, COMMENT) if posted.automatic else (FIRST_RESPONSE,)
     for card in on_target(tx, posted.target, DecisionState.OPEN):
         if card.kind in kinds:
@@ -62,31 +62,33 @@ class FirstResponseAction(GitHubAction):
         self.autonomy = autonomy
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
-        seen = self._look(call, target)
-        if not isinstance(seen, ThreadSnapshot):
-            raise Unavailable(f"{target} cannot be checked: {seen.cause}.", "Nothing was accepted. Try again later.")
-        draft = self._judge(payload["body"], seen.thread.author)
-        final = target_faults(call.tx, target, seen)
+        snapshot = self._fetch_thread(call, target)
+        if not isinstance(snapshot, ThreadSnapshot):
+            raise Unavailable(
+                f"{target} cannot be checked: {snapshot.cause}.", "Nothing was accepted. Try again later."
+            )
+        draft = self._check_draft(payload["body"], snapshot.thread.author)
+        final = target_faults(call.tx, target, snapshot)
         if final or draft.faults:
             hint = "No redraft can pass, so leave this one." if final else "Mend every fault, and call again."
-            raise refuse(*final, *draft.faults, hint=hint)
-        return Assessment({"body": draft.body}, seen.context, draft.remarks, would_pass=not draft.remarks)
+            raise checks_failed(*final, *draft.faults, hint=hint)
+        return Assessment({"body": draft.body}, snapshot.context, draft.remarks, would_pass=not draft.remarks)
 
     def describe(self, decision: Decision) -> Sequence[tuple[str, str | None]]:
         opening = f"Post this first response on `{decision.target}`. {SIGNING}"
-        return [(opening, decision.payload["body"]), *self._below_body(decision)]
+        return [(opening, decision.payload["body"]), *self._card_footer(decision)]
 
-    def objection(self, decision: Decision, seen: ThreadSnapshot) -> str | None:
-        thread, target = seen.thread, Target.parse(decision.target or "")
+    def why_stale(self, decision: Decision, snapshot: ThreadSnapshot) -> str | None:
+        thread, target = snapshot.thread, Target.parse(decision.target or "")
         if not thread.open or thread.locked:
             return "the thread was locked" if thread.open else "the thread was closed"
-        if seen.ours:
+        if snapshot.ours:
             return "the thread already has a comment from this installation"
         newer = (each for each in thread.comments if each.id > decision.context["newest_comment"])
         if any(self._by_maintainer(target, comment) for comment in newer):
             return "a maintainer has replied"
         # What the owner wrote is the owner's to judge. What the agent wrote must still pass.
-        if decision.drafted is None and self._judge(decision.payload["body"], thread.author).faults:
+        if decision.drafted is None and self._check_draft(decision.payload["body"], thread.author).faults:
             return "the draft no longer passes its checks"
         return None
 
@@ -102,10 +104,10 @@ class FirstResponseAction(GitHubAction):
         earlier = [each for each in comments_on_record(tx, decision.target) if each.state is not DecisionState.APPROVED]
         if earlier:
             return ActionStopped(f"{earlier[0].id} was posted there first", stale=True)
-        if decision.automatic and (draft := self._judge(decision.payload["body"], None)).remarks:
+        if decision.automatic and (draft := self._check_draft(decision.payload["body"], None)).remarks:
             why = "one of its links is no longer allowed" if draft.outside_links else "it now needs your approval"
             return ActionStopped(why, stale=True)
         return None
 
-    def settled(self, tx: Tx, decision: Decision, now: datetime) -> None:
-        lapse_welcomes(tx, decision, now)
+    def after_executed(self, tx: Tx, decision: Decision, now: datetime) -> None:
+        lapse_first_responses(tx, decision, now)

@@ -1,4 +1,4 @@
-"""Every check on a draft, in order, and the wording of what they find."""
+"""Runs every check on a draft, in order."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,9 +14,8 @@ from bellpull.integrations.github.drafts import (
     prompt_leaks,
     secrets,
 )
-from bellpull.integrations.github.drafts.faults import DraftFault, word
-from bellpull.integrations.github.drafts.operation_names import named
-from bellpull.integrations.github.drafts.parsing import ParsedDraft, read
+from bellpull.integrations.github.drafts.faults import DraftFault, as_sentences
+from bellpull.integrations.github.drafts.parsing import ParsedDraft, parse_draft
 
 SHORTEST = 80
 LONGEST = 4_000
@@ -25,7 +24,7 @@ FEWEST_LETTERS = 20
 
 @dataclass(frozen=True)
 class DraftResult:
-    """`body` is exactly what would be posted. Any fault refuses it; any remark makes it a card."""
+    """`body` is exactly what would be posted. Any fault refuses the draft; any remark means that it needs approval."""
 
     body: str
     faults: tuple[str, ...]
@@ -35,18 +34,20 @@ class DraftResult:
 
     @property
     def remarks(self) -> list[str]:
-        """Why the owner must see it first."""
+        """Why the owner must approve it first."""
         remarks = ["It links outside the configured repositories and allowed hosts."] if self.outside_links else []
         remarks += ["It names one of bellpull's own tools."] * bool(self.operations)
         return remarks + ["It may hold a password or key."] * self.may_hold_secret
 
 
-def judge(body: str, *, author: str | None, config: GitHubConfig, operations: Collection[str] = ()) -> DraftResult:
+def check_draft(
+    body: str, *, author: str | None, config: GitHubConfig, operations: Collection[str] = ()
+) -> DraftResult:
     """Find every fault of a draft at once. `author` is the one login that it may mention."""
     body = labels.strip_label(body)
     # The other checks read the draft without its secrets, so that they cannot quote a part of one.
     cleaned, leaks = secrets.redact(body, config)
-    draft = read(cleaned, sure_length=LONGEST)
+    draft = parse_draft(cleaned, sure_length=LONGEST)
     _, disguised = secrets.redact(draft.everything, config)
     faults = [
         *_size(body, draft),
@@ -63,7 +64,8 @@ def judge(body: str, *, author: str | None, config: GitHubConfig, operations: Co
         # Markup splits this secret, so any quotation might hold a piece that no pattern knows.
         faults = [DraftFault(fault.sentence) for fault in faults]
         outside = tuple(dict.fromkeys(secrets.redact(link, config)[0] for link in outside))
-    return DraftResult(body, word(faults), outside, named(draft, operations), secrets.may_hold_one(body))
+    named = prompt_leaks.operations_named(draft, operations)
+    return DraftResult(body, as_sentences(faults), outside, named, secrets.may_hold_one(body))
 
 
 def _size(body: str, draft: ParsedDraft) -> list[DraftFault]:
@@ -75,7 +77,7 @@ def _size(body: str, draft: ParsedDraft) -> list[DraftFault]:
         faults.append(DraftFault("The draft has next to no prose; add a sentence outside code, links and quotations."))
     if len(body) > LONGEST:
         faults.append(DraftFault(f"The draft has {len(body):,} characters; shorten it to {LONGEST:,}."))
-    if draft.tangled:
+    if draft.too_complex:
         faults.append(
             DraftFault("The draft's markup is too dense or too deeply nested to check; write it more plainly.")
         )

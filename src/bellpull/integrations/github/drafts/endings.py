@@ -1,4 +1,4 @@
-"""Whether a draft stops where its writer meant it to."""
+"""Finds a draft that was cut off, in a sentence or inside a code fence."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ import unicodedata
 from markdown_it.token import Token
 
 from bellpull.integrations.github.drafts.faults import DraftFault
-from bellpull.integrations.github.drafts.parsing import ADDRESS, CODE, Block, ParsedDraft, fold
+from bellpull.integrations.github.drafts.parsing import ADDRESS, CODE, DraftBlock, ParsedDraft, fold
 
 _STOPS = ".!?。؟।۔։።"
 _DANGLING = re.compile(
@@ -60,7 +60,7 @@ def _is_open(fence: Token) -> bool:
     return after - first < lines + 2
 
 
-def _is_cut(block: Block, above: str) -> bool:
+def _is_cut(block: DraftBlock, above: str) -> bool:
     text = fold(block.text).strip()
     if block.kind in ("code", "cell"):
         return False

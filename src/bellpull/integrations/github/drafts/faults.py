@@ -1,4 +1,4 @@
-"""A fault: found by its phrase, and worded for the agent."""
+"""Finds faults by their phrases, and words them for the agent."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def matches(pattern: re.Pattern[str], text: str, sentence: str) -> list[DraftFau
     return [DraftFault(sentence, found[0]) for found in pattern.finditer(text)]
 
 
-def word(faults: Iterable[DraftFault]) -> tuple[str, ...]:
+def as_sentences(faults: Iterable[DraftFault]) -> tuple[str, ...]:
     """One sentence for each kind of fault, with the places where it occurs."""
     kinds: dict[str, dict[str, None]] = {}
     for sentence, words in faults:

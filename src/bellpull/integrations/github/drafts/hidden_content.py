@@ -1,10 +1,10 @@
-"""Images, and text that a reader of the posted comment would not see."""
+"""Finds images, and text that a reader of the posted comment would not see."""
 
 import re
 import unicodedata
 
 from bellpull.integrations.github.drafts.faults import DraftFault, matches
-from bellpull.integrations.github.drafts.parsing import ParsedDraft, Tag
+from bellpull.integrations.github.drafts.parsing import HtmlTag, ParsedDraft
 
 _IMAGE_TAG = re.compile("img|image|picture|source|svg|video|audio|object|embed|iframe")
 _DRAWN_FENCE = re.compile("mermaid|geojson|topojson|stl", re.I)
@@ -50,7 +50,7 @@ def find(draft: ParsedDraft) -> list[DraftFault]:
     ]
 
 
-def _hides(tag: Tag) -> bool:
+def _hides(tag: HtmlTag) -> bool:
     if tag.name == "details" and "open" not in tag.attributes:
         return True
     return bool(_SHOWN_TAG.fullmatch(tag.name) and tag.attributes.keys() - _PLAIN_ATTRIBUTES)

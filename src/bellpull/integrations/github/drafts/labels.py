@@ -1,4 +1,4 @@
-"""Claims about who checked a reply: stripped where they are a trailing label, refused anywhere else."""
+"""Finds claims that a person checked the reply. A trailing label is stripped; a claim elsewhere is a fault."""
 
 import re
 
@@ -30,7 +30,7 @@ _LABEL_WORDS = re.compile(
 _CREDIT = re.compile(rf"(?:this {_REPLY} was )?(?:drafted|written|generated|posted|reviewed|approved) ")
 _DECORATION = re.compile(r"</?(?:sub|sup|small|em|i|b|strong|p|div|span|br|hr|blockquote)\b[^<>]*>|:\w+:|&\w+;|[*_]")
 _START = re.compile(r"(?:\A|\n|(?<=[.!?)])[ \t]|(?<=[。！？])|(?=<su[bp]>|<small>)| (?=[(\[*_—]))")
-_OPENING = re.compile(r"(?:[\s>*_(\[—–-]|<(?:sub|sup|small|em|i|b|strong|p|div|span|blockquote)\b[^<>]*>)*+")
+_OPENING = re.compile(r"(?>(?:[\s>*_(\[—–-]|<(?:sub|sup|small|em|i|b|strong|p|div|span|blockquote)\b[^<>]*>)*)")
 _RULE = re.compile(r"[ \t>]*(?:[-*_=—][ \t]*){2,}|[ \t>]*|\s*(?:<[bh]r ?/?>\s*)+|> ?\[!\w+\]")
 
 _CLAIM = phrases(

@@ -1,4 +1,4 @@
-"""What drafting leaves behind: template slots, to-do markers, filler and notes to self."""
+"""Finds unfilled template slots, to-do markers, filler and notes to self."""
 
 import re
 

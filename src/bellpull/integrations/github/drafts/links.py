@@ -1,4 +1,4 @@
-"""Which of a draft's links lead out of the configured repositories and the allowed hosts."""
+"""Finds links that lead outside the configured repositories and the allowed hosts."""
 
 import re
 from urllib.parse import unquote
@@ -61,5 +61,5 @@ def _allows(allowed: str, host: str) -> bool:
 
 
 def _shown(place: str) -> str:
-    """Escapes give away a host that only looks familiar."""
+    """Escape non-ASCII characters, to expose a host that only looks like a familiar one."""
     return place[:200].encode("ascii", "backslashreplace").decode()

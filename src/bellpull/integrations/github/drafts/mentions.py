@@ -1,4 +1,4 @@
-"""Whom a draft would notify. GitHub publishes no grammar, so anything doubtful counts."""
+"""Finds @mentions of anyone but the author. GitHub publishes no grammar for them, so anything doubtful counts."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""A draft as GitHub would show it: prose, code, links and what is not shown, each kept apart."""
+"""Parses a draft as GitHub would show it, separating prose, code, links and hidden parts."""
 
 import html
 import re
@@ -23,7 +23,7 @@ _BARE = re.compile(
 )
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)|<[!?][^>]*>?"""
-    r"""|<(?P<closing>/?)(?P<name>[a-z][a-z0-9-]*+)(?P<attributes>(?:"[^"]*"|'[^']*'|[^>])*+)>?""",
+    r"""|<(?P<closing>/?)(?P<name>[a-z][a-z0-9-]*+)(?P<attributes>(?>(?:"[^"]*"|'[^']*'|[^>])*))>?""",
     re.I | re.S,
 )
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
@@ -54,14 +54,14 @@ _PARSER.enable(["table", "strikethrough"])
 
 
 @dataclass(frozen=True)
-class Tag:
+class HtmlTag:
     source: str
     name: str
     attributes: dict[str, str]
 
 
 @dataclass
-class Block:
+class DraftBlock:
     """`kind` is paragraph, heading, item, cell, html or code."""
 
     kind: str
@@ -73,7 +73,7 @@ class Block:
 @dataclass
 class ParsedDraft:
     source: str
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[DraftBlock] = field(default_factory=list)
     # Each stretch of text between two pieces of markup, which is what GitHub searches for mentions.
     runs: list[str] = field(default_factory=list)
     # Text as decoded, with its code and addresses in place.
@@ -82,10 +82,11 @@ class ParsedDraft:
     asides: list[str] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
     images: list[str] = field(default_factory=list)
-    tags: list[Tag] = field(default_factory=list)
+    tags: list[HtmlTag] = field(default_factory=list)
     unshown: list[str] = field(default_factory=list)
     fences: list[Token] = field(default_factory=list)
-    tangled: bool = False
+    too_complex: bool = False
+    # Only the start of the draft was parsed.
     partial: bool = False
 
     @cached_property
@@ -107,23 +108,23 @@ class ParsedDraft:
 
 
 def fold(text: str) -> str:
-    """One spelling for wide letters, curly apostrophes and runs of spaces, so that a pattern needs only one."""
+    """Normalise wide letters, curly apostrophes and runs of spaces, so that a pattern needs only one spelling."""
     text = _VARIANT.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
     text = text.replace("’", "'")
     return re.sub(r" ?\n\s*", "\n", re.sub(r"[^\S\n]+", " ", text))
 
 
-def read(source: str, *, sure_length: int) -> ParsedDraft:
+def parse_draft(source: str, *, sure_length: int) -> ParsedDraft:
     """Parse a draft. Of one long or dense enough to be slow, only the start is read.
 
-    The first `sure_length` characters are always read, or else the draft is marked `tangled`.
+    The first `sure_length` characters are always read, or else the draft is marked `too_complex`.
     """
     draft = ParsedDraft(source)
     text = re.sub(r"\r\n?", "\n", source)
     if len(text) > 2 * sure_length or _dense(text):
         draft.partial = True
-        draft.tangled = _dense(text[:sure_length])
-        text = text[: _MOST_BRACKETS if draft.tangled else sure_length]
+        draft.too_complex = _dense(text[:sure_length])
+        text = text[: _MOST_BRACKETS if draft.too_complex else sure_length]
     # A footnote holds blocks just as a list item does, and the parser knows only the latter.
     text = _FOOTNOTE_START.sub(rf"\1-   {_FOOTNOTE}\2{_FOOTNOTE} ", text)
     _Reader(draft, text).walk()
@@ -156,7 +157,7 @@ class _Reader:
         self.text = text
         self.lines = text.split("\n")
         self.used: set[str] = set()
-        self.footnotes: dict[str, Block] = {}
+        self.footnotes: dict[str, DraftBlock] = {}
         self.in_html_code = False
 
     def walk(self) -> None:
@@ -167,18 +168,18 @@ class _Reader:
             if token.nesting > 0:
                 inside.append(token.tag)
                 # The parser drops whatever lies deeper than its limit.
-                self.draft.tangled |= token.level >= _DEEPEST - 1
+                self.draft.too_complex |= token.level >= _DEEPEST - 1
             elif token.nesting < 0:
                 inside.pop()
             if token.type == "list_item_open":
-                self.draft.blocks.append(Block("item"))
+                self.draft.blocks.append(DraftBlock("item"))
             elif token.type == "tr_open" and token.map:
                 cells = re.split(r"(?<!\\)\|", self.lines[token.map[0]].strip(" \t>").removeprefix("|"))
                 if "thead" in inside:
                     width = len(cells) - (not cells[-1].strip())
                 self.draft.unshown += [cell for cell in cells[width:] if cell.strip()]
             elif token.type in ("fence", "code_block"):
-                self.draft.blocks.append(Block("code", CODE))
+                self.draft.blocks.append(DraftBlock("code", CODE))
                 self.draft.literal += [token.content, "\n"]
                 self.draft.fences += [token] * (token.type == "fence")
             elif token.type in ("inline", "html_block"):
@@ -188,7 +189,7 @@ class _Reader:
     def _block(self, token: Token, inside: list[str]) -> None:
         kinds = {"td": "cell", "th": "cell", "li": "item"} | {f"h{n}": "heading" for n in range(1, 7)}
         kind = next((kinds[tag] for tag in reversed(inside) if tag in kinds), "paragraph")
-        block = Block("html" if token.type == "html_block" else kind, quoted="blockquote" in inside)
+        block = DraftBlock("html" if token.type == "html_block" else kind, quoted="blockquote" in inside)
         # An alert is written as a quotation, but speaks in the draft's own voice.
         alert = token.content.startswith("[!") or any(each.text.startswith("[!") for each in self.draft.blocks[-1:])
         block.quoted &= not alert
@@ -205,7 +206,7 @@ class _Reader:
             label, _, block.text = block.text[1:].partition(_FOOTNOTE)
             self.footnotes[label] = block
 
-    def _inline(self, parent: Token, block: Block) -> None:
+    def _inline(self, parent: Token, block: DraftBlock) -> None:
         start, address = 0, ""
         for token in parent.children or ():
             if token.type == "text":
@@ -231,7 +232,7 @@ class _Reader:
                 if not block.text[start:].strip():
                     self.draft.unshown.append(f"[]({address})")
 
-    def _text(self, text: str, block: Block) -> None:
+    def _text(self, text: str, block: DraftBlock) -> None:
         self.draft.literal.append(text)
         text = _BARE.sub(self._address, text)
         if self.in_html_code:
@@ -247,7 +248,7 @@ class _Reader:
             self.draft.links.append(f"http://{address}" if address[:4].lower() == "www." else address)
         return ADDRESS + found[0][len(address) :]
 
-    def _html(self, source: str, block: Block, context: str) -> None:
+    def _html(self, source: str, block: DraftBlock, context: str) -> None:
         position = 0
         for found in _MARKUP.finditer(source):
             self._text(html.unescape(source[position : found.start()]), block)
@@ -266,7 +267,7 @@ class _Reader:
                     (key.lower(), html.unescape("".join(value)))
                     for key, *value in _ATTRIBUTE.findall(found["attributes"])
                 ]
-                self.draft.tags.append(Tag(found[0], name, dict(pairs)))
+                self.draft.tags.append(HtmlTag(found[0], name, dict(pairs)))
                 self.draft.links += [value for key, value in pairs if key in ("href", "cite")]
                 self.draft.asides += [value for key, value in pairs if value and key not in ("href", "cite", "src")]
         self._text(html.unescape(source[position:]), block)

@@ -1,4 +1,4 @@
-"""Credentials in a draft, known by their shape or because they are this installation's own."""
+"""Finds credentials in a draft, by their shape or because they are this installation's own."""
 
 import re
 
@@ -20,7 +20,7 @@ _ASSIGNED = re.compile(
 )
 _EXAMPLE = re.compile(r"x{6}|\*{3}|0{12}|example|your[_-]|redacted|placeholder|changeme|\.\.\.", re.I)
 _EXAMPLE_PASSWORD = re.compile(r"[$<{\[%].*|(?:my|db)?_?(?:pass(?:word|wd)?|pwd?|secret|token|postgres)|x+", re.I)
-_NAME_IN_CODE = re.compile(r"[A-Za-z_]++(?:\.[A-Za-z_]++)++(?:[\[(]|$)")
+_NAME_IN_CODE = re.compile(r"[A-Za-z_]++(?>(?:\.[A-Za-z_]++)+)(?:[\[(]|$)")
 
 
 def redact(text: str, config: GitHubConfig) -> tuple[str, list[str]]:

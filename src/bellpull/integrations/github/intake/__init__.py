@@ -1,1 +1,1 @@
-"""Intake: finds what outsiders open, wakes a confined worker for each, and reports what got no response."""
+"""Intake: finds threads that outsiders open, wakes a restricted agent for each, and reports those left unanswered."""

@@ -1,4 +1,4 @@
-"""The loop that finds new threads. A step reads one page, and what it finds commits with the position."""
+"""The loop that finds new threads. Each step reads one page, and commits what it finds with its position."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -27,8 +27,8 @@ from bellpull.integrations.github.intake.store import (
     WatchedRepos,
 )
 from bellpull.integrations.github.intake.tables import arrivals
+from bellpull.integrations.github.models import ListedThread, ThreadListing
 from bellpull.integrations.github.targets import Target
-from bellpull.integrations.github.threads import ListedThread, ThreadListing
 from bellpull.notices import ledger
 
 if TYPE_CHECKING:
@@ -70,10 +70,10 @@ class IntakePoller(Loop):
             return None
         with self._database.read() as tx:
             watched = WatchedRepos.load(tx).repos.keys()
-            behind = set(self._repos) - watched if self._started else watched ^ set(self._repos)
-            due = None if behind or not self._repos else self._next(tx, now)[0]
-        if behind:
-            self._enable(now)
+            out_of_date = set(self._repos) - watched if self._started else watched ^ set(self._repos)
+            due = None if out_of_date or not self._repos else self._next(tx, now)[0]
+        if out_of_date:
+            self._update_repos(now)
         self._started = True
         if self._client is None or (due and due > now):
             return due
@@ -85,17 +85,17 @@ class IntakePoller(Loop):
         found: ThreadListing | GitHubError | None = None
         try:
             found = self._client.newest(repo, watch.walk.next_page if watch.walk else None)
-        except GitHubError as fault:
+        except GitHubError as error:
             failures.note("intake")
-            found = fault
+            found = error
         finally:
             self._record(repo, watch, found)
         return now
 
-    def _enable(self, now: datetime) -> None:
+    def _update_repos(self, now: datetime) -> None:
         with self._database.write() as tx:
             watches, fresh = WatchedRepos.load(tx), WatchedRepo(enabled_at=now, tried_at=now, due_at=now)
-            # Only a start forgets, so that servers whose lists differ for a while do not undo each other for ever.
+            # Repositories are dropped only at start, so that servers with different lists do not keep undoing it.
             dropped = set() if self._started else watches.repos.keys() - set(self._repos)
             for repo in dropped:
                 ledger.withdraw(tx, _subject(repo), now)
@@ -103,6 +103,7 @@ class IntakePoller(Loop):
             watches.change(tx, repos=dict.fromkeys(self._repos, fresh) | kept)
 
     def _next(self, tx: Tx, now: datetime) -> tuple[datetime, str, WatchedRepo]:
+        """The repository that is due first, and when."""
         ours = {repo: watch for repo, watch in WatchedRepos.load(tx).repos.items() if repo in self._repos}
         # One that was last tried in the future is due, since the clock has been set back.
         return min((now if each.tried_at > now + SKEW else each.due_at, repo, each) for repo, each in ours.items())
@@ -117,7 +118,7 @@ class IntakePoller(Loop):
             if isinstance(found, ThreadListing):
                 changes = self._read(tx, repo, watch, found, now)
             else:
-                changes = self._fail(tx, repo, watch, found, now)
+                changes = self._failed(tx, repo, watch, found, now)
             after = watch.model_copy(update=changes | {"tried_at": now})
             watches.change(tx, repos=watches.repos | {repo: after})
 
@@ -127,33 +128,35 @@ class IntakePoller(Loop):
         floor = floor.replace(microsecond=0)
         recent = [each for each in page.threads if each.created_at >= floor]
         walk = watch.walk or ListingCursor(began_at=page.read_at)
-        found = walk.found + _take_in(tx, repo, recent, now)
+        found = walk.found + _queue_turns(tx, repo, recent, now)
         if watch.trouble:
             ledger.withdraw(tx, _subject(repo), now)
         changes: dict[str, object] = {"floor": floor, "trouble": None, "walk": None, "due_at": now}
         if page.next_page and len(recent) == len(page.threads):
             return changes | {"walk": ListingCursor(began_at=walk.began_at, next_page=page.next_page, found=found)}
-        # A deletion between two pages hides a thread, so a long walk counts only once it has found nothing new.
+        # A deletion between two pages hides a thread, so a pass of several pages counts only once it has found nothing new.
         if not (watch.walk and found):
             changes["floor"] = max(floor, walk.began_at - OVERLAP)
         return changes | {"polled_at": now, "due_at": now + self._every}
 
-    def _fail(self, tx: Tx, repo: str, watch: WatchedRepo, fault: GitHubError, now: datetime) -> dict[str, object]:
-        cause, before = _GONE if isinstance(fault, TargetGone) else fault.cause, watch.trouble
-        since, count, told = (before.since, before.failures + 1, before.told) if before else (now, 1, False)
-        if not told and count >= TELL_AFTER_FAILURES and now - since >= TELL_AFTER:
-            told, others = True, [each.trouble for each in WatchedRepos.load(tx).repos.values()]
-            if cause == _GONE or not any(each and each.told and each.cause == cause for each in others):
+    def _failed(self, tx: Tx, repo: str, watch: WatchedRepo, error: GitHubError, now: datetime) -> dict[str, object]:
+        gone, before = isinstance(error, TargetGone), watch.trouble
+        cause = _GONE if gone else error.cause
+        wait = max(self._every, back_off(self._every, before.failures if before else 0, SLOWEST))
+        wait = max(wait, error.wait) if isinstance(error, GitHubUnavailable) else wait
+        failure = IntakeFailure.after_failure(before, cause, now, at_least=wait)
+        if not failure.told and failure.failures >= TELL_AFTER_FAILURES and now - failure.since >= TELL_AFTER:
+            failure = failure.model_copy(update={"told": True})
+            # One alarm covers every repository that fails for the same cause.
+            others = [each.trouble for each in WatchedRepos.load(tx).repos.values()]
+            if gone or not any(each and each.told and each.cause == cause for each in others):
                 _raise_alarm(tx, repo, cause, now)
-        wait = max(self._every, back_off(self._every, count - 1, SLOWEST))
-        trouble = IntakeFailure(since=since, failures=count, cause=cause, told=told)
-        if isinstance(fault, GitHubUnavailable):
-            return {"trouble": trouble, "due_at": now + max(wait, fault.wait)}
-        return {"trouble": trouble, "due_at": now + wait, "walk": None}
+        walk = watch.walk if isinstance(error, GitHubUnavailable) else None
+        return {"trouble": failure, "due_at": failure.retry_at, "walk": walk}
 
 
-def _take_in(tx: Tx, repo: str, listed: Sequence[ListedThread], now: datetime) -> int:
-    """Queue a turn for each that is new, oldest first, and count them."""
+def _queue_turns(tx: Tx, repo: str, listed: Sequence[ListedThread], now: datetime) -> int:
+    """Queue a turn for each new thread by an outsider, oldest first. Returns how many there were."""
     wanted = {str(Target(repo, each.number)): each for each in reversed(listed) if each.open and each.by_outsider}
     known = set(tx.execute(select(arrivals.c.target).where(arrivals.c.target.in_(wanted))).scalars())
     for target, each in wanted.items():

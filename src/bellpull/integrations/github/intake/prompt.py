@@ -1,4 +1,4 @@
-"""Whether a thread still wants the agent, and what the agent is given: that thread and nothing of the owner's."""
+"""Decides whether a thread still needs a response, and builds the prompt, which holds nothing of the owner's."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from bellpull.agent.turns.kinds import Prompt, as_data
 from bellpull.core.text.display import cut
 from bellpull.integrations.github.errors import GitHubRefused
+from bellpull.integrations.github.models import Thread
 from bellpull.integrations.github.targets import Target
-from bellpull.integrations.github.threads import Thread
 
 if TYPE_CHECKING:
     from bellpull.integrations.github.client import GitHubClient
@@ -30,7 +30,10 @@ notify_user or ask_user only for what they must know beyond that, and name the t
 
 
 def why_unneeded(client: "GitHubClient", target: Target, thread: Thread, *, first: bool) -> str | None:
-    """After the `first` turn the owner has had a say, so only the thread's end counts. Raises the client's faults."""
+    """Why no response is needed, or None.
+
+    After the `first` turn only closing or locking counts, since the owner has answered. It may raise a `GitHubError`.
+    """
     if not thread.open or thread.locked:
         return "it is locked" if thread.open else "it is closed"
     if not first:
@@ -49,10 +52,10 @@ def why_unneeded(client: "GitHubClient", target: Target, thread: Thread, *, firs
     return None
 
 
-def ask_about(target: Target, thread: Thread, task: str, faults: str | None) -> Prompt:
+def build_prompt(target: Target, thread: Thread, task: str, faults: str | None) -> Prompt:
     shown = thread.comments[-COMMENTS:]
     content = {
-        "type": "pull request" if thread.is_pull_request else "issue",
+        "type": "issue" if thread.pull_request is None else "pull request",
         "author": thread.author,
         "title": cut(thread.title, TITLE_CHARACTERS),
         "body": cut(thread.body, BODY_CHARACTERS),

@@ -1,4 +1,4 @@
-"""The loop that closes each thread's record once nothing is under way for it, and reports one with no response."""
+"""The loop that closes a thread's record once no turn or decision is open for it, and reports a missing response."""
 
 from datetime import datetime
 
@@ -24,7 +24,7 @@ BATCH = 50
 TITLE_CHARACTERS = 70
 
 _OURS = decisions.c.source == SOURCE
-_AT_REST = (
+_FINISHED = (
     select(arrivals)
     .where(
         arrivals.c.ended_at.is_(None),
@@ -53,19 +53,19 @@ class IntakeReporter(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            if tx.execute(_AT_REST).first() is None:
+            if tx.execute(_FINISHED).first() is None:
                 return None
         with self._database.write() as tx:
-            for row in tx.execute(_AT_REST).all():
-                lack = _lack(tx, row.target, row.lack)
+            for row in tx.execute(_FINISHED).all():
+                lack = _why_no_response(tx, row.target, row.lack)
                 tx.execute(update(arrivals).where(arrivals.c.target == row.target), {"lack": lack, "ended_at": now})
                 if lack:
                     _report(tx, row.target, row.title, f"{lack}. {row.url}", now)
         return now
 
 
-def _lack(tx: Tx, target: str, of_turns: str | None) -> str | None:
-    """Why the thread has no response, unless it has one or the owner knows."""
+def _why_no_response(tx: Tx, target: str, of_turns: str | None) -> str | None:
+    """Why the thread has no response. None if it has one, or if the owner already knows."""
     made = decisions_on(tx, target)
     if any(each.state is DecisionState.EXECUTED or "url" in each.progress for each in made):
         return None

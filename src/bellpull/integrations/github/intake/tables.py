@@ -9,7 +9,7 @@ arrivals = Table(
     metadata,
     Column("target", Text, primary_key=True),
     *(Column(name, Text, nullable=False) for name in ("title", "url")),
-    # Why it has no response, as a clause for the owner. Null if it needs none, or a decision is seeing to that.
+    # Why it has no response, as a clause for the owner. Null if it needs none, or a decision is handling it.
     Column("lack", Text),
     Column("found_at", Instant, nullable=False),
     Column("ended_at", Instant),

@@ -17,7 +17,7 @@ from bellpull.core.text.display import cut
 from bellpull.decisions import store
 from bellpull.decisions.models import DECISIONS, QUESTION, Decision, DecisionState
 from bellpull.integrations.github.errors import GitHubError, GitHubUnavailable, TargetGone
-from bellpull.integrations.github.intake.prompt import ask_about, why_unneeded
+from bellpull.integrations.github.intake.prompt import build_prompt, why_unneeded
 from bellpull.integrations.github.intake.reporter import decisions_on
 from bellpull.integrations.github.intake.store import INTAKE
 from bellpull.integrations.github.intake.tables import arrivals
@@ -34,7 +34,7 @@ FAULT_CHARACTERS = 4_000
 
 _PROPOSE = "request_action"
 # How often one turn may do each thing that reaches the owner.
-_MOST = {_PROPOSE: 2, "ask_user": 1, "notify_user": 1}
+_CALL_LIMITS = {_PROPOSE: 2, "ask_user": 1, "notify_user": 1}
 
 
 class DraftAttempts(BaseModel):
@@ -52,17 +52,17 @@ class IntakeTurn(TurnKind):
     name = lane = INTAKE
     audience = Audience.STRANGERS
     patient = True
-    tools = frozenset({*_MOST, "get_decisions", "withdraw_decision"})
+    tools = frozenset({*_CALL_LIMITS, "get_decisions", "withdraw_decision"})
 
     def __init__(self, client: "GitHubClient | None" = None, repos: tuple[str, ...] = ()) -> None:
         """With intake off there is no client, and turns that were left waiting are only reported."""
         self._client = client
         self._repos = repos
-        # The turn that last began a proposal. One that GitHub's being down turns away leaves no other trace.
+        # The turn that last began a proposal. A proposal that fails because GitHub is down leaves no other trace.
         self._proposing = 0
 
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
-        """It finds why no response is needed, or the fault that kept the thread from being read, or nothing."""
+        """The plan has a prompt, or else `found` says why no response is needed or holds the `GitHubError`."""
         target = Target.parse(turn.target or "")
         if not self._watches(turn) or self._client is None:
             return TurnPlan()
@@ -71,20 +71,18 @@ class IntakeTurn(TurnKind):
             unneeded = why_unneeded(self._client, target, thread, first="follow_up" not in turn.details)
         except TargetGone as gone:
             return TurnPlan(found=gone.cause)
-        except GitHubError as fault:
+        except GitHubError as error:
             failures.note("intake")
-            return TurnPlan(found=fault)
-        return (
-            TurnPlan(found=unneeded)
-            if unneeded
-            else TurnPlan(ask_about(target, thread, turn.text, _tally(turn).faults))
-        )
+            return TurnPlan(found=error)
+        if unneeded:
+            return TurnPlan(found=unneeded)
+        return TurnPlan(build_prompt(target, thread, turn.text, _attempts(turn).faults))
 
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:
-        if operation not in _MOST:
+        if operation not in _CALL_LIMITS:
             return
         done = sum(each.applied and each.operation == operation for each in queue.effects_of(tx, turn))
-        if done >= _MOST[operation]:
+        if done >= _CALL_LIMITS[operation]:
             raise Forbidden(f"This turn has used {operation} as often as it may.", "Stop.")
         if operation == "notify_user" and args.topic:
             raise Forbidden("This turn may not replace other notices.", "Leave out `topic`.")
@@ -92,7 +90,7 @@ class IntakeTurn(TurnKind):
             return
         if not args.kind.lower().startswith("github."):
             raise Forbidden("This turn may propose only GitHub actions.", "Use the kind `github.first_response`.")
-        if _tally(turn).refused > REDRAFTS:
+        if _attempts(turn).refused > REDRAFTS:
             raise Forbidden(f"The draft and its {REDRAFTS} redrafts were all refused.", "Stop; the owner is told.")
         if (rejected := _rejected(tx, turn)) and not rejected.note:
             raise Forbidden(f"The owner rejected {rejected.id} and asked for no other.", "Stop.")
@@ -101,32 +99,32 @@ class IntakeTurn(TurnKind):
     def refused(self, tx: Tx, turn: Turn, operation: str, refusal: BellpullError) -> None:
         if isinstance(refusal, ChecksFailed):
             faults = {"faults": cut(refusal.message, FAULT_CHARACTERS), "faults_of": turn.attempt}
-            queue.change(tx, turn, details=turn.details | faults | {"refused": _tally(turn).refused + 1})
+            queue.change(tx, turn, details=turn.details | faults | {"refused": _attempts(turn).refused + 1})
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        tally, lack, found = _tally(turn), None, ending.found
+        attempts, lack, found = _attempts(turn), None, ending.found
         cause = ending.cause
         if self._proposing == turn.seq and not any(each.operation == _PROPOSE for each in ending.effects):
             cause = cause or "the draft could not be checked against GitHub"
-        if isinstance(found, str) or _is_seen_to(tx, turn):
+        if isinstance(found, str) or _is_handled(tx, turn):
             pass
         elif not self._watches(turn):
             lack = "intake was switched off there before its turn came"
         elif isinstance(found, GitHubError):
             lack = f"it could not be read, since {found.cause}"
-            if tally.unread + 1 < READS:
-                wait = back_off(FIRST_WAIT, tally.unread, LONGEST_WAIT)
+            if attempts.unread + 1 < READS:
+                wait = back_off(FIRST_WAIT, attempts.unread, LONGEST_WAIT)
                 wait = max(wait, found.wait) if isinstance(found, GitHubUnavailable) else wait
-                return _again(tx, turn, now, wait, f"The thread could not be read: {found.cause}.", "unread")
-        elif tally.refused > REDRAFTS:
-            lack = f"all {tally.refused} drafts failed their checks"
+                return _wake_again(tx, turn, now, wait, f"The thread could not be read: {found.cause}.", "unread")
+        elif attempts.refused > REDRAFTS:
+            lack = f"all {attempts.refused} drafts failed their checks"
         elif cause:
             lack = f"the agent was tried {TRIES} times, and {cause}"
-            if tally.failed + 1 < TRIES:
-                return _again(tx, turn, now, RETRY * (tally.failed + 1), "It will be tried again.", "failed")
-        elif tally.faults_of == turn.attempt:
-            return _again(tx, turn, now, timedelta(), "Its draft was refused, so it is woken to redraft.")
-        elif tally.refused:
+            if attempts.failed + 1 < TRIES:
+                return _wake_again(tx, turn, now, RETRY * (attempts.failed + 1), "It will be tried again.", "failed")
+        elif attempts.faults_of == turn.attempt:
+            return _wake_again(tx, turn, now, timedelta(), "Its draft was refused, so it is woken to redraft.")
+        elif attempts.refused:
             lack = "the agent gave up after a draft failed its checks"
         elif not _rejected(tx, turn):
             lack = "the agent proposed none"
@@ -138,11 +136,11 @@ class IntakeTurn(TurnKind):
         return Target.parse(turn.target or "").repo in self._repos
 
 
-def _tally(turn: Turn) -> DraftAttempts:
+def _attempts(turn: Turn) -> DraftAttempts:
     return DraftAttempts.model_validate(turn.details)
 
 
-def _again(tx: Tx, turn: Turn, now: datetime, wait: timedelta, account: str, counting: str | None = None) -> str:
+def _wake_again(tx: Tx, turn: Turn, now: datetime, wait: timedelta, account: str, counting: str | None = None) -> str:
     counted = {counting: turn.details.get(counting, 0) + 1} if counting else {}
     queue.again(tx, turn, now, now + wait, details=turn.details | counted)
     return account
@@ -154,8 +152,8 @@ def _rejected(tx: Tx, turn: Turn) -> Decision | None:
     return decision if decision and decision.state is DecisionState.REJECTED and decision.kind != QUESTION else None
 
 
-def _is_seen_to(tx: Tx, turn: Turn) -> bool:
-    """Something waits or has been tried there, or the owner has already rejected what this turn put to them."""
+def _is_handled(tx: Tx, turn: Turn) -> bool:
+    """Whether a decision is open or was tried on the thread, or the owner rejected this turn's proposal."""
     made = {effect.created_id for effect in queue.effects_of(tx, turn)}
     tried = (*store.UNDER_WAY, DecisionState.EXECUTED, DecisionState.FAILED, DecisionState.UNKNOWN)
     return any(

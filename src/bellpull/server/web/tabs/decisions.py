@@ -10,9 +10,9 @@ from typing import Any
 
 from bellpull.core.errors import Conflict, NotFound
 from bellpull.core.json_input import read_object
+from bellpull.decisions.cards import spelled_out
 from bellpull.decisions.models import as_text
 from bellpull.decisions.operations.deciding import ConfirmationNeeded
-from bellpull.decisions.operations.review import spelled_out
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, Tab
 

@@ -63,7 +63,7 @@ def labelled(labels: Mapping[str, str]) -> Iterator[None]:
         yield
     except BellpullError as error:
         hint = "" if re.match(r"[a-z_]+ takes ", error.hint) else reword(error.hint)
-        raise type(error)(reword(error.message), hint) from None
+        raise type(error)(reword(error.message), hint, reason=error.reason) from None
 
 
 def or_off(text: str) -> str | None:
