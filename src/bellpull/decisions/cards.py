@@ -67,7 +67,7 @@ def _action(decision: Decision, kind: ActionKind) -> str:
 
 
 def _origin(decision: Decision) -> str:
-    """Says nothing for the owner's own credential, since the source, such as "command line", already tells."""
+    """Who prompted the request. The owner is not told that about their own."""
     return "" if decision.role is Role.OWNER else f", from {PROMPTED_BY[decision.role]}"
 
 

@@ -90,7 +90,7 @@ class ActionKind(ABC):
         try:
             return self.payload.model_validate(raw).model_dump(exclude_none=True)
         except ValidationError as error:
-            raise refusal_of(error, self.payload, f"The payload of {self.name}", prefix="payload.") from None
+            raise refusal_of(error, self.payload, prefix="payload.") from None
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
         """Check a new proposal, and raise `ChecksFailed` with every fault. It may use `call.fetch`."""

@@ -11,6 +11,7 @@ from bellpull.core.operations import Call
 from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result, Text
 from bellpull.decisions import store
 from bellpull.decisions.models import Decision, DecisionState, Risk
+from bellpull.decisions.wording import for_owner
 
 
 class DecisionView(Result):
@@ -45,8 +46,13 @@ class DecisionView(Result):
 def view(call: Call, decision: Decision) -> DecisionView:
     shared = {name: value for name, value in decision._asdict().items() if name in DecisionView.model_fields}
     shared["expires_at"] = decision.expires_at.astimezone(call.zone)
-    sentence = store.last_word(call.tx, decision)
+    sentence = latest_sentence(call, decision)
     return DecisionView(id=decision.id, final=decision.ended_at is not None, sentence=sentence, **shared)
+
+
+def latest_sentence(call: Call, decision: Decision) -> str:
+    sentence = store.latest_sentence(call.tx, decision)
+    return for_owner(sentence) if call.caller.is_owner else sentence
 
 
 def bound_to(call: Call) -> str | None:

@@ -12,6 +12,7 @@ from bellpull.core.ids import number_of
 from bellpull.decisions import follow_ups
 from bellpull.decisions.models import DECISIONS, TRANSITIONS, Decision, DecisionState
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
+from bellpull.decisions.wording import for_owner
 from bellpull.notices import deliveries, ledger
 from bellpull.notices.cards import close_card
 
@@ -74,7 +75,7 @@ def move(tx: Tx, decision: Decision, state: DecisionState, now: datetime, senten
     else:
         ledger.withdraw(tx, moved.id, now, sentence)
     if moved.carded and state not in (DecisionState.OPEN, DecisionState.EXECUTING):
-        deliveries.amend(tx, moved.id, sentence, now)
+        deliveries.amend(tx, moved.id, for_owner(sentence), now)
     if moved.ended_at:
         follow_ups.start(tx, moved, now)
     return moved
@@ -95,7 +96,7 @@ def add_history(tx: Tx, decision: Decision, now: datetime, sentence: str) -> Non
     tx.hint(DECISIONS)
 
 
-def last_word(tx: Tx, decision: Decision) -> str:
+def latest_sentence(tx: Tx, decision: Decision) -> str:
     """The latest sentence of its history."""
     lines = select(transitions.c.sentence).where(transitions.c.decision_seq == decision.seq)
     return str(tx.execute(lines.order_by(transitions.c.seq.desc()).limit(1)).scalar_one())

@@ -32,7 +32,7 @@ def test_a_draft_is_rejected_redrafted_replaced_while_being_edited_and_posted_as
     page.locator("#d1").get_by_text("Reject…").click()
     page.locator("#d1").get_by_label("A note").fill("Keep it open")
     page.locator("#d1").get_by_role("button", name="Reject").click()
-    expect(page.locator("#d1 .outcome")).to_contain_text("Rejected by the owner. Your note: Keep it open")
+    expect(page.locator("#d1 .outcome")).to_contain_text("Rejected by you. Your note: Keep it open")
     expect(page.locator("#d1 textarea")).to_have_count(0)
     assert world.decision(first)["note"] == "Keep it open"
 
@@ -85,7 +85,7 @@ def test_questions_and_high_risk_on_a_phone_where_an_agents_text_stays_text(worl
     page.get_by_role("button", name="Yes, go ahead").click()
     expect(page.locator("#d3 .outcome")).to_contain_text("Approved")
     page.locator("#past-d3 summary").click()
-    expect(page.locator("#past-d3 .story")).to_contain_text("Waiting for the owner")
+    expect(page.locator("#past-d3 .story")).to_contain_text("Waiting for you")
     assert fits(page)
 
 

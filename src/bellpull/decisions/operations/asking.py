@@ -17,6 +17,7 @@ from bellpull.decisions.loops.executor import STALE_CHECK_EVERY
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
 from bellpull.decisions.schemas import AskArguments, CardArguments, NewDecision, RequestArguments, bound_to, own, view
 from bellpull.decisions.tables import decisions
+from bellpull.decisions.wording import HistoryText
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.wording import sentence
@@ -37,7 +38,7 @@ class AskingOperations:
         """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
         asked = _new_decision(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
         _require_under_limit(call)
-        decision = store.create(call.tx, asked, "Waiting for the owner's answer.")
+        decision = store.create(call.tx, asked, HistoryText.QUESTION_WAITING)
         cards.send_card(call.tx, decision, None, call.now)
         return self._receipt(call, decision)
 
@@ -75,7 +76,7 @@ class AskingOperations:
         earlier = self._drafts(call, kind, target, DecisionState.OPEN)
         if not (automatic or earlier):
             _require_under_limit(call)
-        opening = "It passed its checks, and will be done automatically." if automatic else "Waiting for the owner."
+        opening = "It passed its checks, and will be done automatically." if automatic else HistoryText.ACTION_WAITING
         decision = store.create(tx, proposed, " ".join([opening, *remarks]))
         for draft in earlier:
             store.lapse(tx, draft, now, f"{decision.id} replaced it", replaced_by=decision.id)

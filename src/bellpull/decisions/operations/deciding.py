@@ -14,8 +14,17 @@ from bellpull.decisions import store
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
 from bellpull.decisions.loops.expiry import is_overdue
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
-from bellpull.decisions.schemas import DecideArguments, DecisionView, DismissArguments, Dismissed, own, view
+from bellpull.decisions.schemas import (
+    DecideArguments,
+    DecisionView,
+    DismissArguments,
+    Dismissed,
+    latest_sentence,
+    own,
+    view,
+)
 from bellpull.decisions.tables import decisions
+from bellpull.decisions.wording import HistoryText
 
 APPROVE, REJECT, RETRY = "approve", "reject", "retry"
 
@@ -33,45 +42,37 @@ class DecidingOperations:
         """Answer a question, or approve or reject an action. One that is no longer open is a `conflict`."""
         decision, word = own(call, args.id), args.choice.strip().lower()
         if args.payload is not None and (word != APPROVE or decision.kind == QUESTION):
-            raise Invalid("`payload` goes only with approving an action.", "Leave it out.")
+            raise Invalid("An edit goes only with approving an action.", "Leave it out.")
         if word == RETRY and decision.may_be_retried:
-            return view(call, self._approve(call, decision, args, "The owner asked for another try."))
+            return view(call, self._approve(call, decision, args, HistoryText.RETRIED))
         if word == REJECT and decision.may_be_given_up:
             result = decision.progress | {"reason": "the owner gave it up"}
-            return view(
-                call,
-                store.move(call.tx, decision, DecisionState.FAILED, call.now, "Given up by the owner.", result=result),
-            )
+            failed = store.move(call.tx, decision, DecisionState.FAILED, call.now, HistoryText.GIVEN_UP, result=result)
+            return view(call, failed)
         _require_open(call, decision)
-        answer = {"choice": word, "note": args.note, "decided_at": call.now}
         option = next((each for each in decision.options if each.casefold() == args.choice.strip().casefold()), None)
         if word == REJECT and option is None:
-            decision = store.move(
-                call.tx, decision, DecisionState.REJECTED, call.now, "Rejected by the owner.", **answer
-            )
+            decision = _reject(call, decision, args.note)
         elif decision.kind == QUESTION:
-            answer["choice"] = choice = option or args.choice.strip()
+            choice = option or args.choice.strip()
+            answer = {"choice": choice, "note": args.note, "decided_at": call.now}
             sentence = f"Answered: {cut_safely(' '.join(choice.split()), 200)}"
             decision = store.move(call.tx, decision, DecisionState.ANSWERED, call.now, sentence, **answer)
         elif word == APPROVE:
-            decision = self._approve(call, decision, args, "Approved by the owner.")
+            decision = self._approve(call, decision, args, HistoryText.APPROVED)
         else:
-            raise Invalid(
-                f"{decision.id} is an action, so `choice` is `approve` or `reject`.", "Put other words in `note`."
-            )
+            raise Invalid(f"{decision.id} is an action, so approve or reject it.", "Put any other words in a note.")
         return view(call, decision)
 
     @operation(Role.OWNER)
     def dismiss_decisions(self, call: Call, args: DismissArguments) -> Dismissed:
         """Reject every open question and request of one source."""
-        known = call.tx.execute(select(decisions.c.source).distinct()).scalars()
-        if not (names := [name for name in known if name.lower() == args.source.lower()]):
-            raise NotFound(f"No card has come from {args.source!r}.", "`bellpull pending` shows each card's source.")
-        cards = store.where(call.tx, decisions.c.source.in_(names), decisions.c.state == DecisionState.OPEN)
-        answer = {"choice": REJECT, "note": args.note, "decided_at": call.now}
+        open_cards = store.where(call.tx, decisions.c.state == DecisionState.OPEN)
+        cards = [card for card in open_cards if card.source.lower() == args.source.lower()]
+        source = cards[0].source if cards else _earlier_source(call, args.source)
         for card in cards:
-            store.move(call.tx, card, DecisionState.REJECTED, call.now, "Rejected by the owner.", **answer)
-        sentence = f"Rejected {counted(len(cards), 'card')} from {names[0]}."
+            _reject(call, card, args.note)
+        sentence = f"Rejected {counted(len(cards), 'card')} from {source}."
         return Dismissed(ids=[card.id for card in cards], sentence=sentence)
 
     def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
@@ -87,16 +88,27 @@ class DecidingOperations:
         if edited:
             fields |= {"payload": payload, "drafted": decision.payload}
         if isinstance(kind, ExecutedKind):
-            sentence = "Edited and approved by the owner." if edited else sentence
+            sentence = HistoryText.EDITED if edited else sentence
             fields |= {"due_at": call.now, "failures": 0, "result": decision.progress or None}
         elif edited:
-            sentence = "Edited and approved by the owner. Only their version may be done."
-            return store.move(
-                call.tx, decision, DecisionState.EDITED, call.now, sentence, result={"payload": payload}, **fields
-            )
+            fields["result"] = {"payload": payload}
+            return store.move(call.tx, decision, DecisionState.EDITED, call.now, HistoryText.REPLACED, **fields)
         else:
             fields["ended_at"] = call.now
         return store.move(call.tx, decision, DecisionState.APPROVED, call.now, sentence, **fields)
+
+
+def _reject(call: Call, decision: Decision, note: str | None) -> Decision:
+    answer = {"choice": REJECT, "note": note, "decided_at": call.now}
+    return store.move(call.tx, decision, DecisionState.REJECTED, call.now, HistoryText.REJECTED, **answer)
+
+
+def _earlier_source(call: Call, typed: str) -> str:
+    """The stored spelling of a source that has no open card. This reads the whole history."""
+    for name in call.tx.execute(select(decisions.c.source).distinct()).scalars().all():
+        if name.lower() == typed.lower():
+            return str(name)
+    raise NotFound(f"No card has come from {typed!r}.", "`bellpull pending` shows each card's source.")
 
 
 def _require_open(call: Call, decision: Decision) -> None:
@@ -108,4 +120,4 @@ def _require_open(call: Call, decision: Decision) -> None:
             hint = f"Look at {decision.replaced_by} instead."
         elif decision.state in (DecisionState.UNKNOWN, DecisionState.FAILED):
             hint = f"To try again, choose `{RETRY}`."
-        raise Conflict(f"{decision.id} is {decision.state}. {store.last_word(call.tx, decision)}", hint)
+        raise Conflict(f"{decision.id} is {decision.state}. {latest_sentence(call, decision)}", hint)

@@ -21,6 +21,7 @@ from bellpull.decisions.schemas import (
     view,
 )
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
+from bellpull.decisions.wording import for_owner
 from bellpull.notices.tables import notices
 
 
@@ -57,7 +58,7 @@ class FollowingOperations:
         if decision.state is DecisionState.OPEN:
             decision = store.lapse(call.tx, decision, call.now, f"{call.caller.source} withdrew it")
         elif decision.state is not DecisionState.LAPSED:
-            raise Conflict(f"{decision.id} is {decision.state}, so it is too late.", store.last_word(call.tx, decision))
+            raise Conflict(f"{decision.id} is {decision.state}, so it is too late.", view(call, decision).sentence)
         return view(call, decision)
 
 
@@ -87,8 +88,10 @@ def decision_story(call: Call, public_id: str) -> Story | None:
     rows = call.tx.execute(
         select(transitions).where(transitions.c.decision_seq == decision.seq).order_by(transitions.c.seq)
     )
+    worded = for_owner if call.caller.is_owner else str
     story = [
-        StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence) for row in rows
+        StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=worded(row.sentence))
+        for row in rows
     ]
     cards = select(notices.c.text).where(notices.c.subject == decision.id, notices.c.kind == "decision")
     cards = cards.order_by(notices.c.seq).limit(1)

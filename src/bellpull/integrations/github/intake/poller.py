@@ -134,7 +134,7 @@ class IntakePoller(Loop):
         changes: dict[str, object] = {"floor": floor, "trouble": None, "walk": None, "due_at": now}
         if page.next_page and len(recent) == len(page.threads):
             return changes | {"walk": ListingCursor(began_at=walk.began_at, next_page=page.next_page, found=found)}
-        # A deletion between two pages hides a thread, so a pass of several pages counts only once it has found nothing new.
+        # A deletion between two pages hides a thread, so a long pass counts only once it has found nothing new.
         if not (watch.walk and found):
             changes["floor"] = max(floor, walk.began_at - OVERLAP)
         return changes | {"polled_at": now, "due_at": now + self._every}

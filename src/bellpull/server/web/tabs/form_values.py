@@ -62,7 +62,7 @@ def labelled(labels: Mapping[str, str]) -> Iterator[None]:
     try:
         yield
     except BellpullError as error:
-        hint = "" if re.match(r"[a-z_]+ takes ", error.hint) else reword(error.hint)
+        hint = "" if error.reason == "arguments" else reword(error.hint)
         raise type(error)(reword(error.message), hint, reason=error.reason) from None
 
 
