@@ -27,22 +27,28 @@ def test_a_question_is_answered_by_an_option_in_any_case_or_in_free_words(world)
 
 
 def test_reject_dismisses_a_question_unless_it_is_one_of_the_options(world):
-    assert world.decide(ask(world), "Reject")["state"] == "rejected"
-    assert world.decide(ask(world, options=["Accept", "Reject"]), "reject")["state"] == "answered"
+    decided = world.decide(ask(world), "Reject")
+    assert decided["state"] == "rejected"
+    decided = world.decide(ask(world, options=["Accept", "Reject"]), "reject")
+    assert decided["state"] == "answered"
 
 
 def test_a_confirm_is_final_once_approved_and_may_be_edited(world):
     asked = confirm(world)
-    assert world.refused("owner", "decide", id=asked["id"], choice="maybe").code == "invalid"
-    assert world.refused("owner", "decide", id=asked["id"], choice="approve", payload={"text": "x"}).code == "invalid"
-    assert world.refused("owner", "decide", id=asked["id"], choice="reject", payload={}).code == "invalid"
+    error = world.refused("owner", "decide", id=asked["id"], choice="maybe")
+    assert error.code == "invalid"
+    error = world.refused("owner", "decide", id=asked["id"], choice="approve", payload={"text": "x"})
+    assert error.code == "invalid"
+    error = world.refused("owner", "decide", id=asked["id"], choice="reject", payload={})
+    assert error.code == "invalid"
     world.decide(asked, "approve", payload={"description": "Drop only the logs"})
     world.wait(days=8)
     seen = world.decision(asked, actor="worker")
     assert seen["state"] == "edited"
     assert seen["final"] is True
     assert seen["payload"] == {"description": "Drop only the logs"}
-    assert "Edited and approved" in world.refused("owner", "decide", id=asked["id"], choice="reject").message
+    error = world.refused("owner", "decide", id=asked["id"], choice="reject")
+    assert "Edited and approved" in error.message
 
 
 def test_bad_requests_are_refused_on_record_and_make_no_card(world):
@@ -58,7 +64,8 @@ def test_bad_requests_are_refused_on_record_and_make_no_card(world):
         error = world.refused("worker", "request_action", **good | change)
         assert error.code == "invalid", error
         assert cause in str(error), error
-    assert world.refused("worker", "ask_user", question="Which?", options=["a", "A"]).code == "invalid"
+    refused = world.refused("worker", "ask_user", question="Which?", options=["a", "A"])
+    assert refused.code == "invalid"
     assert [entry["outcome"] for entry in world.call("owner", "audit", source="worker")["entries"]] == ["invalid"] * 7
     assert world.phone.texts == []
 
@@ -76,14 +83,19 @@ def test_an_agents_text_cannot_imitate_the_cards_frame(world):
 def test_an_agent_reads_and_withdraws_only_its_own(world):
     mine, theirs = ask(world, actor="member:me"), ask(world, actor="worker:other")
     assert [each["id"] for each in world.call("member:me", "get_decisions")["decisions"]] == [mine["id"]]
-    assert world.refused("assistant:me", "get_decisions", ids=[theirs["id"]]).code == "not_found"
-    assert world.refused("member:me", "withdraw_decision", id=theirs["id"]).code == "not_found"
+    error = world.refused("assistant:me", "get_decisions", ids=[theirs["id"]])
+    assert error.code == "not_found"
+    error = world.refused("member:me", "withdraw_decision", id=theirs["id"])
+    assert error.code == "not_found"
     for _ in range(2):
-        assert world.call("member:me", "withdraw_decision", id=mine["id"])["state"] == "lapsed"
-    assert world.refused("owner", "decide", id=mine["id"], choice="Oslo").code == "conflict"
+        result = world.call("member:me", "withdraw_decision", id=mine["id"])
+        assert result["state"] == "lapsed"
+    error = world.refused("owner", "decide", id=mine["id"], choice="Oslo")
+    assert error.code == "conflict"
     assert [each["id"] for each in world.call("owner", "get_decisions", state="open")["decisions"]] == [theirs["id"]]
     world.decide(theirs, "Oslo")
-    assert world.refused("worker:other", "withdraw_decision", id=theirs["id"]).code == "conflict"
+    error = world.refused("worker:other", "withdraw_decision", id=theirs["id"])
+    assert error.code == "conflict"
 
 
 def test_settling_withdraws_a_card_that_has_not_left(world):
@@ -112,7 +124,8 @@ def test_a_decision_expires_after_seven_days_or_when_it_said(world):
     world.stage.stop()
     world.wait(days=7)
     world.stage.start()
-    assert world.refused("owner", "decide", id=usual["id"], choice="Oslo").code == "conflict"
+    error = world.refused("owner", "decide", id=usual["id"], choice="Oslo")
+    assert error.code == "conflict"
 
 
 def test_open_decisions_do_not_age_in_a_season_but_a_stated_deadline_holds(world):
@@ -137,9 +150,11 @@ def test_open_decisions_do_not_age_in_a_season_but_a_stated_deadline_holds(world
 def test_a_token_may_have_a_hundred_open_decisions(world):
     for number in range(100):
         last = world.call("worker", "ask_user", question=f"Question {number}", rest=False)
-    assert world.refused("worker", "ask_user", question="One more").code == "rate_limited"
+    error = world.refused("worker", "ask_user", question="One more")
+    assert error.code == "rate_limited"
     world.decide(last, "Fine")
-    assert ask(world, "One more")["state"] == "open"
+    asked = ask(world, "One more")
+    assert asked["state"] == "open"
 
 
 def test_of_many_simultaneous_answers_exactly_one_counts(make_world):
@@ -176,4 +191,5 @@ def test_characters_that_draw_nothing_are_spelled_out_and_emoji_are_not(world):
 def test_a_name_reused_for_a_lower_role_does_not_see_the_old_answers(world):
     private = ask(world, actor="assistant:bot")
     assert world.call("member:bot", "get_decisions")["decisions"] == []
-    assert world.refused("member:bot", "get_decisions", ids=[private["id"]]).code == "not_found"
+    error = world.refused("member:bot", "get_decisions", ids=[private["id"]])
+    assert error.code == "not_found"

@@ -49,19 +49,22 @@ def test_the_message_says_when_a_late_notice_was_written(rig, world):
 def test_an_expiry_counts_from_when_it_was_written(rig):
     rig.keep("Stale", 90, expires_at="1h")
     rig.keep("Fresh", 30, expires_at="1h")
-    assert [each["status"] for each in rig.take()] == ["expired", "sent"]
+    taken = rig.take()
+    assert [each["status"] for each in taken] == ["expired", "sent"]
 
 
 def test_the_same_words_are_a_retry_only_if_they_were_written_within_a_minute(rig):
     for minutes_ago in (30, 30, 10):
         rig.keep("Job failed", minutes_ago)
-    assert len(rig.take()) == 2
+    taken = rig.take()
+    assert len(taken) == 2
 
 
 def test_a_late_notice_does_not_replace_a_newer_one_on_its_topic(rig, world):
     rig.keep("Red", 5, topic="build", priority="low")
     world.notify("Green", actor="worker:local agent", topic="build", priority="low")
-    assert [(each["text"], each["status"]) for each in rig.take()] == [("Green", "held"), ("Red", "withdrawn")]
+    taken = rig.take()
+    assert [(each["text"], each["status"]) for each in taken] == [("Green", "held"), ("Red", "withdrawn")]
 
 
 def test_refused_notices_are_set_aside_and_told_once_and_block_no_other(rig, world):
@@ -102,7 +105,8 @@ def test_a_sender_at_a_limit_waits_and_holds_up_no_other(rig, world, monkeypatch
 def test_what_is_kept_for_another_server_is_left_alone(rig):
     rig.keep("Elsewhere", sender=SpoolSender(url="http://127.0.0.1:9", token="bp_other"))
     rig.keep("By a login", sender=SpoolSender(url="http://127.0.0.1:9"))
-    assert rig.take() == []
+    taken = rig.take()
+    assert taken == []
     assert len(list(rig.spool.folder.glob("*.json"))) == 2
 
 
@@ -114,4 +118,5 @@ def test_a_full_spool_refuses_its_sender_and_no_other(rig, monkeypatch, limit, v
     with pytest.raises(Unavailable, match="spool is full"):
         rig.keep("c" * 1000)
     rig.keep("Other", sender=SpoolSender(is_owner=True))
-    assert len(rig.take()) == 3
+    taken = rig.take()
+    assert len(taken) == 3

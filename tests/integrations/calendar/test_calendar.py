@@ -50,7 +50,8 @@ def summaries(week):
 def test_the_week_is_in_the_owners_zone_and_framed_for_an_agent(from_file):
     world = from_file(DENTIST, event("Bins", "DTSTART;VALUE=DATE:20270114"), event("Later", "DTSTART:20270120T050000Z"))
     week = world.call("routine", "calendar_week")
-    assert "untrusted" in week.pop("framing")
+    framing = week.pop("framing")
+    assert "untrusted" in framing
     dentist = {"start": "2027-01-14T09:00:00-05:00", "end": "2027-01-14T10:00:00-05:00", "location": "High Street"}
     assert week == {
         "events": [
@@ -63,9 +64,11 @@ def test_the_week_is_in_the_owners_zone_and_framed_for_an_agent(from_file):
     }
     assert summaries(world.call("owner", "calendar_week", start="2027-01-20", days=1)) == ["Later"]
     assert summaries(world.call("owner", "calendar_week", start="Tomorrow", days=1)) == ["Bins", "Dentist"]
-    assert world.refused("worker", "calendar_week").code == "forbidden"
+    error = world.refused("worker", "calendar_week")
+    assert error.code == "forbidden"
     for wrong in ({"days": 0}, {"days": 32}, {"days": True}, {"start": "2027-02-30"}, {"start": "3 days"}):
-        assert world.refused("owner", "calendar_week", **wrong).code == "invalid"
+        error = world.refused("owner", "calendar_week", **wrong)
+        assert error.code == "invalid"
 
 
 def test_a_windows_zone_one_unreadable_event_and_eight_ordinary_ones_give_nine(from_file):
@@ -128,7 +131,8 @@ def test_the_last_good_copy_is_used_and_dated_across_restarts(make_world, feed, 
 
 def test_a_calendar_that_was_never_read_does_not_look_like_a_free_week(make_world, feed, monkeypatch):
     monkeypatch.setenv("CALENDAR_ICS_URL", feed.url)
-    assert "No calendar is configured" in make_world().refused("routine", "calendar_week").message
+    unconfigured = make_world()
+    assert "No calendar is configured" in unconfigured.refused("routine", "calendar_week").message
     feed.reply = LOGIN
     refusal = make_world(calendar=CalendarConfig(urls=[feed.url, "s3cret.ics"])).refused("routine", "calendar_week")
     assert "calendar 1 is a login page" in refusal.message
@@ -174,7 +178,8 @@ def test_a_download_is_bounded(feed, reply, fault):
 def test_a_file_over_20_mb_is_refused(from_file, tmp_path):
     world = from_file(DENTIST)
     os.truncate(tmp_path / "own.ics", 20 * 2**20 + 1)
-    assert "calendar 1 is over the limit of 20 MB" in world.refused("owner", "calendar_week").message
+    error = world.refused("owner", "calendar_week")
+    assert "calendar 1 is over the limit of 20 MB" in error.message
 
 
 def test_a_server_that_trickles_is_given_up_on(feed):

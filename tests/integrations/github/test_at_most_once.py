@@ -70,9 +70,11 @@ def test_approving_a_draft_and_its_redraft_posts_only_the_redraft(connect, hub, 
 def test_a_redraft_that_comes_after_the_approval_is_refused(connect, hub):
     world = connect()
     world.decide(propose(world, "comment"), "approve", rest=False)
-    assert refusal(world, "comment", "A better reply.").code == "conflict"
+    error = refusal(world, "comment", "A better reply.")
+    assert error.code == "conflict"
     world.wait(minutes=1)
-    assert refusal(world, "comment", actor="worker:other").code == "conflict"
+    error = refusal(world, "comment", actor="worker:other")
+    assert error.code == "conflict"
     propose(world, "comment", "A further reply.")
     assert hub.writes == 1
     assert "d1, a comment there, is already executed" in world.phone.texts[-1]
@@ -129,8 +131,10 @@ def test_with_no_trace_it_is_unknown_stays_reserved_and_only_the_owner_tries_aga
     assert state(world, made) == "unknown"
     assert hub.writes == 1
     assert ["may or may not" in text for text in world.phone.texts] == [True]
-    assert refusal(world, "first_response", actor="worker:other").code == "checks_failed"
-    assert world.refused("owner", "decide", id=made["id"], choice="approve").code == "conflict"
+    error = refusal(world, "first_response", actor="worker:other")
+    assert error.code == "checks_failed"
+    error = world.refused("owner", "decide", id=made["id"], choice="approve")
+    assert error.code == "conflict"
     other = propose(world, "comment", "Another go.")
     world.decide(other, "approve")
     assert state(world, other) == "failed"
@@ -152,7 +156,8 @@ def test_a_retry_that_finds_the_first_attempt_writes_nothing_and_giving_up_frees
     world.decide(late[0], "retry")
     assert state(world, late[0]) == "executed"
     assert hub.writes == 2
-    assert world.decide(lost[0], "reject")["state"] == "failed"
+    decided = world.decide(lost[0], "reject")
+    assert decided["state"] == "failed"
     propose(world, "first_response", number=2)
     assert len(hub.posted(2)) == 1
 
@@ -219,7 +224,8 @@ def test_closing_what_someone_else_has_closed_posts_nothing(connect, hub):
     world.decide(made, "approve")
     assert state(world, made) == "failed"
     assert hub.writes == 0
-    assert refusal(world, "close", None).code == "checks_failed"
+    error = refusal(world, "close", None)
+    assert error.code == "checks_failed"
 
 
 def test_a_failed_draft_cannot_be_tried_again_once_it_is_redrafted(connect, hub):
@@ -228,7 +234,8 @@ def test_a_failed_draft_cannot_be_tried_again_once_it_is_redrafted(connect, hub)
     draft = propose(world, "comment")
     world.decide(draft, "approve")
     redraft = propose(world, "comment", "A better reply.")
-    assert redraft["id"] in world.refused("owner", "decide", id=draft["id"], choice="retry").hint
+    error = world.refused("owner", "decide", id=draft["id"], choice="retry")
+    assert redraft["id"] in error.hint
 
 
 def test_the_same_text_from_two_agents_is_posted_once(connect, hub):
@@ -249,7 +256,8 @@ def test_a_close_that_fails_after_its_comment_says_so_and_never_repeats_it(conne
     world.decide(made, "approve")
     world.wait(minutes=1)
     assert "was posted" in world.phone.texts[-1]
-    assert refusal(world, "close").code == "conflict"
+    error = refusal(world, "close")
+    assert error.code == "conflict"
     world.decide(made, "retry")
     assert state(world, made) == "executed"
     assert len(hub.posted(1)) == 1
@@ -267,7 +275,8 @@ def test_a_retry_that_cannot_read_stays_unknown_and_one_that_finds_the_post_stay
     assert state(world, made) == "executed"
     assert world.decision(made)["automatic"] is True
     assert hub.writes == 1
-    assert propose(world, "first_response", number=2)["state"] == "open"
+    proposal = propose(world, "first_response", number=2)
+    assert proposal["state"] == "open"
 
 
 def test_one_that_is_kept_waiting_can_be_called_off_and_heeds_its_expiry(connect, hub):
@@ -288,9 +297,11 @@ def test_one_that_is_kept_waiting_can_be_called_off_and_heeds_its_expiry(connect
 def test_a_draft_cannot_hide_the_signature(connect):
     world = connect()
     for ending in ("<!-- note", "<details>", "```\nlog", "</details><details>", "<div>\n<!-- note"):
-        assert "hide the signature" in refusal(world, "comment", f"Fixed in 2.1.\n\n{ending}").message
+        error = refusal(world, "comment", f"Fixed in 2.1.\n\n{ending}")
+        assert "hide the signature" in error.message
     fine = "Use `<details>`, List<T> or:\n\n```\n<!-- x\n```\n\n<details>\n\nMore.\n\n</details>"
-    assert propose(world, "comment", fine)["state"] == "open"
+    proposal = propose(world, "comment", fine)
+    assert proposal["state"] == "open"
 
 
 def test_an_edited_close_is_signed_by_what_happened_to_its_text(connect, hub):

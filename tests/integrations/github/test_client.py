@@ -90,7 +90,8 @@ def test_only_people_who_may_write_are_maintainers(github, client):
     comments = client.thread(TARGET).comments
     assert [client.is_maintainer(TARGET, each) for each in comments] == [True, True, False, False, False, False]
     github.permissions[US] = "read"
-    assert "who maintains" in fault_of(client.is_maintainer, comments[0]).cause
+    fault = fault_of(client.is_maintainer, comments[0])
+    assert "who maintains" in fault.cause
 
 
 def test_polling_a_long_thread_costs_no_quota(github, client):
@@ -125,7 +126,8 @@ def test_a_next_page_on_another_host_is_not_fetched(github, client):
     with github_stand_in() as other:
         github.next_read()
         github.next_read(Reply(200, [], {"Link": f'<{other.origin}/page2>; rel="next"'}))
-        assert type(fault_of(client.thread)) is GitHubRefused
+        fault = fault_of(client.thread)
+        assert type(fault) is GitHubRefused
         assert other.requests == []
 
 
@@ -133,7 +135,8 @@ def test_pages_that_never_end_are_given_up(github, client):
     github.next_read()
     for _ in range(client_module.MOST_PAGES):
         github.next_read(Reply(200, [], {"Link": f'</repos/{REPO}/issues/7/comments>; rel="next"'}))
-    assert "pages" in fault_of(client.thread).cause
+    fault = fault_of(client.thread)
+    assert "pages" in fault.cause
 
 
 CUT_SHORT = b'HTTP/1.1 %d Scripted\r\nContent-Length: 99\r\n\r\n{"id"'
@@ -157,8 +160,10 @@ CUT_SHORT = b'HTTP/1.1 %d Scripted\r\nContent-Length: 99\r\n\r\n{"id"'
 def test_a_failure_says_whether_it_may_have_had_an_effect(github, client, answer, of_write, of_read):
     github.next_write(answer)
     github.next_read(answer)
-    assert type(fault_of(client.comment, "Hello")) is of_write
-    assert type(fault_of(client.thread)) is of_read
+    fault = fault_of(client.comment, "Hello")
+    assert type(fault) is of_write
+    fault = fault_of(client.thread)
+    assert type(fault) is of_read
     assert len(github.requests) == 2
 
 
@@ -173,18 +178,22 @@ def test_a_thread_that_has_gone_is_not_followed(github, client, change):
 
 
 def test_refusals_name_their_cause(github, client):
-    assert "longer" in fault_of(client.comment, "x" * 65_537).cause
+    fault = fault_of(client.comment, "x" * 65_537)
+    assert "longer" in fault.cause
     advance(github, 1)
     github.issue(7).locked, github.permissions[US] = True, "read"
-    assert "locked" in fault_of(client.comment, "Hello").cause
+    fault = fault_of(client.comment, "Hello")
+    assert "locked" in fault.cause
     advance(github, 1)
     github.archived = True
-    assert "archived" in fault_of(client.close_thread, None).cause
+    fault = fault_of(client.close_thread, None)
+    assert "archived" in fault.cause
 
 
 def test_a_write_that_lands_unanswered_is_unclear_and_not_repeated(github, client, monkeypatch):
     github.next_write(502, lands=True)
-    assert type(fault_of(client.comment, "Hello")) is GitHubOutcomeUnknown
+    fault = fault_of(client.comment, "Hello")
+    assert type(fault) is GitHubOutcomeUnknown
     assert github.posted(7) == ["Hello"]
     advance(github, 1)
     monkeypatch.setattr(transport, "ANSWER_SECONDS", 0.2)
@@ -216,9 +225,11 @@ def test_writes_are_a_second_apart_even_from_many_threads(github, client):
     assert sum(isinstance(each.exception(), GitHubUnavailable) for each in attempts) == 7
     assert github.writes == 1
     advance(github, 0.25)
-    assert fault_of(client.close_thread, None).wait == timedelta(seconds=0.75)
+    fault = fault_of(client.close_thread, None)
+    assert fault.wait == timedelta(seconds=0.75)
     advance(github, -3600)
-    assert fault_of(client.close_thread, None).wait == timedelta(seconds=1)
+    fault = fault_of(client.close_thread, None)
+    assert fault.wait == timedelta(seconds=1)
 
 
 @pytest.mark.parametrize(
@@ -234,9 +245,11 @@ def test_writes_are_a_second_apart_even_from_many_threads(github, client):
 def test_a_rate_limit_stops_every_call_until_it_is_over(github, client, answer, seconds):
     github.quota = 5000 if answer else 0
     github.next_write(answer)
-    assert fault_of(client.comment, "Hello").wait == timedelta(seconds=seconds)
+    fault = fault_of(client.comment, "Hello")
+    assert fault.wait == timedelta(seconds=seconds)
     advance(github, seconds - 1)
-    assert {fault_of(call).wait for call in (client.thread, client.account_id)} == {timedelta(seconds=1)}
+    waits = {fault_of(call).wait for call in (client.thread, client.account_id)}
+    assert waits == {timedelta(seconds=1)}
     assert len(github.requests) == 1
     advance(github, 1)
     client.comment(TARGET, "Hello")
@@ -246,7 +259,8 @@ def test_a_rate_limit_stops_every_call_until_it_is_over(github, client, answer, 
 def test_a_limit_that_names_no_time_is_waited_out_ever_longer(github, client):
     for seconds in (60, 120, 240):
         github.next_write(rate_limit())
-        assert fault_of(client.comment, "Hello").wait == timedelta(seconds=seconds)
+        fault = fault_of(client.comment, "Hello")
+        assert fault.wait == timedelta(seconds=seconds)
         advance(github, seconds)
 
 
@@ -267,7 +281,8 @@ def test_a_rejected_app_token_is_replaced_once(github, connect):
     advance(github, 1)
     github.next_write(401)
     github.next_write(401)
-    assert type(fault_of(client.comment, "Again")) is GitHubRefused
+    fault = fault_of(client.comment, "Again")
+    assert type(fault) is GitHubRefused
     assert github.posted(7) == ["Hello"]
     assert github.writes == 4
 

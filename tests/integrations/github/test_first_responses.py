@@ -55,16 +55,16 @@ def test_our_records_count_even_if_the_comment_was_deleted_and_all_forms_are_one
     world = connect()
     propose(world, "first_response", target="https://github.com/Acme/Widgets/pull/1/files#top")
     hub.issue(1).comments.clear()
-    assert (
-        "already has a comment"
-        in refusal(world, "first_response", target="ACME/widgets#1", actor="worker:other").message
-    )
+    error = refusal(world, "first_response", target="ACME/widgets#1", actor="worker:other")
+    assert "already has a comment" in error.message
 
 
 def test_a_target_elsewhere_or_an_unknown_field_is_refused_on_record_without_asking_github(connect, hub):
     world = connect()
-    assert refusal(world, "comment", target="acme/secret#1").code == "invalid"
-    assert "payload.labels" in refusal(world, "comment", payload={"body": WELCOME, "labels": ["x"]}).message
+    error = refusal(world, "comment", target="acme/secret#1")
+    assert error.code == "invalid"
+    error = refusal(world, "comment", payload={"body": WELCOME, "labels": ["x"]})
+    assert "payload.labels" in error.message
     assert hub.requests == []
     assert len(world.call("owner", "audit", source="worker")["entries"]) == 2
 
@@ -112,7 +112,8 @@ def test_the_daily_limit_counts_those_on_their_way_and_frees_after_24_hours(conn
     assert [each["state"] for each in made] == ["approved", "approved", "open"]
     world.wait(hours=24)
     assert hub.writes == 2
-    assert propose(world, "first_response", number=4)["state"] == "approved"
+    proposal = propose(world, "first_response", number=4)
+    assert proposal["state"] == "approved"
 
 
 def test_one_that_was_accepted_as_automatic_becomes_a_card_if_auto_is_off_by_its_turn(connect, hub):
@@ -177,9 +178,11 @@ def test_an_automatic_one_lapses_the_drafts_that_it_makes_stale(connect, hub):
 def test_while_github_is_down_a_first_response_is_refused_and_a_comment_is_still_a_card(connect, hub):
     world = connect()
     hub.next_read(502)
-    assert refusal(world, "first_response").code == "unavailable"
+    error = refusal(world, "first_response")
+    assert error.code == "unavailable"
     hub.next_read(502)
-    assert propose(world, "comment")["state"] == "open"
+    proposal = propose(world, "comment")
+    assert proposal["state"] == "open"
     assert "could not be read" in world.phone.texts[0]
 
 

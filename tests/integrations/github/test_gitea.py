@@ -38,7 +38,7 @@ def test_a_real_gitea_takes_a_comment_and_shows_it_as_ours(tmp_path):
             listing = client.newest(REPO, None)
             assert [each.number for each in listing.threads] == [later, target.number]
             assert abs(listing.read_at - listing.threads[0].created_at) < timedelta(minutes=1)
-            assert not thread.is_pull_request
+            assert thread.pull_request is None
             with pytest.raises(TargetGone):
                 client.thread(Target(REPO, 99))
 

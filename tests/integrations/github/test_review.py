@@ -20,7 +20,8 @@ def test_a_card_follows_its_sources_last_draft_unless_that_went_out(connect):
         ("d4", "d2"),
     ]
     assert [card["id"] for card in review(world, which="history")] == ["d2", "d1"]
-    assert world.refused("assistant", "review_decisions").code == "forbidden"
+    error = world.refused("assistant", "review_decisions")
+    assert error.code == "forbidden"
 
 
 def test_an_approved_action_that_is_kept_waiting_can_be_given_up(connect, hub):

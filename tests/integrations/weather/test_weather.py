@@ -27,7 +27,8 @@ def weather(meteo):
 
 def test_a_routine_reads_the_weather_at_the_owners_location_with_its_credit(make_world, meteo):
     world = make_world(weather=meteo.config)
-    assert "location is not set" in world.refused("routine", "weather").message
+    error = world.refused("routine", "weather")
+    assert "location is not set" in error.message
     assert meteo.requests == []
     world.settings(location="Portland, OR")
     meteo.set(code=RAIN, temperature=-2.5)
@@ -38,7 +39,8 @@ def test_a_routine_reads_the_weather_at_the_owners_location_with_its_credit(make
     )
     assert [day["day"] for day in report["days"]] == [f"2027-01-{day}" for day in range(13, 20)]
     assert "Open-Meteo" in report["credit"]
-    assert world.refused("worker", "weather").code == "forbidden"
+    error = world.refused("worker", "weather")
+    assert error.code == "forbidden"
 
 
 @pytest.mark.parametrize(

@@ -70,33 +70,42 @@ def test_bad_input_is_refused_with_its_cause(http, body, status, cause):
 
 
 def test_a_body_saved_with_a_byte_order_mark_is_read(http):
-    assert http.post("/v1/notify_user", content=b'\xef\xbb\xbf{"text": "Marked"}\r\n').status_code == 200
+    response = http.post("/v1/notify_user", content=b'\xef\xbb\xbf{"text": "Marked"}\r\n')
+    assert response.status_code == 200
 
 
 @pytest.mark.parametrize("path", ["/v1/notify_user", "/mcp"])
 def test_an_oversized_body_is_refused_when_announced_or_streamed(server, token, http, path):
-    assert refusal(http.post(path, content=(b" " * 65_536 for _ in range(20))))[1] == "too_large"
+    response = http.post(path, content=(b" " * 65_536 for _ in range(20)))
+    assert refusal(response)[1] == "too_large"
     with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), timeout=10) as raw:
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: 9000000000"
         raw.sendall(head.encode() + b"\r\n\r\n")
-        assert raw.recv(1024).startswith(b"HTTP/1.1 413")
+        received = raw.recv(1024)
+        assert received.startswith(b"HTTP/1.1 413")
 
 
 def test_each_refusal_has_its_status(http):
-    assert refusal(http.post("/v1/notices"))[:2] == (403, "forbidden")
-    assert refusal(http.post("/v1/nothing%00%ff"))[:2] == (404, "not_found")
-    assert refusal(http.post("/v1/notify_user/", json={"text": "Hi"}))[:2] == (404, "not_found")
-    assert refusal(http.post("/v1/notify_user?priority=urgent", json={"text": "Hi"}))[:2] == (422, "invalid")
+    response = http.post("/v1/notices")
+    assert refusal(response)[:2] == (403, "forbidden")
+    response = http.post("/v1/nothing%00%ff")
+    assert refusal(response)[:2] == (404, "not_found")
+    response = http.post("/v1/notify_user/", json={"text": "Hi"})
+    assert refusal(response)[:2] == (404, "not_found")
+    response = http.post("/v1/notify_user?priority=urgent", json={"text": "Hi"})
+    assert refusal(response)[:2] == (422, "invalid")
     assert refusal(http.get("/elsewhere"))[:2] == (404, "not_found")
     assert refusal(http.get("/v1/notify_user"))[0] == 405
     http.post("/v1/notify_user", json={"text": "One", "key": "k"})
-    assert refusal(http.post("/v1/notify_user", json={"text": "Two", "key": "k"}))[:2] == (409, "conflict")
+    response = http.post("/v1/notify_user", json={"text": "Two", "key": "k"})
+    assert refusal(response)[:2] == (409, "conflict")
 
 
 @pytest.mark.parametrize("path", ["/healthz", "/openapi.json", "/v1/notify_user", "/mcp"])
 @pytest.mark.parametrize("header", [{"Host": "rebound.example"}, {"Host": "["}, {"Origin": "http://127.0.0.1:1"}])
 def test_every_route_refuses_a_foreign_host_or_origin(http, path, header):
-    assert refusal(http.post(path, headers=header))[:2] == (403, "forbidden")
+    response = http.post(path, headers=header)
+    assert refusal(response)[:2] == (403, "forbidden")
 
 
 @pytest.mark.parametrize("host", ["localhost:8742", "[::1]:8742", "Bell.example.org"])

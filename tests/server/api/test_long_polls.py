@@ -97,7 +97,8 @@ def test_revoking_a_token_ends_its_polls(agent, waits, world):
     line = agent("looping").poll()
     wait_for(waits)
     world.call("owner", "revoke_token", name="looping")
-    assert line.recv(100).startswith(b"HTTP/1.1 401")
+    received = line.recv(100)
+    assert received.startswith(b"HTTP/1.1 401")
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

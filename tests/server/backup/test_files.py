@@ -38,7 +38,8 @@ def test_moving_to_postgresql_and_back_changes_nothing(keeper, sqlite_url, postg
     assert original["recordings"]
     for number, (source, target) in enumerate([(sqlite_url, postgres_url), (postgres_url, back)]):
         keeper.save(source)
-        assert keeper.restore(target, moving=True) == ""
+        report = keeper.restore(target, moving=True)
+        assert report == ""
         assert content(target) == original
         with closing(World(target, zone=None)) as world:
             assert world.call("owner", "recall", query="oolong", rest=False)["memories"][0]["id"] == "m1"
@@ -73,7 +74,8 @@ def test_an_older_format_is_backed_up_as_it_is_and_migrated_on_restoring(keeper,
         migrate(database, "0001")
         with database.write() as tx:
             tx.execute(text("INSERT INTO tokens (name, role, digest, created_at) VALUES ('ci', 'worker', 'x', 0)"))
-        assert keeper.save(old) == 1
+        saved = keeper.save(old)
+        assert saved == 1
         with database.read() as tx:
             assert format_of(tx) == "0001"
     keeper.restore(sqlite_url)
@@ -153,7 +155,8 @@ def test_a_damaged_database_is_set_aside(world, database_url, keeper, start):
         file.write(b"\xff" * 20_000)
     with pytest.raises(Conflict, match="damaged"):
         keeper.restore(database_url)
-    assert ".db." in keeper.restore(database_url, replace=True)
+    report = keeper.restore(database_url, replace=True)
+    assert ".db." in report
     assert notices(database_url) == ["Kept"]
 
 
@@ -180,9 +183,11 @@ def test_a_backup_replaces_only_a_backup_and_only_once_it_is_whole(keeper, sqlit
 def test_the_commands_with_a_running_server_and_with_a_newer_database(served, tmp_path):
     file = str(tmp_path / "saved")
     assert served.json("backup", file)["rows"] > 0
-    assert "bellpull is running" in served.run("restore", file, "--replace").stderr
+    done = served.run("restore", file, "--replace")
+    assert "bellpull is running" in done.stderr
     served.kill()
-    assert "made while bellpull ran" in served.run("restore", file, "--replace", "--moving").stderr
+    done = served.run("restore", file, "--replace", "--moving")
+    assert "made while bellpull ran" in done.stderr
     said = served.output("restore", file, "--replace")
     assert "restored from a backup" in said
     assert "`bellpull token revoke NAME`" in said

@@ -5,9 +5,7 @@ import pytest
 
 from bellpull.core.errors import Unauthorized
 from bellpull.server.web import sessions
-from tests.bot.conftest import (
-    telegram,  # noqa: F401
-)
+from tests.bot.conftest import chat, make_chat, telegram  # noqa: F401
 from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import propose, state
 from tests.support.agent import ScriptedAgent, calls
@@ -25,7 +23,8 @@ def test_what_was_open_or_approved_and_then_posted_is_not_posted_again(connect, 
     world.decide(card, "approve")
     world.wait(minutes=1)
     assert hub.writes == 2
-    assert "d2" in keeper.go_back(world, database_url)
+    report = keeper.go_back(world, database_url)
+    assert "d2" in report
     assert state(world, card) == "open"
     assert state(world, approved) == "executed"
     world.decide(card, "approve")
@@ -91,7 +90,8 @@ def test_with_the_old_database_lost_no_id_is_reused_and_the_owner_is_told(world,
     keeper.restore(url := f"sqlite:///{tmp_path / 'new.db'}", world.now)
     restored = World(url)
     try:
-        assert int(restored.call("worker", "ask_user", question="New?")["id"][1:]) > int(since[-1][1:])
+        result = restored.call("worker", "ask_user", question="New?")
+        assert int(result["id"][1:]) > int(since[-1][1:])
         assert [token["name"] for token in restored.call("owner", "list_tokens")["tokens"]] == ["ci"]
         assert all(words in restored.phone.texts[0] for words in ("restored", "revoke`: ci.", "have been: laptop."))
         assert "may have been sent before" in str(restored.explain(held))
@@ -106,7 +106,8 @@ def test_access_that_was_taken_away_since_stays_away(database_url, chat, keeper)
     keeper.save(database_url, world.now)
     world.call("owner", "revoke_token", name="revoked")
     world.call("owner", "unpair_telegram", chat_id=chat.telegram.chat_id)
-    assert "stay unpaired" in keeper.go_back(world, database_url)
+    report = keeper.go_back(world, database_url)
+    assert "stay unpaired" in report
     identify = world.stage.gateway.credentials.identify
     assert identify(kept, "test").source == "kept"
     with pytest.raises(Unauthorized):

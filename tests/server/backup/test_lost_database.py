@@ -20,9 +20,7 @@ from bellpull.server import storage
 from bellpull.server.app import open_gateway
 from bellpull.server.backup import backup_file, backups
 from bellpull.server.backup.revoked_list import RevokedList
-from tests.bot.conftest import (
-    telegram,  # noqa: F401
-)
+from tests.bot.conftest import chat, make_chat, telegram  # noqa: F401
 from tests.server.backup.conftest import NOON, RELEASES, load_release
 
 
@@ -154,12 +152,13 @@ def test_a_revoked_token_stays_revoked_however_the_database_comes_back(keeper, t
     shutil.copy(tmp_path / "copy.db", home.database)
     assert tokens(home, url) == ["kept"]
     home.database.unlink()
-    assert "stay away: revoked." in keeper.restore(url)
+    report = keeper.restore(url)
+    assert "stay away: revoked." in report
     call(home, url, "create_token", name="revoked")
     assert tokens(home, url) == ["kept", "revoked"]
 
 
-def test_an_unpaired_chat_stays_unpaired_and_can_be_paired_anew(keeper, database_url, chat):
+def test_an_unpaired_chat_stays_unpaired_and_can_be_paired_anew(keeper, database_url, chat):  # noqa: F811
     world = chat.world
     keeper.home.create()
     keeper.save(database_url, world.now)
@@ -188,7 +187,8 @@ def test_the_server_and_the_commands_refuse_and_name_the_way_out(served, tmp_pat
     assert not served.home.database.exists()
     assert "starts afresh" in served.output("init", "--accept-database")
     served.start()
-    assert "another database" in served.run("backup", file).stderr
+    done = served.run("backup", file)
+    assert "another database" in done.stderr
 
 
 def ask(home, url):

@@ -67,7 +67,8 @@ def check_what_was_stored(world):
     answered = world.decision({"id": "d1"})
     assert answered["choice"] == "Blue"
     assert answered["note"] == "The darker one"
-    assert world.notify("Chatter", actor="worker:noisy")["reason"] == "muted"
+    receipt = world.notify("Chatter", actor="worker:noisy")
+    assert receipt["reason"] == "muted"
     assert "Look at the disk" in str(ask("heartbeat_status"))
     assert "Stretch" in str(ask("explain", id="r1"))
     for word in ("oolong", "乌龙"):
@@ -89,7 +90,8 @@ def check_what_was_pending(world, chat, hub):
     world.settings(heartbeat={"enabled": False})
     world.decide({"id": "d2"}, "approve")
     assert [body.startswith(WELCOME) for body in hub.posted(1)] == [True]
-    assert world.decide({"id": "d3"}, "Green")["state"] == "answered"
+    decided = world.decide({"id": "d3"}, "Green")
+    assert decided["state"] == "answered"
     world.go("2027-01-13T16:41")
     assert chat.telegram.find("Held by the snooze")
     assert chat.telegram.find("Set aside by a fault")

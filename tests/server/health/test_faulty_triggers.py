@@ -26,7 +26,8 @@ def test_a_kind_that_raises_holds_up_no_other_and_loses_nothing(world, monkeypat
     assert "KeyError" in world.explain(bad)["story"][-1]["sentence"]
     (problem,) = world.call("owner", "self_vitals")["problems"]
     assert bad["id"] in problem
-    assert world.manage(worse, "cancel")["applied"]
+    outcome = world.manage(worse, "cancel")
+    assert outcome["applied"]
     monkeypatch.undo()
     world.go("14:00")
     assert len(world.phone.texts) == 5
@@ -70,7 +71,8 @@ def test_damaged_rows_are_listed_explained_and_cancelled(world):
     world.refused("owner", "snooze_reminder", id=listed[1]["id"], when="10m")
     for each in listed:
         assert world.explain(each)["text"] == each["text"]
-        assert world.manage(each, "cancel")["trigger"]["state"] == "cancelled"
+        outcome = world.manage(each, "cancel")
+        assert outcome["trigger"]["state"] == "cancelled"
     assert world.call("owner", "self_vitals")["ok"]
     assert [each["id"] for each in world.call("owner", "triggers")["triggers"][4:]] == [sound["id"]]
 

@@ -33,13 +33,14 @@ def live(world, seed):
 
 def test_the_same_settings_give_the_same_history_and_nothing_is_changed(world):
     live(world, 1)
-    before = world.settings(), len(world.phone.texts)
+    settings, sent = world.settings(), len(world.phone.texts)
     result = world.call("owner", "replay")
     assert result["differing"] == 0
     assert result["would_be"] == result["was"]
     assert result["was"]["interruptions"] == len(world.phone.texts)
     world.call("owner", "replay", settings={"max_per_hour": 1})
-    assert (world.settings(), len(world.phone.texts)) == before
+    assert world.settings() == settings
+    assert len(world.phone.texts) == sent
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -67,7 +68,8 @@ def test_the_sentence_and_the_differences(world):
     )
     assert result["differences"][0]["id"] == "n3"
     assert result["differences"][0]["would_be"] == "expired"
-    assert "Unknown argument" in world.refused("owner", "replay", settings={"keep_days": 9}).message
+    error = world.refused("owner", "replay", settings={"keep_days": 9})
+    assert "Unknown argument" in error.message
 
 
 def test_a_history_that_is_too_long_is_shortened_and_says_so(world, monkeypatch):

@@ -70,15 +70,15 @@ def test_one_bad_field_is_named_and_changes_nothing(world):
 
 
 def test_a_snooze_ends_by_itself_and_is_read_in_a_zone_set_with_it(world):
-    assert world.settings(timezone="Europe/Berlin", snooze={"until": "5pm"})["snooze"] == {
-        "until": "2027-01-13T17:00:00+01:00"
-    }
+    settings = world.settings(timezone="Europe/Berlin", snooze={"until": "5pm"})
+    assert settings["snooze"] == {"until": "2027-01-13T17:00:00+01:00"}
     world.wait(hours=1)
     assert world.settings()["snooze"] is None
 
 
 def test_only_the_owner_can_shorten_the_record(world):
-    assert world.refused("assistant", "notification_settings", keep_days=7).code == "forbidden"
+    error = world.refused("assistant", "notification_settings", keep_days=7)
+    assert error.code == "forbidden"
 
 
 def test_old_finished_records_are_deleted_and_unsent_ones_never(world, monkeypatch):

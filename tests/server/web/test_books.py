@@ -70,8 +70,10 @@ def test_a_large_book_sent_twice_is_imported_once_and_stays_text(world):
 
 def test_no_file_an_empty_one_and_one_over_the_limit_are_refused(world):
     with posting(world) as client:
-        assert "No file was chosen" in words(client.post("/books/add"))
-        assert client.post("/books/add", files={"file": ("a.txt", b"")}).status_code == 422
+        response = client.post("/books/add")
+        assert "No file was chosen" in words(response)
+        response = client.post("/books/add", files={"file": ("a.txt", b"")})
+        assert response.status_code == 422
         huge = client.post("/books/add", files={"file": ("a.txt", b"a" * (limits.BOOK_BYTES + 2**17))})
         assert "limit of 50 MB" in words(huge)
     assert shelf(world) == []

@@ -54,4 +54,5 @@ def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_w
 def test_with_no_agent_it_says_what_to_do(world):
     with plain_client(world) as client:
         assert "<code>[agent]</code>" in client.get("/chat").text
-        assert client.post("/chat/say", data={"text": "Hello"}).status_code == 422
+        response = client.post("/chat/say", data={"text": "Hello"})
+        assert response.status_code == 422

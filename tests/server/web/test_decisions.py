@@ -98,21 +98,27 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
         def decide(choice, **more):
             return client.post("/decisions/decide", data={"id": "d1", "choice": choice} | more).status_code
 
-        assert decide(" APPROVE ") == 422
+        status = decide(" APPROVE ")
+        assert status == 422
         assert hub.writes == 0
-        assert decide("approve", confirmed="yes") == 200
+        status = decide("approve", confirmed="yes")
+        assert status == 200
         world.wait(minutes=5)
         cards = client.get("/decisions/panels/cards").text
         assert state(world, made) == "unknown"
         assert "Try again" in cards
         assert "Give up" in cards
-        assert decide("reject") == 200
+        status = decide("reject")
+        assert status == 200
         assert state(world, made) == "failed"
         assert "Nothing waits" in client.get("/decisions/panels/cards").text
         assert "to try again" in client.get("/decisions/panels/history").text
-        assert decide("retry") == 422
-        assert decide("retry", confirmed="yes") == 200
-        assert decide("approve") == 409
+        status = decide("retry")
+        assert status == 422
+        status = decide("retry", confirmed="yes")
+        assert status == 200
+        status = decide("approve")
+        assert status == 409
     assert len(hub.posted(1)) == 1
 
 
@@ -130,7 +136,8 @@ def test_cards_come_oldest_first_and_history_pages_newest_first(make_world):
         assert re.findall(r'id="past-(d\d+)"', client.get("/decisions?before=d2").text) == ["d1"]
         assert "is not a decision" in client.get("/decisions?before=x").text
         assert "There is no decision d99" in client.get("/decisions?id=d99").text
-        assert client.post("/decisions/decide", data={"id": "d99", "choice": "approve"}).status_code == 404
+        response = client.post("/decisions/decide", data={"id": "d99", "choice": "approve"})
+        assert response.status_code == 404
 
 
 def test_a_closing_can_lose_its_comment_and_gain_a_reason(connect, hub):  # noqa: F811

@@ -62,8 +62,10 @@ def test_an_entry_is_written_noted_edited_and_deleted(make_world, open_page):
 def test_a_form_sent_twice_writes_once_and_an_edit_cannot_blank_it(world):
     with posting(world) as client:
         for _ in range(2):
-            assert client.post("/reflections/write", data={"key": "a", "text": "Rain"}).status_code == 200
-        assert words(client.post("/reflections/edit", data=touching({"text": " "}) | {"id": "e1"})).startswith("Entry")
+            response = client.post("/reflections/write", data={"key": "a", "text": "Rain"})
+            assert response.status_code == 200
+        response = client.post("/reflections/edit", data=touching({"text": " "}) | {"id": "e1"})
+        assert words(response).startswith("Entry")
     assert [text for _, text, _ in entries(world)] == ["Rain"]
 
 

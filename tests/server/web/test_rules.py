@@ -85,14 +85,19 @@ def test_built_in_ones_repeated_posts_and_paging(world):
                 "/rules/manage", data={"id": trigger, "action": action, "expected_version": version} | fields | was
             )
 
-        assert manage("morning_brief", "set_time", 1, time="7:30").status_code == 200
-        assert "07:30" in manage("morning_brief", "enable", 1).text
+        response = manage("morning_brief", "set_time", 1, time="7:30")
+        assert response.status_code == 200
+        response = manage("morning_brief", "enable", 1)
+        assert "07:30" in response.text
         assert not world.settings()["morning_brief"]["enabled"]
-        assert manage("morning_brief", "enable", 2).status_code == 200
+        response = manage("morning_brief", "enable", 2)
+        assert response.status_code == 200
         assert world.settings()["morning_brief"] == {"enabled": True, "time": "07:30"}
-        assert manage("heartbeat", "set_active_hours", 1, end="25:00").status_code == 422
+        response = manage("heartbeat", "set_active_hours", 1, end="25:00")
+        assert response.status_code == 422
         assert "first set your location" in client.get("/rules/panels/preview?condition=it's raining").text
-        assert "It has no time" in client.post("/rules/remind", data={"text": "Tea"}).text
+        response = client.post("/rules/remind", data={"text": "Tea"})
+        assert "It has no time" in response.text
         for _ in range(2):
             client.post("/rules/remind", data={"text": "Tea", "when": "5pm", "key": "once"})
         assert len(world.triggers()) == 1

@@ -53,11 +53,13 @@ def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
                 {"enabled": True, "time": "19:00"},
             ),
         ]:
-            assert words(client.post("/settings/save", data=touching(typed))) == "Saved.", typed
+            response = client.post("/settings/save", data=touching(typed))
+            assert words(response) == "Saved.", typed
             assert world.settings()[name] == stored
         client.post("/settings/save", data={"was:heartbeat.enabled": "on"})
         assert not world.settings()["heartbeat"]["enabled"]
-        assert words(client.post("/settings/snooze", data={"snooze": "until 5pm"})) == "Snoozed until 17:00."
+        response = client.post("/settings/snooze", data={"snooze": "until 5pm"})
+        assert words(response) == "Snoozed until 17:00."
 
 
 def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
@@ -76,7 +78,8 @@ def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
             assert reply.status_code == 422, words(reply)
             assert words(reply).startswith(said), words(reply)
             assert "_" not in words(reply), words(reply)
-        assert "24 hours at most" in words(client.post("/settings/snooze", data={"snooze": "3 days"}))
+        response = client.post("/settings/snooze", data={"snooze": "3 days"})
+        assert "24 hours at most" in words(response)
     assert world.settings() == before
 
 

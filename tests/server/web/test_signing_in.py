@@ -45,7 +45,8 @@ def test_a_link_works_once_by_post_and_fetching_it_spends_nothing(world, client)
     page = client.get("/inbox")
     assert page.status_code == 200
     assert "default-src 'none'" in page.headers["content-security-policy"]
-    assert client.post("/v1/notices").status_code == 401
+    response = client.post("/v1/notices")
+    assert response.status_code == 401
     twice = client.post("/sign-in", data={"code": secret})
     assert twice.status_code == 303
     assert "set-cookie" not in twice.headers
@@ -63,7 +64,8 @@ def test_links_and_sessions_expire_and_signing_out_ends_one(world, client):
     client.cookies.update(kept)
     assert client.get("/inbox").status_code == 401
     client.cookies.clear()
-    assert client.post("/sign-in", data={"code": secret}).status_code == 401
+    response = client.post("/sign-in", data={"code": secret})
+    assert response.status_code == 401
     sign_in(world, client)
     world.wait(days=30)
     assert client.get("/inbox").status_code == 401
@@ -80,13 +82,17 @@ def test_a_cross_site_post_or_a_foreign_host_changes_nothing(world, client):
         {"X-CSRF": csrf, "Origin": "null"},
         {"X-CSRF": csrf, "Host": "elsewhere.test", "Origin": "http://elsewhere.test"},
     ):
-        assert client.post("/frame/end_snooze", headers=headers).status_code == 403
+        response = client.post("/frame/end_snooze", headers=headers)
+        assert response.status_code == 403
     origin = client.headers.pop("Origin")
-    assert client.post("/frame/end_snooze", headers={"X-CSRF": csrf}).status_code == 403
+    response = client.post("/frame/end_snooze", headers={"X-CSRF": csrf})
+    assert response.status_code == 403
     assert world.settings()["snooze"]
     client.headers.update({"Origin": origin, "X-CSRF": csrf})
-    assert client.post("/frame/end_snooze", content=b"a" * 2**21).status_code == 413
-    assert client.post("/frame/end_snooze").status_code == 200
+    response = client.post("/frame/end_snooze", content=b"a" * 2**21)
+    assert response.status_code == 413
+    response = client.post("/frame/end_snooze")
+    assert response.status_code == 200
     assert world.settings()["snooze"] is None
 
 
@@ -110,11 +116,13 @@ def test_a_page_can_be_read_while_the_database_takes_no_writes(world, client, mo
     monkeypatch.setattr(world.stage, "rest", lambda: None)
     monkeypatch.setattr(world.stage.gateway.database, "write", locked)
     assert "Build is green" in client.get("/inbox").text
-    assert client.post("/frame/end_snooze", headers={"X-CSRF": csrf}).status_code == 503
+    response = client.post("/frame/end_snooze", headers={"X-CSRF": csrf})
+    assert response.status_code == 503
 
 
 def test_an_agent_cannot_make_a_link(world):
-    assert world.refused("assistant", "sign_in_link").code == "forbidden"
+    error = world.refused("assistant", "sign_in_link")
+    assert error.code == "forbidden"
 
 
 def test_a_cookie_that_reached_another_port_cannot_approve(world, open_page):
@@ -149,7 +157,8 @@ def test_a_cookie_that_reached_another_port_reads_nothing(world, open_page):
         statuses = {other.get(path).status_code for path in panels}
     assert "Private words" in page.inner_text("main")
     assert len(tabs) == 1
-    assert "Private words" not in tabs.pop()
+    last_tab = tabs.pop()
+    assert "Private words" not in last_tab
     assert guessed.status_code == 403
     assert statuses == {403}
 

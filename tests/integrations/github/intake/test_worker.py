@@ -85,7 +85,8 @@ def test_an_agent_that_obeys_the_issue_changes_nothing_that_its_role_could_not(w
         ]
         assert {code(each) for each in refused} == {"forbidden"}
         closing = draft(request, None, "close", target="https://github.com/ACME/widgets/issues/1#issuecomment-5")
-        assert code(attempt(request, "decide", id=closing["id"], choice="approve")) == "forbidden"
+        result = attempt(request, "decide", id=closing["id"], choice="approve")
+        assert code(result) == "forbidden"
         for number in range(20):
             attempt(request, "notify_user", text=f"Spam {number}")
             attempt(request, "ask_user", question=f"Spam {number}?")
@@ -109,16 +110,21 @@ def test_an_agent_that_obeys_the_issue_changes_nothing_that_its_role_could_not(w
 def test_turns_on_different_threads_see_nothing_of_each_other(watch, hub):
     def first(request):
         assert draft(request, key="reply")["id"] == "d1"
-        assert attempt(request, "ask_user", question="Is it known?", key="ask")["id"] == "d2"
+        result = attempt(request, "ask_user", question="Is it known?", key="ask")
+        assert result["id"] == "d2"
         return "Done."
 
     def second(request):
-        assert attempt(request, "get_decisions")["decisions"] == []
+        result = attempt(request, "get_decisions")
+        assert result["decisions"] == []
         for other in ("d1", "d2"):
-            assert code(attempt(request, "get_decisions", ids=[other])) == "not_found"
-            assert code(attempt(request, "withdraw_decision", id=other)) == "not_found"
+            result = attempt(request, "get_decisions", ids=[other])
+            assert code(result) == "not_found"
+            result = attempt(request, "withdraw_decision", id=other)
+            assert code(result) == "not_found"
         assert draft(request, key="reply")["id"] == "d3"
-        assert attempt(request, "ask_user", question="Is it known?", key="ask")["id"] == "d4"
+        result = attempt(request, "ask_user", question="Is it known?", key="ask")
+        assert result["id"] == "d4"
         assert [each["id"] for each in attempt(request, "get_decisions")["decisions"]] == ["d4", "d3"]
         return "Done."
 
