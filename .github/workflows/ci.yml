@@ -46,7 +46,7 @@ jobs:
         include:
           - os: macos-latest
             tests: tests
-          # The other folders use POSIX signals, terminals or file modes.
+          # Many of the other tests need POSIX signals, terminals or file modes.
           - os: windows-latest
             tests: tests/core tests/notices tests/when tests/scheduling tests/decisions
     steps:
