@@ -18,6 +18,8 @@ theme:
     - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: black}
   features: [content.code.copy, navigation.footer, navigation.sections, navigation.tabs, search.highlight]
 
+plugins: [meta, search]
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences

@@ -3,7 +3,7 @@
 
 python3 run.py serve    any bellpull command: serve, init, notify, ...
 python3 run.py test     the tests; further arguments go to pytest
-python3 run.py lint     formatting, lint, types, import rules and generated files
+python3 run.py lint     formatting, lint, types, import rules, generated files and the manual's links
 
 The first run makes .venv and installs into it.
 """
@@ -26,6 +26,7 @@ LINTERS = [
     [PYTHON, "-m", "mypy"],
     [str(PROGRAMS / "lint-imports")],
     [PYTHON, "scripts/generate.py", "--check"],
+    [PYTHON, "-m", "mkdocs", "build"],
 ]
 
 

@@ -1,0 +1,3 @@
+# Search lists the guides before the reference.
+search:
+  boost: 5
