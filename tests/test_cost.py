@@ -43,8 +43,8 @@ def steps_with(path, size):
 
 
 def test_no_call_or_loop_reads_more_of_a_longer_history(tmp_path, monkeypatch):
-    # So that both histories are longer than a sifting call reads.
-    shorten(monkeypatch, GLANCED=20, PROBED=50, SIFTED=80)
+    # So that both histories are longer than a scanning call reads.
+    shorten(monkeypatch, FIRST_SCAN=20, MOST_MATCHES_COUNTED=50, LONGEST_SCAN=80)
     short, long = (steps_with(tmp_path / f"{size}.db", size) for size in (RECENT, 8 * RECENT))
     assert short["start"]
     assert short["notices"]
@@ -53,8 +53,8 @@ def test_no_call_or_loop_reads_more_of_a_longer_history(tmp_path, monkeypatch):
     assert {name: (short[name], count) for name, count in long.items() if name and count > allowed.get(name, 20)} == {}
 
 
-def test_filters_find_a_rare_notice_behind_more_common_ones_than_a_call_sifts(world, monkeypatch):
-    shorten(monkeypatch, GLANCED=1, PROBED=2, SIFTED=3)
+def test_filters_find_a_rare_notice_behind_more_common_ones_than_a_call_scans(world, monkeypatch):
+    shorten(monkeypatch, FIRST_SCAN=1, MOST_MATCHES_COUNTED=2, LONGEST_SCAN=3)
     world.settings(max_per_hour=None)
     rare = world.notify("Rare", actor="worker:backup", kind="failed")
     for number in range(6):
@@ -67,7 +67,7 @@ def test_filters_find_a_rare_notice_behind_more_common_ones_than_a_call_sifts(wo
 
 @pytest.mark.parametrize("times", [{}, {"since": "1h"}])
 def test_common_filters_page_through_every_match_once(world, monkeypatch, times):
-    shorten(monkeypatch, GLANCED=1, PROBED=2, SIFTED=3)
+    shorten(monkeypatch, FIRST_SCAN=1, MOST_MATCHES_COUNTED=2, LONGEST_SCAN=3)
     world.settings(max_per_hour=None)
     ids = [
         world.notify(f"Item {n}", actor=f"worker:w{n % 2}", kind="info" if n % 3 else "done")["id"] for n in range(19)

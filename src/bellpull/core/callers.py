@@ -1,9 +1,9 @@
-"""Who is calling. Authority comes from here, never from arguments."""
+"""Identifies who makes a call. What a caller may do follows from this, never from the call's arguments."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-# The source of what bellpull says by itself. No token can take this name.
+# The source of bellpull's own notices. No token can take this name.
 BELLPULL = "bellpull"
 # The sources of the two credentials that the server leaves in its home.
 LOCAL_OWNER = "command line"
@@ -18,7 +18,7 @@ def is_owners_source(source: str) -> bool:
 
 
 class Role(StrEnum):
-    """In rising order: each role may do all that those before it may."""
+    """In rising order: each role may do everything that the earlier ones may."""
 
     MEMBER = "member"
     WORKER = "worker"
@@ -35,14 +35,14 @@ _RANKS = {role: rank for rank, role in enumerate(Role)}
 
 @dataclass(frozen=True)
 class Grant:
-    """What a turn's credential carries beside its role."""
+    """The limits and rights that a turn's token has in addition to its role."""
 
     turn: int
     # The only target on which it may request an action.
     target: str | None = None
     # The only operations that it may call, where it has fewer than its role.
     only: frozenset[str] | None = None
-    # Its notices are a job's output, which leaves whole.
+    # Its notices are a job's output, so they are sent in full and never as lines of a digest.
     reports: bool = False
     passes_quiet: bool = False
     # Its agent is a plain model, with no shell.
@@ -55,7 +55,7 @@ class Caller:
     source: str
     surface: str
     grant: Grant | None = None
-    # The chat that it speaks from, where a later reply belongs.
+    # The chat that the call came from, where any later reply goes.
     conversation: str | None = None
 
     def may(self, operation: str, least: Role) -> bool:
@@ -68,9 +68,9 @@ class Caller:
 
     @property
     def may_read_strangers(self) -> bool:
-        """Whoever holds a token may have a shell."""
+        """Only the owner and a plain model may, since any other token's holder may have a shell."""
         return self.is_owner or (self.grant is not None and self.grant.plain)
 
     def as_agent(self) -> "Caller":
-        """The same caller where only a model can be speaking, so never the owner."""
+        """The same caller with at most an assistant's role, for surfaces that only a model uses."""
         return replace(self, role=Role.ASSISTANT) if self.is_owner else self

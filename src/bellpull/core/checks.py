@@ -1,4 +1,4 @@
-"""What a check is given, and what it reports."""
+"""The types and text formats that health checks share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 
 class Check(Result):
     summary: str
-    """How this part stands, in a few words."""
+    """This part's state, in a few words."""
     problems: list[str] = []  # noqa: RUF012 - pydantic copies it
     """What is wrong with it, each with what to do."""
     figures: dict[str, int | float] = {}  # noqa: RUF012
@@ -37,25 +37,27 @@ class CheckContext:
     for_owner: bool
 
     def detail(self, words: str | None) -> str:
-        """An aside that only the owner gets, since a cause may quote an address, a name or an agent's text."""
+        """The words in brackets for the owner, and nothing for others: a cause may quote an address or a name."""
         return f" ({words.rstrip('.')})" if words and self.for_owner else ""
 
     def since(self, moment: datetime) -> str:
         return roughly(self.now - moment)
 
 
-# One that needs no database, and one that reads it.
+# A health check that needs no database, and one that reads it.
 Probe = Callable[[CheckContext], Check]
 StoredProbe = Callable[[Tx, CheckContext], Check]
 
 
 def roughly(length: timedelta) -> str:
+    """The length in one unit, rounded down, such as `3 hours`."""
     seconds = max(int(length.total_seconds()), 0)
     noun, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
     return counted(seconds // size, noun)
 
 
 def exactly(length: timedelta) -> str:
+    """The length in as many units as it needs, such as `1 hour 30 minutes`."""
     words, left = [], int(length.total_seconds())
     for noun, size in _UNITS:
         count, left = divmod(left, size)
@@ -67,7 +69,7 @@ def count_of(tx: Tx, rows: Select[Any]) -> int:
     return int(tx.execute(select(func.count()).select_from(rows.limit(MOST_COUNTED).subquery())).scalar_one())
 
 
-# How long a lone failure counts, in a part that is tried again only when it is next needed.
+# How long a single failure is reported, for a service that is tried again only when it is next needed.
 RECENT = timedelta(hours=1)
-# A poll that fails once, as when a laptop wakes ahead of its network, is no fault.
+# Failed polls in a row before that is reported. One can fail just because a laptop woke before its network.
 FAILED_POLLS = 3

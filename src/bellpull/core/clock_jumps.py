@@ -1,6 +1,6 @@
-"""Notices when the clock jumps far ahead, so that nothing is deleted or expired until the jump has lasted.
+"""Detects when the clock jumps far ahead, and delays deleting and expiring until the jump has lasted a day.
 
-A wrong clock cannot be told from a long sleep or downtime. So everything else goes by the clock at once.
+A wrong clock looks the same as a long sleep or downtime, so everything else follows the clock at once.
 """
 
 import logging
@@ -18,25 +18,27 @@ from bellpull.core.loops import Loop
 
 log = logging.getLogger(__name__)
 
-# A shorter gap is taken for sleep or downtime, and believed at once.
+# A shorter gap is assumed to be sleep or downtime, and is trusted at once.
 LONGEST_GAP = timedelta(days=7)
-# How long a jump must last to be believed.
+# How long a jump must last to be trusted.
 WAIT = timedelta(days=1)
-# How soon to look again at a deadline that is waiting for a jump to last.
+# How often to check a deadline that is waiting for a jump to be trusted.
 RECHECK = timedelta(minutes=1)
 # How often the time is stored. After a jump it also measures how wrong the clock was, so it is stored more often.
-_USUALLY, _AFTER_A_JUMP = timedelta(minutes=10), timedelta(seconds=10)
-_LONGEST_REST = timedelta(hours=6)
+_STORE_EVERY, _STORE_EVERY_AFTER_JUMP = timedelta(minutes=10), timedelta(seconds=10)
+_LONGEST_SLEEP = timedelta(hours=6)
 _LAST_CALL = select(audit.c.at).order_by(audit.c.seq.desc()).limit(1)
 
 
 class Jump(NamedTuple):
+    """The clock went from `left` to `landed`."""
+
     left: datetime
     landed: datetime
 
 
 class Correction(NamedTuple):
-    """The clock has been put right. What is dated `since` or later was written while it was `ahead`."""
+    """The clock was corrected. Records dated `since` or later were written while it was fast by `ahead`."""
 
     since: datetime
     ahead: timedelta
@@ -45,16 +47,16 @@ class Correction(NamedTuple):
 class LastSeen(StoredState):
     stored_as = "clock"
 
-    # The furthest that the clock has come.
+    # The latest time that the clock has shown.
     at: datetime | None = None
-    # Since when it has been far behind that.
+    # Since when the clock has been far behind `at`.
     behind_since: datetime | None = None
-    # The latest one, which is kept after it has lasted in case the clock is put right later.
+    # The latest jump. It is kept even once trusted, in case the clock is corrected later.
     jump: Jump | None = None
 
 
 def _latest_jump(tx: Tx, now: datetime) -> Jump | None:
-    """Includes one that nothing has stored yet."""
+    """The latest jump, even if it has not been stored yet."""
     seen = LastSeen.load(tx)
     last = seen.at or tx.execute(_LAST_CALL).scalar()
     if last is None or now - last <= LONGEST_GAP:
@@ -64,7 +66,7 @@ def _latest_jump(tx: Tx, now: datetime) -> Jump | None:
 
 
 def recent_jump(tx: Tx, now: datetime) -> Jump | None:
-    """The jump that has not lasted long enough to be believed, if there is one."""
+    """The jump that has not lasted long enough to be trusted, if there is one."""
     jump = _latest_jump(tx, now)
     return jump if jump and jump.landed - WAIT < now < jump.landed + WAIT else None
 
@@ -82,11 +84,11 @@ def has_passed(deadline: datetime, now: datetime, jump: Jump | None) -> bool:
 
 def _has_advanced(tx: Tx, now: datetime) -> bool:
     seen = LastSeen.load(tx).at
-    return now >= (seen + (_AFTER_A_JUMP if recent_jump(tx, now) else _USUALLY) if seen else EARLIEST)
+    return now >= (seen + (_STORE_EVERY_AFTER_JUMP if recent_jump(tx, now) else _STORE_EVERY) if seen else EARLIEST)
 
 
 def note_time(tx: Tx, now: datetime) -> None:
-    """Store how far the clock has come."""
+    """Store the present time, and any jump that led to it."""
     if _has_advanced(tx, now):
         seen, jump = LastSeen.load(tx), _latest_jump(tx, now)
         if jump and jump != seen.jump:
@@ -104,7 +106,7 @@ def _correction(seen: LastSeen, now: datetime) -> Correction | None:
 
 
 def _after_step_back(seen: LastSeen, now: datetime) -> LastSeen | None:
-    """What to store, if anything. A step back that is no correction is believed only once it has lasted."""
+    """What to store after the clock went back, if anything. Unless it corrects a jump, it must last a day first."""
     if seen.at is None or now > seen.at - WAIT or now < EARLIEST:
         return None
     if _correction(seen, now):
@@ -114,11 +116,13 @@ def _after_step_back(seen: LastSeen, now: datetime) -> LastSeen | None:
     return LastSeen(at=now) if now - seen.behind_since >= WAIT else None
 
 
-# Moves back what was written under the wrong clock, in the transaction that finds the clock put right.
+# Moves back the times that were written under the wrong clock. Runs in the transaction that detects the correction.
 Corrector = Callable[[Tx, Correction, datetime], None]
 
 
 class ClockWatch(Loop):
+    """Stores the time regularly, and runs the correctors when a jump is undone."""
+
     name = "clock"
 
     def __init__(self, database: Database, correctors: Sequence[Corrector]) -> None:
@@ -132,7 +136,7 @@ class ClockWatch(Loop):
             with self._database.write() as tx:
                 note_time(tx, now)
                 self._follow_step_back(tx, now)
-        return now + _LONGEST_REST
+        return now + _LONGEST_SLEEP
 
     def _follow_step_back(self, tx: Tx, now: datetime) -> None:
         seen = LastSeen.load(tx)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 
 class BellpullError(Exception):
-    """A refusal. Its text never holds a secret, so it may be shown and logged.
+    """An error for a caller. Its text never holds a secret, so it may be shown and logged.
 
     `reason` is a fixed word that tells apart errors with the same `code`, for callers that handle one of them.
     """
@@ -71,12 +71,12 @@ def error_from_json(error: dict[str, str]) -> BellpullError:
 
 
 def unexpected() -> BellpullError:
-    """What a caller is told about a fault in bellpull itself."""
+    """The error that a caller gets for a bug in bellpull."""
     return BellpullError("bellpull hit a fault of its own.", "The server's log has the details.")
 
 
 def own_fault(fault: Exception) -> str:
-    """The same as a clause. Only the type is told: a library's own words may quote an address that holds a secret."""
+    """A clause about a bug in bellpull. It names only the type, since a library's text may quote a secret address."""
     return f"bellpull hit a fault of its own ({type(fault).__name__})"
 
 

@@ -1,4 +1,4 @@
-"""Counts the failures that code caught and went on from, so that none passes unseen."""
+"""Counts the failures that were caught and handled, so that the metrics can report them."""
 
 import threading
 from collections import Counter
@@ -8,12 +8,12 @@ _counts: Counter[str] = Counter()
 
 
 def note(part: str) -> None:
-    """`part` is a fixed word such as `calendar`, never text from outside."""
+    """Count one failure. `part` is a fixed word such as `calendar`, never text from outside."""
     with _lock:
         _counts[part] += 1
 
 
 def counted() -> dict[str, int]:
-    """Since this process started."""
+    """The failures of each part since this process started."""
     with _lock:
         return dict(_counts)

@@ -1,4 +1,4 @@
-"""The folder that holds one installation, and the notes in it that tell local clients where the server is."""
+"""The folder that holds one installation, and the files in it that tell local clients where the server is."""
 
 import json
 import os
@@ -61,8 +61,8 @@ class Home:
     def read_access(self) -> list[LocalAccess]:
         """The servers that were started here, newest first. Some may have stopped; another account sees none."""
         try:
-            notes = sorted(self.processes.glob("*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
-            return [LocalAccess(**json.loads(path.read_bytes())) for path in notes]
+            files = sorted(self.processes.glob("*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+            return [LocalAccess(**json.loads(path.read_bytes())) for path in files]
         except (OSError, ValueError):
             return []
 

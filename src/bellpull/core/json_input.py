@@ -1,4 +1,4 @@
-"""JSON from outside."""
+"""Parses JSON from outside, and refuses what is too large, too deep or cannot be stored."""
 
 import json
 import re
@@ -8,10 +8,10 @@ from typing import Any
 from bellpull.core import limits
 from bellpull.core.errors import Invalid, TooLarge
 
-DEEPEST = 20
-# Begins a key that a command chose by itself, which says nothing about whether two notices are the same.
+MAX_DEPTH = 20
+# The prefix of a key that the command line generated. Such a key does not make two equal notices different.
 MADE_UP_KEY = "auto:"
-# How many seconds a notice lay in its sender's spool.
+# Holds how many seconds a notice waited in its sender's spool.
 LATE_HEADER = "Bellpull-Late"
 CARRIES_BOOK = "import_book"
 _MOST_VALUES_BESIDE_BOOK = 1000
@@ -65,7 +65,7 @@ def _parse(raw: str | bytes) -> Any:
 
 
 def require_storable(arguments: Any) -> None:
-    """Refuse the two things that JSON can carry and a database's text cannot."""
+    """Refuse NUL characters and lone surrogates, which JSON can carry and a database's text cannot."""
     for path, text in _strings(arguments, ()):
         if text.isascii() and "\x00" not in text:  # Far quicker than the search, which matters for a book.
             continue
@@ -79,8 +79,8 @@ def require_storable(arguments: Any) -> None:
 
 
 def _strings(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
-    if len(path) > DEEPEST:
-        raise Invalid("The arguments are nested too deeply.", f"Keep to {DEEPEST} levels.")
+    if len(path) > MAX_DEPTH:
+        raise Invalid("The arguments are nested too deeply.", f"Keep to {MAX_DEPTH} levels.")
     if isinstance(value, str):
         yield path, value
     elif isinstance(value, dict | list):

@@ -1,4 +1,4 @@
-"""The log of a process that keeps running."""
+"""Sets up logging for the server and the watchdog."""
 
 import logging
 

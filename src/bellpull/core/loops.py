@@ -1,4 +1,4 @@
-"""Background work, and the threads that drive it by the wall clock."""
+"""The base class of background loops, and the threads that run them in real time."""
 
 import logging
 import threading
@@ -14,9 +14,9 @@ from bellpull.core.errors import Unavailable
 
 log = logging.getLogger(__name__)
 
-# How often the wall clock is looked at. A timer alone would oversleep when the machine does.
+# How often the wall clock is read. A timer alone would be late after the machine has slept.
 TICK_SECONDS = 0.5
-# How often a loop looks for work that another process left.
+# How often a loop checks for work that another process has stored.
 POLL_SECONDS = 5.0
 STALE_SECONDS = 60.0
 AFTER_FAILURE = timedelta(seconds=1)
@@ -27,18 +27,22 @@ class LoopProgress(NamedTuple):
     # Since it last completed a step.
     seconds: float
     # Why its last step failed, or why it takes none.
-    trouble: str
+    problem: str
     # What its last step raised.
     error: Exception | None = None
+
+    @property
+    def trouble(self) -> str:
+        return self.problem
 
 
 class Loop(ABC):
     name: str
-    # The longest that one sound step takes, with its waits for the database and for outside services.
+    # The longest that a healthy step takes, including its waits for the database and for outside services.
     step_seconds: float = 10.0
     # The hint that wakes it before it is due. A loop may change this inside a write transaction.
     follows: str | None = None
-    # Whoever drives the loop replaces these. One that is stepped by hand, as in a simulation, has no pulse.
+    # Whatever runs the loop replaces these two. A loop that is stepped by hand reports no progress.
     advancing: Callable[[], bool] = staticmethod(lambda: False)
     pulse: Callable[[], LoopProgress | None] = staticmethod(lambda: None)
 
@@ -63,7 +67,7 @@ class LoopRunner:
     def __init__(self, loops: Sequence[Loop], database: Database, clock: Clock) -> None:
         self._threads = [_LoopThread(loop, clock) for loop in loops]
         for thread in self._threads:
-            database.listen(thread.hear)
+            database.listen(thread.wake_for)
 
     def start(self) -> None:
         for thread in self._threads:
@@ -80,9 +84,9 @@ class LoopRunner:
     def advancing(self, within: float = STALE_SECONDS) -> bool:
         """Whether no loop has died, failed on every step for `within` seconds, or spent as long on one step.
 
-        Resting counts as advancing, and so does a step that is within its loop's `step_seconds`.
+        Sleeping counts as advancing, and so does a step that is within its loop's `step_seconds`.
         """
-        return all(thread.fresh(within) for thread in self._threads)
+        return all(thread.is_advancing(within) for thread in self._threads)
 
 
 class _LoopThread(threading.Thread):
@@ -90,25 +94,25 @@ class _LoopThread(threading.Thread):
         super().__init__(name=loop.name, daemon=True)
         self._loop = loop
         self._clock = clock
-        self._trouble = ""
+        self._problem = ""
         self._error: Exception | None = None
         self.woken = threading.Event()
         self.stopping = False
-        self._stepped = monotonic()
-        # When the first step began that has not been completed, by itself or by a later try.
-        self._trying: float | None = None
-        loop.advancing = lambda: self.fresh(STALE_SECONDS) and not self._trouble
+        self._stepped_at = monotonic()
+        # When the first step since the last successful one began.
+        self._trying_since: float | None = None
+        loop.advancing = lambda: self.is_advancing(STALE_SECONDS) and not self._problem
         loop.pulse = self._pulse
 
-    def fresh(self, within: float) -> bool:
-        trying, allowed = self._trying, within if self._trouble else max(within, self._loop.step_seconds)
-        return self.is_alive() and (trying is None or monotonic() - trying < allowed)
+    def is_advancing(self, within: float) -> bool:
+        since, allowed = self._trying_since, within if self._problem else max(within, self._loop.step_seconds)
+        return self.is_alive() and (since is None or monotonic() - since < allowed)
 
     def _pulse(self) -> LoopProgress:
-        trouble = self._trouble if self.is_alive() else "its thread has ended"
-        return LoopProgress(self.fresh(STALE_SECONDS), monotonic() - self._stepped, trouble, self._error)
+        problem = self._problem if self.is_alive() else "its thread has ended"
+        return LoopProgress(self.is_advancing(STALE_SECONDS), monotonic() - self._stepped_at, problem, self._error)
 
-    def hear(self, hints: set[str]) -> None:
+    def wake_for(self, hints: set[str]) -> None:
         if self._loop.follows in hints:
             self.woken.set()
 
@@ -117,23 +121,23 @@ class _LoopThread(threading.Thread):
             self.woken.clear()
             if self.stopping:
                 break
-            self._rest(self._step())
+            self._sleep(self._step())
         try:
             self._loop.finish(self._clock.now())
         except Exception as fault:  # noqa: BLE001 - the top of the loop
             self._report(fault)
 
     def _step(self) -> datetime | None:
-        self._trying = self._trying or monotonic()
+        self._trying_since = self._trying_since or monotonic()
         try:
             due = self._loop.step(self._clock.now())
         except Exception as fault:  # noqa: BLE001 - the top of the loop
             self._report(fault)
             return self._clock.now() + AFTER_FAILURE
-        self._trying, self._stepped, self._trouble, self._error = None, monotonic(), "", None
+        self._trying_since, self._stepped_at, self._problem, self._error = None, monotonic(), "", None
         return due
 
-    def _rest(self, due: datetime | None) -> None:
+    def _sleep(self, due: datetime | None) -> None:
         poll = monotonic() + POLL_SECONDS
         if due is None:
             self.woken.wait(POLL_SECONDS)
@@ -146,8 +150,8 @@ class _LoopThread(threading.Thread):
     def _report(self, fault: Exception) -> None:
         """Log a failure once for as long as it lasts."""
         failures.note("loop")
-        trouble = fault.message if isinstance(fault, Unavailable) else type(fault).__name__
-        if trouble != self._trouble:
+        problem = fault.message if isinstance(fault, Unavailable) else type(fault).__name__
+        if problem != self._problem:
             trace = None if isinstance(fault, Unavailable) else fault
-            log.error("The %s loop cannot advance: %s", self.name, trouble, exc_info=trace)
-        self._trouble, self._error = trouble, fault
+            log.error("The %s loop cannot advance: %s", self.name, problem, exc_info=trace)
+        self._problem, self._error = problem, fault

@@ -1,4 +1,4 @@
-"""What the owner types on a command line or in a chat, as an operation's arguments."""
+"""Converts what the owner types on a command line or in a chat into an operation's arguments."""
 
 import re
 from collections.abc import Sequence

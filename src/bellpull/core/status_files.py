@@ -1,4 +1,4 @@
-"""The files in the home through which servers and the watchdog learn of each other, with no database between them."""
+"""The files in the home through which servers and the watchdog share their status without a database."""
 
 import os
 from datetime import time
@@ -31,7 +31,7 @@ class ServerStatus(StatusFile):
 
 
 class Destinations(StatusFile):
-    """What the database knows about reaching the owner."""
+    """A copy of what the watchdog needs from the database in order to reach the owner."""
 
     # Each bot's first paired chat. Files from 0.1.0 hold numbers.
     chats: dict[str, int | str] = {}
@@ -43,7 +43,7 @@ class Destinations(StatusFile):
 class WatchdogStatus(StatusFile):
     looked_at: AwareDatetime
     every_seconds: float
-    # A sentence with no secret in it, if it cannot alert, ping or keep its notes.
+    # Set if it cannot alert, ping or save its state. It holds no secret.
     trouble: str | None = None
 
 
@@ -60,7 +60,7 @@ def destinations_path(folder: Path) -> Path:
 
 
 def server_path(folder: Path, process: str) -> Path:
-    """Beside the process's lock, so that the next server clears both away once that is free."""
+    """Next to the process's lock file, so that a later server deletes both once the lock is free."""
     return Home(folder).processes / f"{process}.stamp"
 
 
@@ -77,9 +77,9 @@ def read_note(path: Path, kind: type[AnyNote]) -> AnyNote | None:
         return None
 
 
-def write_note(path: Path, note: StatusFile) -> None:
+def write_note(path: Path, status: StatusFile) -> None:
     """Overwrite in place, padded to a fixed size: unlike replacing the file, that still works on a full disk."""
     path.parent.mkdir(exist_ok=True)
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags & ~os.O_TRUNC, 0o600)) as file:
-        file.write(note.model_dump_json().encode().ljust(_BLOCK))
+        file.write(status.model_dump_json().encode().ljust(_BLOCK))
         file.truncate()

@@ -1,4 +1,4 @@
-"""Drives loops one step at a time, in a fixed order, by a clock that only it moves."""
+"""Runs loops one step at a time, in a fixed order, on a virtual clock. Simulations and tests use it."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,7 +17,7 @@ class Stepper:
         self._due = dict.fromkeys(loops, self.clock.now())
         for loop in loops:
             loop.advancing = lambda: True
-        database.listen(self._hear)
+        database.listen(self._wake_for)
 
     def rest(self) -> None:
         """Step until no loop has anything to do at the present moment."""
@@ -33,5 +33,5 @@ class Stepper:
             self.rest()
         self.clock.set(moment)
 
-    def _hear(self, hints: set[str]) -> None:
+    def _wake_for(self, hints: set[str]) -> None:
         self._due.update((loop, self.clock.now()) for loop in list(self._due) if loop.follows in hints)

@@ -1,4 +1,4 @@
-"""A turn's token can be told from any other, so that a runtime which is woken keeps to it. Hooks import this."""
+"""Makes and recognises turn tokens. Hooks import this, so that a runtime woken for a turn uses that turn's token."""
 
 import secrets
 

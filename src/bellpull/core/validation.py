@@ -1,4 +1,4 @@
-"""Pydantic's findings as sentences that name the field and never quote its value, which may be a secret."""
+"""Turns Pydantic's errors into sentences that name the field and never quote its value, which may be a secret."""
 
 from difflib import get_close_matches
 from typing import Any, get_args
@@ -19,12 +19,11 @@ def _sentence(fault: ErrorDetails, model: type[BaseModel], noun: str, prefix: st
     path = prefix + ".".join(str(part)[:60] for part in fault["loc"])
     match fault["type"]:
         case "extra_forbidden":
-            name, homes = str(fault["loc"][-1])[:60], _field_homes(model)
-            if name in homes:
-                return (
-                    f"Unknown {noun} `{path}`; it belongs {f'under `{homes[name]}`' if homes[name] else 'at the top'}."
-                )
-            near = get_close_matches(name, homes, n=1)
+            name, parents = str(fault["loc"][-1])[:60], _field_parents(model)
+            if name in parents:
+                place = f"under `{parents[name]}`" if parents[name] else "at the top"
+                return f"Unknown {noun} `{path}`; it belongs {place}."
+            near = get_close_matches(name, parents, n=1)
             return f"Unknown {noun} `{path}`" + (f"; did you mean `{near[0]}`?" if near else ".")
         case "missing":
             return f"The {noun} `{path}` is required."
@@ -36,12 +35,12 @@ def _sentence(fault: ErrorDetails, model: type[BaseModel], noun: str, prefix: st
     return f"`{path.rstrip('.')}`: {problem}" if path else problem
 
 
-def _field_homes(annotation: Any, parent: str = "") -> dict[str, str]:
+def _field_parents(annotation: Any, parent: str = "") -> dict[str, str]:
     """Every field at any depth, with the name of the field that holds it."""
-    homes: dict[str, str] = {}
+    parents: dict[str, str] = {}
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         for name, field in annotation.model_fields.items():
-            homes = _field_homes(field.annotation, name) | homes | {field.alias or name: parent}
+            parents = _field_parents(field.annotation, name) | parents | {field.alias or name: parent}
     for inner in get_args(annotation):
-        homes |= _field_homes(inner, parent)
-    return homes
+        parents |= _field_parents(inner, parent)
+    return parents

@@ -1,4 +1,4 @@
-"""Where the owner is, and the time zone and order of dates by which times are read and shown."""
+"""The owner's time zone, date order and location."""
 
 import warnings
 from functools import cache
@@ -38,7 +38,7 @@ def owner_zone(tx: Tx) -> ZoneInfo:
 
 
 def zone_caveat(tx: Tx) -> str:
-    """What a receipt adds while the zone is only a guess."""
+    """A sentence for receipts, until the owner has confirmed a time zone."""
     if ZoneChoice.load(tx).name:
         return ""
     return f"Times are in this machine's zone, {machine_zone().key}, which the owner has not confirmed."

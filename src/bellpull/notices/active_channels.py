@@ -1,4 +1,4 @@
-"""The channels in order of preference, how each is faring, and so whose turn it is."""
+"""The channels in order of preference, their failures, and which of them may send now."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,12 +16,13 @@ from bellpull.core.text.names import folded
 
 FIRST_RETRY = timedelta(seconds=2)
 SLOWEST_RETRY = timedelta(minutes=1)
-# A message that gets no answer may be arriving each time.
+# The longest wait when attempts get no answer. It is longer, since the message may be arriving each time.
 SLOWEST_REPEAT = timedelta(minutes=10)
-PATIENCE = timedelta(minutes=2)
-# A failure that took this long is not tried again before what waits behind it.
+# A channel that has failed for this long counts as broken, and the next one takes over.
+BROKEN_AFTER = timedelta(minutes=2)
+# After a failure that took this long, untried notices go before the retry.
 SLOW = timedelta(seconds=3)
-# How many smaller messages may be tried straight after a retry has failed.
+# A trial is a message with only some of the waiting notices. This many may follow a failed retry at once.
 TRIALS = 3
 
 
@@ -33,47 +34,50 @@ class ChannelFailure(Backoff):
     gone: bool = False
     rate_limited: bool = False
     alarmed: bool = False
-    # If the last retry may have failed because of its message: when it began, whether it was slow, and the trials left.
+    # Set if the last retry may have failed because of its content: when it began, whether it was slow, trials left.
     suspect_at: datetime | None = None
     slow: bool = False
     trials: int = 0
 
-    @property
-    def detail(self) -> str:
-        return self.cause
+    detail = property(lambda self: self.cause)
 
     def broken(self, now: datetime) -> bool:
-        return self.gone or self.alarmed or now >= self.since + PATIENCE
+        return self.gone or self.alarmed or now >= self.since + BROKEN_AFTER
 
-    def passed_over(self, now: datetime) -> bool:
-        """A broken channel still gets first refusal each time its wait ends; that is how recovery is noticed."""
+    def is_skipped(self, now: datetime) -> bool:
+        """Whether later channels get the messages. A broken one is still tried first whenever its wait ends."""
         return self.broken(now) and self.waiting(now)
 
-    def lapsed(self, now: datetime) -> bool:
-        """Nothing was tried for so long that the next failure starts a new run."""
-        return not self.alarmed and not self.failed_at - SKEW <= now <= self.retry_at + PATIENCE
+    def is_stale(self, now: datetime) -> bool:
+        """Whether nothing was tried for so long that the next failure starts a new count."""
+        return not self.alarmed and not self.failed_at - SKEW <= now <= self.retry_at + BROKEN_AFTER
 
     def after_trial(self, now: datetime) -> "ChannelFailure":
-        """A trial that fails is no further failure of the channel."""
+        """A failed trial does not count as a failure of the channel."""
         return self.model_copy(
             update={"trials": max(self.trials - 1, 0), "retry_at": max(self.retry_at, now + FIRST_RETRY)}
         )
 
-    def while_probed(self, now: datetime) -> "ChannelFailure":
+    def during_attempt(self, now: datetime) -> "ChannelFailure":
         return self.model_copy(update={"failed_at": now, "retry_at": now + timedelta(seconds=ATTEMPT_SECONDS)})
 
 
-def worsened(before: ChannelFailure | None, outcome: SendResult, began: datetime, now: datetime) -> ChannelFailure:
+def longest_wait(*, in_doubt: bool) -> timedelta:
+    return SLOWEST_REPEAT if in_doubt else SLOWEST_RETRY
+
+
+def worsened(before: ChannelFailure | None, result: SendResult, began: datetime, now: datetime) -> ChannelFailure:
+    """The channel's record after one more failed attempt. A rate limit is waited out, and not counted."""
     before = before or ChannelFailure(since=began, failed_at=now, retry_at=now)
-    limited, gone = outcome.status is SendStatus.RATE_LIMITED, outcome.status is SendStatus.GONE
-    longest = SLOWEST_REPEAT if outcome.status is SendStatus.UNKNOWN else SLOWEST_RETRY
+    limited, gone = result.status is SendStatus.RATE_LIMITED, result.status is SendStatus.GONE
+    longest = longest_wait(in_doubt=result.status is SendStatus.UNKNOWN)
     backoff = SLOWEST_RETRY if gone else back_off(FIRST_RETRY, before.failures, longest)
-    suspect = outcome.may_be_the_message
+    suspect = result.may_be_the_message
     slow = suspect and now - began >= SLOW
     changes = {
         "failed_at": now,
-        "retry_at": now + (max(outcome.wait, timedelta(seconds=1)) if limited else backoff),
-        "cause": outcome.detail,
+        "retry_at": now + (max(result.wait, timedelta(seconds=1)) if limited else backoff),
+        "cause": result.detail,
         "failures": before.failures + (not limited),
         "gone": gone,
         "rate_limited": limited,
@@ -90,13 +94,14 @@ class ChannelState(StoredState):
 
     off: frozenset[str] = frozenset()
     troubles: dict[str, ChannelFailure] = {}  # noqa: RUF012 - pydantic copies it
-    # For each channel that has setbacks: how many failures in a row were put down to the message.
+    # For each channel with rows in `setbacks`: how many failures in a row were blamed on the message.
     excused: dict[str, int] = {}  # noqa: RUF012
+    # When the owner was last told of a notice that was set aside.
     aside_alarm_at: datetime | None = None
 
-    def with_trouble(self, tx: Tx, name: str, trouble: ChannelFailure | None) -> None:
+    def set_failure(self, tx: Tx, name: str, failure: ChannelFailure | None) -> None:
         others = {key: value for key, value in self.troubles.items() if key != name}
-        self.change(tx, troubles=others | ({name: trouble} if trouble else {}))
+        self.change(tx, troubles=others | ({name: failure} if failure else {}))
 
 
 @dataclass(frozen=True)
@@ -104,11 +109,11 @@ class ActiveChannels:
     """The channels that are switched on, at one moment."""
 
     names: tuple[str, ...]
-    # Local fallbacks. They show a notice once, and it goes on waiting for a channel that reaches further.
+    # Local fallbacks. They show a notice once, while it goes on waiting for a remote channel.
     previewing: frozenset[str]
     state: ChannelState
     now: datetime
-    # Those that take voice messages.
+    # The channels that send voice messages.
     playing: frozenset[str] = frozenset()
 
     @property
@@ -117,43 +122,47 @@ class ActiveChannels:
 
     @property
     def outage(self) -> str | None:
-        """What a new notice would have to wait for, if no channel can take it now."""
+        """Why a new notice would have to wait, if no channel can take it now."""
         causes = []
         for name in self.delivering:
-            trouble = self.trouble(name)
-            if trouble is None:
+            failure = self.failure(name)
+            if failure is None:
                 return None
-            causes.append(f"{name}: {trouble.cause}.")
-            if not trouble.broken(self.now):
+            causes.append(f"{name}: {failure.cause}.")
+            if not failure.broken(self.now):
                 break
         return " ".join(causes)
 
-    def trouble(self, name: str) -> ChannelFailure | None:
-        trouble = self.state.troubles.get(name)
-        return None if trouble is None or (trouble.lapsed(self.now) and not trouble.gone) else trouble
+    def failure(self, name: str) -> ChannelFailure | None:
+        failure = self.state.troubles.get(name)
+        return None if failure is None or (failure.is_stale(self.now) and not failure.gone) else failure
 
-    def in_play(self, name: str | None) -> bool:
-        trouble = self.state.troubles.get(name or "")
-        return name in self.delivering and not (trouble and trouble.passed_over(self.now))
+    trouble = failure
+
+    def is_available(self, name: str | None) -> bool:
+        failure = self.state.troubles.get(name or "")
+        return name in self.delivering and not (failure and failure.is_skipped(self.now))
 
     def may_cut_wait(self, name: str) -> bool:
-        """Whether a channel that is backing off may try other messages meanwhile, as no other has taken over."""
-        trouble = self.state.troubles.get(name)
-        taken_over = not self.in_play(name) and any(map(self.in_play, self.delivering))
-        return bool(trouble and trouble.suspect_at) and name in self.delivering and not taken_over
+        """Whether a channel that is backing off may try other messages meanwhile, because no other has taken over."""
+        failure = self.state.troubles.get(name)
+        taken_over = not self.is_available(name) and any(map(self.is_available, self.delivering))
+        return bool(failure and failure.suspect_at) and name in self.delivering and not taken_over
 
     def ahead_of(self, name: str) -> tuple[str, ...]:
-        """The channels that must have turned a notice down before this one may take it."""
-        return tuple(other for other in self.names[: self.names.index(name)] if self.in_play(other))
+        """The earlier channels, each of which must skip a notice before this one may take it."""
+        return tuple(other for other in self.names[: self.names.index(name)] if self.is_available(other))
 
     def patience_ends(self, name: str) -> datetime | None:
         """When another channel that is failing will count as broken."""
-        troubles = (self.trouble(other) for other in self.delivering if other != name)
-        return earliest(trouble.since + PATIENCE for trouble in troubles if trouble and not trouble.broken(self.now))
+        failures = (self.failure(other) for other in self.delivering if other != name)
+        return earliest(
+            failure.since + BROKEN_AFTER for failure in failures if failure and not failure.broken(self.now)
+        )
 
 
 class Channels:
-    """The configured channels, and the one that stands in when none is on."""
+    """The configured channels, and the local one that is used when none of them is on."""
 
     def __init__(self, configured: Sequence[Channel[Any]], default: Channel[Any]) -> None:
         self.configured = tuple(configured)
@@ -172,13 +181,13 @@ class Channels:
     def lineup(self, tx: Tx, now: datetime) -> ActiveChannels:
         state = ChannelState.load(tx)
         on = [channel for channel in self.configured if channel.name not in state.off] or [self.default]
-        reaches_further = any(not channel.local for channel in on)
-        previewing = frozenset(channel.name for channel in on[1:] if channel.local and reaches_further)
+        any_remote = any(not channel.local for channel in on)
+        previewing = frozenset(channel.name for channel in on[1:] if channel.local and any_remote)
         playing = frozenset(channel.name for channel in on if channel.sends_voice)
         return ActiveChannels(tuple(channel.name for channel in on), previewing, state, now, playing)
 
     def caveat(self, tx: Tx, now: datetime) -> str:
-        """What a receipt adds while nothing reaches further than this machine."""
+        """A sentence for receipts, while no channel is on."""
         if self.lineup(tx, now).names != (self.default.name,):
             return ""
         return "No channel is on, so it shows only on the server's desktop and terminal."

@@ -1,4 +1,4 @@
-"""The cards that take up places in the hourly cap, and when another card can have one. It needs no database."""
+"""Works out when another card fits under the hourly cap, or may pass it. It needs no database."""
 
 from bisect import insort
 from collections import defaultdict
@@ -15,12 +15,12 @@ _ALWAYS, _NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=
 
 
 class CountedCard(NamedTuple):
-    """An unanswered card that has left, or is about to."""
+    """An unanswered card that has been sent, or is about to be."""
 
     seq: int
     source: str
     session: str | None
-    left_at: datetime
+    sent_at: datetime
     passed_cap: bool
     # False once it was withdrawn or has expired. It still counts for its hour, or asking and withdrawing would flood.
     is_open: bool
@@ -41,7 +41,7 @@ class CardPlaces:
         return seq in self._seqs
 
     def add(self, card: CountedCard) -> None:
-        end = card.left_at + CAP_WINDOW
+        end = card.sent_at + CAP_WINDOW
         self._seqs.add(card.seq)
         insort(self._all, end)
         if card.passed_cap:

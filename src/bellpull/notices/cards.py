@@ -1,4 +1,4 @@
-"""What happens to a card when its decision is no longer open."""
+"""Withdraws a decision's card, and frees its place in the cap, when the decision is no longer open."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Keeps track of failing channels, and tells the owner about a broken one."""
+"""Records channels' failures and recoveries, and tells the owner about a broken channel."""
 
 from datetime import datetime
 
@@ -17,50 +17,51 @@ _GATHER = (
 
 
 def note_attempt(tx: Tx, name: str, now: datetime) -> None:
+    """Record that an attempt is starting."""
     state = ChannelState.load(tx)
-    trouble = state.troubles.get(name)
-    if trouble and trouble.lapsed(now):
-        state.with_trouble(tx, name, None)
-    elif trouble and trouble.broken(now):
+    failure = state.troubles.get(name)
+    if failure and failure.is_stale(now):
+        state.set_failure(tx, name, None)
+    elif failure and failure.broken(now):
         # The next channel carries on meanwhile, in case this one hangs.
-        state.with_trouble(tx, name, trouble.while_probed(now))
+        state.set_failure(tx, name, failure.during_attempt(now))
         tx.hint(OUTBOX)
 
 
-def note_outcome(tx: Tx, name: str, outcome: SendResult, began: datetime, now: datetime) -> None:
+def note_outcome(tx: Tx, name: str, result: SendResult, began: datetime, now: datetime) -> None:
     state = ChannelState.load(tx)
-    if outcome.status not in (SendStatus.SENT, SendStatus.REJECTED):
-        state.with_trouble(tx, name, worsened(state.troubles.get(name), outcome, began, now))
+    if result.status not in (SendStatus.SENT, SendStatus.REJECTED):
+        state.set_failure(tx, name, worsened(state.troubles.get(name), result, began, now))
         tx.hint(OUTBOX)
     elif name in state.troubles:
-        state.with_trouble(tx, name, None)
+        state.set_failure(tx, name, None)
         ledger.withdraw(tx, _subject(name), now)
         tx.hint(OUTBOX)
 
 
 def note_failed_trial(tx: Tx, name: str, now: datetime) -> None:
     state = ChannelState.load(tx)
-    if trouble := state.troubles.get(name):
-        state.with_trouble(tx, name, trouble.after_trial(now))
+    if failure := state.troubles.get(name):
+        state.set_failure(tx, name, failure.after_trial(now))
 
 
 def gather_queue(tx: Tx) -> None:
-    """What is queued now has had to wait, so it will leave as a digest."""
+    """Mark everything that is queued as delayed, so that it is sent as one digest."""
     tx.execute(_GATHER)
 
 
-def raise_alarms(tx: Tx, lineup: ActiveChannels, through: str) -> None:
-    """Tell the owner, once for each run of failures, about each broken channel but this one."""
-    for name in lineup.delivering:
-        trouble = lineup.state.troubles.get(name)
-        if name == through or trouble is None or trouble.alarmed or not trouble.passed_over(lineup.now):
+def raise_alarms(tx: Tx, active: ActiveChannels, through: str) -> None:
+    """Raise one alarm for each outage of a channel, except that of `through`, which is about to send."""
+    for name in active.delivering:
+        failure = active.state.troubles.get(name)
+        if name == through or failure is None or failure.alarmed or not failure.is_skipped(active.now):
             continue
-        ChannelState.load(tx).with_trouble(tx, name, trouble.model_copy(update={"alarmed": True}))
+        ChannelState.load(tx).set_failure(tx, name, failure.model_copy(update={"alarmed": True}))
         text = (
-            f"The channel `{name}` is broken: {trouble.cause}. Nothing is lost, and it is still being tried. "
+            f"The channel `{name}` is broken: {failure.cause}. Nothing is lost, and it is still being tried. "
             "Check it with `bellpull channels test`."
         )
-        alarm = ledger.raise_alarm(tx, text, lineup.now, _subject(name))
+        alarm = ledger.raise_alarm(tx, text, active.now, _subject(name))
         queue.skip(tx, [alarm], name, Skip.BROKEN)
 
 

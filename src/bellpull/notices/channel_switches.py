@@ -1,4 +1,4 @@
-"""Switches channels on and off. Only the owner may leave themselves without one that reaches them when away."""
+"""Switches channels on and off. Only the owner may switch off the last one that reaches them when away."""
 
 from collections.abc import Mapping
 
@@ -17,8 +17,8 @@ def switch(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> No
     if call.caller.is_owner:
         return
     after = channels.lineup(call.tx, call.now)
-    remaining = _reaching(channels, after)
-    lost = [name for name in _reaching(channels, before) if name not in remaining]
+    remaining = _remote(channels, after)
+    lost = [name for name in _remote(channels, before) if name not in remaining]
     # A channel behind a local one is not used, but it is still the only way to reach the owner.
     lost += [name for name in before.names if name in off and not channels.named(name).local]
     if lost and not any(_works(channels, after, name) for name in remaining):
@@ -28,11 +28,11 @@ def switch(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> No
         )
 
 
-def _reaching(channels: Channels, lineup: ActiveChannels) -> list[str]:
+def _remote(channels: Channels, active: ActiveChannels) -> list[str]:
     """The channels in use that reach beyond this machine. A local one in first place takes every message."""
     local = {channel.name for channel in channels.all if channel.local}
-    return [] if lineup.names[0] in local else [name for name in lineup.names if name not in local]
+    return [] if active.names[0] in local else [name for name in active.names if name not in local]
 
 
-def _works(channels: Channels, lineup: ActiveChannels, name: str) -> bool:
-    return channels.named(name).has_destination(lineup.now) and name not in lineup.state.troubles
+def _works(channels: Channels, active: ActiveChannels, name: str) -> bool:
+    return channels.named(name).has_destination(active.now) and name not in active.state.troubles

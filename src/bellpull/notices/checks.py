@@ -3,22 +3,20 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 
 from bellpull.core.checks import MOST_COUNTED, Check, CheckContext, count_of
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import counted
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import NoticeStatus, notice_id
-from bellpull.notices.set_aside import setbacks
-from bellpull.notices.tables import IS_HELD_BY_CARD_CAP, IS_QUEUED, IS_UNSPOKEN, events, notices, recordings
+from bellpull.notices.tables import IS_BEING_SPOKEN, IS_HELD_BY_CARD_CAP, IS_QUEUED, events, notices, setbacks
 
 STUCK = timedelta(minutes=5)
 MOST_NAMED = 10
-_BEING_SPOKEN = exists().where(recordings.c.notice_seq == notices.c.seq, IS_UNSPOKEN)
 _QUEUE = (
     select(notices.c.seq)
-    .where(IS_QUEUED, ~_BEING_SPOKEN)
+    .where(IS_QUEUED, ~IS_BEING_SPOKEN)
     .order_by(notices.c.notice_class, notices.c.seq)
     .limit(MOST_COUNTED)
     .subquery()
@@ -31,8 +29,8 @@ _SET_ASIDE = (
 )
 
 
-def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, look: CheckContext) -> Check:
-    """A held notice is resting, so a notice's wait counts from when it became free to leave."""
+def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, context: CheckContext) -> Check:
+    """Reports a stuck queue. A hold is no fault, so a notice's wait counts from when its last hold ended."""
     row = tx.execute(select(func.count().label("queued"), func.min(_QUEUE.c.seq).label("oldest"))).one()
     queued, oldest = row.queued, row.oldest
     accepted = tx.execute(select(func.max(notices.c.seq))).scalar() or 0
@@ -48,38 +46,38 @@ def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, look: Check
         return Check(summary=summary, problems=problems, figures=figures)
     its = events.c.notice_seq == oldest
     held = tx.execute(select(func.max(events.c.seq)).where(its, events.c.status != NoticeStatus.QUEUED)).scalar() or 0
-    freed = tx.execute(select(func.min(events.c.at)).where(its, events.c.seq > held)).scalar() or look.now
-    figures["oldest_unsent_seconds"] = max(int((look.now - freed).total_seconds()), 0)
+    freed = tx.execute(select(func.min(events.c.at)).where(its, events.c.seq > held)).scalar() or context.now
+    figures["oldest_unsent_seconds"] = max(int((context.now - freed).total_seconds()), 0)
     problem = (
-        f"The oldest unsent message has waited {look.since(freed)} to leave, with {queued:,} in the queue. "
+        f"The oldest unsent message has waited {context.since(freed)} to leave, with {queued:,} in the queue. "
         "Nothing is lost; `bellpull channels test` shows what is in the way."
     )
-    stuck = min(look.now - freed, awake_for(look.now)) > STUCK
+    stuck = min(context.now - freed, awake_for(context.now)) > STUCK
     return Check(
         summary=f"{queued:,} waiting to leave", problems=[*problems, problem] if stuck else problems, figures=figures
     )
 
 
-def check_channels(channels: Channels, tx: Tx, look: CheckContext) -> Check:
-    lineup = channels.lineup(tx, look.now)
-    troubles = {name: trouble for name in lineup.delivering if (trouble := lineup.trouble(name))}
+def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
+    active = channels.lineup(tx, context.now)
+    failures = {name: failure for name in active.delivering if (failure := active.failure(name))}
     # A short wait that the service asked for is no fault.
-    failing = {name: each for name, each in troubles.items() if not each.rate_limited or each.broken(look.now)}
+    failing = {name: each for name, each in failures.items() if not each.rate_limited or each.broken(context.now)}
     problems = [
-        f"The channel {name} has been failing for {look.since(trouble.since)}{look.detail(trouble.cause)}. "
+        f"The channel {name} has been failing for {context.since(failure.since)}{context.detail(failure.cause)}. "
         "It is still tried; put it right, then run `bellpull channels test`."
-        for name, trouble in failing.items()
+        for name, failure in failing.items()
     ]
     if aside := tx.execute(_SET_ASIDE).all():
         ids = ", ".join(f"{notice_id(row.seq)} on {row.channel}" for row in aside[:MOST_NAMED])
         problems.append(
-            f"{counted(len(aside), 'notice')} had to be set aside{look.detail(ids)}, since the channel fails on each "
-            "while it takes others. Each is still tried; `bellpull explain` shows its text and the cause."
+            f"{counted(len(aside), 'notice')} had to be set aside{context.detail(ids)}, since the channel fails on "
+            "each while it takes others. Each is still tried; `bellpull explain` shows its text and the cause."
         )
-    only_local = lineup.names == (channels.default.name,)
-    working = f"{len(lineup.delivering) - len(failing)} of {len(lineup.delivering)} without trouble"
+    only_local = active.names == (channels.default.name,)
+    working = f"{len(active.delivering) - len(failing)} of {len(active.delivering)} without failure"
     return Check(
         summary="none is on, so messages show only on this machine" if only_local else working,
         problems=problems,
-        figures={name: int(name in failing) for name in lineup.delivering},
+        figures={name: int(name in failing) for name in active.delivering},
     )

@@ -1,4 +1,4 @@
-"""Links what stands in a chat to the notices that it carried, so that it can be answered and edited."""
+"""Records which chat message carried which notices, so that it can be replied to and edited."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.interfaces.channel import Message
 from bellpull.notices.tables import amendments, deliveries
 
-# The hint that a sent message should be edited.
+# The hint that a sent message needs editing.
 AMENDMENTS = "amendments"
 
 
@@ -25,7 +25,7 @@ def remember(tx: Tx, channel: str, receipt: str, message: Message, part: int, no
 
 
 def amend(tx: Tx, subject: str, text: str, now: datetime) -> None:
-    """Have every sent card about `subject` lose its buttons and show this line, where the channel can."""
+    """Have every sent card about `subject` edited to show this line and no buttons, where its channel can edit."""
     tx.execute(delete(amendments).where(amendments.c.subject == subject))
     tx.execute(insert(amendments), {"subject": subject, "text": text, "at": now})
     tx.execute(update(deliveries).where(deliveries.c.subject == subject).values(amend_at=now))

@@ -1,4 +1,4 @@
-"""Words the message that carries one notice or many."""
+"""Composes the message for one notice, a digest of many, or a group of reminders."""
 
 import hashlib
 import re
@@ -23,7 +23,7 @@ LATE = timedelta(minutes=1)
 
 
 class NoticeBatch(NamedTuple):
-    """Notices that are free to leave together, each with its route."""
+    """Notices that are ready to be sent in one message, each with its route."""
 
     routed: Sequence[tuple[Notice, Route]]
 
@@ -45,18 +45,18 @@ class NoticeBatch(NamedTuple):
         is_digest = len(self.routed) > LINES and self.routed[0][0].shape is not NoticeShape.RING
         return _without_line(self.routed, _lines(self.routed))[1] if is_digest else set()
 
-    def compose(self, now: datetime, zone: tzinfo, purpose: str = "") -> Message:
-        """The id follows from the members, so a receiver can recognise any second try at the same content."""
+    def compose(self, now: datetime, zone: tzinfo, salt: str = "") -> Message:
+        """The id depends only on the members and `salt`, so a receiver can recognise a second try."""
         members = self.members
         identity = " ".join(f"{notice.seq} {notice.created_at.isoformat()}" for notice in members)
-        # Ids that rise keep the indexes' writes in one place.
-        message_id = f"msg_{members[0].seq:08x}{hashlib.sha256(f'{purpose} {identity}'.encode()).hexdigest()[:16]}"
+        # Rising ids keep the indexes' writes in one place.
+        message_id = f"msg_{members[0].seq:08x}{hashlib.sha256(f'{salt} {identity}'.encode()).hexdigest()[:16]}"
         if members[0].shape is NoticeShape.RING:
-            title, text = None, _rings(members, now, zone)
+            title, text = None, _reminders(members, now, zone)
         elif members[0].is_card and is_owners_source(members[0].source):
             title, text = members[0].title, members[0].text  # The card itself says that it is from the owner.
         elif len(members) == 1:
-            title, text = members[0].title, _introduced(_dated_origin(members[0], now, zone), members[0].text)
+            title, text = members[0].title, _with_origin(_dated_origin(members[0], now, zone), members[0].text)
         else:
             title, text = f"{len(members):,} notices", _digest(self.routed, now, zone)
         return as_message(message_id, title, text, members, self.notice_class, silent=self.silent)
@@ -88,12 +88,12 @@ def _dated_origin(notice: Notice, now: datetime, zone: tzinfo) -> str:
     return _origin(notice)
 
 
-def _introduced(origin: str, text: str) -> str:
+def _with_origin(origin: str, text: str) -> str:
     # The source comes first, where no open code fence can swallow it. A heading, list or fence needs its own line.
     return f"{origin}:" + (" " if text[0].isalpha() else "\n\n") + text
 
 
-def _rings(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
+def _reminders(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
     """Each reminder in full, once however often it came due, with its due times if it is late."""
     by_reminder: defaultdict[tuple[str | None, str], list[Notice]] = defaultdict(list)
     for notice in sorted(members, key=lambda notice: notice.meant_for or notice.created_at):
@@ -106,7 +106,7 @@ def _rings(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
             times = [show_moment(ring.meant_for or ring.created_at, now, zone) for ring in rings[-DUE_TIMES:]]
             earlier = f" and {len(rings) - DUE_TIMES:,} earlier" if len(rings) > DUE_TIMES else ""
             notes.append(f"due {', '.join(times)}{earlier}")
-        blocks.append(_introduced(f"Reminder ({'; '.join(notes)})" if notes else "Reminder", first.text))
+        blocks.append(_with_origin(f"Reminder ({'; '.join(notes)})" if notes else "Reminder", first.text))
     return "\n\n".join(blocks)
 
 
@@ -120,19 +120,19 @@ class _Line(NamedTuple):
 
 
 def _lines(routed: Sequence[tuple[Notice, Route]]) -> list[_Line]:
-    """One line for each source. What room is left goes by class, and within a class to the sources in turn."""
-    folded: dict[tuple[str, str], _Line] = {}
+    """One line for each source. Remaining lines go by class, and within a class to the sources in turn."""
+    merged: dict[tuple[str, str], _Line] = {}
     for notice, chosen in sorted(routed, key=lambda pair: (pair[1].notice_class, pair[0].seq)):
-        # Folding goes by the whole text, so that notices which differ only past the cut are not called the same.
+        # The whole text is compared, so that notices which differ only after the cut stay apart.
         origin = _origin(notice)
         same = origin, _flat(_whole(notice))
-        folded.setdefault(same, _Line(chosen.notice_class, [], origin, notice)).seqs.append(notice.seq)
-    had: Counter[str] = Counter()
+        merged.setdefault(same, _Line(chosen.notice_class, [], origin, notice)).seqs.append(notice.seq)
+    lines_of: Counter[str] = Counter()
     ranked = []
-    for line in folded.values():
-        ranked.append((had[line.origin] > 0, line.notice_class, had[line.origin], line))
-        had[line.origin] += 1
-    return sorted(line for *_, line in sorted(ranked)[: max(LINES, len(had))])
+    for line in merged.values():
+        ranked.append((lines_of[line.origin] > 0, line.notice_class, lines_of[line.origin], line))
+        lines_of[line.origin] += 1
+    return sorted(line for *_, line in sorted(ranked)[: max(LINES, len(lines_of))])
 
 
 def _without_line(routed: Sequence[tuple[Notice, Route]], lines: Sequence[_Line]) -> tuple[list[Notice], set[int]]:

@@ -1,4 +1,4 @@
-"""Collects from the database what routing needs to know about some notices, and no more."""
+"""Reads from the database the facts that routing needs for some notices."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
@@ -12,7 +12,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
 from bellpull.notices.models import CARD, Notice, NoticeClass, Reason
-from bellpull.notices.pacing import Floods, Pacing, Season
+from bellpull.notices.pacing import Pacing, ReminderFloods, Season
 from bellpull.notices.routing import URGENT_PASSES, RoutingFacts
 from bellpull.notices.rules import OwnerRule
 from bellpull.notices.tables import (
@@ -31,10 +31,12 @@ MOST_COUNTED = 100
 
 
 class FactsScope(Enum):
-    # Notices that are ahead in the queue count as gone already, so that a burst gets true receipts.
+    """Why notices are being routed, which decides what counts toward the caps."""
+
+    # Notices ahead in the queue count as sent already, so that each notice in a burst gets a true receipt.
     ARRIVAL = auto()
     SENDING = auto()
-    # As when sending, but queued cards give up their places, to be dealt again.
+    # Like SENDING, but queued cards give up their places in the cap, which are shared out again.
     AFRESH = auto()
     # Earlier previews count as well, though they never hold back a real message.
     PREVIEW = auto()
@@ -66,7 +68,7 @@ _ABOUT_TO_BE_CARRIED = (
 )
 
 _IN_WINDOW = notices.c.sent_at > bindparam("after"), notices.c.sent_at <= bindparam("latest")
-_HAD = (
+_MESSAGES_OF_SOURCE = (
     select(notices.c.sent_at, notices.c.message_id)
     .distinct()
     .where(notices.c.source == bindparam("source"), notices.c.notice_class == bindparam("notice_class"), *_IN_WINDOW)
@@ -96,26 +98,26 @@ _RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(rules.c.in
 
 
 def facts_for(
-    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: FactsScope = FactsScope.SENDING
+    tx: Tx, subjects: Sequence[Notice], now: datetime, scope: FactsScope = FactsScope.SENDING
 ) -> RoutingFacts:
     pacing = Pacing.load(tx)
     classes = {notice.notice_class for notice in subjects} - {NoticeClass.LOW}
     if any(notice.shape.capped_when_low for notice in subjects):
-        classes.add(NoticeClass.LOW)  # Which a rule can make it.
+        classes.add(NoticeClass.LOW)  # A rule can make it low.
     if NoticeClass.URGENT in classes:
-        classes.add(NoticeClass.NORMAL)  # Which is what it becomes past its own cap.
+        classes.add(NoticeClass.NORMAL)  # It becomes normal when the urgent cap is full.
     sessions = {(notice.source, notice.session) for notice in subjects if notice.session}
     ruled = any(notice.ruled for notice in subjects)
     caps = {each: cap for each in classes if (cap := pacing.cap(each))}
     card_cap = caps.pop(NoticeClass.DECISION, None)
-    counted = {each: _counted(tx, each, cap + URGENT_PASSES, now, purpose) for each, cap in caps.items()}
-    if card_cap and purpose is FactsScope.PREVIEW:
-        counted[NoticeClass.DECISION] = _counted(tx, NoticeClass.DECISION, card_cap + CARD_PASSES, now, purpose)
+    counted = {each: _counted(tx, each, cap + URGENT_PASSES, now, scope) for each, cap in caps.items()}
+    if card_cap and scope is FactsScope.PREVIEW:
+        counted[NoticeClass.DECISION] = _counted(tx, NoticeClass.DECISION, card_cap + CARD_PASSES, now, scope)
     first_urgent, urgent_passes = {}, 0
     if NoticeClass.URGENT in caps and (excess := len(counted[NoticeClass.URGENT]) - caps[NoticeClass.URGENT]) >= 0:
         first_urgent = _first_urgent(tx, subjects, now)
-        urgent_passes = excess if purpose is FactsScope.PREVIEW else _urgent_passes(tx, now, purpose)
-    dealt_again = {notice.seq for notice in subjects if not notice.message_id} if purpose is FactsScope.AFRESH else ()
+        urgent_passes = excess if scope is FactsScope.PREVIEW else _urgent_passes(tx, now, scope)
+    reassigned = {notice.seq for notice in subjects if not notice.message_id} if scope is FactsScope.AFRESH else ()
     return RoutingFacts(
         now=now,
         zone=owner_zone(tx),
@@ -125,17 +127,17 @@ def facts_for(
         counted=counted,
         first_urgent=first_urgent,
         urgent_passes=urgent_passes,
-        cards=CardPlaces(_unanswered(tx, now, dealt_again) if card_cap else ()),
-        floods=Floods.load(tx),
-        carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, purpose),
+        cards=CardPlaces(_unanswered(tx, now, reassigned) if card_cap else ()),
+        floods=ReminderFloods.load(tx),
+        carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
         jump=recent_jump(tx, now) if any(notice.expires_at for notice in subjects) else None,
     )
 
 
 def messages_had(tx: Tx, source: str, notice_class: NoticeClass, after: datetime, now: datetime) -> list[datetime]:
-    """When each message that carried this source's notices of a class left, newest first."""
+    """When each message with this source's notices of a class was sent, newest first."""
     which = {"source": source, "notice_class": notice_class, "after": after, "latest": now + SKEW}
-    return list(tx.execute(_HAD, which).scalars())
+    return list(tx.execute(_MESSAGES_OF_SOURCE, which).scalars())
 
 
 def share_of(tx: Tx, notice: Notice, now: datetime) -> int:
@@ -153,39 +155,41 @@ def _first_urgent(tx: Tx, subjects: Sequence[Notice], now: datetime) -> dict[str
     return {source: seq for source, seq in found.items() if seq}
 
 
-def _urgent_passes(tx: Tx, now: datetime, purpose: FactsScope) -> int:
+def _urgent_passes(tx: Tx, now: datetime, scope: FactsScope) -> int:
     rows = tx.execute(_PASSES, _last_hour(now, notice_class=NoticeClass.URGENT)).all()
-    ahead = sum(not (row.message_id or row.gathered) for row in rows) if purpose is FactsScope.ARRIVAL else 0
+    ahead = sum(not (row.message_id or row.gathered) for row in rows) if scope is FactsScope.ARRIVAL else 0
     return ahead + len({row.message_id for row in rows if row.message_id})
 
 
-def _unanswered(tx: Tx, now: datetime, but: Collection[int]) -> list[CountedCard]:
+def _unanswered(tx: Tx, now: datetime, ignored: Collection[int]) -> list[CountedCard]:
     rows = tx.execute(_UNANSWERED, _last_hour(now, notice_class=NoticeClass.DECISION))
     return [
         CountedCard(row.seq, row.source, row.session, row.sent_at or now, row.passed_cap, row.is_open)
         for row in rows
-        if row.seq not in but
+        if row.seq not in ignored
     ]
 
 
-def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, purpose: FactsScope) -> list[datetime]:
+def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, scope: FactsScope) -> list[datetime]:
+    """When each message that counts toward a class's cap was sent, newest first."""
     of_class = {"notice_class": notice_class}
     under_way = tx.execute(_OPEN, of_class).scalar_one()
-    if purpose is FactsScope.ARRIVAL:
+    if scope is FactsScope.ARRIVAL:
         under_way += tx.execute(_AHEAD, of_class).scalar_one()
     closed = tx.execute(
-        _CLOSED if purpose is FactsScope.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
+        _CLOSED if scope is FactsScope.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
     ).scalars()
     return sorted([*[now] * under_way, *closed], reverse=True)
 
 
 def _carried(
-    tx: Tx, sessions: Iterable[tuple[str, str]], window: timedelta, now: datetime, purpose: FactsScope
+    tx: Tx, sessions: Iterable[tuple[str, str]], window: timedelta, now: datetime, scope: FactsScope
 ) -> dict[tuple[str, str], datetime]:
+    """When each of these sessions last had a normal notice sent, within the merge window."""
     carried = {}
     for source, session in sessions if window else ():
         which = {"source": source, "session": session, "notice_class": NoticeClass.NORMAL}
-        if purpose is FactsScope.ARRIVAL and tx.execute(_ABOUT_TO_BE_CARRIED, which).first():
+        if scope is FactsScope.ARRIVAL and tx.execute(_ABOUT_TO_BE_CARRIED, which).first():
             carried[source, session] = now
         elif last := tx.execute(_CARRIED, which | {"after": now - window, "latest": now + SKEW}).scalar():
             carried[source, session] = last

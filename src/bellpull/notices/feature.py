@@ -42,7 +42,7 @@ def build(
 def build_delivery(
     *, database: Database, channels: Channels, leases: Leases, awake_for: Callable[[datetime], timedelta]
 ) -> Feature:
-    """Built apart, since its loops step after every loop that makes notices."""
+    """Separate from `build`, since these loops must step after every loop that creates notices."""
     senders = [ChannelSender(channel, channels, database, leases) for channel in channels.all]
     return Feature(
         loops=[HoldReleaser(channels, database), *senders],

@@ -1,4 +1,4 @@
-"""The record of every notice. Each change of status comes through here and leaves a line in its story."""
+"""Stores notices and routes them. Every change of status is made here, and adds an event to the notice's history."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,7 +13,6 @@ from bellpull.core.db.database import Tx
 from bellpull.core.loops import earliest
 from bellpull.notices import repeats
 from bellpull.notices.facts import FactsScope, facts_for, share_of
-from bellpull.notices.fair_order import route_in_turn
 from bellpull.notices.models import (
     HOLDS,
     OUTBOX,
@@ -26,19 +25,21 @@ from bellpull.notices.models import (
     NoticeStatus,
     Reason,
 )
-from bellpull.notices.routing import Route, route
+from bellpull.notices.routing import Route, route, route_in_turn
 from bellpull.notices.tables import IS_UNSENT, NOTICES, amendments, events, messages, notices, recordings
 
 _PAST_URGENT_CAP = "The hour's urgent messages were used up, so it is a normal notice."
 _MUTED = "A rule has muted it since it came, so it is left for the next digest."
 _REVOKED = "Its token was revoked, so it is left for the next digest."
 _IN_DOUBT = "An earlier attempt may have arrived."
-_NAGGING = "The same urgent text came within the hour, so it is a normal notice."
+_REPEATED_URGENT = "The same urgent text came within the hour, so it is a normal notice."
+
+_ROUTED_FIELDS = "notice_class", "shape", "gathered", "passed_cap", "deferred_at", "status", "reason", "until"
 
 _INSERT = insert(notices)
 _NEWEST = select(notices.c.seq).order_by(notices.c.seq.desc()).limit(bindparam("count", type_=Integer))
 _UPDATE = update(notices).where(notices.c.seq == bindparam("which"))
-_TELL = insert(events)
+_ADD_EVENT = insert(events)
 _DROP_RECORDING = delete(recordings).where(recordings.c.notice_seq == bindparam("which"))
 _ONE = NOTICES.where(notices.c.seq == bindparam("seq"))
 _DUE = NOTICES.where(notices.c.due_at <= bindparam("now"))
@@ -64,44 +65,36 @@ def count_unsent(tx: Tx, source: str) -> int:
     return tx.execute(_COUNT_UNSENT, {"source": source}).scalar_one()  # type: ignore[no-any-return]
 
 
-def find_original(tx: Tx, draft: NoticeDraft, now: datetime) -> Notice | None:
-    """The notice of which this draft is only a retry."""
-    seq = repeats.retried(tx, draft, now)
-    return get(tx, seq) if seq else None
-
-
 def accept(
     tx: Tx, draft: NoticeDraft, now: datetime, *, outage: str | None = None, remark: str | None = None
 ) -> Notice:
     """Store a notice and route it for the first time.
 
-    `outage` says why no channel can take it just now, and `remark` is added to the first line of its story.
+    `outage` says why no channel can take it just now, and `remark` is added to its first event.
     """
     stale = load(tx, _STALE, {"source": draft.source, "topic": draft.topic}) if draft.topic else []
     stale = [notice._replace(status=NoticeStatus.WITHDRAWN, reason=Reason.SUPERSEDED, until=None) for notice in stale]
     _write(tx, stale)
     notice, detail = unrouted(draft, now), None
-    if repeats.is_nagging(tx, draft, now):
-        notice, detail = notice._replace(notice_class=NoticeClass.NORMAL), _NAGGING
+    if repeats.is_repeated_urgent(tx, draft, now):
+        notice, detail = notice._replace(notice_class=NoticeClass.NORMAL), _REPEATED_URGENT
     if draft.notice_class is NoticeClass.DECISION:
-        reroute_due(tx, now)  # Or it would take a place that has just come free for a card that waits.
+        reroute_due(tx, now)  # Or it would take a place that has just come free for a card that is waiting.
     chosen = route(notice, facts_for(tx, [notice], now, FactsScope.ARRIVAL))
-    notice, detail = _following(notice, chosen, now), _PAST_URGENT_CAP if chosen.demoted else detail
+    notice, detail = _apply_route(notice, chosen, now), _PAST_URGENT_CAP if chosen.demoted else detail
     if outage and notice.status is NoticeStatus.QUEUED:
-        notice, detail = (
-            notice._replace(gathered=True, reason=Reason.CHANNEL_FAILING),
-            f"{detail or ''} {outage}".strip(),
-        )
+        notice = notice._replace(gathered=True, reason=Reason.CHANNEL_FAILING)
+        detail = f"{detail or ''} {outage}".strip()
     (notice,) = _store(tx, [draft], [notice], now, " ".join(filter(None, (detail, remark))) or None)
     tell(tx, stale, now, f"The newer one is {notice.id}.")
     return notice
 
 
 def accept_all(tx: Tx, drafts: Sequence[NoticeDraft], now: datetime) -> list[Notice]:
-    """Like `accept`, for many notices that have no topic and no cap, and so do not bear on each other."""
+    """Like `accept`, for many notices that have no topic and no cap, and so do not affect each other."""
     fresh = [unrouted(draft, now) for draft in drafts]
     facts = facts_for(tx, fresh, now)
-    return _store(tx, drafts, [_following(notice, route(notice, facts), now) for notice in fresh], now, None)
+    return _store(tx, drafts, [_apply_route(notice, route(notice, facts), now) for notice in fresh], now, None)
 
 
 def raise_alarm(tx: Tx, text: str, now: datetime, subject: str | None = None) -> Notice:
@@ -129,27 +122,27 @@ def _store(
 
 
 def reroute(
-    tx: Tx, subjects: Sequence[Notice], now: datetime, purpose: FactsScope = FactsScope.SENDING
+    tx: Tx, subjects: Sequence[Notice], now: datetime, scope: FactsScope = FactsScope.SENDING
 ) -> list[tuple[Notice, Route]]:
     """Route unsent notices again, store what changed, and return each as it now is."""
     if not subjects:
         return []
     cards = {notice.source: notice for notice in subjects if notice.notice_class is NoticeClass.DECISION}
     had = {source: share_of(tx, card, now) for source, card in cards.items()} if len(cards) > 1 else {}
-    routes = route_in_turn(subjects, facts_for(tx, subjects, now, purpose), had)
-    routed, changed, told = [], [], []
+    routes = route_in_turn(subjects, facts_for(tx, subjects, now, scope), had)
+    routed, changed, new_events = [], [], []
     for before, chosen in zip(subjects, routes, strict=True):
-        after = _following(before, chosen, now)
+        after = _apply_route(before, chosen, now)
         routed.append((after, chosen))
         if after != before:
             changed.append(after)
             if chosen.deferred:
-                told.append(_event(after, now, _MUTED))
-            elif not _merely_shifted(before, after):
+                new_events.append(_event(after, now, _MUTED))
+            elif not _is_minor_change(before, after):
                 doubt = _IN_DOUBT if after.message_id and after.status not in UNSENT else None
-                told.append(_event(after, now, _PAST_URGENT_CAP if chosen.demoted else doubt))
+                new_events.append(_event(after, now, _PAST_URGENT_CAP if chosen.demoted else doubt))
     _write(tx, changed)
-    tx.execute_each(_TELL, told)
+    tx.execute_each(_ADD_EVENT, new_events)
     return routed
 
 
@@ -165,7 +158,7 @@ def defer(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None 
     """Leave unsent notices for the next digest. Cards, reminders and what may have left already stay as they are."""
     deferred = [notice.deferred(now) for notice in subjects if notice.ruled and not notice.message_id]
     facts = facts_for(tx, deferred, now)
-    routed = [_following(notice, route(notice, facts), now) for notice in deferred]
+    routed = [_apply_route(notice, route(notice, facts), now) for notice in deferred]
     _write(tx, routed)
     tell(tx, routed, now, detail)
 
@@ -194,8 +187,8 @@ def mark(
 
 
 def tell(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None) -> None:
-    """Add each notice's present state to its story."""
-    tx.execute_each(_TELL, [_event(notice, now, detail) for notice in subjects])
+    """Add an event with its present state to each notice's history."""
+    tx.execute_each(_ADD_EVENT, [_event(notice, now, detail) for notice in subjects])
 
 
 def unsent_about(tx: Tx, subject: str) -> list[Notice]:
@@ -203,7 +196,7 @@ def unsent_about(tx: Tx, subject: str) -> list[Notice]:
 
 
 def withdraw(tx: Tx, subject: str, now: datetime, detail: str | None = None) -> None:
-    """Take back what is still unsent about something that no longer holds."""
+    """Withdraw the unsent notices about something that is no longer true."""
     mark(tx, unsent_about(tx, subject), now, NoticeStatus.WITHDRAWN, Reason.RESOLVED, detail)
 
 
@@ -217,34 +210,25 @@ def sweep(tx: Tx, before: datetime, batch: int) -> int:
 
 def unrouted(draft: NoticeDraft, now: datetime) -> Notice:
     shared = {name: value for name, value in vars(draft).items() if name in Notice._fields}
-    return Notice(
-        seq=0,
-        created_at=now,
-        gathered=False,
-        status=NoticeStatus.QUEUED,
-        reason=None,
-        until=None,
-        message_id=None,
-        **shared,
-    )
+    return Notice(seq=0, created_at=now, **shared)
 
 
-def _following(notice: Notice, chosen: Route, now: datetime) -> Notice:
+def _apply_route(notice: Notice, chosen: Route, now: datetime) -> Notice:
     notice = notice.deferred(now) if chosen.deferred else notice
     still_queued = notice.status is NoticeStatus.QUEUED and chosen.status is NoticeStatus.QUEUED
     return notice._replace(
         notice_class=NoticeClass.NORMAL if chosen.demoted else notice.notice_class,
         gathered=notice.gathered or chosen.status is NoticeStatus.HELD,
         status=chosen.status,
-        # A queued notice's reason is the outbox's to give.
+        # The outbox sets a queued notice's reason, and routing leaves it alone.
         reason=notice.reason if still_queued else chosen.reason,
         until=chosen.until,
         passed_cap=chosen.passed_cap,
     )
 
 
-def _merely_shifted(before: Notice, after: Notice) -> bool:
-    """A hold that lasts a little longer, as behind a message in flight, is not worth a line in the story."""
+def _is_minor_change(before: Notice, after: Notice) -> bool:
+    """Whether a change needs no event, as when a hold lasts a little longer behind a message in flight."""
     if after == before._replace(passed_cap=after.passed_cap):
         return True
     if before.until is None or after.until is None or before.reason is not after.reason:
@@ -253,17 +237,8 @@ def _merely_shifted(before: Notice, after: Notice) -> bool:
 
 
 def _state(notice: Notice) -> dict[str, Any]:
-    return {
-        "notice_class": notice.notice_class,
-        "shape": notice.shape,
-        "gathered": notice.gathered,
-        "passed_cap": notice.passed_cap,
-        "deferred_at": notice.deferred_at,
-        "status": notice.status,
-        "reason": notice.reason,
-        "until": notice.until,
-        "due_at": earliest((notice.until, notice.expires_at)) if notice.status in UNSENT else None,
-    }
+    due_at = earliest((notice.until, notice.expires_at)) if notice.status in UNSENT else None
+    return {name: getattr(notice, name) for name in _ROUTED_FIELDS} | {"due_at": due_at}
 
 
 def _write(tx: Tx, changed: Sequence[Notice]) -> None:

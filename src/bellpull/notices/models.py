@@ -1,4 +1,4 @@
-"""The words in which notices are described."""
+"""The types that describe a notice."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-# Hints: something may be free to leave; a hold or expiry was set; a channel may have been switched on.
-OUTBOX, HOLDS, LINEUP = "outbox", "holds", "lineup"
+# Hints: a notice may be ready to send; a hold or expiry was set; a channel may have been switched on.
+OUTBOX, HOLDS, LINEUP = "outbox", "holds", "active"
 # The hint that a voice note may be ready to speak, or done with.
 SPEECH = "speech"
-# A notice that is later than this, as after downtime, leaves as if it had been held.
+# A notice that is later than this, as after downtime, is sent together with others, as if it had been held.
 OVERDUE = timedelta(minutes=5)
 # The kind of a card, and of the digest line that stands in for one that expired unsent.
 CARD = "decision"
 
 
 class NoticeClass(IntEnum):
-    """Decides which gates a notice passes. They leave in this order, except that reminders go before cards."""
+    """Decides which holds apply to a notice. Classes are sent in this order, except that reminders go before cards."""
 
     ALARM = 10
     ANSWER = 20
@@ -65,18 +65,22 @@ class Reason(StrEnum):
 
 
 class Attention(StrEnum):
+    """What one of the owner's rules does with the notices that it matches."""
+
     ALWAYS = "always"
     DIGEST = "digest"
     MUTED = "muted"
 
 
 class NoticeShape(StrEnum):
+    """Whether a notice may share a message with others, and whether the owner's rules apply to it."""
+
     LINE = "line"  # From `notify_user`: obeys the owner's rules, and may become a line of a digest.
-    RING = "ring"  # A reminder: always in full, but together with others if they are held or late.
-    WHOLE = "whole"  # Always leaves alone and in full, as do the shapes below.
+    RING = "ring"  # A reminder: always in full, but together with other reminders if they are held or late.
+    WHOLE = "whole"  # Always sent alone and in full, as are the shapes below.
     REPORT = "report"  # A brief or a heartbeat message, which the agent is reminded of in the owner's next turns.
     OUTPUT = "output"  # A report that a job sent by `notify_user`, so that it obeys the owner's rules too.
-    VOICE = "voice"  # From `voice_note`. It obeys them as well, or a muted agent could simply speak up.
+    VOICE = "voice"  # From `voice_note`. It obeys them too, or a muted agent could use voice instead.
 
     @property
     def ruled(self) -> bool:
@@ -113,7 +117,7 @@ class NoticeDraft:
     # What it is about, such as a trigger's id, by which it can be withdrawn.
     subject: str | None = None
     meant_for: datetime | None = None
-    # The beginning of a snooze during which the owner asked for it, and which therefore does not hold it.
+    # Set if the owner asked for it during a snooze: when that snooze began. That snooze does not hold it.
     passes_snooze: datetime | None = None
     # Each a label and an action on the subject.
     buttons: Sequence[Sequence[str]] | None = None
@@ -143,15 +147,15 @@ class Notice(NamedTuple):
     meant_for: datetime | None
     passes_snooze: datetime | None
     buttons: Sequence[Sequence[str]] | None
-    # It had to wait, so it leaves together with whatever else is free by then.
-    gathered: bool
-    status: NoticeStatus
-    reason: Reason | None
-    until: datetime | None
+    # It had to wait, so it is sent together with whatever else is ready by then.
+    gathered: bool = False
+    status: NoticeStatus = NoticeStatus.QUEUED
+    reason: Reason | None = None
+    until: datetime | None = None
     # Set while it is part of a message that is in flight or may have left, and once it is sent.
-    message_id: str | None
+    message_id: str | None = None
     by_agent: bool = False
-    # It found the cap full, and leaves all the same because its source has not had its share.
+    # The cap was full, and it is sent anyway because its source has not had its share.
     passed_cap: bool = False
     # When a mute or the revoking of its token left it for the next digest.
     deferred_at: datetime | None = None

@@ -1,4 +1,4 @@
-"""The owner's settings that routing obeys, and what they mean at a given moment."""
+"""The stored settings and state that routing depends on: quiet hours, caps, snoozes, reminder floods and seasons."""
 
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import lru_cache
@@ -90,8 +90,8 @@ class Pacing(StoredState):
         return min(slot for slot in slots if slot > moment)
 
 
-class Flood(BaseModel):
-    """One agent's reminders, while they come too fast to leave one by one."""
+class ReminderFlood(BaseModel):
+    """The state of one agent's reminders while they come too fast to be sent one by one."""
 
     model_config = ConfigDict(frozen=True)
     FIRST_GAP: ClassVar[timedelta] = timedelta(minutes=1)
@@ -100,20 +100,20 @@ class Flood(BaseModel):
     # When the next batch leaves, and how long that is after the one before.
     next_at: datetime
     gap: timedelta
-    # The number of the newest reminder that has been let go.
+    # The number of the newest reminder that has been released.
     released: int = 0
 
     def covers(self, ring: Notice, now: datetime) -> bool:
-        """A gap in which nothing came ends it. A batch that is too far away means that the clock was wrong."""
+        """A gap with no reminder ends the flood. A batch that is too far away means that the clock was wrong."""
         return ring.created_at <= self.next_at <= now + self.LONGEST_GAP
 
 
-class Floods(StoredState):
+class ReminderFloods(StoredState):
     stored_as = "reminder floods"
 
-    by_source: dict[str, Flood] = {}  # noqa: RUF012 - pydantic copies it
+    by_source: dict[str, ReminderFlood] = {}  # noqa: RUF012 - pydantic copies it
 
-    def covering(self, notice: Notice, now: datetime) -> Flood | None:
+    def covering(self, notice: Notice, now: datetime) -> ReminderFlood | None:
         flood = self.by_source.get(notice.source) if notice.by_agent else None
         return flood if flood and flood.covers(notice, now) else None
 
@@ -137,7 +137,7 @@ class Season(StoredState):
 
     @property
     def starts_at(self) -> datetime | None:
-        """When it will begin by itself unless the owner is heard from."""
+        """When it will begin by itself, unless the owner is active before then."""
         if self.since or not (self.auto_after_days and self.owner_seen_at):
             return None
         return self.owner_seen_at + timedelta(days=self.auto_after_days)

@@ -1,4 +1,4 @@
-"""The record of snoozes and seasons, which explains past waits."""
+"""Records snoozes and seasons, for the timeline and for `replay`."""
 
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -9,21 +9,21 @@ from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 from bellpull.notices.tables import rests
 
-RestKind = Literal["snooze", "season"]
+PauseKind = Literal["snooze", "season"]
 
 
 class PastPause(NamedTuple):
-    kind: RestKind
+    kind: PauseKind
     began: datetime
     ended: datetime | None
 
 
-def begin(tx: Tx, kind: RestKind, now: datetime, until: datetime | None = None) -> None:
+def begin(tx: Tx, kind: PauseKind, now: datetime, until: datetime | None = None) -> None:
     end(tx, kind, now)
     tx.execute(insert(rests), {"kind": kind, "began": now, "ended": until})
 
 
-def end(tx: Tx, kind: RestKind, now: datetime) -> None:
+def end(tx: Tx, kind: PauseKind, now: datetime) -> None:
     tx.execute(
         update(rests).where(rests.c.kind == kind, rests.c.ended.is_(None) | (rests.c.ended > now)), {"ended": now}
     )

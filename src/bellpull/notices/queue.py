@@ -1,4 +1,4 @@
-"""Picks what a channel should send next."""
+"""Picks the notices that a channel should send next."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -16,17 +16,9 @@ from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch
 from bellpull.notices.facts import facts_for, share_of
 from bellpull.notices.models import Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
-from bellpull.notices.pacing import Floods
+from bellpull.notices.pacing import ReminderFloods
 from bellpull.notices.routing import Route, route
-from bellpull.notices.tables import (
-    IS_BEING_SPOKEN,
-    IS_QUEUED,
-    IS_UNSENT,
-    NOTICES,
-    Skip,
-    notices,
-    skips,
-)
+from bellpull.notices.tables import IS_BEING_SPOKEN, IS_QUEUED, IS_UNSENT, NOTICES, Skip, notices, skips
 
 _FORGET_SKIP = delete(skips).where(
     skips.c.notice_seq == bindparam("notice_seq"), skips.c.channel == bindparam("channel")
@@ -43,7 +35,7 @@ _UNDELIVERED_AS = {
 }
 
 
-class SendCandidate(NamedTuple):
+class ChannelQueue(NamedTuple):
     """Queries for the notices that one channel may take."""
 
     head: Select[Any]
@@ -55,40 +47,45 @@ class SendCandidate(NamedTuple):
     of_message: Select[Any]
     queued: Select[Any]
 
+    def where(self, *conditions: ColumnElement[bool]) -> "ChannelQueue":
+        return ChannelQueue(*(query.where(*conditions) for query in self)) if conditions else self
+
 
 def _skipped(channel: str) -> ColumnElement[bool]:
     return exists().where(skips.c.notice_seq == notices.c.seq, skips.c.channel == channel)
 
 
 @lru_cache(maxsize=256)
-def offer(name: str, ahead: tuple[str, ...]) -> SendCandidate:
-    """`ahead` are the channels that must have turned a notice down first."""
+def for_channel(name: str, ahead: tuple[str, ...]) -> ChannelQueue:
+    """`ahead` are the channels that must have skipped a notice first."""
     mine = NOTICES.where(~_skipped(name), *map(_skipped, ahead))
     queued = mine.where(IS_QUEUED).order_by(notices.c.notice_class, notices.c.seq)
-    loose = notices.c.message_id.is_(None)
+    unclaimed = notices.c.message_id.is_(None)
     is_line = notices.c.shape == NoticeShape.LINE
-    ready = mine.where(IS_QUEUED, loose, ~IS_BEING_SPOKEN)
+    ready = mine.where(IS_QUEUED, unclaimed, ~IS_BEING_SPOKEN)
     by_source = ready.order_by(notices.c.notice_class, notices.c.source, notices.c.seq).limit(1)
     of_class = notices.c.notice_class == bindparam("notice_class")
-    return SendCandidate(
+    return ChannelQueue(
         head=by_source,
         next_source=by_source.where(of_class, notices.c.source > bindparam("source")),
         of_class=ready.where(of_class),
-        of_shape=queued.where(loose, notices.c.shape == bindparam("shape")),
-        lows=mine.where(notices.c.status == NoticeStatus.HELD, notices.c.reason == Reason.DIGEST_SLOT, loose, is_line),
+        of_shape=queued.where(unclaimed, notices.c.shape == bindparam("shape")),
+        lows=mine.where(
+            notices.c.status == NoticeStatus.HELD, notices.c.reason == Reason.DIGEST_SLOT, unclaimed, is_line
+        ),
         of_message=mine.where(notices.c.message_id == bindparam("message"), IS_UNSENT).limit(1),
         queued=queued,
     )
 
 
-def next_parcel(tx: Tx, offered: SendCandidate, now: datetime) -> NoticeBatch | None:
-    """Route the front of the queue once more, and return what is still free to leave."""
-    while head := _whose_turn(tx, offered, now):
+def next_batch(tx: Tx, waiting: ChannelQueue, now: datetime) -> NoticeBatch | None:
+    """Route the front of the queue once more, and return what may still be sent."""
+    while head := _next_notice(tx, waiting, now):
         if reminder_floods.advance(tx, head, now):
             continue
-        routed = ledger.reroute(tx, _with_company(tx, offered, head, now), now)
+        routed = ledger.reroute(tx, _companions(tx, waiting, head, now), now)
         free = only_free(routed)
-        if len(free) > 1 and head.shape is NoticeShape.LINE and (lows := ledger.load(tx, offered.lows)):
+        if len(free) > 1 and head.shape is NoticeShape.LINE and (lows := ledger.load(tx, waiting.lows)):
             facts = replace(facts_for(tx, lows, now), digest_leaving=True)
             free += only_free([(low, route(low, facts)) for low in lows])
         if free:
@@ -96,45 +93,46 @@ def next_parcel(tx: Tx, offered: SendCandidate, now: datetime) -> NoticeBatch | 
             return NoticeBatch(free)
         if any(chosen.reason is Reason.HOURLY_CAP for _, chosen in routed):
             # The others are held in one go, since finding whose turn it is for each would take long.
-            ledger.reroute(tx, ledger.load(tx, offered.of_class, {"notice_class": head.notice_class}), now)
+            ledger.reroute(tx, ledger.load(tx, waiting.of_class, {"notice_class": head.notice_class}), now)
     return None
 
 
-def _whose_turn(tx: Tx, offered: SendCandidate, now: datetime) -> Notice | None:
-    """A batch of flooding reminders may take many messages, so it lets everything else go first."""
-    first, current = _least_served(tx, offered, now), Floods.load(tx)
+def _next_notice(tx: Tx, waiting: ChannelQueue, now: datetime) -> Notice | None:
+    """The notice whose turn it is. A flood of reminders may take many messages, so everything else goes first."""
+    first, current = _least_served(tx, waiting, now), ReminderFloods.load(tx)
     if first is None or (flood := current.covering(first, now)) is None or first.seq > flood.released:
         return first
     batches = [
         (notices.c.source == source) & (notices.c.seq <= each.released) for source, each in current.by_source.items()
     ]
-    others = SendCandidate(*(query.where(~(notices.c.by_agent & or_(*batches))) for query in offered))
+    others = waiting.where(~(notices.c.by_agent & or_(*batches)))
     return _least_served(tx, others, now) or first
 
 
-def _least_served(tx: Tx, offered: SendCandidate, now: datetime) -> Notice | None:
+def _least_served(tx: Tx, waiting: ChannelQueue, now: datetime) -> Notice | None:
     """In the highest class that waits, the oldest notice of the source that had least in the last hour."""
-    firsts = ledger.load(tx, offered.head)
+    firsts = ledger.load(tx, waiting.head)
     if not firsts:
         return None
     if firsts[0].notice_class is NoticeClass.DECISION:
-        firsts = ledger.load(tx, offered.next_source, {"notice_class": NoticeClass.REMINDER, "source": ""}) or firsts
+        firsts = ledger.load(tx, waiting.next_source, {"notice_class": NoticeClass.REMINDER, "source": ""}) or firsts
     of_class = {"notice_class": firsts[0].notice_class}
-    while following := ledger.load(tx, offered.next_source, of_class | {"source": firsts[-1].source}):
+    while following := ledger.load(tx, waiting.next_source, of_class | {"source": firsts[-1].source}):
         firsts += following
     return min(firsts, key=lambda first: (share_of(tx, first, now), first.seq)) if len(firsts) > 1 else firsts[0]
 
 
-def mark_counted(tx: Tx, parcel: NoticeBatch, among: Container[int] | None = None) -> None:
+def mark_counted(tx: Tx, batch: NoticeBatch, among: Container[int] | None = None) -> None:
     """Store which of its notices get no line. They may have had one in an earlier digest that failed."""
-    counted = parcel.only_counted
-    changed = [notice.seq for notice, _ in parcel.routed if notice.only_counted != (notice.seq in counted)]
+    counted = batch.only_counted
+    changed = [notice.seq for notice, _ in batch.routed if notice.only_counted != (notice.seq in counted)]
     changed = [seq for seq in changed if among is None or seq in among]
     tx.execute_each(_MARK_COUNTED, [{"which": seq, "only_counted": seq in counted} for seq in changed])
 
 
-def _with_company(tx: Tx, offered: SendCandidate, head: Notice, now: datetime) -> list[Notice]:
-    current = Floods.load(tx)
+def _companions(tx: Tx, waiting: ChannelQueue, head: Notice, now: datetime) -> list[Notice]:
+    """The notice, and those that would be sent in one message with it."""
+    current = ReminderFloods.load(tx)
 
     def flooding(notice: Notice) -> str | None:
         return notice.source if current.covering(notice, now) else None
@@ -145,15 +143,15 @@ def _with_company(tx: Tx, offered: SendCandidate, head: Notice, now: datetime) -
     if head.shape.alone or not late(head):
         return [head]
     ledger.reroute_due(tx, now)  # Ahead of the loop that ends holds, so that no part of a digest is left behind.
-    alike = ledger.load(tx, offered.of_shape, {"shape": head.shape})
+    alike = ledger.load(tx, waiting.of_shape, {"shape": head.shape})
     if head.shape is NoticeShape.LINE:
         return alike
     # A flood leaves by itself, so that it is silent and buries no one else's reminder.
-    return _one_message_of([notice for notice in alike if late(notice) and flooding(notice) == flooding(head)])
+    return _first_messageful([notice for notice in alike if late(notice) and flooding(notice) == flooding(head)])
 
 
-def _one_message_of(rings: Sequence[Notice]) -> list[Notice]:
-    """As many reminders as make one text's worth. They are never cut, and a service may refuse a huge message."""
+def _first_messageful(rings: Sequence[Notice]) -> list[Notice]:
+    """As many reminders as fit one text's limit. They are never cut, and a service may refuse a huge message."""
     taken: list[Notice] = []
     shown, size = set(), 0
     for notice in rings:
@@ -175,19 +173,19 @@ def skip(tx: Tx, subjects: Sequence[Notice], channel: str, why: Skip) -> None:
     tx.execute_each(insert(skips), rows)
 
 
-def settle_exhausted(tx: Tx, lineup: ActiveChannels) -> None:
-    """End the notices that no channel is left to take. An alarm that none has tried waits for one to be on."""
-    for notice in ledger.load(tx, NOTICES.where(IS_UNSENT, *map(_skipped, lineup.names))):
+def settle_exhausted(tx: Tx, active: ActiveChannels) -> None:
+    """End the notices that every channel has skipped. An alarm that none has tried waits for one to be on."""
+    for notice in ledger.load(tx, NOTICES.where(IS_UNSENT, *map(_skipped, active.names))):
         rows = tx.execute(select(skips.c.why, skips.c.channel).where(skips.c.notice_seq == notice.seq))
         channel_by_why = {row.why: row.channel for row in rows}
         if Skip.ASIDE in channel_by_why:
             continue
         if shown_on := channel_by_why.get(Skip.SHOWN):
-            tx.execute(update(notices).where(notices.c.seq == notice.seq).values(sent(shown_on, lineup.now)))
+            tx.execute(update(notices).where(notices.c.seq == notice.seq).values(sent(shown_on, active.now)))
         elif Skip.REJECTED in channel_by_why:
-            ledger.mark(tx, [notice], lineup.now, NoticeStatus.FAILED, Reason.REJECTED)
+            ledger.mark(tx, [notice], active.now, NoticeStatus.FAILED, Reason.REJECTED)
             if notice.kind != UNDELIVERED or notice.source != BELLPULL:
-                ledger.accept(tx, _undelivered(notice), lineup.now)
+                ledger.accept(tx, _undelivered(notice), active.now)
 
 
 def _undelivered(notice: Notice) -> NoticeDraft:
@@ -203,11 +201,5 @@ def _undelivered(notice: Notice) -> NoticeDraft:
 
 def sent(channel: str, now: datetime) -> dict[str, Any]:
     """The columns of a notice that has arrived."""
-    return {
-        "status": NoticeStatus.SENT,
-        "reason": None,
-        "until": None,
-        "due_at": None,
-        "channel": channel,
-        "sent_at": now,
-    }
+    cleared = dict.fromkeys(("reason", "until", "due_at"))
+    return cleared | {"status": NoticeStatus.SENT, "channel": channel, "sent_at": now}

@@ -8,7 +8,7 @@ from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
 from bellpull.notices.facts import messages_had
 from bellpull.notices.models import Notice, NoticeClass
-from bellpull.notices.pacing import Flood, Floods
+from bellpull.notices.pacing import ReminderFlood, ReminderFloods
 from bellpull.notices.tables import IS_UNSENT, notices
 
 MOST_MESSAGES, WINDOW = 10, timedelta(minutes=10)
@@ -23,7 +23,7 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
     """
     if not ring.by_agent:
         return False
-    floods = Floods.load(tx)
+    floods = ReminderFloods.load(tx)
     recent = {source: each for source, each in floods.by_source.items() if each.next_at > now - REMEMBERED}
     if flood := floods.covering(ring, now):
         if ring.seq <= flood.released or now < flood.next_at:
@@ -36,8 +36,8 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
         before = recent.get(ring.source)
         if before is None:
             ledger.raise_alarm(tx, _alarm(ring.source), now)
-        gap = before.gap if before and now - WINDOW < before.next_at <= now else Flood.FIRST_GAP
-        flood = Flood(next_at=max(min(had[0], now) + gap, now, ring.created_at), gap=gap)
+        gap = before.gap if before and now - WINDOW < before.next_at <= now else ReminderFlood.FIRST_GAP
+        flood = ReminderFlood(next_at=max(min(had[0], now) + gap, now, ring.created_at), gap=gap)
         if not flood.covers(ring, now):
             return False  # It is dated ahead of the clock, which has been set back.
     floods.change(tx, by_source=recent | {ring.source: flood})
@@ -45,15 +45,15 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
     return True
 
 
-def _release(tx: Tx, source: str, flood: Flood, now: datetime) -> Flood:
+def _release(tx: Tx, source: str, flood: ReminderFlood, now: datetime) -> ReminderFlood:
     waiting = select(func.count().label("size"), func.max(notices.c.seq).label("newest")).where(
         IS_UNSENT, notices.c.source == source, notices.c.by_agent
     )
     batch = tx.execute(waiting).one()
     # Otherwise one ordinary series, such as every ten minutes, would keep it going for ever.
-    calmed = flood.gap == Flood.LONGEST_GAP and batch.size <= MOST_MESSAGES * flood.gap / WINDOW
-    gap = min(2 * flood.gap, Flood.LONGEST_GAP)
-    return Flood(next_at=now if calmed else now + gap, gap=gap, released=batch.newest)
+    ended = flood.gap == ReminderFlood.LONGEST_GAP and batch.size <= MOST_MESSAGES * flood.gap / WINDOW
+    gap = min(2 * flood.gap, ReminderFlood.LONGEST_GAP)
+    return ReminderFlood(next_at=now if ended else now + gap, gap=gap, released=batch.newest)
 
 
 def _alarm(source: str) -> str:

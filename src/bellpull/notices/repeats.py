@@ -12,7 +12,7 @@ from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.tables import IS_SENT_OR_WILL_BE, notices
 
 RETRY_WINDOW = timedelta(seconds=60)
-NAGGING_WINDOW = timedelta(hours=1)
+URGENT_REPEAT_WINDOW = timedelta(hours=1)
 # With the fingerprint, the priority and the expiry, these are all that a caller can give.
 _FIELDS = ("session", "title", "kind", "task", "topic", "key")
 
@@ -26,27 +26,27 @@ _SAME_TEXT = select(*notices.c["seq", "created_at", "expires_at"]).where(
 _RETRIED = _SAME_TEXT.where(*(notices.c[name].is_not_distinct_from(bindparam(name)) for name in _FIELDS)).order_by(
     notices.c.created_at.desc(), notices.c.seq.desc()
 )
-_NAGGED = _SAME_TEXT.where(IS_SENT_OR_WILL_BE).limit(1)
+_URGENT_REPEAT = _SAME_TEXT.where(IS_SENT_OR_WILL_BE).limit(1)
 
 
 def fingerprint(draft: NoticeDraft) -> str:
     return hashlib.sha256(f"{draft.shape}\0{draft.source}\0{draft.text}".encode()).hexdigest()[:32]
 
 
-def retried(tx: Tx, draft: NoticeDraft, now: datetime) -> int | None:
+def find_original(tx: Tx, draft: NoticeDraft, now: datetime) -> int | None:
     """The number of the notice of which this draft is only a retry."""
     same = _same_text(draft, now, RETRY_WINDOW) | {name: getattr(draft, name) for name in _FIELDS}
     seq = next((row.seq for row in tx.execute(_RETRIED, same).all() if _same_expiry(row, draft, now)), None)
-    # Red, green and red again on one topic is news, however quickly it comes.
+    # "Failed", "passed" and "failed" again on one topic is new each time, however quickly it comes.
     if seq and draft.topic and (draft.source, draft.topic) in tx.execute(_TOPICS_SINCE, {"seq": seq}).all():
         return None
     return seq
 
 
-def is_nagging(tx: Tx, draft: NoticeDraft, now: datetime) -> bool:
+def is_repeated_urgent(tx: Tx, draft: NoticeDraft, now: datetime) -> bool:
     """Whether it is urgent, and its source has called the same text urgent within the hour."""
     urgent = draft.notice_class is NoticeClass.URGENT
-    return urgent and tx.execute(_NAGGED, _same_text(draft, now, NAGGING_WINDOW)).first() is not None
+    return urgent and tx.execute(_URGENT_REPEAT, _same_text(draft, now, URGENT_REPEAT_WINDOW)).first() is not None
 
 
 def _same_text(draft: NoticeDraft, now: datetime, window: timedelta) -> dict[str, Any]:

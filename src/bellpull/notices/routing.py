@@ -1,5 +1,7 @@
-"""Whether a notice may leave now, and if not, why and until when. Nothing here touches the database or the clock."""
+"""Decides whether a notice may be sent now, and if not, why and until when. It uses neither database nor clock."""
 
+import heapq
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
@@ -8,9 +10,9 @@ from typing import NamedTuple
 
 from bellpull.core.clock import SKEW
 from bellpull.core.clock_jumps import Jump, has_passed
-from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces
+from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
 from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeStatus, Reason
-from bellpull.notices.pacing import Floods, Pacing
+from bellpull.notices.pacing import Pacing, ReminderFloods
 from bellpull.notices.rules import OwnerRule, attention_for
 
 # How many urgent messages may pass a full cap in an hour.
@@ -24,7 +26,7 @@ class RoutingFacts:
     pacing: Pacing
     in_season: bool = False
     rules: Sequence[OwnerRule] = ()
-    # When each message that counts toward a class's cap left, newest first.
+    # When each message that counts toward a class's cap was sent, newest first.
     counted: Mapping[NoticeClass, Sequence[datetime]] = field(default_factory=dict)
     # When a message last carried a normal notice of each source and session.
     carried: Mapping[tuple[str, str], datetime] = field(default_factory=dict)
@@ -32,7 +34,7 @@ class RoutingFacts:
     first_urgent: Mapping[str, int] = field(default_factory=dict)
     urgent_passes: int = 0
     cards: CardPlaces = field(default_factory=CardPlaces)
-    floods: Floods = field(default_factory=Floods)
+    floods: ReminderFloods = field(default_factory=ReminderFloods)
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
@@ -54,7 +56,7 @@ class Route(NamedTuple):
     until: datetime | None
     notice_class: NoticeClass
     silent: bool = False
-    # It was urgent, found the urgent cap full, and is normal for good.
+    # It was urgent, but the urgent cap was full, so it is normal from now on.
     demoted: bool = False
     passed_cap: bool = False
     # It was waiting when a rule muted it, and is left for the next digest.
@@ -62,6 +64,8 @@ class Route(NamedTuple):
 
 
 class Gate(Enum):
+    """What a season, a snooze or quiet hours do to a class of notices."""
+
     PASSES = auto()
     SILENT = auto()
     HELD = auto()
@@ -191,7 +195,7 @@ def route(notice: Notice, facts: RoutingFacts) -> Route:
         return route(notice.deferred(facts.now), facts)._replace(deferred=True)
     if attention is Attention.DIGEST:
         notice = notice._replace(notice_class=NoticeClass.LOW)
-    # A notice in a frozen message has had its turn, and that message still counts toward the cap.
+    # A notice in a frozen message has already passed the caps, and that message still counts toward them.
     paced = not notice.message_id and attention is not Attention.ALWAYS
     for rule in WHETHER + HOW_OFTEN if paced else WHETHER:
         if stop := rule(notice, facts):
@@ -205,3 +209,28 @@ def route(notice: Notice, facts: RoutingFacts) -> Route:
     else:
         passed_cap = paced and _cap_full_until(notice, facts) is not None
     return Route(NoticeStatus.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap)
+
+
+def route_in_turn(subjects: Sequence[Notice], facts: RoutingFacts, cards_had: Mapping[str, int]) -> list[Route]:
+    """Route notices, giving each free place in the card cap to the source that has had the fewest cards.
+
+    `cards_had` is each source's count for the last hour. The places that are given are added to `facts.cards`.
+    """
+    routes: dict[int, Route] = {}
+    waiting: defaultdict[str, deque[Notice]] = defaultdict(deque)
+    for notice in sorted(subjects, key=lambda notice: notice.seq):
+        if notice.notice_class is NoticeClass.DECISION and notice.seq not in facts.cards:
+            waiting[notice.source].append(notice)
+        else:
+            routes[notice.seq] = route(notice, facts)
+    turns = sorted((cards_had.get(source, 0), cards[0].seq, source) for source, cards in waiting.items())
+    while turns:
+        count, _, source = heapq.heappop(turns)
+        card = waiting[source].popleft()
+        routes[card.seq] = chosen = route(card, facts)
+        if chosen.status is NoticeStatus.QUEUED:
+            facts.cards.add(CountedCard(card.seq, source, card.session, facts.now, chosen.passed_cap, card.is_card))
+            count += 1
+        if waiting[source]:
+            heapq.heappush(turns, (count, waiting[source][0].seq, source))
+    return [routes[notice.seq] for notice in subjects]

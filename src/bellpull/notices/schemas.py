@@ -18,7 +18,7 @@ class NotifyArguments(Creating):
     priority: Literal["low", "normal", "urgent"] = "normal"
     """`low` waits for a digest. `urgent` passes quiet hours and may wake the owner."""
     kind: Label = "info"
-    """A label such as `info`, `done` or `failed`. It opens no gate."""
+    """A label such as `info`, `done` or `failed`. It does not change when the notice is sent."""
     session: Label | None = None
     """The piece of work that this belongs to. One session's notices in quick succession are merged."""
     task: Label | None = None
@@ -90,7 +90,7 @@ class NoticePage(Result):
     notices: list[NoticeView]
     more: bool
     cursor: str | None
-    """Set with `more`; pass it as `before`. Filters sift 10,000 notices at a time, so a page may be empty."""
+    """Set with `more`; pass it as `before`. Filters scan 10,000 notices at a time, so a page may be empty."""
 
 
 class TimelineArguments(Arguments):
@@ -173,7 +173,7 @@ class SeasonView(Result):
     automatic: bool
     """Whether it began by itself."""
     starts_at: datetime | None
-    """When one will begin unless the owner is heard from. `null` until `auto_after_days` has been set."""
+    """When one will begin unless the owner is active. `null` until `auto_after_days` has been set."""
     meaning: str | None
     entry_note: str | None
     auto_after_days: int | None

@@ -1,4 +1,4 @@
-"""Seasons: long, chosen rests, begun by hand or after a silence."""
+"""Starts and ends seasons: long breaks in which agents' notices are recorded but not sent."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -18,8 +18,8 @@ Days = Annotated[int, Field(ge=1, le=365), DAYS]
 
 
 def note_presence(call: Call) -> None:
-    """Any call by the owner, or by the agent in the owner's turn, shows that the owner is about."""
-    note_time(call.tx, call.now)  # With no server running, calls are all that follows the clock.
+    """Record that the owner is active, as any call by the owner or by an assistant shows."""
+    note_time(call.tx, call.now)  # With no server running, only calls store the time.
     if call.caller.role.covers(Role.ASSISTANT):
         season = Season.load(call.tx)
         # A burst of calls is noted once, which saves a write in each.
@@ -28,7 +28,7 @@ def note_presence(call: Call) -> None:
 
 
 class SeasonFollower:
-    """Hears of each turn of the season, in its transaction, once the `Season` has changed."""
+    """Is told when a season begins, changes or ends, in the same transaction and after `Season` is updated."""
 
     def began(self, tx: Tx, now: datetime) -> None: ...
 

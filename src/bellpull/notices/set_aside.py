@@ -1,58 +1,26 @@
-"""Records which notices a channel has failed on, and sets aside one that fails alone while others pass.
+"""Records which notices a channel has failed on, and sets aside one that fails alone while others succeed.
 
 A 500 or a time-out does not say whether the service or the message is at fault. Only another message that the channel
-then takes can tell. `choosing` picks that message.
+then takes can tell. `next_attempt` picks that message.
 """
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    ForeignKey,
-    Integer,
-    Table,
-    Text,
-    bindparam,
-    delete,
-    exists,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import bindparam, delete, exists, insert, select, update
 
 from bellpull.core.db.database import Tx
-from bellpull.core.db.tables import Instant, Serial, metadata
 from bellpull.core.interfaces.channel import SendResult
 from bellpull.notices import channel_failures, ledger, queue
 from bellpull.notices.active_channels import ActiveChannels, ChannelState
 from bellpull.notices.models import Notice, NoticeStatus, Reason, notice_id
-from bellpull.notices.tables import IS_UNSENT, NOTICES, Skip, notices, skips
+from bellpull.notices.tables import IS_UNSENT, NOTICES, Skip, notices, setbacks, skips
 
 # After this many failures in a row the channel is blamed again, since it may have gone down meanwhile.
-MOST_EXCUSED = 12
+MOST_BLAMED = 12
 FAILURES_BEFORE_ALARM = 3
 BETWEEN_ALARMS = timedelta(hours=1)
-
-setbacks = Table(
-    "setbacks",
-    metadata,
-    Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), primary_key=True),
-    Column("channel", Text, primary_key=True),
-    Column("failures", Integer, nullable=False),
-    # How many notices were in the smallest message in which it failed.
-    Column("batch", Integer, nullable=False),
-    Column("first_at", Instant, nullable=False),
-    # When it last failed in a message that small.
-    Column("narrowed_at", Instant, nullable=False),
-    # It may have arrived, so whichever message carries it next is marked as a possible repeat.
-    Column("in_doubt", Boolean, nullable=False),
-    # The channel has taken another message since it failed.
-    Column("overtaken", Boolean, nullable=False),
-    Column("aside", Boolean, nullable=False),
-)
 
 
 class NoticeFailure(NamedTuple):
@@ -83,7 +51,7 @@ _SUPERSEDED = NOTICES.where(
 
 
 def on_channel(tx: Tx, name: str) -> dict[int, NoticeFailure]:
-    """The setbacks of unsent notices, by the notice's number."""
+    """The unsent notices that this channel has failed on, by number."""
     if name not in ChannelState.load(tx).excused:
         return {}
     rows = tx.execute(select(setbacks).where(setbacks.c.channel == name, exists().where(_ITS_NOTICE, IS_UNSENT)))
@@ -91,54 +59,57 @@ def on_channel(tx: Tx, name: str) -> dict[int, NoticeFailure]:
 
 
 def in_doubt(tx: Tx, members: Sequence[Notice]) -> bool:
+    """Whether any of these notices may have arrived already."""
     if not ChannelState.load(tx).excused:
         return False
     doubted = set(tx.execute(select(setbacks.c.notice_seq).where(setbacks.c.in_doubt)).scalars())
     return any(notice.seq in doubted for notice in members)
 
 
-def excuses(tx: Tx, name: str, members: Sequence[Notice], *, rejected: bool) -> bool:
-    """Whether a failure on these notices is put down to them, and not to the channel."""
+def blames_notices(tx: Tx, name: str, members: Sequence[Notice], *, rejected: bool) -> bool:
+    """Whether a failure is blamed on these notices, and not on the channel."""
     known = on_channel(tx, name)
     own = [known[notice.seq] for notice in members if notice.seq in known]
     if any(each.aside for each in own):
         return True
     likely = rejected or any(each.overtaken for each in own)
-    return likely and ChannelState.load(tx).excused.get(name, 0) < MOST_EXCUSED
+    return likely and ChannelState.load(tx).excused.get(name, 0) < MOST_BLAMED
 
 
-def note_failure(tx: Tx, name: str, members: Sequence[Notice], now: datetime, *, excused: bool, doubt: bool) -> None:
+def note_failure(tx: Tx, name: str, members: Sequence[Notice], now: datetime, *, blamed: bool, doubt: bool) -> None:
     known, size = on_channel(tx, name), len(members)
     rows = []
     for notice in members:
         row = known.get(notice.seq) or NoticeFailure(notice.seq, name, 0, size, now, now)
-        if excused or size <= row.batch:
+        if blamed or size <= row.batch:
             row = row._replace(batch=size, narrowed_at=now)
         rows.append(row._replace(failures=row.failures + 1, in_doubt=row.in_doubt or doubt)._asdict())
     _delete(tx, name, members)
     tx.execute_each(insert(setbacks), rows)
-    if not excused:
+    if not blamed:
         tx.execute(update(setbacks).where(setbacks.c.channel == name).values(overtaken=False))
-    counts = excused and not any(row["aside"] for row in rows)
-    _store_excused(tx, name, ChannelState.load(tx).excused.get(name, 0) + counts)
+    counts = blamed and not any(row["aside"] for row in rows)
+    _store_blamed(tx, name, ChannelState.load(tx).excused.get(name, 0) + counts)
 
 
-def set_aside(tx: Tx, lineup: ActiveChannels, name: str, notice: Notice, outcome: SendResult) -> None:
+def set_aside(tx: Tx, active: ActiveChannels, name: str, notice: Notice, result: SendResult) -> None:
     """Take a notice out of this channel's queue until its next try. A later channel may take it meanwhile."""
-    now = lineup.now
+    now = active.now
     its = setbacks.c.channel == name, setbacks.c.notice_seq == notice.seq
     failures = tx.execute(update(setbacks).where(*its).values(aside=True).returning(setbacks.c.failures)).scalar_one()
     if notice.status is NoticeStatus.QUEUED and notice.reason is not Reason.SET_ASIDE:
-        ledger.mark(tx, [notice], now, NoticeStatus.QUEUED, Reason.SET_ASIDE, f"{name}: {outcome.detail}.")
+        ledger.mark(tx, [notice], now, NoticeStatus.QUEUED, Reason.SET_ASIDE, f"{name}: {result.detail}.")
     queue.skip(tx, [notice], name, Skip.ASIDE)
     state = ChannelState.load(tx)
     told_lately = state.aside_alarm_at is not None and abs(now - state.aside_alarm_at) < BETWEEN_ALARMS
-    passed_on = any(map(lineup.in_play, lineup.names[lineup.names.index(name) + 1 :])) if name in lineup.names else True
+    passed_on = (
+        any(map(active.is_available, active.names[active.names.index(name) + 1 :])) if name in active.names else True
+    )
     if failures >= FAILURES_BEFORE_ALARM and not (passed_on or told_lately or _told_of(tx, notice)):
         state.change(tx, aside_alarm_at=now)
         # The notice's own words stay out, since they may be what the channel fails on.
         text = (
-            f"The channel `{name}` takes other messages, but fails on one from `{notice.source}`: {outcome.detail}. "
+            f"The channel `{name}` takes other messages, but fails on one from `{notice.source}`: {result.detail}. "
             f"It is set aside and still being tried. Read it with `bellpull explain {notice.id}`. "
             "`bellpull status` names any others."
         )
@@ -159,7 +130,7 @@ def keep_aside(tx: Tx, name: str, seq: int, now: datetime) -> None:
 
 
 def note_success(tx: Tx, name: str, message_id: str, now: datetime) -> None:
-    """The channel has taken a part of this message, so what it failed on before is suspect."""
+    """Record that the channel took a part of this message, which makes the notices that it failed on suspect."""
     if not ChannelState.load(tx).excused:
         return
     own = setbacks.c.notice_seq.in_(select(notices.c.seq).where(notices.c.message_id == message_id))
@@ -168,7 +139,7 @@ def note_success(tx: Tx, name: str, message_id: str, now: datetime) -> None:
     for row in asides:
         ledger.withdraw(tx, _subject(notice_id(row.notice_seq)), now)
     if any(row.channel == name for row in asides):
-        # The fault may be mended for the others too, which then leave as one digest.
+        # The fault may be fixed for the others too, which are then sent as one digest.
         tx.execute(update(setbacks).where(here).values(aside=False))
         offer_again(tx, name)
         channel_failures.gather_queue(tx)
@@ -192,7 +163,7 @@ def _delete(tx: Tx, name: str, members: Sequence[Notice]) -> None:
     tx.execute_each(statement, [{"seq": notice.seq} for notice in members])
 
 
-def _store_excused(tx: Tx, name: str, count: int) -> None:
+def _store_blamed(tx: Tx, name: str, count: int) -> None:
     state = ChannelState.load(tx)
     state.change(tx, excused=state.excused | {name: count})
 

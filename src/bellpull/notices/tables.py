@@ -1,20 +1,17 @@
 """The ledger's and the outbox's tables."""
 
 from enum import StrEnum
-from typing import Any
 
 from sqlalchemy import (
     JSON,
     Boolean,
     Column,
-    Dialect,
     ForeignKey,
     Index,
     Integer,
     LargeBinary,
     Table,
     Text,
-    TypeDecorator,
     exists,
     false,
     func,
@@ -27,19 +24,17 @@ from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_ind
 from bellpull.notices.models import CARD, Attention, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
 
 
-class Ranked(TypeDecorator[NoticeClass]):
+class Numbered(Named):
     impl = Integer
     cache_ok = True
 
-    def process_bind_param(self, value: NoticeClass | None, dialect: Dialect) -> int | None:
-        return None if value is None else value.value
 
-    def process_result_value(self, value: Any, dialect: Dialect) -> NoticeClass | None:
-        return None if value is None else NoticeClass(value)
+def _notice_key() -> Column[int]:
+    return Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), primary_key=True)
 
 
 class Skip(StrEnum):
-    """Why a channel is not to be given a notice again."""
+    """Why a channel skips a notice."""
 
     REJECTED = "rejected"
     SHOWN = "shown"
@@ -58,8 +53,8 @@ notices = Table(
     Column("seq", Serial, primary_key=True),
     Column("created_at", Instant, nullable=False),
     Column("source", Text, nullable=False),
-    Column("asked_class", Ranked, nullable=False),
-    Column("notice_class", Ranked, nullable=False),
+    Column("asked_class", Numbered(NoticeClass), nullable=False),
+    Column("notice_class", Numbered(NoticeClass), nullable=False),
     Column("kind", Text, nullable=False),
     Column("title", Text),
     Column("text", Text, nullable=False),
@@ -117,7 +112,7 @@ notices = Table(
     sqlite_autoincrement=True,
 )
 
-# A notice's story, apart from its being sent, which its own row tells.
+# A notice's history, except for its being sent, which its own row records.
 events = Table(
     "events",
     metadata,
@@ -134,16 +129,35 @@ events = Table(
 skips = Table(
     "skips",
     metadata,
-    Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), primary_key=True),
+    _notice_key(),
     Column("channel", Text, primary_key=True),
     Column("why", Named(Skip), nullable=False),
+)
+
+# The unsent notices on which a channel has failed.
+setbacks = Table(
+    "setbacks",
+    metadata,
+    _notice_key(),
+    Column("channel", Text, primary_key=True),
+    Column("failures", Integer, nullable=False),
+    # How many notices were in the smallest message in which it failed.
+    Column("batch", Integer, nullable=False),
+    Column("first_at", Instant, nullable=False),
+    # When it last failed in a message that small.
+    Column("narrowed_at", Instant, nullable=False),
+    # It may have arrived, so whichever message carries it next is marked as a possible repeat.
+    Column("in_doubt", Boolean, nullable=False),
+    # The channel has taken another message since it failed.
+    Column("overtaken", Boolean, nullable=False),
+    Column("aside", Boolean, nullable=False),
 )
 
 # One for each unsent voice note that is to leave as speech.
 recordings = Table(
     "recordings",
     metadata,
-    Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), primary_key=True),
+    _notice_key(),
     # How often speaking has begun, and how many uploads got no answer.
     Column("starts", Integer, nullable=False),
     Column("doubts", Integer, nullable=False),
@@ -157,7 +171,7 @@ messages = Table(
     "messages",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("notice_class", Ranked, nullable=False),
+    Column("notice_class", Numbered(NoticeClass), nullable=False),
     Column("title", Text),
     Column("text", Text, nullable=False),
     Column("channel", Text),
@@ -172,7 +186,7 @@ messages = Table(
     Index("messages_by_close", "closed_at"),
 )
 
-# Where a part of a message stands on a platform that can edit it, or hear replies to it.
+# The id of each part of a message, on a platform that can edit it or receive replies to it.
 deliveries = Table(
     "deliveries",
     metadata,
@@ -189,7 +203,7 @@ deliveries = Table(
     sparse_index("deliveries_to_amend", "amend_at"),
 )
 
-# What has become of a card since it was sent.
+# The line that a sent card should show once it is no longer open.
 amendments = Table(
     "amendments",
     metadata,

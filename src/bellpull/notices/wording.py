@@ -1,4 +1,4 @@
-"""Each state of a notice as a sentence."""
+"""Describes a notice's status and reason in a sentence."""
 
 from datetime import datetime, tzinfo
 

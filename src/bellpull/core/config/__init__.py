@@ -1,1 +1,1 @@
-"""What `config.toml` and the environment may hold."""
+"""The keys of `config.toml`, and the environment variables that override them."""

@@ -10,14 +10,14 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
-# With these a command could go around bellpull, or pass for its owner.
+# With these variables a command could bypass bellpull, or act as the owner.
 _WITHHELD = re.compile(r"(BELLPULL|TELEGRAM|CALENDAR|HINDSIGHT)_.*|(GITHUB|GH)_.*(TOKEN|KEY|PAT)", re.IGNORECASE)
 _SHELL_SYNTAX = re.compile(r"^\s*\w+=|[|&;<>`$]")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""")
 
 
 class BackendConfig(BaseModel):
-    """One way of waking an agent: a `model` or a `command`."""
+    """How to run an agent: either a `model` or a `command`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
@@ -53,7 +53,7 @@ class BackendConfig(BaseModel):
 
     @field_validator("env")
     @classmethod
-    def _may_be_seen(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+    def _check_env(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
             if not re.fullmatch(r"[\w()]+", name):
                 raise ValueError("list only the names of variables; their values come from bellpull's environment")
@@ -63,14 +63,14 @@ class BackendConfig(BaseModel):
 
     @field_validator("api_key")
     @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+    def _check_api_key(cls, key: SecretStr | None) -> SecretStr | None:
         text = key.get_secret_value().strip() if key else ""
         if not (text.isascii() and text.isprintable()):
             raise ValueError("it holds characters that no key has; copy it again")
         return SecretStr(text) if text else None
 
     @model_validator(mode="after")
-    def _is_one_way(self) -> Self:
+    def _check_model_or_command(self) -> Self:
         if (self.model and self.command) or not (self.model or self.command or self._may_be_empty()):
             raise ValueError("give exactly one of `model` and `command`")
         if "\0" in "".join(self.command):

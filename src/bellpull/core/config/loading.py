@@ -1,4 +1,4 @@
-"""What is set at start-up: `config.toml` in the home, with the environment laid over it."""
+"""Loads `config.toml` from the home. Environment variables override it."""
 
 import tomllib
 from typing import Any
@@ -80,7 +80,7 @@ def load_config(home: Home) -> Config:
 def parse_config(text: str, home: Home) -> Config:
     hint = f"Correct {home.config}, or the BELLPULL_ variable that overrides it."
     try:
-        keys = _with_plain_keys(tomllib.loads(text), hint)
+        keys = _normalise_keys(tomllib.loads(text), hint)
         # The library would take such a key as an option of its own.
         if private := [key for key in keys if key.startswith("_")]:
             raise Invalid(f"Unknown key `{private[0]}`.", hint)
@@ -96,10 +96,10 @@ def parse_config(text: str, home: Home) -> Config:
         raise Invalid("A BELLPULL_ variable for a list or a table must hold JSON.", hint) from None
 
 
-def _with_plain_keys(value: Any, hint: str) -> Any:
+def _normalise_keys(value: Any, hint: str) -> Any:
     """The same document with each key in lower case and with `_` for `-`, which is how all keys are spelled."""
     if isinstance(value, list):
-        return [_with_plain_keys(each, hint) for each in value]
+        return [_normalise_keys(each, hint) for each in value]
     if not isinstance(value, dict):
         return value
     table = {}
@@ -107,5 +107,5 @@ def _with_plain_keys(value: Any, hint: str) -> Any:
         key = typed.strip().lower().replace("-", "_")
         if key in table:
             raise Invalid(f"The key `{key[:60]}` is given in two spellings.", hint)
-        table[key] = _with_plain_keys(inner, hint)
+        table[key] = _normalise_keys(inner, hint)
     return table

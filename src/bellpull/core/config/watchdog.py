@@ -13,5 +13,5 @@ class WatchdogConfig(BaseModel):
 
     @property
     def every_seconds(self) -> float:
-        """How often a server stamps and the watchdog looks."""
+        """How often a server writes its status file and the watchdog reads it."""
         return self.stale_seconds / 12

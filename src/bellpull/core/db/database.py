@@ -1,4 +1,4 @@
-"""One database, written by one transaction at a time."""
+"""Opens the database and runs transactions, one writer at a time."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, CursorResult, Engine, Executable, create_engine, event, exc, make_url
 
-from bellpull.core.db.disk_reserve import Reserve
+from bellpull.core.db.disk_reserve import DiskReserve
 from bellpull.core.errors import Invalid, Unavailable, missing_extra
 
 if TYPE_CHECKING:
     from bellpull.core.db.postgres import Postgres
 
 LOCK_SECONDS = 3.0
-_TROUBLE = exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError
+_OUTAGES = exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError
 # By the start of SQLite's error name or PostgreSQL's SQLSTATE.
 _REASONS = {
     "locked": ("SQLITE_BUSY", "SQLITE_LOCKED", "55P03"),
@@ -39,7 +39,7 @@ class Tx:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.hints: set[str] = set()
-        # The documents, once something in this transaction has read them.
+        # The rows of `StoredState`, cached once this transaction has read them.
         self.documents: dict[str, str] | None = None
 
     def execute(
@@ -71,23 +71,23 @@ class Database:
         opened = _open(url, folder, durable, lock_seconds)
         self._engine = opened if isinstance(opened, Engine) else opened.engine
         self._postgres = None if isinstance(opened, Engine) else opened
-        self._reserve = None if self._postgres else Reserve(Path(self._engine.url.database or ""))
+        self._reserve = None if self._postgres else DiskReserve(Path(self._engine.url.database or ""))
         self._refilling = False
         if self._reserve:
             self._reserve.release_if_full()
         # Threads queue here, since SQLite's own waiting sleeps in steps of up to 100 ms.
-        self._turn = threading.Lock()
+        self._write_lock = threading.Lock()
         self._writer: Connection | None = None
         self._listeners: list[Callable[[set[str]], None]] = []
 
     def listen(self, listener: Callable[[set[str]], None]) -> None:
-        """Hear the hints of each commit that has some."""
+        """Call `listener` with the hints of each commit that has any."""
         self._listeners.append(listener)
 
     def serving(self) -> AbstractContextManager[None]:
-        """On PostgreSQL, hear the hints of other processes too, and give up a connection that hangs.
+        """What a server needs while it runs. On SQLite, set disk space aside for `make_room`.
 
-        On SQLite, set some disk space aside for `make_room`.
+        On PostgreSQL, receive other processes' hints, and close any connection that hangs.
         """
         self._refilling = self._reserve is not None and not self._reserve.fill()
         return self._postgres.serving(self.announce) if self._postgres else nullcontext()
@@ -96,28 +96,28 @@ class Database:
         """After `DiskFull`, free some of the space that was set aside. Returns whether there was any."""
         if self._reserve is None:
             return False
-        with self._turn:
+        with self._write_lock:
             self._refilling = True
             return self._reserve.release()
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        with _refusing(), self._engine.connect() as connection:
+        with _translating_errors(), self._engine.connect() as connection:
             yield Tx(connection)
 
     @contextmanager
     def write(self) -> Iterator[Tx]:
         """Commit at the end of the block. Raises `Unavailable` if the database is locked, full or gone."""
-        if not self._turn.acquire(timeout=self._lock_seconds):
+        if not self._write_lock.acquire(timeout=self._lock_seconds):
             raise _unavailable("it is locked", "locked")
         try:
-            with _refusing():
+            with _translating_errors():
                 connection = self._begin()
                 try:
                     tx = Tx(connection)
                     yield tx
                     if self._postgres and tx.hints:
-                        self._postgres.tell(connection, tx.hints)
+                        self._postgres.publish(connection, tx.hints)
                     connection.commit()
                 finally:
                     connection.rollback()
@@ -128,21 +128,21 @@ class Database:
             self._drop_writer()
             raise
         finally:
-            self._turn.release()
+            self._write_lock.release()
         self.announce(tx.hints)
 
     def announce(self, hints: set[str]) -> None:
-        """Wake the loops of this process that follow these."""
+        """Wake this process's loops that follow these hints."""
         for listener in self._listeners if hints else ():
             listener(hints)
 
     def close(self) -> None:
-        with self._turn:
+        with self._write_lock:
             self._drop_writer()
         self._engine.dispose()
 
     def _begin(self) -> Connection:
-        kept = self._writer is not None
+        reused = self._writer is not None
         connection = self._writer = self._writer or self._engine.connect()
         try:
             if self._postgres:
@@ -150,9 +150,9 @@ class Database:
             else:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
         except exc.DBAPIError as error:
-            if not (kept and error.connection_invalidated):
+            if not (reused and error.connection_invalidated):
                 raise
-            # It was cut while it lay unused, as by a restart, so the database itself may be well.
+            # The connection was cut while idle, as by a restart, so a new one may well work.
             self._drop_writer()
             return self._begin()
         return connection
@@ -165,17 +165,17 @@ class Database:
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except exc.DatabaseError as error:
-        # A bare DatabaseError is SQLite's word for a damaged file; its other kinds are faults in a statement.
-        if not isinstance(error, _TROUBLE) and type(error) is not exc.DatabaseError:
+        # SQLite raises a bare DatabaseError for a damaged file. Its other subclasses mean a wrong statement.
+        if not isinstance(error, _OUTAGES) and type(error) is not exc.DatabaseError:
             raise
         code = getattr(error.orig, "sqlite_errorname", None) or getattr(error.orig, "sqlstate", None) or ""
         reason = next((reason for reason, codes in _REASONS.items() if code.startswith(codes)), "unreachable")
         raise _unavailable(str(error.orig).partition("\n")[0], reason) from None
-    except _TROUBLE:
+    except _OUTAGES:
         raise _unavailable("no connection is free", "unreachable") from None
 
 

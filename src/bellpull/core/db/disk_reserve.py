@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 SIZE = 8 * 1024 * 1024
-# Given up a piece at a time, since whatever filled the disk may take the rest of what is freed.
+# Freed a piece at a time, since whatever filled the disk may take the rest of what is freed.
 PIECE = 512 * 1024
 
 
-class Reserve:
+class DiskReserve:
     def __init__(self, database: Path) -> None:
         self._path = database.with_name(f"{database.name}-reserve")
 
     def fill(self) -> bool:
-        """Grow it, taking at most half of the free space. Returns whether it is whole."""
+        """Grow the file, taking at most half of the free space. Returns whether it has its full size."""
         with suppress(OSError), self._path.open("ab", buffering=0) as file:
             while file.tell() < SIZE and self._free() >= file.tell() + 4 * PIECE:
                 file.write(os.urandom(PIECE))  # A file system may compress zeros to nothing.

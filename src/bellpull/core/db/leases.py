@@ -24,15 +24,15 @@ _RENEW = update(leases).where(leases.c.holder == bindparam("by"))
 
 
 def slept_since(moment: float) -> bool:
-    """Whether a lease that was held at this `monotonic` moment may have passed to another process by now."""
+    """Whether a lease that was held at this `monotonic` moment may have expired and been taken by now."""
     return monotonic() - moment >= (LENGTH - RENEWAL).total_seconds()
 
 
 class Leases(Loop):
-    """This process's leases, renewed while it lives.
+    """This process's leases, and the loop that renews them.
 
-    A process that froze may wake up believing that it still holds one. So the work done under a lease is marked
-    with `holder`, and is finished by an update that names the holder again.
+    A process that froze may wake up after its lease has expired. So work done under a lease is marked with
+    `holder`, and is finished by an update that matches only that holder.
     """
 
     name = "leases"
@@ -43,7 +43,7 @@ class Leases(Loop):
         self._held: set[str] = set()
 
     def of_others(self, tx: Tx, now: datetime) -> dict[str, datetime]:
-        """The leases that other processes hold, each with its end. Lapsed ones are removed."""
+        """The leases that other processes hold, each with its end. Expired ones are deleted."""
         live = {}
         for row in tx.execute(_ALL).all():
             if row.holder == self.holder:
@@ -65,7 +65,7 @@ class Leases(Loop):
         self._held.discard(name)
 
     def step(self, now: datetime) -> datetime | None:
-        # Idle, this writes nothing. Polling starts the renewals well before a new lease would end.
+        # With no lease this writes nothing. The loop's polling starts renewing a new lease well before it ends.
         if not self._held:
             return None
         with self._database.write() as tx:
@@ -74,7 +74,7 @@ class Leases(Loop):
 
     @contextmanager
     def living_in(self, folder: Path) -> Iterator[None]:
-        """Be one of the servers: hold an OS lock, hear the others, and clear up after those whose lock has gone."""
+        """Run as one of the home's servers: hold a lock file, and delete the leases and files of dead servers."""
         for path in {each.with_suffix(".lock") for each in folder.glob("*.*")}:
             try:
                 with FileLock(path, blocking=False), self._database.write() as tx:

@@ -1,4 +1,4 @@
-"""What only PostgreSQL needs: the lock that its processes share, their hints to each other, and limits on waiting."""
+"""What only PostgreSQL needs: a write lock that processes share, hints between them, and time-outs."""
 
 import secrets
 import selectors
@@ -16,7 +16,7 @@ from bellpull.core.clock import monotonic
 
 # How long a frozen process may keep the write lock from the others.
 FROZEN_SECONDS = 10.0
-# How long a server waits for a word from PostgreSQL. It also asks this often whether its listening still works.
+# How long a server waits for PostgreSQL to respond. Its listening connection is also tested this often.
 SILENCE_SECONDS = 20.0
 RECONNECT_SECONDS = 1.0
 # Any number serves, so long as every process uses the same one.
@@ -31,15 +31,15 @@ _EVICT = f"""
 """
 
 
-class _Impatient(psycopg.Connection[Any]):
+class _WatchedConnection(psycopg.Connection[Any]):
     """Closes itself when PostgreSQL stays silent. TCP's keep-alives would miss a stuck server or proxy."""
 
-    impatient: Callable[[], bool] = staticmethod(lambda: False)
+    watched: Callable[[], bool] = staticmethod(lambda: False)
 
     def wait(self, gen: Generator[Any, Any, Any], *arguments: Any, **options: Any) -> Any:
-        return super().wait(self._watched(gen) if self.impatient() else gen, *arguments, **options)
+        return super().wait(self._with_timeout(gen) if self.watched() else gen, *arguments, **options)
 
-    def _watched(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+    def _with_timeout(self, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
         ready, silence = None, 0.0
         while silence < SILENCE_SECONDS:
             try:
@@ -48,7 +48,7 @@ class _Impatient(psycopg.Connection[Any]):
                 return end.value
             began = monotonic()
             ready = yield wanted
-            # The driver looks several times a second, so a longer gap is this process's own sleep.
+            # The driver polls several times a second, so a longer gap means that this process was asleep.
             silence = 0.0 if ready else silence + min(monotonic() - began, 0.5)
         self.pgconn.finish()
         raise psycopg.OperationalError("it does not answer")
@@ -68,9 +68,9 @@ class Postgres:
         self._serving = False
         event.listen(self.engine, "do_connect", self._connect)
 
-    def _connect(self, _dialect: Any, _record: Any, arguments: Any, options: Any) -> _Impatient:
-        connection = _Impatient.connect(*arguments, **options)
-        connection.impatient = lambda: self._serving
+    def _connect(self, _dialect: Any, _record: Any, arguments: Any, options: Any) -> _WatchedConnection:
+        connection = _WatchedConnection.connect(*arguments, **options)
+        connection.watched = lambda: self._serving
         connection.execute(f"SET lock_timeout = {int(self._lock_seconds * 1000)}")
         connection.execute(f"SET idle_in_transaction_session_timeout = {int(FROZEN_SECONDS * 1000)}")
         connection.commit()
@@ -85,42 +85,42 @@ class Postgres:
                 connection.exec_driver_sql(_EVICT, (FROZEN_SECONDS,))
             raise
 
-    def tell(self, connection: Connection, hints: set[str]) -> None:
-        """The other processes hear these if the transaction commits."""
+    def publish(self, connection: Connection, hints: set[str]) -> None:
+        """Send hints to the other processes, if the transaction commits."""
         connection.exec_driver_sql("SELECT pg_notify(%s, %s)", (_CHANNEL, "\n".join([self._origin, *hints])))
 
     @contextmanager
-    def serving(self, hear: Callable[[set[str]], None]) -> Iterator[None]:
-        """Pass on the other processes' hints, and limit waiting, which a migration or a backup must be free of."""
+    def serving(self, on_hints: Callable[[set[str]], None]) -> Iterator[None]:
+        """Pass on other processes' hints, and time out silent connections. Migrations and backups run without this."""
         stop, stopped = socket.socketpair()
-        threading.Thread(target=self._listen, args=(hear, stopped), name="hints", daemon=True).start()
+        threading.Thread(target=self._listen, args=(on_hints, stopped), name="hints", daemon=True).start()
         self._serving = True
         with stop:
             yield
 
-    def _listen(self, hear: Callable[[set[str]], None], stopped: socket.socket) -> None:
+    def _listen(self, on_hints: Callable[[set[str]], None], stopped: socket.socket) -> None:
         with stopped, selectors.DefaultSelector() as pause:
             pause.register(stopped, selectors.EVENT_READ)
             while True:
                 try:
-                    return self._relay(hear, stopped)
+                    return self._relay(on_hints, stopped)
                 except (psycopg.Error, exc.SQLAlchemyError):
                     failures.note("hints")  # What is missed meanwhile is found by polling.
                 if pause.select(RECONNECT_SECONDS):
                     return None
 
-    def _relay(self, hear: Callable[[set[str]], None], stopped: socket.socket) -> None:
+    def _relay(self, on_hints: Callable[[set[str]], None], stopped: socket.socket) -> None:
         arguments, options = self.engine.dialect.create_connect_args(self.engine.url)
         connection = self._connect(None, None, arguments, {**options, "connect_timeout": 5, "autocommit": True})
         # The driver's own waiting would wake ten times a second.
-        with closing(connection), selectors.DefaultSelector() as either:
-            either.register(connection.fileno(), selectors.EVENT_READ)
-            either.register(stopped, selectors.EVENT_READ)
+        with closing(connection), selectors.DefaultSelector() as selector:
+            selector.register(connection.fileno(), selectors.EVENT_READ)
+            selector.register(stopped, selectors.EVENT_READ)
             ready: list[object] = []
             while stopped not in ready:
                 if not ready:
                     connection.execute(f"LISTEN {_CHANNEL}")
-                while notes := list(connection.notifies(timeout=0)):
-                    told = (note.payload.split("\n") for note in notes)
-                    hear({hint for origin, *hints in told if origin != self._origin for hint in hints})
-                ready = [key.fileobj for key, _ in either.select(SILENCE_SECONDS)]
+                while notifications := list(connection.notifies(timeout=0)):
+                    payloads = (each.payload.split("\n") for each in notifications)
+                    on_hints({hint for origin, *hints in payloads if origin != self._origin for hint in hints})
+                ready = [key.fileobj for key, _ in selector.select(SILENCE_SECONDS)]

@@ -12,33 +12,33 @@ from bellpull.core.operations import keys
 # Small enough that no call waits long for the write lock.
 BATCH = 500
 INTERVAL = timedelta(hours=6)
-BREATHER = timedelta(milliseconds=100)
+BETWEEN_BATCHES = timedelta(milliseconds=100)
 
-# Deletes up to so many rows that ended before a moment, and returns how many it did.
+# `cleanup(tx, before, batch)` deletes up to `batch` rows that ended before `before`, and returns how many.
 Cleanup = Callable[[Tx, datetime, int], int]
 
 
 class Retention(Loop):
     name = "retention"
 
-    def __init__(self, database: Database, sweeps: Sequence[Cleanup]) -> None:
-        self._sweeps = sweeps
+    def __init__(self, database: Database, cleanups: Sequence[Cleanup]) -> None:
+        self._cleanups = cleanups
         self._database = database
         self._due: datetime | None = None
 
     def step(self, now: datetime) -> datetime | None:
         if self._due is None or not now < self._due <= now + INTERVAL:
-            self._due = now + (BREATHER if self._sweep(now) >= BATCH else INTERVAL)
+            self._due = now + (BETWEEN_BATCHES if self._clean_up(now) >= BATCH else INTERVAL)
         return self._due
 
-    def _sweep(self, now: datetime) -> int:
-        """Returns the most rows that any one sweep deleted. Each has its own transaction, so calls get in between."""
+    def _clean_up(self, now: datetime) -> int:
+        """Returns the most rows that one cleanup deleted. Each has its own transaction, so calls get in between."""
         with self._database.write() as tx:
             now = without_jump(now, recent_jump(tx, now))
-            most = keys.sweep(tx, now - keys.LIFETIME, BATCH)
-        for sweep in self._sweeps:
+            most = keys.delete_old(tx, now - keys.LIFETIME, BATCH)
+        for cleanup in self._cleanups:
             with self._database.write() as tx:
                 if (days := GeneralSettings.load(tx).keep_days) is None:
                     break
-                most = max(most, sweep(tx, now - timedelta(days=days), BATCH))
+                most = max(most, cleanup(tx, now - timedelta(days=days), BATCH))
         return most

@@ -1,7 +1,7 @@
 """The schema's registry, its column types, and the tables that every feature shares."""
 
 from datetime import UTC, datetime, timedelta
-from enum import StrEnum
+from enum import Enum
 from typing import Any
 
 from sqlalchemy import BigInteger, Column, Dialect, Index, Integer, MetaData, Table, Text, TypeDecorator, text
@@ -25,20 +25,20 @@ class Instant(TypeDecorator[datetime]):
         return None if value is None else _EPOCH + timedelta(microseconds=value)
 
 
-class Named(TypeDecorator[StrEnum]):
-    """A member of a string enumeration, stored as its value."""
+class Named(TypeDecorator[Enum]):
+    """A member of an enumeration, stored as its value."""
 
-    impl = Text
+    impl: Any = Text
     cache_ok = True
 
-    def __init__(self, members: type[StrEnum]) -> None:
+    def __init__(self, members: type[Enum]) -> None:
         super().__init__()
         self.members = members
 
-    def process_bind_param(self, value: StrEnum | None, dialect: Dialect) -> str | None:
+    def process_bind_param(self, value: Enum | None, dialect: Dialect) -> Any:
         return None if value is None else value.value
 
-    def process_result_value(self, value: Any, dialect: Dialect) -> StrEnum | None:
+    def process_result_value(self, value: Any, dialect: Dialect) -> Enum | None:
         return None if value is None else self.members(value)
 
 

@@ -1,4 +1,4 @@
-"""What the calendar and the weather tell the features that use them. Asking either may use the network."""
+"""The interfaces of the calendar and the weather service. Asking either may use the network."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Agenda:
 
 class Calendar(Protocol):
     def agenda(self, first: date, days: int, zone: ZoneInfo, now: datetime) -> Agenda:
-        """A feed that fails is among `problems`; it raises nothing."""
+        """The events of `days` days from `first`. It never raises: a feed that fails is listed in `problems`."""
 
     def failures(self) -> Sequence[SourceFailure]:
         """One for each feed whose latest reading failed. It never waits or uses the network."""
@@ -95,7 +95,7 @@ class Weather(Protocol):
 
 @dataclass(frozen=True)
 class Sources:
-    """None for one that is not configured."""
+    """The calendar and the weather service. One that is not configured is None."""
 
     calendar: Calendar | None = None
     weather: Weather | None = None

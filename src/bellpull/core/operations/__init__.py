@@ -1,4 +1,4 @@
-"""How an operation is declared. Every surface derives what it offers from these declarations."""
+"""Declares operations. HTTP, MCP, the command line and the client all derive theirs from these declarations."""
 
 import inspect
 from collections.abc import Callable
@@ -20,13 +20,13 @@ from bellpull.core.zone import owner_zone
 R = TypeVar("R", bound=Result)
 T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., Any])
-# These only take something back, so a source whose storage is full may still call them.
-_TAKING_BACK = frozenset({"withdraw_decision", "cancel_reminder", "forget", "remove_checklist_item"})
+# These only remove something, so a source whose storage is full may still call them.
+_REMOVING = frozenset({"withdraw_decision", "cancel_reminder", "forget", "remove_checklist_item"})
 
 
 @dataclass(frozen=True)
 class Call:
-    """What an operation works with. Its effects commit together with its key and its audit row."""
+    """The context of one call. Its effects commit together with its key and its audit row."""
 
     tx: Tx
     now: datetime
@@ -43,10 +43,10 @@ class Call:
         return ZoneInfo("UTC") if public else owner_zone(self.tx)
 
     def fetch(self, read: Callable[[], T]) -> T:
-        """Get something from the network, which no transaction may span.
+        """Get something from the network, which must not happen inside a transaction.
 
-        The operation is rolled back, `read` runs, and the operation starts again with the answer at hand. So it may
-        fetch once, and must reach this call by the same way both times.
+        The operation is rolled back, `read` runs, and the operation starts again, when this returns the answer. So
+        an operation may fetch only once, and must reach this call the same way both times.
         """
         if not self.fetched:
             raise Fetch(read)
@@ -54,25 +54,27 @@ class Call:
 
 
 class Fetch(Exception):
+    """Raised by `Call.fetch` to leave the transaction."""
+
     def __init__(self, read: Callable[[], Any]) -> None:
         self.read = read
 
 
 @dataclass(frozen=True)
 class Awaited(Generic[R]):
-    """Returned by an operation whose caller is willing to wait for a better answer than `present`."""
+    """Returned by an operation whose caller will wait up to `seconds` for a final result. `present` is the latest."""
 
     present: R
     seconds: float
-    # The hint after which it is worth looking again.
+    # The hint that means that the result may have changed.
     topic: str
-    # The answer as it then is, and whether that ends the wait. It only reads.
+    # Reads the result again, and says whether it is final. It must not write.
     look: Callable[[Call], tuple[R, bool]]
 
 
 @dataclass(frozen=True)
 class AfterCommit(Generic[R]):
-    """Returned by an operation whose result needs the network, which no transaction may span."""
+    """Returned by an operation that needs the network. `finish` runs after the commit and gives the result."""
 
     finish: Callable[[], R]
 
@@ -93,7 +95,8 @@ class Operation:
         return self.read_only or (issubclass(self.arguments, Changes) and not raw)
 
     def stores(self, raw: Any) -> bool:
-        return not (self.only_reads(raw) or self.name in _TAKING_BACK)
+        """Whether a call with these arguments may add to what is stored."""
+        return not (self.only_reads(raw) or self.name in _REMOVING)
 
     def parse(self, raw: Any) -> Arguments:
         require_storable(raw)
@@ -106,6 +109,7 @@ class Operation:
 def refusal_of(
     error: ValidationError, model: type[Arguments], taker: str = "", *, prefix: str = ""
 ) -> TooLarge | Invalid:
+    """The error for arguments that failed validation."""
     for fault in error.errors():
         if fault["type"] == "string_too_long":
             size, most = len(fault["input"]), fault["ctx"]["max_length"]

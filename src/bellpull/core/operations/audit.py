@@ -1,4 +1,4 @@
-"""The trail of who called what, and how it ended."""
+"""The audit trail: who called what, and how it ended."""
 
 from datetime import datetime
 from typing import Annotated
@@ -22,7 +22,7 @@ _INSERT = insert(audit)
 
 
 def record(call: Call, name: str, outcome: str, args: Arguments | None = None, created_id: str | None = None) -> int:
-    """Returns about how many bytes that took."""
+    """Add a row, and return roughly how many bytes it takes."""
     kept = None if args is None else args.model_dump_json(exclude_unset=True)[:ARGUMENT_CHARACTERS]
     row = {
         "at": call.now,
@@ -39,7 +39,7 @@ def record(call: Call, name: str, outcome: str, args: Arguments | None = None, c
 
 
 def sweep(tx: Tx, before: datetime, batch: int) -> int:
-    return max(delete_batch(tx, audit.c.seq, batch, audit.c.at < before), quota.sweep(tx, before, batch))
+    return max(delete_batch(tx, audit.c.seq, batch, audit.c.at < before), quota.delete_old(tx, before, batch))
 
 
 class AuditArguments(Arguments):

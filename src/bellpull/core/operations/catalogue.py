@@ -1,4 +1,4 @@
-"""The one way in: every surface hands its calls to `Catalogue.call`."""
+"""Holds every operation, and checks, runs and audits each call. All surfaces make their calls through it."""
 
 import logging
 import math
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, Protocol, cast
 
 from bellpull.core import failures, limits
@@ -18,16 +19,18 @@ from bellpull.core.errors import BellpullError, Forbidden, NotFound, RateLimited
 from bellpull.core.operations import AfterCommit, Awaited, Call, Fetch, Operation, declared, keys, quota
 from bellpull.core.operations.fields import Arguments, Creating, Result
 from bellpull.core.operations.metering import Meter, created_id, is_limited
+from bellpull.core.operations.quota import Alarm
 
 log = logging.getLogger(__name__)
 MINUTE = timedelta(minutes=1)
 Hook = Callable[[Call], None]
-# Takes out of a result what its caller may not read.
+# Removes from a result whatever its caller may not read.
 Screen = Callable[[Call, Arguments, Any], Any]
+PendingResult = Result | Awaited[Result]
 
 
 class CallObserver(Protocol):
-    """Follows the calls that are made with a turn's credential, each in the call's own transaction."""
+    """Is told of each call that is made with a turn's token, inside the call's transaction."""
 
     def admit(self, call: Call, op: Operation, args: Arguments) -> None:
         """Raise if the turn is over, or may not make this call."""
@@ -39,23 +42,16 @@ class CallObserver(Protocol):
 
 class Catalogue:
     def __init__(
-        self,
-        database: Database,
-        clock: Clock,
-        before_each: Hook,
-        witness: CallObserver,
-        alarm: quota.Alarm = lambda *_: None,
-        *,
-        screen: Screen,
+        self, database: Database, clock: Clock, before_each: Hook, observer: CallObserver, alarm: Alarm, screen: Screen
     ) -> None:
-        self._screen = screen
-        self._meter = Meter(alarm)
-        self._witness = witness
         self._database = database
         self._clock = clock
         self._before_each = before_each
+        self._observer = observer
+        self._meter = Meter(alarm)
+        self._screen = screen
         self._entries: dict[str, tuple[Operation, object]] = {}
-        self._pace = _Pace()
+        self._rate_limit = _RateLimit()
 
     def register(self, features: Iterable[object]) -> None:
         self._entries |= {op.name: (op, feature) for feature in features for op in declared(type(feature))}
@@ -64,48 +60,37 @@ class Catalogue:
         return [op for op, _ in self._entries.values() if caller.may(op.name, op.role)]
 
     def call(self, caller: Caller, name: str, raw: Any, alongside: Hook | None = None) -> dict[str, Any]:
-        """Check, run and record one call, with no waiting. Returns JSON, and raises nothing but `BellpullError`.
+        """Check, run and audit one call, without waiting. Returns JSON, and raises nothing but `BellpullError`.
 
         `alongside` runs first in the call's transaction, so what it writes commits with the effect or not at all.
         """
-        result = self.begin(caller, name, raw, alongside)
-        return (result.present if isinstance(result, Awaited) else result).model_dump(mode="json")
+        return _as_json(self.begin(caller, name, raw, alongside))
 
-    def look(self, caller: Caller, name: str, raw: Any) -> dict[str, Any]:
-        """A call that only reads, made without the write lock. It is not audited, and is no sign that anyone is there.
+    def read(self, caller: Caller, name: str, raw: Any) -> dict[str, Any]:
+        """Make a read-only call for the owner without the write lock, as a page that refreshes itself does.
 
-        For a page that refreshes itself. An operation whose arguments are `Changes` only reads when given none.
+        It is not audited, and does not count as activity by the owner.
         """
         op, feature = self._find(caller, name)
         if not (caller.is_owner and op.only_reads(raw)):
             raise RuntimeError(f"{name} must be called, so that it is audited")
-        result = self._read(caller, op, feature, op.parse(raw))
-        return (result.present if isinstance(result, Awaited) else result).model_dump(mode="json")
+        return _as_json(_fetching(partial(self._read, caller, op, feature, op.parse(raw))))
 
-    def _read(self, caller: Caller, op: Operation, feature: object, args: Arguments) -> Result | Awaited[Result]:
-        fetched: list[Any] = []
-        while True:
-            try:
-                with self._database.read() as tx:
-                    call = Call(tx, self._clock.now(), caller, tuple(fetched))
-                    result = self._screen(call, args, op.run(feature, call, args))
-                break
-            except Fetch as needed:
-                fetched.append(needed.read())
-        return cast("Result | Awaited[Result]", result.finish() if isinstance(result, AfterCommit) else result)
+    look = read
 
     def look_again(self, caller: Caller, awaited: Awaited[Result]) -> tuple[Result, bool]:
+        """The latest result of a call that is waiting, and whether it is final."""
         with self._database.read() as tx:
             return awaited.look(Call(tx, self._clock.now(), caller))
 
     def begin(
         self, caller: Caller, name: str, raw: Any, alongside: Hook | None = None, late: timedelta | None = None
-    ) -> Result | Awaited[Result]:
-        """Like `call`, for a surface that can wait. `late` is how long the call has lain in a spool."""
+    ) -> PendingResult:
+        """Like `call`, for a surface that can wait for an `Awaited`. `late` is how long the call was in a spool."""
         if not caller.is_owner:
-            self._pace.admit(caller.source, self._clock.now())
+            self._rate_limit.admit(caller.source, self._clock.now())
         try:
-            return self._run_on_any_disk(caller, name, raw, alongside, late)
+            return self._run(caller, name, raw, alongside, late)
         except Unavailable:
             failures.note("database")
             raise
@@ -118,55 +103,45 @@ class Catalogue:
             self._record_refusal(caller, name, unexpected())
             raise unexpected() from fault
 
-    def _run_on_any_disk(
-        self, caller: Caller, name: str, raw: Any, alongside: Hook | None, late: timedelta | None
-    ) -> Result | Awaited[Result]:
-        """On a full disk a read goes unaudited, and the owner's changes use the space that was set aside."""
-        op, feature = self._find(caller, name)
-        while True:
-            try:
-                return self._run(caller, name, raw, alongside, late)
-            except DiskFull:
-                failures.note("database")
-                if op.only_reads(raw) and not (caller.grant or alongside):
-                    return self._read(caller, op, feature, op.parse(raw))
-                if is_limited(caller, op) or not self._database.make_room():
-                    raise
-
     def _run(
-        self,
-        caller: Caller,
-        name: str,
-        raw: Any,
-        alongside: Hook | None,
-        late: timedelta | None,
-        fetched: tuple[Any, ...] = (),
-    ) -> Result | Awaited[Result]:
+        self, caller: Caller, name: str, raw: Any, alongside: Hook | None, late: timedelta | None
+    ) -> PendingResult:
         op, feature = self._find(caller, name)
-        args = op.parse(raw)
-        if op.detached and not (caller.grant or alongside):
+        args, stores, must_audit = op.parse(raw), op.stores(raw), caller.grant or alongside
+        if op.detached and not must_audit:
             return cast(Result, op.run(feature, Call(cast(Tx, None), self._clock.now(), caller), args).finish())
-        try:
+
+        def write(fetched: tuple[Any, ...]) -> Any:
             with self._database.write() as tx:
                 now = self._clock.now()
                 call = Call(tx, now, caller, fetched, None if late is None else now - late)
                 if caller.grant:
-                    self._witness.admit(call, op, args)
+                    self._observer.admit(call, op, args)
                 for hook in filter(None, (self._before_each, alongside)):
                     hook(call)
                 used = quota.used(tx, caller.source) if is_limited(caller, op) else None
-                stores = op.stores(raw)
                 full = stores and (used or 0) >= limits.STORED_BYTES
-                result: Result | AfterCommit[Result] | Awaited[Result] = _once(op, feature, call, args, full=full)
-                result = self._screen(call, args, result)
+                result = self._screen(call, args, _run_once(op, feature, call, args, full=full))
                 self._meter.succeeded(call, op, args, result, used, stores=stores)
                 if caller.grant and isinstance(result, Result):
-                    self._witness.done(call, op, args, result)
-        except Fetch as needed:
-            read = needed.read
-        else:
-            return result.finish() if isinstance(result, AfterCommit) else result
-        return self._run(caller, name, raw, alongside, late, (read(),))
+                    self._observer.done(call, op, args, result)
+            return result
+
+        while True:
+            try:
+                return _fetching(write)
+            except DiskFull:
+                # A read then goes unaudited, and the owner's changes use the space that was set aside.
+                failures.note("database")
+                if op.only_reads(raw) and not must_audit:
+                    return _fetching(partial(self._read, caller, op, feature, args))
+                if is_limited(caller, op) or not self._database.make_room():
+                    raise
+
+    def _read(self, caller: Caller, op: Operation, feature: object, args: Arguments, fetched: tuple[Any, ...]) -> Any:
+        with self._database.read() as tx:
+            call = Call(tx, self._clock.now(), caller, fetched)
+            return self._screen(call, args, op.run(feature, call, args))
 
     def _find(self, caller: Caller, name: str) -> tuple[Operation, object]:
         op, feature = self._entries.get(name, (None, None))
@@ -188,11 +163,24 @@ class Catalogue:
             call = Call(tx, self._clock.now(), caller)
             op = self._entries[name][0] if name in self._entries else None
             if self._meter.refused(call, name, op, refusal) and caller.grant and op:
-                self._witness.refused(call, op, refusal)
+                self._observer.refused(call, op, refusal)
 
 
-def _once(op: Operation, feature: object, call: Call, args: Arguments, *, full: bool) -> Any:
-    """Run the operation, unless its key has been used. With `full`, only such a repeat is answered."""
+def _fetching(transaction: Callable[[tuple[Any, ...]], Any]) -> PendingResult:
+    """Run an operation's transaction, and do outside it whatever needs the network."""
+    try:
+        result = transaction(())
+    except Fetch as needed:
+        result = transaction((needed.read(),))
+    return cast(PendingResult, result.finish() if isinstance(result, AfterCommit) else result)
+
+
+def _as_json(result: PendingResult) -> dict[str, Any]:
+    return (result.present if isinstance(result, Awaited) else result).model_dump(mode="json")
+
+
+def _run_once(op: Operation, feature: object, call: Call, args: Arguments, *, full: bool) -> Any:
+    """Run the operation, unless its key has been used. With `full` storage, only such a repeat is answered."""
     keyed = args if op.recall and isinstance(args, Creating) and args.key is not None else None
     if op.recall and keyed and (first := keys.find(call, op.name, keyed)):
         return op.recall(feature, call, first).model_copy(update={"duplicate": True})
@@ -204,7 +192,7 @@ def _once(op: Operation, feature: object, call: Call, args: Arguments, *, full: 
     return result
 
 
-class _Pace:
+class _RateLimit:
     """Counts calls in memory, so that refusing a flood costs no write."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""`explain`: the whole story of anything that has an id."""
+"""The `explain` operation, which gives the history of anything that has an id."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -13,11 +13,12 @@ AGENT_CHARACTERS = 600
 
 
 def readable(caller: Caller, text: str) -> str:
+    """The whole text for the owner, and its beginning for an agent."""
     return text if caller.is_owner else cut(text, AGENT_CHARACTERS)
 
 
 def framing(caller: Caller) -> str | None:
-    """What an agent is told before it reads text that others wrote."""
+    """The warning that an agent gets before text that others wrote."""
     if caller.is_owner:
         return None
     return (
@@ -51,14 +52,14 @@ class ExplainArguments(Arguments):
 
 
 class StoryOperations:
-    def __init__(self, tellers: Sequence[Callable[[Call, str], Story | None]]) -> None:
-        self._tellers = tellers
+    def __init__(self, explainers: Sequence[Callable[[Call, str], Story | None]]) -> None:
+        self._explainers = explainers
 
     @operation(Role.ASSISTANT, read_only=True)
     def explain(self, call: Call, args: ExplainArguments) -> Story:
         """Tell what happened to a notice, reminder, rule or decision, and why."""
-        for teller in self._tellers:
-            if story := teller(call, args.id):
+        for explainer in self._explainers:
+            if story := explainer(call, args.id):
                 return story
         raise NotFound(
             f"Nothing has the id {args.id!r}.", "Ids look like n42, r7 or d3; `notices` and `triggers` list them."

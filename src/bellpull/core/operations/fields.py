@@ -1,4 +1,4 @@
-"""The kinds of argument that operations share."""
+"""The base classes and field types of operations' arguments and results."""
 
 import unicodedata
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def _without_defaults(schema: dict[str, Any]) -> None:
 
 
 class Changes(Arguments):
-    """An input whose omitted fields stay as they are. Its schema shows no defaults, lest a client fill them in."""
+    """An input whose omitted fields stay unchanged. Its schema has no defaults, so that no client fills them in."""
 
     model_config = ConfigDict(json_schema_extra=_without_defaults)
 
@@ -40,7 +40,7 @@ class Result(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
     def outcome_lines(self, args: Any) -> list[str] | None:
-        """What the owner reads under a reply whose turn made this call. None lets the operation's name stand."""
+        """The lines shown to the owner under a reply whose turn made this call. None shows the operation's name."""
         sentence = getattr(self, "sentence", None)
         return [sentence] if sentence else None
 

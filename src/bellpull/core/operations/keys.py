@@ -1,11 +1,12 @@
-"""Keys, which make it safe to repeat a call that creates something."""
+"""Idempotency keys, which make it safe to repeat a call that creates something."""
 
 import hashlib
 from datetime import datetime, timedelta
 
-from sqlalchemy import bindparam, delete, insert, select, tuple_
+from sqlalchemy import bindparam, delete, insert, select
 
 from bellpull.core.clock_jumps import has_passed, recent_jump
+from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import keys
 from bellpull.core.errors import Conflict
@@ -21,7 +22,7 @@ _INSERT = insert(keys)
 
 
 def find(call: Call, operation: str, args: Creating) -> str | None:
-    """The id of what this key created, if it still stands."""
+    """The id of what this key created, unless the key is new or has expired."""
     identity = _identity(call, operation, args)
     row = call.tx.execute(_FIND, identity).first()
     if row is None:
@@ -42,10 +43,8 @@ def remember(call: Call, operation: str, args: Creating, created_id: str) -> Non
     call.tx.execute(_INSERT, _identity(call, operation, args) | row)
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
-    identity = keys.primary_key.columns
-    old = select(*identity).where(keys.c.created_at <= before).limit(batch)
-    return tx.execute(delete(keys).where(tuple_(*identity).in_(old))).rowcount
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
+    return delete_batch(tx, keys.c.key, batch, keys.c.created_at <= before)
 
 
 def _identity(call: Call, operation: str, args: Creating) -> dict[str, object]:

@@ -43,13 +43,13 @@ class Meter:
             return
         source, arguments = call.caller.source, args.model_dump_json(exclude_unset=True)
         if op.name in ("get_decisions", "check_in"):
-            mark = hash((source, op.name, arguments))
-            last = self._audited_at.get(mark)
+            call_hash = hash((source, op.name, arguments))
+            last = self._audited_at.get(call_hash)
             if last and last <= call.now < last + REPEAT_WINDOW:
                 return
             if len(self._audited_at) >= _MOST_REMEMBERED:
                 self._audited_at.clear()
-            self._audited_at[mark], stores = call.now, stores and last is None
+            self._audited_at[call_hash], stores = call.now, stores and last is None
         size = audit.record(call, op.name, "ok", args, created_id(result))
         if stores and not (isinstance(result, Created) and result.duplicate):
             # The JSON holds only a digest of a private text, such as a memory.

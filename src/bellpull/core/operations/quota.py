@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from sqlalchemy import BigInteger, Column, Index, Table, Text, bindparam, delete, func, insert, select, tuple_, update
+from sqlalchemy import BigInteger, Column, Index, Table, Text, bindparam, delete, func, insert, select, update
 
 from bellpull.core import limits
+from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import Instant, metadata
 from bellpull.core.errors import RateLimited
@@ -43,10 +44,6 @@ def used(tx: Tx, source: str) -> int:
     return int(tx.execute(_USED, {"whose": source}).scalar() or 0)
 
 
-def is_full(tx: Tx, source: str) -> bool:
-    return used(tx, source) >= limits.STORED_BYTES
-
-
 def refusal() -> RateLimited:
     return RateLimited(
         f"This token has stored {_allowance()}, which is the limit.",
@@ -54,9 +51,8 @@ def refusal() -> RateLimited:
     )
 
 
-def charge(tx: Tx, source: str, size: int, now: datetime, alarm: Alarm, before: int | None = None) -> None:
-    """Count `size` bytes, and raise the alarm if they fill the allowance. `before` is `used`, if already known."""
-    before = used(tx, source) if before is None else before
+def charge(tx: Tx, source: str, size: int, now: datetime, alarm: Alarm, before: int) -> None:
+    """Add `size` bytes to the `before` that the source had used, and raise the alarm if they fill its allowance."""
     day = now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
     if not tx.execute(_ADD, {"whose": source, "on": day, "size": size}).rowcount:
         tx.execute(insert(usage), {"source": source, "day": day, "bytes": size})
@@ -73,10 +69,8 @@ def reset(tx: Tx, source: str) -> bool:
     return bool(tx.execute(delete(usage).where(func.lower(usage.c.source) == func.lower(source))).rowcount)
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
-    key = usage.primary_key.columns
-    old = select(*key).where(usage.c.day < before).limit(batch)
-    return tx.execute(delete(usage).where(tuple_(*key).in_(old))).rowcount
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
+    return delete_batch(tx, usage.c.day, batch, usage.c.day < before)
 
 
 def _allowance() -> str:

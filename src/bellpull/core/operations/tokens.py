@@ -1,4 +1,4 @@
-"""Tokens: made once, stored only as hashes."""
+"""Creates, checks and revokes tokens. Only their hashes are stored."""
 
 import hashlib
 import re
@@ -100,7 +100,7 @@ class TokenList(Result):
 
 class Revoked(StoredState):
     stored_as = "revoked tokens"
-    # The names of those whose decisions and notices have not been dealt with yet.
+    # The names of revoked tokens whose decisions, notices and triggers have not been dealt with yet.
     pending: tuple[str, ...] = ()
 
 

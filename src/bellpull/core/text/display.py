@@ -1,4 +1,4 @@
-"""Text that is fit to show."""
+"""Truncates text and escapes control characters."""
 
 import re
 
@@ -11,11 +11,12 @@ def cut(text: str, most: int) -> str:
 
 
 def excerpt(text: str, most: int) -> str:
-    """Its opening, on one line."""
+    """The beginning of the text, on one line."""
     return cut(" ".join(text.split()), most)
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as `1 card` or `1,200 cards`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

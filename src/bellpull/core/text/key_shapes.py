@@ -1,4 +1,4 @@
-"""Credentials that are known by their shape alone. Where a pattern has a group, only the group is secret."""
+"""Patterns of well-known tokens and keys. Where a pattern has a group, only the group is secret."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""An agent's Markdown as text with styles.
+"""Renders an agent's Markdown as plain or styled text.
 
 Agents also write paths, globs, formulas and HTML without quoting them, and a full Markdown renderer eats parts of
 those. So only markup that is clearly meant is taken out, and everything else stays as it was written.
@@ -66,7 +66,7 @@ def render_styled(markdown: str) -> StyledText:
 
 
 def render_plain(markdown: str) -> str:
-    """For one that cannot. Marks that carry meaning, such as those of code, quotes and struck text, stay."""
+    """For a service without styles. Marks that carry meaning, such as those of code, quotes and struck text, stay."""
     return _Renderer(styled=False).render(markdown).text
 
 

@@ -19,7 +19,7 @@ MASK = "•••"
 Span = tuple[int, int]
 
 # Colour codes, and the backslashes of Markdown's escapes. A reader sees neither.
-_UNSEEN = re.compile(r"(\x1b\[[0-9;]{0,20}m|\\(?=[_*~.=:@+#!-]))")
+_INVISIBLE = re.compile(r"(\x1b\[[0-9;]{0,20}m|\\(?=[_*~.=:@+#!-]))")
 
 _DOLLAR = r"\$(?![({'\"]|[A-Z_]{3})"
 _BARE_VALUE = re.compile(
@@ -94,7 +94,7 @@ _LINE_BREAK = re.compile(r"(?:\\r|\\n|\s|(?<=\n)[│>-]){1,40}")
 
 def mask(text: str) -> str:
     """The text with each secret replaced by `MASK`. Call it before cutting text: half a secret is not recognised."""
-    parts = _UNSEEN.split(text)
+    parts = _INVISIBLE.split(text)
     seen = "".join(parts[::2])
     # Where each unseen part stood in `seen`, and how many characters had been dropped by then.
     places, dropped = list(accumulate(map(len, parts[:-1:2]))), [0, *accumulate(map(len, parts[1::2]))]
@@ -148,7 +148,7 @@ def _in_urls(text: str) -> Iterator[Span]:
         if len(found["user"]) >= 20 and found["user"].isalnum() and _is_random(found["user"]):
             yield found.span("user")
         if (password := found["password"]) and "://" not in password and not _REFERENCE.match(password):
-            yield from _pieces(text, *found.span("password"))
+            yield from _maskable_parts(text, *found.span("password"))
 
 
 def _labelled(text: str) -> Iterator[Span]:
@@ -162,7 +162,7 @@ def _labelled(text: str) -> Iterator[Span]:
                     " " not in value and len(value) >= 8 and not _IDENTIFIER.fullmatch(value)
                 )
                 if (sure or (" " not in value and len(value) >= 24)) and _may_be_secret(text, span):
-                    yield from _pieces(text, *span)
+                    yield from _maskable_parts(text, *span)
     for found in _COOKIES.finditer(text):
         yield from (each.span(1) for each in _COOKIE.finditer(text, *found.span(1)) if _is_random(each[1]))
     yield from _named(text)
@@ -184,15 +184,15 @@ def _named(text: str) -> Iterator[Span]:
         value = text[slice(*span)]
         # A variable that the command then runs, or acts on, is its structure or its target.
         acted_on = found["name"] in run and re.fullmatch(r"[a-z][a-z0-9]*+[. -].*|[a-z]+", value)
-        fits = _fits(text, found, name, span) if certain else len(value) >= 16 and _is_random(value)
+        fits = _is_secret_value(text, found, name, span) if certain else len(value) >= 16 and _is_random(value)
         if fits and not acted_on and _may_be_secret(text, span):
             done = span[1]
-            yield from _pieces(text, *span)
+            yield from _maskable_parts(text, *span)
         elif len(value) > 300:
             done = span[1] - 300
 
 
-def _fits(text: str, label: re.Match[str], name: str, span: Span) -> bool:
+def _is_secret_value(text: str, label: re.Match[str], name: str, span: Span) -> bool:
     """Whether the value after a secret's name is the secret, and not prose, code or a one-time code."""
     value, sign, is_flag = text[slice(*span)], label["sign"].strip(), label["name"].startswith("-")
     is_password, quoted = bool(_PASSWORD_NAME.search(name)), text[span[0] - 1] in "'\""
@@ -248,7 +248,7 @@ def _may_be_secret(text: str, span: Span) -> bool:
     return not _PATH.match(value) or (len(value) >= 16 and "." not in value and (mixed_case or _is_random(value, 0.35)))
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+def _maskable_parts(text: str, start: int, end: int) -> Iterator[Span]:
     """A value up to any substitution, without its shell operators and any word after one that could be a command."""
     if substitution := _SUBSTITUTION.search(text, start, end):
         end = substitution.start()

@@ -1,4 +1,4 @@
-"""Channel names as people type them."""
+"""Normalises and compares channel names, however they are typed."""
 
 import re
 import unicodedata

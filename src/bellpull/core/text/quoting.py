@@ -1,4 +1,4 @@
-"""Puts someone else's words into a line of Markdown that bellpull writes."""
+"""Escapes someone else's words for use in a line of Markdown."""
 
 import re
 

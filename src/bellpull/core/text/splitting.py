@@ -1,4 +1,4 @@
-"""Where to cut a long text so that each piece fits and reads well."""
+"""Splits a long text into pieces that fit a service's limit, at natural breaks."""
 
 import unicodedata
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""Clock times, durations and moments as people type them. Each reader raises ValueError with an example."""
+"""Reads and formats times of day, durations and moments. Each reader raises ValueError with an example."""
 
 import re
 import unicodedata
@@ -74,10 +74,10 @@ def read_duration(text: str) -> timedelta:
 
 
 def read_moment(text: str, now: datetime, zone: tzinfo, *, past: bool = False) -> datetime:
-    """An instant, in UTC: ISO 8601, a day with a time, a time of day, or a duration.
+    """An instant, in UTC, from ISO 8601, a day with a time, a time of day, or a duration.
 
     A time of day or a duration lies ahead of `now`, or behind it with `past`. Whatever has no offset is in `zone`.
-    A bare day reaches as far as it can: to its end, or with `past` to its start.
+    A day without a time means its end, or with `past` its start.
     """
     plain = _plain(text)
     if plain.isdigit() and len(plain) < 8:
@@ -129,7 +129,7 @@ def is_within(clock: time, start: time, end: time) -> bool:
 
 
 def wall_instant(day: date, clock: time, zone: tzinfo) -> datetime:
-    """When the wall clock shows this: the first time if it shows it twice, and later by the gap if never."""
+    """The instant of a local time. One that occurs twice gives the first; one that is skipped moves on by the gap."""
     return datetime.combine(day, clock, zone).astimezone(UTC)
 
 

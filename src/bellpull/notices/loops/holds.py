@@ -12,7 +12,7 @@ from bellpull.notices.models import HOLDS, LINEUP, OUTBOX
 
 
 def reconsider(tx: Tx, channels: Channels, now: datetime) -> None:
-    """Look at everything unsent again, after a change to what routing or the lineup depends on."""
+    """Route every unsent notice again, after a change to the settings, rules or channels."""
     ledger.reroute_all(tx, now)
     queue.settle_exhausted(tx, channels.lineup(tx, now))
     tx.hint(OUTBOX)

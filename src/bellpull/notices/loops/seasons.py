@@ -1,4 +1,4 @@
-"""The loop that starts and ends seasons."""
+"""The loop that starts a season when the owner has been inactive for `auto_after_days`."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -19,8 +19,6 @@ _UNCHOSEN = (
 
 
 class SeasonWatch(Loop):
-    """Begins a season when the owner has been silent for long enough."""
-
     name = "season"
     follows = SEASON
 

@@ -1,4 +1,4 @@
-"""Shows how the channels are faring, and sends a test through them."""
+"""Operations that list the channels and send a test message through them."""
 
 import secrets
 from concurrent.futures import ThreadPoolExecutor
@@ -28,42 +28,41 @@ class ChannelOperations:
 
     @operation(Role.OWNER, read_only=True)
     def list_channels(self, call: Call, args: Arguments) -> ChannelList:
-        """List the channels in order of preference, each with its present trouble, if any."""
-        lineup, zone = self._channels.lineup(call.tx, call.now), owner_zone(call.tx)
+        """List the channels in order of preference, each with its present problem, if any."""
+        active, zone = self._channels.lineup(call.tx, call.now), owner_zone(call.tx)
         views = []
         for channel in self._channels.all:
-            on, trouble = channel.name in lineup.names, lineup.trouble(channel.name)
+            on, failure = channel.name in active.names, active.failure(channel.name)
             if on or channel is not self._channels.default:
-                since, problem = (trouble.since.astimezone(zone), trouble.cause) if trouble else (None, None)
+                since, problem = (failure.since.astimezone(zone), failure.cause) if failure else (None, None)
                 views.append(ChannelView(name=channel.name, on=on, failing_since=since, problem=problem))
         return ChannelList(channels=views)
 
     @operation(Role.OWNER)
     def test_channels(self, call: Call, args: ChannelTestArguments) -> AfterCommit[ChannelTests]:
         """Send a test message through each channel now, past every hold, and report how each attempt went."""
-        lineup = self._channels.lineup(call.tx, call.now)
-        wanted = (self._channels.named(args.name).name,) if args.name else lineup.names
+        active = self._channels.lineup(call.tx, call.now)
+        wanted = (self._channels.named(args.name).name,) if args.name else active.names
         chosen = [channel for channel in self._channels.all if channel.name in wanted]
 
         def finish() -> ChannelTests:
             with ThreadPoolExecutor() as pool:
-                probes = list(pool.map(lambda each: self._probe(each, lineup.state.troubles.get(each.name)), chosen))
-            return ChannelTests(ok=all(probe.ok for probe in probes), channels=probes)
+                tests = list(pool.map(lambda each: self._test(each, active.state.troubles.get(each.name)), chosen))
+            return ChannelTests(ok=all(test.ok for test in tests), channels=tests)
 
         return AfterCommit(finish)
 
-    def _probe(self, channel: Channel[Any], trouble: ChannelFailure | None) -> ChannelTest:
+    def _test(self, channel: Channel[Any], failure: ChannelFailure | None) -> ChannelTest:
         began = self._clock.now()
-        if trouble and trouble.rate_limited and trouble.waiting(began) and trouble.retry_at <= began + RESPECTED_PAUSE:
-            wait = (trouble.retry_at - began).total_seconds()
-            return ChannelTest(
-                name=channel.name, ok=False, problem=f"not tried: it asked for a pause of {wait:.0f} s more"
-            )
+        if failure and failure.rate_limited and failure.waiting(began) and failure.retry_at <= began + RESPECTED_PAUSE:
+            wait = (failure.retry_at - began).total_seconds()
+            problem = f"not tried: it asked for a pause of {wait:.0f} s more"
+            return ChannelTest(name=channel.name, ok=False, problem=problem)
         text = f"{BELLPULL}: This is a test. Messages from your agents can reach you here."
-        outcome = send_whole(channel, Message(id=f"msg_test_{secrets.token_hex(10)}", title=None, text=text), began)
-        if outcome.status in (SendStatus.SENT, SendStatus.RATE_LIMITED):
-            # Either is news to the outbox: what waits may leave now, or must keep off for a while.
+        result = send_whole(channel, Message(id=f"msg_test_{secrets.token_hex(10)}", title=None, text=text), began)
+        if result.status in (SendStatus.SENT, SendStatus.RATE_LIMITED):
+            # The outbox must know of either: what waits may be sent now, or must wait as the service asked.
             with self._database.write() as tx:
-                channel_failures.note_outcome(tx, channel.name, outcome, began, self._clock.now())
-        problem = None if outcome.ok else outcome.detail
-        return ChannelTest(name=channel.name, ok=outcome.ok, problem=problem, reason=outcome.reason)
+                channel_failures.note_outcome(tx, channel.name, result, began, self._clock.now())
+        detail = None if result.ok else result.detail
+        return ChannelTest(name=channel.name, ok=result.ok, problem=detail, reason=result.reason)

@@ -14,10 +14,9 @@ from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import zone_caveat
-from bellpull.notices import ledger
+from bellpull.notices import ledger, repeats
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
-from bellpull.notices.repeats import RETRY_WINDOW
 from bellpull.notices.schemas import NotifyArguments, Receipt
 from bellpull.notices.tables import notices
 from bellpull.notices.wording import sentence
@@ -59,7 +58,7 @@ class NotifyOperations:
 
 
 def _admit_late(call: Call, channels: Channels, draft: NoticeDraft) -> tuple[Notice, bool]:
-    """A notice from the spool says so in its story, and never replaces one that was written after it."""
+    """A notice from the spool says so in its history, and never replaces one that was written after it."""
     written = draft.meant_for or call.now
     remark = f"It is late: it was written at {show_moment(written, call.now, call.zone)}, when bellpull did not answer."
     newer = select(notices.c.seq).where(
@@ -87,9 +86,10 @@ def recalled(call: Call, public_id: str) -> Notice:
 def admit(call: Call, channels: Channels, draft: NoticeDraft, remark: str | None = None) -> tuple[Notice, bool]:
     """Store a caller's notice, within its limit. Returns it, or the one that it repeats, and whether it repeats one."""
     tx, now = call.tx, call.now
-    original = ledger.find_original(tx, draft, now)
+    seq = repeats.find_original(tx, draft, now)
+    original = ledger.get(tx, seq) if seq else None
     # Notices from the spool arrive together, however far apart they were written.
-    if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < RETRY_WINDOW:
+    if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < repeats.RETRY_WINDOW:
         return original, True
     notice = ledger.accept(tx, draft, now, outage=channels.lineup(tx, now).outage, remark=remark)
     # Counted afterwards, so that a notice which replaces another is never refused. Refusing rolls it back.
@@ -109,7 +109,7 @@ def receipt_for(
         f"This repeats {notice.id}, so nothing new was stored." if duplicate else "",
         "Urgent was used too often, so it counts as normal." if demoted else "",
         sentence(notice.status, notice.reason, notice.until, call.now, zone),
-        _outlook(notice, call.now, zone),
+        _what_follows(notice, call.now, zone),
         remark,
         channels.caveat(call.tx, call.now) if notice.status in UNSENT else "",
         zone_caveat(call.tx),
@@ -124,7 +124,7 @@ def receipt_for(
     )
 
 
-def _outlook(notice: Notice, now: datetime, zone: tzinfo) -> str:
+def _what_follows(notice: Notice, now: datetime, zone: tzinfo) -> str:
     if notice.status in (NoticeStatus.SUPPRESSED, NoticeStatus.EXPIRED):
         return "It stays readable but will not be sent."
     if notice.until and notice.expires_at and notice.expires_at <= notice.until:

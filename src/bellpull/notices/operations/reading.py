@@ -1,4 +1,4 @@
-"""Reading the ledger: the list of notices, and the story of one."""
+"""Operations that list notices, and the history of one for `explain`."""
 
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
@@ -19,10 +19,10 @@ from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
 from bellpull.notices.tables import events, notices
 from bellpull.notices.wording import sentence
 
-# How many notices a call sifts: at first, and if those do not fill the page, at most.
-GLANCED, SIFTED = 200, 10_000
-# A filter that matches this many is as common as any.
-PROBED = 500
+# How many notices a filtered call scans: at first, and at most if those do not fill the page.
+FIRST_SCAN, LONGEST_SCAN = 200, 10_000
+# In finding the rarest filter, counting stops here.
+MOST_MATCHES_COUNTED = 500
 _TIME = "time"
 
 
@@ -61,13 +61,13 @@ def _filters(args: NoticesArguments, now: datetime, zone: tzinfo) -> dict[str, C
 def _find(
     tx: Tx, filters: dict[str, ColumnElement[bool]], older: list[ColumnElement[bool]], words: list[str], most: int
 ) -> tuple[Sequence[Row[Any]], int | None]:
-    """The newest that match, and the first notice that was not looked at.
+    """The newest that match, and the number of the first notice that was not scanned.
 
-    The rarest filter leads, by its index. The others, and the words, sift what it gives, and only so far back.
+    The rarest filter uses its index. The other filters and the words are tested on a limited number of its rows.
     """
 
     def matches(name: str) -> int:
-        some = select(notices.c.seq).where(filters[name]).limit(PROBED).subquery()
+        some = select(notices.c.seq).where(filters[name]).limit(MOST_MATCHES_COUNTED).subquery()
         return int(tx.execute(select(func.count()).select_from(some)).scalar_one())
 
     lead = min(filters, key=matches) if len(filters) > 1 else next(iter(filters), None)
@@ -76,20 +76,20 @@ def _find(
     query = select(notices).order_by(*by_time, notices.c.seq.desc()).limit(most)
     leading = [filters[lead], *older] if lead else older
     # `IS true` keeps a planner off the filter's own index.
-    sifts = [*(filters[name].is_(True) for name in filters if name != lead), *map(_holding, words)]
-    for reach in (GLANCED, SIFTED):
-        beyond = query.with_only_columns(*notices.c["seq", "created_at"]).where(*leading).offset(reach).limit(1)
-        edge = tx.execute(beyond).first() if sifts else None
+    others = [*(filters[name].is_(True) for name in filters if name != lead), *map(_contains, words)]
+    for length in (FIRST_SCAN, LONGEST_SCAN):
+        beyond = query.with_only_columns(*notices.c["seq", "created_at"]).where(*leading).offset(length).limit(1)
+        edge = tx.execute(beyond).first() if others else None
         within = [notices.c.seq > edge.seq] if edge else []
         if edge and by_time:
             within.append(notices.c.created_at >= edge.created_at)
-        rows = tx.execute(query.where(*within, *leading, *sifts)).all()
+        rows = tx.execute(query.where(*within, *leading, *others)).all()
         if edge is None or len(rows) == most:
             break
     return rows, edge.seq if edge else None
 
 
-def _holding(word: str) -> ColumnElement[bool]:
+def _contains(word: str) -> ColumnElement[bool]:
     # SQLite folds the case of ASCII letters only.
     forms = [word] if word.isascii() else sorted({word, word.lower(), word.capitalize(), word.upper()})
     columns = notices.c["text", "title", "source", "session", "task"]
@@ -123,7 +123,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         return None
     zone = owner_zone(call.tx)
 
-    def happening(at: datetime, words: str, status: NoticeStatus, reason: Reason | None = None) -> StoryEvent:
+    def story_event(at: datetime, words: str, status: NoticeStatus, reason: Reason | None = None) -> StoryEvent:
         return StoryEvent(at=at.astimezone(zone), status=status, reason=reason, sentence=words)
 
     story: list[StoryEvent] = []
@@ -131,14 +131,14 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         words = [sentence(event.status, event.reason, event.until, event.at, zone), event.detail]
         if not story:
             words.insert(0, f"Accepted from {row.source} as {row.asked_class.word}.")
-        story.append(happening(event.at, " ".join(filter(None, words)), event.status, event.reason))
+        story.append(story_event(event.at, " ".join(filter(None, words)), event.status, event.reason))
     if row.status is NoticeStatus.SENT:
-        company = select(func.count()).where(notices.c.message_id == (row.message_id or ""))
-        size = call.tx.execute(company).scalar_one()
+        members = select(func.count()).where(notices.c.message_id == (row.message_id or ""))
+        size = call.tx.execute(members).scalar_one()
         together = f", in one message of {size:,} notices" if size > 1 else ""
         unseen = " It was only counted there: the digest had no line for it." if row.only_counted else ""
         story.append(
-            happening(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", NoticeStatus.SENT, _reason(row))
+            story_event(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", NoticeStatus.SENT, _reason(row))
         )
     return Story(
         framing=framing(call.caller),

@@ -1,4 +1,4 @@
-"""Starting, ending and reading a season."""
+"""The operation that shows, starts and ends a season."""
 
 from collections.abc import Sequence
 
@@ -26,12 +26,12 @@ class SeasonOperations:
         action = changes.pop("action", None)
         if action == "leave" and not call.caller.is_owner:
             raise Forbidden("Only the owner can end a season.", "The owner runs `bellpull season leave`.")
-        resting = (Season.load(tx).change(tx, **changes) if changes else Season.load(tx)).since
-        if action == "enter" and not resting:
+        since_before = (Season.load(tx).change(tx, **changes) if changes else Season.load(tx)).since
+        if action == "enter" and not since_before:
             enter_season(tx, now, self._followers, automatic=False)
-        elif action == "leave" and resting:
-            leave_season(tx, resting, now, self._followers)
-        elif resting and changes:
+        elif action == "leave" and since_before:
+            leave_season(tx, since_before, now, self._followers)
+        elif since_before and changes:
             for follower in self._followers:
                 follower.changed(tx, now)
         tx.hint(SEASON)

@@ -1,4 +1,4 @@
-"""`notice_timeline`: when each recent notice came and left, beside the times at which the owner was resting."""
+"""The `notice_timeline` operation: when each recent notice came and left, with quiet hours, snoozes and seasons."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
@@ -26,7 +26,7 @@ class TimelineOperations:
         tx, now, zone = call.tx, call.now, owner_zone(call.tx)
         start = now - timedelta(hours=args.hours)
         columns = *notices.c["seq", "source", "status", "created_at", "sent_at"], _GIST.label("gist")
-        # What came up to a day earlier may have waited into the picture.
+        # A notice from up to a day earlier may still have been waiting at the start.
         recent = notices.c.created_at.between(start - timedelta(days=1), now)
         query = select(*columns, LAST_EVENT_AT.label("ended")).where(recent)
         rows = tx.execute(query.order_by(notices.c.created_at.desc(), notices.c.seq.desc()).limit(MOST + 1)).all()
@@ -38,13 +38,13 @@ class TimelineOperations:
                 spans.append(
                     NoticeSpan(id=notice_id(row.seq), source=row.source, gist=row.gist, status=row.status, **times)
                 )
-        stretches = [
+        periods = [
             *(("quiet_hours", *each) for each in _nights(Pacing.load(tx).quiet_hours, start, now, zone)),
-            *((rest.kind, rest.began, rest.ended or now) for rest in pause_history.since(tx, start)),
+            *((pause.kind, pause.began, pause.ended or now) for pause in pause_history.since(tx, start)),
         ]
         bands = [
             HoldPeriod(kind=kind, start=max(began, start).astimezone(zone), end=min(ended, now).astimezone(zone))
-            for kind, began, ended in stretches
+            for kind, began, ended in periods
             if began < now and ended > start
         ]
         more = len(rows) > MOST and rows[-1].created_at >= start
