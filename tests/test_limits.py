@@ -19,8 +19,19 @@ from tests.server.backup.conftest import NOON, RELEASES
 from tests.support.world import World
 
 # Every table is in one of these, so that whoever adds one must say what keeps it from growing.
-SWEPT = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisions", "triggers", "occurrences", "turns"}
-SWEPT |= {"arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
+CLEANED_UP = {
+    "keys",
+    "audit",
+    "notices",
+    "messages",
+    "amendments",
+    "rests",
+    "decisions",
+    "triggers",
+    "occurrences",
+    "turns",
+}
+CLEANED_UP |= {"arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
@@ -48,14 +59,15 @@ def aged(database_url, tmp_path):
 
 
 def test_each_table_has_something_that_keeps_it_from_growing():
-    assert set(metadata.tables) == SWEPT | GO_WITH_PARENT | TIDY_THEMSELVES | OWNERS_OWN
+    assert set(metadata.tables) == CLEANED_UP | GO_WITH_PARENT | TIDY_THEMSELVES | OWNERS_OWN
     for name in GO_WITH_PARENT:
         assert any(
-            key.ondelete == "CASCADE" and key.column.table.name in SWEPT for key in metadata.tables[name].foreign_keys
+            key.ondelete == "CASCADE" and key.column.table.name in CLEANED_UP
+            for key in metadata.tables[name].foreign_keys
         )
 
 
-def test_sweeps_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, monkeypatch):
+def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, monkeypatch):
     world, loop, now = aged
     monkeypatch.setattr(retention, "BATCH", 1)
     for number in range(3):
@@ -64,24 +76,24 @@ def test_sweeps_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, monk
     first = before = counts(world)
     while True:
         due, after = loop.step(now), counts(world)
-        assert all(before[name] - after[name] <= 1 for name in SWEPT)
+        assert all(before[name] - after[name] <= 1 for name in CLEANED_UP)
         if due - now == retention.INTERVAL:
             break
         now, before = due, after
-    assert [name for name in SWEPT if after[name] == first[name]] == []
+    assert [name for name in CLEANED_UP if after[name] == first[name]] == []
     assert [name for name in OWNERS_OWN if after[name] != first[name]] == []
     assert [after[name] for name in ("keys", "audit", "notices", "decisions")] == [0, 0, 2, 2]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-def test_no_sweep_or_cascade_reads_a_whole_table(aged):
+def test_no_cleanup_or_cascade_reads_a_whole_table(aged):
     world, loop, now = aged
     statements = []
     with world.database.write() as tx:
         event.listen(tx.connection, "before_cursor_execute", lambda _c, _k, *made: statements.append(made[:2]))
     loop.step(now)
     deletes = [each for each in statements if each[0].startswith("DELETE")]
-    assert len(deletes) >= len(SWEPT)
+    assert len(deletes) >= len(CLEANED_UP)
     with world.database.read() as tx:
         explain = tx.connection.exec_driver_sql
         plans = [row.detail.split() for sql, values in deletes for row in explain(f"EXPLAIN QUERY PLAN {sql}", values)]

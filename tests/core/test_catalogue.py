@@ -32,7 +32,8 @@ def test_each_role_is_offered_its_own_operations_and_refused_the_rest(world):
         allowed |= set(LEAST_ROLES[role].split())
         assert {op.name for op in world.stage.gateway.catalogue.offered(Caller(role, "anyone", "test"))} == allowed
         for name in {op.name for op in OPERATIONS} - allowed:
-            assert world.refused(role, name).code == "forbidden"
+            refusal = world.refused(role, name)
+            assert refusal.code == "forbidden"
 
 
 @pytest.mark.parametrize("op", OPERATIONS, ids=lambda op: op.name)
@@ -43,8 +44,10 @@ def test_every_operation_is_described_and_takes_a_key_if_it_creates(op):
 
 
 def test_an_unknown_operation_suggests_only_what_the_role_may_call(world):
-    assert world.refused("worker", "notify_usr").hint == "Did you mean notify_user?"
-    assert "audit" not in world.refused("worker", "audi").hint
+    refusal = world.refused("worker", "notify_usr")
+    assert refusal.hint == "Did you mean notify_user?"
+    refusal = world.refused("worker", "audi")
+    assert "audit" not in refusal.hint
 
 
 def test_bad_arguments_are_refused_by_name_and_store_nothing(world):
@@ -68,7 +71,8 @@ def test_bad_arguments_are_refused_by_name_and_store_nothing(world):
         assert error.code == code, error
         assert cause in error.message, error
     assert world.call("owner", "notices")["notices"] == []
-    assert world.notify("😀" * 16_000, title="t" * 200)["status"] == "queued"
+    receipt = world.notify("😀" * 16_000, title="t" * 200)
+    assert receipt["status"] == "queued"
 
 
 def test_a_key_gets_the_first_one_back_as_it_now_stands(world):
@@ -84,14 +88,17 @@ def test_a_key_gets_the_first_one_back_as_it_now_stands(world):
 
 def test_a_key_with_other_arguments_is_a_conflict(world):
     world.notify("Deployed", key="k")
-    assert world.refused("worker", "notify_user", text="Rolled back", key="k").code == "conflict"
+    refusal = world.refused("worker", "notify_user", text="Rolled back", key="k")
+    assert refusal.code == "conflict"
 
 
 def test_a_key_belongs_to_one_source_and_ends_after_seven_days(world):
     world.notify("Deployed", key="k")
-    assert not world.notify("Deployed", key="k", actor="worker:other")["duplicate"]
+    receipt = world.notify("Deployed", key="k", actor="worker:other")
+    assert not receipt["duplicate"]
     world.clock.set(world.now.replace(day=20))
-    assert not world.notify("Deployed again", key="k")["duplicate"]
+    receipt = world.notify("Deployed again", key="k")
+    assert not receipt["duplicate"]
 
 
 def test_a_fault_rolls_back_effect_and_key_and_shows_no_detail(world, monkeypatch):
@@ -100,7 +107,8 @@ def test_a_fault_rolls_back_effect_and_key_and_shows_no_detail(world, monkeypatc
         error = world.refused("worker", "notify_user", text="Deployed", key="k")
     assert error.code == "internal"
     assert "division" not in str(error)
-    assert not world.notify("Deployed", key="k")["duplicate"]
+    receipt = world.notify("Deployed", key="k")
+    assert not receipt["duplicate"]
     assert len(world.phone.arrivals) == 1
 
 
@@ -125,8 +133,10 @@ def test_a_token_gets_600_calls_a_minute_and_the_owner_any_number(world):
     error = world.refused("worker", "notify_user", text="One more")
     assert error.code == "rate_limited"
     assert "600" in error.message
-    assert world.notify("Another token", actor="worker:other")["status"] == "queued"
+    receipt = world.notify("Another token", actor="worker:other")
+    assert receipt["status"] == "queued"
     for _ in range(601):
         world.call("owner", "list_tokens", rest=False)
     world.wait(seconds=60)
-    assert world.notify("One more")["status"] == "queued"
+    receipt = world.notify("One more")
+    assert receipt["status"] == "queued"

@@ -45,7 +45,7 @@ def test_due_work_is_seen_when_the_wall_clock_jumps(world, monkeypatch):
         wait_for(lambda: loop.due in loop.steps)
 
 
-def test_a_hint_wakes_a_resting_loop(world, monkeypatch):
+def test_a_hint_wakes_a_sleeping_loop(world, monkeypatch):
     loop = Alarm()
     with running(world, loop, monkeypatch):
         with world.database.write() as tx:

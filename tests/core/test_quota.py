@@ -112,15 +112,17 @@ def test_a_script_with_the_owners_credential_is_limited_and_the_owner_is_not(wor
 def test_room_comes_back_when_the_owner_allows_it(world):
     fill(world)
     world.call("owner", "reset_storage", source="Looping")
-    assert world.notify("Again", actor="assistant:looping")["id"]
+    receipt = world.notify("Again", actor="assistant:looping")
+    assert receipt["id"]
 
 
-def test_room_comes_back_with_the_sweep(world):
+def test_room_comes_back_when_old_records_are_deleted(world):
     fill(world)
     world.wait(days=1)
     with world.database.write() as tx:
         audit.sweep(tx, world.now, 500)
-    assert world.notify("Again", actor="assistant:looping")["id"]
+    receipt = world.notify("Again", actor="assistant:looping")
+    assert receipt["id"]
 
 
 def test_polls_and_check_ins_cost_almost_nothing(world):

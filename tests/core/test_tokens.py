@@ -13,20 +13,25 @@ def test_a_token_is_a_worker_by_default_and_is_stored_nowhere(world):
         everything = str([tx.execute(select(table)).all() for table in metadata.tables.values()])
     assert "ci" in everything
     assert token.removeprefix("bp_") not in everything
-    assert world.call("owner", "create_token", name="ci", key="k")["token"] is None
+    result = world.call("owner", "create_token", name="ci", key="k")
+    assert result["token"] is None
 
 
 def test_a_revoked_token_stops_working_at_once(world):
     token = world.call("owner", "create_token", name="ci")["token"]
     world.call("owner", "create_token", name="helper", role="assistant")
-    assert [each["name"] for each in world.call("owner", "revoke_token", name="CI")["tokens"]] == ["helper"]
+    result = world.call("owner", "revoke_token", name="CI")
+    assert [each["name"] for each in result["tokens"]] == ["helper"]
     with pytest.raises(Unauthorized):
         world.stage.gateway.credentials.identify(token, "http")
-    assert world.refused("owner", "revoke_token", name="ci").code == "not_found"
+    refusal = world.refused("owner", "revoke_token", name="ci")
+    assert refusal.code == "not_found"
 
 
 def test_no_token_can_pass_for_bellpull_or_for_another(world):
     world.call("owner", "create_token", name="ci")
-    assert world.refused("owner", "create_token", name="CI").code == "conflict"
+    refusal = world.refused("owner", "create_token", name="CI")
+    assert refusal.code == "conflict"
     for name in ("Bellpull", "command line", "**ci**", "ci: hello"):
-        assert world.refused("owner", "create_token", name=name).code == "invalid"
+        refusal = world.refused("owner", "create_token", name=name)
+        assert refusal.code == "invalid"

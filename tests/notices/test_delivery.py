@@ -80,7 +80,8 @@ def test_a_rate_limit_is_obeyed_across_a_restart(world):
     world.wait(seconds=5)
     world.restart()
     world.notify("Second", priority="urgent")
-    assert not world.call("owner", "test_channels")["ok"]
+    result = world.call("owner", "test_channels")
+    assert not result["ok"]
     world.wait(minutes=5)
     assert seconds(world, world.phone.attempts) == [0, 40]
     assert len(world.phone.arrivals[0].message.notices) == 2
@@ -131,7 +132,8 @@ def test_a_frozen_message_that_expires_is_not_resent_and_stops_counting(world):
     world.go("11:00")
     assert world.state(receipt) == ("expired", "expired")
     assert "may have arrived" in world.explain(receipt)["story"][-1]["sentence"]
-    assert world.notify("Next")["status"] == "queued"
+    later = world.notify("Next")
+    assert later["status"] == "queued"
     assert world.phone.texts == ["worker: Sale", "worker: Next"]
 
 
@@ -189,9 +191,10 @@ def test_a_lone_channel_that_is_gone_loses_nothing_and_a_passing_test_revives_it
     world.notify("Report")
     world.wait(minutes=10, seconds=1)
     world.phone.answer = SENT
-    assert world.call("owner", "test_channels") == {
+    result = world.call("owner", "test_channels")
+    assert result == {
         "ok": True,
-        "channels": [{"name": "phone", "ok": True, "problem": None}],
+        "channels": [{"name": "phone", "ok": True, "problem": None, "reason": None}],
     }
     assert world.phone.texts[1:] == ["worker: Report"]
     assert world.terminal.texts == []
@@ -205,7 +208,8 @@ def test_an_outage_is_in_the_story_of_a_notice_that_was_never_tried_and_is_later
     assert "too many requests" in waiting["story"][0]["sentence"]
     world.wait(days=3)
     assert world.call("owner", "list_channels")["channels"][0]["problem"] is None
-    assert world.notify("Third")["reason"] is None
+    receipt = world.notify("Third")
+    assert receipt["reason"] is None
 
 
 def test_a_burst_that_joins_a_digest_holds_nothing_back(world):

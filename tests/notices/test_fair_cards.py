@@ -146,3 +146,12 @@ def test_replay_follows_answers_passes_and_expiries(world):
     result = world.call("owner", "replay")
     assert result["differing"] == 0
     assert result["would_be"] == result["was"]
+
+
+def test_a_card_opens_with_its_source_unless_that_is_the_owner(world):
+    world.call("worker:builder", "ask_user", question="Deploy?")
+    world.call("owner:command line", "ask_user", question="Lunch?")
+    from_agent, from_owner = world.phone.texts
+    assert from_agent.startswith("builder:")
+    assert "Lunch?" in from_owner
+    assert "command line" not in from_owner

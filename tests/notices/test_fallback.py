@@ -130,7 +130,8 @@ def test_a_local_fallback_does_not_stand_in_the_way_of_a_later_channel(make_worl
 
 def test_a_local_channel_that_is_preferred_delivers(make_world, toast, mail):
     world = make_world(toast, mail)
-    assert world.state(world.notify("Report")) == ("sent", None)
+    receipt = world.notify("Report")
+    assert world.state(receipt) == ("sent", None)
     assert toast.texts == ["worker: Report"]
     assert mail.texts == []
 
@@ -139,10 +140,12 @@ def test_switching_channels_off_ends_at_the_terminal_and_the_receipt_says_so(mak
     world = make_world(ScriptedChannel(), mail)
     world.phone.answer = DOWN
     world.notify("First")
-    assert world.settings(channels={"Phone": False})["channels"] == {"phone": False, "mail": True}
+    result = world.settings(channels={"Phone": False})
+    assert result["channels"] == {"phone": False, "mail": True}
     assert mail.texts == ["worker: First"]
     world.settings(channels={"mail": False})
-    assert "No channel is on" in world.notify("Second")["sentence"]
+    receipt = world.notify("Second")
+    assert "No channel is on" in receipt["sentence"]
     assert world.terminal.texts == ["worker: Second"]
 
 
@@ -190,4 +193,5 @@ def test_a_receipt_tells_of_no_outage_while_the_fallback_works(make_world, mail)
     world.phone.answer = GONE
     world.notify("First")
     world.wait(minutes=5)
-    assert world.notify("Second")["reason"] is None
+    receipt = world.notify("Second")
+    assert receipt["reason"] is None

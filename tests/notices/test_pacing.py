@@ -37,10 +37,14 @@ def test_a_burst_from_one_session_is_merged_before_anything_has_left(world):
 
 def test_the_merge_window_is_per_source_and_only_for_normal_notices(world):
     world.notify("Alarming", session="s", priority="urgent")
-    assert world.notify("First", session="s")["status"] == "queued"
-    assert world.notify("Same name", session="s", actor="worker:other")["status"] == "queued"
-    assert world.notify("Fire", session="s", priority="urgent")["status"] == "queued"
-    assert world.notify("Second", session="s")["reason"] == "merge_window"
+    receipt = world.notify("First", session="s")
+    assert receipt["status"] == "queued"
+    receipt = world.notify("Same name", session="s", actor="worker:other")
+    assert receipt["status"] == "queued"
+    receipt = world.notify("Fire", session="s", priority="urgent")
+    assert receipt["status"] == "queued"
+    receipt = world.notify("Second", session="s")
+    assert receipt["reason"] == "merge_window"
     world.settings(merge_minutes=0)
     assert world.phone.texts[-1] == "worker: Second"
 
@@ -77,11 +81,14 @@ def test_an_urgent_notice_that_replaces_its_unsent_twin_stays_urgent(world):
 def test_only_the_very_same_notice_within_a_minute_is_a_retry(world):
     first = world.notify("Done", title="A")
     world.wait(seconds=59)
-    assert world.notify("Done", title="A")["id"] == first["id"]
+    receipt = world.notify("Done", title="A")
+    assert receipt["id"] == first["id"]
     for other in ({"title": "B"}, {}, {"title": "A", "session": "s"}, {"title": "A", "actor": "worker:other"}):
-        assert not world.notify("Done", **other)["duplicate"]
+        receipt = world.notify("Done", **other)
+        assert not receipt["duplicate"]
     world.wait(seconds=1)
-    assert not world.notify("Done", title="A")["duplicate"]
+    receipt = world.notify("Done", title="A")
+    assert not receipt["duplicate"]
 
 
 def test_a_topic_that_flips_back_within_a_minute_ends_on_the_truth(world):
@@ -101,7 +108,8 @@ def test_a_notice_expires_on_time_while_held_and_at_once_if_late(world):
     world.go("12:00")
     assert world.explain(receipt)["story"][-1]["at"] == "2027-01-13T12:00:00-05:00"
     assert world.state(receipt) == ("expired", "expired")
-    assert world.notify("Too late", expires_at="2027-01-13T11:00")["status"] == "expired"
+    later = world.notify("Too late", expires_at="2027-01-13T11:00")
+    assert later["status"] == "expired"
     world.go("20:00")
     assert world.phone.texts == []
 
@@ -133,8 +141,10 @@ def test_a_digest_counts_in_the_class_of_its_highest_member(world):
     world.notify("Plain")
     world.notify("Pressing", priority="urgent")
     world.wait(minutes=10)
-    assert world.notify("Another plain")["status"] == "queued"
-    assert world.notify("Another pressing", priority="urgent")["reason"] == "hourly_cap"
+    receipt = world.notify("Another plain")
+    assert receipt["status"] == "queued"
+    receipt = world.notify("Another pressing", priority="urgent")
+    assert receipt["reason"] == "hourly_cap"
 
 
 def test_an_urgent_digest_at_night_takes_nothing_else_along(world):
@@ -193,6 +203,7 @@ def test_a_token_may_have_a_thousand_unsent_notices(world):
     error = world.refused("worker", "notify_user", text="One more")
     assert error.code == "rate_limited"
     assert "1,000 unsent" in error.message
-    assert world.notify("A replacement", topic="7")["status"] == "held"
+    receipt = world.notify("A replacement", topic="7")
+    assert receipt["status"] == "held"
     world.go("11:00")
     assert [len(arrival.message.notices) for arrival in world.phone.arrivals] == [1000]

@@ -21,7 +21,8 @@ def test_notices_are_filtered_and_paged_newest_first(world):
 
 def test_out_of_range_filters_are_refused_and_never_clamped(world):
     for filters in ({"limit": 31}, {"limit": 0}, {"limit": True}, {"status": "lost"}, {"before": "x"}, {"kinds": []}):
-        assert world.refused("owner", "notices", **filters).code == "invalid"
+        refusal = world.refused("owner", "notices", **filters)
+        assert refusal.code == "invalid"
 
 
 def test_an_agent_gets_text_cut_and_framed_and_the_owner_gets_it_whole(world):
@@ -50,11 +51,14 @@ def test_explain_tells_each_hold_and_where_it_went(world):
 
 def test_explain_refuses_an_unknown_id(world):
     for identifier in ("n7", "n" + "9" * 30, "seven"):
-        assert world.refused("owner", "explain", id=identifier).code == "not_found"
+        refusal = world.refused("owner", "explain", id=identifier)
+        assert refusal.code == "not_found"
 
 
 def test_receipts_say_that_the_zone_is_a_guess_until_it_is_confirmed(make_world):
     world = make_world(zone=None)
-    assert "not confirmed" in world.notify("First")["sentence"]
+    receipt = world.notify("First")
+    assert "not confirmed" in receipt["sentence"]
     world.settings(timezone="UTC")
-    assert "not confirmed" not in world.notify("Second")["sentence"]
+    receipt = world.notify("Second")
+    assert "not confirmed" not in receipt["sentence"]

@@ -23,7 +23,7 @@ def test_a_search_needs_every_word_in_any_case_and_takes_wildcards_as_text(world
     assert found(world, "96", source="monitor") == found(world, "96", before="n2") == ["n1"]
 
 
-def test_the_timeline_shows_each_wait_beside_the_rest_that_caused_it(world):
+def test_the_timeline_shows_each_wait_beside_the_pause_that_caused_it(world):
     world.notify("Too old to be drawn")
     world.go("23:30")
     world.notify("x" * 100)

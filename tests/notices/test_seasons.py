@@ -15,7 +15,8 @@ def test_a_season_suppresses_what_was_held_and_keeps_it_readable(world):
     world.restart()
     world.wait(days=30)
     assert world.call("owner", "season")["meaning"] == "Writing"
-    assert not world.call("owner", "season", action="leave")["active"]
+    result = world.call("owner", "season", action="leave")
+    assert not result["active"]
     world.wait(days=1)
     assert world.phone.texts == []
     assert world.state(held) == ("suppressed", "season")
@@ -32,7 +33,8 @@ def test_alarms_pass_a_season_and_decisions_arrive_on_return(world):
 
 def test_a_refused_leave_changes_nothing_else(world):
     world.call("owner", "season", action="enter", meaning="Writing")
-    assert world.refused("assistant", "season", action="leave", meaning="Over").code == "forbidden"
+    refusal = world.refused("assistant", "season", action="leave", meaning="Over")
+    assert refusal.code == "forbidden"
     assert world.call("owner", "season")["meaning"] == "Writing"
 
 
@@ -50,7 +52,8 @@ def test_only_the_owner_and_assistant_put_off_an_automatic_season(world):
 def test_leaving_resets_the_clock(world):
     world.call("owner", "season", auto_after_days="1 week")
     world.wait(days=20)
-    assert world.call("owner", "season", action="leave")["starts_at"] == "2027-02-09T10:00:00-05:00"
+    result = world.call("owner", "season", action="leave")
+    assert result["starts_at"] == "2027-02-09T10:00:00-05:00"
     world.wait(days=20)
     assert world.times(form="%m-%d") == ["01-20", "02-09"]
 

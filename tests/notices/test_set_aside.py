@@ -182,7 +182,8 @@ def test_a_bad_later_part_holds_up_nothing_and_is_resumed(make_world, fault):
     world.wait(minutes=5)
     assert carrying(world, good)[0].at - accepted < PROMPTLY
     assert world.state(long) == ("queued", "set_aside")
-    assert world.notify("It uses up no cap")["status"] == "queued"
+    receipt = world.notify("It uses up no cap")
+    assert receipt["status"] == "queued"
     world.phone.answer = SENT
     world.wait(minutes=11)
     assert "".join(arrival.text for arrival in carrying(world, long)) == "worker: " + "x" * 500 + "bad"

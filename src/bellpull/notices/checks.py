@@ -75,7 +75,7 @@ def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
             "each while it takes others. Each is still tried; `bellpull explain` shows its text and the cause."
         )
     only_local = active.names == (channels.default.name,)
-    working = f"{len(active.delivering) - len(failing)} of {len(active.delivering)} without failure"
+    working = f"{len(active.delivering) - len(failing)} of {len(active.delivering)} without trouble"
     return Check(
         summary="none is on, so messages show only on this machine" if only_local else working,
         problems=problems,
