@@ -31,7 +31,7 @@ CLEANED_UP = {
     "occurrences",
     "turns",
 }
-CLEANED_UP |= {"arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
+CLEANED_UP |= {"occurrences", "turns", "arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}

@@ -7,8 +7,10 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
+
+from bellpull.core.config.sections import ConfigSection
 
 # With these variables a command could bypass bellpull, or act as the owner.
 _WITHHELD = re.compile(r"(BELLPULL|TELEGRAM|CALENDAR|HINDSIGHT)_.*|(GITHUB|GH)_.*(TOKEN|KEY|PAT)", re.IGNORECASE)
@@ -16,10 +18,8 @@ _SHELL_SYNTAX = re.compile(r"^\s*\w+=|[|&;<>`$]")
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""")
 
 
-class BackendConfig(BaseModel):
+class BackendConfig(ConfigSection):
     """How to run an agent: either a `model` or a `command`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
     model: str | None = Field(None, min_length=1, description="provider:name, or with `base_url` the name alone.")
     base_url: HttpUrl | None = Field(None, repr=False, description="An OpenAI-compatible API.")

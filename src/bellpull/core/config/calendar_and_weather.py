@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import NoDecode
+
+from bellpull.core.config.sections import ConfigSection
 
 
 def _feed_address(secret: SecretStr) -> SecretStr:
@@ -24,9 +26,7 @@ def _feed_address(secret: SecretStr) -> SecretStr:
     raise ValueError("give an https:// or webcal:// address, with any / ? or # in its password percent-encoded")
 
 
-class CalendarConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class CalendarConfig(ConfigSection):
     urls: Annotated[tuple[Annotated[SecretStr, AfterValidator(_feed_address)], ...], NoDecode] = Field(
         (), description="ICS feeds: addresses or files."
     )
@@ -41,8 +41,6 @@ class CalendarConfig(BaseModel):
         return json.loads(text) if text.startswith("[") else re.split(r"(?i)[\s,]+(?=(?:https?|webcals?)://)", text)
 
 
-class WeatherConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
+class WeatherConfig(ConfigSection):
     api_url: HttpUrl = Field(HttpUrl("https://api.open-meteo.com"), description="Open-Meteo's forecasts.")
     geocoding_url: HttpUrl = Field(HttpUrl("https://geocoding-api.open-meteo.com"), description="Its place names.")

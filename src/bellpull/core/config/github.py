@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
+
+from bellpull.core.config.sections import ConfigSection
 
 
-class GitHubConfig(BaseModel):
+class GitHubConfig(ConfigSection):
     """Either `token`, or an App's `app_id` with its `private_key` or `private_key_file`."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
     repos: tuple[str, ...] = Field(min_length=1, description="The repositories that agents may act in, as owner/name.")
     token: SecretStr | None = Field(None, description="An access token.")
@@ -40,8 +40,6 @@ class GitHubConfig(BaseModel):
         return self
 
 
-class ActionConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class ActionConfig(ConfigSection):
     auto: bool = Field(True, description="False makes every one a card.")
     daily_limit: int = Field(10, ge=0, description="How many may be automatic in any 24 hours.")

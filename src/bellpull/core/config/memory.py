@@ -1,12 +1,12 @@
 """`[hindsight]`."""
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr
+from pydantic import Field, HttpUrl, SecretStr
+
+from bellpull.core.config.sections import ConfigSection
 
 
-class HindsightConfig(BaseModel):
+class HindsightConfig(ConfigSection):
     """A Hindsight server that gets a copy of every memory, the journal's included."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
     url: HttpUrl = Field(repr=False, description="The server's address.")
     bank: str = Field("bellpull", min_length=1, description="The memory bank.")

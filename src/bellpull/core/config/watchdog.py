@@ -1,11 +1,11 @@
 """`[watchdog]`."""
 
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, Secret
+from pydantic import Field, HttpUrl, Secret
+
+from bellpull.core.config.sections import ConfigSection
 
 
-class WatchdogConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
+class WatchdogConfig(ConfigSection):
     stale_seconds: float = Field(
         180, ge=5, le=86_400, description="How long the loops may stand still before the owner is told."
     )
