@@ -19,19 +19,8 @@ from tests.server.backup.conftest import NOON, RELEASES
 from tests.support.world import World
 
 # Every table is in one of these, so that whoever adds one must say what keeps it from growing.
-CLEANED_UP = {
-    "keys",
-    "audit",
-    "notices",
-    "messages",
-    "amendments",
-    "rests",
-    "decisions",
-    "triggers",
-    "occurrences",
-    "turns",
-}
-CLEANED_UP |= {"occurrences", "turns", "arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
+CLEANED_UP = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisions", "triggers", "occurrences"}
+CLEANED_UP |= {"turns", "arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}

@@ -153,8 +153,8 @@ def test_several_bad_ones_bring_one_alarm_and_end_in_one_digest(world, place):
     fail_on(world, "bad", FAILED)
     receipts = [world.notify("good" if number == place else f"bad {number}", rest=False) for number in range(5)]
     world.wait(seconds=19)
-    bad = receipts.pop(place)
-    assert world.state(bad) == ("sent", None)
+    good = receipts.pop(place)
+    assert world.state(good) == ("sent", None)
     world.wait(minutes=10)
     assert {world.state(receipt) for receipt in receipts} == {("queued", "set_aside")}
     assert len(alarms(world)) == 1

@@ -1319,7 +1319,7 @@ class Client(Connection):
         return cast(SeasonView, self.call("season", arguments))
 
     def list_channels(self) -> ChannelList:
-        """List the channels in order of preference, each with its present trouble, if any."""
+        """List the channels in order of preference, each with its present problem, if any."""
         return cast(ChannelList, self.call("list_channels"))
 
     def test_channels(self, **arguments: Unpack[ChannelTestArguments]) -> ChannelTests:
