@@ -103,6 +103,9 @@ every day at 09:00, except 20 December 2027 to 3 January 2028 = daily except Dec
 every weekday at 09:00, except public holidays in US = every weekday except US holidays
 every weekday at 09:00, except public holidays in DE = weekdays at 9, except public holidays in Germany
 every weekday at 09:00, except public holidays in CN = 每个工作日9点，节假日除外
+every weekday at 09:00, except public holidays in DE = daily except weekends and holidays in Germany
+every weekday at 09:00, except public holidays in DE = every weekday except federal holidays in Germany
+every day at 09:00, except public holidays in GB and public holidays in US = daily except US holidays and UK holidays
 every day at 09:00 (Asia/Shanghai) = every day at 9 Beijing time | 北京时间每天九点 | daily 9am asia/shanghai
 every day at 09:00 (Asia/Tokyo) = 0 9 * * * Asia/Tokyo | 0 0 9 * * * (Asia/Tokyo)
 every day at 09:00 (UTC+05:30) = daily at 9am UTC+5:30
@@ -113,6 +116,7 @@ RRULE:FREQ=YEARLY;BYYEARDAY=100 = FREQ=YEARLY;BYYEARDAY=100
 REFUSED = table("""
 "blursday" was not understood = 5pm blursday
 was not understood = buy milk | in -5 minutes | tomorrow at | 农历八月十五 | 两三天后 | FREQ=DAILY;COLOUR=RED
+was not understood = daily except school holidays in Germany
 is vague = soon | later | next week | March | this weekend | in a few days | twice a day | 改天 | 下周 | the day after
 is vague = every day except holidays | until Friday | every month on Monday
 is in the past = yesterday | 2 hours ago | today at 8 | last Friday | Jan 13 at 9am | 2020-05-01 | 昨天 | 这周一
@@ -120,7 +124,7 @@ is in the past = in 0 minutes | every day until yesterday | this morning at 7
 is impossible = February 30 | every Feb 30 | 25:00 | 13am | 7:75 | Monday 15 January 2027 | 2月30号 | the 32nd
 is impossible = tomorrow morning at 7pm | every 0 days | in 99999999999 years
 is ambiguous = 3/4 | 5pm CST | Monday and Tuesday | today tomorrow | every third Tuesday | 1h30 | tomorrow in 2 hours
-is ambiguous = every day except Sundays in August | every March 1 and June 15
+is ambiguous = every day except Sundays in August | every March 1 and June 15 | 每周一隔周二
 is not one series = every Monday at 9 and Friday at 5 | weekdays at 7 and weekends at 9
 never fires = FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30 | every Monday except Mondays | FREQ=MONTHLY;BYDAY=MO;BYSETPOS=9
 can fire = 0 0 30 2 * | 61 * * * *

@@ -1,4 +1,8 @@
-"""Time phrases in English and Chinese, ISO 8601, cron and RRULE. Nothing here reads the clock."""
+"""Time phrases in English and Chinese, ISO 8601, cron and RRULE. Nothing here reads the clock.
+
+A language (`languages`, run by `grammar`) reads the words into a `ParsedPhrase`. `one_off` or `recurring` resolves that
+to a `Schedule`, which `wording` describes.
+"""
 
 from bellpull.when.errors import WhenError, WhenReason
 from bellpull.when.phrases import parse

@@ -1,4 +1,4 @@
-"""From the days that a clause names to dates."""
+"""Resolves the days that a clause names to dates."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -7,58 +7,59 @@ from itertools import islice, takewhile
 from dateutil.relativedelta import relativedelta
 
 from bellpull.when.days import Days
-from bellpull.when.errors import (
-    Ambiguous,
-    Impossible,
-    InThePast,
-    Vague,
-)
+from bellpull.when.errors import Ambiguous, Impossible, InThePast, Vague
 from bellpull.when.holidays import AMERICAN
-from bellpull.when.slots import ParsedPhrase, Slots, Span, is_date
+from bellpull.when.parsed import Clause, ParsedPhrase, Span, is_date
 from bellpull.when.wording import WEEKDAYS, show_date
 
 NO_SUCH_DATE = "there is no such date"
 
 
-def pattern_of(slots: Slots, reading: ParsedPhrase) -> Days:
+def pattern_of(clause: Clause, parsed: ParsedPhrase) -> Days:
     """The days that the clause names, whatever the week or year."""
-    if not all(map(is_date, slots.dates)) or not all(0 < abs(day) <= 31 for day in slots.monthdays):
+    if not all(map(is_date, clause.dates)) or not all(0 < abs(day) <= 31 for day in clause.monthdays):
         raise Impossible(NO_SUCH_DATE)
-    months = {*slots.months, *(each.month for each in slots.dates)}
-    monthdays = {*slots.monthdays, *(each.day for each in slots.dates)}
-    if slots.dates and len(set(slots.dates)) != len(months) * len(monthdays) and (slots.monthdays or slots.dates[1:]):
+    months = {*clause.months, *(each.month for each in clause.dates)}
+    monthdays = {*clause.monthdays, *(each.day for each in clause.dates)}
+    if (
+        clause.dates
+        and len(set(clause.dates)) != len(months) * len(monthdays)
+        and (clause.monthdays or clause.dates[1:])
+    ):
         raise Ambiguous("set a reminder for each of these dates")
-    places = [*monthdays, *slots.positions, *(place for place, _ in slots.nth)]
+    places = [*monthdays, *clause.positions, *(place for place, _ in clause.nth)]
     if not all(1 <= month <= 12 for month in months) or 0 in places or any(abs(place) > 31 for place in places):
         raise Impossible(NO_SUCH_DATE)
-    if any(abs(place) > 5 for place, _ in slots.nth):
+    if any(abs(place) > 5 for place, _ in clause.nth):
         raise Impossible(NO_SUCH_DATE)
-    yearly = slots.within == "year" or ((slots.year or "year" in slots.offsets) and "month" not in slots.offsets)
-    if places and not months and (yearly or slots.within == "quarter"):
-        if min(places) < 0 < max(places) or (yearly and not (slots.nth or slots.positions) and max(places) > 1):
+    yearly = clause.within == "year" or ((clause.year or "year" in clause.offsets) and "month" not in clause.offsets)
+    if places and not months and (yearly or clause.within == "quarter"):
+        if min(places) < 0 < max(places) or (yearly and not (clause.nth or clause.positions) and max(places) > 1):
             raise Vague("name the month")
         ends = (12,) if yearly else (3, 6, 9, 12)
         starts = (1,) if yearly else (1, 4, 7, 10)
         months = set(ends if places[0] < 0 else starts)
-    if (slots.feast and (places or months)) or ((slots.nth or slots.positions) and monthdays and not reading.both_days):
+    if (clause.feast and (places or months)) or (
+        (clause.nth or clause.positions) and monthdays and not parsed.both_days
+    ):
         raise Ambiguous("it names more than one day")
-    if slots.feast in AMERICAN:
-        reading.assume(f"{slots.feast} is taken as in the United States.")
+    if clause.feast in AMERICAN:
+        parsed.assume(f"{clause.feast} is taken as in the United States.")
     return Days(
-        "year" if slots.feast else "month",
-        weekdays=tuple(sorted(set(slots.weekdays))),
-        nth=tuple(sorted(set(slots.nth))),
+        "year" if clause.feast else "month",
+        weekdays=tuple(sorted(set(clause.weekdays))),
+        nth=tuple(sorted(set(clause.nth))),
         monthdays=tuple(sorted(monthdays)),
         months=tuple(sorted(months)),
-        positions=tuple(sorted(set(slots.positions))),
-        feast=slots.feast,
+        positions=tuple(sorted(set(clause.positions))),
+        feast=clause.feast,
     )
 
 
-def bounds_of(slots: Slots, today: date) -> tuple[date, date] | None:
+def bounds_of(clause: Clause, today: date) -> tuple[date, date] | None:
     """The first and last day of the period that the clause is confined to, such as next week or 2028."""
     spans = []
-    for unit, number in slots.offsets.items():
+    for unit, number in clause.offsets.items():
         if unit == "day":
             spans.append((today + timedelta(days=number),) * 2)
         elif unit == "week":
@@ -67,8 +68,8 @@ def bounds_of(slots: Slots, today: date) -> tuple[date, date] | None:
         elif unit == "month":
             first = today + relativedelta(months=number, day=1)
             spans.append((first, first + relativedelta(day=31)))
-    years = [slots.year, *(each.year for each in slots.dates)]
-    years += [today.year + slots.offsets["year"]] if "year" in slots.offsets else []
+    years = [clause.year, *(each.year for each in clause.dates)]
+    years += [today.year + clause.offsets["year"]] if "year" in clause.offsets else []
     spans += [(date(year, 1, 1), date(year, 12, 31)) for year in years if year]
     if not spans:
         return None
@@ -78,39 +79,39 @@ def bounds_of(slots: Slots, today: date) -> tuple[date, date] | None:
     return first, last
 
 
-def period_of(slots: Slots, today: date) -> tuple[date, date]:
+def period_of(clause: Clause, today: date) -> tuple[date, date]:
     """The whole of a week, month or year that is named without a day."""
-    bounds = bounds_of(slots, today)
-    if bounds and not slots.months:
+    bounds = bounds_of(clause, today)
+    if bounds and not clause.months:
         return bounds
-    if len(slots.months) != 1 or not 1 <= slots.months[0] <= 12:
+    if len(clause.months) != 1 or not 1 <= clause.months[0] <= 12:
         raise Vague("name the day")
-    first = date(bounds[0].year if bounds else today.year + (slots.months[0] < today.month), slots.months[0], 1)
+    first = date(bounds[0].year if bounds else today.year + (clause.months[0] < today.month), clause.months[0], 1)
     return first, first + relativedelta(day=31)
 
 
-def candidates(slots: Slots, reading: ParsedPhrase, today: date, earliest: date) -> Iterator[date]:
+def candidates(clause: Clause, parsed: ParsedPhrase, today: date, earliest: date) -> Iterator[date]:
     """The dates that the clause may mean, in order: one, or several from `earliest` on if it recurs, like "Friday"."""
-    days = pattern_of(slots, reading)
+    days = pattern_of(clause, parsed)
     several = days.nth[1:] or days.monthdays[1:] or days.positions[1:] or (days.weekdays[1:] and not days.positions)
-    if several or slots.months[1:] or slots.date_range or slots.country or (days.nth and days.weekdays):
+    if several or clause.months[1:] or clause.date_range or clause.country or (days.nth and days.weekdays):
         raise Ambiguous('it names several days; pick one, or say "every"')
-    if (days.nth or days.positions) and not (days.months or slots.within or slots.offsets):
+    if (days.nth or days.positions) and not (days.months or clause.within or clause.offsets):
         last = [place for place, _ in days.nth] == [-1]
         raise InThePast if last else Vague('name the month, or add "of the month"')
-    bounds = bounds_of(slots, today)
+    bounds = bounds_of(clause, today)
     # Beside a full date a weekday is a check. Beside a day of the month alone it picks the month.
-    checked = days.weekdays if days.feast or (days.months and days.monthdays) or "day" in slots.offsets else ()
-    if days.weekdays and not (checked or days.monthdays or days.positions or "week" in slots.offsets):
+    checked = days.weekdays if days.feast or (days.months and days.monthdays) or "day" in clause.offsets else ()
+    if days.weekdays and not (checked or days.monthdays or days.positions or "week" in clause.offsets):
         if days.months or bounds:
             raise Vague("say which one in the month")
     elif checked:
         days = Days(days.unit, monthdays=days.monthdays, months=days.months, feast=days.feast)
-    first, last_day = bounds or (today + timedelta(days=1) if slots.coming else earliest, date.max)
+    first, last_day = bounds or (today + timedelta(days=1) if clause.coming else earliest, date.max)
     found = takewhile(lambda day: day <= last_day, days.walk(first, first, 1))
-    skipped = max(0, slots.coming - 1)
+    skipped = max(0, clause.coming - 1)
     missing = True
-    for day in islice(found, skipped, skipped + (1 if bounds or slots.coming else 60)):
+    for day in islice(found, skipped, skipped + (1 if bounds or clause.coming else 60)):
         if checked and day.weekday() not in checked:
             raise Impossible(f"{show_date(day)} is a {WEEKDAYS[day.weekday()]}")
         missing = False

@@ -1,6 +1,6 @@
 """Which calendar days a series falls on.
 
-Left to itself, rrule walks from a series' start, and on to the year 9999 when nothing matches. So it is only ever
+dateutil's rrule walks from a series' start, and on to the year 9999 when nothing matches. So it is only ever
 asked to expand one month or year, and the walk between those is done here, from any date and in either direction.
 """
 
@@ -17,10 +17,12 @@ from bellpull.when.holidays import feast_date, public_holidays
 
 Unit = Literal["day", "week", "month", "year"]
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
-WORKWEEK = (0, 1, 2, 3, 4)
+WORKWEEK, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 # The rarest day that can be named, February 29 on a given weekday, comes at most 40 years apart.
 _HORIZON_YEARS = 41
+# An interval so long that a rule stops after its first month or year.
 _ONE_PERIOD = 120_000
+# Months that start on the same weekday and have the same length expand alike, so one of each kind is cached.
 _MONTH_LIKE = {monthrange(year, month): (year, month) for year in range(2000, 2028) for month in (1, 2, 4)}
 
 
@@ -69,7 +71,7 @@ class Days:
             for number in self._in_month(year, month, anchor)[::step]:
                 if index != first or (number - origin.day) * step >= 0:
                     day = date(year, month, number)
-                    if self._in_step(day, anchor):
+                    if self._on_interval(day, anchor):
                         yield day
 
     def _in_month(self, year: int, month: int, anchor: date) -> tuple[int, ...]:
@@ -79,7 +81,7 @@ class Days:
             return ()
         return _expand_month(self, *_MONTH_LIKE[monthrange(year, month)])
 
-    def _in_step(self, day: date, anchor: date) -> bool:
+    def _on_interval(self, day: date, anchor: date) -> bool:
         if self.unit == "week":
             return ((day - anchor).days + (anchor.weekday() - self.week_start) % 7) // 7 % self.interval == 0
         return self.unit != "day" or (day - anchor).days % self.interval == 0
@@ -124,8 +126,8 @@ def _expand_year(days: Days, year: int) -> tuple[tuple[int, ...], ...]:
 
 
 @lru_cache(maxsize=256)
-def _sorted_skips(skips: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
-    """Those that are one of a day's names, and those that must be worked out."""
+def _split_skips(skips: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...]]:
+    """The exceptions that a set lookup finds, and the ranges, feasts and holidays, which need computing."""
     others = tuple(skip for skip in skips if ":" in skip or "/" in skip)
     return frozenset(skips).difference(others), others
 
@@ -134,7 +136,7 @@ def is_skipped(day: date, skips: tuple[str, ...]) -> bool:
     """Whether an exception covers the day. `Schedule.dumps` lists the forms that an exception takes."""
     iso = day.isoformat()
     names = (iso, f"--{iso[5:]}", f"--{iso[5:7]}", f"---{iso[8:]}", WEEKDAY_CODES[day.weekday()])
-    plain, others = _sorted_skips(skips)
+    plain, others = _split_skips(skips)
     if not plain.isdisjoint(names):
         return True
     for skip in others:

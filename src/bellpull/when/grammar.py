@@ -1,106 +1,160 @@
-"""What a language supplies, and the scanner that runs its rules over a phrase."""
+"""What a language consists of, and the scanner that runs its rules over a phrase."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from bellpull.when.errors import (
-    NotUnderstood,
-    Refusal,
-)
-from bellpull.when.slots import DateOrder, ParsedPhrase
+from bellpull.when.errors import NotUnderstood, Refusal
+from bellpull.when.meanings import fill
+from bellpull.when.parsed import DateOrder, ParsedPhrase
 
 Token = tuple[str, int]
-"""A word in its one plain spelling, and where it began in the phrase."""
-Action = TypeVar("Action", bound=Callable[..., bool | None])
+"""A word in its standard spelling, and where it began in the phrase."""
+Meaning = Callable[..., bool | None]
+"""Writes a rule's values to the `ParsedPhrase`. Returning False leaves the words to the next rule."""
+_Function = TypeVar("_Function", bound=Meaning)
 
 
-@dataclass
-class Language:
-    """A tokenizer and an ordered list of rules, with the few patterns needed to take a sentence apart."""
+class Term(NamedTuple):
+    """A kind of word that rules capture, such as a weekday: its usual pattern, and how to get its value."""
 
-    tokenize: Callable[[str], list[Token]]
-    gap: str
-    """What follows each token in the text that rules match."""
-    request: str
-    """Matches "remind me to" at the start of a sentence or of its text."""
-    joint: str
-    """Matches what links a leading time to the text, such as "to"."""
-    timelike: str
-    """Found in a reminder's text, means that some of the time was left behind."""
-    timelike_before: str
-    timelike_after: str
-    """Likewise, but only in text that stands before, or after, the phrase."""
-    wordlike_end: str
-    wordlike_start: str
-    """Found at the edge of the phrase that touches the text, means that the word could belong to either."""
-    _rules: list[tuple[str, Callable[..., bool | None], bool]] = field(default_factory=list)
+    pattern: str
+    """Empty if every rule gives its own."""
+    value: Callable[[str], Any]
+    """Returning None leaves the words to the next rule."""
 
-    def rule(self, pattern: str, *, loose: bool = False) -> Callable[[Action], Action]:
-        """Add a rule. Its action gets the reading and the pattern's groups, and may return False to pass.
+    @staticmethod
+    def of(values: Mapping[str, object]) -> "Term":
+        return Term("|".join(map(re.escape, values)), values.__getitem__)
 
-        The first rule that matches wins, and nothing is tried again. A `loose` rule matches words that are often
-        no part of a time.
+
+class PhraseRule(NamedTuple):
+    pattern: str
+    meaning: Meaning
+    given: Mapping[str, Any]
+    only_if: Callable[[ParsedPhrase], object] | None
+    assumed: str
+    loose: bool
+
+
+class PhraseRules(list[PhraseRule]):
+    """At each place in a phrase the first rule that matches wins, and nothing is tried again."""
+
+    def add(
+        self,
+        pattern: str,
+        meaning: Meaning = fill,
+        *,
+        only_if: Callable[[ParsedPhrase], object] | None = None,
+        assumed: str = "",
+        loose: bool = False,
+        **given: Any,
+    ) -> None:
+        """Add a regular expression over tokens. Its named groups, and `given` as defaults, are passed to `meaning`.
+
+        `<name>` captures the language's term of that name, and `(?P<name>...)` does so with another pattern. A name
+        that is no term gives its text. A name may be used again: lists are joined, and otherwise the first counts.
+        `assumed` is told to the caller. A `loose` rule matches words that often belong to a sentence's text.
         """
+        self.append(PhraseRule(pattern, meaning, given, only_if, assumed, loose))
 
-        def add(action: Action) -> Action:
-            self._rules.append((pattern, action, loose))
-            return action
+    def on(self, pattern: str, **options: Any) -> Callable[[_Function], _Function]:
+        """`add` as a decorator, for a rule with a meaning of its own."""
+
+        def add(meaning: _Function) -> _Function:
+            self.add(pattern, meaning, **options)
+            return meaning
 
         return add
 
-    def ignore(self, pattern: str, *, loose: bool = False) -> None:
-        self.rule(pattern, loose=loose)(lambda reading: None)
+    def refuse(self, pattern: str, refusal: type[Refusal], why: str, **options: Any) -> None:
+        def meaning(parsed: ParsedPhrase, **_: object) -> None:
+            raise refusal(why)
 
-    def refuse(self, pattern: str, refusal: type[Refusal], reason: str) -> None:
-        def action(reading: ParsedPhrase) -> None:
-            raise refusal(reason)
+        self.add(pattern, meaning, **options)
 
-        self.rule(pattern)(action)
 
-    @cached_property
-    def _compiled(self) -> list[tuple[re.Pattern[str], Callable[..., bool | None], bool]]:
-        return [(re.compile(f"(?:{text}){self.gap}", re.ASCII), action, loose) for text, action, loose in self._rules]
+class SentencePatterns(NamedTuple):
+    """Regular expressions over a sentence as it was typed, which tell its time phrase from its text."""
+
+    request: str
+    """Matches "remind me to" at the start of the sentence or of its text."""
+    connective: str
+    """Matches what links a leading time to the text, such as "to"."""
+    time_in_text: str
+    """If found in the text, some of the time was left there."""
+    time_before_phrase: str
+    time_after_phrase: str
+    """The same, but only for text that stands before, or after, the phrase."""
+    text_at_phrase_end: str
+    text_at_phrase_start: str
+    """If found at the edge of the phrase that touches the text, the word could belong to either."""
+    articles: tuple[str, ...] = ()
+    """Plain endings that a leading phrase never has: in "at 9 a call with Bo", " a" is not short for am."""
+    word_boundary: str = r"(?<=\S)(?=\s)"
+    """Where the sentence may be cut, besides after a comma or the like."""
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    tokenize: Callable[[str], list[Token]]
+    terms: Mapping[str, Term]
+    rules: Sequence[PhraseRule]
+    sentence_patterns: SentencePatterns
+    separator: str = " "
+    """Follows each token in the text that rules match."""
 
     def read(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
-        reading = self.scan(phrase, date_order)
-        if reading.refusal:
-            raise reading.refusal
-        return reading
-
-    def scan(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
-        """Account for every token or raise `NotUnderstood`. Any other fault is kept in the reading."""
+        """Account for every token or raise `NotUnderstood`. Any other fault is kept in the result's `refusal`."""
         tokens = self.tokenize(phrase)
         if not tokens:
             raise NotUnderstood(phrase)
-        text = "".join(word + self.gap for word, _ in tokens)
-        reading, position = ParsedPhrase(date_order, text), 0
+        text = "".join(word + self.separator for word, _ in tokens)
+        parsed, position = ParsedPhrase(date_order, text), 0
         while position < len(text):
-            for pattern, action, loose in self._compiled:
-                if not (found := pattern.match(text, position)):
-                    continue
-                reading.loose_end = loose
-                try:
-                    if action(reading, *found.groups()) is False:
-                        continue
-                except Refusal as raised:
-                    reading.refusal = reading.refusal or raised
-                reading.loose_start |= loose and position == 0
-                position = found.end()
-                _note_order(reading)
-                break
+            for pattern, names, rule in self.compiled_rules:
+                found = pattern.match(text, position)
+                if found and self._apply(rule, zip(names, found.groups(), strict=True), parsed):
+                    parsed.loose_start |= rule.loose and position == 0
+                    parsed.note_order()
+                    position = found.end()
+                    break
             else:
-                ends = list(accumulate(len(word + self.gap) for word, _ in tokens))
+                ends = list(accumulate(len(word + self.separator) for word, _ in tokens))
                 raise NotUnderstood(phrase[tokens[bisect_right(ends, position)][1] :])
-        return reading
+        return parsed
 
+    @cached_property
+    def compiled_rules(self) -> list[tuple[re.Pattern[str], list[str], PhraseRule]]:
+        """Each rule with its expression and the names of its groups, which `re` itself would not let repeat."""
+        compiled = []
+        for rule in self.rules:
+            text = re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?P{name[0]}{self.terms[name[1]].pattern})", rule.pattern)
+            pieces = re.split(r"\?P<(\w+)>", re.sub(r"(?<!\\)\((?!\?)", "(?:", f"({text}){self.separator}"))
+            compiled.append((re.compile("".join(pieces[::2]), re.ASCII), pieces[1::2], rule))
+        return compiled
 
-def _note_order(reading: ParsedPhrase) -> None:
-    main = reading.main
-    days = len(main.weekdays) + len(main.nth) + len(main.monthdays) + len(main.dates)
-    reading.order += "d" * (days - reading.order.count("d"))
-    reading.order += "c" * (len(main.clocks) + len(main.parts) - reading.order.count("c"))
+    def _apply(self, rule: PhraseRule, groups: Iterable[tuple[str, str | None]], parsed: ParsedPhrase) -> bool:
+        if rule.only_if and not rule.only_if(parsed):
+            return False
+        parsed.loose_end = rule.loose
+        values: dict[str, Any] = {}
+        try:
+            for name, words in groups:
+                if words is None:
+                    continue
+                if (value := self.terms[name].value(words) if name in self.terms else words) is None:
+                    return False
+                values[name] = values.get(name, []) + value if isinstance(value, list) else values.get(name, value)
+            if rule.meaning(parsed, **{**rule.given, **values}) is False:
+                return False
+        except Refusal as refusal:
+            parsed.refusal = parsed.refusal or refusal
+        if rule.assumed:
+            parsed.assume(rule.assumed)
+        return True

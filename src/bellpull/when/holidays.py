@@ -1,12 +1,12 @@
-"""Named days and public holidays. The names here are stored in schedules, so they never change."""
+"""Feasts (named days, such as Easter) and public holidays. Schedules store these names, so they never change."""
 
 from datetime import date, timedelta
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta, weekday
 
-FIXED = {
+_FIXED = {
     "New Year's Day": (1, 1),
     "Australia Day": (1, 26),
     "Groundhog Day": (2, 2),
@@ -68,15 +68,15 @@ _LUNAR = {
     "Mid-Autumn Festival": ("CN", "Mid-Autumn Festival", 0),
     "Double Ninth Festival": ("HK", "Double Ninth Festival", 0),
 }
-NAMES = (*FIXED, *_BY_WEEKDAY, *_AFTER_EASTER, *_LUNAR)
+FEASTS = (*_FIXED, *_BY_WEEKDAY, *_AFTER_EASTER, *_LUNAR)
 AMERICAN = frozenset({*_BY_WEEKDAY, "Independence Day", "Flag Day"})
 
 
 @lru_cache(maxsize=1024)
 def feast_date(name: str, year: int) -> date | None:
     """None for a year that the lunar tables do not reach."""
-    if name in FIXED:
-        return date(year, *FIXED[name])
+    if name in _FIXED:
+        return date(year, *_FIXED[name])
     if name in _AFTER_EASTER:
         return easter(year) + timedelta(days=_AFTER_EASTER[name])
     if name in _BY_WEEKDAY:
@@ -96,20 +96,3 @@ def public_holidays(country: str, year: int) -> frozenset[date]:
 
     # The days common to all of the United Kingdom leave out Easter Monday and the August bank holiday.
     return frozenset(holidays.country_holidays(country, subdiv="ENG" if country == "GB" else None, years=year))
-
-
-@cache
-def _countries() -> dict[str, str]:
-    from holidays.registry import COUNTRIES
-
-    known = {name.lower(): entry[1] for key, entry in COUNTRIES.items() for name in (key.replace("_", " "), entry[1])}
-    others = (
-        "uk:GB british:GB britain:GB england:GB english:GB usa:US american:US america:US federal:US german:DE "
-        "french:FR chinese:CN japanese:JP canadian:CA australian:AU indian:IN italian:IT spanish:ES dutch:NL irish:IE"
-    )
-    return known | dict(pair.split(":") for pair in others.split())
-
-
-def find_country(name: str) -> str | None:
-    """The ISO 3166 code of a country whose holidays are known."""
-    return _countries().get(name)

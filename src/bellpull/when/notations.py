@@ -1,28 +1,22 @@
-"""ISO 8601, cron and RRULE."""
+"""Reads ISO 8601, cron and RRULE."""
 
 import re
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from fractions import Fraction
 
 from cronsim import CronSim, CronSimError
 
 from bellpull.when.dates import NO_SUCH_DATE
 from bellpull.when.days import WEEKDAY_CODES, WORKWEEK, Days, Unit
-from bellpull.when.errors import (
-    Impossible,
-    Malformed,
-    NeverFires,
-    NotUnderstood,
-    Refusal,
-)
-from bellpull.when.once import note_clock_change, whole_second
-from bellpull.when.recurring import TOO_OFTEN, anchored, checked_times, counted
-from bellpull.when.repeats import LONGEST_INTERVAL
+from bellpull.when.errors import Impossible, Malformed, NeverFires, NotUnderstood, Refusal
+from bellpull.when.languages import load_language
+from bellpull.when.one_off import next_whole_second, note_clock_change
+from bellpull.when.parsed import ParsedPhrase, Span
+from bellpull.when.recurring import TOO_OFTEN, checked_times, with_count, with_start
+from bellpull.when.recurring_days import LONGEST_INTERVAL
 from bellpull.when.series import DAY, Series
-from bellpull.when.slots import ParsedPhrase, Span
 from bellpull.when.times_of_day import NO_TIME_OF_DAY
-from bellpull.when.zones import find_zone, load_zone
+from bellpull.when.zones import load_zone
 
 _ISO = re.compile(
     r"(\d{4}-\d\d-\d\d|\d{8}|\d{4}-?w\d\d-?\d)(?: ?t ?| (?=\d\d:\d\d.*[z+-]|\d\d:\d\d:\d\d[.,]))"
@@ -66,12 +60,12 @@ def is_notation(text: str) -> bool:
     return bool(_ISO.fullmatch(text) or (cron and "*" in text and not cron[2]) or re.fullmatch(r"\S*freq=\S+", text))
 
 
-def read_iso(text: str, reading: ParsedPhrase, zone: tzinfo) -> datetime | None:
+def read_iso(text: str, parsed: ParsedPhrase, zone: tzinfo) -> datetime | None:
     """A date with a time, or a week date. Plain dates are left to the grammar, which gives them a time of day."""
     if not (found := _ISO.fullmatch(text)):
         return None
     if found[4]:
-        reading.assume(NO_TIME_OF_DAY)
+        parsed.assume(NO_TIME_OF_DAY)
     clock, late = found[2] or "09", (found[2] or "").replace(":", "") in ("2400", "240000")
     try:
         moment = datetime.fromisoformat(f"{found[1] or found[4]}T{'00' if late else clock}{found[3] or ''}".upper())
@@ -80,26 +74,24 @@ def read_iso(text: str, reading: ParsedPhrase, zone: tzinfo) -> datetime | None:
     moment += timedelta(days=late)
     if not moment.tzinfo:
         moment = moment.replace(tzinfo=zone)
-        note_clock_change(moment, reading)
-    return whole_second(moment)
+        note_clock_change(moment, parsed)
+    return next_whole_second(moment)
 
 
 def read_iso_duration(text: str) -> Span | None:
     if not (found := _DURATION.fullmatch(text)):
         return None
-    span = Span()
-    for amount, unit in zip(found.groups(), ("year", "month", "week", "day", "hour", "min", "sec"), strict=True):
-        span = span.plus(Span.of(Fraction(amount or 0), unit))
-    return span
+    units = "year", "month", "week", "day", "hour", "min", "sec"
+    return Span.of(list(zip(map(int, found.groups("0")), units, strict=True)))
 
 
-def read_cron(text: str, reading: ParsedPhrase) -> tuple[Series, str] | None:
-    """The series and the expression in its plain form. Six fields begin with the second."""
+def read_cron(text: str, parsed: ParsedPhrase) -> tuple[Series, str] | None:
+    """The series and the expression in normal form. Six fields begin with the second."""
     found = _CRON.fullmatch(_NICKNAMES.get(text, re.sub(" ?, ?", ",", text)))
     if not found or not ("*" in text or "@" in text or "?" in text or re.fullmatch(r"[\d ,-]+", text)):
         return None
     expression = found[1].upper().replace("?", "*")
-    _name_zone(found[2], reading)
+    _set_zone(found[2], parsed)
     try:
         cron = CronSim(expression, datetime(2000, 1, 1, tzinfo=UTC))
     except CronSimError as error:
@@ -126,13 +118,13 @@ def read_cron(text: str, reading: ParsedPhrase) -> tuple[Series, str] | None:
             raise Refusal("is not one series: LW cannot be joined with other days")
         days = Days("month", weekdays=WORKWEEK, months=days.months, positions=(-1,))
     if days.either:
-        reading.assume("As in cron, either the day of the month or the weekday is enough.")
+        parsed.assume("As in cron, either the day of the month or the weekday is enough.")
     times = [hour * 3600 + minute * 60 + min(cron.seconds) for hour in cron.hours for minute in cron.minutes]
     return Series(days.simplest(), checked_times(times)), expression
 
 
-def read_rrule(text: str, reading: ParsedPhrase, now: datetime) -> tuple[Series, str] | None:
-    """The series and the rule in its plain form, with the start that it needs to mean the same later."""
+def read_rrule(text: str, parsed: ParsedPhrase, now: datetime) -> tuple[Series, str] | None:
+    """The series and the rule in normal form, with the start that it needs to mean the same later."""
     if "freq" not in text or "=" not in text:
         return None
     if not (found := _RRULE.fullmatch(re.sub(" ?([,;=:]) ?", r"\1", text))):
@@ -142,38 +134,38 @@ def read_rrule(text: str, reading: ParsedPhrase, now: datetime) -> tuple[Series,
     for key, value in pairs:
         if key not in (*_RANGES, "freq", "interval", "count", "until", "byday", "wkst") or parts[key] != value:
             raise NotUnderstood(f"{key}={value}".upper())
-    _name_zone(found[1] or found[4] or ("utc" if (found[2] or "").endswith("z") else None), reading)
-    zone = load_zone(reading.zone) if reading.zone else now.tzinfo or UTC
+    _set_zone(found[1] or found[4] or ("utc" if (found[2] or "").endswith("z") else None), parsed)
+    zone = load_zone(parsed.zone) if parsed.zone else now.tzinfo or UTC
     try:
-        series, start = _rrule(parts, found[2], reading, now.astimezone(zone))
+        series, start = _rrule(parts, found[2], parsed, now.astimezone(zone))
     except (ValueError, KeyError):
         raise Malformed("is not a valid RRULE") from None
     if found[2] or "count" in parts or series.days.interval > 1:
         since = start.astimezone(UTC) - timedelta(seconds=1) if found[2] else now
-        series = anchored(series, since, zone)
+        series = with_start(series, since, zone)
     elif not series.step:
         series = replace(series, start=None)
     if "count" in parts:
-        series = counted(series, int(parts["count"]) if parts["count"].isdecimal() else 0, zone)
+        series = with_count(series, int(parts["count"]) if parts["count"].isdecimal() else 0, zone)
     if series.start and not series.step:
         start = datetime.fromtimestamp(series.after(0, zone) or 0, zone)
         return series, f"DTSTART:{start:%Y%m%dT%H%M%S} RRULE:{found[3].upper()}"
     return series, f"RRULE:{found[3].upper()}"
 
 
-def _name_zone(name: str | None, reading: ParsedPhrase) -> None:
+def _set_zone(name: str | None, parsed: ParsedPhrase) -> None:
     if name:
-        if not (zone := find_zone(name)):
+        if not (zone := load_language("en").terms["zone"].value(name)):
             raise NotUnderstood(name)
-        reading.set_zone(zone)
+        parsed.set_zone(zone)
 
 
-def _stamp(text: str, zone: tzinfo | None, unspoken: str) -> datetime:
-    moment = datetime.fromisoformat((text if "t" in text else f"{text}t{unspoken}").upper())
+def _read_moment(text: str, zone: tzinfo | None, default_time: str) -> datetime:
+    moment = datetime.fromisoformat((text if "t" in text else f"{text}t{default_time}").upper())
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def _rrule(parts: dict[str, str], dtstart: str | None, reading: ParsedPhrase, now: datetime) -> tuple[Series, datetime]:
+def _rrule(parts: dict[str, str], dtstart: str | None, parsed: ParsedPhrase, now: datetime) -> tuple[Series, datetime]:
     by = {key: tuple(sorted(set(map(int, parts[key].split(","))))) for key in _RANGES if key in parts}
     interval, step = int(parts.get("interval", 1)), _STEPS.get(parts["freq"], 0)
     unit = "day" if step else _UNITS[parts["freq"]]
@@ -182,16 +174,16 @@ def _rrule(parts: dict[str, str], dtstart: str | None, reading: ParsedPhrase, no
             raise ValueError(key)
     if interval < 1 or (not step and interval > LONGEST_INTERVAL[unit]):
         raise ValueError(interval)
-    start = _stamp(dtstart, now.tzinfo, "090000") if dtstart else now
-    until = _stamp(parts["until"], now.tzinfo, "235959") if "until" in parts else None
+    start = _read_moment(dtstart, now.tzinfo, "090000") if dtstart else now
+    until = _read_moment(parts["until"], now.tzinfo, "235959") if "until" in parts else None
     days = _rrule_days(parts, by, Days(unit, 1 if step else interval), start.date())
     if 0 < step * interval < 60 or by.get("bysecond", ())[1:]:
         raise Refusal(TOO_OFTEN)
     if step and not by.keys() & {"byhour", "byminute", "bysecond"}:
-        first = whole_second(start) + timedelta(seconds=0 if dtstart else step * interval)
+        first = next_whole_second(start) + timedelta(seconds=0 if dtstart else step * interval)
         return Series(days, step=step * interval, start=first, until=until and until.astimezone(UTC)), start
     if not (dtstart or step or "byhour" in by):
-        reading.assume(NO_TIME_OF_DAY)
+        parsed.assume(NO_TIME_OF_DAY)
     base = start if dtstart else start.replace(hour=start.hour if step else 9, minute=0, second=0)
     hours = by.get("byhour") or (range(24) if step else [base.hour])
     minutes = by.get("byminute") or (range(60) if 0 < step < 3600 else [base.minute])

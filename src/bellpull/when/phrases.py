@@ -1,34 +1,24 @@
-"""From a phrase to a schedule."""
+"""`parse`, which turns a phrase into a schedule."""
 
 import re
 import unicodedata
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
 
-from bellpull.when.errors import (
-    Impossible,
-    InThePast,
-    NeverFires,
-    NoTime,
-    Refusal,
-    Vague,
-)
-from bellpull.when.grammar import Language
+from bellpull.when.errors import Impossible, InThePast, NeverFires, NoTime, NotUnderstood, Refusal, Vague
+from bellpull.when.languages import languages_for
 from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read_rrule
-from bellpull.when.once import instant_of, note_clock_change
+from bellpull.when.one_off import instant_of, note_clock_change
+from bellpull.when.parsed import DateOrder, ParsedPhrase
 from bellpull.when.recurring import series_of
 from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time, keep_day
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
-from bellpull.when.slots import DateOrder, ParsedPhrase
 from bellpull.when.zones import load_zone, zone_name
 
-# A module of `languages`, and a pattern found in its phrases. The first that is found reads the phrase.
-_LANGUAGES = (("chinese", re.compile("[\u3400-\u9fff]")), ("english", re.compile("")))
-# Above what a caller may send, because normalising can lengthen a phrase.
-LONGEST = 400
-# What a caller may send, and so give back.
+# More than a caller may send, because normalising can lengthen a phrase.
+_LONGEST = 400
+# A description must be short enough for a caller to send back as a phrase.
 _LONGEST_DESCRIPTION = 200
 _LAST_YEAR = 2999
 _MARKS = str.maketrans(
@@ -37,14 +27,20 @@ _MARKS = str.maketrans(
 
 
 def parse(
-    phrase: str, now: datetime, *, date_order: DateOrder | None = None, replacing: Schedule | None = None
+    phrase: str,
+    now: datetime,
+    *,
+    date_order: DateOrder | None = None,
+    language: str | None = None,
+    replacing: Schedule | None = None,
 ) -> Schedule:
     """Understand the whole phrase or raise `WhenError`. `now` is aware, and its zone is the owner's.
 
-    If the phrase is only a time of day and is `replacing` a schedule, the result keeps that schedule's days.
+    `language` is the code of the owner's language, which is tried before English and Chinese. If the phrase is only a
+    time of day and is `replacing` a schedule, the result keeps that schedule's days.
     """
     try:
-        return _schedule(plain(phrase), now, date_order, replacing)
+        return _schedule(normalize(phrase), now, date_order, language, replacing)
     except Refusal as refusal:
         raise refusal.about(phrase, now) from None
     except (OverflowError, ValueError):
@@ -52,72 +48,87 @@ def parse(
         raise Impossible("it is beyond the calendar").about(phrase, now) from None
 
 
-def plain(phrase: str) -> str:
-    """Without what must change nothing: letter case, spacing, width and trailing punctuation."""
-    text = " ".join(unicodedata.normalize("NFKC", phrase[: 10 * LONGEST]).translate(_MARKS).lower().split())
-    if len(text) > LONGEST or len(phrase) > 10 * LONGEST:
+def normalize(phrase: str) -> str:
+    """Remove the differences that mean nothing: letter case, spacing, width and trailing punctuation."""
+    text = " ".join(unicodedata.normalize("NFKC", phrase[: 10 * _LONGEST]).translate(_MARKS).lower().split())
+    if len(text) > _LONGEST or len(phrase) > 10 * _LONGEST:
         raise Refusal("is too long for a time phrase")
     # A closing question mark is a field in cron.
     kept = " ?" if re.fullmatch(r"(?:[\d*]\S* ){3,4}\S+ \?[.!。]*", text) else ""
     return text.lstrip("\"'“「 ").rstrip("\"'”」.,;:!?。、~ ") + kept
 
 
-def language_of(text: str) -> Language:
-    name = next(name for name, pattern in _LANGUAGES if pattern.search(text))
-    language: Language = import_module(f"bellpull.when.languages.{name}").LANGUAGE
-    return language
+def read_words(
+    text: str, date_order: DateOrder | None, preferred: str | None, *, drop_request: bool = False
+) -> ParsedPhrase:
+    """Read normalized text in the first language that knows all of its words, or raise the first one's refusal."""
+    refusals = []
+    for language in languages_for(text, preferred):
+        request = language.sentence_patterns.request
+        words = re.sub(f"^(?:{request})|(?:{request})$", "", text).strip(" ,") if drop_request else text
+        try:
+            return language.read(words or text, date_order)
+        except NotUnderstood as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
-def _schedule(text: str, now: datetime, date_order: DateOrder | None, replacing: Schedule | None = None) -> Schedule:
+def _schedule(
+    text: str,
+    now: datetime,
+    date_order: DateOrder | None = None,
+    language: str | None = None,
+    replacing: Schedule | None = None,
+) -> Schedule:
     if not text:
         raise NoTime("names no time")
-    reading, notation = ParsedPhrase(), ""
+    parsed, notation = ParsedPhrase(), ""
     from_notation = False
     rule: datetime | Series | None
-    if written := read_rrule(text, reading, now) or read_cron(text, reading):
+    if written := read_rrule(text, parsed, now) or read_cron(text, parsed):
         rule, notation = written
-    elif not (rule := read_iso(text, reading, now.tzinfo or UTC)):
+    elif not (rule := read_iso(text, parsed, now.tzinfo or UTC)):
         if span := read_iso_duration(text):
-            reading.main.add_shift(span)
+            parsed.main.add_shift(span)
         else:
-            language = language_of(text)
-            bare = re.sub(f"^(?:{language.request})|(?:{language.request})$", "", text).strip(" ,")
-            reading = language.read(bare or text, date_order)
-        if replacing and isinstance(replacing.rule, Series) and is_only_a_time(reading):
-            rule, from_notation = at_new_times(replacing.rule, reading, now), bool(replacing.notation)
-            reading.zone = reading.zone or (replacing.zone_name if replacing.pinned else "")
+            parsed = read_words(text, date_order, language, drop_request=True)
+            if parsed.refusal:
+                raise parsed.refusal
+        if replacing and isinstance(replacing.rule, Series) and is_only_a_time(parsed):
+            rule, from_notation = at_new_times(replacing.rule, parsed, now), bool(replacing.notation)
+            parsed.zone = parsed.zone or (replacing.zone_name if replacing.pinned else "")
         else:
-            if replacing and isinstance(replacing.rule, datetime) and is_only_a_time(reading):
-                keep_day(replacing.rule, reading, now)
-            rule = _resolve(reading, now)
-    schedule = Schedule(rule, reading.zone or zone_name(now.tzinfo or UTC, now), pinned=bool(reading.zone))
+            if replacing and isinstance(replacing.rule, datetime) and is_only_a_time(parsed):
+                keep_day(replacing.rule, parsed, now)
+            rule = _resolve(parsed, now)
+    schedule = Schedule(rule, parsed.zone or zone_name(now.tzinfo or UTC, now), pinned=bool(parsed.zone))
     following = schedule.upcoming(now, 1)
     if not following:
         raise InThePast if isinstance(rule, datetime) or (rule.until and schedule.latest(now)) else NeverFires
     if following[0].year > _LAST_YEAR:
         raise Refusal("is too far ahead")
     if isinstance(rule, Series):
-        _note_clock_changes(rule, schedule, following[0], reading)
+        _note_clock_changes(rule, schedule, following[0], parsed)
     if from_notation and not _reads_back(schedule, now):
         raise Refusal(NO_DAYS_TO_KEEP)
     if notation and not _reads_back(schedule, now):
         schedule = replace(schedule, notation=notation)
     if schedule.recurring and len(schedule.description) > _LONGEST_DESCRIPTION:
         raise Refusal("is too long to describe: split it into several reminders")
-    return replace(schedule, assumed=tuple(reading.assumed))
+    return replace(schedule, assumed=tuple(parsed.assumed))
 
 
-def _resolve(reading: ParsedPhrase, now: datetime) -> datetime | Series:
-    zone = load_zone(reading.zone) if reading.zone else now.tzinfo or UTC
-    if reading.repeats:
-        return series_of(reading, now, zone)
-    extras = reading.start or reading.end or reading.skips or reading.lasting or reading.minute is not None
-    if extras or reading.count not in (None, 1):
+def _resolve(parsed: ParsedPhrase, now: datetime) -> datetime | Series:
+    zone = load_zone(parsed.zone) if parsed.zone else now.tzinfo or UTC
+    if parsed.repeats:
+        return series_of(parsed, now, zone)
+    extras = parsed.start or parsed.end or parsed.skips or parsed.lasting or parsed.minute is not None
+    if extras or parsed.count not in (None, 1):
         raise Vague('say how often it repeats, as in "every day"')
-    return instant_of(reading.main, reading, now, zone)
+    return instant_of(parsed.main, parsed, now, zone)
 
 
-def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, reading: ParsedPhrase) -> None:
+def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, parsed: ParsedPhrase) -> None:
     """Report a time that the clocks skip or repeat within a week of the first occurrence."""
     zone, week = schedule.zone, timedelta(days=8)
     if (
@@ -127,13 +138,14 @@ def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, rea
         return
     for moment in schedule.upcoming(first - timedelta(seconds=1), 8 * len(series.times)):
         for seconds in series.times:
-            note_clock_change(wall_time(moment.date(), seconds).replace(tzinfo=zone), reading)
+            note_clock_change(wall_time(moment.date(), seconds).replace(tzinfo=zone), parsed)
 
 
 def _reads_back(schedule: Schedule, now: datetime) -> bool:
+    """Whether the description parses to the same schedule."""
     if len(schedule.description) > _LONGEST_DESCRIPTION:
         return False
     try:
-        return _schedule(plain(schedule.description), now, None) == schedule
+        return _schedule(normalize(schedule.description), now) == schedule
     except Refusal:
         return False

@@ -1,4 +1,4 @@
-"""From a reading to a series: its days, its times, and where it starts and ends."""
+"""Resolves a parsed phrase to a series: its days, its times, and where it starts and ends."""
 
 import re
 from dataclasses import replace
@@ -7,17 +7,11 @@ from itertools import pairwise
 
 from bellpull.when.dates import bounds_of, moved, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days
-from bellpull.when.errors import (
-    Ambiguous,
-    InThePast,
-    NeverFires,
-    Refusal,
-    Vague,
-)
-from bellpull.when.once import instant_of, whole_second
-from bellpull.when.repeats import days_of, skips_of
-from bellpull.when.series import DAY, EVERY_DAY, Series, stamp, wall_time
-from bellpull.when.slots import ParsedPhrase, Slots, TimeOfDay
+from bellpull.when.errors import Ambiguous, InThePast, NeverFires, Refusal, Vague
+from bellpull.when.one_off import instant_of, next_whole_second
+from bellpull.when.parsed import Clause, ParsedPhrase, TimeOfDay
+from bellpull.when.recurring_days import days_of, skips_of
+from bellpull.when.series import DAY, EVERY_DAY, Series, epoch_seconds, wall_time
 from bellpull.when.times_of_day import times_of
 from bellpull.when.wording import show_date
 
@@ -27,49 +21,53 @@ _MOST_YEARS = 100
 _END_OF_DAY = time(23, 59, 59)
 
 
-def series_of(reading: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
-    _gather_times(reading)
-    main, today = reading.main, now.astimezone(zone).date()
-    if main.shift or main.coming or main.country or main.date_range or re.search("d+c+d+c|c+d+c+d", reading.order):
+def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
+    _move_times_to_main(parsed)
+    main, today = parsed.main, now.astimezone(zone).date()
+    # Days and times that alternate, as in "Monday at 9 and Friday at 5", would need a series each.
+    if main.shift or main.coming or main.country or main.date_range or re.search("d+c+d+c|c+d+c+d", parsed.order):
         raise Refusal("is not one series: set a reminder for each part")
-    if 0 < reading.step < 60:
+    if 0 < parsed.step < 60:
         raise Refusal(TOO_OFTEN)
-    elapsed = bool(reading.step) and not main.window
-    start, until = _bounds(reading, now, zone, elapsed)
-    days, implied = days_of(reading, start.astimezone(zone).date() if start else today)
-    skips = skips_of(reading, today)
+    elapsed = bool(parsed.step) and not main.window
+    start, until = _bounds(parsed, now, zone, elapsed)
+    days, implied = days_of(parsed, start.astimezone(zone).date() if start else today)
+    skips = skips_of(parsed, today)
     if days.unit in ("day", "week") and days.interval == 1 and (off := set(skips) & set(WEEKDAY_CODES)):
         kept = tuple(day for day in days.weekdays or range(7) if WEEKDAY_CODES[day] not in off)
         if not kept:
             raise NeverFires
         days, skips = replace(days, weekdays=kept).simplest(), tuple(each for each in skips if each not in off)
 
-    # A start with its year is taken at its word, so a description means the same whenever it is read.
-    dated = reading.start and (reading.start.year or any(each.year for each in reading.start.dates))
+    # A start that has its year is used even if it is past, so a description means the same whenever it is read.
+    dated = parsed.start and (parsed.start.year or any(each.year for each in parsed.start.dates))
     since = start.astimezone(UTC) - timedelta(seconds=1) if start and (dated or start > now) else now
     if elapsed:
-        first = _first_step(reading, start, now, zone).astimezone(UTC)
-        series = Series(days, (), reading.step, first, until and until.astimezone(UTC), skips=skips)
+        first = _first_step(parsed, start, now, zone).astimezone(UTC)
+        series = Series(days, (), parsed.step, first, until and until.astimezone(UTC), skips=skips)
     else:
         walls = [each and each.astimezone(zone).replace(tzinfo=None, fold=0) for each in (start, until)]
-        series = Series(days, times_for(reading, days, skips, now.astimezone(zone)), 0, walls[0], walls[1], skips=skips)
-    named = len(days.weekdays) + len(days.monthdays) + len(days.nth) if reading.period != ("day", 1) else 1
-    if reading.per_period > 1 and reading.per_period != len(series.times) * max(1, named):
-        raise Vague(f"name each of the {reading.per_period} times")
-    if days.interval > 1 or reading.count:
-        series = anchored(series, since, zone, free=not implied and days.unit != "day")
-        if series.start and days.interval > 1 and not reading.start:
-            reading.assume(f"The interval counts from {show_date(series.start)}.")
-    return _ended(series, reading, since, zone)
+        series = Series(days, times_for(parsed, days, skips, now.astimezone(zone)), 0, walls[0], walls[1], skips=skips)
+    named = len(days.weekdays) + len(days.monthdays) + len(days.nth) if parsed.period != ("day", 1) else 1
+    if parsed.per_period > 1 and parsed.per_period != len(series.times) * max(1, named):
+        raise Vague(f"name each of the {parsed.per_period} times")
+    if days.interval > 1 or parsed.count:
+        series = with_start(series, since, zone, any_period=not implied and days.unit != "day")
+        if series.start and days.interval > 1 and not parsed.start:
+            parsed.assume(f"The interval counts from {show_date(series.start)}.")
+    return _with_end(series, parsed, since, zone)
 
 
-def anchored(series: Series, since: datetime, zone: tzinfo, *, free: bool = False) -> Series:
-    """Start it at its first occurrence after `since`. If `free`, the interval counts from whichever that is."""
+def with_start(series: Series, since: datetime, zone: tzinfo, *, any_period: bool = False) -> Series:
+    """Start it at its first occurrence after `since`.
+
+    With `any_period` that may be in any week, month or year, and the interval counts from there.
+    """
     probe = replace(series, start=series.start or wall_time(since.astimezone(zone).date(), 0))
-    if free:
+    if any_period:
         probe = replace(probe, days=replace(series.days, interval=1), skips=())
     if (first := probe.after(int(since.timestamp()), zone)) is None:
-        raise InThePast if series.until and stamp(series.until, zone) <= since.timestamp() else NeverFires
+        raise InThePast if series.until and epoch_seconds(series.until, zone) <= since.timestamp() else NeverFires
     if series.step:
         return replace(series, start=datetime.fromtimestamp(first, UTC))
     wall = datetime.fromtimestamp(first, zone).replace(tzinfo=None, fold=0)
@@ -80,13 +78,13 @@ def anchored(series: Series, since: datetime, zone: tzinfo, *, free: bool = Fals
     return replace(series, start=midnight if seconds == series.times[0] else wall)
 
 
-def counted(series: Series, count: int, zone: tzinfo) -> Series:
+def with_count(series: Series, count: int, zone: tzinfo) -> Series:
     """End it after so many occurrences from its start."""
     if not 1 <= count <= MOST_TIMES:
         raise Refusal(f"has a count that is out of range: give 1 to {MOST_TIMES}, or an end date")
-    last, made = stamp(series.start, zone) - 1 if series.start else 0, 0
+    last, made = epoch_seconds(series.start, zone) - 1 if series.start else 0, 0
     limit = last + _MOST_YEARS * 366 * DAY
-    while made < count and (run := series.run_after(last, count - made, zone)):
+    while made < count and (run := series.several_after(last, count - made, zone)):
         last, made = run[-1], made + len(run)
         if last > limit:
             raise Refusal(f"has a count that runs for over {_MOST_YEARS} years: leave it out")
@@ -96,6 +94,7 @@ def counted(series: Series, count: int, zone: tzinfo) -> Series:
 
 
 def checked_times(times: list[int]) -> tuple[int, ...]:
+    """Sorted, and refused if any two are less than a minute apart."""
     ordered = sorted(times)
     if any(later - earlier < 60 for earlier, later in pairwise([*ordered, ordered[0] + DAY])):
         raise Refusal(TOO_OFTEN)
@@ -107,107 +106,109 @@ def _as_bound(instant: int, series: Series, zone: tzinfo) -> datetime:
     return moment if series.step else moment.astimezone(zone).replace(tzinfo=None, fold=0)
 
 
-def _ended(series: Series, reading: ParsedPhrase, since: datetime, zone: tzinfo) -> Series:
-    if span := reading.lasting:
+def _with_end(series: Series, parsed: ParsedPhrase, since: datetime, zone: tzinfo) -> Series:
+    if span := parsed.lasting:
         if (first := series.after(int(since.timestamp()), zone)) is None or not any(span):
             raise NeverFires
         local = datetime.fromtimestamp(first, zone)
         limit = int(datetime.combine(moved(local.date(), span), local.timetz()).timestamp()) + span.seconds - 1
         series = replace(series, until=_as_bound(series.at_or_before(limit, zone) or first, series, zone))
-    return series if reading.count is None else counted(series, reading.count, zone)
+    return series if parsed.count is None else with_count(series, parsed.count, zone)
 
 
-def _gather_times(reading: ParsedPhrase) -> None:
+def _move_times_to_main(parsed: ParsedPhrase) -> None:
     """In "daily until Friday at 9" the time closes the last clause but belongs to the series."""
-    main, start, end = reading.main, reading.start, reading.end
+    main, start, end = parsed.main, parsed.start, parsed.end
     only_clock = [each for each in (start, end) if each and each.clocks and not each.is_dated()]
-    if reading.step and only_clock and not main.clocks and (main.weekdays or reading.period or reading.skips):
+    if parsed.step and only_clock and not main.clocks and (main.weekdays or parsed.period or parsed.skips):
         if len(only_clock) == 1:
             raise Ambiguous('give both ends of the day, as in "from 9 to 5"')
         main.clocks = [clock for each in only_clock for clock in each.clocks]
         main.parts = [part for each in only_clock for part in each.parts]
-        main.window, reading.start, reading.end = True, None, None
-    for clause in (*reading.skips, reading.end, reading.start):
-        if not clause or not (clause.clocks or clause.parts) or (reading.step and not clause.window):
+        main.window, parsed.start, parsed.end = True, None, None
+    for clause in (*parsed.skips, parsed.end, parsed.start):
+        if not clause or not (clause.clocks or clause.parts) or (parsed.step and not clause.window):
             continue
-        if not main.clocks and not (main.parts and clause.parts) and (clause.is_dated() or clause is reading.start):
+        if not main.clocks and not (main.parts and clause.parts) and (clause.is_dated() or clause is parsed.start):
             main.clocks, main.parts, main.window = clause.clocks, main.parts + clause.parts, clause.window
             clause.clocks, clause.parts, clause.window = [], [], False
 
 
 def _bounds(
-    reading: ParsedPhrase, now: datetime, zone: tzinfo, elapsed: bool
+    parsed: ParsedPhrase, now: datetime, zone: tzinfo, elapsed: bool
 ) -> tuple[datetime | None, datetime | None]:
-    local, main = now.astimezone(zone), reading.main
+    local, main = now.astimezone(zone), parsed.main
     start = until = None
     if bounds := bounds_of(main, local.date()):
-        if reading.start or reading.end or ("day" in main.offsets and not reading.step):
+        if parsed.start or parsed.end or ("day" in main.offsets and not parsed.step):
             raise Ambiguous('say "starting" or "until" with that day')
         start = datetime.combine(bounds[0], time(), zone) if bounds[0] > local.date() else None
         until = datetime.combine(bounds[1], _END_OF_DAY, zone)
-    if reading.start:
-        start = _bound(reading.start, reading, now, zone, None if elapsed else time())
-    if reading.end:
+    if parsed.start:
+        start = _bound(parsed.start, parsed, now, zone, None if elapsed else time())
+    if parsed.end:
         # "From March 1 to March 5" ends on the March 5 after that start.
         origin = (
-            start.astimezone(zone) if start and start > now and not (reading.end.offsets or reading.end.shift) else now
+            start.astimezone(zone) if start and start > now and not (parsed.end.offsets or parsed.end.shift) else now
         )
-        until = _bound(reading.end, reading, origin, zone, _END_OF_DAY)
-    if until and reading.lasting:
+        until = _bound(parsed.end, parsed, origin, zone, _END_OF_DAY)
+    if until and parsed.lasting:
         raise Ambiguous("it has more than one end")
     if until and until <= now:
         raise InThePast
     return start, until
 
 
-def _bound(slots: Slots, reading: ParsedPhrase, now: datetime, zone: tzinfo, unspoken: time | None) -> datetime | None:
-    """A start or an end. A day alone is at `unspoken`, or without that at the usual time of day."""
-    local, ending = now.astimezone(zone), slots is reading.end
-    if slots.clocks or slots.parts or (slots.shift and (slots.shift.seconds or unspoken is None)):
-        return instant_of(slots, reading, now, zone)
-    if slots.names_a_day() or slots.shift:
-        late = replace(slots, clocks=[TimeOfDay(23, 59, 59, "24")], same_time=False)
-        steady = timezone(local.utcoffset() or timedelta(0))  # In Greenland the clocks skip 23:59.
-        day = instant_of(late, reading, now, steady).astimezone(steady).date()
-    elif slots.same_time and not ending and not slots.names_a_period():
+def _bound(
+    clause: Clause, parsed: ParsedPhrase, now: datetime, zone: tzinfo, default_time: time | None
+) -> datetime | None:
+    """A start or an end. A day alone is at `default_time`, or without that at the usual time of day."""
+    local, ending = now.astimezone(zone), clause is parsed.end
+    if clause.clocks or clause.parts or (clause.shift and (clause.shift.seconds or default_time is None)):
+        return instant_of(clause, parsed, now, zone)
+    if clause.names_a_day() or clause.shift:
+        late = replace(clause, clocks=[TimeOfDay(23, 59, 59, "24")], same_time=False)
+        fixed_offset = timezone(local.utcoffset() or timedelta(0))  # In Greenland the clocks skip 23:59.
+        day = instant_of(late, parsed, now, fixed_offset).astimezone(fixed_offset).date()
+    elif clause.same_time and not ending and not clause.names_a_period():
         return None
-    elif ending and not slots.through:
+    elif ending and not clause.through:
         raise Vague("name the last day")
     else:
-        day = period_of(slots, local.date())[ending]
+        day = period_of(clause, local.date())[ending]
     if ending:
-        reading.assume(f"The last day, {show_date(day)}, is included.")
-    if unspoken is None and day == local.date():
+        parsed.assume(f"The last day, {show_date(day)}, is included.")
+    if default_time is None and day == local.date():
         return None
-    return datetime.combine(day, unspoken or wall_time(day, times_of(slots, reading)[0]).time(), zone)
+    return datetime.combine(day, default_time or wall_time(day, times_of(clause, parsed)[0]).time(), zone)
 
 
-def _first_step(reading: ParsedPhrase, start: datetime | None, now: datetime, zone: tzinfo) -> datetime:
-    if reading.main.clocks or reading.main.parts:
+def _first_step(parsed: ParsedPhrase, start: datetime | None, now: datetime, zone: tzinfo) -> datetime:
+    if parsed.main.clocks or parsed.main.parts:
         raise Ambiguous('give the hours as "from 9 to 5", or say "starting at 9"')
-    if reading.minute is None:
+    if parsed.minute is None:
         if not start:
-            reading.assume("The interval is elapsed time, counted from now.")
-        return start or whole_second(now) + timedelta(seconds=reading.step)
+            parsed.assume("The interval is elapsed time, counted from now.")
+        return start or next_whole_second(now) + timedelta(seconds=parsed.step)
     local = (start or now.astimezone(UTC).replace(microsecond=0) + timedelta(seconds=1)).astimezone(zone)
-    wait = (reading.minute * 60 - local.minute * 60 - local.second) % (3600 if 3600 % reading.step else reading.step)
+    wait = (parsed.minute * 60 - local.minute * 60 - local.second) % (3600 if 3600 % parsed.step else parsed.step)
     return local.astimezone(UTC) + timedelta(seconds=wait)
 
 
-def times_for(reading: ParsedPhrase, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
-    main = reading.main
-    times = [local.hour * 3600 + local.minute * 60] if main.same_time and not main.clocks else times_of(main, reading)
-    if main.window != bool(reading.step) or (reading.minute is not None and not reading.step):
+def times_for(parsed: ParsedPhrase, days: Days, skips: tuple[str, ...], local: datetime) -> tuple[int, ...]:
+    main = parsed.main
+    times = [local.hour * 3600 + local.minute * 60] if main.same_time and not main.clocks else times_of(main, parsed)
+    if main.window != bool(parsed.step) or (parsed.minute is not None and not parsed.step):
         raise Vague('say how often within those hours, as in "every hour from 9 to 5"')
     if main.window:
-        first = times[0] + (0 if reading.minute is None else (reading.minute * 60 - times[0]) % 3600)
-        times = list(range(first, min(times[1] + 1, first + DAY - 59), reading.step))
+        first = times[0] + (0 if parsed.minute is None else (parsed.minute * 60 - times[0]) % 3600)
+        times = list(range(first, min(times[1] + 1, first + DAY - 59), parsed.step))
         if not times:
             raise NeverFires
     elif days == EVERY_DAY and not skips:
         times = [each % DAY for each in times]
     elif 0 in times and any(clock.half == "midnight" for clock in main.clocks):
-        reading.assume("Midnight is taken as the start of each such day.")
+        parsed.assume("Midnight is taken as the start of each such day.")
     if len(set(times)) < len(times):
         raise Ambiguous("give each time of day its own am or pm")
     return checked_times(times)

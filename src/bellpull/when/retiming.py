@@ -3,36 +3,34 @@
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-from bellpull.when.errors import (
-    Refusal,
-)
+from bellpull.when.errors import Refusal
+from bellpull.when.parsed import Clause, Date, ParsedPhrase
 from bellpull.when.recurring import times_for
 from bellpull.when.series import DAY, Series, wall_time
-from bellpull.when.slots import Date, ParsedPhrase, Slots
 
 NO_DAYS_TO_KEEP = "gives only a time of day, which does not fit this series: give the whole series, or a date"
 
 
-def is_only_a_time(reading: ParsedPhrase) -> bool:
-    main = reading.main
-    more = reading.repeats or reading.start or reading.end or reading.skips or reading.lasting or reading.count
-    timed = bool(main.clocks or main.parts) and reading.minute is None
-    return timed and not more and main == Slots(clocks=main.clocks, parts=main.parts)
+def is_only_a_time(parsed: ParsedPhrase) -> bool:
+    main = parsed.main
+    more = parsed.repeats or parsed.start or parsed.end or parsed.skips or parsed.lasting or parsed.count
+    timed = bool(main.clocks or main.parts) and parsed.minute is None
+    return timed and not more and main == Clause(clocks=main.clocks, parts=main.parts)
 
 
-def keep_day(once: datetime, reading: ParsedPhrase, now: datetime) -> None:
-    """Add the day of a one-off to the reading, unless that day has come."""
+def keep_day(once: datetime, parsed: ParsedPhrase, now: datetime) -> None:
+    """Add the day of a one-off to the parsed, unless that day has come."""
     day = once.astimezone(now.tzinfo).date()
     if day > now.date():
-        reading.main.dates.append(Date(day.month, day.day, day.year))
-        reading.assume("Only a time of day was given, so it keeps its day.")
+        parsed.main.dates.append(Date(day.month, day.day, day.year))
+        parsed.assume("Only a time of day was given, so it keeps its day.")
 
 
-def at_new_times(series: Series, reading: ParsedPhrase, local: datetime) -> Series:
+def at_new_times(series: Series, parsed: ParsedPhrase, local: datetime) -> Series:
     if series.step:
         raise Refusal(NO_DAYS_TO_KEEP)
-    times = times_for(reading, series.days, series.skips, local)
-    reading.assume("Only a time of day was given, so the series keeps its days.")
+    times = times_for(parsed, series.days, series.skips, local)
+    parsed.assume("Only a time of day was given, so the series keeps its days.")
     if times == series.times:
         return series
     start = series.start and wall_time(_day_of(series.start, series), 0)

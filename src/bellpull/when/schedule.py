@@ -1,4 +1,4 @@
-"""What a phrase resolves to, and how that is stored."""
+"""`Schedule`, the result of parsing a phrase, and its stored form."""
 
 import json
 import math
@@ -30,13 +30,14 @@ class Schedule:
     notation: str = ""
     """The cron or RRULE text, kept only if no short English sentence says the same."""
     assumed: tuple[str, ...] = field(default=(), compare=False)
+    """A sentence for each choice that was made in reading the phrase."""
 
     @property
     def recurring(self) -> bool:
         return isinstance(self.rule, Series)
 
     @property
-    def is_a_pace(self) -> bool:
+    def is_interval(self) -> bool:
         """Whether it comes every so often, as "every hour" does, and not at a few named times of day."""
         return isinstance(self.rule, Series) and (bool(self.rule.step) or len(self.rule.times) > 4)
 
@@ -101,14 +102,27 @@ class Schedule:
         if isinstance(self.rule, datetime):
             stored["at"] = self.rule
         else:
-            stored |= _unusual(self.rule) | {"days": _unusual(self.rule.days), "notation": self.notation}
+            stored |= _non_default_fields(self.rule) | {
+                "days": _non_default_fields(self.rule.days),
+                "notation": self.notation,
+            }
         kept = {key: value for key, value in stored.items() if value}
         return json.dumps(kept, separators=(",", ":"), default=datetime.isoformat)
 
     @staticmethod
+    @lru_cache(maxsize=2048)
     def loads(text: str) -> "Schedule":
         """The reverse of `dumps`. Raises ValueError for a form that a later release wrote."""
-        return _load(text)
+        stored = json.loads(text)
+        if stored.get("v") != _VERSION:
+            raise ValueError(f"a schedule stored in form {stored.get('v')} needs a newer bellpull")
+        at, start, until = (
+            datetime.fromisoformat(stored[k]) if k in stored else None for k in ("at", "start", "until")
+        )
+        days = Days(**{key: _lists_to_tuples(value) for key, value in stored.get("days", {}).items()})
+        times, skips = tuple(stored.get("times", ())), tuple(stored.get("skips", ()))
+        rule = at or Series(days, times, stored.get("step", 0), start, until, stored.get("count", 0), skips)
+        return Schedule(rule, stored["zone"], stored.get("pinned", False), stored.get("notation", ""))
 
     def _local(self, instant: float) -> datetime:
         local = datetime.fromtimestamp(instant, self.zone)
@@ -116,27 +130,9 @@ class Schedule:
         return local.replace(tzinfo=timezone(offset, local.tzname() or "") if offset else UTC, fold=0)
 
 
-def _unusual(record: Series | Days) -> dict[str, Any]:
+def _non_default_fields(record: Series | Days) -> dict[str, Any]:
     return {each.name: value for each in fields(record) if (value := getattr(record, each.name)) != each.default}
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
-
-
-@lru_cache(maxsize=2048)
-def _load(text: str) -> Schedule:
-    stored = json.loads(text)
-    if stored.get("v") != _VERSION:
-        raise ValueError(f"a schedule stored in form {stored.get('v')} needs a newer bellpull")
-    at, start, until = (datetime.fromisoformat(stored[k]) if k in stored else None for k in ("at", "start", "until"))
-    rule = at or Series(
-        days=Days(**{key: _frozen(value) for key, value in stored.get("days", {}).items()}),
-        times=tuple(stored.get("times", ())),
-        step=stored.get("step", 0),
-        start=start,
-        until=until,
-        count=stored.get("count", 0),
-        skips=tuple(stored.get("skips", ())),
-    )
-    return Schedule(rule, stored["zone"], stored.get("pinned", False), stored.get("notation", ""))
+def _lists_to_tuples(value: Any) -> Any:
+    return tuple(map(_lists_to_tuples, value)) if isinstance(value, list) else value

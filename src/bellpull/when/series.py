@@ -33,10 +33,10 @@ class Series:
     def after(self, instant: int, zone: tzinfo) -> int | None:
         """The first occurrence later than the instant."""
         if self.start:
-            instant = max(instant, stamp(self.start, zone) - 1)
+            instant = max(instant, epoch_seconds(self.start, zone) - 1)
         best = None
         for day in self._days(datetime.fromtimestamp(instant, zone).date() - timedelta(days=2), 1, zone):
-            base, offsets = self._on(day, zone)
+            base, offsets = self._times_on(day, zone)
             index = bisect_right(offsets, instant - base)
             if index < len(offsets):
                 found = base + offsets[index]
@@ -44,31 +44,31 @@ class Series:
                 # A skipped hour can push one day's last time beyond the next day's first.
                 if base or best < found:
                     break
-        return None if best is None or (self.until and best > stamp(self.until, zone)) else best
+        return None if best is None or (self.until and best > epoch_seconds(self.until, zone)) else best
 
-    def run_after(self, instant: int, count: int, zone: tzinfo) -> list[int]:
-        """Up to `count` occurrences later than the instant, which is not before the start. One walk may find fewer."""
+    def several_after(self, instant: int, count: int, zone: tzinfo) -> list[int]:
+        """Some of the next `count` occurrences after an instant that is not before the start. Call again for more."""
         found: set[int] = set()
         for day in self._days(datetime.fromtimestamp(instant, zone).date() - timedelta(days=2), 1, zone):
-            base, offsets = self._on(day, zone)
+            base, offsets = self._times_on(day, zone)
             found.update(base + offset for offset in offsets[bisect_right(offsets, instant - base) :])
             if base and len(found) >= count:
                 break
         ordered = sorted(found)[:count]
-        return ordered[: bisect_right(ordered, stamp(self.until, zone))] if self.until else ordered
+        return ordered[: bisect_right(ordered, epoch_seconds(self.until, zone))] if self.until else ordered
 
     def at_or_before(self, instant: int, zone: tzinfo) -> int | None:
         if self.until:
-            instant = min(instant, stamp(self.until, zone))
+            instant = min(instant, epoch_seconds(self.until, zone))
         best = None
         for day in self._days(datetime.fromtimestamp(instant, zone).date() + timedelta(days=1), -1, zone):
-            base, offsets = self._on(day, zone)
+            base, offsets = self._times_on(day, zone)
             if index := bisect_right(offsets, instant - base):
                 found = base + offsets[index - 1]
                 best = found if best is None else max(best, found)
                 if base or best > found:
                     break
-        return None if best is None or (self.start and best < stamp(self.start, zone)) else best
+        return None if best is None or (self.start and best < epoch_seconds(self.start, zone)) else best
 
     def _days(self, origin: date, direction: int, zone: tzinfo) -> Iterator[date]:
         first, last = _date(self.start, zone) or date.min, _date(self.until, zone) or date.max
@@ -81,7 +81,7 @@ class Series:
             if day >= first and not (self.skips and is_skipped(day, self.skips)):
                 yield day
 
-    def _on(self, day: date, zone: tzinfo) -> tuple[int, Sequence[int]]:
+    def _times_on(self, day: date, zone: tzinfo) -> tuple[int, Sequence[int]]:
         """A day's occurrences, as a base and offsets from it. The base is 0 when the clocks change nearby."""
         midnight = datetime.combine(day, time(), zone)
         base = int(midnight.timestamp())
@@ -90,7 +90,7 @@ class Series:
             return base, range((int(self.start.timestamp()) - base) % self.step, length, self.step)
         if (midnight - timedelta(days=1)).utcoffset() == (midnight + timedelta(days=2)).utcoffset():
             return base, self.times
-        return 0, _around_a_change(day, self.times, zone)
+        return 0, _near_clock_change(day, self.times, zone)
 
 
 def wall_time(day: date, seconds: int) -> datetime:
@@ -98,11 +98,11 @@ def wall_time(day: date, seconds: int) -> datetime:
 
 
 @lru_cache(maxsize=256)
-def _around_a_change(day: date, times: tuple[int, ...], zone: tzinfo) -> list[int]:
-    return sorted({stamp(wall_time(day, seconds), zone) for seconds in times})
+def _near_clock_change(day: date, times: tuple[int, ...], zone: tzinfo) -> list[int]:
+    return sorted({epoch_seconds(wall_time(day, seconds), zone) for seconds in times})
 
 
-def stamp(moment: datetime, zone: tzinfo) -> int:
+def epoch_seconds(moment: datetime, zone: tzinfo) -> int:
     return int((moment if moment.tzinfo else wall_instant(moment.date(), moment.time(), zone)).timestamp())
 
 

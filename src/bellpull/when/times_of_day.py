@@ -1,8 +1,8 @@
-"""From the clock times that a clause names to seconds after midnight."""
+"""Resolves the clock times that a clause names to seconds after midnight."""
 
 from bellpull.when.errors import Ambiguous, Impossible, Vague
+from bellpull.when.parsed import Clause, ParsedPhrase, PartOfDay, TimeOfDay
 from bellpull.when.series import DAY
-from bellpull.when.slots import ParsedPhrase, Part, Slots, TimeOfDay
 from bellpull.when.wording import show_clock
 
 NO_TIME_OF_DAY = "No time of day was given, so it is 09:00."
@@ -20,22 +20,22 @@ _HOURS = {
 }
 
 
-def is_open(clock: TimeOfDay) -> bool:
+def lacks_am_pm(clock: TimeOfDay) -> bool:
     """Whether it could be morning or evening."""
     return not clock.half and not clock.next_day and 1 <= clock.hour <= 12
 
 
-def times_of(slots: Slots, reading: ParsedPhrase) -> list[int]:
+def times_of(clause: Clause, parsed: ParsedPhrase) -> list[int]:
     """Each time of day as it is read with a day or in a series, in the order given."""
-    if not slots.clocks:
-        return [_usual(part, reading) for part in slots.parts] or [_usual(None, reading)]
-    clocks = slots.clocks
-    if any(clock.hour > 12 and clock.half in ("", "24") for clock in clocks):
-        clocks = [clock._replace(half=clock.half or "24") for clock in clocks] if not slots.parts else clocks
-    pairs = list(zip(clocks, _parts_for(clocks, slots.parts), strict=True))
+    if not clause.clocks:
+        return [_usual_time(part, parsed) for part in clause.parts] or [_usual_time(None, parsed)]
+    clocks = clause.clocks
+    if not clause.parts and any(clock.hour > 12 and clock.half in ("", "24") for clock in clocks):
+        clocks = [clock._replace(half=clock.half or "24") for clock in clocks]  # "At 6 and 18" is on the 24-hour clock.
+    pairs = list(zip(clocks, _parts_for(clocks, clause.parts), strict=True))
     times = [seconds_of(clock, part) for clock, part in pairs]
-    unsure = [is_open(clock) and not part for clock, part in pairs]
-    if slots.window:
+    unsure = [lacks_am_pm(clock) and not part for clock, part in pairs]
+    if clause.window:
         if len(times) != 2:
             raise Ambiguous("it gives a range of times and other times as well")
         if unsure[0] and not unsure[1] and times[0] - _HALF_DAY < times[1] <= times[0] and times[0] >= _HALF_DAY:
@@ -44,11 +44,11 @@ def times_of(slots: Slots, reading: ParsedPhrase) -> list[int]:
         times[1] = times[0] + ((times[1] - times[0]) % stride or stride)
     for clock, seconds, guessed in zip(clocks, times, unsure, strict=True):
         if guessed:
-            reading.assume(f"With no am or pm, {clock.hour} is read as {show_clock(seconds)}.")
+            parsed.assume(f"With no am or pm, {clock.hour} is read as {show_clock(seconds)}.")
     return times
 
 
-def seconds_of(clock: TimeOfDay, part: Part | None = None) -> int:
+def seconds_of(clock: TimeOfDay, part: PartOfDay | None = None) -> int:
     hour = clock.hour
     overflows = hour > 24 or clock.minute > 59 or clock.second > 59 or clock.early > 59
     if overflows or (clock.half == "am" and hour > 12) or (clock.half == "pm" and hour in (0, 24)):
@@ -56,35 +56,35 @@ def seconds_of(clock: TimeOfDay, part: Part | None = None) -> int:
     if clock.half in ("am", "pm"):
         hour = hour % 12 + (12 if clock.half == "pm" else 0)
     if part:
-        either = is_open(clock) or (clock.half == "24" and 1 <= hour <= 12)
+        either = lacks_am_pm(clock) or (clock.half == "24" and 1 <= hour <= 12)
         options = [hour, hour + 24, *([hour + 12, hour - 12] if either else [])]
         allowed = _HOURS["forenoon" if part == "morning" and clock.early else part]
         fitting = [each for each in options if each in allowed]
         if not fitting:
             raise Impossible(f"{hour:02}:{clock.minute:02} is not in the {part}")
         hour = fitting[0] if clock.half == "24" else min(fitting)
-    elif is_open(clock) and hour <= 6:
+    elif lacks_am_pm(clock) and hour <= 6:
         hour += 12
     seconds = hour * 3600 + (clock.minute - clock.early) * 60 + clock.second
     return seconds + DAY if seconds < 0 or (clock.next_day and seconds < DAY) else seconds
 
 
-def _parts_for(clocks: list[TimeOfDay], parts: list[Part]) -> list[Part | None]:
+def _parts_for(clocks: list[TimeOfDay], parts: list[PartOfDay]) -> list[PartOfDay | None]:
     if len(parts) == len(clocks):
         return list(parts)
     if len(set(parts)) > 1 and not (len(clocks) == 1 and set(parts) == {"evening", "night"}):
         raise Ambiguous("give each time of day its own am or pm")
-    if len(clocks) > 1 and parts and not any(map(is_open, clocks)):
+    if len(clocks) > 1 and parts and not any(map(lacks_am_pm, clocks)):
         raise Ambiguous("it gives a part of the day beside several times")
-    return [parts[0] if parts and (len(clocks) == 1 or is_open(clock)) else None for clock in clocks]
+    return [parts[0] if parts and (len(clocks) == 1 or lacks_am_pm(clock)) else None for clock in clocks]
 
 
-def _usual(part: Part | None, reading: ParsedPhrase) -> int:
+def _usual_time(part: PartOfDay | None, parsed: ParsedPhrase) -> int:
     if part is None:
-        reading.assume(NO_TIME_OF_DAY)
+        parsed.assume(NO_TIME_OF_DAY)
         return 9 * 3600
     if part not in _USUAL_HOUR:
         raise Vague("give the hour")
     if part != "noon":
-        reading.assume(f"The {part} is taken as {_USUAL_HOUR[part]:02}:00.")
+        parsed.assume(f"The {part} is taken as {_USUAL_HOUR[part]:02}:00.")
     return _USUAL_HOUR[part] * 3600

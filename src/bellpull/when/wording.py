@@ -1,10 +1,10 @@
-"""A schedule in plain English. Whatever is written here, the English grammar must read back to the same schedule."""
+"""Describes a schedule in English. Every description must parse back to the same schedule."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, time, tzinfo
 from itertools import pairwise
 
-from bellpull.when.days import WEEKDAY_CODES, WORKWEEK, Days
+from bellpull.when.days import WEEKDAY_CODES, WEEKEND, WORKWEEK, Days
 from bellpull.when.series import DAY, EVERY_DAY, Series
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -13,7 +13,7 @@ MONTHS = (
     *("July", "August", "September", "October", "November", "December"),
 )
 _PLACES = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth"}
-_GROUPS: dict[tuple[int, ...], str] = {WORKWEEK: "weekday", (5, 6): "weekend day"}
+_GROUPS: dict[tuple[int, ...], str] = {WORKWEEK: "weekday", WEEKEND: "weekend day"}
 
 
 def show_clock(seconds: int) -> str:
@@ -46,9 +46,9 @@ def _pattern(series: Series) -> str:
     days, times = series.days, series.times
     gaps = {later - earlier for earlier, later in pairwise(times)}
     if series.step:
-        within = _every_so_often(series.step)
+        within = _every_seconds(series.step)
     elif len(gaps) == 1 and len(times) > 4 and times[0] < DAY:
-        within = f"{_every_so_often(min(gaps))} from {show_clock(times[0])} to {_clock(times[-1])}"
+        within = f"{_every_seconds(min(gaps))} from {show_clock(times[0])} to {_clock(times[-1])}"
     else:
         return f"{_days(days)} at " + _list(map(_clock, times))
     return within if days == EVERY_DAY else f"{within}, {_days(days)}"
@@ -62,7 +62,7 @@ def _every(number: int, unit: str) -> str:
     return f"every {unit}" if number == 1 else f"every {number} {unit}s"
 
 
-def _every_so_often(seconds: int) -> str:
+def _every_seconds(seconds: int) -> str:
     size, unit = next(pair for pair in ((3600, "hour"), (60, "minute"), (1, "second")) if seconds % pair[0] == 0)
     return _every(seconds // size, unit)
 
@@ -101,10 +101,10 @@ def _skip(skip: str) -> str:
     return " to ".join(show_date(date.fromisoformat(day)) for day in skip.split("/"))
 
 
-def _bound(moment: datetime, zone: tzinfo, unspoken: time) -> str:
+def _bound(moment: datetime, zone: tzinfo, default_time: time) -> str:
     if moment.tzinfo:
         return _moment(moment.astimezone(zone))
-    return show_date(moment) if moment.time() == unspoken else _moment(moment)
+    return show_date(moment) if moment.time() == default_time else _moment(moment)
 
 
 def _moment(local: datetime) -> str:

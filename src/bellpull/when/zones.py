@@ -13,29 +13,28 @@ _AMBIGUOUS = frozenset({"cst", "ist", "ast", "amt", "gst", "sst"})
 _ALIASES = {
     alias: name
     for name, aliases in {
-        "UTC": "utc gmt z zulu",
-        "America/New_York": "et est edt eastern us_eastern east_coast nyc ny boston miami atlanta",
-        "America/Chicago": "ct cdt central us_central dallas houston austin",
-        "America/Denver": "mt mst mdt mountain us_mountain",
-        "America/Los_Angeles": "pt pst pdt pacific us_pacific west_coast la sf san_francisco seattle california",
-        "America/Anchorage": "akst akdt alaska",
-        "Pacific/Honolulu": "hst hawaii",
-        "Europe/London": "bst uk british edinburgh manchester",
-        "Europe/Berlin": "cet cest central_european germany german munich frankfurt hamburg",
-        "Europe/Paris": "france french",
-        "Europe/Madrid": "spain barcelona",
-        "Europe/Rome": "italy milan",
+        "UTC": "utc gmt z",
+        "America/New_York": "et est edt nyc ny boston miami atlanta",
+        "America/Chicago": "ct cdt dallas houston austin",
+        "America/Denver": "mt mst mdt",
+        "America/Los_Angeles": "pt pst pdt la sf san_francisco seattle",
+        "America/Anchorage": "akst akdt",
+        "Pacific/Honolulu": "hst",
+        "Europe/London": "bst edinburgh manchester",
+        "Europe/Berlin": "cet cest munich frankfurt hamburg",
+        "Europe/Madrid": "barcelona",
+        "Europe/Rome": "milan",
         "Europe/Athens": "eet eest",
         "Europe/Moscow": "msk",
-        "Asia/Kolkata": "india indian delhi new_delhi mumbai bangalore bengaluru",
-        "Asia/Shanghai": "china beijing shenzhen",
+        "Asia/Kolkata": "delhi new_delhi mumbai bangalore bengaluru",
+        "Asia/Shanghai": "beijing shenzhen",
         "Asia/Hong_Kong": "hkt",
         "Asia/Singapore": "sgt singapore",
-        "Asia/Tokyo": "jst japan osaka",
-        "Asia/Seoul": "kst korea",
+        "Asia/Tokyo": "jst osaka",
+        "Asia/Seoul": "kst",
         "Australia/Sydney": "aest aedt",
         "Australia/Perth": "awst",
-        "Pacific/Auckland": "nzst nzdt new_zealand wellington",
+        "Pacific/Auckland": "nzst nzdt wellington",
     }.items()
     for alias in aliases.split()
 }
@@ -46,6 +45,7 @@ def _names() -> dict[str, str]:
     names = sorted((name for name in available_timezones() if "/" in name), reverse=True)
     regions = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Pacific/")
     cities = {name.rpartition("/")[2].lower(): name for name in names if name.startswith(regions)}
+    # These places are more often ordinary words.
     for word in ("easter", "wake", "north", "south", "west", "center", "midway", "virgin", "oral"):
         cities.pop(word, None)
     return cities | {name.lower(): name for name in names}
@@ -56,7 +56,7 @@ def find_zone(text: str) -> str | None:
     key = text.strip().lower().replace(" ", "_")
     if key in _AMBIGUOUS:
         raise Ambiguous(f"{key.upper()} names several time zones, so name a city")
-    if found := _OFFSET.fullmatch(key):
+    if found := _OFFSET.fullmatch(key.replace("_", "")):
         size = timedelta(hours=int(found[2]), minutes=int(found[3] or 0), seconds=int(found[4] or 0))
         if size > timedelta(hours=15):
             raise Impossible("no time zone has that offset")

@@ -71,7 +71,7 @@ def move_to(trigger: Trigger, zone: tzinfo, now: datetime) -> Trigger:
     def carried(moment: datetime) -> datetime:
         return moment.astimezone(schedule.zone).replace(tzinfo=zone).astimezone(UTC)
 
-    if moved.is_a_pace and moved.upcoming(now, 1) == schedule.upcoming(now, 1):
+    if moved.is_interval and moved.upcoming(now, 1) == schedule.upcoming(now, 1):
         return trigger._replace(schedule=moved.dumps())
     # Going west, what has rung today by the wall clock does not ring again.
     after = trigger._replace(last_due=trigger.last_due and carried(trigger.last_due)).timed_by(moved, now)

@@ -2,294 +2,186 @@
 
 import re
 
-from bellpull.when.days import WORKWEEK, Unit
 from bellpull.when.errors import Ambiguous, Vague
-from bellpull.when.grammar import Language
-from bellpull.when.languages.chinese.words import (
-    FEASTS,
-    FIXED,
-    NEAR,
-    NUMERAL,
-    PART,
-    PARTS,
-    SPAN,
-    UNIT,
-    ZONES,
-    span_of,
-    tokenize,
-)
-from bellpull.when.slots import Date, ParsedPhrase, Slots, Span, TimeOfDay, full_year, weekday_range
-from bellpull.when.zones import find_zone
+from bellpull.when.grammar import Language, PhraseRules, SentencePatterns
+from bellpull.when.languages import CHINESE_CHARACTER
+from bellpull.when.languages.chinese.words import NUMERAL, PART, TERMS, tokenize
+from bellpull.when.meanings import date, every_unit, fill, next_workday, nth_day, numeric_date, shift
+from bellpull.when.parsed import Clause, Length, ParsedPhrase, PartOfDay, Span, TimeOfDay
 
-LANGUAGE = Language(
-    tokenize,
-    gap="",
-    request="(?:请|請|麻烦|帮我|幫我)*(?:你)?(?:记得|記得)?(?:提醒|叫|通知)(?:一下)?我(?:一下)?|记得|記得",
-    joint="的时候|的時候",
-    timelike=(
-        rf"[今明后後][天晚早](?!的)|(?:周|週|星期|礼拜|禮拜)[一二三四五六日天](?!的)|[上下中]午(?![茶饭餐的])|晚上(?!的)|每[天周週月年]"
-        rf"|(?:\d|(?!一[点點][^半钟]){NUMERAL})[点點]|\d:\d\d|(?:分钟|分鐘|小时|小時|天)[以之]?[后後]|月(?:\d+|{NUMERAL}+)[号號日]"
-    ),
-    timelike_before=r"(?:[每下上到或第农農]|[农農阴陰][历曆]|除了|之前|以前|\d)$",
-    timelike_after=r"^(?:[或多几幾半\d]|[之以]?[前后後](?![往台门])|到\d|除|左右)",
-    wordlike_end=r"(?<=[点點分半\d])(?:每[天日周週月年]|[春清元中端国國圣聖]\w{1,2})$",
-    wordlike_start="^(?:春[节節]|[圣聖][诞誕]|中秋|端午|[国國][庆慶])[节節]?$",
-)
-rule = LANGUAGE.rule
+_RULES = PhraseRules()
+_RULES.add(r"<zone>时间|(?P<zone>(utc|gmt)([+-]\d+(:\d\d)?)?|[a-z]+/[a-z_/]+)(时间)?")
 
 
-@rule(rf"({'|'.join(ZONES)})时间|((?:utc|gmt)(?:[+-]\d+(?::\d\d)?)?|[a-z]+/[a-z_/]+)(?:时间)?")
-def _zone(reading: ParsedPhrase, place: str | None, name: str) -> bool:
-    if found := find_zone(ZONES[place] if place else name):
-        reading.set_zone(found)
-    return bool(found)
-
-
-@rule(rf"每(隔)?({SPAN})(?![\d.]+[号日])|每(隔)?个?({UNIT})|(隔)(天|日|周(?![A-G]))|(天天)")
-def _every(reading: ParsedPhrase, apart: str, text: str, *rest: str) -> bool:
-    *other, unit = [each for each in rest if each] or [""]
-    if text and re.fullmatch(r"\d+[月日]", text) and not apart:
+@_RULES.on(r"每(?P<skipping>隔)?(?P<words><length>)(?![\d.]+[号日])")
+def _every(parsed: ParsedPhrase, words: str, length: Length, skipping: str = "") -> bool:
+    span = Span.of(length)
+    if (re.fullmatch(r"\d+[月日]", words) and not skipping) or span.workdays == 1:
         return False
-    span = span_of(text or f"{2 if other else 1}{unit[0] if unit == '天天' else unit}")
-    if span.workdays == 1:
-        return False
-    if apart and (span.days in (1, 7) or span.months == 1) and "半" not in text:
-        reading.assume("Skipping one is read as every second one.")
-        span = span.plus(span)
-    words = text or unit
-    reading.repeat(span, weekly=bool(re.search("周|星期|礼拜", words)), yearly="年" in words)
-    if "季度" in words:
-        reading.main.within = "quarter"
+    if skipping and (span.days in (1, 7) or span.months == 1) and "半" not in words:
+        parsed.assume("Skipping one is read as every second one.")
+        length = [*length, *length]
+    fill(parsed, every=length, **{"within": "quarter"} if "季度" in words else {})
     return True
 
 
-@rule(r"(?:每隔?|隔)(\d*)个?(?=周[A-G])")
-def _every_week(reading: ParsedPhrase, number: str) -> None:
-    reading.repeat_every(int(number or (2 if re.search(r"隔\d*个?周[A-G]", reading.text) else 1)), "week")
+_RULES.add(
+    r"每((?P<number>隔)个?|个?(?!工作日))<unit>|(?P<number>隔)(?P<unit>天|日|周(?![A-G]))|天(?P<unit>天)", every_unit
+)
+_RULES.add(r"((每隔?|隔)<number>|每?(?P<number>隔)|每)个?(?=周[A-G])", every_unit, unit="week")
+_RULES.add(r"每个?(?P<minute>[整半])点", every=[(1, "hour")])
+_RULES.add(r"(?<=时)的?((?P<minute>[整半])点|第?<minute>分(?!钟))", only_if=lambda parsed: parsed.step)
+_RULES.add("每逢?个?(?=.)", every=[])
 
 
-@rule(r"每个?(整|半)点|(?<=时)的?(?:(整|半)点|第?(\d\d?)分(?!钟))")
-def _within_the_hour(reading: ParsedPhrase, each: str, mark: str, minute: str) -> bool:
-    if each:
-        reading.repeat_every(1, "hour")
-    if not reading.step or int(minute or 0) > 59:
-        return False
-    reading.minute = int(minute or (30 if "半" in (each, mark) else 0))
-    return True
-
-
-@rule("每逢?个?(?=.)")
-def _each(reading: ParsedPhrase) -> None:
-    reading.repeat()
-
-
-@rule(r"(1?共|总共|重复|连续)?(?:提醒)?各?(\d+)[次遍]")
-def _count(reading: ParsedPhrase, total: str | None, number: str) -> None:
-    if total or not reading.repeats or (reading.main.clocks and int(number) > 1 and len(reading.main.clocks) == 1):
-        reading.set_count(int(number))
-    elif reading.step and int(number) > 1:
+@_RULES.on(r"(?P<total>1?共|总共|重复|连续)?(提醒)?各?<number>[次遍]")
+def _count(parsed: ParsedPhrase, number: int, total: str = "") -> None:
+    if total or not parsed.repeats or (number > 1 and len(parsed.main.clocks) == 1):
+        parsed.set_count(number)
+    elif parsed.step and number > 1:
         raise Ambiguous("write 共 before a total")
     else:
-        reading.per_period = int(number)
+        parsed.per_period = number
 
 
-@rule(rf"(?:持续|连续|为期|1?共)({SPAN})")
-def _lasting(reading: ParsedPhrase, text: str) -> None:
-    reading.set_lasting(span_of(text))
+_RULES.add(r"(持续|连续|为期|1?共)<lasting>")
 
 
-@rule(rf"(?:再?过)?({SPAN})[以之过]?(后|前)(?!天)|再?过({SPAN})")
-def _shift(reading: ParsedPhrase, text: str | None, way: str | None, other: str) -> bool:
-    if re.search(r"\d月|^\d{4}年", text or other) and not re.fullmatch(r"\d\d?月", text or other):
-        return False
-    reading.here.add_shift(span_of(text or other), -1 if way == "前" else 1)
+@_RULES.on(r"再?过(?P<words><length>)")
+@_RULES.on(r"(再?过)?(?P<words><length>)[以之过]?<sign>(?!天)")
+def _from_now(parsed: ParsedPhrase, words: str, length: Length, sign: int = 1) -> bool:
+    if re.search(r"\d月|^\d{4}年", words) and not re.fullmatch(r"\d\d?月", words):
+        return False  # 3月5日前 is a date, not a length.
+    shift(parsed, length, sign)
     return True
 
 
-@rule(rf"(?<=.)(?:的|[以之])?(前|后)({SPAN})")
-def _shift_from_a_day(reading: ParsedPhrase, way: str, text: str) -> None:
-    reading.here.add_shift(span_of(text), -1 if way == "前" else 1, from_day=True)
+_RULES.add(r"(?<=.)(的|[以之])?<sign><length>", shift, from_day=True)
 
 
-@rule(r"(?:法定)?节假日除外|(?:除了?|不含|不包括|跳过)(?:法定)?节假日(?:[以之]?外)?")
-def _except_holidays(reading: ParsedPhrase) -> None:
-    reading.assume("Public holidays are taken as those of mainland China.")
-    reading.begin("skip")
-    reading.here.country, reading.here = "CN", reading.main
-
-
-@rule(r"除了?(?!夕|外)|不含|不包括|跳过|,(?=[^,]+除外)")
-def _except(reading: ParsedPhrase) -> None:
-    reading.begin("skip")
-
-
-@rule(r"(周末|(?:周[A-G]+和?)+)除外")
-def _days_excepted(reading: ParsedPhrase, text: str) -> None:
-    reading.begin("skip")
-    reading.here.weekdays += [5, 6] if text == "周末" else [ord(day) - 65 for day in re.findall("[A-G]", text)]
-    reading.here = reading.main
-
-
-@rule(r"除外|[以之]?外|开始|起(?!床)|为止|截止|结束|止")
-def _close_clause(reading: ParsedPhrase) -> bool:
-    if reading.here is reading.main:
-        if reading.repeats or not reading.main.is_dated() or "每" not in reading.text:
-            return reading.main.window
-        reading.start, reading.main, reading.order = reading.main, Slots(), ""
-    reading.here = reading.main
-    return True
-
-
-@rule(rf"(?:到|至|~|-)(?=(?:{PART})?\d\d?[点时:])")
-def _window(reading: ParsedPhrase) -> bool:
-    if len(reading.here.clocks) != 1:
-        return False
-    reading.here.window = True
-    return True
-
-
-@rule(rf"[从自](?=(?:{PART})?\d\d?[点时:][^到至开起]*[到至]|周[A-G][到至])")
-def _from_a_time(reading: ParsedPhrase) -> None:
-    reading.here = reading.main
-
-
-@rule("([从自])|1?直到|截[止至]到?|持续到|到(?=.)|至(?=.)")
-def _bound(reading: ParsedPhrase, start: str | None) -> None:
-    reading.begin("start" if start else "end")
-
-
-@rule(rf"(?:5\?1(?=劳动)|6\?1(?=儿童)|11(?=国庆))?({'|'.join(map(re.escape, (*FEASTS, *FIXED)))})节?(?:那天|当天)?")
-def _feast(reading: ParsedPhrase, name: str) -> None:
-    if name in FIXED:
-        reading.here.dates.append(FIXED[name])
-    else:
-        reading.here.set_feast(FEASTS[name])
-
-
-@rule(r"(?:(\d{4}|\d\d)年)?(\d\d?)月份?(\d\d?)(?![\d点时:])[日号]?|(\d{4})[-/.](\d\d?)[-/.](\d\d?)[日号]?")
-def _date(reading: ParsedPhrase, *groups: str) -> None:
-    year, month, day = groups[:3] if groups[1] else groups[3:]
-    reading.here.dates.append(Date(int(month), int(day), full_year(year)))
-
-
-@rule(r"(\d\d?)/(\d\d?)(?:/(\d{4}))?|(\d\d?)[.-](\d\d?)[日号]")
-def _numeric_date(reading: ParsedPhrase, first: str, second: str, year: str, month: str, day: str) -> None:
-    if month:
-        reading.here.dates.append(Date(int(month), int(day)))
-    else:
-        reading.add_numeric_date(int(first), int(second), full_year(year))
-
-
-@rule(r"(\d{4})年|(\d\d?)月份?(?:(底|末)|(初))?|(\d\d?)(?:[日号]|(?=(?:[,和]\d\d?)+[日号]))")
-def _part_of_a_date(reading: ParsedPhrase, year: str, month: str, end: str, start: str, day: str) -> None:
-    here = reading.here
-    if year:
-        here.set_year(int(year))
-    elif month:
-        here.months.append(int(month))
-        here.monthdays += [-1] if end else [1] if start else []
-    elif here.dates and not here.monthdays:
-        here.dates.append(here.dates[-1]._replace(day=int(day)))
-    else:
-        here.monthdays.append(int(day))
-
-
-@rule("^第2[天日]|翌日|下1?个(工作日)")
-def _following_day(reading: ParsedPhrase, working: str | None) -> None:
-    reading.here.set_offset("day", 0 if working else 1)
-    if working:
-        reading.here.add_shift(Span(workdays=1), from_day=True)
-
-
-@rule(r"(?:(最后)1?|(倒数)?第(\d\d?))个?(?:(天|日)|(工作日)|周([A-G]))")
-def _placed(reading: ParsedPhrase, last: str, back: str, number: str, day: str, working: str, weekday: str) -> None:
-    here, place = reading.here, -1 if last else -int(number) if back else int(number)
-    if day and not re.search("[月年度]", reading.text):
-        raise Vague("name the month")
-    if day:
-        here.monthdays.append(place)
-    elif working:
-        here.positions.append(place)
-        here.weekdays += WORKWEEK
-    else:
-        here.nth.append((place, ord(weekday) - 65))
-
-
-@rule(r"(?:(月|年)|(?<=[月年度]))(?:(底|末)|初(?!\d))")
-def _edge(reading: ParsedPhrase, unit: str | None, end: str | None) -> None:
-    reading.here.monthdays.append(-1 if end else 1)
-    if unit == "年":
-        reading.here.within = "year"
-
-
-@rule(r"(下+|上+|这|本)1?个?(?:(?=周[A-G])|(周|星期|礼拜)(?!末)|(月))")
-def _near_period(reading: ParsedPhrase, which: str, week: str | None, month: str | None) -> None:
-    reading.here.set_offset("month" if month else "week", which.count("下") - which.count("上"))
-
-
-@rule(r"(大*)([今本当明次来后昨去前])(?:(年)|天|日|儿个?|(?<=[今明昨])(?=[早晚晨夜]))")
-def _near_day(reading: ParsedPhrase, further: str, which: str, year: str | None) -> None:
-    unit: Unit = "year" if year else "day"
-    reading.here.set_offset(unit, NEAR[which] + len(further) * (1 if NEAR[which] > 0 else -1))
-
-
-@rule(r"周([A-G])[到至~-]周?([A-G])|(工作日|平日)|(周末|双休日)|周((?:[,和及与]?[A-G])+)")
-def _weekdays(reading: ParsedPhrase, first: str, last: str, working: str, weekend: str, days: str) -> bool:
-    if days and days.isalpha() and days.isascii() and list(days) != sorted(set(days)):
-        return False  # 周五一起 is Friday and "together".
-    if first:
-        reading.here.weekdays += weekday_range(ord(first) - 65, ord(last) - 65)
-    else:
-        named = [ord(day) - 65 for day in re.findall("[A-G]", days or "")]
-        reading.here.weekdays += WORKWEEK if working else (5, 6) if weekend else named
-    reading.repeats |= bool(first or working) and reading.here is reading.main
-    return True
-
-
-@rule(rf"({PART})(?:(?<=[晚夜上])(?:凌晨|半夜|午夜))?")
-def _part(reading: ParsedPhrase, word: str) -> None:
-    # A lone 早 or 晚 may begin a word of the text, such as 晚餐.
-    reading.loose_end = len(word) == 1 and not re.search(f"[今明每]{word}$", reading.text)
-    if word in ("午夜", "半夜") and not re.search(rf"{word}\d", reading.text):
-        reading.here.clocks.append(TimeOfDay(0, half="midnight"))
-    else:
-        reading.here.parts.append(PARTS[word])
-
-
-@rule(
-    r"(?:差(\d\d?)(分钟?|刻))?(\d\d?)(?:[点时]钟?(?:(半)钟?|差(\d\d?)(分钟?|刻)?|过?([123])刻钟?"
-    r"|过?0?(\d\d?)(?![\d月号日次点])分?钟?(?:(\d\d?)秒)?)?"
-    r"|(?::|(?:(?<=[上午晚]\d)|(?<=[上午晚]\d\d))\.)(\d\d)(?::(\d\d))?分?|(?=[ap]\.?m))[整正]?(?:([ap])\.?m\.?)?"
+@_RULES.on(
+    r"(法定)?节假日除外|(除了?|不含|不包括|跳过)(法定)?节假日([以之]?外)?",
+    country="CN",
+    assumed="Public holidays are taken as those of mainland China.",
 )
-def _clock(reading: ParsedPhrase, *groups: str) -> None:
-    short, unit, hour, half, short_after, unit_after, quarters, minute, second, mm, ss, meridiem = groups
-    early = int(short or short_after or 0) * (15 if "刻" in (unit, unit_after) else 1)
-    minutes = 30 if half else 15 * int(quarters) if quarters else int(minute or mm or 0)
-    reading.loose_end = len(minute or "") == 1 and reading.text[-1].isdigit()
-    marked = f"{meridiem}m" if meridiem else "24" if hour[0] == "0" else ""
-    reading.here.clocks.append(TimeOfDay(int(hour), minutes, int(second or ss or 0), marked, early))
+@_RULES.on(r"(?P<weekdays>周末|(周[A-G]+和?)+)除外")
+def _whole_exception(parsed: ParsedPhrase, **days: object) -> None:
+    fill(parsed, clause="skip", **days)
+    parsed.current = parsed.main
 
 
-@rule("这个?时候|这个时间|此时|同1时间|现在(?=开始|起)")
-def _same_time(reading: ParsedPhrase) -> None:
-    reading.here.same_time = True
+_RULES.add(r"除了?(?!夕|外)|不含|不包括|跳过|,(?=[^,]+除外)", clause="skip")
 
 
-@rule("[和及与,](?=.)", loose=True)
-def _and(reading: ParsedPhrase) -> None:
-    if reading.excepting and not re.search(r"外|,(?:每|\D*\d+[点:])", reading.text):
-        reading.begin("skip")
+@_RULES.on(r"除外|[以之]?外|开始|起(?!床)|为止|截止|结束|止")
+def _close_clause(parsed: ParsedPhrase) -> bool:
+    """The marker follows its clause, so in 明天开始每天 what was read as the main clause becomes the start."""
+    if parsed.current is parsed.main:
+        if parsed.repeats or not parsed.main.is_dated() or "每" not in parsed.text:
+            return parsed.main.window
+        parsed.start, parsed.main, parsed.order = parsed.main, Clause(), ""
+    parsed.current = parsed.main
+    return True
 
 
-@rule(rf"^({SPAN})$", loose=True)
-def _bare_length(reading: ParsedPhrase, text: str) -> None:
-    reading.here.add_shift(span_of(text))
+@_RULES.on(rf"[从自](?=({PART})?\d\d?[点时:][^到至开起]*[到至]|周[A-G][到至])")
+def _start_of_a_range(parsed: ParsedPhrase) -> None:
+    parsed.current = parsed.main
 
 
-LANGUAGE.ignore("(?:大约|大概|约|请?[在于]|[公阳]历|_)(?=.)|(?<=.)(?:左右|前后|准时|的时候|之间|期间)")
-LANGUAGE.ignore("(?<=.)(?:的|都|吧|啊|呀|哦|时)", loose=True)
-LANGUAGE.refuse(
+_RULES.add(
+    rf"(到|至|~|-)(?=({PART})?\d\d?[点时:])", only_if=lambda parsed: len(parsed.current.clocks) == 1, window=True
+)
+_RULES.add("[从自]", clause="start")
+_RULES.add("1?直到|截[止至]到?|持续到|到(?=.)|至(?=.)", clause="end")
+
+# Dates.
+_RULES.add(r"(5\?1(?=劳动)|6\?1(?=儿童)|11(?=国庆))?(<feast>|<dates>)节?(那天|当天)?")
+_RULES.add(r"((?P<year>\d{4}|\d\d)年)?<months>月份?<monthdays>(?![\d点时:])[日号]?", date)
+_RULES.add(r"<year>[-/.]<months>[-/.]<monthdays>[日号]?|<months>[.-]<monthdays>[日号]", date)
+_RULES.add(r"<numbers>/<numbers>(/<year>)?", numeric_date)
+_RULES.add(r"<year>年|<months>月份?(?P<monthdays>[底末初])?")
+
+
+@_RULES.on(r"<monthdays>([日号]|(?=([,和]\d\d?)+[日号]))")
+def _day_of_month(parsed: ParsedPhrase, monthdays: list[int]) -> None:
+    clause = parsed.current
+    if clause.dates and not clause.monthdays:
+        clause.dates.append(clause.dates[-1]._replace(day=monthdays[0]))
+    else:
+        clause.monthdays += monthdays
+
+
+_RULES.add("^第2[天日]|翌日", offsets={"day": 1})
+_RULES.add("下1?个工作日", next_workday)
+_RULES.add("<places>个?(?P<weekdays>工作日|周[A-G])", nth_day)
+_RULES.add("<places>个?[天日]", nth_day, only_if=lambda parsed: re.search("[月年度]", parsed.text))
+_RULES.refuse("<places>个?[天日]", Vague, "name the month")
+_RULES.add(r"年(?P<monthdays>[底末]|初(?!\d))", within="year")
+_RULES.add(r"(月|(?<=[月年度]))(?P<monthdays>[底末]|初(?!\d))")
+_RULES.add(r"(?P<offsets>(下+|上+|这|本)1?个?((?=周[A-G])|(周|星期|礼拜)(?!末)|月))")
+_RULES.add(r"(?P<offsets>大*[今本当明次来后昨去前](年|天|日|儿个?|(?<=[今明昨])(?=[早晚晨夜])))")
+_RULES.add(r"(?P<weekdays>周[A-G][到至~-]周?[A-G]|工作日|平日)", recurs=True)
+
+
+@_RULES.on(r"(?P<weekdays>周末|双休日|周(?P<letters>([,和及与]?[A-G])+))")
+def _weekdays(parsed: ParsedPhrase, weekdays: list[int], letters: str = "") -> bool:
+    if letters.isalpha() and letters.isascii() and weekdays != sorted(set(weekdays)):
+        return False  # 周五一起 is Friday and "together".
+    fill(parsed, weekdays=weekdays)
+    return True
+
+
+@_RULES.on(r"(?P<word><parts>)((?<=[晚夜上])(凌晨|半夜|午夜))?")
+def _part_of_day(parsed: ParsedPhrase, word: str, parts: list[PartOfDay]) -> None:
+    # A lone 早 or 晚 may begin a word of the text, such as 晚餐.
+    parsed.loose_end = len(word) == 1 and not re.search(f"[今明每]{word}$", parsed.text)
+    if word in ("午夜", "半夜") and not re.search(rf"{word}\d", parsed.text):
+        fill(parsed, clocks=[TimeOfDay(0, half="midnight")])
+    else:
+        fill(parsed, parts=parts)
+
+
+@_RULES.on(
+    r"(差(?P<early>\d\d?刻|\d\d?(?=分))(分钟?)?)?(?P<hour>\d\d?)([点时]钟?((?P<minute>半)钟?|差(?P<early>\d\d?刻?)(分钟?)?"
+    r"|过?(?P<minute>[123]刻)钟?|过?0?(?P<minute>(?P<digits>\d\d?))(?![\d月号日次点])分?钟?((?P<second>\d\d?)秒)?)?"
+    r"|(:|((?<=[上午晚]\d)|(?<=[上午晚]\d\d))\.)(?P<minute>\d\d)(:(?P<second>\d\d))?分?|(?=[ap]\.?m))"
+    r"[整正]?((?P<half>[ap])\.?m\.?)?"
+)
+def _clock(parsed: ParsedPhrase, hour: str, half: str = "", digits: str = "", **numbers: int) -> None:
+    # In a sentence, the 5 of 3点5 may begin the text.
+    parsed.loose_end = len(digits) == 1 and parsed.text[-1].isdigit()
+    minute, second, early = (numbers.get(name, 0) for name in ("minute", "second", "early"))
+    fill(parsed, clocks=[TimeOfDay(int(hour), minute, second, f"{half}m" if half else "24" * (hour[0] == "0"), early)])
+
+
+_RULES.add("这个?时候|这个时间|此时|同1时间|现在(?=开始|起)", same_time=True)
+_RULES.add(
+    "[和及与,](?=.)",
+    only_if=lambda parsed: parsed.in_exception and not re.search(r"外|,(每|\D*\d+[点:])", parsed.text),
+    loose=True,
+    clause="skip",
+)
+_RULES.add("^<length>$", shift, loose=True)
+_RULES.add("(大约|大概|约|请?[在于]|[公阳]历|_)(?=.)|(?<=.)(左右|前后|准时|的时候|之间|期间)")
+_RULES.add("[和及与,](?=.)|(?<=.)(的|都|吧|啊|呀|哦|时)", loose=True)
+_RULES.refuse(
     "改天|[这下本]个?周末|回头|稍后|待会儿?|等会儿?|过?1会儿?后?|过几天|以后|有空|尽快|马上|现在",
     Vague,
     "give a day or a time",
 )
+
+_SENTENCE_PATTERNS = SentencePatterns(
+    request="(?:请|請|麻烦|帮我|幫我)*(?:你)?(?:记得|記得)?(?:提醒|叫|通知)(?:一下)?我(?:一下)?|记得|記得",
+    connective="的时候|的時候",
+    time_in_text=(
+        rf"[今明后後][天晚早](?!的)|(?:周|週|星期|礼拜|禮拜)[一二三四五六日天](?!的)|[上下中]午(?![茶饭餐的])|晚上(?!的)|每[天周週月年]"
+        rf"|(?:\d|(?!一[点點][^半钟]){NUMERAL})[点點]|\d:\d\d|(?:分钟|分鐘|小时|小時|天)[以之]?[后後]|月(?:\d+|{NUMERAL}+)[号號日]"
+    ),
+    time_before_phrase=r"(?:[每下上到或第农農]|[农農阴陰][历曆]|除了|之前|以前|\d)$",
+    time_after_phrase=r"^(?:[或多几幾半\d]|[之以]?[前后後](?![往台门])|到\d|除|左右)",
+    text_at_phrase_end=r"(?<=[点點分半\d])(?:每[天日周週月年]|[春清元中端国國圣聖]\w{1,2})$",
+    text_at_phrase_start="^(?:春[节節]|[圣聖][诞誕]|中秋|端午|[国國][庆慶])[节節]?$",
+    word_boundary=rf"(?<=\S)(?=\s)|(?<={CHINESE_CHARACTER})|(?={CHINESE_CHARACTER})",
+)
+LANGUAGE = Language("zh", tokenize, TERMS, _RULES, _SENTENCE_PATTERNS, separator="")

@@ -3,8 +3,10 @@
 import re
 from fractions import Fraction
 
-from bellpull.when.grammar import Token
-from bellpull.when.slots import Date, Part, Span
+from bellpull.when.days import WEEKEND, WORKWEEK
+from bellpull.when.grammar import Term, Token
+from bellpull.when.parsed import Date, Length, cyclic_range, full_year
+from bellpull.when.zones import find_zone
 
 _SIMPLIFIED = str.maketrans(
     "週禮點時鐘後號個兩間過這現兒開從約節聖誕慶國陽勞動婦親師萬復曆歷來內準將凌淩裏東紐倫灣亞續雙數當頭臘請為於、〇",
@@ -20,20 +22,12 @@ _TOKEN = re.compile(
     rf"|(?P<number>{NUMERAL}+)|\d+|\S"
 )
 _WEEKDAYS = dict(zip("一二三四五六日天1234567", "ABCDEFGGABCDEFG", strict=True))
-UNITS = {"秒": "sec", "分": "min", "刻": "quarter hour", "小时": "hour", "钟头": "hour", "天": "day", "日": "day"}
-UNITS |= {
-    "工作日": "workday",
-    "周": "week",
-    "星期": "week",
-    "礼拜": "week",
-    "月": "month",
-    "季度": "quarter",
-    "年": "year",
-}
-UNIT = "(?:秒钟?|分钟?|刻钟|小时|钟头|工作日|天|日|周(?![A-G末])|星期|礼拜|月|季度|年)"
-_TERM = rf"(?:\d+(?:\.\d+)?个?半?|半个?){UNIT}半?"
-SPAN = rf"{_TERM}(?:又?{_TERM})*"
-PARTS: dict[str, Part] = {
+# By their first character.
+_UNITS = {"秒": "sec", "分": "min", "刻": "quarter hour", "小": "hour", "钟": "hour", "天": "day", "日": "day"}
+_UNITS |= {"工": "workday", "周": "week", "星": "week", "礼": "week", "月": "month", "季": "quarter", "年": "year"}
+_UNIT = "(?:秒钟?|分钟?|刻钟|小时|钟头|工作日|天|日|周(?![A-G末])|星期|礼拜|月|季度|年)"
+_SO_MANY = rf"(\d+(\.\d+)?个?半?|半个?){_UNIT}半?"
+_PARTS = {
     "凌晨": "small hours",
     **dict.fromkeys(("早上", "早晨", "清晨", "清早", "早间", "1早", "1大早", "早", "晨"), "morning"),
     **dict.fromkeys(("上午", "午前"), "forenoon"),
@@ -42,8 +36,8 @@ PARTS: dict[str, Part] = {
     **dict.fromkeys(("傍晚", "黄昏"), "evening"),
     **dict.fromkeys(("晚上", "晚间", "夜里", "夜间", "夜晚", "深夜", "半夜", "午夜", "晚", "夜"), "night"),
 }
-PART = "|".join(PARTS)
-FEASTS = {
+PART = "|".join(_PARTS)
+_FEASTS = {
     "元旦": "New Year's Day",
     "情人": "Valentine's Day",
     "妇女": "Women's Day",
@@ -68,22 +62,61 @@ FEASTS = {
     "中秋": "Mid-Autumn Festival",
     "重阳": "Double Ninth Festival",
 }
-FIXED = {"国庆": Date(10, 1), "教师": Date(9, 10), "植树": Date(3, 12), "青年": Date(5, 4), "双11": Date(11, 11)}
-FIXED |= {"5?1": Date(5, 1), "6?1": Date(6, 1)}
+_FIXED = {"国庆": Date(10, 1), "教师": Date(9, 10), "植树": Date(3, 12), "青年": Date(5, 4), "双11": Date(11, 11)}
+_FIXED |= {"5?1": Date(5, 1), "6?1": Date(6, 1)}
 _PLACES = (
-    "北京:beijing 中国:china 上海:shanghai 香港:hong_kong 台北:taipei 台湾:taipei 东京:tokyo 日本:japan 首尔:seoul "
-    "新加坡:singapore 伦敦:london 英国:uk 巴黎:paris 柏林:berlin 纽约:new_york 美东:et 美西:pt 洛杉矶:la 悉尼:sydney"
+    "北京:beijing 中国:beijing 上海:shanghai 香港:hong_kong 台北:taipei 台湾:taipei 东京:tokyo 日本:tokyo 首尔:seoul "
+    "新加坡:sgt 伦敦:london 英国:london 巴黎:paris 柏林:berlin 纽约:new_york 美东:et 美西:pt 洛杉矶:la 悉尼:sydney"
 )
-ZONES = dict(pair.split(":") for pair in _PLACES.split())
-NEAR = {"今": 0, "本": 0, "当": 0, "明": 1, "次": 1, "来": 1, "后": 2, "昨": -1, "去": -1, "前": -2}
+_ZONES = dict(pair.split(":") for pair in _PLACES.split())
+_NEAR = {"今": 0, "本": 0, "当": 0, "明": 1, "次": 1, "来": 1, "后": 2, "昨": -1, "去": -1, "前": -2}
+_DAY_GROUPS = {"工作日": WORKWEEK, "平日": WORKWEEK, "周末": WEEKEND, "双休日": WEEKEND}
+_NUMBERS = {"隔": 2, "整": 0, "半": 30, "初": 1, "底": -1, "末": -1}
 
 
-def span_of(text: str) -> Span:
-    span = Span()
-    for number, half, unit, more in re.findall(rf"([\d.]*)个?(半?)个?({UNIT})(半?)", text):
-        amount, name = Fraction(number or 0) + Fraction(bool(half or more), 2), UNITS.get(unit) or UNITS[unit[0]]
-        span = span.plus(Span.of(amount * 15, "min") if name == "quarter hour" else Span.of(amount, name))
-    return span
+def _number(text: str) -> int:
+    return _NUMBERS[text] if text in _NUMBERS else int(text.rstrip("刻")) * (15 if "刻" in text else 1)
+
+
+def _places(text: str) -> list[int]:
+    return [-1 if "最后" in text else int(text.partition("第")[2]) * (-1 if "倒数" in text else 1)]
+
+
+def _length(text: str) -> Length:
+    return [
+        (Fraction(number or 0) + Fraction(bool(half or more), 2), _UNITS[unit[0]])
+        for number, half, unit, more in re.findall(rf"([\d.]*)个?(半?)个?({_UNIT})(半?)", text)
+    ]
+
+
+def _weekdays(text: str) -> list[int]:
+    days = [ord(letter) - ord("A") for letter in re.findall("[A-G]", text)]
+    return cyclic_range(days[0], days[1], range(7)) if re.search("[到至~-]", text) else days or list(_DAY_GROUPS[text])
+
+
+def _offsets(text: str) -> dict[str, int]:
+    if text[0] in "下上这" or re.fullmatch("本[^年天日儿]*", text):
+        return {"month" if "月" in text else "week": text.count("下") - text.count("上")}
+    step = _NEAR[text.lstrip("大")[0]]
+    return {"year" if "年" in text else "day": step + text.count("大") * (1 if step > 0 else -1)}
+
+
+TERMS = {
+    **dict.fromkeys(("length", "lasting"), Term(rf"{_SO_MANY}(又?{_SO_MANY})*", _length)),
+    **dict.fromkeys(("months", "monthdays", "numbers"), Term(r"\d\d?", lambda text: [_number(text)])),
+    **dict.fromkeys(("minute", "second", "early"), Term(r"[0-5]?\d", _number)),
+    "number": Term(r"\d+", _number),
+    "places": Term(r"最后1?|(倒数)?第\d\d?", _places),
+    "unit": Term(_UNIT, lambda text: _UNITS[text[0]]),
+    "sign": Term.of({"后": 1, "前": -1}),
+    "weekdays": Term("", _weekdays),
+    "year": Term(r"\d{4}", full_year),
+    "offsets": Term("", _offsets),
+    "feast": Term.of(_FEASTS),
+    "dates": Term.of({name: [day] for name, day in _FIXED.items()}),
+    "parts": Term.of({word: [part] for word, part in _PARTS.items()}),
+    "zone": Term("|".join(_ZONES), lambda name: find_zone(_ZONES.get(name, name))),
+}
 
 
 def _numeral(text: str) -> str:

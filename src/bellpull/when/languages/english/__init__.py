@@ -1,52 +1,37 @@
-"""English. Its rules are tried in the order in which they are added here."""
+"""English: its words over the alphabetic grammar, and its own idioms."""
 
-from bellpull.when.grammar import Language
-from bellpull.when.languages.english import calendar, clauses, hours, lengths
-from bellpull.when.languages.english.words import tokenize
+from bellpull.when.days import WORKWEEK
+from bellpull.when.grammar import Language, PhraseRules
+from bellpull.when.languages import alphabetic
+from bellpull.when.languages.alphabetic.terms import TERMS
+from bellpull.when.languages.english.sentences import SENTENCE_PATTERNS
+from bellpull.when.languages.english.words import NAMES, VOCABULARY
+from bellpull.when.parsed import ParsedPhrase, TimeOfDay
 
-_DAYS = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tonight|tomorrow|tmrw?"
-_MONTHS = (
-    r"jan(?:uary)?|feb(?:ruary)?|march|april|june|july|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
-)
-_UNITS = r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|weekday|weekend|week|fortnight|month|year)s?"
-_NUMBER = r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-_LABELS = "chapter page room number no item gate line step part lesson unit section level floor episode issue pr"
-_UNLABELLED = "".join(rf"(?<!{label} )" for label in _LABELS.split())
-_FEASTS = (
-    r"christmas|xmas|easter|thanksgiving|halloween|black friday|new year'?s?|valentine'?s?(?: day)?"
-    r"|(?:mother|father)'?s day"
-)
-_UNLED = "".join(rf"(?<!\b{word} )" for word in ("on", "this", "next", "every", "the", "before", "after", "until"))
+_RULES = PhraseRules()
+_RULES.add("biweekly", every=[(2, "week")], assumed="Biweekly is read as every two weeks.")
+_RULES.add("mwf", recurs=True, weekdays=[0, 2, 4])
+_RULES.add(r"(at )?(?P<clocks>half \d\d?( [ap]m)?)", assumed="Half and an hour is read as half past that hour.")
+_RULES.add(r"((?<=, )say|^((could|can) you )?make it)(?= \S)", loose=True)
 
-LANGUAGE = Language(
-    tokenize,
-    gap=" ",
-    request=r"(?:(?:please|can you|could you),?\s+)*(?:remind\s+(?:me|us)|set\s+a\s+reminder)\b(?:\s+(?:to|that)\b)?",
-    joint=r"(?:to|that)\b",
-    timelike=(
-        rf"\b(?:(?:{_DAYS})\b(?!'s)|(?:at|by) \d\d?(?![\w%.]| [a-z])|\d\d? ?[ap]\.?m\b|\d:\d\d|o'?clock|noon|midnight"
-        rf"|(?:every|each|next) (?:other |\d+ )?(?:{_UNITS}|morning|evening|night)\b(?!'s)"
-        rf"|in (?:{_NUMBER}|an?|a few) ?{_UNITS}\b|(?:{_MONTHS}) \d\d?(?:st|nd|rd|th)?\b)"
-    ),
-    timelike_before=(
-        r"\b(?:next|last|every|other|until|till|before|after|except|not|or|ish|early|late|mid|half|quarter|past|between"
-        rf"|daily|weekly|monthly|morning|afternoon|evening|sometime|\d+(?:st|nd|rd|th)|(?:{_UNITS}) (?:of|from)"
-        rf"|{_UNLABELLED}(?<![#\w.-])(?:{_NUMBER})(?: to)?)$"
-    ),
-    timelike_after=(
-        r"^(?:-?ish|or|before|after|until|till|except|unless|not|if|next|every|daily|weekly|monthly|yearly|time|[ap]m"
-        rf"|[cia]st|{_UNITS}|{_NUMBER}|\d+(?:st|nd|rd|th)|(?:at|and|to|for) (?:{_NUMBER}))\b"
-    ),
-    wordlike_end=(
-        r"\b(?:[pcme]t|z|(?:hour|dai|night|week|month|quarter|year)ly|annual|once|twice|only|(?<=s )time"
-        rf"|{_UNLED}(?:{_FEASTS}|sun|sat|wed)|(?:(?<=\d )|(?<=[ap]m ))(?:morning|afternoon|evening|night|first|third)"
-        r"|(?<=\d )\d\d)$"
-    ),
-    wordlike_start=rf"^(?:the (?:sun|sat)|{_FEASTS}|(?:morning|afternoon|evening|night)(?= to| on))\b",
-)
-clauses.add_series_rules(LANGUAGE)
-hours.add_range_rules(LANGUAGE)
-lengths.add_rules(LANGUAGE)
-calendar.add_rules(LANGUAGE)
-hours.add_rules(LANGUAGE)
-clauses.add_last_rules(LANGUAGE)
+
+@_RULES.on(r"(during |in )?(business|working|work|office) hour")
+def _office_hours(parsed: ParsedPhrase) -> None:
+    parsed.assume("Working hours are taken as 09:00 to 17:00, Monday to Friday.")
+    parsed.main.clocks += [TimeOfDay(9, half="24"), TimeOfDay(17)]
+    parsed.main.window = True
+    parsed.main.weekdays = parsed.main.weekdays or list(WORKWEEK)
+
+
+def _repeats_on_a_late_day(parsed: ParsedPhrase) -> bool:
+    days = parsed.main.monthdays
+    return parsed.repeats and parsed.current is parsed.main and len(days) == 1 and days[0] > 28
+
+
+# A schedule's description uses these, and must read back.
+_RULES.add("before the clocks go back", fold=0)
+_RULES.add("after the clocks go back", fold=1)
+_RULES.add("and also on", both_days="or")
+_RULES.add("or the last day of a shorter month", only_if=_repeats_on_a_late_day, or_last=True)
+
+LANGUAGE = Language("en", VOCABULARY.tokenize, TERMS | NAMES, _RULES + alphabetic.RULES, SENTENCE_PATTERNS)

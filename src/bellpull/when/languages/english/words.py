@@ -1,12 +1,12 @@
-"""English words, each reduced to one spelling: `Tues.` is `tue`, `twenty-first` is `21th`, `p.m.` is `pm`."""
+"""English words: spellings, numbers, and the names of feasts, countries and zones."""
 
-import re
+from functools import cache
 
-from bellpull.when.grammar import Token
-
-WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-UNITS = ("sec", "min", "hour", "h", "day", "workday", "week", "fortnight", "month", "quarter", "year", "decade")
+from bellpull.when.grammar import Term
+from bellpull.when.holidays import FEASTS
+from bellpull.when.languages.alphabetic.terms import MONTHS, UNITS, WEEKDAYS
+from bellpull.when.languages.alphabetic.vocabulary import Vocabulary
+from bellpull.when.zones import find_zone
 
 _SPELLINGS = """
 mon monday mondy munday; tue tuesday tues teusday tusday tuseday; wed wednesday weds wednes wensday wednsday wendsday
@@ -21,127 +21,109 @@ tomrw tomm morrow; morning morn; afternoon arvo; night nite; noon midday noontim
 a an; until till til untill; through thru; except excluding excl skipping skip; around about approx approximately
 roughly circa abt; exactly precisely; dinner dinnertime supper suppertime;
 weekend wknd; christmas xmas; st saint; labor labour; and &; at @; starting beginning commencing
-starts begins; ending ends; coming upcoming; yearly annually annual; times x occurrences occurences; this current
+starts begins; ending ends; coming upcoming; yearly annually annual; times x occurrences occurences; this current;
+oclock o_clock; midnight mid_night; noon mid_day high_noon; afternoon after_noon; tonight to_night; weekend week_end;
+weekday week_day; weekdays m_f; weekendday weekend_day; workday business_day working_day work_day; daily everyday;
+biweekly bi_weekly; lunch lunch_time; dinner dinner_time; breakfast breakfast_time; tomorrow 2_moro 2_mrw;
+soon soonish sometime someday eventually asap shortly whenever bimonthly; holidays holiday public_holidays
+bank_holidays national_holidays legal_holidays official_holidays statutory_holidays
 """
-_WORDS = {word: line.split()[0] for line in _SPELLINGS.split(";") for word in line.split()[1:]}
-_COMPOUNDS = {
-    tuple(words.split()): word
-    for word, spellings in {
-        "oclock": "o clock",
-        "midnight": "mid night",
-        "noon": "mid day,high noon",
-        "afternoon": "after noon",
-        "tonight": "to night",
-        "weekend": "week end",
-        "weekday": "week day",
-        "weekendday": "weekend day",
-        "workday": "business day,working day,work day",
-        "biweekly": "bi weekly",
-        "lunch": "lunch time",
-        "dinner": "dinner time",
-        "breakfast": "breakfast time",
-        "tomorrow": "2 moro,2 mrw",
-        "weekdays": "min f",
-    }.items()
-    for words in spellings.split(",")
-}
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_PLACES = (
+_NTH = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
 _CARDINALS = {word: number for number, word in enumerate(_SMALL.split())}
 _CARDINALS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)} | {"fourty": 40, "ninty": 90}
-_ORDINALS = {word: number for number, word in enumerate(_PLACES.split(), 1)}
+_ORDINALS = {word: number for number, word in enumerate(_NTH.split(), 1)}
 _ORDINALS |= {"thirtieth": 30, "nineth": 9, "twelth": 12}
-_REGIONS = (
-    "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us|canada|brazil|mexico|chile"
+# Besides the names that schedules store.
+_FEAST_NAMES = {
+    "New Year's Day": "new year",
+    "New Year's Eve": "nye",
+    "Valentine's Day": "valentine,st valentine",
+    "Women's Day": "international women",
+    "St Patrick's Day": "st patrick,st paddy",
+    "April Fools' Day": "april fool,all fools",
+    "May Day": "international workers,international worker,workers day,international labor",
+    "Children's Day": "international children",
+    "Independence Day": "us independence",
+    "Halloween": "hallowe'en,all hallows eve",
+    "Guy Fawkes Night": "guy fawkes,bonfire night",
+    "Veterans Day": "veteran day,remembrance day,armistice day",
+    "Martin Luther King Day": "mlk,martin luther king,martin luther king jr,martin luther king birthday",
+    "Presidents' Day": "president day,washington birthday",
+    "Columbus Day": "indigenous peoples",
+    "Mardi Gras": "shrove tuesday,pancake day,fat tuesday",
+    "Easter": "easter sunday",
+    "Pentecost": "whit sunday",
+    "Chinese New Year": "lunar new year,spring festival",
+    "Qingming Festival": "qingming,tomb sweeping",
+    "Mid-Autumn Festival": "moon festival",
+}
+_COUNTRIES = (
+    "uk:GB british:GB britain:GB england:GB english:GB usa:US american:US america:US federal:US german:DE "
+    "french:FR chinese:CN japanese:JP canadian:CA australian:AU indian:IN italian:IT spanish:ES dutch:NL irish:IE"
 )
-_TOKEN = re.compile(rf"(?:{_REGIONS})/[a-z0-9_/+-]+|[a-z]+(?:'[a-z]+)?|[0-9]+|\S")
+_REGIONS = (
+    "eastern:et us_eastern:et east_coast:et central:ct us_central:ct mountain:mt us_mountain:mt pacific:pt "
+    "us_pacific:pt west_coast:pt california:pt alaska:akst hawaii:hst uk:bst british:bst central_european:cet "
+    "germany:cet german:cet france:paris french:paris spain:madrid italy:rome india:delhi indian:delhi china:beijing "
+    "japan:jst korea:kst new_zealand:nzst zulu:utc"
+)
+_ZONES = dict(pair.split(":") for pair in _REGIONS.split())
 
 
-def tokenize(phrase: str) -> list[Token]:
-    words = _words(phrase)
-    tokens: list[Token] = []
-    index = 0
-    while index < len(words):
-        ahead = [word for word, _ in words[index : index + 7]] + [""] * 7
-        word, used = _next_token(ahead, [word for word, _ in tokens[-3:]])
-        tokens.append((word, words[index][1]))
-        index += used
-    return tokens
-
-
-def _words(phrase: str) -> list[Token]:
-    words: list[Token] = []
-    found = list(_TOKEN.finditer(phrase))
-    for index, match in enumerate(found):
-        word, at = match[0], match.start()
-        before, after = words[-1][0] if words else "", found[index + 1][0] if found[index + 1 :] else ""
-        if word == ".":
-            glued = phrase[at + 1 : at + 2].isdigit()
-            if glued and phrase[at - 1 : at] in ("", " ") and not before.isdigit():
-                words.append(("0", at))
-            elif not (before.isdigit() and after.isdigit() and (glued or phrase[at - 1] == " ")):
-                continue
-        elif word == "-" and before.isalpha() and after.isalpha():
-            if not (
-                {before, _WORDS.get(after, after)} <= {*WEEKDAYS} or {before, _WORDS.get(after, after)} <= {*MONTHS}
-            ):
-                continue
-        elif word in "()" or (word == "'" and not after.isdigit()) or (word == "-" and after == "ish"):
-            continue
-        elif word == "m" and before in ("a", "p"):
-            word, at = before + word, words.pop()[1]
-        elif "'" in word[1:]:
-            word = word.removesuffix("'s").replace("'", "")
-        words.append((_WORDS.get(word, word), at))
-    return words
-
-
-def _next_token(ahead: list[str], behind: list[str]) -> tuple[str, int]:
+def _by_context(ahead: list[str], behind: list[str]) -> tuple[str, int] | None:
     word, before = ahead[0], behind[-1] if behind else ""
-    if compound := _COMPOUNDS.get((word, ahead[1])):
-        return compound, 2
-    if word.isdigit():
-        return (f"{int(word)}th", 2) if ahead[1] in ("st", "nd", "rd", "th") else (word, 1)
+    number, following = _CARDINALS.get(word, 0), _CARDINALS.get(ahead[1], 0)
     if word in ("a", "p") and before.isdigit() and ahead[1] not in (*UNITS, "half"):
         return word + "m", 1
-    if word in ("oh", "o", "zero") and 0 < _CARDINALS.get(ahead[1], 0) < 10:
-        number = f"0{_CARDINALS[ahead[1]]}"
-        return (number + "00", 3) if ahead[2] == "hundred" else (number, 2)
+    if word == "a" and ahead[1] == "hundred":
+        return VOCABULARY.number(["one", *ahead[1:]])
+    if word in ("oh", "o", "zero") and 0 < following < 10:
+        return (f"0{following}00", 3) if ahead[2] == "hundred" else (f"0{following}", 2)
     if word == "second" and (before.isdigit() or before in ("a", "every")):
         counts_days = ahead[1] in (*WEEKDAYS, *MONTHS, *UNITS, "of", "to", "last", "and", "weekday", "weekend")
-        if not counts_days:
-            return "sec", 1
-    if word in _ORDINALS:
-        return f"{_ORDINALS[word]}th", 1
-    if word == "a" and ahead[1] == "hundred":
-        ahead = ["one", *ahead[1:]]
-    return _number(ahead, behind) if ahead[0] in _CARDINALS else (word, 1)
+        return None if counts_days else ("sec", 1)
+    if number and ahead[1:3] == ["second", ""] and before in ("in", "every"):
+        return str(number), 1  # "In twenty second" is not the 22nd.
+    if number == 20 and following >= 10 and set(behind) & set(MONTHS) and any(each[0].isdigit() for each in behind):
+        year, used = VOCABULARY.below_hundred(ahead[1:])  # "March 3 twenty thirty" is in 2030.
+        return str(2000 + year), 1 + used
+    return None
 
 
-def _number(ahead: list[str], behind: list[str]) -> tuple[str, int]:
-    number, used = _below_hundred(ahead)
-    seconds = ahead[1] == "second" and behind[-1:] in (["in"], ["every"]) and not ahead[2]
-    if 20 <= number < 100 and used == 1 and 0 < _ORDINALS.get(ahead[1], 0) < 10 and not seconds:
-        return f"{number + _ORDINALS[ahead[1]]}th", 2
-    if scale := {"hundred": 100, "thousand": 1000}.get(ahead[used]):
-        skip = used + 1 + (ahead[used + 1] == "and")
-        rest, more = _below_hundred(ahead[skip:]) if ahead[skip] in _CARDINALS else (0, 0)
-        return str(number * scale + rest), skip + more if more else used + 1
-    dated = any(word in MONTHS for word in behind) and any(word[0].isdigit() for word in behind)
-    if number == 20 and dated and _CARDINALS.get(ahead[1], 0) >= 10:
-        rest, more = _below_hundred(ahead[1:])
-        return str(2000 + rest), 1 + more
-    return str(number), used
+@cache
+def _countries() -> dict[str, str]:
+    """The ISO 3166 code of each country whose holidays are known, by its names and by the code itself."""
+    from holidays.registry import COUNTRIES
+
+    known = {name.lower(): entry[1] for key, entry in COUNTRIES.items() for name in (key.replace("_", " "), entry[1])}
+    return known | dict(pair.split(":") for pair in _COUNTRIES.split())
 
 
-def _below_hundred(ahead: list[str]) -> tuple[int, int]:
-    number = _CARDINALS[ahead[0]]
-    units = _CARDINALS.get(ahead[1], 0)
-    return (number + units, 2) if number >= 20 and 0 < units < 10 else (number, 1)
+def _zone(name: str) -> str | None:
+    return find_zone(_ZONES.get(name.replace(" ", "_"), name))
+
+
+VOCABULARY = Vocabulary(
+    _SPELLINGS,
+    _CARDINALS,
+    _ORDINALS,
+    ordinal_endings=("st", "nd", "rd", "th"),
+    normalize=lambda word: word.removesuffix("'s").replace("'", ""),
+    by_context=_by_context,
+)
+NAMES = {
+    "feast": VOCABULARY.feasts({name: f"{name},{_FEAST_NAMES.get(name, '')}" for name in FEASTS}),
+    "country": Term(
+        "[a-z]+( (states|kingdom|zealand|africa|korea|kong))?",
+        lambda name: _countries().get(name.removesuffix(" federal")),
+    ),
+    "zone": Term("", _zone),
+}

@@ -5,40 +5,35 @@ from datetime import date
 
 from bellpull.when.dates import NO_SUCH_DATE, candidates, pattern_of, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days, Unit
-from bellpull.when.errors import (
-    Ambiguous,
-    Impossible,
-    Refusal,
-    Vague,
-)
-from bellpull.when.slots import ParsedPhrase, Slots, is_date
+from bellpull.when.errors import Ambiguous, Impossible, Refusal, Vague
+from bellpull.when.parsed import Clause, ParsedPhrase, is_date
 from bellpull.when.wording import show_date
 
 LONGEST_INTERVAL = {"day": 3660, "week": 520, "month": 120, "year": 100}
 
 
-def days_of(reading: ParsedPhrase, first: date) -> tuple[Days, bool]:
-    """The days, and whether they were taken from the first day for want of any in the phrase."""
-    main = reading.main
-    days = pattern_of(main, reading)
+def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
+    """The days, and whether they were taken from the first day because the phrase names none."""
+    main = parsed.main
+    days = pattern_of(main, parsed)
     monthly = bool(days.monthdays or days.nth or days.positions)
-    if days.weekdays and (days.feast or days.nth or (days.monthdays and not reading.both_days)):
+    if days.weekdays and (days.feast or days.nth or (days.monthdays and not parsed.both_days)):
         raise Refusal("is not one series: set a reminder for each part")
-    if not reading.period:
-        if not (main.names_a_day() or reading.step or ((main.clocks or main.parts) and not main.within)):
+    if not parsed.period:
+        if not (main.names_a_day() or parsed.step or ((main.clocks or main.parts) and not main.within)):
             raise Vague("say how often, and on which day")
         if days.nth and not (main.within or days.months or days.nth[1:]) and days.nth[0][0] > 1:
             raise Ambiguous('add "of the month", or count the weeks, as in "every 2 weeks on Tuesday"')
-    unit, interval = reading.period or ("year" if days.feast else "month" if monthly else "day", 1)
+    unit, interval = parsed.period or ("year" if days.feast else "month" if monthly else "day", 1)
     if main.within == "quarter" and days.months and (unit, interval) == ("month", 3):
         interval = 1
     implied = unit != "day" and not (days.weekdays or monthly or days.feast)
     if implied:
-        days = _like(first, days, unit)
-        reading.assume(f"No day was given, so it repeats from {show_date(first)}.")
+        days = _days_like(first, days, unit)
+        parsed.assume(f"No day was given, so it repeats from {show_date(first)}.")
         if days.or_last or days.monthdays == (-1,):
-            reading.assume(f"In a month that has no day {first.day}, it falls on the last day.")
-    elif not _fits(days, unit, monthly) or (unit == "month" and main.dates and reading.period):
+            parsed.assume(f"In a month that has no day {first.day}, it falls on the last day.")
+    elif not _fits(days, unit, monthly) or (unit == "month" and main.dates and parsed.period):
         raise Vague(f"those days do not fit a series that repeats by the {unit}")
     if main.or_last:
         if days.weekdays or days.monthdays[1:]:
@@ -46,15 +41,15 @@ def days_of(reading: ParsedPhrase, first: date) -> tuple[Days, bool]:
         days = replace(days, or_last=True)
     short_months = not days.months or 2 in days.months or days.months[1:]
     if short_months and not days.or_last and any(day > 28 for day in days.monthdays):
-        reading.assume(f"Months that have no day {max(days.monthdays)} are skipped.")
+        parsed.assume(f"Months that have no day {max(days.monthdays)} are skipped.")
     if interval > LONGEST_INTERVAL[unit]:
         raise Refusal("has an interval that is too long")
     if days.positions and (unit, interval) == ("year", 1):
         unit = "month"
-    return replace(days, unit=unit, interval=interval, either=reading.both_days == "or").simplest(), implied
+    return replace(days, unit=unit, interval=interval, either=parsed.both_days == "or").simplest(), implied
 
 
-def _like(first: date, days: Days, unit: Unit) -> Days:
+def _days_like(first: date, days: Days, unit: Unit) -> Days:
     if unit == "week":
         return replace(days, weekdays=(first.weekday(),))
     if unit == "year" and days.months:
@@ -71,37 +66,37 @@ def _fits(days: Days, unit: Unit, monthly: bool) -> bool:
     return not days.feast and monthly == (unit == "month")
 
 
-def skips_of(reading: ParsedPhrase, today: date) -> tuple[str, ...]:
+def skips_of(parsed: ParsedPhrase, today: date) -> tuple[str, ...]:
     """The exceptions, in the forms that a schedule stores."""
     # A comma after an exception opens another, which stays empty if the phrase goes on to something else.
-    clauses = [slots for slots in reading.skips if slots != Slots()] or reading.skips
-    return tuple(sorted({skip for slots in clauses for skip in _skips(slots, reading, today)}))
+    clauses = [clause for clause in parsed.skips if clause != Clause()] or parsed.skips
+    return tuple(sorted({skip for clause in clauses for skip in _skips(clause, parsed, today)}))
 
 
-def _skips(slots: Slots, reading: ParsedPhrase, today: date) -> list[str]:
-    if not all(map(is_date, slots.dates)) or not all(1 <= month <= 12 for month in slots.months):
+def _skips(clause: Clause, parsed: ParsedPhrase, today: date) -> list[str]:
+    if not all(map(is_date, clause.dates)) or not all(1 <= month <= 12 for month in clause.months):
         raise Impossible(NO_SUCH_DATE)
-    unusable = slots.clocks or slots.parts or slots.nth or slots.positions or slots.shift
-    if unusable or not all(1 <= day <= 31 for day in slots.monthdays):
+    unusable = clause.clocks or clause.parts or clause.nth or clause.positions or clause.shift
+    if unusable or not all(1 <= day <= 31 for day in clause.monthdays):
         raise Refusal("has an exception that bellpull cannot keep: name weekdays, dates, months or holidays")
-    if slots.date_range and len(slots.dates) == 2:
-        opening, closing = slots.dates
-        last = next(candidates(Slots(dates=[closing]), reading, today, today))
+    if clause.date_range and len(clause.dates) == 2:
+        opening, closing = clause.dates
+        last = next(candidates(Clause(dates=[closing]), parsed, today, today))
         first = date(opening.year or last.year - (opening[:2] > closing[:2]), opening.month, opening.day)
         if first > last:
             raise Impossible("an exception ends before it starts")
         return [f"{first}/{last}"]
-    if slots.offsets or slots.year or slots.coming or (slots.weekdays and slots.dates):
-        if slots.names_a_day():
-            return [str(next(candidates(slots, reading, today, today)))]
-        return ["/".join(map(str, period_of(slots, today)))]
+    if clause.offsets or clause.year or clause.coming or (clause.weekdays and clause.dates):
+        if clause.names_a_day():
+            return [str(next(candidates(clause, parsed, today, today)))]
+        return ["/".join(map(str, period_of(clause, today)))]
     kinds = [
-        [WEEKDAY_CODES[day] for day in slots.weekdays],
-        [f"{each.year or '-'}-{each.month:02}-{each.day:02}" for each in slots.dates],
-        [f"--{month:02}" for month in slots.months],
-        [f"---{day:02}" for day in slots.monthdays],
-        [f"feast:{slots.feast}"] if slots.feast else [],
-        [f"holidays:{slots.country}"] if slots.country else [],
+        [WEEKDAY_CODES[day] for day in clause.weekdays],
+        [f"{each.year or '-'}-{each.month:02}-{each.day:02}" for each in clause.dates],
+        [f"--{month:02}" for month in clause.months],
+        [f"---{day:02}" for day in clause.monthdays],
+        [f"feast:{clause.feast}"] if clause.feast else [],
+        [f"holidays:{clause.country}"] if clause.country else [],
     ]
     named = [kind for kind in kinds if kind]
     if len(named) != 1:

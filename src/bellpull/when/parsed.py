@@ -1,21 +1,19 @@
-"""What a phrase said, in no particular language. A grammar fills these slots and the resolver reads them."""
+"""What a phrase says, in no particular language. A language's rules fill this in, and the resolver reads it."""
 
 from calendar import monthrange
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from bellpull.when.days import Unit
-from bellpull.when.errors import (
-    Ambiguous,
-    Impossible,
-    Refusal,
-    Vague,
-)
+from bellpull.when.errors import Ambiguous, Impossible, Refusal, Vague
 
 DateOrder = Literal["mdy", "dmy"]
-Part = Literal["small hours", "morning", "forenoon", "noon", "afternoon", "evening", "night"]
-_SECONDS = {"sec": 1, "min": 60, "hour": 3600}
+PartOfDay = Literal["small hours", "morning", "forenoon", "noon", "afternoon", "evening", "night"]
+Length = Sequence[tuple[int | Fraction, str]]
+"""Amounts as they were said, each with its unit: `workday` or a key of the tables below."""
+_SECONDS = {"sec": 1, "min": 60, "quarter hour": 900, "hour": 3600}
 _DAYS = {"day": 1, "week": 7, "fortnight": 14}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 
@@ -46,28 +44,28 @@ class Span(NamedTuple):
     workdays: int = 0
 
     @staticmethod
-    def of(amount: Fraction, unit: str) -> "Span":
-        """`unit` is sec, min, hour, day, workday, week, fortnight, month, quarter, year or decade."""
-        if unit in _SECONDS:
-            return Span(seconds=round(amount * _SECONDS[unit]))
-        if unit == "workday":
-            if amount % 1:
+    def of(length: Length) -> "Span":
+        """Part of a month becomes days, at 30 to the month, and part of a day becomes seconds."""
+        total = Span()
+        for amount, unit in length:
+            if unit == "workday" and amount % 1:
                 raise Vague("count whole working days")
-            return Span(workdays=int(amount))
-        months, rest = divmod(amount * _MONTHS.get(unit, 0), 1)
-        days, rest = divmod(amount * _DAYS.get(unit, 0) + rest * 30, 1)
-        return Span(months, days, round(rest * 86400))
+            months, rest = divmod(amount * _MONTHS.get(unit, 0), 1)
+            days, rest = divmod(amount * _DAYS.get(unit, 0) + rest * 30, 1)
+            seconds = round(amount * _SECONDS.get(unit, 0) + rest * 86400)
+            total = total.plus(Span(months, days, seconds, int(amount) if unit == "workday" else 0))
+        return total
 
     def plus(self, other: "Span", sign: int = 1) -> "Span":
         return Span(*(mine + sign * theirs for mine, theirs in zip(self, other, strict=True)))
 
 
 @dataclass(slots=True)
-class Slots:
+class Clause:
     """One clause: the main one, a start, an end or an exception."""
 
     clocks: list[TimeOfDay] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
+    parts: list[PartOfDay] = field(default_factory=list)
     window: bool = False
     """The two clocks are the ends of a range."""
     same_time: bool = False
@@ -75,6 +73,7 @@ class Slots:
     """1 for the second pass of a repeated hour."""
     weekdays: list[int] = field(default_factory=list)
     nth: list[tuple[int, int]] = field(default_factory=list)
+    """Pairs of a place and a weekday: (-1, 4) is the last Friday."""
     positions: list[int] = field(default_factory=list)
     """Places among the month's `weekdays`, as in "the last working day"."""
     monthdays: list[int] = field(default_factory=list)
@@ -86,6 +85,7 @@ class Slots:
     year: int | None = None
     feast: str = ""
     country: str = ""
+    """The ISO code of the country whose public holidays are meant."""
     offsets: dict[Unit, int] = field(default_factory=dict)
     """Calendar periods from the present one: tomorrow is {"day": 1}."""
     within: str = ""
@@ -109,9 +109,10 @@ class Slots:
     def is_dated(self) -> bool:
         return self.names_a_day() or self.names_a_period() or bool(self.shift or self.country)
 
-    def set_offset(self, unit: Unit, number: int) -> None:
-        if self.offsets.setdefault(unit, number) != number:
-            raise Ambiguous(f"it names more than one {unit}")
+    def add_offsets(self, offsets: Mapping[Unit, int]) -> None:
+        for unit, number in offsets.items():
+            if self.offsets.setdefault(unit, number) != number:
+                raise Ambiguous(f"it names more than one {unit}")
 
     def set_year(self, year: int) -> None:
         if self.year not in (None, year):
@@ -131,19 +132,20 @@ class Slots:
 
 @dataclass(slots=True)
 class ParsedPhrase:
-    """A whole phrase. Rules write to `here`, the clause that is being read."""
+    """A whole phrase. Rules write to `current`, the clause that is being read."""
 
     date_order: DateOrder | None = None
     text: str = ""
-    """The phrase in its language's plain tokens, for a rule that must look around."""
-    main: Slots = field(default_factory=Slots)
-    here: Slots = field(init=False)
-    start: Slots | None = None
-    end: Slots | None = None
-    skips: list[Slots] = field(default_factory=list)
+    """The phrase in its language's tokens, for a rule that must look around."""
+    main: Clause = field(default_factory=Clause)
+    current: Clause = field(init=False)
+    start: Clause | None = None
+    end: Clause | None = None
+    skips: list[Clause] = field(default_factory=list)
     repeats: bool = False
     period: tuple[Unit, int] | None = None
     step: int = 0
+    """An interval in elapsed seconds. `period` is one in calendar units."""
     per_period: int = 0
     """The 2 of "twice a day"."""
     minute: int | None = None
@@ -164,11 +166,11 @@ class ParsedPhrase:
     """The first or last words might belong to a sentence's text instead, like the 5 in "chapter 5 tomorrow"."""
 
     def __post_init__(self) -> None:
-        self.here = self.main
+        self.current = self.main
 
     @property
-    def excepting(self) -> bool:
-        return bool(self.skips) and self.here is self.skips[-1]
+    def in_exception(self) -> bool:
+        return bool(self.skips) and self.current is self.skips[-1]
 
     def assume(self, sentence: str) -> None:
         if sentence not in self.assumed:
@@ -177,72 +179,64 @@ class ParsedPhrase:
     def begin(self, clause: Literal["start", "end", "skip"]) -> None:
         if (clause == "start" and self.start) or (clause == "end" and self.end):
             raise Ambiguous(f"it has more than one {clause}")
-        self.here = Slots()
+        self.current = Clause()
         if clause == "start":
-            self.start = self.here
+            self.start = self.current
         elif clause == "end":
-            self.end = self.here
+            self.end = self.current
         else:
-            self.skips.append(self.here)
+            self.skips.append(self.current)
 
-    def repeat(self, span: Span | None = None, *, weekly: bool = False, yearly: bool = False) -> None:
-        """Make it a series, every `span` if that is said, and return to the main clause."""
-        self.repeats, self.here = True, self.main
-        if span is None:
+    def repeat(self, interval: Length = ()) -> None:
+        """Make it a series, with that interval if one is given, and return to the main clause."""
+        self.repeats, self.current = True, self.main
+        if not interval:
             return
+        span, units = Span.of(interval), {unit for _, unit in interval}
         if not any(span):
             raise Impossible("the interval is zero")
         if span.workdays or sum(map(bool, span)) > 1:
             raise Refusal("is not a series that bellpull can keep: give the interval in one unit, such as 36 hours")
         period: tuple[Unit, int] = ("month", span.months) if span.months else ("day", span.days)
-        if weekly and span.days and span.days % 7 == 0:
+        if units & {"week", "fortnight"} and span.days and span.days % 7 == 0:
             period = "week", span.days // 7
-        elif yearly and span.months and span.months % 12 == 0:
+        elif "year" in units and span.months and span.months % 12 == 0:
             period = "year", span.months // 12
         if self.step if span.seconds else self.period not in (None, period):
             raise Ambiguous("it gives more than one interval")
         self.step, self.period = span.seconds or self.step, self.period if span.seconds else period
 
-    def repeat_every(self, amount: int | Fraction, unit: str) -> None:
-        self.repeat(Span.of(Fraction(amount), unit), weekly=unit in ("week", "fortnight"), yearly=unit == "year")
+    def note_order(self) -> None:
+        main = self.main
+        days = len(main.weekdays) + len(main.nth) + len(main.monthdays) + len(main.dates)
+        self.order += "d" * (days - self.order.count("d"))
+        self.order += "c" * (len(main.clocks) + len(main.parts) - self.order.count("c"))
 
     def set_count(self, count: int) -> None:
         if self.count is not None:
             raise Ambiguous("it has more than one count")
-        self.count, self.here = count, self.main
+        self.count, self.current = count, self.main
 
-    def set_lasting(self, span: Span) -> None:
+    def set_lasting(self, length: Length) -> None:
         if self.lasting:
             raise Ambiguous("it has more than one end")
-        self.lasting, self.here = span, self.main
+        self.lasting, self.current = Span.of(length), self.main
 
     def set_zone(self, name: str) -> None:
         if self.zone not in ("", name):
             raise Ambiguous("it names more than one time zone")
         self.zone = name
 
-    def add_numeric_date(self, first: int, second: int, year: int | None) -> None:
-        """A date such as 3/4, whose order depends on the owner's setting."""
-        readings = {"mdy": Date(first, second, year), "dmy": Date(second, first, year)}
-        possible = {each for each in readings.values() if is_date(each)}
-        if self.date_order is None and len(possible) > 1:
-            raise Ambiguous(f"in {first}/{second} either may be the month, so name it or set date_order")
-        chosen = readings[self.date_order] if self.date_order else min(possible, default=readings["mdy"])
-        if first != second:
-            self.assume(f"{first}/{second} is read as {'month/day' if chosen.month == first else 'day/month'}.")
-        self.here.dates.append(chosen)
-
 
 def is_date(named: Date) -> bool:
     return 1 <= named.month <= 12 and 1 <= named.day <= monthrange(named.year or 2000, named.month)[1]
 
 
-def full_year(digits: str | None) -> int | None:
+def full_year(digits: str) -> int:
     """Two digits are a year of this century, except 70 to 99, which people still mean as the last."""
-    if not digits:
-        return None
     return max(1, int(digits)) if len(digits) > 2 else int(digits) + (2000 if int(digits) < 70 else 1900)
 
 
-def weekday_range(first: int, last: int) -> list[int]:
-    return [(first + ahead) % 7 for ahead in range((last - first) % 7 + 1)]
+def cyclic_range(first: int, last: int, cycle: range) -> list[int]:
+    """From one weekday or month to another, both included, going round the end of the week or year."""
+    return [cycle[(first - cycle.start + ahead) % len(cycle)] for ahead in range((last - first) % len(cycle) + 1)]

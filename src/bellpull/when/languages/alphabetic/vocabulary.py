@@ -1,0 +1,122 @@
+"""Turns a language's words into standard tokens: `Tues.` is `tue`, `twenty-first` is `21th`, `p.m.` is `pm`."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from bellpull.when.grammar import Term, Token
+from bellpull.when.languages.alphabetic.terms import MONTHS, WEEKDAYS
+
+_REGIONS = (
+    "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us|canada|brazil|mexico|chile"
+)
+_WORD = re.compile(rf"(?:{_REGIONS})/[a-z0-9_/+-]+|[^\W\d_]+(?:'[^\W\d_]+)?|[0-9]+|\S")
+_LOOK_AHEAD = 7
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    spellings: str
+    """Entries between semicolons: a token, then the words that mean it. `_` stands for a space in either."""
+    cardinals: Mapping[str, int]
+    """Numbers below a hundred. Tens join a following unit, and the tokens `hundred` and `thousand` multiply."""
+    ordinals: Mapping[str, int]
+    ordinal_endings: tuple[str, ...]
+    normalize: Callable[[str], str]
+    """Drops from a word what never matters, such as a possessive."""
+    by_context: Callable[[list[str], list[str]], tuple[str, int] | None]
+    """For a word that depends on its neighbours. Given the words from it on and the last three tokens, it returns
+    the token and how many words that takes, or None."""
+
+    def tokenize(self, phrase: str) -> list[Token]:
+        words = self._words(phrase)
+        padded = [word for word, _ in words] + [""] * _LOOK_AHEAD
+        tokens: list[Token] = []
+        index = 0
+        while index < len(words):
+            token, used = self._next_token(padded[index : index + _LOOK_AHEAD], [word for word, _ in tokens[-3:]])
+            tokens.append((token, words[index][1]))
+            index += used
+        return tokens
+
+    def feasts(self, spellings: Mapping[str, str]) -> Term:
+        """The term for named days, from each one's spellings between commas. A plural `s` on any word is ignored."""
+
+        def key(tokens: str) -> str:
+            return " ".join(word.removesuffix("s") for word in tokens.split())
+
+        names = {
+            key(" ".join(word for word, _ in self.tokenize(spelling.lower()))): name
+            for name, listed in spellings.items()
+            for spelling in filter(None, listed.split(","))
+        }
+        pattern = "|".join(words.replace(" ", "s? ") + "s?" for words in sorted(names, key=len, reverse=True))
+        return Term(pattern, lambda tokens: names[key(tokens)])
+
+    def _entries(self) -> Iterator[tuple[list[str], str]]:
+        for token, *spellings in map(str.split, self.spellings.split(";")):
+            for spelling in spellings:
+                yield list(map(self.normalize, spelling.split("_"))), token.replace("_", " ")
+
+    @cached_property
+    def _single_words(self) -> dict[str, str]:
+        return {words[0]: token for words, token in self._entries() if len(words) == 1}
+
+    @cached_property
+    def _compounds(self) -> dict[tuple[str, ...], str]:
+        return {tuple(map(self._spell, words)): token for words, token in self._entries() if len(words) > 1}
+
+    def _spell(self, word: str) -> str:
+        return self._single_words.get(word, word)
+
+    def _words(self, phrase: str) -> list[Token]:
+        """Each word in its standard spelling, without the punctuation that means nothing."""
+        words: list[Token] = []
+        found = list(_WORD.finditer(phrase))
+        for index, match in enumerate(found):
+            word, at = match[0], match.start()
+            before, after = words[-1][0] if words else "", found[index + 1][0] if found[index + 1 :] else ""
+            if word == ".":
+                digit_follows = phrase[at + 1 : at + 2].isdigit()
+                if digit_follows and phrase[at - 1 : at] in ("", " ") and not before.isdigit():
+                    words.append(("0", at))
+                elif not (before.isdigit() and after.isdigit() and (digit_follows or phrase[at - 1] == " ")):
+                    continue
+            elif word == "-" and before.isalpha() and after.isalpha():
+                if not any({before, self._spell(after)} <= {*names} for names in (WEEKDAYS, MONTHS)):
+                    continue
+            elif word in "()" or (word == "'" and not after.isdigit()) or (word == "-" and after == "ish"):
+                continue
+            elif word == "m" and before in ("a", "p"):
+                word, at = before + word, words.pop()[1]
+            words.append((self._spell(self.normalize(word) if word[0].isalpha() else word), at))
+        return words
+
+    def _next_token(self, ahead: list[str], behind: list[str]) -> tuple[str, int]:
+        word = ahead[0]
+        for size in (4, 3, 2):
+            if compound := self._compounds.get(tuple(ahead[:size])):
+                return compound, size
+        if word.isdigit():
+            return (f"{int(word)}th", 2) if ahead[1] in self.ordinal_endings else (word, 1)
+        if special := self.by_context(ahead, behind):
+            return special
+        if word in self.ordinals:
+            return f"{self.ordinals[word]}th", 1
+        return self.number(ahead) if word in self.cardinals else (word, 1)
+
+    def number(self, words: list[str]) -> tuple[str, int]:
+        """The token for the number with which the words begin, and how many of them it takes."""
+        number, used = self.below_hundred(words)
+        if number >= 20 and used == 1 and 0 < self.ordinals.get(words[1], 0) < 10:
+            return f"{number + self.ordinals[words[1]]}th", 2
+        if scale := {"hundred": 100, "thousand": 1000}.get(words[used]):
+            skip = used + 1 + (words[used + 1] == "and")
+            rest, more = self.below_hundred(words[skip:]) if words[skip] in self.cardinals else (0, 0)
+            return str(number * scale + rest), skip + more if more else used + 1
+        return str(number), used
+
+    def below_hundred(self, words: list[str]) -> tuple[int, int]:
+        number, units = self.cardinals[words[0]], self.cardinals.get(words[1], 0)
+        return (number + units, 2) if number >= 20 and 0 < units < 10 else (number, 1)
