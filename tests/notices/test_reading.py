@@ -42,8 +42,8 @@ def test_explain_tells_each_hold_and_where_it_went(world):
     world.notify("Other")
     world.go("09:00")
     assert [(step["at"][11:], step["sentence"]) for step in world.explain(receipt)["story"]] == [
-        ("22:00:00-05:00", "Accepted from ci as normal. Held until Thu 00:00: the owner has snoozed notices."),
-        ("00:00:00-05:00", "Held until 08:00: it is the owner's quiet hours."),
+        ("22:00:00-05:00", "Accepted from ci as normal. Held until Thu 00:00: you have snoozed notices."),
+        ("00:00:00-05:00", "Held until 08:00: it is your quiet hours."),
         ("08:00:00-05:00", "Queued to be sent at once."),
         ("08:00:00-05:00", "Sent through phone, in one message of 2 notices."),
     ]
@@ -62,3 +62,11 @@ def test_receipts_say_that_the_zone_is_a_guess_until_it_is_confirmed(make_world)
     world.settings(timezone="UTC")
     receipt = world.notify("Second")
     assert "not confirmed" not in receipt["sentence"]
+
+
+def test_a_hold_is_worded_for_whoever_reads_it(world):
+    world.settings(snooze={"minutes": 60})
+    for_agent, for_owner = world.notify("One"), world.notify("Two", actor="owner")
+    assert "the owner has snoozed notices" in for_agent["sentence"]
+    assert "you have snoozed notices" in for_owner["sentence"]
+    assert "you have snoozed notices" in world.explain(for_agent)["story"][0]["sentence"]

@@ -1597,7 +1597,7 @@ class Client(Connection):
         """End a token at once, and list those that remain.
 
         Its open decisions lapse, and its unsent notices wait for the next digest. Its reminders, jobs and rules are
-        paused, and the owner is told which.
+        paused, and a notice says which.
         """
         return cast(TokenList, self.call("revoke_token", arguments))
 

@@ -37,8 +37,9 @@ def owner_zone(tx: Tx) -> ZoneInfo:
     return ZoneInfo(name) if name else machine_zone()
 
 
-def zone_caveat(tx: Tx) -> str:
+def zone_caveat(tx: Tx, *, for_owner: bool = False) -> str:
     """A sentence for receipts, until the owner has confirmed a time zone."""
     if ZoneChoice.load(tx).name:
         return ""
-    return f"Times are in this machine's zone, {machine_zone().key}, which the owner has not confirmed."
+    who = "you have" if for_owner else "the owner has"
+    return f"Times are in this machine's zone, {machine_zone().key}, which {who} not confirmed."

@@ -39,7 +39,9 @@ class ChannelFailure(Backoff):
     slow: bool = False
     trials: int = 0
 
-    detail = property(lambda self: self.cause)
+    @property
+    def detail(self) -> str:
+        return self.cause
 
     def broken(self, now: datetime) -> bool:
         return self.gone or self.alarmed or now >= self.since + BROKEN_AFTER

@@ -167,6 +167,14 @@ class SeasonArguments(Changes):
     """The days between an agent's keeper turns during a season."""
 
 
+_SEASON_WORDS = {
+    "meaning": "what it is for",
+    "entry_note": "its opening message",
+    "auto_after_days": "when it begins by itself",
+    "keeper_days": "how often the agent is woken",
+}
+
+
 class SeasonView(Result):
     active: bool
     since: datetime | None
@@ -180,6 +188,6 @@ class SeasonView(Result):
     keeper_days: int
 
     def outcome_lines(self, args: SeasonArguments) -> list[str]:
-        named = ", ".join(sorted(args.model_fields_set - {"action"}))
+        named = ", ".join(_SEASON_WORDS[name] for name in sorted(args.model_fields_set - {"action"}))
         state = "In a season: agents' notices are recorded but not sent." if self.active else "Not in a season."
         return [*([state] if args.action else []), *([f"Season settings changed: {named}."] if named else [])]

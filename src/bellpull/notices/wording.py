@@ -23,12 +23,26 @@ _BECAUSE = {
     Reason.REJECTED: "a channel rejected the message",
     Reason.SET_ASIDE: "it is set aside, since a channel fails on it while taking others, and bellpull keeps trying it",
 }
+_BECAUSE_FOR_OWNER = _BECAUSE | {
+    Reason.MUTED: "one of your rules mutes it",
+    Reason.SEASON: "you are resting for a season",
+    Reason.SNOOZED: "you have snoozed notices",
+    Reason.QUIET_HOURS: "it is your quiet hours",
+}
 
 
-def sentence(status: NoticeStatus, reason: Reason | None, until: datetime | None, at: datetime, zone: tzinfo) -> str:
+def sentence(
+    status: NoticeStatus,
+    reason: Reason | None,
+    until: datetime | None,
+    at: datetime,
+    zone: tzinfo,
+    *,
+    for_owner: bool = False,
+) -> str:
     if status is NoticeStatus.FAILED:
         return "Failed: every channel rejected the message."
     opening = status.capitalize() + (f" until {show_moment(until, at, zone)}" if until else "")
     if reason is None:
         return "Queued to be sent at once." if status is NoticeStatus.QUEUED else f"{opening}."
-    return f"{opening}: {_BECAUSE[reason]}."
+    return f"{opening}: {(_BECAUSE_FOR_OWNER if for_owner else _BECAUSE)[reason]}."

@@ -106,9 +106,7 @@ class Operation:
             raise refusal_of(error, self.arguments) from None
 
 
-def refusal_of(
-    error: ValidationError, model: type[Arguments], taker: str = "", *, prefix: str = ""
-) -> TooLarge | Invalid:
+def refusal_of(error: ValidationError, model: type[Arguments], *, prefix: str = "") -> TooLarge | Invalid:
     """The error for arguments that failed validation."""
     for fault in error.errors():
         if fault["type"] == "string_too_long":

@@ -140,7 +140,7 @@ class TokenOperations:
         """End a token at once, and list those that remain.
 
         Its open decisions lapse, and its unsent notices wait for the next digest. Its reminders, jobs and rules are
-        paused, and the owner is told which.
+        paused, and a notice says which.
         """
         named = func.lower(tokens.c.name) == func.lower(args.name)
         name = call.tx.execute(delete(tokens).where(named).returning(tokens.c.name)).scalar()

@@ -104,15 +104,15 @@ def admit(call: Call, channels: Channels, draft: NoticeDraft, remark: str | None
 def receipt_for(
     call: Call, channels: Channels, notice: Notice, *, duplicate: bool, demoted: bool = False, remark: str = ""
 ) -> Receipt:
-    zone = call.zone
+    zone, for_owner = call.zone, call.caller.is_owner
     words = [
         f"This repeats {notice.id}, so nothing new was stored." if duplicate else "",
         "Urgent was used too often, so it counts as normal." if demoted else "",
-        sentence(notice.status, notice.reason, notice.until, call.now, zone),
+        sentence(notice.status, notice.reason, notice.until, call.now, zone, for_owner=for_owner),
         _what_follows(notice, call.now, zone),
         remark,
         channels.caveat(call.tx, call.now) if notice.status in UNSENT else "",
-        zone_caveat(call.tx),
+        zone_caveat(call.tx, for_owner=for_owner),
     ]
     return Receipt(
         id=notice.id,
