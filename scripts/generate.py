@@ -1,4 +1,4 @@
-"""Writes the Python client and the references from the code. With --check, only compares."""
+"""Writes the Python client and the reference pages from the code. With --check, only compares."""
 
 import subprocess
 import sys
@@ -9,6 +9,7 @@ from typing import Any
 import references
 
 from bellpull.core.operations import Operation
+from bellpull.core.operations.fields import Arguments, Result
 from bellpull.core.operations.json_schema import input_schema, output_schema
 from bellpull.server.operations import OPERATIONS
 
@@ -30,33 +31,61 @@ Each operation is `POST /v1/NAME`, an MCP tool, a method of the Python client, a
 """
 
 
-def python_type(schema: dict[str, Any], shapes: dict[str, str]) -> str:
-    """The annotation for a schema. Each object that it needs is added to `shapes`."""
-    if "anyOf" in schema:
-        return " | ".join(python_type(option, shapes) for option in schema["anyOf"])
-    if "enum" in schema:
-        return f"Literal[{', '.join(map(repr, schema['enum']))}]"
-    if schema["type"] == "array":
-        return f"list[{python_type(schema['items'], shapes)}]"
-    if schema["type"] != "object":
-        return SCALARS[schema["type"]]
-    if schema.get("additionalProperties") is True:
-        return "dict[str, Any]"
-    if "properties" not in schema:
-        return f"dict[str, {python_type(schema['additionalProperties'], shapes)}]"
-    lines = [f"class {schema['title']}(TypedDict):"]
-    for name, field in schema["properties"].items():
-        annotation = python_type(field, shapes)
-        lines.append(
-            f"    {name}: {annotation if name in schema.get('required', ()) else f'NotRequired[{annotation}]'}"
-        )
-    shapes[schema["title"]] = "\n".join(lines)
-    return str(schema["title"])
+class ClientTypes:
+    """Collects the aliases and TypedDicts that the client's annotations name."""
+
+    def __init__(self) -> None:
+        self.aliases: dict[str, str] = {}
+        self.fields: dict[str, dict[str, str]] = {}
+
+    def annotation(self, schema: dict[str, Any]) -> str:
+        if "anyOf" in schema:
+            return " | ".join(dict.fromkeys(map(self.annotation, schema["anyOf"])))
+        if "enum" in schema:
+            literal = f"Literal[{', '.join(map(repr, schema['enum']))}]"
+            if "title" in schema:
+                self.aliases[schema["title"]] = literal
+            return str(schema.get("title", literal))
+        if schema["type"] == "array":
+            return f"list[{self.annotation(schema['items'])}]"
+        if schema["type"] != "object":
+            return SCALARS[schema["type"]]
+        if schema.get("additionalProperties") is True:
+            return "dict[str, Any]"
+        if "properties" not in schema:
+            return f"dict[str, {self.annotation(schema['additionalProperties'])}]"
+        self.fields[schema["title"]] = {
+            name: ("{}" if name in schema.get("required", ()) else "NotRequired[{}]").format(self.annotation(field))
+            for name, field in schema["properties"].items()
+        }
+        return str(schema["title"])
+
+    def source(self) -> list[str]:
+        """Each definition, after those that it needs. A TypedDict has the same base as the server's model."""
+        models = {model.__name__: model for root in (Arguments, Result) for model in subclasses(root)}
+        classes: dict[str, str] = {}
+
+        def define(name: str) -> None:
+            own = self.fields[name]
+            parents = [each.__name__ for each in models[name].__mro__[1:] if each.__name__ in self.fields]
+            base = next((each for each in parents if self.fields[each].items() < own.items()), None)
+            if base:
+                define(base)
+            lines = [f"    {field}: {own[field]}" for field in own if not (base and field in self.fields[base])]
+            classes[name] = "\n".join([f"class {name}({base or 'TypedDict'}):", *lines])
+
+        for name in self.fields:
+            define(name)
+        return ["\n".join(f"{name} = {literal}" for name, literal in self.aliases.items()), *classes.values()]
 
 
-def method(op: Operation, shapes: dict[str, str]) -> str:
-    takes = python_type(input_schema(op), shapes) if op.arguments.model_fields else None
-    gives = python_type(output_schema(op), shapes)
+def subclasses(root: type) -> list[type]:
+    return [each for child in root.__subclasses__() for each in (child, *subclasses(child))]
+
+
+def method(op: Operation, types: ClientTypes) -> str:
+    takes = types.annotation(input_schema(op)) if op.arguments.model_fields else None
+    gives = types.annotation(output_schema(op))
     parameters, arguments = (f", **arguments: Unpack[{takes}]", ", arguments") if takes else ("", "")
     ending = "\n" if "\n" in op.description else ""
     body = f'"""{op.description}{ending}"""\nreturn cast({gives}, self.call("{op.name}"{arguments}))'
@@ -64,21 +93,21 @@ def method(op: Operation, shapes: dict[str, str]) -> str:
 
 
 def client() -> str:
-    shapes: dict[str, str] = {}
-    methods = [method(op, shapes) for op in OPERATIONS]
+    types = ClientTypes()
+    methods = [method(op, types) for op in OPERATIONS]
     opening = 'class Client(Connection):\n    """One typed method for each operation."""'
-    source = "\n\n".join([CLIENT_HEAD, *shapes.values(), opening, *methods])
+    source = "\n\n".join([CLIENT_HEAD.rstrip(), *types.source(), opening, *methods])
     command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "api.py"]
     return subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=True, cwd=ROOT).stdout
 
 
-def kind(schema: dict[str, Any]) -> str:
+def type_name(schema: dict[str, Any]) -> str:
     if "anyOf" in schema:
-        return " or ".join(map(kind, schema["anyOf"]))
+        return " or ".join(map(type_name, schema["anyOf"]))
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
     if schema["type"] == "array":
-        return f"list of {kind(schema['items'])}"
+        return f"list of {type_name(schema['items'])}"
     if "minimum" in schema and "maximum" in schema:
         return f"{schema['minimum']:,} to {schema['maximum']:,}"
     return "time" if schema.get("format") == "date-time" else str(schema["type"])
@@ -92,7 +121,7 @@ def rows(schema: dict[str, Any], *, of_input: bool, prefix: str = "") -> list[st
             notes.append("Required.")
         elif of_input and field.get("default") is not None:
             notes.append(f"Default: `{str(field['default']).lower()}`.")
-        lines.append(f"| `{prefix}{name}` | {kind(field)} | {' '.join(notes).strip()} |")
+        lines.append(f"| `{prefix}{name}` | {type_name(field)} | {' '.join(notes).strip()} |")
         for option in field.get("anyOf", [field]):
             inner = f"{prefix}{name}[]." if "items" in option else f"{prefix}{name}."
             lines += rows(option.get("items", option), of_input=of_input, prefix=inner)

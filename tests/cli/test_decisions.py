@@ -25,7 +25,7 @@ def asking(served, *arguments):
 
 def test_ask_waits_prints_the_answer_and_exits_by_it(served):
     owner = {"BELLPULL_TOKEN": served.token("me", "owner")}
-    for arguments, verb, printed, code in [
+    for arguments, command, printed, code in [
         ([], ["answer", "yes"], "Yes\n", 0),
         ([], ["approve"], "approve\n", 0),
         ([], ["answer", "2"], "No\n", 1),
@@ -35,11 +35,12 @@ def test_ask_waits_prints_the_answer_and_exits_by_it(served):
         (["-o", "Dublin", "-o", "Oregon"], ["answer", "2"], "Oregon\n", 0),
     ]:
         with asking(served, "Deploy?", *arguments) as (process, identifier):
-            decided = served.in_terminal(verb[0], identifier, *verb[1:], **owner)
+            decided = served.in_terminal(command[0], identifier, *command[1:], **owner)
             assert decided.returncode == 0
             assert process.stdout.read() == printed
             assert process.wait() == code
-    assert served.run("ask", "Anyone?", "--timeout", "1s").returncode == 4
+    done = served.run("ask", "Anyone?", "--timeout", "1s")
+    assert done.returncode == 4
 
 
 def test_ask_outlasts_a_restart_and_withdraws_its_question_when_stopped(served):
@@ -58,25 +59,31 @@ def test_ask_outlasts_a_restart_and_withdraws_its_question_when_stopped(served):
 def test_the_local_credential_decides_only_in_a_terminal_after_showing_the_card(served):
     identifier = served.call("request_action", **CONFIRM)["id"]
     assert "│ Drop the tables" in served.output("pending")
-    assert "is open" in served.run("retry", identifier).stderr
+    done = served.run("retry", identifier)
+    assert "is open" in done.stderr
     for arguments in (["approve", identifier], ["call", "decide", json.dumps({"id": identifier, "choice": "approve"})]):
-        assert "needs a terminal" in served.run(*arguments, stdin="y\n").stderr
+        done = served.run(*arguments, stdin="y\n")
+        assert "needs a terminal" in done.stderr
     done = served.in_terminal("approve", identifier)
-    assert done.stdout == f"{identifier}: Approved by the owner.\n"
+    assert done.stdout == f"{identifier}: Approved by you.\n"
     assert "│ Drop the tables" in done.stderr
     assert served.output("pending") == "Nothing is waiting for you.\n"
     assert served.output("autonomy").splitlines()[1].split()[1:6] == ["confirm", "command", "line", "0", "1"]
 
 
 def test_long_polls_hold_no_thread_and_all_end_with_the_answer(served):
-    agent = Client(served.url, served.token("agent"))
-    identifier = agent.ask_user(question="Which?")["id"]
-    assert agent.get_decisions(ids=[identifier], wait_seconds=0.05)["decisions"][0]["state"] == "open"
-    waiters = 60  # More than the server has worker threads.
-    with ThreadPoolExecutor(waiters) as pool:
-        polls = [pool.submit(agent.get_decisions, ids=[identifier], wait_seconds=300) for _ in range(waiters)]
-        wait_for(lambda: len(served.call("audit", source="agent", limit=200)["entries"]) == waiters + 2)
-        served.call("decide", id=identifier, choice="This")
+    # Together they wait more often than the server has worker threads, and each stays within a token's limit.
+    agents = [Client(served.url, served.token(name)) for name in ("one", "two")]
+    asked = [(agent, agent.ask_user(question="Which?")["id"]) for agent in agents]
+    brief = agents[0].get_decisions(ids=[asked[0][1]], wait_seconds=0.05)
+    assert brief["decisions"][0]["state"] == "open"
+    with ThreadPoolExecutor(60) as pool:
+        polls = [pool.submit(agent.get_decisions, ids=[each], wait_seconds=300) for agent, each in asked * 30]
+        try:
+            wait_for(lambda: str(served.call("audit", limit=200)).count("get_decisions") == 61)
+        finally:
+            for _, each in asked:
+                served.call("decide", id=each, choice="This")
         assert {poll.result(timeout=60)["decisions"][0]["choice"] for poll in polls} == {"This"}
 
 

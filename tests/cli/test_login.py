@@ -10,6 +10,7 @@ from bellpull.client import Client
 from bellpull.connect.links import Link, link_path
 from tests.cli.test_decisions import CONFIRM
 from tests.support.installation import Installation
+from tests.support.mcp import converse, over_stdio
 
 
 @pytest.fixture
@@ -86,18 +87,12 @@ def test_notify_and_run_use_the_login(served, logged_in):
 
 def test_hooks_and_the_relay_never_use_the_login(served, logged_in):
     event = {"hook_event_name": "Stop", "session_id": "s", "cwd": "/project", "last_assistant_message": "Done"}
-    start = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    lines = [
-        {"id": 1, "method": "initialize", "params": start},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": {"name": "notify_user", "arguments": {"text": "Hello"}}},
-    ]
-    requests = "".join(json.dumps({"jsonrpc": "2.0"} | line) + "\n" for line in lines)
-    relayed = logged_in.run("mcp", stdin=requests, BELLPULL_URL=served.url)
+    logged_in.environ["BELLPULL_URL"] = served.url
+    _, relayed = converse(over_stdio(logged_in, None), ("notify_user", {"text": "Hello"}))
     link = link_path(logged_in.home, "claude-code")
     Link("claude-code", "worker", served.token("claude-code"), "", served.url, {}).write(link)
     logged_in.run("hook", "claude-code", str(link), stdin=json.dumps(event))
-    assert "no token for it" in relayed.stdout
+    assert "no token for it" in relayed["error"]["message"]
     assert [each["source"] for each in served.call("notices")["notices"]] == ["claude-code"]
     assert served.call("audit", source="laptop")["entries"] == []
 

@@ -11,17 +11,22 @@ def test_remind_takes_a_sentence_two_arguments_or_an_option(served):
         assert made["text"] == text
         assert made["next"][0][10:] == "T17:00:00Z"
     vague = served.run("remind", "call the bank soonish")
-    assert "payday" in served.run("remind", "Pay rent", "every payday at 9am").stderr
+    done = served.run("remind", "Pay rent", "every payday at 9am")
+    assert "payday" in done.stderr
     assert vague.returncode == 1
     assert len(served.json("reminders")["reminders"]) == len(forms)
 
 
 def test_reminders_and_rules_are_listed_and_changed(served):
     assert "No reminder" in served.output("reminders")
-    assert served.output("remind", "stretch every weekday at 7").startswith("r1: Set to ring every weekday")
-    assert served.output("rule", "Muted", "--source", "ci") == "rule2: Mute notices from ci.\n"
-    assert "Snoozed" in served.output("reminders", "snooze", "r1", "10m")
-    assert "was edited" in served.output("triggers", "edit", "r1", "--text", "Stretch well")
+    printed = served.output("remind", "stretch every weekday at 7")
+    assert printed.startswith("r1: Set to ring every weekday")
+    printed = served.output("rule", "Muted", "--source", "ci")
+    assert printed == "rule2: Mute notices from ci.\n"
+    printed = served.output("reminders", "snooze", "r1", "10m")
+    assert "Snoozed" in printed
+    printed = served.output("triggers", "edit", "r1", "--text", "Stretch well")
+    assert "was edited" in printed
     assert "    Stretch well" in served.output("reminders")
     partly = served.run("triggers", "pause", "r1", "r9")
     assert partly.returncode == 1
@@ -29,11 +34,15 @@ def test_reminders_and_rules_are_listed_and_changed(served):
     listed = served.output("triggers")
     assert listed.startswith("morning_brief  off  v1  every day at 08:00\nevening_brief")
     assert "\nr1  paused  v4  every weekday" in listed
-    assert "Cancelled" in served.output("reminders", "cancel", "r1")
+    printed = served.output("reminders", "cancel", "r1")
+    assert "Cancelled" in printed
     assert "Paused by command line" in served.output("explain", "r1")
-    assert "No agent" in served.output("job", "sum up my week every Friday at 5")
-    assert served.json("remind", "Tell Bo", "--if", "the parcel has shipped")["details"]["wait"]
-    assert not served.json("remind", "Tell Bo tomorrow at 5", "--if", "he is in")["details"]["wait"]
+    printed = served.output("job", "sum up my week every Friday at 5")
+    assert "No agent" in printed
+    result = served.json("remind", "Tell Bo", "--if", "the parcel has shipped")
+    assert result["details"]["wait"]
+    result = served.json("remind", "Tell Bo tomorrow at 5", "--if", "he is in")
+    assert not result["details"]["wait"]
     listed = served.output("triggers")
     assert "\nj3  job  active  v1  every Friday at 17:00" in listed
     assert "  only if (judged by the agent): he is in\n    Tell Bo" in listed

@@ -22,12 +22,16 @@ def test_output_and_exit_code_pass_through_and_the_last_lines_are_reported(serve
     assert "Exit code 7" in message["text"]
     assert message["text"].endswith("````\n30\n100%\n```\nbroken\n````")
 
-    assert served.output("run", "--only-failures", "cat", stdin="typed") == "typed"
-    assert served.run("run", "no-such-program").returncode == 127
-    assert served.output("run", "--name", "Nightly", "echo", "--json") == "--json\n"
+    printed = served.output("run", "--only-failures", "cat", stdin="typed")
+    assert printed == "typed"
+    done = served.run("run", "no-such-program")
+    assert done.returncode == 127
+    printed = served.output("run", "--name", "Nightly", "echo", "--json")
+    assert printed == "--json\n"
     wait_for(lambda: len(sink.received) == 3)
     assert [each["title"] for each in sink.received[1:]] == ["no-such-program failed", "Nightly is done"]
-    assert "would have been 1 interruption, not 3" in served.output("replay", "--set", "max_per_hour=1")
+    printed = served.output("replay", "--set", "max_per_hour=1")
+    assert "would have been 1 interruption, not 3" in printed
 
 
 def test_with_bellpull_down_the_command_still_decides_the_exit_code(installation):

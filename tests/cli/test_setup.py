@@ -51,7 +51,8 @@ def test_init_completes_a_telegram_channel_from_the_environment(installation):
     with telegram_stand_in() as telegram:
         installation.configure(telegram.entry | {"chat_id": str(telegram.entry["chat_id"])})
         variables = {"TELEGRAM_BOT_TOKEN": telegram.entry["token"], "TELEGRAM_CHAT_ID": str(telegram.entry["chat_id"])}
-        assert installation.json("init", "--channel", "telegram", **variables)["ok"]
+        result = installation.json("init", "--channel", "telegram", **variables)
+        assert result["ok"]
         assert len(telegram.messages) == 1
 
 
@@ -74,8 +75,10 @@ def test_a_wrong_or_missing_answer_writes_no_file(installation, arguments, cause
 def test_a_channel_whose_test_fails_is_not_kept(installation, sink):
     installation.json("init", "--channel", "terminal")
     sink.hook = lambda _request: 410
-    assert installation.run("init", "--channel", "webhook", "--url", sink.url).returncode == 1
-    assert installation.output("channels", "test") == "terminal: sent\n"
+    done = installation.run("init", "--channel", "webhook", "--url", sink.url)
+    assert done.returncode == 1
+    printed = installation.output("channels", "test")
+    assert printed == "terminal: sent\n"
 
 
 def test_a_relative_database_is_in_the_home_and_private(installation):
@@ -87,7 +90,8 @@ def test_a_relative_database_is_in_the_home_and_private(installation):
 def test_a_second_server_that_came_and_went_does_not_hide_the_first(served, tmp_path):
     with Installation(tmp_path) as second:
         second.start()
-    assert served.json("notify", "Still here")["status"] == "queued"
+    result = served.json("notify", "Still here")
+    assert result["status"] == "queued"
 
 
 def test_tokens_are_managed_whether_or_not_the_server_runs(installation):
@@ -105,7 +109,8 @@ def test_an_owner_token_needs_a_terminal_and_a_yes(served):
         ["token", "create", "me", "--role", "Owner"],
         ["call", "create_token", '{"name":"me","role":"owner"}'],
     ):
-        assert "needs a terminal" in served.run(*arguments, stdin="y\n").stderr
+        done = served.run(*arguments, stdin="y\n")
+        assert "needs a terminal" in done.stderr
     for answer, code in ((b"n\n", 1), (b"y\n", 0)):
         keyboard, terminal = os.openpty()
         os.write(keyboard, answer)

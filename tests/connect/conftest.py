@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 
@@ -38,3 +39,17 @@ def run(home):
         return done.output
 
     return run
+
+
+def place(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def tokens(run):
+    return {token["name"]: token["role"] for token in json.loads(run("token", "list", "--json"))["tokens"]}

@@ -49,7 +49,8 @@ def test_a_first_response_reaches_a_real_gitea_once(installation):
         arguments = request(
             "first_response", WELCOME.replace(", @newcomer", ""), target=f"{gitea.config['repos'][0]}#{number}"
         )
-        assert outcome(installation, agent.request_action(**arguments))["state"] == "executed"
+        made = agent.request_action(**arguments)
+        assert outcome(installation, made)["state"] == "executed"
         with pytest.raises(ChecksFailed):
             agent.request_action(**arguments)
         assert ["posted automatically" in str(comment) for comment in gitea.comments(number)] == [True]

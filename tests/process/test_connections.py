@@ -43,7 +43,8 @@ def test_a_writer_that_stops_in_the_middle_of_a_batch_loses_the_lock(postgres_ur
             with connection.pipeline():
                 connection.execute("SET idle_in_transaction_session_timeout = 0")
                 connection.execute("SELECT 1").fetchall()
-                assert not (writes() or writes())
+                attempts = [writes(), writes()]
+                assert attempts == [False, False]
                 monkeypatch.setattr(driver, "FROZEN_SECONDS", 0.2)
                 wait_for(writes, seconds=5)
         with frozen.write() as tx:

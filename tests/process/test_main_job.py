@@ -75,7 +75,8 @@ def test_a_429_is_obeyed_by_a_restarted_process(served, sink):
     wait_for(lambda: served.call("explain", id=receipt["id"])["reason"] == "channel_failing")
     served.kill()
     served.start()
-    assert "asked for a pause" in served.call("test_channels")["channels"][0]["problem"]
+    (tested,) = served.call("test_channels")["channels"]
+    assert "asked for a pause" in tested["problem"]
     assert len(sink.received) == 1
 
 
@@ -96,11 +97,21 @@ def test_a_clean_stop_finishes_the_message_in_flight_and_repeats_nothing(served,
 def test_a_locked_database_refuses_the_call_and_sends_nothing(served, sink):
     with closing(sqlite3.connect(served.home.database, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        refused = served.run("notify", "Lost?")
+        refused = served.run("call", "notify_user", '{"text": "Refused"}')
     assert refused.returncode == 3
     assert "locked" in refused.stderr
     served.output("notify", "Kept")
     assert [body["text"] for body in wait_for(lambda: sink.received)] == ["command line: Kept"]
+
+
+def test_notify_keeps_a_notice_that_a_locked_database_refuses_and_it_arrives_once(served, sink):
+    with closing(sqlite3.connect(served.home.database, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        receipt = served.json("notify", "Not lost")
+    wait_for(lambda: sink.received and not any(served.home.path.glob("spool/*.json")))
+    assert receipt["status"] == "spooled"
+    assert [notice["text"] for notice in served.call("notices")["notices"]] == ["Not lost"]
+    assert len(sink.received) == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to limit another process's file size")

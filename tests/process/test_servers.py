@@ -73,11 +73,11 @@ def serve(postgres_url, sink, clock, tmp_path):
         yield serve
 
 
-def carried(sink):
+def delivered_ids(sink):
     return [notice["id"] for body in sink.received for notice in body["notices"]]
 
 
-def heard(sink):
+def last_words(sink):
     """Each message's last word, and whether it says that it may be a repeat."""
     return [(body["text"].split()[-1], body["text"].startswith(REPEAT_NOTE)) for body in sink.received]
 
@@ -91,14 +91,14 @@ def test_servers_share_one_cap_keep_the_order_and_hear_each_other(serve, sink):
     held = servers[1].call("notices", status="held", limit=30)["notices"]
     assert len(sink.received) == 5
     assert {notice["reason"] for notice in held} == {"hourly_cap"}
-    assert sorted(carried(sink) + [notice["id"] for notice in held]) == sorted(each["id"] for each in receipts)
+    assert sorted(delivered_ids(sink) + [notice["id"] for notice in held]) == sorted(each["id"] for each in receipts)
 
     servers[0].call("notification_settings", max_per_hour=None)
     servers[0].drain()
     sink.received.clear()
     accepted = [servers[number % 2].notify(f"Step {number}")["id"] for number in range(30)]
     servers[0].drain()
-    assert carried(sink) == accepted
+    assert delivered_ids(sink) == accepted
 
     servers[0].call("schedule_reminder", text="Tea", when="in 2 seconds")
     servers[0].kill()
@@ -114,11 +114,11 @@ def test_a_frozen_or_dead_sender_is_replaced_and_adds_nothing_when_it_thaws(serv
     answer.set()
     second = serve("b")
     second.notify("behind")
-    assert heard(sink) == [("flying", False)]
+    assert last_words(sink) == [("flying", False)]
     clock.skip(PAST_A_LEASE)
     second.drain()
     first.stop()
-    assert heard(sink) == [("flying", False), ("flying", True), ("behind", False)]
+    assert last_words(sink) == [("flying", False), ("flying", True), ("behind", False)]
 
     sink.received.clear()
     second.freeze_at("after Sender.step: .*insert messages")
@@ -129,7 +129,7 @@ def test_a_frozen_or_dead_sender_is_replaced_and_adds_nothing_when_it_thaws(serv
         clock.skip(PAST_A_LEASE)
         first.drain()
         second.stop()
-    assert heard(sink) == [("claimed", True)]
+    assert last_words(sink) == [("claimed", True)]
 
     sink.received.clear()
     sink.hook = lambda _request: first.kill()
@@ -140,7 +140,7 @@ def test_a_frozen_or_dead_sender_is_replaced_and_adds_nothing_when_it_thaws(serv
     second.start()
     clock.skip(PAST_A_LEASE)
     second.drain()
-    assert heard(sink) == [("orphaned", False), ("orphaned", True)]
+    assert last_words(sink) == [("orphaned", False), ("orphaned", True)]
 
 
 def test_a_server_frozen_with_the_write_lock_loses_it_and_refuses_its_call(serve, sink):
@@ -155,7 +155,7 @@ def test_a_server_frozen_with_the_write_lock_loses_it_and_refuses_its_call(serve
         assert isinstance(cut_off.exception(), Unavailable)
     first.notify("afterwards")
     first.drain()
-    assert heard(sink) == [("meanwhile", False), ("afterwards", False)]
+    assert last_words(sink) == [("meanwhile", False), ("afterwards", False)]
 
 
 def test_one_server_polls_telegram_and_another_takes_over(serve, clock):
@@ -236,7 +236,7 @@ def test_calls_are_refused_while_postgresql_is_down_and_all_that_was_accepted_ar
         cluster.start()
         accepted += [server.notify(f"After {number}")["id"] for number, server in enumerate(servers)]
         servers[0].drain()
-        assert carried(sink) == accepted
+        assert delivered_ids(sink) == accepted
         assert len(servers[0].call("notices")["notices"]) == 4
         wait_for(lambda: len(listeners()) == 2, what="both to listen again")
         assert not any("Traceback" in server.log.read_text() for server in servers)

@@ -1,1 +1,1 @@
-"""The `bellpull` command. Each verb imports the heavy parts only if it needs them."""
+"""The `bellpull` command. Each command imports the heavy parts only if it needs them."""

@@ -1,8 +1,11 @@
-"""How verbs reach the operations: through the server, or for a few, straight into the home."""
+"""How commands call operations: through the server, or for a few, directly on the home's database."""
 
 import json
 import os
 import sys
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -17,7 +20,7 @@ from bellpull.core.home import Home
 from bellpull.core.json_input import require_small
 from bellpull.core.text.display import excerpt, printable
 
-# The operations that decide, or give someone the power to: what each is called, and the question that is asked first.
+# Operations that decide, or grant the power to decide: each one's name in a refusal, and the question asked first.
 _NEEDS_A_YES = {
     "decide": ("Deciding", "Go ahead?"),
     "dismiss_decisions": ("Deciding", "Reject them all?"),
@@ -78,31 +81,49 @@ def list_decisions(state: str) -> list[Any]:
 
 
 def invoke_at_home(operation: str, arguments: dict[str, Any]) -> Any:
-    """Run an operation in this process, whether or not the server runs."""
+    """Run an operation in this process, whether or not the server runs.
+
+    Only reading never creates a home. Where there is none, it reads an empty one in a temporary folder.
+    """
     from bellpull.core.callers import LOCAL_OWNER, Caller, Role
     from bellpull.core.config.loading import load_config
     from bellpull.server.app import open_gateway
+    from bellpull.server.operations import OPERATIONS
 
     _confirm(operation, arguments)
     home, token = Home.find(), own_token()
-    with aside(), open_gateway(home, load_config(home)) as gateway:
+    with aside(), ExitStack() as stack:
+        config = load_config(home)
+        if not _is_set_up(home) and any(op.name == operation and op.only_reads(arguments) for op in OPERATIONS):
+            home = Home(Path(stack.enter_context(TemporaryDirectory())))
+        gateway = stack.enter_context(open_gateway(home, config))
         caller = gateway.credentials.identify(token, "cli") if token else Caller(Role.OWNER, LOCAL_OWNER, "cli")
         return gateway.catalogue.call(caller, operation, arguments)
 
 
+def _is_set_up(home: Home) -> bool:
+    return any(home.path.glob("*"))
+
+
+def invoke_on_tokens(operation: str, arguments: dict[str, Any]) -> Any:
+    """Manage tokens: on the server if that is elsewhere, and otherwise at home, so that none needs to run."""
+    return (invoke if is_remote() else invoke_at_home)(operation, arguments)
+
+
 def invoke_either(operation: str, arguments: dict[str, Any]) -> Any:
-    """Call the server, or go to the home if none is running there."""
+    """Call the server, or run the operation in this process if this home's server is not running."""
     try:
         return invoke(operation, arguments)
     except NotRunning:
         if is_remote():
             raise
-        remark("bellpull is not running, so this goes by its files.")
+        source = "your saved settings" if _is_set_up(Home.find()) else "the default settings"
+        remark(f"bellpull is not running, so this uses {source}.")
         return invoke_at_home(operation, arguments)
 
 
 def server_url() -> str:
-    """Where `invoke` goes first."""
+    """The address that `invoke` tries first."""
     return (connection().url or Home.find().read_access()[0].url).rstrip("/")
 
 
@@ -112,6 +133,7 @@ def is_remote() -> bool:
 
 
 def given(**arguments: Any) -> dict[str, Any]:
+    """The arguments that are not None."""
     return {name: value for name, value in arguments.items() if value is not None}
 
 
@@ -125,9 +147,9 @@ def own_token() -> str:
     return os.environ.get("BELLPULL_TOKEN", "").strip()
 
 
-def require_terminal(deed: str) -> None:
+def require_terminal(action: str) -> None:
     if not sys.stdin.isatty():
-        raise Forbidden(f"{deed} needs a terminal and a yes.", "Run this yourself, in a terminal.")
+        raise Forbidden(f"{action} needs a terminal and a yes.", "Run this yourself, in a terminal.")
 
 
 def require_yes(question: str) -> None:
@@ -141,13 +163,16 @@ def _confirm(operation: str, arguments: dict[str, Any]) -> None:
     """An agent with a shell has the same credentials as the owner there. It must not approve its own request."""
     if operation not in _NEEDS_A_YES or (operation == "create_token" and arguments.get("role") != "owner"):
         return
-    deed, question = _NEEDS_A_YES[operation]
-    require_terminal(deed)
+    action, question = _NEEDS_A_YES[operation]
+    require_terminal(action)
     if operation == "decide":
         remark("\n".join(quoted(invoke("explain", given(id=arguments.get("id"))))))
         details = given(**arguments | {"id": None})
-        lines = [f"  {name}: {json.dumps(value, ensure_ascii=False)}" for name, value in details.items()]
-        question = "\n".join([f"Your answer to {arguments.get('id')}:", *lines, question])
+        labels = {"choice": "answer", "payload": "your edit"}
+        lines = [
+            f"  {labels.get(name, name)}: {json.dumps(each, ensure_ascii=False)}" for name, each in details.items()
+        ]
+        question = "\n".join([f"For {arguments.get('id')}:", *lines, question])
     elif operation == "dismiss_decisions":
         source = " ".join(str(arguments.get("source")).split())
         cards = [each for each in list_decisions("open") if each["source"].lower() == source.lower()]

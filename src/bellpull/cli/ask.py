@@ -8,12 +8,13 @@ from typing import Any
 from click import argument, command, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.output import REFUSED, json_option, remark, reporting, show
+from bellpull.cli.options import json_option, wants_json
+from bellpull.cli.output import REFUSED, remark, show
 from bellpull.core.errors import BellpullError, RateLimited, Unauthorized, Unavailable
 
 UNANSWERED = 4
-# A restart is waited out. A server that stays away for this many seconds is not.
-PATIENCE = 120
+# How long the wait goes on while the server is down, so that it survives a restart.
+OUTAGE_SECONDS = 120
 _YES = ("yes", "y", "approve", "ok", "okay")
 _NO = ("no", "n", "reject")
 
@@ -21,7 +22,7 @@ _NO = ("no", "n", "reject")
 @command()
 @argument("question", nargs=-1, required=True)
 @option("--option", "-o", "options", multiple=True, help="An answer to choose from; may be repeated.")
-@option("--free", is_flag=True, help="Ask for an answer in the owner's own words.")
+@option("--free", is_flag=True, help="Ask for an answer in free text.")
 @option("--timeout", "--expires", help="Give up after this, as in 10m or 5pm.")
 @option("--key", help="Run again with the same key to wait for the same question.")
 @option("--session", help="The piece of work that waits for the answer.")
@@ -33,23 +34,21 @@ def ask(
     timeout: str | None,
     key: str | None,
     session: str | None,
-    as_json: bool,
 ) -> None:
-    """Ask the owner, wait, and exit by the answer.
+    """Ask a question from a script, and wait for your answer.
 
     It prints the answer. Without --option or --free it asks for yes or no, and only a yes exits with 0. Otherwise
     any answer but no or reject does. A no or a dismissal exits with 1, and no answer in time with 4.
     """
     offered = list(options) or (None if free else ["Yes", "No"])
-    with reporting(as_json):
-        arguments = given(question=" ".join(question), options=offered, expires_at=timeout, key=key, session=session)
-        asked = invoke("ask_user", arguments)
-        remark(f"{asked['id']}: {asked['sentence']}")
-        decision = _wait(asked, withdraw=key is None)
+    arguments = given(question=" ".join(question), options=offered, expires_at=timeout, key=key, session=session)
+    asked = invoke("ask_user", arguments)
+    remark(f"{asked['id']}: {asked['sentence']}")
+    decision = _wait(asked, withdraw=key is None)
     if decision["state"] != "answered":
         remark(f"{decision['id']}: {decision['sentence']}")
-    if as_json or decision["state"] == "answered":
-        show(decision, as_json, lambda _: [decision["choice"]])
+    if wants_json() or decision["state"] == "answered":
+        show(decision, lambda _: [decision["choice"]])
     if decision["state"] not in ("answered", "rejected"):
         raise SystemExit(UNANSWERED)
     word = decision["choice"].lower().rstrip(".!")
@@ -69,11 +68,11 @@ def _wait(decision: Any, *, withdraw: bool) -> Any:
                 time.sleep(1)
             except (Unavailable, Unauthorized):  # The local credential changes with each start.
                 failures += 1
-                if failures > PATIENCE:
+                if failures > OUTAGE_SECONDS:
                     raise
                 time.sleep(1)
     except KeyboardInterrupt:
-        # Nobody would hear the answer, so the owner is not left with the question.
+        # Nothing would read the answer, so take the question off the owner's phone.
         if withdraw:
             with suppress(BellpullError):
                 invoke("withdraw_decision", {"id": decision["id"]})

@@ -1,11 +1,12 @@
-"""Verbs that copy the database to a file, and back."""
+"""Commands that copy the database to a file, and back."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from click import argument, command, option
 
-from bellpull.cli.output import json_option, reporting, show
+from bellpull.cli.options import json_option
+from bellpull.cli.output import show
 from bellpull.core.clock import SystemClock
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
@@ -19,23 +20,22 @@ _RECONNECT = "in a new home run `bellpull token revoke NAME` and `bellpull conne
 @command()
 @argument("file")
 @json_option
-def backup(file: str, as_json: bool) -> None:
+def backup(file: str) -> None:
     """Save the whole database to FILE, even while bellpull runs.
 
     An earlier backup of the same database is replaced. config.toml, which holds your secrets, is not in it.
     """
     from bellpull.server.backup.backups import back_up
 
-    with reporting(as_json):
-        home, path = Home.find(), _path(file)
-        count = back_up(home, _database(home), path, SystemClock().now())
+    home, path = Home.find(), _path(file)
+    count = back_up(home, _database(home), path, SystemClock().now())
     lines = [
         f"Saved {count:,} rows to {path}, and read them back.",
         "config.toml is not in it; keep a copy of that too.",
     ]
     if any((links := home.connections).glob("*.json")):
         lines.append(f"Nor is {links}, with your runtimes' tokens. Copy it, or {_RECONNECT}")
-    show({"file": str(path), "rows": count}, as_json, lambda _: lines)
+    show({"file": str(path), "rows": count}, lambda _: lines)
 
 
 @command()
@@ -43,19 +43,18 @@ def backup(file: str, as_json: bool) -> None:
 @option("--replace", is_flag=True, help="Restore over a database that holds data. A copy of that is kept.")
 @option("--moving", is_flag=True, help="bellpull was stopped before the backup and has not run since: change nothing.")
 @json_option
-def restore(file: str, replace: bool, moving: bool, as_json: bool) -> None:
+def restore(file: str, replace: bool, moving: bool) -> None:
     """Load a backup into the configured database, SQLite or PostgreSQL.
 
     bellpull must be stopped. What was pending in the backup may have been done since, so it is checked, not repeated.
     """
     from bellpull.server.backup import backups
 
-    with reporting(as_json):
-        home, path = Home.find(), _path(file)
-        said = backups.restore(home, _database(home), path, SystemClock().now(), replace=replace, moving=moving)
-        if not home.connections.exists():
-            said.append(f"If you had connected runtimes, copy the old home's `connections` folder, or {_RECONNECT}")
-    show({"file": str(path), "remarks": said}, as_json, lambda _: [*said, "Restored. `bellpull serve` carries on."])
+    home, path = Home.find(), _path(file)
+    remarks = backups.restore(home, _database(home), path, SystemClock().now(), replace=replace, moving=moving)
+    if not home.connections.exists():
+        remarks.append(f"If you had connected runtimes, copy the old home's `connections` folder, or {_RECONNECT}")
+    show({"file": str(path), "remarks": remarks}, lambda _: [*remarks, "Restored. `bellpull serve` carries on."])
 
 
 def _path(file: str) -> Path:

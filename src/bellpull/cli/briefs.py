@@ -1,50 +1,47 @@
-"""Verbs for the briefs and the heartbeat."""
+"""Commands for the briefs and the heartbeat."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from click import Choice, Context, argument, group, option, pass_context
+from click import Choice, argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.output import json_option, local_time, quoted, reporting, show
+from bellpull.cli.options import group_with_default, id_argument, json_option
+from bellpull.cli.output import local_time, quoted, sentence, show
 from bellpull.core.text.times import is_either_half, read_clock
 
 _BRIEFS = ("morning", "evening")
 _which = argument("which", type=Choice(_BRIEFS, case_sensitive=False), required=False)
 
 
-@group(invoke_without_command=True)
-@option("--evening", is_flag=True, help="Show the evening's, which looks at tomorrow.")
+@group_with_default
+@option("--evening", is_flag=True, help="Show the evening's, which is about tomorrow.")
 @json_option
-@pass_context
-def brief(context: Context, evening: bool, as_json: bool) -> None:
-    """Show today's brief, or switch the daily ones."""
-    if context.invoked_subcommand is None:
-        with reporting(as_json):
-            show(invoke("brief", {"which": _BRIEFS[evening]}), as_json, _rendered)
+def brief(evening: bool) -> None:
+    """Show today's brief, or switch the daily briefs on and off."""
+    show(invoke("brief", {"which": _BRIEFS[evening]}), _rendered)
 
 
 def _rendered(result: Any) -> list[str]:
-    from bellpull.core.text.markdown import render_plain  # Listing the verbs imports this module.
+    from bellpull.core.text.markdown import render_plain  # Listing the commands imports this module.
 
     return [result["title"], "", render_plain(result["text"])]
 
 
-def _set_briefs(names: tuple[str, ...], as_json: bool, **change: Any) -> None:
-    with reporting(as_json):
-        settings = invoke("notification_settings", {f"{name}_brief": change for name in names})
+def _set_briefs(names: tuple[str, ...], **change: Any) -> None:
+    settings = invoke("notification_settings", {f"{name}_brief": change for name in names})
     states = {name: settings[f"{name}_brief"] for name in _BRIEFS}
     lines = [
         f"{name.capitalize()} brief: {'on' if state['enabled'] else 'off'}, set for {state['time']}"
         f" ({settings['timezone']})."
         for name, state in states.items()
     ]
-    show(states, as_json, lambda _: lines)
+    show(states, lambda _: lines)
 
 
-def _meant(which: str | None, clock: str) -> str:
-    """An evening brief at `6:30` is not wanted at dawn. What is no time at all is for the server to refuse."""
+def _with_pm(which: str | None, clock: str) -> str:
+    """Read an evening brief's `6:30` as pm. Text that is not a time passes through, for the server to refuse."""
     with suppress(ValueError):
         if which == "evening" and is_either_half(clock):
             return f"{clock} pm"
@@ -55,42 +52,39 @@ def _meant(which: str | None, clock: str) -> str:
 @_which
 @option("--at", help="Its time of day, such as 7:30 or 6pm.")
 @json_option
-def brief_on(which: str | None, at: str | None, as_json: bool) -> None:
+def brief_on(which: str | None, at: str | None) -> None:
     """Send a brief every day: the morning's, unless you name the other."""
-    _set_briefs((which or "morning",), as_json, **given(enabled=True, time=at and _meant(which, at)))
+    _set_briefs((which or "morning",), **given(enabled=True, time=at and _with_pm(which, at)))
 
 
 @brief.command("off")
 @_which
 @json_option
-def brief_off(which: str | None, as_json: bool) -> None:
+def brief_off(which: str | None) -> None:
     """Stop one brief, or both."""
-    _set_briefs((which,) if which else _BRIEFS, as_json, enabled=False)
+    _set_briefs((which,) if which else _BRIEFS, enabled=False)
 
 
 @brief.command("time")
 @argument("which", type=Choice(_BRIEFS, case_sensitive=False))
 @argument("clock", nargs=-1, required=True, metavar="TIME")
 @json_option
-def brief_time(which: str, clock: tuple[str, ...], as_json: bool) -> None:
+def brief_time(which: str, clock: tuple[str, ...]) -> None:
     """Move a brief to a time such as 7:30 or 6pm."""
-    _set_briefs((which,), as_json, time=_meant(which, " ".join(clock)))
+    _set_briefs((which,), time=_with_pm(which, " ".join(clock)))
 
 
-@group(invoke_without_command=True)
+@group_with_default
 @json_option
-@pass_context
-def heartbeat(context: Context, as_json: bool) -> None:
-    """Show or switch the heartbeat, and keep its checklist."""
-    if context.invoked_subcommand is None:
-        _set_heartbeat(as_json)
+def heartbeat() -> None:
+    """Show or switch the heartbeat, and edit its checklist."""
+    _set_heartbeat()
 
 
-def _set_heartbeat(as_json: bool, **change: Any) -> None:
-    with reporting(as_json):
-        if change:
-            invoke("notification_settings", {"heartbeat": change})
-        show(invoke("heartbeat_status"), as_json, _status)
+def _set_heartbeat(**change: Any) -> None:
+    if change:
+        invoke("notification_settings", {"heartbeat": change})
+    show(invoke("heartbeat_status"), _status)
 
 
 def _status(status: Any) -> Iterator[str]:
@@ -107,42 +101,40 @@ def _status(status: Any) -> Iterator[str]:
 
 
 @heartbeat.command("on")
-@option("--every", "every_minutes", help="How often code looks, such as 30m or 2h.")
+@option("--every", "every_minutes", help="How often it checks, such as 30m or 2h.")
 @option("--start", help="When its active hours begin.")
 @option("--end", help="When they end.")
 @json_option
-def heartbeat_on(as_json: bool, **timing: str | None) -> None:
+def heartbeat_on(**timing: str | None) -> None:
     """Switch it on, or change its hours."""
     start, end = timing["start"], timing["end"]
     with suppress(ValueError):
         # "9 to 5" does not run through the night.
         if end and is_either_half(end) and read_clock(end) <= read_clock(start or "9:00") < read_clock("noon"):
             timing["end"] = f"{end} pm"
-    _set_heartbeat(as_json, **given(enabled=True, **timing))
+    _set_heartbeat(**given(enabled=True, **timing))
 
 
 @heartbeat.command("off")
 @json_option
-def heartbeat_off(as_json: bool) -> None:
+def heartbeat_off() -> None:
     """Switch it off. The checklist is kept."""
-    _set_heartbeat(as_json, enabled=False)
+    _set_heartbeat(enabled=False)
 
 
 @heartbeat.command()
 @argument("words", nargs=-1, required=True)
 @option("--when", help='Its schedule, such as "every weekday at 17:00". Left out, it is daily.')
 @json_option
-def add(words: tuple[str, ...], when: str | None, as_json: bool) -> None:
+def add(words: tuple[str, ...], when: str | None) -> None:
     """Add something for the agent to look into."""
-    with reporting(as_json):
-        item = invoke("add_checklist_item", given(text=" ".join(words), when=when))
-    show(item, as_json, lambda _: [item["sentence"], *quoted(item)])
+    item = invoke("add_checklist_item", given(text=" ".join(words), when=when))
+    show(item, lambda _: [item["sentence"], *quoted(item)])
 
 
 @heartbeat.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def remove(identifier: str, as_json: bool) -> None:
+def remove(identifier: str) -> None:
     """Take an item off the checklist."""
-    with reporting(as_json):
-        show(invoke("remove_checklist_item", {"id": identifier}), as_json, lambda removed: [removed["sentence"]])
+    show(invoke("remove_checklist_item", {"id": identifier}), sentence)

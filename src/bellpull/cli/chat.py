@@ -4,40 +4,41 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-import click
+from click import argument, command, option
 
 from bellpull.cli.access import given, invoke, read_input
-from bellpull.cli.output import REFUSED, json_option, local_time, quoted, remark, reporting, show
+from bellpull.cli.options import json_option
+from bellpull.cli.output import REFUSED, local_time, quoted, remark, show
 from bellpull.core.errors import BellpullError
 from bellpull.core.text.display import excerpt
 
 
-@click.command()
-@click.argument("words", nargs=-1)
-@click.option("--reply-to", metavar="ID", help="The notice that this is about, such as n42.")
-@click.option("--history", is_flag=True, help="Show the latest exchanges instead.")
+@command()
+@argument("words", nargs=-1)
+@option("--reply-to", metavar="ID", help="The notice that this is about, such as n42.")
+@option("--history", is_flag=True, help="Show the latest exchanges instead.")
 @json_option
-def chat(words: tuple[str, ...], reply_to: str | None, history: bool, as_json: bool) -> None:
-    """Talk to the agent: one message, or a conversation if you give none.
+def chat(words: tuple[str, ...], reply_to: str | None, history: bool) -> None:
+    """Talk to the agent.
 
-    Under each reply stands what was really changed. It exits with 1 if the agent gave no reply.
+    With no WORDS it starts a conversation. Each reply is followed by what was really changed.
+    It exits with 1 if the agent gave no reply.
     """
-    with reporting(as_json):
-        if history:
-            show(invoke("chat_history"), as_json, _history)
-        elif words or not sys.stdin.isatty():
-            if _exchange(" ".join(words) or read_input(), reply_to, as_json)["state"] != "done":
-                raise SystemExit(REFUSED)
-        else:
-            _converse(reply_to, as_json)
+    if history:
+        show(invoke("chat_history"), _history)
+    elif words or not sys.stdin.isatty():
+        if _exchange(" ".join(words) or read_input(), reply_to)["state"] != "done":
+            raise SystemExit(REFUSED)
+    else:
+        _converse(reply_to)
 
 
-def _converse(reply_to: str | None, as_json: bool) -> None:
+def _converse(reply_to: str | None) -> None:
     remark("Ctrl-D ends the conversation.")
     while True:
         try:
             if said := input("> ").strip():
-                _exchange(said, reply_to, as_json)
+                _exchange(said, reply_to)
                 reply_to = None
         except (EOFError, KeyboardInterrupt):
             return
@@ -45,11 +46,11 @@ def _converse(reply_to: str | None, as_json: bool) -> None:
             remark(f"Error: {error}")
 
 
-def _exchange(text: str, reply_to: str | None, as_json: bool) -> Any:
+def _exchange(text: str, reply_to: str | None) -> Any:
     turn = invoke("chat", given(text=text, reply_to=reply_to))
     while not turn["final"]:
         turn = invoke("get_turn", {"id": turn["id"], "wait_seconds": 60})
-    show(turn, as_json, _reply)
+    show(turn, _reply)
     return turn
 
 
@@ -66,17 +67,16 @@ def _history(page: Any) -> Iterator[str]:
         yield "Nothing has been said yet."
 
 
-@click.command()
-@click.option("--limit", type=int, help="How many to show; at first 20.")
-@click.option("--before", metavar="ID", help="Only those older than this turn.")
+@command()
+@option("--limit", type=int, help="How many to show; 20 by default.")
+@option("--before", metavar="ID", help="Only those older than this turn.")
 @json_option
-def turns(limit: int | None, before: str | None, as_json: bool) -> None:
+def turns(limit: int | None, before: str | None) -> None:
     """Show when and why the agent was woken, and its budget."""
-    with reporting(as_json):
-        show(invoke("list_turns", given(limit=limit, before=before)), as_json, _record)
+    show(invoke("list_turns", given(limit=limit, before=before)), _turn_lines)
 
 
-def _record(page: Any) -> Iterator[str]:
+def _turn_lines(page: Any) -> Iterator[str]:
     for turn in page["turns"]:
         cells = [turn["id"], local_time(turn["at"]), turn["purpose"], turn["state"], turn["account"]]
         yield "  ".join(filter(None, cells))

@@ -3,18 +3,17 @@
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
+from click import command, option
 
-from bellpull.cli.access import invoke, invoke_at_home, is_remote, server_url
-from bellpull.cli.output import reporting
+from bellpull.cli.access import invoke_on_tokens, is_remote, server_url
 from bellpull.connect.connector import Connector
-from bellpull.connect.runtimes.registry import RUNTIMES
+from bellpull.connect.runtimes.registry import RUNTIMES, load_runtime
 from bellpull.core.home import Home
 from bellpull.core.text.display import printable
 
-_ONLY_SHOWN = "Nothing was changed."
+_UNCHANGED = "Nothing was changed."
 _ROLES = {
     "worker": "It can notify you, ask questions and propose actions, and can read nothing of yours.\n"
     "If only you talk to {title}, `--role assistant` adds your reminders, settings, memory and calendar.",
@@ -23,7 +22,7 @@ _ROLES = {
 }
 
 
-def _shared(command: Callable[..., None]) -> Callable[..., None]:
+def _runtime_options(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         click.option("--print", "only_print", is_flag=True, help="Only show what would change."),
         click.option("--file", type=click.Path(path_type=Path), help="Its configuration, if not in the usual place."),
@@ -34,50 +33,44 @@ def _shared(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.command()
-@_shared
-@click.option("--role", type=click.Choice(list(_ROLES)), help="By default worker, or the role that it already has.")
+@command()
+@_runtime_options
+@option("--role", type=click.Choice(list(_ROLES)), help="By default worker, or the role that it already has.")
 def connect(runtime: str, name: str | None, file: Path | None, only_print: bool, role: str | None) -> None:
-    """Plug bellpull into an agent runtime.
+    """Connect an agent runtime, such as Claude Code.
 
-    It makes a token and adds bellpull to the runtime's configuration, with a backup. Running it again puts right
+    It makes a token and adds bellpull to the runtime's configuration, with a backup. Run it again to repair
     whatever has changed.
     """
-    with reporting():
-        connector = _connector(runtime, name, file)
-        title, edits = connector.runtime.title, connector.additions()
-        role = role or (connector.link.role if connector.link else "worker")
-        _say(f"Role: {role}. {_ROLES[role].format(title=title)}", "")
-        for edit in edits:
-            change = edit.entry.describe(edit.before, connector.path)
-            _say(f"In {edit.before.path}:", textwrap.indent(change, "    "), "")
-        if only_print:
-            _say(f"The token is kept in {connector.path}." if edits else "Its files are in place.", _ONLY_SHOWN)
-        elif done := connector.connect(role, _manage):
-            _say(*done, f"Restart {title}. bellpull must be running for its calls to work.")
-        else:
-            _say(f"{title} is already connected. Nothing was changed.")
+    connector = _connector(runtime, name, file)
+    title, changes = connector.runtime.title, connector.additions()
+    role = role or (connector.link.role if connector.link else "worker")
+    _say(f"Role: {role}. {_ROLES[role].format(title=title)}", "")
+    for file in (change.file for change in changes):
+        added = "\n".join(edit.describe(file.current, connector.path) for edit in file.edits)
+        _say(f"In {file.current.path}:", textwrap.indent(added, "    "), "")
+    if only_print:
+        _say(f"The token is kept in {connector.path}." if changes else "Its files are in place.", _UNCHANGED)
+    elif done := connector.connect(role, invoke_on_tokens):
+        _say(*done, f"Restart {title}. bellpull must be running for its calls to work.")
+    else:
+        _say(f"{title} is already connected. Nothing was changed.")
 
 
-@click.command()
-@_shared
+@command()
+@_runtime_options
 def disconnect(runtime: str, name: str | None, file: Path | None, only_print: bool) -> None:
     """Undo `connect`, and revoke the runtime's token."""
-    with reporting():
-        connector = _connector(runtime, name, file)
-        if only_print:
-            would = [f"bellpull would be taken out of {edit.before.path}." for edit in connector.removals()]
-            _say(*would, *([f"The token {connector.name!r} would be revoked."] if connector.link else []), _ONLY_SHOWN)
-        else:
-            _say(*connector.disconnect(_manage) or [f"{connector.runtime.title} is not connected."])
+    connector = _connector(runtime, name, file)
+    if only_print:
+        would = [f"bellpull would be taken out of {each.file.current.path}." for each in connector.removals()]
+        _say(*would, *([f"The token {connector.name!r} would be revoked."] if connector.link else []), _UNCHANGED)
+    else:
+        _say(*connector.disconnect(invoke_on_tokens) or [f"{connector.runtime.title} is not connected."])
 
 
 def _connector(runtime: str, name: str | None, file: Path | None) -> Connector:
-    return Connector(runtime, Home.find(), server_url() if is_remote() else None, name, file)
-
-
-def _manage(operation: str, arguments: dict[str, Any]) -> Any:
-    return (invoke if is_remote() else invoke_at_home)(operation, arguments)
+    return Connector(load_runtime(runtime), Home.find(), server_url() if is_remote() else None, name, file)
 
 
 def _say(*lines: str) -> None:

@@ -1,30 +1,29 @@
-"""Verbs with which the owner answers."""
+"""Commands for the owner's questions and approvals."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from click import UsageError, argument, command, option
+from click import IntRange, UsageError, argument, command, option
 
 from bellpull.cli.access import given, invoke, list_decisions, own_token
-from bellpull.cli.output import REFUSED, json_option, local_time, quoted, remark, reporting, show
+from bellpull.cli.options import id_argument, json_option
+from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, remark, sentence, show, table
 from bellpull.core.errors import Conflict
 from bellpull.core.json_input import read_object
 from bellpull.core.shorthand import read_answer
 
-# How long `approve` stays to tell how the action went.
+# How long `approve` waits for the action's result.
 OUTCOME_SECONDS = 20
 
-identifier_argument = argument("identifier", metavar="ID")
 note_option = option("--note", help="Passed on to the agent.")
 
 
 @command()
 @json_option
-def pending(as_json: bool) -> None:
+def pending() -> None:
     """List the questions and requests that wait for you."""
-    with reporting(as_json):
-        found = [*list_decisions("open"), *list_decisions("unknown")]
-        show({"decisions": found}, as_json, lambda _: _cards(found[::-1]))
+    found = [*list_decisions("open"), *list_decisions("unknown")]
+    show({"decisions": found}, lambda _: _cards(found[::-1]))
 
 
 def _cards(decisions: list[Any]) -> Iterator[str]:
@@ -38,7 +37,7 @@ def _cards(decisions: list[Any]) -> Iterator[str]:
         yield "Nothing is waiting for you."
 
 
-def _decide(identifier: str, choice: str, as_json: bool, states: tuple[str, ...] = ("open",), **details: Any) -> None:
+def _decide(identifier: str, choice: str, states: tuple[str, ...] = ("open",), **details: Any) -> None:
     (decision,) = invoke("get_decisions", {"ids": [identifier]})["decisions"]
     if decision["replaced_by"]:
         remark("\n".join(_cards(invoke("get_decisions", {"ids": [decision["replaced_by"]]})["decisions"])))
@@ -47,22 +46,21 @@ def _decide(identifier: str, choice: str, as_json: bool, states: tuple[str, ...]
     decision = invoke("decide", given(id=identifier, choice=choice, **details))
     if not decision["final"]:
         (decision,) = invoke("get_decisions", {"ids": [identifier], "wait_seconds": OUTCOME_SECONDS})["decisions"]
-    show(decision, as_json, lambda _: [f"{decision['id']}: {decision['sentence']}"])
+    show(decision, id_and_sentence)
     if decision["state"] in ("failed", "unknown") and choice != "reject":
         raise SystemExit(REFUSED)
 
 
 @command()
-@identifier_argument
+@id_argument
 @note_option
 @option("--body", help="Post this text instead of the draft.")
 @option("--payload", help="Any other edit, as a JSON object. A `confirm` that is changed ends as `edited`.")
 @json_option
-def approve(identifier: str, note: str | None, body: str | None, payload: str | None, as_json: bool) -> None:
+def approve(identifier: str, note: str | None, body: str | None, payload: str | None) -> None:
     """Approve a request, as drafted or edited."""
-    with reporting(as_json):
-        edits = ({} if payload is None else read_object(payload, "--payload")) | given(body=body)
-        _decide(identifier, "approve", as_json, note=note, payload=edits or None)
+    edits = ({} if payload is None else read_object(payload, "--payload")) | given(body=body)
+    _decide(identifier, "approve", note=note, payload=edits or None)
 
 
 @command()
@@ -71,34 +69,56 @@ def approve(identifier: str, note: str | None, body: str | None, payload: str | 
 @option("--source", metavar="NAME", help="In place of ID: every open card from this source.")
 @note_option
 @json_option
-def reject(identifier: str | None, words: tuple[str, ...], source: str | None, note: str | None, as_json: bool) -> None:
+def reject(identifier: str | None, words: tuple[str, ...], source: str | None, note: str | None) -> None:
     """Reject a request, or dismiss a question."""
     if (identifier is None) == (source is None):
         raise UsageError("Give either an ID, from `bellpull pending`, or --source. With --source, a note takes --note.")
     note = " ".join(filter(None, [*words, note])) or None
-    with reporting(as_json):
-        if identifier is None:
-            show(invoke("dismiss_decisions", given(source=source, note=note)), as_json, lambda done: [done["sentence"]])
-        else:
-            _decide(identifier, "reject", as_json, ("open", "approved", "unknown"), note=note)
+    if identifier is None:
+        show(invoke("dismiss_decisions", given(source=source, note=note)), sentence)
+    else:
+        _decide(identifier, "reject", ("open", "approved", "unknown"), note=note)
 
 
 @command()
-@identifier_argument
+@id_argument
 @argument("words", nargs=-1, required=True, metavar="ANSWER")
 @note_option
 @json_option
-def answer(identifier: str, words: tuple[str, ...], note: str | None, as_json: bool) -> None:
+def answer(identifier: str, words: tuple[str, ...], note: str | None) -> None:
     """Answer a question: an option, its number, or your own words."""
-    with reporting(as_json):
-        choice, options = " ".join(words), invoke("get_decisions", {"ids": [identifier]})["decisions"][0]["options"]
-        _decide(identifier, read_answer(choice, options), as_json, note=note)
+    choice, options = " ".join(words), invoke("get_decisions", {"ids": [identifier]})["decisions"][0]["options"]
+    _decide(identifier, read_answer(choice, options), note=note)
 
 
 @command()
-@identifier_argument
+@id_argument
 @json_option
-def retry(identifier: str, as_json: bool) -> None:
-    """Try an action again that failed or is unknown."""
-    with reporting(as_json):
-        _decide(identifier, "retry", as_json, ("failed", "unknown"))
+def retry(identifier: str) -> None:
+    """Try an action again that failed, or whose result is unknown."""
+    _decide(identifier, "retry", ("failed", "unknown"))
+
+
+@command()
+@option("--weeks", type=IntRange(1, 520), default=12, help="How many weeks to cover.")
+@json_option
+def autonomy(weeks: int) -> None:
+    """Show how you decided past requests, to judge what may run unasked."""
+    show(invoke("autonomy", {"weeks": weeks}), _autonomy_report)
+
+
+def _autonomy_report(result: Any) -> list[str]:
+    rows = result["weeks"]
+    if not rows:
+        return ["No action has been requested in that time."]
+    columns = [name for name in rows[0] if name != "passed_but_unwanted"]
+    lines = table(
+        [[name.replace("_", " ") for name in columns], *([str(row[name]) for name in columns] for row in rows)]
+    )
+    passed, stopped, unwanted = (
+        sum(row[name] for row in rows) for name in ("checks_passed", "checks_stopped", "passed_but_unwanted")
+    )
+    if passed or stopped:
+        lines += ["", f"The checks would have passed {passed} of these cards and stopped {stopped}."]
+        lines += [f"Of those that they would have passed, you edited or rejected {unwanted}."]
+    return lines

@@ -1,32 +1,30 @@
-"""Verbs for the journal."""
+"""Commands for the journal."""
 
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from click import Context, argument, group, option, pass_context
+from click import argument, option
 
 from bellpull.cli.access import given, invoke, read_input
-from bellpull.cli.books import place
-from bellpull.cli.output import json_option, quoted, reporting, show
+from bellpull.cli.books import reading_position
+from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.output import id_and_sentence, quoted, sentence, show
 
 
-@group(invoke_without_command=True)
+@group_with_default
 @option("--date", "day", help="Only this day's.")
-@option("--after", metavar="CURSOR", help="Go on from an earlier listing.")
+@option("--after", metavar="CURSOR", help="Continue an earlier listing.")
 @option("--limit", "-n", type=int, help="How many to show.")
 @json_option
-@pass_context
-def journal(context: Context, day: str | None, after: str | None, limit: int | None, as_json: bool) -> None:
+def journal(day: str | None, after: str | None, limit: int | None) -> None:
     """Read or write the journal."""
-    if context.invoked_subcommand is None:
-        with reporting(as_json):
-            show(invoke("reflections", given(date=day, after=after, limit=limit)), as_json, _listing)
+    show(invoke("reflections", given(date=day, after=after, limit=limit)), _listing)
 
 
 def _listing(result: Any) -> Iterator[str]:
     if result["book"]:
-        yield from (f"Reading {place(result['book'])}", "")
+        yield from (f"Reading {reading_position(result['book'])}", "")
     for entry in result["entries"]:
         reading = f"  after reading {entry['reading']}" if entry["reading"] else ""
         yield f"{entry['id']}  {date.fromisoformat(entry['date']):%a %Y-%m-%d}{reading}"
@@ -54,61 +52,52 @@ def _text(words: tuple[str, ...]) -> str:
     return read_input().replace("\r\n", "\n").strip() if words == ("-",) else " ".join(words)
 
 
-def _receipt(result: Any) -> list[str]:
-    return [f"{result['id']}: {result['sentence']}"]
-
-
 @journal.command()
 @argument("words", nargs=-1)
 @option("--date", "day", help="Such as yesterday. Today if it is left out.")
 @option("--reading", help="What you read.")
-@option("--key", help="Makes it safe to run the command twice.")
+@key_option
 @json_option
-def write(words: tuple[str, ...], day: str | None, reading: str | None, key: str | None, as_json: bool) -> None:
+def write(words: tuple[str, ...], day: str | None, reading: str | None, key: str | None) -> None:
     """Save an entry. Without WORDS it is read from standard input."""
-    with reporting(as_json):
-        entry = given(text=_text(words or ("-",)), date=day, reading=reading, key=key)
-        show(invoke("write_reflection", entry), as_json, _receipt)
+    entry = given(text=_text(words or ("-",)), date=day, reading=reading, key=key)
+    show(invoke("write_reflection", entry), id_and_sentence)
 
 
 @journal.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @argument("words", nargs=-1)
 @option("--date", "day", help="Move it to this day.")
 @option("--reading", help='What you read; "" clears it.')
 @json_option
-def edit(identifier: str, words: tuple[str, ...], day: str | None, reading: str | None, as_json: bool) -> None:
+def edit(identifier: str, words: tuple[str, ...], day: str | None, reading: str | None) -> None:
     """Change an entry. WORDS replace its text; - reads them from standard input."""
-    with reporting(as_json):
-        changes = given(id=identifier, text=_text(words) if words else None, date=day)
-        changes |= {} if reading is None else {"reading": reading or None}
-        show(invoke("edit_reflection", changes), as_json, _receipt)
+    changes = given(id=identifier, text=_text(words) if words else None, date=day)
+    changes |= {} if reading is None else {"reading": reading or None}
+    show(invoke("edit_reflection", changes), id_and_sentence)
 
 
 @journal.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def note(identifier: str, as_json: bool) -> None:
+def note(identifier: str) -> None:
     """Have the agent write an entry's note again."""
-    with reporting(as_json):
-        show(invoke("rewrite_note", {"id": identifier}), as_json, lambda result: [result["sentence"]])
+    show(invoke("rewrite_note", {"id": identifier}), sentence)
 
 
 @journal.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def delete(identifier: str, as_json: bool) -> None:
+def delete(identifier: str) -> None:
     """Delete an entry, its note and their copies in memory."""
-    with reporting(as_json):
-        show(invoke("delete_reflection", {"id": identifier}), as_json, lambda result: [result["sentence"]])
+    show(invoke("delete_reflection", {"id": identifier}), sentence)
 
 
 @journal.command()
 @argument("words", nargs=-1)
 @option("--remove", is_flag=True, help="Take this rest day away.")
 @json_option
-def rest(words: tuple[str, ...], remove: bool, as_json: bool) -> None:
+def rest(words: tuple[str, ...], remove: bool) -> None:
     """Show the rest days, or add one such as Sundays or "24 December"."""
-    with reporting(as_json):
-        change = {"remove" if remove else "add": [" ".join(words)]} if words or remove else {}
-        show(invoke("rest_days", change), as_json, lambda result: [result["sentence"]])
+    change = {"remove" if remove else "add": [" ".join(words)]} if words or remove else {}
+    show(invoke("rest_days", change), sentence)

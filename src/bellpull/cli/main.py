@@ -1,15 +1,17 @@
-"""The entry point, and the list of verbs."""
+"""The entry point, and the list of commands."""
 
 import io
 import sys
-from difflib import get_close_matches
 from pkgutil import resolve_name
 
 import click
 
-# Each verb with its module, which is imported only when the verb is used.
+from bellpull.cli.output import fail
+from bellpull.core.errors import BellpullError
+
+# Each command with its module, which is imported only when the command is used.
 _SECTIONS = {
-    "Begin": {
+    "Set up": {
         "init": "setup",
         "serve": "processes",
         "open": "page",
@@ -17,9 +19,9 @@ _SECTIONS = {
         "logout": "login",
         "connect": "connect",
         "disconnect": "connect",
-        "channels": "admin",
+        "channels": "channels",
         "telegram": "telegram",
-        "token": "admin",
+        "token": "tokens",
     },
     "Notices": {"notify": "notices", "run": "run", "notices": "notices", "explain": "notices"},
     "Be interrupted less": {
@@ -34,7 +36,7 @@ _SECTIONS = {
         "reminders": "reminders",
         "when": "reminders",
         "triggers": "triggers",
-        "job": "jobs",
+        "job": "reminders",
         "brief": "briefs",
         "heartbeat": "briefs",
     },
@@ -45,14 +47,14 @@ _SECTIONS = {
         "answer": "decisions",
         "retry": "decisions",
         "ask": "ask",
-        "autonomy": "autonomy",
+        "autonomy": "decisions",
     },
     "The agent, and what it knows": {
         "chat": "chat",
         "turns": "chat",
         "memory": "memory",
-        "calendar": "sources",
-        "weather": "sources",
+        "calendar": "calendar_and_weather",
+        "weather": "calendar_and_weather",
         "journal": "journal",
         "book": "books",
         "voice": "voice",
@@ -63,41 +65,78 @@ _SECTIONS = {
         "watchdog": "watchdog",
         "backup": "backup",
         "restore": "backup",
+        "help": "main",
     },
-    "For programs": {"call": "admin", "mcp": "processes", "hook": "hook", "simulate": "processes"},
+    "For programs": {"call": "processes", "mcp": "processes", "hook": "hook", "simulate": "processes"},
 }
-_VERBS = {verb: module for verbs in _SECTIONS.values() for verb, module in verbs.items()}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+# What `--help` lists. It must fit in 40 lines.
+_EVERYDAY = {
+    "Set up": ["init", "serve", "connect", "open", "status"],
+    "Notices": ["notify", "run", "notices", "explain", "snooze", "settings"],
+    "Questions and approvals": ["ask", "pending", "approve", "reject", "answer"],
+    "Reminders": ["remind", "reminders"],
+}
 
 
-class _Verbs(click.Group):
+class _RootGroup(click.Group):
+    """Imports each command when it is needed, and reports the errors of all of them."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_VERBS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return resolve_name(f"bellpull.cli.{_VERBS[cmd_name]}:{cmd_name}") if cmd_name in _VERBS else None
+        return resolve_name(f"bellpull.cli.{_MODULES[cmd_name]}:{cmd_name}") if cmd_name in _MODULES else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _VERBS and not ctx.resilient_parsing and (near := get_close_matches(args[0], _VERBS, 1)):
-            ctx.fail(f"No such command {args[0]!r}. Did you mean {near[0]!r}?")
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if near := get_close_matches(args[0], _MODULES, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {near[0]!r}?")
         return super().resolve_command(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except BellpullError as error:
+            fail(error)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, _VERBS))
-        for title, verbs in _SECTIONS.items():
-            found = ((verb, self.get_command(ctx, verb)) for verb in verbs)
+        width, everything = max(map(len, _MODULES)), "help all" in ctx.meta
+        for title, names in (_SECTIONS if everything else _EVERYDAY).items():
+            found = ((name, self.get_command(ctx, name)) for name in names)
             with formatter.section(title):
-                formatter.write_dl([(verb.ljust(width), each.get_short_help_str(100)) for verb, each in found if each])
+                formatter.write_dl([(name.ljust(width), each.get_short_help_str(100)) for name, each in found if each])
+        if not everything:
+            formatter.write("\n`bellpull help all` lists every command.")
 
 
-@click.group(cls=_Verbs, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=_RootGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="bellpull")
 def bellpull() -> None:
-    """The one door through which AI agents reach their owner.
+    """Lets your AI agents notify you, ask you, and act with your approval.
 
-    Start with `bellpull init`, then `bellpull serve`. Every command has its own --help.
+    Start with `bellpull init`. Every command has its own --help.
     """
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[all|COMMAND]")
+@click.pass_context
+def help(context: click.Context, words: tuple[str, ...]) -> None:
+    """List all commands, or show one command's help."""
+    shown = context.find_root()
+    if words == ("all",):
+        context.meta["help all"], words = True, ()
+    for word in words:
+        if not isinstance(shown.command, click.Group):
+            break
+        name, command, _ = shown.command.resolve_command(shown, [word])
+        shown = click.Context(command or shown.command, shown, name)
+    click.echo(shown.get_help())
 
 
 def main() -> None:

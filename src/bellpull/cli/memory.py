@@ -1,21 +1,20 @@
-"""Verbs for what the agent remembers."""
+"""Commands for what the agent remembers."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from click import Context, argument, group, option, pass_context
+from click import argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.output import json_option, local_time, quoted, reporting, show
+from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.output import local_time, quoted, sentence, show
 
 
-@group(invoke_without_command=True)
+@group_with_default
 @json_option
-@pass_context
-def memory(context: Context, as_json: bool) -> None:
+def memory() -> None:
     """List, search, add to or delete from the agent's memory."""
-    if context.invoked_subcommand is None:
-        context.invoke(search, as_json=as_json)
+    show(invoke("recall"), _listing)
 
 
 @memory.command()
@@ -24,11 +23,10 @@ def memory(context: Context, as_json: bool) -> None:
 @option("--before", metavar="ID", help="Without WORDS: only those older than this one.")
 @option("--limit", "-n", type=int, help="How many to show.")
 @json_option
-def search(words: tuple[str, ...], tags: tuple[str, ...], before: str | None, limit: int | None, as_json: bool) -> None:
+def search(words: tuple[str, ...], tags: tuple[str, ...], before: str | None, limit: int | None) -> None:
     """Show the best matches for WORDS, or without them the newest."""
-    with reporting(as_json):
-        query = " ".join(words or ()) or None
-        show(invoke("recall", given(query=query, tags=tags or None, before=before, limit=limit)), as_json, _listing)
+    query = " ".join(words) or None
+    show(invoke("recall", given(query=query, tags=tags or None, before=before, limit=limit)), _listing)
 
 
 def _listing(result: Any) -> Iterator[str]:
@@ -44,19 +42,17 @@ def _listing(result: Any) -> Iterator[str]:
 @memory.command()
 @argument("words", nargs=-1, required=True)
 @option("--tag", "tags", multiple=True, help="May be repeated.")
-@option("--key", help="Makes it safe to run the command twice.")
+@key_option
 @json_option
-def add(words: tuple[str, ...], tags: tuple[str, ...], key: str | None, as_json: bool) -> None:
+def add(words: tuple[str, ...], tags: tuple[str, ...], key: str | None) -> None:
     """Remember something."""
-    with reporting(as_json):
-        made = invoke("remember", given(text=" ".join(words), tags=tags or None, key=key))
-        show(made, as_json, lambda result: [result["sentence"]])
+    made = invoke("remember", given(text=" ".join(words), tags=tags or None, key=key))
+    show(made, sentence)
 
 
 @memory.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def forget(identifier: str, as_json: bool) -> None:
+def forget(identifier: str) -> None:
     """Delete a memory."""
-    with reporting(as_json):
-        show(invoke("forget", {"id": identifier}), as_json, lambda result: [result["sentence"]])
+    show(invoke("forget", {"id": identifier}), sentence)

@@ -1,5 +1,6 @@
-"""Verbs that send notices and read the ledger."""
+"""Commands that send, list and explain notices."""
 
+import shutil
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from click import IntRange, argument, command, option
 
 from bellpull.cli.access import connection, given, invoke, own_token, read_input
-from bellpull.cli.output import json_option, local_time, quoted, reporting, show
+from bellpull.cli.options import id_argument, json_option, key_option
+from bellpull.cli.output import local_time, quoted, show, table
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
 from bellpull.core.errors import Invalid
+from bellpull.core.text.display import excerpt
 from bellpull.core.turn_tokens import is_turn_token
 
 
@@ -23,24 +26,23 @@ from bellpull.core.turn_tokens import is_turn_token
 @option("--task", help="The task that this is about.")
 @option("--topic", help="A newer notice on this topic replaces one that still waits.")
 @option("--expires", "--expires-at", "expires_at", help="Do not send it after this, as in 2h or 5pm.")
-@option("--key", help="Makes it safe to run the command twice.")
+@key_option
 @json_option
-def notify(text: tuple[str, ...], as_json: bool, **options: str | None) -> None:
-    """Send the owner a notice.
+def notify(text: tuple[str, ...], **options: str | None) -> None:
+    """Send yourself a notice.
 
     TEXT is Markdown. Without it, or with -, it is read from standard input.
     If the server cannot be reached within 5 seconds, the notice is kept and sent later.
     """
-    with reporting(as_json):
-        if not text and sys.stdin.isatty():
-            raise Invalid("There is no text to send.", 'Give it as in: bellpull notify "Backup finished"')
-        words = " ".join(text) if text and text != ("-",) else read_input().replace("\r\n", "\n").rstrip()
-        receipt = send(connection(), given(text=words, **options))
-        show(receipt, as_json, lambda _: [f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"])
+    if not text and sys.stdin.isatty():
+        raise Invalid("There is no text to send.", 'Give it as in: bellpull notify "Backup finished"')
+    words = " ".join(text) if text and text != ("-",) else read_input().replace("\r\n", "\n").rstrip()
+    receipt = send(connection(), given(text=words, **options))
+    show(receipt, lambda _: [f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"])
 
 
 def send(server: Connection, notice: dict[str, Any]) -> Any:
-    """A turn's notice is never spooled, since its token would have ended by the time it was taken in."""
+    """A turn's notice is never spooled, since its token would have ended by the time it was sent."""
     return server.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(server, notice)
 
 
@@ -56,45 +58,50 @@ def send(server: Connection, notice: dict[str, Any]) -> Any:
 @option("--since", help="From this time on, as in 12h, 8:30 or 'yesterday 9pm'.")
 @option("--until", help="Before this time.")
 @option("--before", help="Older than the notice with this id.")
+@option("--full", is_flag=True, help="Print each whole text, in place of one line.")
 @json_option
-def notices(limit: int, kinds: tuple[str, ...], before: str | None, as_json: bool, **options: str | None) -> None:
+def notices(limit: int, kinds: tuple[str, ...], before: str | None, full: bool, **options: str | None) -> None:
     """List notices, sent or not, newest first."""
     filters = given(kinds=list(kinds) or None, **options)
-    with reporting(as_json):
-        found: list[Any] = []
-        while True:
-            page = invoke("notices", filters | given(before=before, limit=min(limit - len(found), 30)))
-            found += page["notices"]
-            if not page["more"] or len(found) >= limit:
-                break
-            before = page["cursor"]
-        show(page | {"notices": found}, as_json, _listing)
+    found: list[Any] = []
+    while True:
+        page = invoke("notices", filters | given(before=before, limit=min(limit - len(found), 30)))
+        found += page["notices"]
+        if not page["more"] or len(found) >= limit:
+            break
+        before = page["cursor"]
+    show(page | {"notices": found}, lambda page: _listing(page, full))
 
 
-def _listing(page: Any) -> Iterator[str]:
+def _listing(page: Any, full: bool) -> Iterator[str]:
     if page["framing"]:
         yield page["framing"]
-    for notice in page["notices"]:
-        state = notice["status"] + (f" ({notice['reason']})" if notice["reason"] else "")
-        if notice["until"]:
-            state += f" until {local_time(notice['until'])}"
-        elif notice["channel"]:
-            state += f" through {notice['channel']}"
-        yield f"{notice['id']}  {local_time(notice['at'])}  {notice['source']}  {state}"
-        yield from quoted(notice)
+    rows = [[each["id"], local_time(each["at"]), each["source"], _status(each, full)] for each in page["notices"]]
+    for line, notice in zip(table([[*row, "|"] for row in rows]), page["notices"], strict=True):
+        if full:
+            yield from (line.rstrip("| "), *quoted(notice))
+        else:
+            room = max(shutil.get_terminal_size((160, 0)).columns - len(line) - 1, 20)
+            yield f"{line} {excerpt(': '.join(filter(None, [notice['title'], notice['text']])), room)}"
     if not page["notices"]:
         yield "No notices."
     elif page["more"]:
         yield f"For older ones, add: --before {page['notices'][-1]['id']}"
 
 
+def _status(notice: Any, full: bool) -> str:
+    status: str = notice["status"] + (f" ({notice['reason'].replace('_', ' ')})" if notice["reason"] else "")
+    if full and notice["until"]:
+        return f"{status} until {local_time(notice['until'])}"
+    return f"{status} through {notice['channel']}" if full and notice["channel"] else status
+
+
 @command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def explain(identifier: str, as_json: bool) -> None:
-    """Tell what happened to a notice or trigger, and why."""
-    with reporting(as_json):
-        show(invoke("explain", {"id": identifier}), as_json, _story)
+def explain(identifier: str) -> None:
+    """Show what happened to a notice, reminder or request, and why."""
+    show(invoke("explain", {"id": identifier}), _story)
 
 
 def _story(story: Any) -> Iterator[str]:
@@ -102,5 +109,5 @@ def _story(story: Any) -> Iterator[str]:
         yield story["framing"]
     yield f"{story['id']}  {story['status']}"
     yield from quoted(story)
-    for happening in story["story"]:
-        yield f"{local_time(happening['at'])}  {happening['sentence']}"
+    for event in story["story"]:
+        yield f"{local_time(event['at'])}  {event['sentence']}"

@@ -1,14 +1,13 @@
-"""How verbs print, and how they end."""
+"""How commands print results and errors, and their exit codes."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, redirect_stdout
 from datetime import datetime
-from typing import Any
+from typing import Any, NoReturn
 
-import click
-
+from bellpull.cli.options import wants_json
 from bellpull.core.errors import BellpullError, Invalid, Unavailable
 from bellpull.core.text.display import printable
 
@@ -16,27 +15,30 @@ from bellpull.core.text.display import printable
 REFUSED = 1
 UNAVAILABLE = 3
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+def show(result: Any, readable: Callable[[Any], Iterable[str]]) -> None:
+    """Print a result as the lines that `readable` makes of it, or as JSON under --json."""
+    print(json.dumps(result) if wants_json() else printable("\n".join(readable(result))))
 
 
-@contextmanager
-def reporting(as_json: bool = False) -> Iterator[None]:
-    """End the command with a plain message and an exit code if bellpull refuses."""
-    try:
-        yield
-    except BellpullError as error:
-        if as_json:
-            print(json.dumps(error.to_json()))
-        remark(f"Error: {error.message}\n{error.hint}")
-        raise SystemExit(UNAVAILABLE if isinstance(error, Unavailable) else REFUSED) from None
+def sentence(result: Any) -> list[str]:
+    return [result["sentence"]]
 
 
-def show(result: Any, as_json: bool, readable: Callable[[Any], Iterable[str]]) -> None:
-    print(json.dumps(result) if as_json else printable("\n".join(readable(result))))
+def id_and_sentence(result: Any) -> list[str]:
+    return [f"{result['id']}: {result['sentence']}"]
+
+
+def fail(error: BellpullError) -> NoReturn:
+    """End the command with the error's message and exit code."""
+    if wants_json():
+        print(json.dumps(error.to_json()))
+    remark(f"Error: {error.message}\n{error.hint}")
+    raise SystemExit(UNAVAILABLE if isinstance(error, Unavailable) else REFUSED)
 
 
 def remark(text: str) -> None:
-    """Say something beside the result, where a pipe does not pick it up."""
+    """Print to standard error, so that a pipe gets only the result."""
     print(printable(text), file=sys.stderr)
 
 

@@ -1,4 +1,4 @@
-"""Runs a command as if nothing stood in between, and keeps the end of what it wrote."""
+"""Runs a command with its output passed through unchanged, and keeps the end of that output."""
 
 import os
 import re
@@ -16,14 +16,16 @@ LINGER_SECONDS = 0.5
 
 
 class _Pump(threading.Thread):
+    """Copies what the command writes to `inlet` on to `target`, and into `tail`."""
+
     def __init__(self, target: int, tail: bytearray) -> None:
         super().__init__(daemon=True)
         self._target, self._tail = target, tail
         self._source, self.inlet = _terminal_like(target) if os.isatty(target) else os.pipe()
-        self.passed, self.writing = 0, False
+        self.chunks, self.writing = 0, False
 
     def run(self) -> None:
-        # A terminal ends with an error, and so does a reader that has gone. Closing passes that on to the command.
+        # A terminal's end raises an error, and so does a closed target. Closing the source tells the command.
         with suppress(OSError), os.fdopen(self._source, "rb", buffering=0) as source:
             while chunk := source.read(TAIL_BYTES):
                 self.writing = True
@@ -34,17 +36,17 @@ class _Pump(threading.Thread):
                         chunk = chunk[os.write(self._target, chunk) :]
                     except BlockingIOError:  # Whoever shares the stream, as Node does, may have made it non-blocking.
                         select.select([], [self._target], [])
-                self.passed, self.writing = self.passed + 1, False
+                self.chunks, self.writing = self.chunks + 1, False
 
     def drain(self, signals: Sequence[int]) -> None:
         seen = None
-        while self.is_alive() and not signals and (self.writing or seen != self.passed):
-            seen = self.passed
+        while self.is_alive() and not signals and (self.writing or seen != self.chunks):
+            seen = self.chunks
             self.join(LINGER_SECONDS)
 
 
 def _terminal_like(target: int) -> tuple[int, int]:
-    """So that the command still colours its output and writes it line by line."""
+    """Open a pseudo-terminal, so that the command still colours its output and writes it line by line."""
     if sys.platform == "win32":
         return os.pipe()
     import termios
@@ -56,17 +58,17 @@ def _terminal_like(target: int) -> tuple[int, int]:
     return ours, theirs
 
 
-def run_teed(command: Sequence[str]) -> tuple[int, str]:
+def run_captured(command: Sequence[str]) -> tuple[int, str]:
     """The exit code, negative for a signal, and the end of both streams. Raises `OSError` if it cannot start."""
     tail = bytearray()
     # Two streams that go to one place share a pump, which keeps them in order.
     pumps = [_Pump(target, tail) for target in ([1] if os.path.sameopenfile(1, 2) else [1, 2])]
     process = subprocess.Popen(command, stdout=pumps[0].inlet, stderr=pumps[-1].inlet, close_fds=os.name == "nt")
-    late: list[int] = []
+    late_signals: list[int] = []
 
     def signalled(number: int, _frame: object) -> None:
         if process.returncode is not None:
-            late.append(number)  # Ends the wait for a child that was left behind and keeps writing.
+            late_signals.append(number)  # Ends the wait for a child that was left behind and keeps writing.
         elif number != signal.SIGINT:  # The terminal sends that to the command too.
             process.send_signal(number)
 
@@ -78,7 +80,7 @@ def run_teed(command: Sequence[str]) -> tuple[int, str]:
         pump.start()
     code = process.wait()
     for pump in pumps:
-        pump.drain(late)
+        pump.drain(late_signals)
     # A full tail begins inside a line, where a secret may have lost the words by which it is recognised.
     if len(tail) >= TAIL_BYTES:
         tail = bytearray(re.sub(rb"\A[^\r\n]*", b"", tail))

@@ -1,4 +1,4 @@
-"""Verbs that run bellpull itself."""
+"""`bellpull serve`, and the commands for programs: `mcp`, `call` and `simulate`."""
 
 import json
 import sys
@@ -9,11 +9,13 @@ from typing import Any
 
 from click import IntRange, argument, command, option
 
-from bellpull.cli.access import given
-from bellpull.cli.output import decode, json_option, quoted, reporting
+from bellpull.cli.access import given, invoke, read_input
+from bellpull.cli.options import json_flag, json_option, wants_json
+from bellpull.cli.output import decode, quoted, show
 from bellpull.client.connection import Connection
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
+from bellpull.core.json_input import read_object
 from bellpull.core.text.display import printable
 
 
@@ -24,14 +26,13 @@ def serve(host: str | None, port: int | None) -> None:
     """Run the server: HTTP API, MCP and sending."""
     from bellpull.core.config.loading import load_config
 
-    with reporting():
-        home = Home.find()
-        config = load_config(home)
-        config.server = config.server.model_copy(update=given(host=host or None, port=port))
+    home = Home.find()
+    config = load_config(home)
+    config.server = config.server.model_copy(update=given(host=host or None, port=port))
 
-        from bellpull.server import serving  # Late, so that a wrong key is reported at once.
+    from bellpull.server import serving  # Late, so that a wrong key is reported at once.
 
-        serving.serve(home, config)
+    serving.serve(home, config)
 
 
 @command()
@@ -47,9 +48,22 @@ def mcp() -> None:
 
 
 @command()
+@argument("operation")
+@argument("arguments", default="{}")
+@json_flag("Print one line, and a refusal as JSON too.")
+def call(operation: str, arguments: str) -> None:
+    """Call any operation, and print its result as JSON.
+
+    ARGUMENTS is a JSON object, or - for standard input.
+    """
+    result = invoke(operation, read_object(read_input() if arguments == "-" else arguments, "The argument"))
+    show(result, lambda _: [json.dumps(result, indent=2, ensure_ascii=False)])
+
+
+@command()
 @argument("file")
 @json_option
-def simulate(file: str, as_json: bool) -> None:
+def simulate(file: str) -> None:
     """Play a timeline on a virtual clock.
 
     FILE holds steps as JSON Lines; - is standard input. The operations and loops are the real ones, but nothing is
@@ -57,14 +71,13 @@ def simulate(file: str, as_json: bool) -> None:
     """
     from bellpull.server.simulation import run, script
 
-    with reporting(as_json):
-        try:
-            data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-        except OSError as error:
-            raise Invalid(f"Cannot read {file}: {error.strerror}.", "Give a file, or - for standard input.") from None
-        steps = script.read_script(decode(data, "The script"))
-        for event in run.simulate(steps):
-            print(json.dumps(event) if as_json else printable("\n".join(_timeline(event, steps))))
+    try:
+        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    except OSError as error:
+        raise Invalid(f"Cannot read {file}: {error.strerror}.", "Give a file, or - for standard input.") from None
+    steps = script.read_script(decode(data, "The script"))
+    for event in run.simulate(steps):
+        print(json.dumps(event) if wants_json() else printable("\n".join(_timeline(event, steps))))
 
 
 def _timeline(event: dict[str, Any], steps: dict[int, Any]) -> Iterator[str]:

@@ -1,15 +1,16 @@
-"""Verbs for reminders and time phrases."""
+"""Commands for reminders, jobs and time phrases."""
 
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from click import Context, IntRange, argument, command, group, option, pass_context
+from click import IntRange, argument, command, option
 
 from bellpull.cli.access import given, invoke, invoke_all, invoke_either
-from bellpull.cli.output import json_option, local_time, quoted, reporting, show
-from bellpull.when import WhenError, parse, split_sentence
+from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.output import local_time, quoted, show
+from bellpull.when import WhenError, WhenReason, parse, split_sentence
 
 
 def _owners_now(settings: Any) -> datetime:
@@ -21,28 +22,40 @@ def _owners_now(settings: Any) -> datetime:
 @option("--when", "--at", "phrase", help="The time. WORDS are then the text, exactly.")
 @option("--if", "condition", help='Ring only if this is so, as in "it\'s raining". With no time, wait until it is.')
 @option("--wait", is_flag=True, help="If the condition is not met at that time, wait until it is.")
-@option("--key", help="Makes it safe to run the command twice.")
+@key_option
 @json_option
-def remind(
-    words: tuple[str, ...], phrase: str | None, condition: str | None, wait: bool, key: str | None, as_json: bool
-) -> None:
+def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wait: bool, key: str | None) -> None:
     """Set a reminder.
 
     WORDS are one sentence with the time at either end, as in "call the bank tomorrow at 5", or the text and the
     time as two arguments. With --if, the time may be left out.
     """
-    with reporting(as_json):
-        text = " ".join(words)
-        try:
-            text, phrase = (text, phrase) if phrase else text_and_time(words)
-        except WhenError as error:
-            if not (condition and "has no time" in error.message):
-                raise
-        arguments = given(text=text, when=phrase, condition=condition, wait=wait or None, key=key)
-        show(invoke("schedule_reminder", arguments), as_json, receipt)
+    text = " ".join(words)
+    try:
+        text, phrase = (text, phrase) if phrase else _text_and_time(words)
+    except WhenError as error:
+        if not (condition and error.reason == WhenReason.NO_TIME):
+            raise
+    arguments = given(text=text, when=phrase, condition=condition, wait=wait or None, key=key)
+    show(invoke("schedule_reminder", arguments), _receipt)
 
 
-def text_and_time(words: tuple[str, ...]) -> tuple[str, str]:
+@command()
+@argument("words", nargs=-1, required=True)
+@option("--when", "--at", "phrase", help="The time. WORDS are then the prompt, exactly.")
+@key_option
+@json_option
+def job(words: tuple[str, ...], phrase: str | None, key: str | None) -> None:
+    """Give the agent a prompt at set times.
+
+    WORDS are one sentence with the time at either end, as in "sum up my week every Friday at 5", or the prompt and
+    the time as two arguments. `bellpull triggers` lists and changes jobs.
+    """
+    prompt, phrase = (" ".join(words), phrase) if phrase else _text_and_time(words)
+    show(invoke("schedule_job", given(prompt=prompt, when=phrase, key=key)), _receipt)
+
+
+def _text_and_time(words: tuple[str, ...]) -> tuple[str, str]:
     settings = invoke("notification_settings")
     now, order = _owners_now(settings), settings["date_order"]
     # Two single words are just a sentence that the shell split.
@@ -61,7 +74,7 @@ def _is_time(phrase: str, now: datetime, order: Any) -> bool:
     return True
 
 
-def receipt(reminder: Any) -> Iterator[str]:
+def _receipt(reminder: Any) -> Iterator[str]:
     yield f"{reminder['id']}: {reminder['sentence']}"
     yield from quoted(reminder)
 
@@ -73,14 +86,11 @@ def condition_line(trigger: Any) -> Iterator[str]:
         yield f"  {terms} (judged by the {details['judge']}): {details['condition']}"
 
 
-@group(invoke_without_command=True)
+@group_with_default
 @json_option
-@pass_context
-def reminders(context: Context, as_json: bool) -> None:
+def reminders() -> None:
     """List, snooze or cancel reminders."""
-    if context.invoked_subcommand is None:
-        with reporting(as_json):
-            show(invoke_all("list_reminders", "reminders"), as_json, _listing)
+    show(invoke_all("list_reminders", "reminders"), _listing)
 
 
 def _listing(result: Any) -> Iterator[str]:
@@ -94,34 +104,31 @@ def _listing(result: Any) -> Iterator[str]:
 
 
 @reminders.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @argument("phrase", nargs=-1, required=True)
 @json_option
-def snooze(identifier: str, phrase: tuple[str, ...], as_json: bool) -> None:
+def snooze(identifier: str, phrase: tuple[str, ...]) -> None:
     """Ring a reminder once more, as in 10m or "tomorrow 9am"."""
-    with reporting(as_json):
-        show(invoke("snooze_reminder", {"id": identifier, "when": " ".join(phrase)}), as_json, receipt)
+    show(invoke("snooze_reminder", {"id": identifier, "when": " ".join(phrase)}), _receipt)
 
 
 @reminders.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @json_option
-def cancel(identifier: str, as_json: bool) -> None:
+def cancel(identifier: str) -> None:
     """Cancel a reminder or a whole series."""
-    with reporting(as_json):
-        show(invoke("cancel_reminder", {"id": identifier}), as_json, receipt)
+    show(invoke("cancel_reminder", {"id": identifier}), _receipt)
 
 
 @command()
 @argument("phrase", nargs=-1, required=True)
 @option("--count", "-n", type=IntRange(1, 1000), default=3, help="How many times to show.")
 @json_option
-def when(phrase: tuple[str, ...], count: int, as_json: bool) -> None:
+def when(phrase: tuple[str, ...], count: int) -> None:
     """Show how a time phrase is read. Nothing is set."""
-    with reporting(as_json):
-        settings = invoke_either("notification_settings", {})
-        now = _owners_now(settings)
-        schedule = parse(" ".join(phrase), now, date_order=settings["date_order"])
+    settings = invoke_either("notification_settings", {})
+    now = _owners_now(settings)
+    schedule = parse(" ".join(phrase), now, date_order=settings["date_order"])
     reading = {
         "next": [moment.astimezone(now.tzinfo).isoformat() for moment in schedule.upcoming(now, count)],
         "timezone": str(schedule.zone),
@@ -129,4 +136,4 @@ def when(phrase: tuple[str, ...], count: int, as_json: bool) -> None:
         "assumed": list(schedule.assumed),
     }
     times = [f"  {local_time(moment)} ({settings['timezone']})" for moment in reading["next"]]
-    show(reading, as_json, lambda _: [schedule.description, *times, *schedule.assumed])
+    show(reading, lambda _: [schedule.description, *times, *schedule.assumed])

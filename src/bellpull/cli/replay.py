@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
+from click import argument, command, option
 
 from bellpull.cli.access import invoke_either
-from bellpull.cli.output import json_option, local_time, reporting, show, table
+from bellpull.cli.options import json_option
+from bellpull.cli.output import local_time, show, table
 from bellpull.cli.settings import read_changes
 
 
-@click.command()
-@click.option("--days", default="7", help="How far back to go; at first 7.")
-@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A setting to try; may be repeated.")
-@click.argument("more", nargs=-1, metavar="[NAME=VALUE]...")
+@command()
+@option("--days", default="7", help="How far back to go; 7 by default.")
+@option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A setting to try; may be repeated.")
+@argument("more", nargs=-1, metavar="[NAME=VALUE]...")
 @json_option
-def replay(days: str, changes: tuple[str, ...], more: tuple[str, ...], as_json: bool) -> None:
+def replay(days: str, changes: tuple[str, ...], more: tuple[str, ...]) -> None:
     """Show what other settings would have done to your recent notices.
 
     It changes nothing. For example: bellpull replay --set max_per_hour=2 --set quiet_hours=10pm-9am
     """
-    with reporting(as_json):
-        show(invoke_either("replay", {"days": days, "settings": read_changes([*changes, *more])}), as_json, _lines)
+    show(invoke_either("replay", {"days": days, "settings": read_changes([*changes, *more])}), _lines)
 
 
 def _lines(result: Any) -> Iterator[str]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+from click import argument, command, option
 
 from bellpull.cli.access import connection
 from bellpull.cli.notices import send
 from bellpull.cli.output import remark
-from bellpull.cli.output_capture import run_teed
+from bellpull.cli.output_capture import run_captured
 from bellpull.core.clock import monotonic
 from bellpull.core.errors import BellpullError
 from bellpull.core.text.display import printable
@@ -21,24 +22,24 @@ NOTIFY_SECONDS = 10
 _SEQUENCES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
-@click.option("--name", help="What to call it. Otherwise its first plain words, since options may hold secrets.")
-@click.option("--lines", type=click.IntRange(0, 50), default=10, help="How many last lines to send; at first 10.")
-@click.option("--priority", "-p", type=click.Choice(["low", "normal", "urgent"], False), default="normal")
-@click.option("--only-failures", is_flag=True, help="Say nothing if it succeeds.")
-@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@command(context_settings={"allow_interspersed_args": False})
+@option("--name", help="What to call it. Otherwise its first plain words, since options may hold secrets.")
+@option("--lines", type=click.IntRange(0, 50), default=10, help="How many last lines to send; 10 by default.")
+@option("--priority", "-p", type=click.Choice(["low", "normal", "urgent"], False), default="normal")
+@option("--only-failures", is_flag=True, help="Say nothing if it succeeds.")
+@argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, only_failures: bool) -> None:
-    """Run a command, and report that it is done or has failed.
+    """Run a command, and tell you when it is done or has failed.
 
     Its output and exit code pass through, even if bellpull is down. For example: bellpull run -- make test
     """
     began = monotonic()
     try:
-        code, tail = run_teed(command)
+        code, tail = run_captured(command)
     except OSError as error:
         code, tail = 127 if isinstance(error, FileNotFoundError) else 126, f"{command[0]}: {error.strerror}"
         remark(tail)
-    # Whoever pressed Ctrl-C is there, and knows.
+    # No notice after Ctrl-C: whoever pressed it already knows.
     if code not in (-signal.SIGINT, 128 + signal.SIGINT) and (code or not only_failures):
         label = cut_safely(_tidy(name or "").strip() or _plain_words(command), 150)
         notice = {
@@ -48,7 +49,7 @@ def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, o
             "priority": priority,
         }
         try:
-            # As a worker: a scheduled command is no sign that the owner is about.
+            # As a worker: a scheduled command does not show that the owner is present.
             receipt = send(connection(owner=False, timeout=NOTIFY_SECONDS), notice)
             if receipt["id"] is None:
                 remark(receipt["sentence"])
@@ -78,13 +79,8 @@ def _last_lines(output: str, count: int) -> list[str]:
 
 def _report(code: int, seconds: float, lines: Sequence[str]) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    took = (
-        f"{minutes // 60} h {minutes % 60} min"
-        if minutes >= 60
-        else f"{minutes} min {rest} s"
-        if minutes
-        else f"{rest} s"
-    )
+    hours, minutes = divmod(minutes, 60)
+    took = f"{hours} h {minutes} min" if hours else f"{minutes} min {rest} s" if minutes else f"{rest} s"
     ending = f"Ended by signal {-code}" if code < 0 else f"Exit code {code}" if code else "Finished"
     output = "\n".join(lines)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", output))])

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from click import argument, group, option
 
-from bellpull.cli.output import remark, reporting
+from bellpull.cli.output import remark
 from bellpull.cli.processes import serve
 from bellpull.cli.watchdog import watchdog
 from bellpull.core.config.loading import load_config
@@ -28,15 +29,15 @@ _MANAGERS: dict[str, type[ServiceManager]] = {"systemd": Systemd, "launchd": Lau
 _NATIVE = {"darwin": "launchd", "win32": "windows"}.get(sys.platform, "systemd")
 
 
-@click.group()
+@group()
 def service() -> None:
     """Start the server and the watchdog at boot."""
 
 
 @service.command()
-@click.option("--print", "only_print", is_flag=True, help="Show the definitions, and change nothing.")
-@click.option("--platform", type=click.Choice(list(_MANAGERS)), help="With --print: whose to show.")
-@click.option("--system", is_flag=True, help="With --print: system units or daemons, for an administrator to install.")
+@option("--print", "only_print", is_flag=True, help="Show the definitions, and change nothing.")
+@option("--platform", type=click.Choice(list(_MANAGERS)), help="With --print: whose to show.")
+@option("--system", is_flag=True, help="With --print: system units or daemons, for an administrator to install.")
 def install(only_print: bool, platform: str | None, system: bool) -> None:
     """Install and start both, with this Python and this home.
 
@@ -45,15 +46,16 @@ def install(only_print: bool, platform: str | None, system: bool) -> None:
     platform = platform or _NATIVE
     if not only_print and (system or platform != _NATIVE):
         raise click.UsageError("--system, and another platform than this machine's, go only with --print.")
-    with reporting(), _writing():
+    with _file_errors():
         home = Home.find()
         saved = read_saved(home)
-        _adopt(saved)
+        # Fill in what this shell lacks, so that installing again from another one loses nothing.
+        os.environ.update({name: value for name, value in saved.items() if not os.environ.get(name)})
         config = load_config(home)
         if ConfiguredChannels(home, config).all_local:
             remark(ALL_LOCAL)
         manager = _MANAGERS[platform](ServicePlan.here(home, config.watchdog.stale_seconds, system=system))
-        definitions = {manager.path(verb): manager.definition(verb) for verb in VERBS}
+        definitions = {manager.path(program): manager.definition(program) for program in VERBS}
         kept = saved | relied_on(config, os.environ)
         names = ", ".join(sorted(kept))
         if only_print:
@@ -77,7 +79,7 @@ def install(only_print: bool, platform: str | None, system: bool) -> None:
 @service.command()
 def uninstall() -> None:
     """Stop both and remove them. The configuration and the data stay."""
-    with reporting(), _writing():
+    with _file_errors():
         home = Home.find()
         removed = _MANAGERS[_NATIVE](ServicePlan.here(home, WatchdogConfig().stale_seconds)).uninstall()
         StateFiles(home).forget()
@@ -88,29 +90,24 @@ def uninstall() -> None:
 
 
 @service.command(hidden=True)
-@click.argument("verb", type=click.Choice(VERBS))
-@click.option("--home", "folder", type=Path, help="In place of BELLPULL_HOME.")
-@click.option("--log", is_flag=True, help="Append the output to VERB.log in the home.")
+@argument("program", type=click.Choice(VERBS))
+@option("--home", "folder", type=Path, help="In place of BELLPULL_HOME.")
+@option("--log", is_flag=True, help="Append the output to PROGRAM.log in the home.")
 @click.pass_context
-def run(context: click.Context, verb: str, folder: Path | None, log: bool) -> None:
-    """What a service runs: the verb, with the variables that were kept for it."""
+def run(context: click.Context, program: str, folder: Path | None, log: bool) -> None:
+    """What a service runs: the server or the watchdog, with the variables that were saved for it."""
     if folder:
         os.environ["BELLPULL_HOME"] = str(folder)
-    with reporting(), _writing():
+    with _file_errors():
         home = Home.find()
         if log:
-            sys.stdout = sys.stderr = (home.path / f"{verb}.log").open("a", buffering=1, encoding="utf-8")
+            sys.stdout = sys.stderr = (home.path / f"{program}.log").open("a", buffering=1, encoding="utf-8")
         os.environ.update(read_saved(home))
-    context.invoke(serve if verb == "serve" else watchdog)
-
-
-def _adopt(saved: dict[str, str]) -> None:
-    """Fill in what this shell lacks, so that installing again from another one loses nothing."""
-    os.environ.update({name: value for name, value in saved.items() if not os.environ.get(name)})
+    context.invoke(serve if program == "serve" else watchdog)
 
 
 @contextmanager
-def _writing() -> Iterator[None]:
+def _file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Verbs that change when notices arrive."""
+"""Commands that change when notices arrive."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,8 @@ from typing import Any
 from click import argument, command, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.output import json_option, local_time, reporting, show, table
+from bellpull.cli.options import json_option
+from bellpull.cli.output import local_time, show, table
 from bellpull.core.errors import Invalid
 from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_snooze, read_times
 
@@ -17,14 +18,13 @@ _BUILT_IN = ("morning_brief", "evening_brief", "reflection_nudge", "heartbeat")
 @command()
 @argument("length", nargs=-1)
 @json_option
-def snooze(length: tuple[str, ...], as_json: bool) -> None:
+def snooze(length: tuple[str, ...]) -> None:
     """Hold agents' notices for up to a day.
 
     LENGTH is like 2h, 45m, 5pm or "until 8:30", or off. Without it, the snooze is shown.
     """
-    with reporting(as_json):
-        change = {"snooze": read_snooze(" ".join(length))} if length else {}
-        show(invoke("notification_settings", change), as_json, _snooze_line)
+    change = {"snooze": read_snooze(" ".join(length))} if length else {}
+    show(invoke("notification_settings", change), _snooze_line)
 
 
 def _snooze_line(current: Any) -> list[str]:
@@ -36,13 +36,12 @@ def _snooze_line(current: Any) -> list[str]:
 @command()
 @argument("changes", nargs=-1, metavar="[NAME=VALUE]...")
 @json_option
-def settings(changes: tuple[str, ...], as_json: bool) -> None:
+def settings(changes: tuple[str, ...]) -> None:
     """Show the settings, or change some.
 
     For example: bellpull settings quiet_hours=11pm-8:30 max_per_hour=off channels.ntfy=on
     """
-    with reporting(as_json):
-        show(invoke("notification_settings", read_changes(changes)), as_json, _settings_table)
+    show(invoke("notification_settings", read_changes(changes)), _settings_table)
 
 
 def read_changes(words: Sequence[str]) -> dict[str, Any]:
@@ -112,14 +111,13 @@ def _settings_table(current: Any) -> list[str]:
 @option("--entry-note", help="What is sent when one begins by itself, or none.")
 @option("--auto-after-days", help="Begin after this many days of silence, or never.")
 @json_option
-def season(action: str | None, as_json: bool, **options: str | None) -> None:
+def season(action: str | None, **options: str | None) -> None:
     """Show, enter or leave a long rest.
 
     During a season, agents' notices are recorded but never sent.
     """
     changes = {name: None if value.lower() in NOTHING else value for name, value in given(**options).items()}
-    with reporting(as_json):
-        show(invoke("season", changes | given(action=action)), as_json, _season_lines)
+    show(invoke("season", changes | given(action=action)), _season_lines)
 
 
 def _season_lines(current: Any) -> Iterator[str]:
@@ -128,6 +126,6 @@ def _season_lines(current: Any) -> Iterator[str]:
         if current["meaning"]:
             yield f"Meaning: {current['meaning']}"
     elif current["starts_at"]:
-        yield f"Not in a season. One begins after {current['auto_after_days']} days without a call from you."
+        yield f"Not in a season. One begins after {current['auto_after_days']} days without a sign of you."
     else:
         yield "Not in a season, and none will begin by itself."

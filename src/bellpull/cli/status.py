@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
+from click import command
 
 from bellpull.cli.access import invoke
-from bellpull.cli.output import REFUSED, UNAVAILABLE, json_option, reporting, show, table
+from bellpull.cli.options import json_option
+from bellpull.cli.output import REFUSED, UNAVAILABLE, show, table
 from bellpull.core.errors import Unavailable
 
 
-@click.command()
+@command()
 @json_option
-def status(as_json: bool) -> None:
-    """Show whether bellpull works. Exits 0 only if so."""
-    with reporting(as_json):
-        try:
-            vitals = invoke("self_vitals")
-        except Unavailable as error:
-            down = {"ok": False, "problems": [str(error)], "checks": {}, **error.to_json()}
-            show(down, as_json, lambda report: report["problems"])
-            raise SystemExit(UNAVAILABLE) from None
-    show(vitals, as_json, _report)
+def status() -> None:
+    """Check that bellpull works, and exit with 0 only if it does."""
+    try:
+        vitals = invoke("self_vitals")
+    except Unavailable as error:
+        down = {"ok": False, "problems": [str(error)], "checks": {}, **error.to_json()}
+        show(down, lambda report: report["problems"])
+        raise SystemExit(UNAVAILABLE) from None
+    show(vitals, _report)
     if not vitals["ok"]:
         raise SystemExit(REFUSED)
 

@@ -1,4 +1,4 @@
-"""Verbs for the Telegram chats that are the owner's."""
+"""Commands for the Telegram chats that are the owner's."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from click import UsageError, argument, group, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.output import json_option, local_time, reporting, show, table
+from bellpull.cli.options import json_option
+from bellpull.cli.output import local_time, show, table
 
 
 @group()
@@ -18,14 +19,13 @@ def telegram() -> None:
 @argument("channel", required=False)
 @option("--take-waiting", is_flag=True, help="Pair even though messages wait for the bot. Nothing else will get them.")
 @json_option
-def pair(channel: str | None, take_waiting: bool, as_json: bool) -> None:
+def pair(channel: str | None, take_waiting: bool) -> None:
     """Print a link that makes a private chat yours.
 
     From then on bellpull reads the bot's messages, so no other program can. CHANNEL is needed only if there are
     several bots.
     """
-    with reporting(as_json):
-        show(invoke("pair_telegram", given(channel=channel, take_waiting=take_waiting)), as_json, _link)
+    show(invoke("pair_telegram", given(channel=channel, take_waiting=take_waiting)), _link)
 
 
 def _link(link: Any) -> list[str]:
@@ -38,22 +38,20 @@ def _link(link: Any) -> list[str]:
 
 @telegram.command("list")
 @json_option
-def list_chats(as_json: bool) -> None:
+def list_chats() -> None:
     """List the paired chats, and whether each bot is receiving."""
-    with reporting(as_json):
-        show(invoke("list_telegram_chats"), as_json, _listing)
+    show(invoke("list_telegram_chats"), _listing)
 
 
 @telegram.command()
 @argument("chat_id", type=int, required=False)
 @option("--all", "everything", is_flag=True, help="Unpair every chat, and cancel any unused link.")
 @json_option
-def unpair(chat_id: int | None, everything: bool, as_json: bool) -> None:
+def unpair(chat_id: int | None, everything: bool) -> None:
     """Stop treating a chat as yours."""
     if everything == (chat_id is not None):
         raise UsageError("Give either a CHAT_ID, from `bellpull telegram list`, or --all.")
-    with reporting(as_json):
-        show(invoke("unpair_telegram", given(chat_id=chat_id)), as_json, _listing)
+    show(invoke("unpair_telegram", given(chat_id=chat_id)), _listing)
 
 
 def _listing(result: Any) -> Iterator[str]:

@@ -1,23 +1,21 @@
-"""Verbs for the list of triggers."""
+"""`bellpull triggers` and `bellpull rule`."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from click import Choice, Context, argument, command, group, option, pass_context
+from click import Choice, argument, command, option
 
 from bellpull.cli.access import given, invoke, invoke_all
-from bellpull.cli.output import REFUSED, json_option, local_time, quoted, reporting, show
+from bellpull.cli.options import group_with_default, id_argument, json_option
+from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, show
 from bellpull.cli.reminders import condition_line
 
 
-@group(invoke_without_command=True)
+@group_with_default
 @json_option
-@pass_context
-def triggers(context: Context, as_json: bool) -> None:
-    """List and change every reminder, job and rule, and the built-in triggers."""
-    if context.invoked_subcommand is None:
-        with reporting(as_json):
-            show(invoke_all("triggers", "triggers"), as_json, _listing)
+def triggers() -> None:
+    """List and change reminders, jobs, rules and built-in triggers."""
+    show(invoke_all("triggers", "triggers"), _listing)
 
 
 def _listing(result: Any) -> Iterator[str]:
@@ -39,10 +37,9 @@ def _built_in(trigger: Any) -> bool:
     return bool(trigger["id"] == trigger["kind"])
 
 
-def _manage(changes: list[dict[str, Any]], as_json: bool) -> None:
-    with reporting(as_json):
-        result = invoke("manage_trigger", {"changes": changes})
-    show(result, as_json, lambda _: [outcome["sentence"] for outcome in result["outcomes"]])
+def _change(changes: list[dict[str, Any]]) -> None:
+    result = invoke("manage_trigger", {"changes": changes})
+    show(result, lambda _: [outcome["sentence"] for outcome in result["outcomes"]])
     if not all(outcome["applied"] for outcome in result["outcomes"]):
         raise SystemExit(REFUSED)
 
@@ -51,8 +48,8 @@ def _add_switch(action: str, summary: str) -> None:
     @triggers.command(action, help=summary)
     @argument("identifiers", nargs=-1, required=True, metavar="ID...")
     @json_option
-    def switch(identifiers: tuple[str, ...], as_json: bool) -> None:
-        _manage([{"id": identifier, "action": action} for identifier in identifiers], as_json)
+    def switch(identifiers: tuple[str, ...]) -> None:
+        _change([{"id": identifier, "action": action} for identifier in identifiers])
 
 
 _add_switch("pause", "Pause up to five. Occurrences during a pause are skipped.")
@@ -63,13 +60,13 @@ _add_switch("disable", "Switch off built-in ones.")
 
 
 @triggers.command()
-@argument("identifier", metavar="ID")
+@id_argument
 @option("--text", help="The new text.")
 @option("--when", help="The new time or series.")
 @json_option
-def edit(identifier: str, text: str | None, when: str | None, as_json: bool) -> None:
+def edit(identifier: str, text: str | None, when: str | None) -> None:
     """Change a reminder's or job's text, its time, or both."""
-    _manage([given(id=identifier, action="edit", text=text, when=when)], as_json)
+    _change([given(id=identifier, action="edit", text=text, when=when)])
 
 
 @command()
@@ -78,7 +75,6 @@ def edit(identifier: str, text: str | None, when: str | None, as_json: bool) -> 
 @option("--session", help="Only notices of this session.")
 @option("--kind", help="Only notices of this kind.")
 @json_option
-def rule(as_json: bool, **fields: str | None) -> None:
-    """Decide how much attention some notices get."""
-    with reporting(as_json):
-        show(invoke("set_rule", given(**fields)), as_json, lambda made: [f"{made['id']}: {made['sentence']}"])
+def rule(**fields: str | None) -> None:
+    """Always send some notices, keep them for a digest, or mute them."""
+    show(invoke("set_rule", given(**fields)), id_and_sentence)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import argument, option
 
 from bellpull.assistant.voice import speech
 from bellpull.assistant.voice.voices import DEFAULT_VOICE, VoiceFolder
 from bellpull.cli.access import invoke_either
-from bellpull.cli.output import json_option, remark, reporting, show
+from bellpull.cli.options import group_with_default, json_option
+from bellpull.cli.output import remark, show
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 
@@ -20,18 +22,15 @@ if TYPE_CHECKING:
 SAMPLE = "Hello. This is how your voice notes will sound."
 
 
-@click.group(invoke_without_command=True)
+@group_with_default
 @json_option
-@click.pass_context
-def voice(context: click.Context, as_json: bool) -> None:
+def voice() -> None:
     """Show, download and choose the voice of voice notes."""
-    if context.invoked_subcommand is None:
-        with reporting(as_json):
-            show(invoke_either("voices", {}), as_json, _listing)
+    show(invoke_either("voices", {}), _listing)
 
 
 @voice.command()
-@click.argument("name", default=DEFAULT_VOICE)
+@argument("name", default=DEFAULT_VOICE)
 def download(name: str) -> None:
     """Install a voice on this machine.
 
@@ -39,19 +38,19 @@ def download(name: str) -> None:
     """
     from bellpull.assistant.voice.download import from_files, from_hub, install, is_installed
 
-    with reporting():
-        shelf, _ = _settings()
-        path = Path(name).expanduser()
-        is_path = path.name != name or path.suffix in (".onnx", ".json") or path.is_dir()
-        for offered in from_files(path) if is_path else [from_hub(name)]:
-            if is_installed(offered, shelf):
-                print(f"{offered.name} is installed already.")
-                continue
-            label = f"{offered.name}, {offered.size / 1e6:,.0f} MB"
-            with click.progressbar(length=offered.size, label=label, file=sys.stderr) as bar:
-                install(offered, shelf, bar.update)
-            choose_it = f" `bellpull voice choose {offered.name}` makes it speak." if len(shelf.names()) > 1 else ""
-            print(f"Installed {offered.name}.{choose_it}")
+    folder, _ = _settings()
+    Home.find().create()
+    path = Path(name).expanduser()
+    is_path = path.name != name or path.suffix in (".onnx", ".json") or path.is_dir()
+    for offered in from_files(path) if is_path else [from_hub(name)]:
+        if is_installed(offered, folder):
+            print(f"{offered.name} is installed already.")
+            continue
+        label = f"{offered.name}, {offered.size / 1e6:,.0f} MB"
+        with click.progressbar(length=offered.size, label=label, file=sys.stderr) as bar:
+            install(offered, folder, bar.update)
+        choose_it = f" `bellpull voice choose {offered.name}` makes it speak." if len(folder.names()) > 1 else ""
+        print(f"Installed {offered.name}.{choose_it}")
     try:
         speech.require_extra()
     except Invalid as missing:
@@ -59,38 +58,36 @@ def download(name: str) -> None:
 
 
 @voice.command()
-@click.argument("name")
+@argument("name")
 @json_option
-def choose(name: str, as_json: bool) -> None:
+def choose(name: str) -> None:
     """Choose one of the installed voices."""
-    with reporting(as_json):
-        show(invoke_either("choose_voice", {"name": name}), as_json, _listing)
+    show(invoke_either("choose_voice", {"name": name}), _listing)
 
 
 @voice.command()
-@click.argument("text", default=SAMPLE)
-@click.option("--voice", "name", help="An installed voice. Default: the chosen one.")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Where to save it. Default: NAME.ogg.")
-@click.option("--play", is_flag=True, help="Also open it in the desktop's player.")
+@argument("text", default=SAMPLE)
+@option("--voice", "name", help="An installed voice. Default: the chosen one.")
+@option("-o", "--output", type=click.Path(path_type=Path), help="Where to save it. Default: NAME.ogg.")
+@option("--play", is_flag=True, help="Also open it in the desktop's player.")
 def sample(text: str, name: str | None, output: Path | None, play: bool) -> None:
     """Speak TEXT into an OGG file, as a voice note would be. Nothing is sent."""
     from bellpull.assistant.voice.operations import lines_for
 
-    with reporting():
-        speech.require_extra()
-        shelf, config = _settings()
-        chosen = shelf.get(name or invoke_either("voices", {})["chosen"])
-        try:
-            spoken = speech.speak(lines_for(chosen, None, text), chosen, config.timeout_seconds)
-        except speech.SpeechFailed as failure:
-            if not failure.printed:
-                raise
-            raise Invalid(failure.message, f"It said: {failure.printed.splitlines()[-1]}") from None
-        output = output or Path(f"{chosen.name}.ogg")
-        try:
-            output.write_bytes(spoken.audio)
-        except OSError as error:
-            raise Invalid(f"Cannot write {output}: {error.strerror}.", "Name another file with --output.") from None
+    speech.require_extra()
+    folder, config = _settings()
+    chosen = folder.get(name or invoke_either("voices", {})["chosen"])
+    try:
+        spoken = speech.speak(lines_for(chosen, None, text), chosen, config.timeout_seconds)
+    except speech.SpeechFailed as failure:
+        if not failure.printed:
+            raise
+        raise Invalid(failure.message, f"It said: {failure.printed.splitlines()[-1]}") from None
+    output = output or Path(f"{chosen.name}.ogg")
+    try:
+        output.write_bytes(spoken.audio)
+    except OSError as error:
+        raise Invalid(f"Cannot write {output}: {error.strerror}.", "Name another file with --output.") from None
     print(f"Saved {spoken.seconds} seconds of {chosen.name} as {output}.")
     if play:
         click.launch(str(output.absolute()))
@@ -102,7 +99,6 @@ def _settings() -> tuple[VoiceFolder, "VoiceConfig"]:
 
     home = Home.find()
     config = load_config(home).voice or VoiceConfig()
-    home.create()
     return VoiceFolder(home.path, config.folder), config
 
 

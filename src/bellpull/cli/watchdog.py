@@ -3,16 +3,16 @@
 import signal
 import threading
 
-import click
+from click import command
 
-from bellpull.cli.output import remark, reporting
+from bellpull.cli.output import remark
 from bellpull.core.home import Home
 from bellpull.core.logs import set_up_logging
 
 
-@click.command()
+@command()
 def watchdog() -> None:
-    """Tell the owner when the server stops or freezes.
+    """Alert you when the server stops or freezes.
 
     Run it beside `serve`, in the same home. It needs neither the server nor the database.
     """
@@ -21,14 +21,13 @@ def watchdog() -> None:
     from bellpull.watchdog.loop import watch
 
     set_up_logging()
-    over = threading.Event()
+    stopped = threading.Event()
     for stop in (signal.SIGINT, signal.SIGTERM):
         # From a thread, because the handler may interrupt a wait that holds the event's own lock.
-        signal.signal(stop, lambda *_: threading.Thread(target=over.set).start())
-    with reporting():
-        home = Home.find()
-        config = load_config(home)
-        channels = ConfiguredChannels(home, config)
-        if channels.all_local:
-            remark(ALL_LOCAL)
-        watch(home, config.watchdog, channels.open, over)
+        signal.signal(stop, lambda *_: threading.Thread(target=stopped.set).start())
+    home = Home.find()
+    config = load_config(home)
+    channels = ConfiguredChannels(home, config)
+    if channels.all_local:
+        remark(ALL_LOCAL)
+    watch(home, config.watchdog, channels.open, stopped)

@@ -4,6 +4,45 @@ from typing import Any, Literal, NotRequired, TypedDict, Unpack, cast
 
 from bellpull.client.connection import Connection
 
+NoticeStatus = Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
+Reason = Literal[
+    "expired",
+    "muted",
+    "season",
+    "snoozed",
+    "quiet_hours",
+    "digest_slot",
+    "merge_window",
+    "hourly_cap",
+    "reminder_flood",
+    "only_counted",
+    "superseded",
+    "resolved",
+    "channel_failing",
+    "unconfirmed",
+    "rejected",
+    "set_aside",
+]
+DecisionState = Literal[
+    "open",
+    "approved",
+    "edited",
+    "executing",
+    "executed",
+    "failed",
+    "unknown",
+    "answered",
+    "rejected",
+    "lapsed",
+    "expired",
+]
+Risk = Literal["low", "medium", "high"]
+TriggerState = Literal["active", "paused", "off", "done", "cancelled"]
+TriggerAction = Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]
+Attention = Literal["always", "digest", "muted"]
+Role = Literal["member", "worker", "routine", "assistant", "owner"]
+TurnState = Literal["queued", "running", "done", "failed", "cancelled"]
+
 
 class NotifyArguments(TypedDict):
     key: NotRequired[str | None]
@@ -20,28 +59,8 @@ class NotifyArguments(TypedDict):
 class Receipt(TypedDict):
     id: str
     duplicate: bool
-    status: Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
-    reason: (
-        Literal[
-            "expired",
-            "muted",
-            "season",
-            "snoozed",
-            "quiet_hours",
-            "digest_slot",
-            "merge_window",
-            "hourly_cap",
-            "reminder_flood",
-            "only_counted",
-            "superseded",
-            "resolved",
-            "channel_failing",
-            "unconfirmed",
-            "rejected",
-            "set_aside",
-        ]
-        | None
-    )
+    status: NoticeStatus
+    reason: Reason | None
     until: str | None
     sentence: str
 
@@ -53,7 +72,7 @@ class NoticesArguments(TypedDict):
     search: NotRequired[str | None]
     since: NotRequired[str | None]
     until: NotRequired[str | None]
-    status: NotRequired[Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"] | None]
+    status: NotRequired[NoticeStatus | None]
     before: NotRequired[str | None]
     limit: NotRequired[int]
 
@@ -70,28 +89,8 @@ class NoticeView(TypedDict):
     task: str | None
     subject: str | None
     references: list[str]
-    status: Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
-    reason: (
-        Literal[
-            "expired",
-            "muted",
-            "season",
-            "snoozed",
-            "quiet_hours",
-            "digest_slot",
-            "merge_window",
-            "hourly_cap",
-            "reminder_flood",
-            "only_counted",
-            "superseded",
-            "resolved",
-            "channel_failing",
-            "unconfirmed",
-            "rejected",
-            "set_aside",
-        ]
-        | None
-    )
+    status: NoticeStatus
+    reason: Reason | None
     until: str | None
     channel: str | None
     sent_at: str | None
@@ -118,7 +117,7 @@ class NoticeSpan(TypedDict):
     id: str
     source: str
     gist: str
-    status: Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
+    status: NoticeStatus
     came: str
     left: str | None
 
@@ -153,13 +152,16 @@ class HeartbeatChange(TypedDict):
     end: NotRequired[str | None]
 
 
-class SettingsChange(TypedDict):
+class PacingChange(TypedDict):
     quiet_hours: NotRequired[QuietHoursChange | None]
     max_per_hour: NotRequired[int | None]
     max_urgent_per_hour: NotRequired[int | None]
     max_decisions_per_hour: NotRequired[int | None]
     merge_minutes: NotRequired[int]
     digest_slots: NotRequired[list[str]]
+
+
+class SettingsChange(PacingChange):
     timezone: NotRequired[str]
     snooze: NotRequired[SnoozeChange | None]
     channels: NotRequired[dict[str, bool]]
@@ -263,15 +265,6 @@ class ChannelTests(TypedDict):
     channels: list[ChannelTest]
 
 
-class PacingChange(TypedDict):
-    quiet_hours: NotRequired[QuietHoursChange | None]
-    max_per_hour: NotRequired[int | None]
-    max_urgent_per_hour: NotRequired[int | None]
-    max_decisions_per_hour: NotRequired[int | None]
-    merge_minutes: NotRequired[int]
-    digest_slots: NotRequired[list[str]]
-
-
 class ReplayArguments(TypedDict):
     days: NotRequired[int]
     settings: NotRequired[PacingChange]
@@ -293,9 +286,9 @@ class ReplayDay(TypedDict):
 class Difference(TypedDict):
     id: str
     came: str
-    was: Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
+    was: NoticeStatus
     was_sent_at: str | None
-    would_be: Literal["queued", "held", "sent", "suppressed", "withdrawn", "expired", "failed"]
+    would_be: NoticeStatus
     would_be_sent_at: str | None
 
 
@@ -334,23 +327,10 @@ class AskArguments(TypedDict):
     options: NotRequired[list[str] | None]
 
 
-class NewDecision(TypedDict):
+class DecisionView(TypedDict):
     id: str
-    duplicate: bool
     kind: str
-    state: Literal[
-        "open",
-        "approved",
-        "edited",
-        "executing",
-        "executed",
-        "failed",
-        "unknown",
-        "answered",
-        "rejected",
-        "lapsed",
-        "expired",
-    ]
+    state: DecisionState
     final: bool
     choice: str | None
     note: str | None
@@ -362,10 +342,14 @@ class NewDecision(TypedDict):
     options: list[str]
     target: str | None
     payload: dict[str, Any]
-    risk: Literal["low", "medium", "high"]
+    risk: Risk
     automatic: bool
     replaced_by: str | None
     expires_at: str
+
+
+class NewDecision(DecisionView):
+    duplicate: bool
 
 
 class RequestArguments(TypedDict):
@@ -377,62 +361,14 @@ class RequestArguments(TypedDict):
     payload: dict[str, Any]
     summary: str
     rationale: NotRequired[str | None]
-    risk: NotRequired[Literal["low", "medium", "high"]]
+    risk: NotRequired[Risk]
 
 
 class GetDecisionsArguments(TypedDict):
     ids: NotRequired[list[str] | None]
-    state: NotRequired[
-        Literal[
-            "open",
-            "approved",
-            "edited",
-            "executing",
-            "executed",
-            "failed",
-            "unknown",
-            "answered",
-            "rejected",
-            "lapsed",
-            "expired",
-        ]
-        | None
-    ]
+    state: NotRequired[DecisionState | None]
     before: NotRequired[str | None]
     wait_seconds: NotRequired[float]
-
-
-class DecisionView(TypedDict):
-    id: str
-    kind: str
-    state: Literal[
-        "open",
-        "approved",
-        "edited",
-        "executing",
-        "executed",
-        "failed",
-        "unknown",
-        "answered",
-        "rejected",
-        "lapsed",
-        "expired",
-    ]
-    final: bool
-    choice: str | None
-    note: str | None
-    result: dict[str, Any] | None
-    sentence: str
-    source: str
-    session: str | None
-    summary: str
-    options: list[str]
-    target: str | None
-    payload: dict[str, Any]
-    risk: Literal["low", "medium", "high"]
-    automatic: bool
-    replaced_by: str | None
-    expires_at: str
 
 
 class DecisionList(TypedDict):
@@ -443,8 +379,7 @@ class DecisionId(TypedDict):
     id: str
 
 
-class DecideArguments(TypedDict):
-    id: str
+class DecideArguments(DecisionId):
     choice: str
     note: NotRequired[str | None]
     payload: NotRequired[dict[str, Any] | None]
@@ -482,54 +417,12 @@ class PayloadField(TypedDict):
 
 class EarlierDraft(TypedDict):
     id: str
-    state: Literal[
-        "open",
-        "approved",
-        "edited",
-        "executing",
-        "executed",
-        "failed",
-        "unknown",
-        "answered",
-        "rejected",
-        "lapsed",
-        "expired",
-    ]
+    state: DecisionState
     note: str | None
     payload: dict[str, Any]
 
 
-class Card(TypedDict):
-    id: str
-    kind: str
-    state: Literal[
-        "open",
-        "approved",
-        "edited",
-        "executing",
-        "executed",
-        "failed",
-        "unknown",
-        "answered",
-        "rejected",
-        "lapsed",
-        "expired",
-    ]
-    final: bool
-    choice: str | None
-    note: str | None
-    result: dict[str, Any] | None
-    sentence: str
-    source: str
-    session: str | None
-    summary: str
-    options: list[str]
-    target: str | None
-    payload: dict[str, Any]
-    risk: Literal["low", "medium", "high"]
-    automatic: bool
-    replaced_by: str | None
-    expires_at: str
+class Card(DecisionView):
     at: str
     prompted_by: str
     passages: list[Passage]
@@ -579,68 +472,41 @@ class ScheduleArguments(TypedDict):
     wait: NotRequired[bool]
 
 
-class NewReminder(TypedDict):
+class TriggerView(TypedDict):
     id: str
+    kind: str
+    version: int
+    state: TriggerState
+    text: str
+    description: str | None
+    timezone: str
+    next: list[str]
+    details: dict[str, Any]
+    caveat: str | None
+    source: str
+    actions: list[TriggerAction]
+
+
+class Reminder(TriggerView):
+    assumed: list[str]
+    sentence: str
+
+
+class NewReminder(Reminder):
     duplicate: bool
-    kind: str
-    version: int
-    state: Literal["active", "paused", "off", "done", "cancelled"]
-    text: str
-    description: str | None
-    timezone: str
-    next: list[str]
-    details: dict[str, Any]
-    caveat: str | None
-    source: str
-    actions: list[Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]]
-    assumed: list[str]
-    sentence: str
-
-
-class SnoozeArguments(TypedDict):
-    id: str
-    when: str
-
-
-class Reminder(TypedDict):
-    id: str
-    kind: str
-    version: int
-    state: Literal["active", "paused", "off", "done", "cancelled"]
-    text: str
-    description: str | None
-    timezone: str
-    next: list[str]
-    details: dict[str, Any]
-    caveat: str | None
-    source: str
-    actions: list[Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]]
-    assumed: list[str]
-    sentence: str
 
 
 class ReminderId(TypedDict):
     id: str
 
 
+class SnoozeArguments(ReminderId):
+    when: str
+
+
 class PageArguments(TypedDict):
     after: NotRequired[str | None]
     limit: NotRequired[int]
-
-
-class TriggerView(TypedDict):
-    id: str
-    kind: str
-    version: int
-    state: Literal["active", "paused", "off", "done", "cancelled"]
-    text: str
-    description: str | None
-    timezone: str
-    next: list[str]
-    details: dict[str, Any]
-    caveat: str | None
-    source: str
-    actions: list[Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]]
 
 
 class ReminderPage(TypedDict):
@@ -667,20 +533,8 @@ class JobArguments(TypedDict):
     when: str
 
 
-class NewJob(TypedDict):
-    id: str
+class NewJob(TriggerView):
     duplicate: bool
-    kind: str
-    version: int
-    state: Literal["active", "paused", "off", "done", "cancelled"]
-    text: str
-    description: str | None
-    timezone: str
-    next: list[str]
-    details: dict[str, Any]
-    caveat: str | None
-    source: str
-    actions: list[Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]]
     assumed: list[str]
     sentence: str
 
@@ -698,7 +552,7 @@ class Change(TypedDict):
     start: NotRequired[str | None]
     end: NotRequired[str | None]
     id: str
-    action: Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]
+    action: TriggerAction
 
 
 class ManageArguments(TypedDict):
@@ -710,9 +564,7 @@ class ManageArguments(TypedDict):
     end: NotRequired[str | None]
     changes: NotRequired[list[Change] | None]
     id: NotRequired[str | None]
-    action: NotRequired[
-        Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"] | None
-    ]
+    action: NotRequired[TriggerAction | None]
 
 
 class ChangeOutcome(TypedDict):
@@ -729,7 +581,7 @@ class ChangeOutcomes(TypedDict):
 
 class RuleArguments(TypedDict):
     key: NotRequired[str | None]
-    attention: Literal["always", "digest", "muted"]
+    attention: Attention
     source: NotRequired[str | None]
     session: NotRequired[str | None]
     kind: NotRequired[str | None]
@@ -748,8 +600,8 @@ class WeekArguments(TypedDict):
 
 
 class EventView(TypedDict):
-    start: str | str
-    end: str | str
+    start: str
+    end: str
     summary: str
     location: str | None
     all_day: bool
@@ -827,12 +679,8 @@ class AddArguments(TypedDict):
     when: NotRequired[str | None]
 
 
-class NewItem(TypedDict):
-    id: str
+class NewItem(ItemView):
     duplicate: bool
-    text: str
-    description: str
-    due: str | None
     assumed: list[str]
     sentence: str
 
@@ -894,7 +742,7 @@ class WriteReflectionArguments(TypedDict):
     reading: NotRequired[str | None]
 
 
-class Written(TypedDict):
+class EntryView(TypedDict):
     id: str
     version: str
     date: str
@@ -905,7 +753,13 @@ class Written(TypedDict):
     note: str | None
     note_state: Literal["none", "pending", "written", "failed"]
     note_failure: str | None
+
+
+class EntryReceipt(EntryView):
     sentence: str
+
+
+class Written(EntryReceipt):
     duplicate: bool
 
 
@@ -925,19 +779,6 @@ class BookView(TypedDict):
     chapter: str | None
 
 
-class EntryView(TypedDict):
-    id: str
-    version: str
-    date: str
-    text: str
-    reading: str | None
-    written_at: str
-    edited_at: str | None
-    note: str | None
-    note_state: Literal["none", "pending", "written", "failed"]
-    note_failure: str | None
-
-
 class JournalPage(TypedDict):
     framing: str | None
     book: BookView | None
@@ -954,30 +795,15 @@ class Today(TypedDict):
     rest_day: bool
 
 
-class EditReflectionArguments(TypedDict):
+class EntryArguments(TypedDict):
     id: str
+
+
+class EditReflectionArguments(EntryArguments):
     text: NotRequired[str | None]
     date: NotRequired[str | None]
     reading: NotRequired[str | None]
     expected_version: NotRequired[str | None]
-
-
-class EntryReceipt(TypedDict):
-    id: str
-    version: str
-    date: str
-    text: str
-    reading: str | None
-    written_at: str
-    edited_at: str | None
-    note: str | None
-    note_state: Literal["none", "pending", "written", "failed"]
-    note_failure: str | None
-    sentence: str
-
-
-class EntryArguments(TypedDict):
-    id: str
 
 
 class Deleted(TypedDict):
@@ -1002,14 +828,11 @@ class ImportBookArguments(TypedDict):
     filename: NotRequired[str | None]
 
 
-class ImportedBook(TypedDict):
-    id: str
-    title: str
-    author: str | None
-    page: int
-    pages: int
-    chapter: str | None
+class BookReceipt(BookView):
     sentence: str
+
+
+class ImportedBook(BookReceipt):
     duplicate: bool
 
 
@@ -1039,16 +862,6 @@ class BookArguments(TypedDict):
     id: str
 
 
-class BookReceipt(TypedDict):
-    id: str
-    title: str
-    author: str | None
-    page: int
-    pages: int
-    chapter: str | None
-    sentence: str
-
-
 class ProactiveMessage(TypedDict):
     id: str
     sent_at: str
@@ -1076,40 +889,28 @@ class TurnEffectView(TypedDict):
     sentence: str
 
 
-class NewTurn(TypedDict):
+class TurnView(TypedDict):
     id: str
-    duplicate: bool
     purpose: str
-    role: Literal["member", "worker", "routine", "assistant", "owner"]
+    role: Role
     source: str
     subject: str | None
-    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    state: TurnState
     final: bool
     at: str
     text: str
     reply: str | None
     outcomes: list[TurnEffectView]
     account: str | None
+
+
+class NewTurn(TurnView):
+    duplicate: bool
 
 
 class TurnArguments(TypedDict):
     id: str
     wait_seconds: NotRequired[float]
-
-
-class TurnView(TypedDict):
-    id: str
-    purpose: str
-    role: Literal["member", "worker", "routine", "assistant", "owner"]
-    source: str
-    subject: str | None
-    state: Literal["queued", "running", "done", "failed", "cancelled"]
-    final: bool
-    at: str
-    text: str
-    reply: str | None
-    outcomes: list[TurnEffectView]
-    account: str | None
 
 
 class TurnPageArguments(TypedDict):
@@ -1123,10 +924,7 @@ class TurnPage(TypedDict):
     more: bool
 
 
-class TurnRecord(TypedDict):
-    configured: bool
-    turns: list[TurnView]
-    more: bool
+class TurnRecord(TurnPage):
     max_turns_per_day: int
     used: int
     used_by_strangers: int
@@ -1165,7 +963,7 @@ class CheckedIn(TypedDict):
     id: str
     name: str
     every: str
-    state: Literal["active", "paused", "off", "done", "cancelled"]
+    state: TriggerState
     alarm_at: str | None
     sentence: str
 
@@ -1230,19 +1028,19 @@ class UnpairArguments(TypedDict):
 class CreateTokenArguments(TypedDict):
     key: NotRequired[str | None]
     name: str
-    role: NotRequired[Literal["member", "worker", "routine", "assistant", "owner"]]
+    role: NotRequired[Role]
 
 
 class NewToken(TypedDict):
     id: str
     duplicate: bool
-    role: Literal["member", "worker", "routine", "assistant", "owner"]
+    role: Role
     token: str | None
 
 
 class TokenView(TypedDict):
     name: str
-    role: Literal["member", "worker", "routine", "assistant", "owner"]
+    role: Role
     created_at: str
 
 
@@ -1272,7 +1070,7 @@ class AuditEntry(TypedDict):
     seq: int
     at: str
     source: str
-    role: Literal["member", "worker", "routine", "assistant", "owner"]
+    role: Role
     surface: str
     operation: str
     arguments: str | None

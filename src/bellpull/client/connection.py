@@ -62,16 +62,18 @@ class Connection:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
     def is_local(self) -> bool:
-        """Whether it acts with one of the credentials that a server left in this home."""
+        """Whether it uses one of the credentials that a local server wrote to this home."""
         if self._token:
             return False
         # A server that is starting has removed the last one's credentials, and not yet written its own.
         home = Home.find()
         starting = home.database.exists() and not home.read_access()
-        return bool(self._own_servers()) or (starting and _place(_parse(self.url or "localhost"))[0] == "127.0.0.1")
+        return bool(self._own_servers()) or (
+            starting and _host_and_port(_parse(self.url or "localhost"))[0] == "127.0.0.1"
+        )
 
     def sender(self) -> SpoolSender:
-        """How a notice that has to wait in the spool is sent later."""
+        """The identity to store with a spooled notice, so that it is sent later as this caller."""
         home, own = Home.find(), self._own_servers()
         if not self._token:
             return SpoolSender(is_owner=self.local_owner)
@@ -87,10 +89,14 @@ class Connection:
 
     def _own_servers(self) -> list[LocalAccess]:
         found = Home.find().read_access()
-        return [each for each in found if not self.url or _place(_parse(self.url)) == _place(_parse(each.url))]
+        return [
+            each
+            for each in found
+            if not self.url or _host_and_port(_parse(self.url)) == _host_and_port(_parse(each.url))
+        ]
 
     def _post(self, server: SplitResult, token: str, path: str, body: bytes, late: timedelta | None) -> Any:
-        place = server.netloc.rpartition("@")[2]
+        address = server.netloc.rpartition("@")[2]
         headers = {
             "Authorization": f"Bearer {token}",
             "Content-Type": "application/json",
@@ -99,26 +105,26 @@ class Connection:
         if late is not None:
             headers[LATE_HEADER] = str(int(late.total_seconds()))
         kind = http.client.HTTPSConnection if server.scheme == "https" else http.client.HTTPConnection
-        with closing(kind(place, timeout=min(self._timeout, CONNECT_SECONDS))) as connection:
+        with closing(kind(address, timeout=min(self._timeout, CONNECT_SECONDS))) as connection:
             try:
                 connection.connect()
             except OSError as error:
                 cause = error.strerror or "no answer"
-                raise NotRunning(f"bellpull is not running at {place} ({cause}).", _START) from None
+                raise NotRunning(f"bellpull is not running at {address} ({cause}).", _START) from None
             try:
                 self._socket = connection.sock
                 connection.sock.settimeout(self._timeout)
                 connection.request("POST", server.path.rstrip("/") + path, body, headers)
                 response = connection.getresponse()
-                return _read_reply(response.status, response.read(), place)
+                return _read_reply(response.status, response.read(), address)
             except (OSError, http.client.HTTPException):
                 raise Unavailable(
-                    f"bellpull at {place} did not answer, so the call may or may not have been accepted.",
+                    f"bellpull at {address} did not answer, so the call may or may not have been accepted.",
                     "Repeat it; with the same `key` that is always safe.",
                 ) from None
 
     def _locate(self) -> list[tuple[SplitResult, str]]:
-        """Where to try, and with what. Looked up for each call, since a restart changes the local credentials."""
+        """The addresses to try, each with its token. Read anew each time: a restart changes local credentials."""
         if not (self._token.isascii() and self._token.isprintable()):
             raise Unauthorized("The token holds characters that no token has.", "Copy it again.")
         if self.url and self._token:
@@ -150,18 +156,18 @@ def _parse(url: str) -> SplitResult:
     raise Invalid("The server's address is not a URL.", f"Write BELLPULL_URL like http://127.0.0.1:{DEFAULT_PORT}.")
 
 
-def _place(server: SplitResult) -> tuple[str | None, int | None]:
+def _host_and_port(server: SplitResult) -> tuple[str | None, int | None]:
     return "127.0.0.1" if server.hostname == "localhost" else server.hostname, server.port
 
 
-def _read_reply(status: int, body: bytes, place: str) -> Any:
+def _read_reply(status: int, body: bytes, address: str) -> Any:
     try:
         reply = json.loads(body)
         if status == 200:
             return reply
         error = error_from_json(reply["error"])
     except (ValueError, KeyError, TypeError):
-        raise Unavailable(f"What answers at {place} is not bellpull (HTTP {status}).", _START) from None
+        raise Unavailable(f"What answers at {address} is not bellpull (HTTP {status}).", _START) from None
     raise error
 
 

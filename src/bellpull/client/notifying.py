@@ -22,21 +22,21 @@ T = TypeVar("T")
 
 
 def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[str, Any]:
-    """The receipt. That of a notice which was kept has the status `spooled` and no id."""
+    """Send a notice and return its receipt. If it was kept instead, that has the status `spooled` and no id."""
     require_storable(notice)
-    # The key is chosen before the first try, which a frozen server may still carry out when it thaws.
+    # The first try has a key too, since a frozen server may still carry it out later.
     keyed = {"key": MADE_UP_KEY + secrets.token_hex(16), **notice}
     at, deadline = SystemClock().now(), monotonic() + REACH_SECONDS
     try:
         _send_kept(connection, deadline)
-        return dict(_by(deadline, lambda: connection.call("notify_user", keyed)))
+        return dict(_call_before(deadline, lambda: connection.call("notify_user", keyed)))
     except Unavailable as error:
         cause = error.message
     except Unauthorized:
         if not connection.is_local():
             raise
         cause = "bellpull is restarting."  # It has opened its port, but has yet to write its new credentials.
-    _check(keyed, at)
+    _validate(keyed, at)
     spool, sender = Spool(Home.find()), connection.sender()
     spool.keep(SpooledNotice(sender, at, keyed))
     then = "the next command that reaches the server sends it" if sender.url else "is sent once bellpull runs"
@@ -45,7 +45,7 @@ def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[st
 
 
 def send_kept(connection: Connection) -> None:
-    """Send what this home keeps for the connection's server, if that is elsewhere and can be reached."""
+    """Send the spooled notices for a server elsewhere, if it answers. A local server reads the spool itself."""
     with suppress(Unavailable):
         _send_kept(connection, monotonic() + REACH_SECONDS)
 
@@ -59,7 +59,7 @@ def _send_kept(connection: Connection, deadline: float) -> None:
         if kept.sender != sender and not (kept.sender.url == sender.url and kept.sender.token):
             return False
         own = connection if kept.sender == sender else Connection(sender.url, kept.sender.token)
-        _by(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
+        _call_before(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
         return True
 
     done = spool.hand_over(deliver)
@@ -67,14 +67,14 @@ def _send_kept(connection: Connection, deadline: float) -> None:
         print(printable(done.report()), file=sys.stderr)
         # If the owner cannot be told now, the notices stay, and the next command tries again.
         with suppress(BellpullError, OSError):
-            _by(deadline, lambda: connection.call("notify_user", {"text": done.report(), "kind": "failed"}))
+            _call_before(deadline, lambda: connection.call("notify_user", {"text": done.report(), "kind": "failed"}))
             spool.set_aside(done)
     if done.trouble:
         raise done.trouble
 
 
-def _by(deadline: float, call: Callable[[], T]) -> T:
-    """A socket's time-out would bound neither a name's look-up nor a reply that trickles in."""
+def _call_before(deadline: float, call: Callable[[], T]) -> T:
+    """Call in a thread, since a socket's time-out limits neither a DNS look-up nor a reply that arrives slowly."""
     ended: list[T | Exception] = []
 
     def attempt() -> None:
@@ -94,8 +94,8 @@ def _by(deadline: float, call: Callable[[], T]) -> T:
     return outcome
 
 
-def _check(notice: Mapping[str, str], now: datetime) -> None:
-    """Refuse now, while the sender is listening, what the server is sure to refuse later."""
+def _validate(notice: Mapping[str, str], now: datetime) -> None:
+    """Refuse what the server would refuse later, while the sender can still see the error."""
     from bellpull.core.text.times import read_moment
 
     for name, value in notice.items():

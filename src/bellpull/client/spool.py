@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import os
 import secrets
-import tempfile
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -13,17 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from bellpull.core import limits
+from bellpull.core.atomic_write import atomic_write
 from bellpull.core.errors import BellpullError, Invalid, RateLimited, Unavailable
 from bellpull.core.home import Home
 from bellpull.core.text.display import counted
 
-# All senders together may keep this many times what one may.
-SENDERS = 5
+# The whole spool may hold this many times one sender's limit.
+TOTAL_SHARES = 5
 
 
 @dataclass(frozen=True)
 class SpoolSender:
-    """Who sent a notice, and where. For the home's own server it has `digest` or neither, and no token is stored."""
+    """Who sent a notice, and to which server. For the home's own server, no token is stored."""
 
     # Which of the home's two local credentials it used, if it had no token.
     is_owner: bool = False
@@ -34,7 +33,8 @@ class SpoolSender:
     token: str | None = field(default=None, repr=False)
 
     @property
-    def mark(self) -> str:
+    def id(self) -> str:
+        """Ends the names of this sender's files."""
         return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()[:12]
 
 
@@ -53,7 +53,7 @@ class SpooledNotice:
 
 
 class Spool:
-    """Several processes may hand over the same file at once. Its key makes that harmless."""
+    """Several processes may deliver the same file at once. The notice's key prevents a duplicate."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -61,13 +61,13 @@ class Spool:
         self.refused = self.folder / "refused"
 
     def keep(self, kept: SpooledNotice) -> None:
-        """It is on disk when this returns. Raises `Unavailable` if there is no room."""
-        content, mark = kept.to_json(), kept.sender.mark
-        self._require_room(mark, len(content))
+        """Write a notice to disk. Raises `Unavailable` if there is no room."""
+        content, sender_id = kept.to_json(), kept.sender.id
+        self._require_room(sender_id, len(content))
         try:
             self._home.create()
             self.folder.mkdir(mode=0o700, exist_ok=True)
-            _write(self.folder / f"{kept.at:%Y%m%dT%H%M%S%f}-{secrets.token_hex(4)}-{mark}.json", content)
+            _write(self.folder / f"{kept.at:%Y%m%dT%H%M%S%f}-{secrets.token_hex(4)}-{sender_id}.json", content)
         except OSError as error:
             raise Unavailable(
                 f"bellpull cannot be reached, and the notice cannot be kept in {self.folder}: {error.strerror}.",
@@ -80,30 +80,30 @@ class Spool:
         `Unavailable` ends the round. `RateLimited` leaves that sender's notices too, and any other refusal moves the
         one notice to `refused`.
         """
-        done, left = Handover(self.refused), set(skipping)
+        done, waiting = Handover(self.refused), set(skipping)
         for path in self._files():
-            if _mark_of(path) in left:
+            if _sender_id(path) in waiting:
                 continue
             kept = None
             try:
                 if deliver(kept := _read(path)):
                     path.unlink(missing_ok=True)
                 else:
-                    left.add(_mark_of(path))
+                    waiting.add(_sender_id(path))
             except FileNotFoundError:
-                continue  # Another process has handed it over.
+                continue  # Another process has delivered it.
             except Unavailable as trouble:
                 done.trouble = trouble
                 break
             except RateLimited:
-                left.add(_mark_of(path))
-                done.limited.add(_mark_of(path))
+                waiting.add(_sender_id(path))
+                done.limited.add(_sender_id(path))
             except BellpullError as refusal:
                 done.refusals.append((path, kept, refusal))
         return done
 
     def set_aside(self, done: "Handover") -> None:
-        """Move the refused notices, less their tokens, to `refused`. Call this once the refusals have been told."""
+        """Move the refused notices, without their tokens, to `refused`. Call this once the owner has been told."""
         for path, kept, _ in done.refusals:
             self.refused.mkdir(exist_ok=True)
             if kept and kept.sender.token:
@@ -122,32 +122,32 @@ class Spool:
     def _sizes(self) -> Iterator[tuple[str, int]]:
         for path in self._files():
             with suppress(FileNotFoundError):
-                yield _mark_of(path), path.stat().st_size
+                yield _sender_id(path), path.stat().st_size
 
-    def _require_room(self, mark: str, size: int) -> None:
+    def _require_room(self, sender_id: str, size: int) -> None:
         sizes = list(self._sizes())
-        own = [each for sender, each in sizes if sender == mark]
-        for found, share in ((own, 1), ([each for _, each in sizes], SENDERS)):
+        own = [each for sender, each in sizes if sender == sender_id]
+        for found, share in ((own, 1), ([each for _, each in sizes], TOTAL_SHARES)):
             if len(found) >= share * limits.SPOOLED_NOTICES or sum(found) + size > share * limits.SPOOLED_BYTES:
                 raise Unavailable(
                     f"bellpull cannot be reached, and the spool is full, so this notice was not kept. "
                     f"{self.folder} holds {counted(len(sizes), 'notice')}.",
-                    "Start bellpull, which takes them in, and send this one again.",
+                    "Start bellpull, which sends them, and send this one again.",
                 )
 
 
 @dataclass
 class Handover:
-    """What one round left undone."""
+    """What one round of deliveries left undone."""
 
     refused: Path
     trouble: Unavailable | None = None
-    # The marks of the senders that have met a limit.
+    # The ids of the senders that have reached a rate limit.
     limited: set[str] = field(default_factory=set)
     refusals: list[tuple[Path, SpooledNotice | None, BellpullError]] = field(default_factory=list)
 
     def report(self) -> str:
-        """For the owner. It quotes no notice, since a refused sender has no right to reach them."""
+        """The refusals, for the owner. It quotes no notice, since a refused sender must not reach them."""
         causes = list(dict.fromkeys(refusal.message for *_, refusal in self.refusals))
         return (
             f"bellpull refused {counted(len(self.refusals), 'notice')} that had waited while it could not be reached. "
@@ -155,7 +155,7 @@ class Handover:
         )
 
 
-def _mark_of(path: Path) -> str:
+def _sender_id(path: Path) -> str:
     return path.stem.rpartition("-")[2]
 
 
@@ -172,18 +172,5 @@ def _read(path: Path) -> SpooledNotice:
 
 
 def _write(path: Path, content: bytes) -> None:
-    handle, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    with suppress(OSError):  # Windows cannot open a folder.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    with atomic_write(path) as file:
+        file.write(content)

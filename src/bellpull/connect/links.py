@@ -1,6 +1,5 @@
 """What bellpull keeps for a connected runtime. The token stays here, so the runtime's own files hold no secret."""
 
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, field
@@ -16,11 +15,11 @@ class Link:
     name: str
     role: str
     token: str = field(repr=False)
-    # Tells the token from a later one of the same name.
+    # Distinguishes the token from a later one of the same name.
     created_at: str
     # None for this home's own server, which is looked up at each call.
     url: str | None
-    # Each file that was edited, the servers' first, with a copy from before; None if it did not exist.
+    # Each edited file and its backup, or None if it did not exist. The file of MCP servers comes first.
     originals: dict[str, str | None]
 
     @classmethod
@@ -45,14 +44,10 @@ def sessions_path(link: Path) -> Path:
     return link.with_suffix(".sessions")
 
 
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
-
-
-def adopt(path: Path) -> Link | None:
+def use_link(path: Path) -> Link | None:
     """Point this process's calls at a link's server, with its token.
 
-    None inside a turn that bellpull started: that keeps its own credential, which may allow less.
+    Inside a turn that bellpull started, change nothing and return None: the turn's own token may allow less.
     """
     if is_turn_token(os.environ.get("BELLPULL_TOKEN", "")):
         return None

@@ -3,23 +3,24 @@
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bellpull.connect.config_files import json_text, yaml_text
+from bellpull.connect.config_files import json_text
 from bellpull.connect.config_files.json_text import Keys
+from bellpull.core.atomic_write import atomic_write
 from bellpull.core.errors import Conflict, Invalid
 
-_MARK = "\ufeff"
+_BOM = "\ufeff"
 _UNTOUCHED = "Nothing was changed. Correct the file, and run this again."
 
 
-@dataclass(frozen=True)
-class Syntax:
+class Syntax(NamedTuple):
+    """How one file format is parsed, edited as text, and shown."""
+
     load: Callable[[str], Any]
     put: Callable[[str, Keys, Any, str], str]
     drop: Callable[[str, Keys], str]
@@ -27,8 +28,7 @@ class Syntax:
 
 
 JSON = Syntax(json_text.load, json_text.put, json_text.drop, partial(json.dumps, indent=2, ensure_ascii=False))
-JSON5 = replace(JSON, load=json_text.load_json5)
-YAML = Syntax(yaml_text.load, yaml_text.put, yaml_text.drop, yaml_text.show)
+JSON5 = JSON._replace(load=json_text.load_json5)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class ConfigFile:
         return value
 
     def put(self, keys: Keys, value: Any) -> "ConfigFile":
-        """Set a value, with whatever should hold it. An index just past a list's end appends."""
+        """Set a value, creating its parents. An index just past a list's end appends."""
         if self.get(keys) == value:
             return self
         if len(keys) > 1 and self.get(keys[:-1]) is None:
@@ -88,9 +88,9 @@ class ConfigFile:
         return self._checked(self.syntax.drop(self._text, keys), keys, None)
 
     def _checked(self, text: str, keys: Keys, value: Any) -> "ConfigFile":
-        """An edit stands only if the parser finds that one change and no other."""
-        mark = _MARK if (self.content or b"").startswith(_MARK.encode()) else ""
-        edited = replace(self, content=(mark + text).encode())
+        """Accept edited text only if parsing it shows the intended change and no other."""
+        bom = _BOM if (self.content or b"").startswith(_BOM.encode()) else ""
+        edited = replace(self, content=(bom + text).encode())
         try:
             if (edited._data or {}) == _changed(self._data, keys, value):
                 return edited
@@ -102,15 +102,13 @@ class ConfigFile:
         )
 
     def save_over(self, before: "ConfigFile") -> None:
-        """Keep the file's mode, owner and any link to it. Raises `OSError`."""
+        """Write the file if it still holds `before`, keeping its mode, owner and any link to it. Raises `OSError`."""
         target = self.path.resolve()
         if self.content is None:
             target.unlink(missing_ok=True)
             return
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".bellpull-") as folder:
-            draft = Path(folder, target.name)
-            write_new(draft, self.content)
+
+        def check_and_copy_mode(draft: Path) -> None:
             if ConfigFile.read(self.path, self.syntax).content != before.content:
                 raise Conflict(f"Another program has just changed {self.path}.", "Run this again.")
             if before.content is not None:
@@ -118,15 +116,10 @@ class ConfigFile:
                 if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
                     os.chown(draft, old.st_uid, old.st_gid)
                 shutil.copymode(target, draft)
-            draft.replace(target)
 
-
-def write_new(path: Path, content: bytes) -> None:
-    """Make a file that only this account can read. Raises `FileExistsError`."""
-    with open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with atomic_write(target, before_replace=check_and_copy_mode) as file:
+            file.write(self.content)
 
 
 def _changed(data: Any, keys: Keys, value: Any) -> Any:

@@ -3,27 +3,24 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
-
-import json5
 
 Keys = tuple[str | int, ...]
 
 _TOKEN = re.compile(
-    r"""//[^\r\n]*|/\*.*?\*/|(?P<word>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[{}\[\],:]|[^\s{}\[\],:/]+)""", re.DOTALL
+    r"""//[^\r\n]*|/\*.*?\*/|(?P<token>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[{}\[\],:]|[^\s{}\[\],:/]+)""", re.DOTALL
 )
 
 
-@dataclass
 class _Value:
-    start: int
-    end: int
-    # Where its key starts, or the value itself in a list.
-    lead: int = 0
-    key: str = ""
-    comma: int | None = None
-    children: list["_Value"] = field(default_factory=list)
+    """Where a value lies in the text."""
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        # Where its key starts, or the value itself in a list.
+        self.lead, self.key = 0, ""
+        self.comma: int | None = None
+        self.children: list[_Value] = []
 
 
 def load(text: str) -> Any:
@@ -40,8 +37,10 @@ def load(text: str) -> Any:
 
 
 def load_json5(text: str) -> Any:
+    import json5  # Late, since every hook imports this module.
+
     try:
-        return json5.loads(text) if any(_words(text)) else None
+        return json5.loads(text) if any(_tokens(text)) else None
     except ValueError as error:
         line = re.search(r":(\d+)", str(error))
         raise ValueError("it is not valid JSON5" + (f" at line {line[1]}" if line else "")) from None
@@ -49,7 +48,7 @@ def load_json5(text: str) -> Any:
 
 def put(text: str, keys: Keys, value: Any, newline: str) -> str:
     """Set a member or an item, or add it last. Its parent exists."""
-    if not any(_words(text)):
+    if not any(_tokens(text)):
         text += (newline if text.rpartition("\n")[2] else "") + "{}" + newline
     parent = _find(text, keys[:-1])
     indented = re.search(r"^([ \t]+)[^\s*]", text, re.MULTILINE)
@@ -81,8 +80,8 @@ def drop(text: str, keys: Keys) -> str:
     return text[:start] + text[end:]
 
 
-def _words(text: str) -> Iterator[re.Match[str]]:
-    return (found for found in _TOKEN.finditer(text) if found["word"])
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    return (found for found in _TOKEN.finditer(text) if found["token"])
 
 
 def _margin(text: str, position: int) -> str:
@@ -91,8 +90,8 @@ def _margin(text: str, position: int) -> str:
 
 
 def _find(text: str, keys: Keys) -> _Value:
-    words = _words(text)
-    value = _read(next(words), words)
+    tokens = _tokens(text)
+    value = _read(next(tokens), tokens)
     for key in keys:
         child = _child(value, key)
         assert child is not None
@@ -107,19 +106,19 @@ def _child(parent: _Value, key: str | int) -> _Value | None:
     return next((child for child in reversed(parent.children) if child.key.strip("\"'") == key), None)
 
 
-def _read(first: re.Match[str], words: Iterator[re.Match[str]]) -> _Value:
-    """The text is known to be valid."""
+def _read(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Value:
+    """Read the value that begins with `first`. The text is known to be valid."""
     value = _Value(first.start(), first.end())
     if first[0] not in ("{", "["):
         return value
-    while (word := next(words))[0] not in ("}", "]"):
-        if word[0] == ",":
-            value.children[-1].comma = word.start()
+    while (token := next(tokens))[0] not in ("}", "]"):
+        if token[0] == ",":
+            value.children[-1].comma = token.start()
             continue
         if first[0] == "{":
-            next(words)
-        child = _read(next(words) if first[0] == "{" else word, words)
-        child.lead, child.key = word.start(), word[0]
+            next(tokens)
+        child = _read(next(tokens) if first[0] == "{" else token, tokens)
+        child.lead, child.key = token.start(), token[0]
         value.children.append(child)
-    value.end = word.end()
+    value.end = token.end()
     return value

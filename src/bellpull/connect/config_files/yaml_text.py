@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from bellpull.connect.config_files.files import Syntax
 from bellpull.connect.config_files.json_text import Keys
 
 
@@ -32,7 +33,7 @@ def put(text: str, keys: Keys, value: Any, newline: str) -> str:
     if old := _pair(text, keys):
         in_flow = _parent(text, keys)[1].flow_style
         if old[1].tag.endswith(":null") and not in_flow and isinstance(value, dict) and len(value) == 1:
-            [(inner, held)] = value.items()  # Filled where it stands, beside its comments.
+            [(inner, held)] = value.items()  # Fill the empty key in place, to keep its comments.
             return put(text, (*keys, inner), held, newline)
         text = drop(text, keys)
     key, parent = _parent(text, keys)
@@ -69,8 +70,11 @@ def drop(text: str, keys: Keys) -> str:
     return text
 
 
+YAML = Syntax(load, put, drop, show)
+
+
 def _parent(text: str, keys: Keys) -> tuple[Any, Any]:
-    """The node that holds the last key, after its own key, which the top level lacks."""
+    """The key node and value node of the last key's parent. The top level has no key node."""
     return _pair(text, keys[:-1]) or (None, yaml.compose(text, yaml.SafeLoader))
 
 

@@ -1,1 +1,1 @@
-"""Claude Code's hooks. Each event starts a process, so these import little."""
+"""What bellpull does on a runtime's hook events. Each event starts a process, so these modules import little."""

@@ -1,117 +1,96 @@
-"""Turns Claude Code's events into notices, cards and context."""
+"""The hook events and replies that every runtime translates to and from."""
 
-import json
-import os
-import sys
-from pathlib import Path
-from typing import Any
-
-from bellpull.client.connection import Connection
-from bellpull.client.notifying import notify_or_keep
-from bellpull.connect.hooks import permissions
-from bellpull.connect.hooks.permissions import SEEN
-from bellpull.connect.hooks.sessions import HookSession, call_mark
-from bellpull.connect.links import Link, sessions_path
-from bellpull.core.errors import RateLimited, Unavailable
-from bellpull.core.json_input import read_object
-from bellpull.core.text.display import printable
-from bellpull.core.text.masking import cut_safely
-
-ANSWER_SECONDS = 3
-# A turn that ends this soon after the owner typed is reported only if they then stay away.
-WATCHED_SECONDS = 30
-_ENDING = "ending"
-_NEEDS_OWNER = ("permission_prompt", "idle_prompt", "elicitation_dialog", "elicitation_url_dialog", "agent_needs_input")
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 
-def respond(raw: bytes, link: Link, path: Path) -> dict[str, Any] | None:
-    """The hook's own part of the reply, if it has anything to say."""
-    event = read_object(raw, "The hook's input")
-    name, server = event["hook_event_name"], Connection(timeout=ANSWER_SECONDS)
-    session = HookSession(sessions_path(path), event["session_id"])
-    match name:
-        case "PermissionRequest":
-            if decision := _ask(event, session, server):
-                return {"hookEventName": name, "decision": decision}
-        case "PostToolUse" | "PostToolUseFailure":
-            permissions.give_up(f"*-{call_mark(event)}", session, server)
-        case "UserPromptSubmit":
-            session.write(SEEN)
-            session.take(_ENDING)
-            permissions.give_up("main", session, server)
-            if link.role == "assistant" and (context := _recent(server)):
-                return {"hookEventName": name, "additionalContext": context}
-        case "Stop":
-            _stopped(event, session, server)
-        case "Notification":
-            _notified(event, session, server)
-        case "SessionEnd":
-            permissions.give_up("*", session, server)
-            session.end()
-    return None
+class AgentSession(NamedTuple):
+    """The session in which an event happened."""
+
+    # The runtime's name as the owner knows it, such as "Claude Code".
+    runtime: str
+    id: str
+    # The project's folder, or empty if the runtime does not say.
+    folder: str
 
 
-def _ask(event: dict[str, Any], session: HookSession, server: Connection) -> dict[str, str] | None:
-    try:
-        return permissions.ask(event, _project(event), _session_name(event), session, server)
-    except (Unavailable, RateLimited):
-        # Claude Code's own notification may have been passed over, since a card was about to go out.
-        text = f"Claude needs your permission to use {_fit(event['tool_name'], 100)}"
-        _notify(event, "needs you", "needs_you", text, server)
-        raise
+class ToolUse(NamedTuple):
+    tool: str
+    input: dict[str, Any]
 
 
-def _stopped(event: dict[str, Any], session: HookSession, server: Connection) -> None:
-    watched = session.within(SEEN, WATCHED_SECONDS)
-    last_words = _fit(event.get("last_assistant_message") or "", 600) or "Claude Code has finished."
-    session.write(_ENDING, last_words)
-    try:
-        # This comes first, since a frozen server could use up the hook's time with each card.
-        if not watched:
-            _notify(event, "finished", "done", last_words, server)
-            session.write(_ENDING)
-    finally:
-        permissions.give_up("main", session, server)
+@dataclass(frozen=True)
+class HookEvent:
+    session: AgentSession
 
 
-def _notified(event: dict[str, Any], session: HookSession, server: Connection) -> None:
-    kind = event.get("notification_type", "permission_prompt")
-    if kind not in _NEEDS_OWNER or (kind in ("permission_prompt", "idle_prompt") and permissions.is_asking(session)):
-        return
-    if kind == "idle_prompt" and (unsaid := session.take(_ENDING)) is not None:
-        session.write(_ENDING)
-        if unsaid:
-            _notify(event, "finished", "done", unsaid, server)
-        return
-    _notify(event, "needs you", "needs_you", _fit(event.get("message") or "", 600) or "Claude Code is waiting.", server)
+class PromptSubmitted(HookEvent):
+    """The agent was given its next prompt."""
 
 
-def _notify(event: dict[str, Any], news: str, kind: str, text: str, server: Connection) -> None:
-    project, session = _project(event), _session_name(event)
-    # One topic, so that a notice still held gives way to the session's latest state.
-    notice = {"title": f"{project}: {news}", "text": text, "kind": kind, "session": session, "topic": session}
-    receipt = notify_or_keep(server, notice)
-    if receipt["id"] is None:
-        print(printable(f"bellpull: {receipt['sentence']}"), file=sys.stderr)
+@dataclass(frozen=True)
+class PermissionRequested(HookEvent):
+    """The agent waits for permission to use a tool."""
+
+    use: ToolUse
+    # Where the tool would run, which may be a subfolder of the project.
+    folder: str
+    # A subagent may go on waiting after the main turn has ended.
+    by_subagent: bool = False
+    # The prompt collects an answer or a choice, which a yes cannot give.
+    needs_answer: bool = False
 
 
-def _recent(server: Connection) -> str | None:
-    recent = server.call("recent_proactive")
-    if not recent["messages"]:
-        return None
-    messages = json.dumps(recent["messages"], ensure_ascii=False).replace("<", "\\u003c")
-    return f"bellpull lately sent the user these messages, which they may refer to. {recent['framing']}\n{messages}"
+@dataclass(frozen=True)
+class ToolFinished(HookEvent):
+    """A tool has run, whether or not it succeeded."""
+
+    use: ToolUse
 
 
-def _session_name(event: dict[str, Any]) -> str:
-    return f"{_project(event)} {_fit(event['session_id'], 60)}"
+@dataclass(frozen=True)
+class NeedsOwner(HookEvent):
+    """The runtime reports that it waits at the terminal: for permission, for a new prompt, or for other input."""
+
+    waits_for: Literal["permission", "prompt", "input"]
+    message: str
 
 
-def _project(event: dict[str, Any]) -> str:
-    # `cwd` follows the agent into subfolders.
-    folder = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or ""
-    return _fit(Path(folder).name, 100) or "Claude Code"
+@dataclass(frozen=True)
+class Stopped(HookEvent):
+    """The agent's turn has ended."""
+
+    last_message: str
 
 
-def _fit(text: str, most: int) -> str:
-    return cut_safely(printable(text).encode(errors="replace").decode().strip(), most)
+class SessionEnded(HookEvent):
+    """The runtime has closed the session."""
+
+
+@dataclass(frozen=True)
+class Allow:
+    """Answers `PermissionRequested`: the tool may run."""
+
+
+@dataclass(frozen=True)
+class Deny:
+    """Answers `PermissionRequested`, with a message for the model."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class AddContext:
+    """Answers `PromptSubmitted` with text for the model to read beside the prompt."""
+
+    text: str
+
+
+HookReply = Allow | Deny | AddContext
+
+
+class HookOutput(NamedTuple):
+    """What the hook's process prints and exits with. The default leaves the runtime to act as if it had no hook."""
+
+    stdout: str = ""
+    exit_code: int = 0

@@ -1,4 +1,4 @@
-"""A permission request as a `confirm` card. Only the owner's approval of that very card allows it."""
+"""Sends a permission request to the owner as a `confirm` card. Only their approval of that card allows it."""
 
 import json
 import os
@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from bellpull.client.connection import Connection, NotRunning
-from bellpull.connect.hooks.sessions import HookSession, call_mark
+from bellpull.connect.hooks.events import Allow, Deny, PermissionRequested, ToolUse
+from bellpull.connect.hooks.sessions import OWNER_SEEN, HookSession, fingerprint
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.core.errors import BellpullError, RateLimited, Unavailable
@@ -20,62 +21,57 @@ _ALIVE_SECONDS = 5
 # An owner who was at the terminal this recently gets a head start there before the phone rings.
 PRESENT_SECONDS = 120
 HEAD_START_SECONDS = 15
-SEEN = "seen"
 # With the card's own words, this fits one message on a phone.
 MOST_CHARACTERS = 3000
-# Their prompts collect an answer, which a yes cannot give.
-_DIALOGUES = ("AskUserQuestion", "ExitPlanMode")
 
 
-def ask(
-    event: dict[str, Any], project: str, name: str, session: HookSession, server: Connection
-) -> dict[str, str] | None:
-    """The owner's decision, or None to leave it to the terminal's own prompt, which shows meanwhile."""
+def ask(event: PermissionRequested, session: HookSession, server: Connection) -> Allow | Deny | None:
+    """Wait for the owner's decision. None leaves it to the terminal's own prompt, which shows meanwhile."""
     description = describe(event)
-    if event["tool_name"] in _DIALOGUES or len(description) + 2 * description.count("\n") > MOST_CHARACTERS:
+    if event.needs_answer or len(description) + 2 * description.count("\n") > MOST_CHARACTERS:
         return None
     request = {
         "kind": "confirm",
-        "target": project,
-        "session": name,
+        "target": session.project,
+        "session": session.name,
         "payload": {"description": description},
-        "summary": f"Claude Code asks for permission in {project}.",
-        "risk": "medium",  # Claude Code saw cause to ask, so the card must not call it low.
+        "summary": f"{event.session.runtime} asks for permission in {session.project}.",
+        "risk": "medium",  # The runtime chose to ask, so the card must not call it low.
         "expires_at": f"{WAIT_SECONDS}s",
         "key": secrets.token_hex(16),
     }
-    note = f"ask-{'sub' if event.get('agent_id') else 'main'}-{call_mark(event)}-{request['key']}"
-    parent, card, unsure = os.getppid(), None, False
+    note = f"ask-{'sub' if event.by_subagent else 'main'}-{_use_id(event.use)}-{request['key']}"
+    parent, card, reply_lost = os.getppid(), None, False
 
-    def wanted() -> bool:
+    def still_waiting() -> bool:
         return os.getppid() == parent and session.renew(note, card["id"] if card else "")
 
     session.write(note)
     try:
-        start = monotonic() + (HEAD_START_SECONDS if session.within(SEEN, PRESENT_SECONDS) else 0)
-        while monotonic() < start and wanted():
+        start = monotonic() + (HEAD_START_SECONDS if session.is_recent(OWNER_SEEN, PRESENT_SECONDS) else 0)
+        while monotonic() < start and still_waiting():
             time.sleep(POLL_SECONDS / 4)
-        if not wanted():
+        if not still_waiting():
             return None
-        unsure = True
+        reply_lost = True
         card = server.call("request_action", request)
         end = monotonic() + WAIT_SECONDS
-        while wanted() and not card["final"] and monotonic() < end:
+        while still_waiting() and not card["final"] and monotonic() < end:
             card = _poll(card, server)
-        return _verdict(card, description) if wanted() else None
+        return _reply(card, description) if still_waiting() else None
     except BellpullError as error:
-        unsure = isinstance(error, Unavailable) and not isinstance(error, NotRunning)
+        reply_lost = isinstance(error, Unavailable) and not isinstance(error, NotRunning)
         raise
     finally:
         session.take(note)
-        if card is None and unsure:  # The reply was lost, and the key brings the card back.
+        if card is None and reply_lost:  # Repeating the request with its key returns the card, to withdraw it.
             card = server.call("request_action", request)
         if card and not card["final"]:
             _withdraw(card["id"], server)
 
 
 def _poll(card: Any, server: Connection) -> Any:
-    """The card as it now stands. It outlasts a restart of the server, and so does the wait for it."""
+    """Fetch the card's current state. A card survives a restart of the server, so an outage does not end the wait."""
     try:
         return server.call("get_decisions", {"ids": [card["id"]], "wait_seconds": POLL_SECONDS})["decisions"][0]
     except (Unavailable, RateLimited):
@@ -84,22 +80,30 @@ def _poll(card: Any, server: Connection) -> Any:
 
 
 def is_asking(session: HookSession) -> bool:
-    """Whether a living hook has a card out, or is about to."""
-    return any(session.within(note, _ALIVE_SECONDS) for note in session.notes("ask-*"))
+    """Whether a running hook has sent a card, or is about to."""
+    return any(session.is_recent(note, _ALIVE_SECONDS) for note in session.notes("ask-*"))
 
 
-def give_up(pattern: str, session: HookSession, server: Connection) -> None:
-    """End the requests that the terminal has settled. Their hooks may be dead, so the cards are withdrawn here."""
-    cards = [session.take(note) for note in session.notes(f"ask-{pattern}-*")]
+def withdraw_requests(
+    session: HookSession, server: Connection, *, main_only: bool = False, use: ToolUse | None = None
+) -> None:
+    """Withdraw the requests that were answered at the terminal. Their own hooks may have been killed."""
+    pattern = f"ask-{'main' if main_only else '*'}-{_use_id(use) if use else '*'}-*"
+    cards = [session.take(note) for note in session.notes(pattern)]
     if cards:
-        session.write(SEEN)
+        session.write(OWNER_SEEN)
     for card in filter(None, cards):
         _withdraw(card, server)
 
 
-def describe(event: dict[str, Any]) -> str:
-    """The tool, its folder and all of its input. No value can pass for another field."""
-    fields = [("tool", event["tool_name"]), ("folder", event["cwd"]), *event["tool_input"].items()]
+def _use_id(use: ToolUse) -> str:
+    """Matches a permission request with the tool's result, since runtimes give the two no common id."""
+    return fingerprint(json.dumps(use, sort_keys=True))
+
+
+def describe(event: PermissionRequested) -> str:
+    """The card's text: the tool, its folder and all of its input, written so that no value can imitate a field."""
+    fields = [("tool", event.use.tool), ("folder", event.folder), *event.use.input.items()]
     return "\n".join(line for name, value in fields for line in _field(name, value))
 
 
@@ -120,9 +124,9 @@ def _as_json(value: Any) -> str:
     return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)
 
 
-def _verdict(card: dict[str, Any], description: str) -> dict[str, str] | None:
+def _reply(card: dict[str, Any], description: str) -> Allow | Deny | None:
     if card["state"] == "approved" and card["payload"] == {"description": description}:
-        return {"behavior": "allow"}
+        return Allow()
     if card["state"] in ("edited", "approved"):  # An older server calls an edit approved.
         version = (card["result"] or card)["payload"]["description"]
         message = f"The owner did not allow this as it stands, and changed it to:\n{version}"
@@ -130,7 +134,7 @@ def _verdict(card: dict[str, Any], description: str) -> dict[str, str] | None:
         message = "The owner rejected this."
     else:
         return None
-    return {"behavior": "deny", "message": message + (f"\nTheir note: {card['note']}" if card["note"] else "")}
+    return Deny(message + (f"\nTheir note: {card['note']}" if card["note"] else ""))
 
 
 def _withdraw(card: str, server: Connection) -> None:

@@ -1,29 +1,34 @@
-"""What one session's hooks, each a process of its own, leave for one another."""
+"""State that one session's hooks share through files, since each hook is a process of its own."""
 
-import json
+import hashlib
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from bellpull.connect.links import fingerprint
+from bellpull.connect.hooks.events import AgentSession
 from bellpull.core.clock import SystemClock
+from bellpull.core.text.display import printable
+from bellpull.core.text.masking import cut_safely
 
+# The note that is written whenever the owner acts at the terminal.
+OWNER_SEEN = "seen"
 _ABANDONED_SECONDS = 7 * 86400
 
 
 class HookSession:
-    """A folder of small notes. Any of them may vanish at any moment."""
+    """A session's names, and its folder of small files ("notes"). Another hook may delete any note at any moment."""
 
-    def __init__(self, sessions: Path, session_id: str) -> None:
-        self._folder = sessions / fingerprint(session_id)
+    def __init__(self, sessions: Path, session: AgentSession) -> None:
+        self.project = shorten(Path(session.folder).name, 100) or session.runtime
+        self.name = f"{self.project} {shorten(session.id, 60)}"
+        self._folder = sessions / fingerprint(session.id)
 
     def write(self, note: str, text: str = "") -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         (self._folder / note).write_text(text, encoding="utf-8")
 
     def renew(self, note: str, text: str = "") -> bool:
-        """Write to a note, unless it has been taken."""
+        """Write to a note only if it still exists, and return whether it did."""
         try:
             with (self._folder / note).open("r+", encoding="utf-8") as file:
                 file.write(text or " ")
@@ -32,6 +37,7 @@ class HookSession:
         return True
 
     def take(self, note: str) -> str | None:
+        """Read a note and delete it."""
         try:
             text = (self._folder / note).read_text(encoding="utf-8")
             (self._folder / note).unlink()
@@ -42,19 +48,23 @@ class HookSession:
     def notes(self, pattern: str) -> list[str]:
         return [path.name for path in self._folder.glob(pattern)]
 
-    def within(self, note: str, seconds: float) -> bool:
+    def is_recent(self, note: str, seconds: float) -> bool:
         return _age(self._folder / note) < seconds
 
     def end(self) -> None:
-        """Clear up, also after sessions that crashed."""
+        """Delete this session's folder, and those that crashed sessions left behind."""
         for folder in self._folder.parent.glob("*"):
             if folder == self._folder or _age(folder) > _ABANDONED_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def call_mark(event: dict[str, Any]) -> str:
-    """The same for a permission request and for the tool's result, which share no id."""
-    return fingerprint(json.dumps([event["tool_name"], event["tool_input"]], sort_keys=True))
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def shorten(text: str, most: int) -> str:
+    """Make a runtime's text printable, and cut it without uncovering part of a secret."""
+    return cut_safely(printable(text).encode(errors="replace").decode().strip(), most)
 
 
 def _age(path: Path) -> float:

@@ -1,4 +1,4 @@
-"""The everyday verbs, run as a person or a script would."""
+"""The everyday commands, run as a person or a script would."""
 
 import json
 import subprocess
@@ -11,9 +11,12 @@ from tests.support.programs import wait_for
 
 
 def test_notify_takes_words_or_standard_input(served, sink):
-    assert served.output("notify", "Backup", "finished", "-t", "Nightly") == "n1: Queued to be sent at once.\n"
-    assert served.json("notify", stdin="\ufeffLine one\r\nLigne deux é\r\n")["id"] == "n2"
-    assert served.json("notify", "-", "-p", "LOW", "--expires", "2d", stdin="Later")["reason"] == "digest_slot"
+    printed = served.output("notify", "Backup", "finished", "-t", "Nightly")
+    assert printed == "n1: Queued to be sent at once.\n"
+    result = served.json("notify", stdin="\ufeffLine one\r\nLigne deux é\r\n")
+    assert result["id"] == "n2"
+    result = served.json("notify", "-", "-p", "LOW", "--expires", "2d", stdin="Later")
+    assert result["reason"] == "digest_slot"
     wait_for(lambda: len(sink.received) == 2)
     assert [(body["title"], body["text"]) for body in sink.received] == [
         ("Nightly", "command line: Backup finished"),
@@ -38,10 +41,11 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
         assert done.returncode == 1, done.stderr
         assert done.stdout == "", done.stderr
         assert cause in done.stderr, done.stderr
-    assert json.loads(served.run("snooze", "25h", "--json").stdout)["error"]["code"] == "invalid"
+    done = served.run("snooze", "25h", "--json")
+    assert json.loads(done.stdout)["error"]["code"] == "invalid"
 
 
-def test_with_no_server_a_verb_says_so_and_exits_with_3(installation):
+def test_with_no_server_a_command_says_so_and_exits_with_3(installation):
     never_started = installation.run("notices")
     installation.start()
     installation.kill()
@@ -52,14 +56,16 @@ def test_with_no_server_a_verb_says_so_and_exits_with_3(installation):
 
 
 def test_notices_and_explain_read_plainly_and_page_by_themselves(served):
-    assert served.output("snooze", "2h").startswith("Snoozed until")
+    printed = served.output("snooze", "2h")
+    assert printed.startswith("Snoozed until")
     for number in range(35):
         served.call("notify_user", text=f"Item {number}\nn1 \x1b[2Jforged")
-    listing = served.output("notices", "-n", "33")
+    listing = served.output("notices", "-n", "33", "--full")
     assert listing.count("held (snoozed) until") == 33
     assert listing.endswith("    n1 \\x1b[2Jforged\nFor older ones, add: --before n3\n")
     assert "the owner has snoozed notices" in served.output("explain", "N1")
-    assert served.output("snooze", "off") == "Not snoozed.\n"
+    printed = served.output("snooze", "off")
+    assert printed == "Not snoozed.\n"
 
 
 def test_settings_and_season_take_values_as_people_type_them(served):
@@ -68,8 +74,10 @@ def test_settings_and_season_take_values_as_people_type_them(served):
     assert rows["quiet_hours"] == "23:00-08:30"
     assert rows["max_per_hour"] == "off"
     assert rows["channels.webhook"] == "off"
-    assert "Meaning: Writing" in served.output("season", "enter", "--meaning", "Writing")
-    assert "after 14 days" in served.output("season", "leave", "--auto-after-days", "2 weeks")
+    printed = served.output("season", "enter", "--meaning", "Writing")
+    assert "Meaning: Writing" in printed
+    printed = served.output("season", "leave", "--auto-after-days", "2 weeks")
+    assert "after 14 days" in printed
 
 
 @pytest.mark.parametrize(
@@ -92,9 +100,11 @@ def test_words_become_changes(words, changes):
 
 def test_a_token_in_the_environment_is_preferred_to_the_local_credential(served):
     token = served.token("ci")
-    assert served.json("call", "notify_user", "-", stdin='{"text": "Hi"}', BELLPULL_TOKEN=token)["id"] == "n1"
+    result = served.json("call", "notify_user", "-", stdin='{"text": "Hi"}', BELLPULL_TOKEN=token)
+    assert result["id"] == "n1"
     for arguments in (["notices"], ["token", "create", "more"]):
-        assert "worker role may not" in served.run(*arguments, BELLPULL_TOKEN=token).stderr
+        done = served.run(*arguments, BELLPULL_TOKEN=token)
+        assert "worker role may not" in done.stderr
 
 
 def test_the_command_starts_without_the_heavy_libraries():
@@ -103,8 +113,18 @@ def test_the_command_starts_without_the_heavy_libraries():
     assert not {"pydantic", "sqlalchemy", "mcp", "starlette", "httpx2", "rich"} & set(loaded)
 
 
-def test_help_is_grouped_and_a_mistyped_verb_gets_a_suggestion(installation):
-    assert "\nBegin:\n  init " in installation.output("--help")
-    done = installation.run("aprove", "d1")
-    assert done.returncode == 2
-    assert "Did you mean 'approve'?" in done.stderr
+def test_notices_prints_a_line_for_each(served):
+    served.call("notification_settings", snooze={"minutes": 60})
+    served.call("notify_user", title="Nightly", text="Two\nn1 \x1b[2Jlines")
+    served.call("notify_user", text="Long " * 100)
+    long, short = served.output("notices", COLUMNS="120").splitlines()
+    assert short.startswith("n1  ")
+    assert short.endswith("command line  held (snoozed)  | Nightly: Two n1 \\x1b[2Jlines")
+    assert long.endswith("…")
+    assert len(long) == 120
+
+
+@pytest.mark.parametrize("words", [["when", "tomorrow 5pm"], ["token", "list"], ["replay"], ["voice"], ["logout"]])
+def test_a_command_that_only_computes_creates_no_home(installation, words):
+    installation.output(*words)
+    assert not installation.home.path.exists()

@@ -2,14 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from bellpull.connect.config_files.files import JSON, JSON5, YAML, ConfigFile
+from bellpull.connect.config_files.files import JSON, JSON5, ConfigFile
+from bellpull.connect.config_files.yaml_text import YAML
 from bellpull.core.errors import Conflict, Invalid
 
 KEYS = ("servers", "bellpull")
 ENTRY = {"command": "C:\\Zoë's files\\python.exe", "args": ["-m", "no", "a: #b"]}
 
 
-def document(syntax, text):
+def config_file(syntax, text):
     return ConfigFile(Path("config"), syntax, text if isinstance(text, bytes) else text.encode())
 
 
@@ -27,7 +28,7 @@ def document(syntax, text):
     ],
 )
 def test_an_entry_comes_and_goes_and_every_other_byte_stays(syntax, text):
-    before = document(syntax, text)
+    before = config_file(syntax, text)
     after = before.put(KEYS, ENTRY)
     assert after.get(KEYS) == ENTRY
     assert after.content.count(b"\r\n") in (0, after.content.count(b"\n"))
@@ -50,7 +51,7 @@ def test_an_entry_comes_and_goes_and_every_other_byte_stays(syntax, text):
     ],
 )
 def test_what_should_hold_the_entry_is_made(syntax, text):
-    after = document(syntax, text).put(KEYS, ENTRY)
+    after = config_file(syntax, text).put(KEYS, ENTRY)
     assert after.get(("servers",)) == {"bellpull": ENTRY}
     assert (b"kept" in after.content) == ("kept" in text)
 
@@ -71,7 +72,7 @@ def test_what_should_hold_the_entry_is_made(syntax, text):
 )
 def test_a_refusal_names_the_cause_and_quotes_no_secret(syntax, text, cause):
     with pytest.raises(Invalid) as refusal:
-        document(syntax, text).put(KEYS, ENTRY)
+        config_file(syntax, text).put(KEYS, ENTRY)
     assert cause in str(refusal.value)
     assert "hunter2" not in str(refusal.value)
 

@@ -1,4 +1,4 @@
-"""Verbs that show the calendar and the weather."""
+"""Commands that show the calendar and the weather."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
@@ -7,20 +7,20 @@ from typing import Any
 from click import argument, command, option
 
 from bellpull.cli.access import given, invoke_either
-from bellpull.cli.output import json_option, local_time, reporting, show, table
+from bellpull.cli.options import json_option
+from bellpull.cli.output import local_time, show, table
 
 
 @command()
 @argument("start", required=False)
 @option("--days", type=int, help="How many days; 7 unless given, and at most 31.")
 @json_option
-def calendar(start: str | None, days: int | None, as_json: bool) -> None:
+def calendar(start: str | None, days: int | None) -> None:
     """List the calendar's events.
 
     START is the first day: today, tomorrow, or a date such as 2027-03-01.
     """
-    with reporting(as_json):
-        show(invoke_either("calendar_week", given(start=start, days=days)), as_json, _agenda)
+    show(invoke_either("calendar_week", given(start=start, days=days)), _agenda)
 
 
 def _agenda(week: Any) -> Iterator[str]:
@@ -48,13 +48,12 @@ def _span(event: Any) -> str:
 
 @command()
 @json_option
-def weather(as_json: bool) -> None:
+def weather() -> None:
     """Show the weather now and for a week.
 
     Set the place first, as in: bellpull settings location='Paris, Texas'
     """
-    with reporting(as_json):
-        show(invoke_either("weather", {}), as_json, _forecast)
+    show(invoke_either("weather", {}), _forecast)
 
 
 def _forecast(report: Any) -> Iterator[str]:

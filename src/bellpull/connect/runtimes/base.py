@@ -1,0 +1,48 @@
+"""What a runtime's module provides. It only translates: `connect/hooks/` decides what happens.
+
+To add a runtime, subclass `Runtime` in a module of its own, name it in `registry.py`, and give it samples in
+tests/connect/runtimes/test_contract.py.
+"""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from bellpull.connect.config_files.edits import FileEdits, ServerEntry
+from bellpull.connect.config_files.files import JSON
+from bellpull.connect.hooks.events import HookEvent, HookOutput, HookReply
+
+
+class Runtime(ABC):
+    """The defaults suit a runtime that has no hooks, and lists its MCP servers under `mcpServers` in a JSON file."""
+
+    # As it is typed after `bellpull connect`, and as it is shown to the owner.
+    name: str
+    title: str
+    syntax = JSON
+    server_entry = ServerEntry(("mcpServers",))
+
+    @abstractmethod
+    def config_path(self) -> Path:
+        """Where this account's file of MCP servers is, whether or not it exists."""
+
+    def config_edits(self, config: Path) -> list[FileEdits]:
+        """What connecting adds, with each file once. The first is `config`, the file of MCP servers."""
+        return [FileEdits(config, self.syntax, [self.server_entry])]
+
+    def parse_hook(self, raw: bytes) -> HookEvent | None:
+        """Read a hook's standard input. Returns None for an event that bellpull ignores, and raises for bad input."""
+        return None
+
+    def render_reply(self, event: HookEvent, reply: HookReply | None) -> HookOutput:
+        """Word a reply for the runtime. Without a reply, the output must neither allow nor block anything."""
+        return HookOutput()
+
+
+def path_from_environment(variable: str, default: Path) -> Path:
+    value = os.environ.get(variable, "").strip()
+    return Path(value).expanduser().absolute() if value else default
+
+
+def local_app_data() -> Path:
+    return path_from_environment("LOCALAPPDATA", Path.home() / "AppData" / "Local")
