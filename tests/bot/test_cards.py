@@ -1,6 +1,6 @@
 import pytest
 
-from bellpull.bot.card_replies import read_verdict
+from bellpull.bot.card_replies import read_choice
 from bellpull.channels.telegram.entities import TEXT_UNITS, TelegramPart
 from bellpull.core.text.splitting import utf16_units
 from bellpull.decisions import store
@@ -31,7 +31,7 @@ def test_a_question_is_answered_by_tap_option_number_or_words(chat):
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"),
+    ("text", "choice"),
     [
         ("Approve", ("approve", None)),
         ("approved. Thanks", ("approve", "Thanks")),
@@ -43,8 +43,8 @@ def test_a_question_is_answered_by_tap_option_number_or_words(chat):
         *((text, None) for text in ("approve if CI passes", "don't approve", "approver", "approve or reject", "no-op")),
     ],
 )
-def test_only_an_unmistakable_word_decides(text, verdict):
-    assert read_verdict(text) == verdict
+def test_only_an_unmistakable_word_decides(text, choice):
+    assert read_choice(text) == choice
 
 
 def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat, telegram):
@@ -63,7 +63,7 @@ def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat,
 
 
 def test_an_amendment_is_cut_to_the_room_that_is_left():
-    text = TelegramPart("a" * 3796, (), False).amended("😀" * 500)["text"]
+    text = TelegramPart(text="a" * 3796).with_status("😀" * 500)["text"]
     assert text.startswith("a" * 3796)
     assert text.endswith("😀…")
     assert utf16_units(text) <= TEXT_UNITS

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select
 
-from bellpull.channels.telegram.updates import SenderRole
+from bellpull.bot.bots import SenderRole
 from bellpull.core.db.tables import audit, documents
 from tests.bot.chat import GROUP, MEMBER, STRANGER
 from tests.support.telegram import CHAT_ID, refusal
@@ -126,12 +126,12 @@ def test_pairing_says_what_is_missing(make_chat, telegram):
 
 def test_without_a_bot_there_is_nothing_to_pair_and_no_loop(world):
     assert "No Telegram channel" in world.refused("owner", "pair_telegram").message
-    assert not [loop for loop in world.stage.gateway.loops if "telegram" in type(loop).__module__]
+    assert not [loop for loop in world.stage.gateway.loops if type(loop).__module__.startswith("bellpull.bot.")]
 
 
-@pytest.mark.parametrize("standing", SenderRole)
-def test_no_token_can_take_a_telegram_source(make_chat, standing):
-    assert make_chat().world.refused("owner", "create_token", name=standing.value).code == "invalid"
+@pytest.mark.parametrize("role", SenderRole)
+def test_no_token_can_take_a_telegram_source(make_chat, role):
+    assert make_chat().world.refused("owner", "create_token", name=f"{role}@telegram").code == "invalid"
 
 
 def test_opening_a_link_too_late_does_not_stand_in_the_way_of_the_next(make_chat, telegram):

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from bellpull.bot import posts
-from bellpull.bot.loops.receiver import BotPoller
+from bellpull.bot.loops.receiver import BotReceiver
 from bellpull.notices.loops.sender import ChannelSender
 from tests.support.telegram import CHAT_ID, CONFLICT, TOKEN, refusal
 from tests.support.webhook import Reply
@@ -130,7 +130,7 @@ def test_a_tap_that_beats_the_record_of_its_card_waits_for_it(chat, telegram):
     loop_of(chat, ChannelSender).step(world.now)
     tap = telegram.tap(chat.last, "Red")
     for _ in range(3):
-        loop_of(chat, BotPoller).step(world.now)
+        loop_of(chat, BotReceiver).step(world.now)
     assert tap.answer is None
     world.poll()
     assert tap.answer == "Answered: Red"
@@ -153,7 +153,7 @@ def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, tel
     frozen.world.poll()
     other = make_chat(receive=True)
     telegram.say("/remind cake in 20 minutes")
-    loop_of(frozen, BotPoller).step(frozen.world.now)
+    loop_of(frozen, BotReceiver).step(frozen.world.now)
     other.world.wait(seconds=16)
     before = len(telegram.calls("getUpdates"))
     frozen.world.clock.set(other.world.now)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from bellpull.channels.telegram.entities import split_for_telegram
+from bellpull.channels.telegram.entities import split_message
 from bellpull.core.interfaces.channel import Button, Message
 from tests.bot.chat import MEMBER
 from tests.support.agent import ScriptedAgent, calls
@@ -127,8 +127,8 @@ def test_no_part_has_over_100_entities_and_no_word_is_lost(seed):
     shapes = ["`{}`", "**{}**", "***{}***", "~~{}~~", "**a tg://{} b**", "😀{}", "\n\n> `{}`\n\n", "{}"]
     words = [f"w{number}w" for number in range(dice.randrange(90, 900))]
     text = " ".join(dice.choice(shapes).format(word) for word in words)
-    parts = split_for_telegram(Message("m1", "Title", text, buttons=(Button("Yes", "d1", "approve"),)))
-    edited = parts[-1].amended("Answered: see tg://one and tg://two")
+    parts = split_message(Message("m1", "Title", text, buttons=(Button("Yes", "d1", "approve"),)))
+    edited = parts[-1].with_status("Answered: see tg://one and tg://two")
     assert max(len(part.entities) for part in parts) <= 99
     assert covered(edited["text"], edited["entities"][-1]) == "Answered: see tg://one and tg://two"
     assert all(word in "".join(part.text for part in parts) for word in words)

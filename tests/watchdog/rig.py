@@ -1,4 +1,4 @@
-"""A real watchdog over a real home, on a virtual clock, with servers that are only their stamps and locks."""
+"""A real watchdog over a real home, on a virtual clock, with servers that are only their status files and locks."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -64,9 +64,9 @@ class Rig:
         self.restart()
 
     def restart(self):
-        notebook = StateFiles(self.home)
-        self.watchdog = Watchdog(notebook, self.config, lambda: self.channels, self.clock, lambda _, work: work())
-        self.watchdog.look(0)
+        files = StateFiles(self.home)
+        self.watchdog = Watchdog(files, self.config, lambda: self.channels, self.clock, lambda _, work: work())
+        self.watchdog.check(0)
 
     def serve(self):
         self.servers.append(Server(self, f"server{len(self.servers)}"))
@@ -81,9 +81,9 @@ class Rig:
             self.jump(seconds=every)
             for server in self.servers:
                 server.beat()
-            self.watchdog.look(every)
+            self.watchdog.check(every)
 
-    def leave(self, **destinations):
+    def write_destinations(self, **destinations):
         status_files.write_note(
             status_files.destinations_path(self.home.path), status_files.Destinations(**destinations)
         )

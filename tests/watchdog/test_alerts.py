@@ -1,4 +1,4 @@
-"""How the watchdog's word gets out."""
+"""Sending the watchdog's alerts and pings."""
 
 import shutil
 import threading
@@ -26,7 +26,7 @@ def test_the_first_channel_that_is_on_and_takes_it_is_the_only_one(make_rig):
     off, failing, faulty, working, last = (ScriptedChannel(name) for name in "abcde")
     failing.answer, faulty.answer = world.GONE, lambda text: 1 / 0
     rig = make_rig(off, failing, faulty, working, last)
-    rig.leave(off=["a"])
+    rig.write_destinations(off=["a"])
     break_down(rig, 10)
     assert off.attempts == []
     assert len(failing.attempts) == 1
@@ -83,7 +83,7 @@ def test_an_alert_that_never_left_gives_way_to_the_recovery(rig):
 
 @pytest.mark.parametrize(("zone", "silent"), [("Asia/Tokyo", True), ("Europe/Paris", False)])
 def test_in_the_owners_quiet_hours_it_is_silent(rig, zone, silent):
-    rig.leave(zone=zone, quiet_hours=("23:00", "08:00"))
+    rig.write_destinations(zone=zone, quiet_hours=("23:00", "08:00"))
     break_down(rig)
     assert rig.phone.arrivals[0].message.silent is silent
 
@@ -95,7 +95,7 @@ def test_it_alerts_once_even_if_the_whole_home_has_gone(rig):
     assert rig.titles() == [DOWN]
 
 
-def test_channels_follow_the_file_unless_it_is_spoilt(tmp_path):
+def test_channels_follow_the_file_unless_it_is_damaged(tmp_path):
     home = Home(tmp_path)
     channels = ConfiguredChannels(home, load_config(home))
     for text in ('[[channels]]\ntype = "terminal"\nname = "new"', "[[chann", '[[channels]]\ntype = "?"', ""):

@@ -92,7 +92,7 @@ def test_a_server_that_never_starts_is_reported(tmp_path):
 def test_a_gap_in_the_watchdogs_own_time_is_not_silence(rig, hours, elapsed):
     rig.server.freeze()
     rig.jump(hours=hours)
-    rig.watchdog.look(elapsed)
+    rig.watchdog.check(elapsed)
     rig.wait(minutes=2)
     rig.server.frozen = False
     rig.wait(minutes=10)

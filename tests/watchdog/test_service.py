@@ -14,7 +14,6 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from bellpull.cli import service as verbs
 from bellpull.core import status_files
 from bellpull.core.errors import Invalid
 from bellpull.watchdog.service.plan import VERBS, ServicePlan

@@ -6,8 +6,7 @@ from functools import partial
 from bellpull.agent.turns.kinds import Replies
 from bellpull.bot import agent_chat, tables
 from bellpull.bot.bots import Bot
-from bellpull.bot.checks import check_telegram
-from bellpull.bot.pairing import PairingOperations
+from bellpull.bot.checks import check_bots
 from bellpull.core.db.database import Database
 from bellpull.core.db.leases import Leases
 from bellpull.core.feature import Feature
@@ -26,19 +25,20 @@ def build(
     bots: Sequence[Bot],
     poll_seconds: int,
 ) -> Feature:
-    replies.register(agent_chat.KIND, partial(agent_chat.reply, bots))
     loops: list[Loop] = []
     for bot in bots:
-        # Imported here so that a server with no bot does not pay for them.
-        from bellpull.bot.loops.receiver import BotPoller
+        # Imported here so that a server with no bot does not load them.
+        from bellpull.bot.loops.receiver import BotReceiver
         from bellpull.bot.loops.sender import ReplySender
 
+        replies.register(bot.kind, partial(agent_chat.reply, bots))
         loops.append(ReplySender(bot, database, leases))
         if not bot.send_only:
-            loops.append(BotPoller(bot, catalogue, database, leases, poll_seconds))
+            loops.append(BotReceiver(bot, catalogue, database, leases, poll_seconds))
+    # Monitors may rely on the `telegram` check, which is reported even with no such bot.
+    kinds = ["telegram", *(bot.kind for bot in bots)]
     return Feature(
-        operations=[PairingOperations(bots)],
         loops=loops,
-        cleanups=[tables.sweep],
-        checks={"telegram": partial(check_telegram, bots, channels)},
+        cleanups=[tables.delete_old],
+        checks={kind: partial(check_bots, kind, bots, channels) for kind in kinds},
     )

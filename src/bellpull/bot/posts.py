@@ -1,19 +1,23 @@
-"""The bot's own messages: queueing replies and edits, and tracing a message in a chat to what it is about."""
+"""The bot's own messages: composing them, queueing replies and edits, and finding what a sent one is about."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter
+from pydantic import PlainValidator, TypeAdapter
+from pydantic_core import to_jsonable_python
 from sqlalchemy import Row, delete, insert, select
 
-from bellpull.bot.bots import Bot
+from bellpull.bot.bots import Bot, ChatId
 from bellpull.bot.tables import outgoing, prompts
-from bellpull.channels.telegram.entities import TelegramPart, split_for_telegram
 from bellpull.core.db.database import Tx
-from bellpull.core.interfaces.bot_channel import receipts_begin
-from bellpull.core.interfaces.channel import Message
+from bellpull.core.interfaces.channel import Button, Message
+from bellpull.core.interfaces.interactive_channel import ChatPart, receipt_prefix
+from bellpull.core.text.display import printable
+from bellpull.core.text.markdown import CODE, PLAIN, render_styled
+from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger, outbox
 from bellpull.notices.deliveries import AMENDMENTS
@@ -22,12 +26,16 @@ from bellpull.notices.models import NoticeClass, NoticeStatus
 from bellpull.notices.routing import Route
 from bellpull.notices.tables import NOTICES, deliveries, messages, notices
 
+_adapter = cache(TypeAdapter)
+# Read back as the channel's own subclass, which `load` passes as the context.
+_StoredPart = Annotated[ChatPart, PlainValidator(lambda stored, info: _adapter(info.context).validate_python(stored))]
+
 
 @dataclass(frozen=True)
 class Post:
-    """One part of a message, with all that a tap on it or a reply to it can mean."""
+    """One part of a message, with what a tap on it or a reply to it refers to."""
 
-    part: TelegramPart
+    part: _StoredPart
     # The decision or reminder that it offers to act on.
     subject: str | None = None
     # The ids of the notices that its message carried.
@@ -39,86 +47,108 @@ class Post:
 
 @dataclass(frozen=True)
 class Reply:
-    chat: int
+    chat: ChatId
     post: Post
-    topic: int | None = None
+    topic: ChatId | None = None
 
 
 @dataclass(frozen=True)
 class Edit:
+    """Replaces the buttons of a sent part with a last `line`."""
+
     receipt: str
-    part: TelegramPart
+    part: _StoredPart
     line: str
 
 
-Errand = Reply | Edit
-ERRAND: TypeAdapter[Errand] = TypeAdapter(Errand)
-_POST = TypeAdapter(Post)
+Outgoing = Reply | Edit
 
 
-def ringing_once(parts: Sequence[TelegramPart]) -> list[TelegramPart]:
-    """The parts of one long text, all but the first of them silent."""
-    return [*parts[:1], *(replace(part, silent=True) for part in parts[1:])]
+class Quoted(str):
+    """Someone else's words. They are shown as code, so that no command or link in them can be tapped."""
 
 
-def enqueue(tx: Tx, bot: Bot, errands: Sequence[Errand], now: datetime) -> None:
-    for errand in errands:
-        content = ERRAND.dump_python(errand, mode="json")
+def compose(bot: Bot, lines: Sequence[str], buttons: tuple[Button, ...] = (), *, markdown: str = "") -> list[Post]:
+    """Lines of plain text, below any `markdown`. Secrets are masked, and only the first part rings.
+
+    The two are rendered apart, so that no markup can hide or restyle the lines.
+    """
+    body = render_styled(mask(markdown))
+    separator = "\n\n" if body.characters else ""
+    for block in lines:
+        mark, style = ("│ ", PLAIN | {CODE}) if isinstance(block, Quoted) else ("", PLAIN)
+        for line in mask(printable(block)).splitlines() or [""]:
+            body.add(separator + mark)
+            body.add(line, style)
+            separator = "\n"
+    first, *rest = bot.channel.split_text(body, buttons)
+    return [Post(first), *(Post(replace(part, silent=True)) for part in rest)]
+
+
+def enqueue(tx: Tx, bot: Bot, items: Sequence[Outgoing], now: datetime) -> None:
+    for item in items:
+        content = to_jsonable_python(item)
         tx.execute(insert(outgoing), {"bot": bot.id, "created_at": now, "content": content, "uncertain": False})
         tx.hint(AMENDMENTS)
 
 
-def forget_chat(tx: Tx, bot: Bot, chat: int) -> None:
+def load(bot: Bot, content: Any) -> Outgoing:
+    """Read the `content` of a row of `outgoing`."""
+    item: Outgoing = _adapter(Outgoing).validate_python(content, context=bot.channel.part_type)
+    return item
+
+
+def load_prompt(bot: Bot, content: Any) -> Post:
+    """Read the `content` of a row of `prompts`."""
+    return _adapter(Post).validate_python(content["post"], context=bot.channel.part_type)
+
+
+def forget_chat(tx: Tx, bot: Bot, chat: str) -> None:
     """Send and edit nothing more in a chat that is no longer the owner's."""
-    there = receipts_begin(chat)
-    tx.execute(delete(deliveries).where(deliveries.c.channel.in_(bot.names), deliveries.c.receipt.startswith(there)))
-    tx.execute(delete(prompts).where(prompts.c.bot == bot.id, prompts.c.receipt.startswith(there)))
+    prefix = receipt_prefix(chat)
+    for table, ours in ((deliveries, deliveries.c.channel.in_(bot.names)), (prompts, prompts.c.bot == bot.id)):
+        tx.execute(delete(table).where(ours, table.c.receipt.startswith(prefix, autoescape=True)))
     for row in tx.execute(select(outgoing).where(outgoing.c.bot == bot.id)).all():
-        errand = ERRAND.validate_python(row.content)
-        if errand.chat == chat if isinstance(errand, Reply) else errand.receipt.startswith(there):
+        item = load(bot, row.content)
+        if item.chat == chat if isinstance(item, Reply) else item.receipt.startswith(prefix):
             tx.execute(delete(outgoing).where(outgoing.c.seq == row.seq))
 
 
-def trace(tx: Tx, bot: Bot, receipt: str) -> Post | None:
+def find(tx: Tx, bot: Bot, receipt: str) -> Post | None:
+    """The sent message with this receipt, if it is about anything."""
     ours = deliveries.c.channel.in_(bot.names), deliveries.c.receipt == receipt
     if delivery := tx.execute(select(deliveries).where(*ours)).first():
-        return delivered(tx, delivery)
-    content = tx.execute(
-        select(prompts.c.content).where(prompts.c.bot == bot.id, prompts.c.receipt == receipt)
-    ).scalar()
-    return prompted(content) if content else None
+        return render_delivery(tx, bot, delivery)
+    prompt = tx.execute(select(prompts).where(prompts.c.bot == bot.id, prompts.c.receipt == receipt)).first()
+    return load_prompt(bot, prompt.content) if prompt else None
 
 
-def prompted(content: Any) -> Post:
-    return _POST.validate_python(content["post"])
-
-
-def delivered(tx: Tx, delivery: Row[Any]) -> Post | None:
+def render_delivery(tx: Tx, bot: Bot, delivery: Row[Any]) -> Post | None:
     """A part that the outbox sent, rendered again. None once its notices are no longer kept."""
     row = tx.execute(select(messages).where(messages.c.id == delivery.message_id)).first()
     members = ledger.load(tx, NOTICES.where(notices.c.message_id == delivery.message_id))
     if row is None or not members:
         return None
-    parts = _posts(as_message(row.id, row.title, row.text, members, row.notice_class, silent=False))
+    parts = _posts(bot, as_message(row.id, row.title, row.text, members, row.notice_class, silent=False))
     # Only the last part has a subject, however many parts there were when it was sent.
     return parts[-1 if delivery.subject else min(delivery.part, len(parts) - 1)]
 
 
-def card_of(tx: Tx, subject: str, now: datetime) -> list[Post]:
+def render_card(tx: Tx, bot: Bot, subject: str, now: datetime) -> list[Post]:
     """A decision's card as the outbox would send it, whether or not it has."""
     about = notices.c.subject == subject, notices.c.notice_class == NoticeClass.DECISION, notices.c.buttons.is_not(None)
     cards = ledger.load(tx, NOTICES.where(*about).order_by(notices.c.seq.desc()).limit(1))
     routed = [(card, Route(NoticeStatus.QUEUED, None, None, card.notice_class)) for card in cards]
-    return _posts(NoticeBatch(routed).compose(now, owner_zone(tx))) if cards else []
+    return _posts(bot, NoticeBatch(routed).compose(now, owner_zone(tx))) if cards else []
 
 
 def in_flight(tx: Tx, bot: Bot) -> bool:
-    """Whether a message may stand in a chat without having been recorded yet."""
+    """Whether a message may be in a chat already, though its receipt is not recorded yet."""
     sending = any(row.holder and row.channel in bot.names for row in outbox.open_messages(tx))
     replying = select(outgoing.c.seq).where(outgoing.c.bot == bot.id, outgoing.c.uncertain).limit(1)
     return sending or tx.execute(replying).first() is not None
 
 
-def _posts(message: Message) -> list[Post]:
+def _posts(bot: Bot, message: Message) -> list[Post]:
     subject = message.buttons[0].subject if message.buttons else None
-    return [Post(part, subject, tuple(each.id for each in message.notices)) for part in split_for_telegram(message)]
+    return [Post(part, subject, tuple(each.id for each in message.notices)) for part in bot.channel.parts(message)]

@@ -1,4 +1,4 @@
-"""Taps on a reminder, and typed replies to it."""
+"""Handles taps on a reminder, and typed replies to it."""
 
 import re
 
@@ -13,36 +13,36 @@ from bellpull.scheduling.triggers.occurrences import awaits_verdict
 from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, triggers
 
 _DONE = re.compile(r"(?:done|did it|finished|完成|好了|✅|✔️?)[.!。！]*", re.IGNORECASE)
-_ASKING = re.compile(r"^(?:snooze|remind me(?: again)?|again)\s+", re.IGNORECASE)
+_SNOOZE_WORDS = re.compile(r"^(?:snooze|remind me(?: again)?|again)\s+", re.IGNORECASE)
 
 
-def is_ring(post: Post) -> bool:
+def is_reminder(post: Post) -> bool:
     return _number(post) is not None
 
 
-def carries_rings(visit: BotRequest, post: Post) -> bool:
-    with visit.database.read() as tx:
+def holds_reminders(request: BotRequest, post: Post) -> bool:
+    with request.database.read() as tx:
         first = ledger.get(tx, number_of(post.notices[0], "n") or 0) if post.notices else None
     return first is not None and first.shape is NoticeShape.RING
 
 
-def answer_ring(visit: BotRequest, post: Post, words: str) -> None:
+def answer_reminder(request: BotRequest, post: Post, words: str) -> None:
     """`words` are a button's action or what the owner typed: done, or when to ring again."""
     if _DONE.fullmatch(words):
-        sentence = _finish(visit, post)
+        sentence = _finish(request, post)
     else:
-        visit.require_fresh()
-        snoozed = visit.act("snooze_reminder", id=post.subject, when=_ASKING.sub("", words))
+        request.require_fresh()
+        snoozed = request.act("snooze_reminder", id=post.subject, when=_SNOOZE_WORDS.sub("", words))
         sentence = snoozed["sentence"]
-    visit.tell(sentence)
-    # Only this ring is edited. An amendment is by subject, and would settle every later ring of a series.
-    if post.part.buttons and visit.heard.about:
-        visit.errands.append(Edit(visit.heard.about, post.part, sentence))
+    request.answer(sentence)
+    # Only this ring is edited. An amendment applies to a subject, so it would edit every later ring of a series too.
+    if post.part.buttons and request.event.reply_to:
+        request.outgoing.append(Edit(request.event.reply_to, post.part, sentence))
 
 
-def _finish(visit: BotRequest, post: Post) -> str:
-    story = visit.look("explain", id=post.subject)["story"]  # Refuses one that is no longer kept.
-    with visit.database.read() as tx:
+def _finish(request: BotRequest, post: Post) -> str:
+    story = request.read("explain", id=post.subject)["story"]  # Raises for a reminder that is no longer kept.
+    with request.database.read() as tx:
         trigger = Trigger._make(tx.execute(TRIGGER_ROWS.where(triggers.c.seq == _number(post))).one())
     if trigger.state is not TriggerState.ACTIVE:
         return "Done."
@@ -50,7 +50,7 @@ def _finish(visit: BotRequest, post: Post) -> str:
         return "Done. The series goes on" + (", and its snooze will still ring." if trigger.extra_at else ".")
     if not (awaits_verdict(trigger) or story[-1]["sentence"].startswith(SNOOZED)):
         return "Done. It has been edited since this ring, and will ring as edited."
-    visit.act("manage_trigger", id=post.subject, action="cancel", expected_version=trigger.version)
+    request.act("manage_trigger", id=post.subject, action="cancel", expected_version=trigger.version)
     return "Done. It will not ring again."
 
 

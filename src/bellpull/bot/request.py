@@ -1,82 +1,89 @@
-"""One message or tap of the owner's: the way to the operations, and what is to be said in answer."""
+"""One incoming event while it is handled: calls operations for it, and collects the answers to send."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from bellpull.agent.chat.conversations import LATE
-from bellpull.bot.posts import Errand, Post, Reply, ringing_once
-from bellpull.channels.telegram.entities import split_plain
-from bellpull.channels.telegram.updates import Incoming, SenderRole
-from bellpull.core.db.database import Database
+from bellpull.bot.bots import Bot, SenderRole
+from bellpull.bot.posts import Outgoing, Post, Reply, compose
+from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import Conflict
-from bellpull.core.operations.catalogue import Catalogue, Hook
+from bellpull.core.interfaces.interactive_channel import Incoming
+from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 
-# Telegram keeps an update for a day, so a greater age means that a clock is wrong.
-KEPT = timedelta(hours=25)
+_COMMAND = re.compile(r"/(\w+)(?:\s+|$)")
 
 
-@dataclass
 class BotRequest:
-    catalogue: Catalogue
-    database: Database
-    heard: Incoming
-    now: datetime
-    # Records, in an effect's own transaction, that this update has had its effect.
-    claim: Hook
-    # The message that was tapped or replied to, if it is known.
-    post: Post | None = None
-    conversation: str | None = None
-    # Whether there is an agent that may read this, and whether it is to.
-    has_agent: bool = False
-    for_agent: bool = False
-    errands: list[Errand] = field(default_factory=list)
-    # What answers a tap.
-    toast: str = ""
+    def __init__(
+        self,
+        bot: Bot,
+        catalogue: Catalogue,
+        database: Database,
+        event: Incoming,
+        post: Post | None,
+        now: datetime,
+        claim: Callable[[Tx, Incoming], None],
+    ) -> None:
+        """`post` is the message that was tapped or replied to, if it is known. `claim` runs in `act`'s transaction."""
+        self.bot, self.database, self.event, self.post, self.now = bot, database, event, post, now
+        self._catalogue, self._claim = catalogue, claim
+        found = _COMMAND.match(event.text) if bot.channel.identifies_users else None
+        # The name after a leading slash, or nothing; and the words that follow.
+        self.command, self.words = (found[1].lower(), event.text[found.end() :]) if found else ("", event.text)
+        # Each topic of a chat is a conversation of its own.
+        self.conversation = " ".join(filter(None, [bot.kind, bot.id, event.chat, event.topic]))
+        # When it was written, if it reached bellpull much later.
+        self.delayed_since = event.sent_at if event.sent_at and now - event.sent_at > LATE else None
+        # Whether there is an agent that may read it, and whether it is to be passed on.
+        self.has_agent = self.for_agent = False
+        self.outgoing: list[Outgoing] = []
+        # The answer to a tap.
+        self.toast = ""
 
-    def look(self, operation: str, **arguments: Any) -> Any:
-        return self.catalogue.call(SenderRole.OWNER.caller, operation, arguments)
+    def read(self, operation: str, **arguments: Any) -> Any:
+        return self._catalogue.call(self.bot.caller(SenderRole.OWNER), operation, arguments)
 
     def act(self, operation: str, **arguments: Any) -> Any:
-        """Call the one operation by which this update changes something. A replay of the update is refused."""
-        caller = replace(SenderRole.OWNER.caller, conversation=self.conversation)
-        return self.catalogue.call(caller, operation, arguments, self.claim)
-
-    @property
-    def written_earlier(self) -> datetime | None:
-        """When it was written, if that was while bellpull could not hear it."""
-        age = timedelta(seconds=self.now.timestamp() - self.heard.written)
-        return self.now - age if LATE < age < KEPT else None
+        """Call the one operation by which this event changes something. A replay of the event is refused."""
+        caller = replace(self.bot.caller(SenderRole.OWNER), conversation=self.conversation)
+        return self._catalogue.call(caller, operation, arguments, lambda call: self._claim(call.tx, self.event))
 
     def require_fresh(self) -> None:
-        """For words such as "tomorrow" or "20m", which meant something else when they were written."""
-        if self.written_earlier:
+        """Refuse a delayed message, in which words such as "tomorrow" or "20m" meant something else."""
+        if self.delayed_since:
             raise Conflict(
                 "That was written while bellpull could not hear it, so its time may no longer be what you meant.",
                 "Nothing was done. Send it again if it still holds.",
             )
 
     def say(self, *lines: str) -> None:
-        self.show([Post(part) for part in ringing_once(split_plain(lines))])
+        self.show(compose(self.bot, lines))
 
     def show(self, posts: Sequence[Post]) -> None:
-        """In the sender's private chat, even if they wrote in a group."""
-        topic = self.heard.topic if self.heard.private else None
-        self.errands += [Reply(self.heard.user, post, topic) for post in posts]
+        """Send to the sender's private chat, even if they wrote in a group."""
+        topic = self.event.topic if self.event.private else None
+        self.outgoing += [Reply(self.event.user, post, topic) for post in posts]
 
     def say_in_group(self, *lines: str) -> None:
-        self.errands += [Reply(self.heard.chat, Post(part), self.heard.topic) for part in split_plain(lines)]
+        self.outgoing += [Reply(self.event.chat, post, self.event.topic) for post in compose(self.bot, lines)]
 
-    def tell(self, sentence: str) -> None:
-        """Answer in the manner of the asking: a tap with a toast, and a message with a message."""
-        if self.heard.tap:
+    def answer(self, sentence: str) -> None:
+        """Answer a tap with a toast, and a message with a message."""
+        if self.event.is_tap:
             self.toast = sentence
         else:
             self.say(sentence)
 
-    def time(self, moment: str) -> str:
+    def suggest(self, advice: str) -> str:
+        """A sentence about a command, to append to another. Empty on a channel that takes no commands."""
+        return f" {advice}" if self.bot.channel.identifies_users else ""
+
+    def local_time(self, moment: str) -> str:
         with self.database.read() as tx:
             return show_moment(datetime.fromisoformat(moment), self.now, owner_zone(tx))

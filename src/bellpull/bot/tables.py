@@ -1,4 +1,7 @@
-"""What the bot has yet to say in answer, and those of its answers that can be answered in turn."""
+"""The replies that bots have yet to send, and the sent ones that can be answered.
+
+The tables serve every service. Their names are those of the first.
+"""
 
 from datetime import datetime
 
@@ -31,7 +34,7 @@ prompts = Table(
     Column("subject", Text, nullable=False),
     Column("created_at", Instant, nullable=False),
     Column("content", JSON, nullable=False),
-    # The amendment that it shows, or nothing. Null on a part that has no buttons, and so is never edited.
+    # The status line that it shows, or an empty one. Null on a part that has no buttons, and so is never edited.
     Column("shown", Text),
     Index("telegram_prompts_by_receipt", "bot", "receipt", unique=True),
     Index("telegram_prompts_by_subject", "subject"),
@@ -40,5 +43,5 @@ prompts = Table(
 )
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     return max(delete_batch(tx, table.c.seq, batch, table.c.created_at < before) for table in (outgoing, prompts))

@@ -1,4 +1,4 @@
-"""Messages to any one service that Apprise knows: mail, Slack, Matrix, Pushover and many more."""
+"""Sends messages to any one service that Apprise knows: mail, Slack, Matrix, Pushover and many more."""
 
 import threading
 import warnings
@@ -12,7 +12,7 @@ from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 from apprise.conversion import convert_between
 from pydantic import Field, SecretStr, field_validator
 
-from bellpull.channels.apprise_log import divert_logs, gathering
+from bellpull.channels.apprise_log import capture_log, divert_logs
 from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
 from bellpull.core import clock
@@ -72,7 +72,7 @@ class AppriseChannel(Channel[TextPage]):
         with suppress(AttributeError):
             service.request_rate_per_sec = 0
         self._format = service.resolve_format(NotifyFormat.TEXT)
-        self._layout = PageLimits(
+        self._limits = PageLimits(
             title_limit=0 if service.overflow_amalgamate_title else max(service.title_maxlen, 0),
             body_limit=service.body_maxlen,
             cost=self._cost,
@@ -86,40 +86,40 @@ class AppriseChannel(Channel[TextPage]):
             setattr(self._silent_service, *silence)
 
     def split(self, message: Message) -> Sequence[TextPage]:
-        return self._layout.paginate(message)
+        return self._limits.paginate(message)
 
     def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         deadline = attempt_deadline()
         if not self._busy.acquire(timeout=max(deadline - clock.monotonic(), 0)):
             return SendResult(SendStatus.TEMPORARY, "an earlier attempt has not ended", unreached=True)
         # A service cannot be interrupted, so it runs in a thread that can be left behind.
-        outcome: Future[SendResult] = Future()
-        threading.Thread(target=self._attempt, args=(part, repeat, now, outcome), name="apprise", daemon=True).start()
+        result: Future[SendResult] = Future()
+        threading.Thread(target=self._attempt, args=(part, repeat, now, result), name="apprise", daemon=True).start()
         try:
-            return outcome.result(timeout=deadline - clock.monotonic())
+            return result.result(timeout=deadline - clock.monotonic())
         except TimeoutError:
             return SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
-    def _attempt(self, page: TextPage, repeat: bool, now: datetime, outcome: Future[SendResult]) -> None:
+    def _attempt(self, page: TextPage, repeat: bool, now: datetime, result: Future[SendResult]) -> None:
         try:
-            with gathering() as evidence:
+            with capture_log() as logged:
                 sent = (self._silent_service if page.silent else self._service).notify(
-                    body=self._layout.body(page, repeat=repeat),
+                    body=self._limits.body(page, repeat=repeat),
                     title=page.title,
                     notify_type=NotifyType.WARNING if page.urgent else NotifyType.INFO,
                     body_format=NotifyFormat.TEXT,
                     overflow=OverflowMode.UPSTREAM,
                 )
-            outcome.set_result(SENT if sent else self._failure(evidence.judge(now)))
+            result.set_result(SENT if sent else self._failure(logged.judge(now)))
         except Exception as fault:  # noqa: BLE001 - the top of a thread; the text may hold the URL
-            outcome.set_result(SendResult(SendStatus.TEMPORARY, f"Apprise failed with {type(fault).__name__}"))
+            result.set_result(SendResult(SendStatus.TEMPORARY, f"Apprise failed with {type(fault).__name__}"))
         finally:
             self._busy.release()
 
-    def _failure(self, outcome: SendResult) -> SendResult:
+    def _failure(self, result: SendResult) -> SendResult:
         """Apprise reports a failure if any one recipient failed, so the others may have the message."""
-        partial = len(self._service) > 1 and outcome.status is not SendStatus.RATE_LIMITED and not outcome.unreached
-        return SendResult(SendStatus.UNKNOWN, outcome.detail) if partial else outcome
+        partial = len(self._service) > 1 and result.status is not SendStatus.RATE_LIMITED and not result.unreached
+        return SendResult(SendStatus.UNKNOWN, result.detail) if partial else result
 
     def _cost(self, character: str) -> int:
         # Apprise does not say in which unit a service counts. Bytes after escaping are never too few.

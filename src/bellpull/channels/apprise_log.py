@@ -1,4 +1,4 @@
-"""Why an Apprise service failed.
+"""Finds out why an Apprise service failed, from what it logs.
 
 A service returns only True or False. It logs the HTTP status as text, and logs other faults while it handles their
 exceptions, so a log handler can see both. Those records also hold URLs and passwords, and go nowhere else.
@@ -34,41 +34,41 @@ class AppriseLog:
     fault: BaseException | None = None
 
     def judge(self, now: datetime) -> SendResult:
-        """The outcome of a send that failed."""
+        """The result of a send that failed."""
         if self.status is not None:
             return judge_refusal(self.status, None, now)
         return _UNRECOGNISED if self.fault is None else _judge_fault(self.fault)
 
 
-_evidence: ContextVar[AppriseLog | None] = ContextVar("evidence", default=None)
+_current: ContextVar[AppriseLog | None] = ContextVar("apprise_log", default=None)
 
 
 @contextmanager
-def gathering() -> Iterator[AppriseLog]:
+def capture_log() -> Iterator[AppriseLog]:
     """Collect what Apprise logs in this thread."""
-    evidence = AppriseLog()
-    token = _evidence.set(evidence)
+    logged = AppriseLog()
+    token = _current.set(logged)
     try:
-        yield evidence
+        yield logged
     finally:
-        _evidence.reset(token)
+        _current.reset(token)
 
 
-class _Gatherer(logging.Handler):
+class _CaptureHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if (evidence := _evidence.get()) is None:
+        if (logged := _current.get()) is None:
             return
         if isinstance(fault := sys.exception(), OSError):  # The errors of requests and smtplib are of this kind.
-            evidence.fault = fault
+            logged.fault = fault
         elif record.levelno >= logging.WARNING and (found := _STATUS.search(record.getMessage())):
-            evidence.status = int(found[1])
+            logged.status = int(found[1])
 
 
 def divert_logs() -> None:
     """Keep the records of Apprise, and of the libraries that it sends with, out of the process's log."""
     for name in ("apprise", "urllib3", "requests_oauthlib", "oauthlib"):
         logging.getLogger(name).propagate = False
-        logging.getLogger(name).addHandler(_Gatherer() if name == "apprise" else logging.NullHandler())
+        logging.getLogger(name).addHandler(_CaptureHandler() if name == "apprise" else logging.NullHandler())
     logging.getLogger("apprise").setLevel(logging.DEBUG)  # Mail faults are logged at no higher level.
     warnings.filterwarnings("ignore", message="Unverified HTTPS request")  # It names the host.
 

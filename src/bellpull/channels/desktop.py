@@ -1,4 +1,4 @@
-"""Messages as toasts on this machine's desktop."""
+"""Shows messages as toasts on this machine's desktop."""
 
 import asyncio
 import html
@@ -18,10 +18,10 @@ from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult,
 
 APP_NAME = "bellpull"
 # No desktop states a limit. This is about what an expanded toast can show.
-_LAYOUT = PageLimits(title_limit=250, body_limit=1000)
+_LIMITS = PageLimits(title_limit=250, body_limit=1000)
 _NO_DESKTOP = SendResult(SendStatus.TEMPORARY, "no desktop is available", unreached=True)
 
-# The library logs each toast's text, and a traceback for each failure. The outcome says all that is needed.
+# The library logs each toast's text, and a traceback for each failure. The result says all that is needed.
 logging.getLogger("desktop_notifier").setLevel(logging.CRITICAL)
 
 
@@ -34,7 +34,7 @@ class DesktopChannel(Channel[TextPage]):
     local = True
 
     def split(self, message: Message) -> Sequence[TextPage]:
-        return _LAYOUT.paginate(message)
+        return _LIMITS.paginate(message)
 
     def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         return self.show([part], repeat=repeat)
@@ -45,7 +45,7 @@ class DesktopChannel(Channel[TextPage]):
 
 
 def _toast(page: TextPage, *, repeat: bool) -> Notification:
-    body = _LAYOUT.body(page, repeat=repeat)
+    body = _LIMITS.body(page, repeat=repeat)
     return Notification(
         title=page.title or APP_NAME,
         # Linux desktops read the body, though not the title, as a subset of HTML that includes images.

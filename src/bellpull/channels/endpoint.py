@@ -1,32 +1,24 @@
-"""One bounded POST to an address that may itself be a secret."""
+"""Posts to a channel's URL, which may be a secret, and turns the lack of a response into a `SendResult`."""
 
 import json
 import re
-import socket
-import ssl
-from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import copy
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any
 
-import httpcore2
 import httpx2
 from pydantic import AfterValidator, SecretStr
 
 from bellpull.channels.http_status import judge_refusal
-from bellpull.core import clock
-from bellpull.core.http import Exchange, current_exchange, open_pool
+from bellpull.core.http import HttpClient, HttpFailure, HttpResponse
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 
-# The status has mostly settled the outcome, so the body gets little time and room.
+# The status mostly decides the result, so the body gets little time and room.
 BODY_SECONDS = 2.0
 BODY_BYTES = 65_536
-BULKY_BYTES = 4 * 1024 * 1024
+LARGE_BODY_BYTES = 4 * 1024 * 1024
 
-_FAULTS = (httpcore2.TimeoutException, httpcore2.NetworkError, httpcore2.ProtocolError, httpcore2.ProxyError)
 _HOST = re.compile(rb"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-f]*:[0-9a-f:.]+", re.IGNORECASE)
 
 
@@ -48,10 +40,6 @@ def quoted_path(url: httpx2.URL) -> str:
     return url.raw_path.partition(b"?")[0].decode().rstrip("/")
 
 
-def basic_authorization(user: str, password: str) -> str:
-    return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
-
-
 def encode_json(document: Mapping[str, Any]) -> bytes:
     # A lone surrogate has no UTF-8 form; `backslashreplace` happens to write JSON's own escape for it.
     return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
@@ -64,127 +52,51 @@ def encode_form(fields: Mapping[str, Any], files: Mapping[str, tuple[str, bytes,
     return request.read(), {"Content-Type": request.headers["Content-Type"]}
 
 
-@dataclass(frozen=True)
-class EndpointResponse:
-    """What the server said. `body` is None if it was cut short, too slow or too large."""
-
-    status: int
-    retry_after: str | None
-    body: bytes | None = field(repr=False)
-
-    @property
-    def succeeded(self) -> bool:
-        return 200 <= self.status < 300
-
-    def document(self) -> dict[str, Any]:
-        """The body if it is a JSON object, and an empty one otherwise."""
-        try:
-            document = json.loads(self.body or b"")
-        except (ValueError, RecursionError):
-            return {}
-        return document if isinstance(document, dict) else {}
-
-    def unconfirmed(self, service: str, now: datetime) -> SendResult:
-        """The outcome when the body lacks the confirmation that `service` always gives."""
-        if not self.succeeded:
-            return judge_refusal(self.status, self.retry_after, now)
-        if self.body is None:
-            return SendResult(SendStatus.UNKNOWN, "the answer was cut short")
-        return SendResult(SendStatus.TEMPORARY, f"the answer did not come from {service}", unreached=True)
+def json_object(response: HttpResponse) -> dict[str, Any]:
+    """The body if it is a JSON object, and an empty one otherwise."""
+    try:
+        document = json.loads(response.body)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
 
 
-class Endpoint:
-    """A URL to post to. A user and password inside it are sent as Basic credentials."""
+def unconfirmed(response: HttpResponse, service: str, now: datetime) -> SendResult:
+    """The result for a response that lacks the confirmation which `service` always gives."""
+    if not response.succeeded:
+        return judge_refusal(response.status, response.headers.get("retry-after"), now)
+    if response.body_problem:
+        return SendResult(SendStatus.UNKNOWN, "the answer was cut short")
+    return SendResult(SendStatus.TEMPORARY, f"the answer did not come from {service}", unreached=True)
 
-    def __init__(self, url: httpx2.URL, *, authorization: str | None = None) -> None:
-        if authorization is None and url.userinfo:
-            authorization = basic_authorization(url.username, url.password)
-        self._url = _target(url)
-        self._headers = {"Host": url.netloc.decode(), "User-Agent": "bellpull", "Content-Type": "application/json"}
-        if authorization is not None:
-            self._headers["Authorization"] = authorization
-        self._pool = open_pool(url)
 
-    def beside(self, url: httpx2.URL) -> "Endpoint":
-        """Another path on the same server, which shares this one's connections and is closed with it."""
-        other = copy(self)
-        other._url = _target(url)
-        return other
+class Endpoint(HttpClient):
+    """Connections to one channel's server."""
 
     def post(
-        self, body: bytes, *, deadline: float, headers: Mapping[str, str] | None = None, bulky: bool = False
-    ) -> EndpointResponse | SendResult:
-        """The server's answer, or the outcome of getting none by `deadline` on the monotonic clock.
+        self,
+        url: httpx2.URL,
+        body: bytes,
+        *,
+        deadline: float,
+        headers: Mapping[str, str] | None = None,
+        large: bool = False,
+    ) -> HttpResponse | SendResult:
+        """The response, or the result of getting none by `deadline`. `body` is JSON unless `headers` says otherwise.
 
-        With `bulky` the answer's body is what was asked for, so it may be large and take until the deadline.
+        With `large`, the response's body is what was asked for, so it may be long and take until the deadline.
         """
-        exchange = Exchange(deadline)
-        request = httpcore2.Request(
-            b"POST",
-            self._url,
-            headers=[*{**self._headers, **(headers or {})}.items(), ("Content-Length", str(len(body)))],
-            content=body,
-        )
-        token = current_exchange.set(exchange)
         try:
-            response = self._pool.handle_request(request)
-            if not bulky:
-                exchange.deadline = min(deadline, clock.monotonic() + BODY_SECONDS)
-            waits = (value.decode("latin-1") for name, value in response.headers if name.lower() == b"retry-after")
-            return EndpointResponse(
-                response.status, next(waits, None), _read_body(response, BULKY_BYTES if bulky else BODY_BYTES)
+            return self.request(
+                "POST",
+                url,
+                deadline=deadline,
+                headers={"Content-Type": "application/json", **(headers or {})},
+                body=body,
+                max_bytes=LARGE_BODY_BYTES if large else BODY_BYTES,
+                body_seconds=None if large else BODY_SECONDS,
             )
-        except _FAULTS as fault:
-            if exchange.left:
-                return _unanswered(fault)
-            return SendResult(SendStatus.TEMPORARY, _why_unreached(fault), unreached=True)
-        finally:
-            current_exchange.reset(token)
-
-    def close(self) -> None:
-        token = current_exchange.set(Exchange(deadline=0))
-        try:
-            self._pool.close()
-        finally:
-            current_exchange.reset(token)
-
-
-def _target(url: httpx2.URL) -> httpcore2.URL:
-    return httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-
-
-def _read_body(response: httpcore2.Response, most: int) -> bytes | None:
-    body = b""
-    try:
-        for chunk in response.iter_stream():
-            body += chunk
-            if len(body) > most:
-                return None
-    except _FAULTS:
-        return None
-    finally:
-        response.close()
-    return body
-
-
-def _unanswered(fault: Exception) -> SendResult:
-    late = isinstance(fault, httpcore2.TimeoutException)
-    return SendResult(
-        SendStatus.UNKNOWN, "no answer came in time" if late else "the connection dropped before an answer"
-    )
-
-
-def _why_unreached(fault: Exception) -> str:
-    if isinstance(fault, httpcore2.TimeoutException):
-        return "could not connect in time"
-    if isinstance(fault, httpcore2.ProxyError):
-        return "the proxy refused to connect"
-    match next(iter(fault.args), None):
-        case socket.gaierror():
-            return "could not find the host"
-        case ssl.SSLCertVerificationError():
-            return "the server's certificate is not trusted"
-        case ssl.SSLError():
-            return "could not set up TLS"
-        case _:
-            return "could not connect"
+        except HttpFailure as failure:
+            if failure.may_have_been_sent:
+                return SendResult(SendStatus.UNKNOWN, failure.problem.value)
+            return SendResult(SendStatus.TEMPORARY, failure.problem.value, unreached=True)

@@ -23,12 +23,12 @@ _CLASSES = {3: "the server redirected, and redirects are not followed", 5: "the 
 
 
 def judge_refusal(status: int, retry_after: str | None, now: datetime) -> SendResult:
-    """The outcome of any answer that is not a success."""
+    """The result for any status that is not a success."""
     if status == 429:
         return SendResult(SendStatus.RATE_LIMITED, "too many messages (HTTP 429)", _wait(retry_after or "", now))
     unrecognised = (SendStatus.TEMPORARY, _CLASSES.get(status // 100, "the answer was not recognised"))
-    verdict, cause = _MEANINGS.get(status, unrecognised)
-    return SendResult(verdict, f"{cause} (HTTP {status})", unreached=status == 404 or status // 100 == 3)
+    send_status, cause = _MEANINGS.get(status, unrecognised)
+    return SendResult(send_status, f"{cause} (HTTP {status})", unreached=status == 404 or status // 100 == 3)
 
 
 def _wait(retry_after: str, now: datetime) -> timedelta:

@@ -1,4 +1,4 @@
-"""Messages published to an ntfy topic. On an open server the topic's name is the only secret."""
+"""Publishes messages to an ntfy topic. On an open server the topic's name is the only secret."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from typing import Self
 import httpx2
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from bellpull.channels.endpoint import Endpoint, SecretUrl, basic_authorization, encode_json, quoted_path
+from bellpull.channels.endpoint import Endpoint, SecretUrl, encode_json, json_object, quoted_path, unconfirmed
 from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core.http import basic_authorization
 from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus, attempt_deadline
 
 _TOPIC = re.compile(r"[-_A-Za-z0-9]{1,64}")
@@ -29,7 +30,7 @@ def _json_bytes(character: str) -> int:
 
 
 # The Android app cuts a pushed message at about 1,650 bytes. The push is JSON, so escapes count.
-_LAYOUT = PageLimits(title_limit=1000, body_limit=1500, cost=_json_bytes)
+_LIMITS = PageLimits(title_limit=1000, body_limit=1500, cost=_json_bytes)
 
 
 class NtfySettings(ChannelSettings):
@@ -72,10 +73,12 @@ class NtfySettings(ChannelSettings):
             root, topic = path, self.topic.get_secret_value()
         return url.copy_with(path=f"{root}/"), topic
 
-    def authorization(self) -> str | None:
+    def auth_headers(self) -> dict[str, str]:
         if self.user is not None and self.password is not None:
-            return basic_authorization(self.user.get_secret_value(), self.password.get_secret_value())
-        return f"Bearer {self.token.get_secret_value()}" if self.token else None
+            return {
+                "Authorization": basic_authorization(self.user.get_secret_value(), self.password.get_secret_value())
+            }
+        return {"Authorization": f"Bearer {self.token.get_secret_value()}"} if self.token else {}
 
     def build(self, name: str) -> "NtfyChannel":
         return NtfyChannel(name, self)
@@ -86,24 +89,27 @@ class NtfyChannel(Channel[TextPage]):
 
     def __init__(self, name: str, settings: NtfySettings) -> None:
         super().__init__(name)
-        root, self._topic = settings.locate()
-        self._endpoint = Endpoint(root, authorization=settings.authorization())
+        self._root, self._topic = settings.locate()
+        self._headers = settings.auth_headers()
+        self._endpoint = Endpoint(self._root)
 
     def split(self, message: Message) -> Sequence[TextPage]:
-        return _LAYOUT.paginate(message)
+        return _LIMITS.paginate(message)
 
     def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         publication = {
             "topic": self._topic,
             "title": part.title,
-            "message": _LAYOUT.body(part, repeat=repeat),
+            "message": _LIMITS.body(part, repeat=repeat),
             "priority": _SILENT if part.silent else _URGENT if part.urgent else _NORMAL,
         }
-        answer = self._endpoint.post(encode_json(publication), deadline=attempt_deadline())
-        if isinstance(answer, SendResult):
-            return answer
-        reply = answer.document()
-        if answer.succeeded and "id" in reply:
+        response = self._endpoint.post(
+            self._root, encode_json(publication), deadline=attempt_deadline(), headers=self._headers
+        )
+        if isinstance(response, SendResult):
+            return response
+        reply = json_object(response)
+        if response.succeeded and "id" in reply:
             return SENT
         if reply.get("code") in _BAD_TOPIC:
             return SendResult(SendStatus.GONE, "the server does not allow the topic's name")
@@ -111,7 +117,7 @@ class NtfyChannel(Channel[TextPage]):
             return SendResult(
                 SendStatus.RATE_LIMITED, "the daily quota is used up until midnight UTC", _until_reset(now)
             )
-        return answer.unconfirmed("ntfy", now)
+        return unconfirmed(response, "ntfy", now)
 
     def close(self) -> None:
         self._endpoint.close()

@@ -1,4 +1,4 @@
-"""A message as pages of plain text, for services that take a title and a body."""
+"""Splits a message into pages of plain text, for services that take a title and a body."""
 
 from dataclasses import dataclass
 

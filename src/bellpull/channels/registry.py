@@ -1,4 +1,4 @@
-"""From the `[[channels]]` tables of the configuration to channels."""
+"""Builds the channels from the configuration's `[[channels]]` tables."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bellpull.channels.local import LocalChannel
 from bellpull.channels.settings import ChannelSettings
+from bellpull.channels.terminal import LocalChannel
 from bellpull.core.errors import Invalid
 from bellpull.core.interfaces.channel import Channel
 from bellpull.core.text.names import folded
 from bellpull.core.validation import describe
 
-# Named, not imported, so that a server pays only for the libraries of the channels that it has.
+# Named, not imported, so that a server loads only the libraries of the channels that it has.
 SETTINGS_BY_TYPE = {
     "telegram": "bellpull.channels.telegram.channel:TelegramSettings",
     "ntfy": "bellpull.channels.ntfy:NtfySettings",

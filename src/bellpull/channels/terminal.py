@@ -1,4 +1,4 @@
-"""Messages printed on standard output."""
+"""Prints messages on standard output. Also the default channel, which adds a toast."""
 
 import sys
 import threading
@@ -18,7 +18,7 @@ class TerminalSettings(ChannelSettings):
 
 
 class TerminalChannel(Channel[Message]):
-    """Markdown is made to be read as it is written, so it is not rendered."""
+    """Prints Markdown as it is written."""
 
     local = True
 
@@ -37,3 +37,15 @@ class TerminalChannel(Channel[Message]):
         except (OSError, ValueError):
             return SendResult(SendStatus.TEMPORARY, "standard output cannot be written", unreached=True)
         return SENT
+
+
+class LocalChannel(TerminalChannel):
+    """Prints every message, and shows it on the desktop if there is one. Either counts as sent."""
+
+    def send(self, part: Message, *, repeat: bool, now: datetime) -> SendResult:
+        printed = super().send(part, repeat=repeat, now=now)
+        # Imported by the first message, so that a server starts without the desktop's libraries.
+        from bellpull.channels.desktop import DesktopChannel
+
+        desktop = DesktopChannel(self.name)
+        return SENT if desktop.show(desktop.parts(part), repeat=repeat).ok else printed

@@ -1,4 +1,4 @@
-"""Messages as JSON to a URL, in the form of Standard Webhooks."""
+"""Posts messages as JSON to a URL, following the Standard Webhooks specification."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,7 @@ import httpx2
 from pydantic import Field, SecretStr, field_validator
 from standardwebhooks.webhooks import Webhook
 
-from bellpull.channels.endpoint import Endpoint, SecretUrl, encode_json
-from bellpull.channels.http_status import judge_refusal
+from bellpull.channels.endpoint import Endpoint, SecretUrl, encode_json, unconfirmed
 from bellpull.channels.settings import ChannelSettings
 from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, attempt_deadline
 
@@ -35,7 +34,8 @@ class WebhookSettings(ChannelSettings):
 class WebhookChannel(Channel[Message]):
     def __init__(self, name: str, settings: WebhookSettings) -> None:
         super().__init__(name)
-        self._endpoint = Endpoint(httpx2.URL(settings.url.get_secret_value()))
+        self._url = httpx2.URL(settings.url.get_secret_value())
+        self._endpoint = Endpoint(self._url)
         self._signer = Webhook(settings.secret.get_secret_value()) if settings.secret else None
 
     def split(self, message: Message) -> Sequence[Message]:
@@ -46,10 +46,10 @@ class WebhookChannel(Channel[Message]):
         headers = {"webhook-id": part.id, "webhook-timestamp": str(int(now.timestamp()))}
         if self._signer:
             headers["webhook-signature"] = self._signer.sign(part.id, now, body)
-        answer = self._endpoint.post(body, headers=headers, deadline=attempt_deadline())
-        if isinstance(answer, SendResult):
-            return answer
-        return SENT if answer.succeeded else judge_refusal(answer.status, answer.retry_after, now)
+        response = self._endpoint.post(self._url, body, headers=headers, deadline=attempt_deadline())
+        if isinstance(response, SendResult):
+            return response
+        return SENT if response.succeeded else unconfirmed(response, "the webhook", now)
 
     def close(self) -> None:
         self._endpoint.close()

@@ -1,4 +1,4 @@
-"""Gets the watchdog's latest letter to the owner, through the channels alone."""
+"""Sends the watchdog's latest alert through the channels, with no server and no database."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -8,10 +8,10 @@ from typing import Any
 
 from bellpull.channels.registry import default_channel
 from bellpull.core import failures
-from bellpull.core.clock import SKEW, Clock
-from bellpull.core.interfaces.bot_channel import BotChannel, TelegramPairing
+from bellpull.core.clock import Clock
 from bellpull.core.interfaces.channel import Channel, Message, NoticeRef, SendStatus, send_whole
-from bellpull.core.retry import back_off
+from bellpull.core.interfaces.interactive_channel import InteractiveChannel, PairingStatus
+from bellpull.core.retry import Backoff
 from bellpull.core.status_files import Destinations, StatusFile
 from bellpull.core.text.times import is_within
 from bellpull.watchdog.outages import ServerChange
@@ -20,107 +20,99 @@ from bellpull.watchdog.wording import Alert
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY = timedelta(seconds=2)
-SLOWEST_RETRY = timedelta(minutes=1)
-
 OpenChannels = Callable[[], Sequence[Channel[Any]]]
 
 
-class AlertFailure(StatusFile):
-    at: datetime
-    until: datetime
-    failures: int
-    detail: str
-
-    def waiting(self, now: datetime) -> bool:
-        return self.at - SKEW <= now < self.until
+class AlertFailure(Backoff):
+    first_wait = timedelta(seconds=2)
+    longest_wait = timedelta(minutes=1)
 
 
 class AlertDelivery(StatusFile):
-    """How far one letter has got."""
+    """The progress of one alert, whose id is `letter`."""
 
     letter: str = ""
     delivered: bool = False
     # The channels on which it may have arrived, and the local ones on which it was shown.
     doubtful: frozenset[str] = frozenset()
     shown: frozenset[str] = frozenset()
+    # The channels that are failing.
     setbacks: dict[str, AlertFailure] = {}  # noqa: RUF012 - pydantic copies it
 
 
 class AlertSender:
-    def __init__(self, notebook: StateFiles, open_channels: OpenChannels, clock: Clock) -> None:
-        self._notebook, self._open_channels, self._clock = notebook, open_channels, clock
-        self._round = notebook.read("delivery", AlertDelivery) or AlertDelivery()
+    def __init__(self, files: StateFiles, open_channels: OpenChannels, clock: Clock) -> None:
+        self._files, self._open_channels, self._clock = files, open_channels, clock
+        self._delivery = files.read("delivery", AlertDelivery) or AlertDelivery()
 
     @property
-    def trouble(self) -> str | None:
-        state = self._round
-        causes = "; ".join(f"{name}: {setback.detail}" for name, setback in state.setbacks.items())
+    def problem(self) -> str | None:
+        state = self._delivery
+        causes = "; ".join(f"{name}: {failure.cause}" for name, failure in state.setbacks.items())
         return f"No channel has taken its message yet ({causes})." if causes and not state.delivered else None
 
     def save(self) -> None:
-        self._notebook.write("delivery", self._round)
+        self._files.write("delivery", self._delivery)
 
-    def owes(self, letter: Alert) -> bool:
-        return self._round.letter != letter.id or not self._round.delivered
+    def is_unsent(self, alert: Alert) -> bool:
+        return self._delivery.letter != alert.id or not self._delivery.delivered
 
-    def deliver(self, letter: Alert, destinations: Destinations) -> None:
-        """Try each channel that is not waiting, in order of preference, until one takes the letter."""
-        if not self.owes(letter):
+    def deliver(self, alert: Alert, destinations: Destinations) -> None:
+        """Try each channel that is not waiting, in order of preference, until one takes the alert."""
+        if not self.is_unsent(alert):
             return
-        if self._round.letter != letter.id:
-            self._round = AlertDelivery(letter=letter.id, setbacks=self._round.setbacks)
-        message = _message(letter, destinations, self._clock.now())
+        if self._delivery.letter != alert.id:
+            self._delivery = AlertDelivery(letter=alert.id, setbacks=self._delivery.setbacks)
+        message = _message(alert, destinations, self._clock.now())
         with ExitStack() as stack:
             configured = [stack.enter_context(closing(channel)) for channel in self._open_channels()]
             on = [channel for channel in configured if channel.name not in destinations.off] or [default_channel()]
             reaches_further = any(not channel.local for channel in on)
             for channel in on:
-                if isinstance(channel, BotChannel):
-                    _pair(channel, destinations)
-                if channel.name in self._round.shown or not self._attempt(channel, message):
+                if isinstance(channel, InteractiveChannel):
+                    _set_paired_chat(channel, destinations)
+                if channel.name in self._delivery.shown or not self._attempt(channel, message):
                     continue
                 # A local fallback reaches nobody who is away, so the others are still tried.
                 if channel.local and reaches_further and channel is not on[0]:
-                    self._record(shown=self._round.shown | {channel.name})
+                    self._record(shown=self._delivery.shown | {channel.name})
                 else:
                     self._record(delivered=True)
-                    log.info("Sent through %s: %s", channel.name, letter.title)
+                    log.info("Sent through %s: %s", channel.name, alert.title)
                     return
 
     def _attempt(self, channel: Channel[Any], message: Message) -> bool:
-        name, doubtful, before = channel.name, self._round.doubtful, self._round.setbacks.get(channel.name)
+        name, doubtful, before = channel.name, self._delivery.doubtful, self._delivery.setbacks.get(channel.name)
         if before and before.waiting(self._clock.now()):
             return False
         self._record(doubtful=doubtful | {name})  # In case this process dies with the request in flight.
-        outcome = send_whole(channel, message, self._clock.now(), repeat=bool(doubtful))
-        others = {key: setback for key, setback in self._round.setbacks.items() if key != name}
-        if outcome.status is SendStatus.SENT:
-            self._round = self._round.model_copy(update={"doubtful": doubtful, "setbacks": others})
+        result = send_whole(channel, message, self._clock.now(), repeat=bool(doubtful))
+        others = {key: failure for key, failure in self._delivery.setbacks.items() if key != name}
+        if result.ok:
+            self._delivery = self._delivery.model_copy(update={"doubtful": doubtful, "setbacks": others})
             return True
         failures.note("watchdog")
-        if before is None or before.detail != outcome.detail:
-            log.warning("Channel %s did not take the message: %s", name, outcome.detail)
-        now, count = self._clock.now(), before.failures if before else 0
-        wait = max(outcome.wait, back_off(FIRST_RETRY, count, SLOWEST_RETRY))
-        setback = AlertFailure(at=now, until=now + wait, failures=count + 1, detail=outcome.detail)
+        if before is None or before.cause != result.detail:
+            log.warning("Channel %s did not take the message: %s", name, result.detail)
+        failure = AlertFailure.after_failure(before, result.detail, self._clock.now(), result.wait)
         self._record(
-            doubtful=doubtful | {name} if outcome.status is SendStatus.UNKNOWN else doubtful,
-            setbacks=others | {name: setback},
+            doubtful=doubtful | {name} if result.status is SendStatus.UNKNOWN else doubtful,
+            setbacks=others | {name: failure},
         )
         return False
 
     def _record(self, **changes: object) -> None:
-        self._round = self._round.model_copy(update=changes)
+        self._delivery = self._delivery.model_copy(update=changes)
         self.save()
 
 
-def _pair(channel: BotChannel[Any], destinations: Destinations) -> None:
-    channel.reach = lambda _now: TelegramPairing(destinations.chats.get(channel.bot))
+def _set_paired_chat(channel: InteractiveChannel[Any], destinations: Destinations) -> None:
+    chat = destinations.chats.get(channel.bot_id)
+    channel.pairing_status = lambda _now: PairingStatus(str(chat) if chat else None)
 
 
-def _message(letter: Alert, destinations: Destinations, now: datetime) -> Message:
+def _message(alert: Alert, destinations: Destinations, now: datetime) -> Message:
     hours = destinations.quiet_hours
     silent = hours is not None and is_within(now.astimezone(destinations.zone).time(), *hours)
-    kind = "recovery" if letter.news is ServerChange.RECOVERED else "alarm"
-    return Message(letter.id, letter.title, letter.text, silent, notices=(NoticeRef(letter.id, kind, "watchdog"),))
+    kind = "recovery" if alert.news is ServerChange.RECOVERED else "alarm"
+    return Message(alert.id, alert.title, alert.text, silent, notices=(NoticeRef(alert.id, kind, "watchdog"),))

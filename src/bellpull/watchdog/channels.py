@@ -23,7 +23,7 @@ class ConfiguredChannels:
             channel.close()
 
     def open(self) -> list[Channel[Any]]:
-        """As they are configured now, or as they last were: a spoilt or lost file may be why the server is down."""
+        """As they are configured now, or as they last were: a damaged or missing file may be why the server is down."""
         try:
             entries = load_config(self._home).channels or self._entries
             channels = build_channels(entries, os.environ)

@@ -1,4 +1,4 @@
-"""The watchdog's round: look, judge, remember, and hand the slow work to others."""
+"""The watchdog's loop: checks the servers, stores what it found, and sends alerts and pings in the background."""
 
 import logging
 import threading
@@ -13,63 +13,78 @@ from bellpull.core.config.watchdog import WatchdogConfig
 from bellpull.core.home import Home
 from bellpull.core.status_files import StatusFile, WatchdogStatus
 from bellpull.watchdog.alert_sender import AlertSender, OpenChannels
-from bellpull.watchdog.outages import ServerOutage, WatchdogFacts, WatchState, chief_suspect, judge
-from bellpull.watchdog.pinging import Pinger
+from bellpull.watchdog.outages import ServerOutage, WatchdogFacts, WatchState, judge, server_to_report
 from bellpull.watchdog.state_files import StateFiles
-from bellpull.watchdog.wording import Alert, write_letter
+from bellpull.watchdog.wording import Alert, write_alert
 
 log = logging.getLogger(__name__)
 
-LOOKS_PER_PING = 4
+CHECKS_PER_PING = 4
+PING_SECONDS = 10
 
 Spawn = Callable[[str, Callable[[], None]], None]
 
 
 class WatchdogState(StatusFile):
     outage: ServerOutage | None = None
-    # Only the latest news matters: an alert that nobody took gives way to the recovery.
+    # The latest alert. One that was never delivered is replaced by the next, such as the recovery.
     letter: Alert | None = None
 
 
 class Watchdog:
     def __init__(
-        self, notebook: StateFiles, config: WatchdogConfig, open_channels: OpenChannels, clock: Clock, spawn: Spawn
+        self, files: StateFiles, config: WatchdogConfig, open_channels: OpenChannels, clock: Clock, spawn: Spawn
     ) -> None:
-        self._notebook, self._config, self._clock, self._spawn = notebook, config, clock, spawn
-        self._courier = AlertSender(notebook, open_channels, clock)
-        self._pinger = Pinger(str(config.ping_url.get_secret_value())) if config.ping_url else None
-        self._looks_since_ping = LOOKS_PER_PING
-        self._memory = notebook.read("memory", WatchdogState) or WatchdogState()
-        self._watch = WatchState(self._memory.outage)
-        # Written now, these can be overwritten when the disk is full.
-        notebook.write("memory", self._memory)
-        self._courier.save()
+        self._files, self._config, self._clock, self._spawn = files, config, clock, spawn
+        self._sender = AlertSender(files, open_channels, clock)
+        self._ping_problem: str | None = None
+        self._checks_since_ping = CHECKS_PER_PING
+        self._stored = files.read("memory", WatchdogState) or WatchdogState()
+        self._watch = WatchState(self._stored.outage)
+        # Writing these now reserves their space, in case the disk fills up.
+        files.write("memory", self._stored)
+        self._sender.save()
 
-    def look(self, elapsed: float) -> None:
-        """`elapsed` is the seconds since the last look, on the monotonic clock."""
-        facts = WatchdogFacts(self._clock.now(), elapsed, self._notebook.servers())
-        destinations, before = self._notebook.destinations(), self._watch
-        self._watch, news = judge(before, facts, self._config)
-        letter = self._memory.letter
-        if news and (outage := self._watch.outage or before.outage):
-            letter = write_letter(news, outage, chief_suspect(facts.servers), facts.now, destinations.zone)
-            log.warning("%s", letter.text)
-        if (memory := WatchdogState(outage=self._watch.outage, letter=letter)) != self._memory:
-            self._memory = memory
-            self._notebook.write("memory", memory)
-        if letter and self._courier.owes(letter):
-            self._spawn("send", partial(self._courier.deliver, letter, destinations))
-        self._looks_since_ping += 1
-        if self._pinger and self._watch.advanced and self._looks_since_ping >= LOOKS_PER_PING:
-            self._looks_since_ping = 0
-            self._spawn("ping", self._pinger.ping)
-        trouble = self._courier.trouble or self._notebook.trouble or (self._pinger.trouble if self._pinger else None)
-        stamp = WatchdogStatus(looked_at=facts.now, every_seconds=self._config.every_seconds, trouble=trouble)
-        self._notebook.write("stamp", stamp)
+    def check(self, elapsed: float) -> None:
+        """`elapsed` is the seconds since the last check, on the monotonic clock."""
+        facts = WatchdogFacts(self._clock.now(), elapsed, self._files.servers())
+        destinations, before = self._files.destinations(), self._watch
+        self._watch, change = judge(before, facts, self._config)
+        alert = self._stored.letter
+        if change and (outage := self._watch.outage or before.outage):
+            alert = write_alert(change, outage, server_to_report(facts.servers), facts.now, destinations.zone)
+            log.warning("%s", alert.text)
+        if (state := WatchdogState(outage=self._watch.outage, letter=alert)) != self._stored:
+            self._stored = state
+            self._files.write("memory", state)
+        if alert and self._sender.is_unsent(alert):
+            self._spawn("send", partial(self._sender.deliver, alert, destinations))
+        self._checks_since_ping += 1
+        if (url := self._config.ping_url) and self._watch.advanced and self._checks_since_ping >= CHECKS_PER_PING:
+            self._checks_since_ping = 0
+            self._spawn("ping", partial(self._ping, str(url.get_secret_value())))
+        problem = self._sender.problem or self._files.problem or self._ping_problem
+        status = WatchdogStatus(looked_at=facts.now, every_seconds=self._config.every_seconds, trouble=problem)
+        self._files.write("stamp", status)
+
+    def _ping(self, url: str) -> None:
+        """Tell an outside monitor that all is well, so that it notices when the whole machine dies."""
+        from bellpull.core import http  # Imported here, since most watchdogs never ping.
+
+        try:
+            response = http.get(url, seconds=PING_SECONDS, max_bytes=0)
+            problem = None if response.succeeded else f"`watchdog.ping_url` answered with HTTP {response.status}."
+        except http.HttpFailure as failure:
+            problem = f"`watchdog.ping_url` could not be reached ({failure.problem})."
+        if problem:
+            failures.note("watchdog")
+            if problem != self._ping_problem:
+                log.warning("%s", problem)
+        self._ping_problem = problem
 
 
-class _Errands:
-    """Work that waits on the network. One of each name runs at a time, and none holds up a look."""
+class _Background:
+    """Runs network calls in threads, one of each name at a time, so that none delays a check."""
 
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(2)
@@ -78,27 +93,27 @@ class _Errands:
     def spawn(self, name: str, work: Callable[[], None]) -> None:
         latest = self._latest.get(name)
         if latest is None or latest.done():
-            self._latest[name] = self._pool.submit(_guarded, work)
+            self._latest[name] = self._pool.submit(_logging_errors, work)
 
     def close(self) -> None:
         """Let an attempt end, so that a clean stop repeats no message."""
         self._pool.shutdown()
 
 
-def watch(home: Home, config: WatchdogConfig, open_channels: OpenChannels, over: threading.Event) -> None:
-    """Watch until `over` is set. Raises `Conflict` if this home has a watchdog already."""
-    notebook = StateFiles(home)
-    with notebook.alone(), closing(_Errands()) as errands:
-        watchdog = Watchdog(notebook, config, open_channels, SystemClock(), errands.spawn)
+def watch(home: Home, config: WatchdogConfig, open_channels: OpenChannels, stop: threading.Event) -> None:
+    """Watch until `stop` is set. Raises `Conflict` if this home has a watchdog already."""
+    files = StateFiles(home)
+    with files.lock(), closing(_Background()) as background:
+        watchdog = Watchdog(files, config, open_channels, SystemClock(), background.spawn)
         log.info("Watching %s; a server is stale after %g seconds.", home.path, config.stale_seconds)
         last = monotonic()
-        while not over.is_set():
+        while not stop.is_set():
             before, last = last, monotonic()
-            _guarded(partial(watchdog.look, last - before))
-            over.wait(config.every_seconds)
+            _logging_errors(partial(watchdog.check, last - before))
+            stop.wait(config.every_seconds)
 
 
-def _guarded(work: Callable[[], None]) -> None:
+def _logging_errors(work: Callable[[], None]) -> None:
     try:
         work()
     except Exception:

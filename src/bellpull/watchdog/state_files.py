@@ -1,4 +1,4 @@
-"""The watchdog's side of the home: what it reads there, and the notes that it keeps."""
+"""Reads the servers' status files in the home, and keeps the watchdog's own state there."""
 
 import logging
 from collections.abc import Iterator
@@ -21,18 +21,18 @@ class StateFiles:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._folder = status_files.watchdog_folder(home.path)
-        self._stamps: dict[str, ServerStatus] = {}
+        self._statuses: dict[str, ServerStatus] = {}
         self._destinations = Destinations()
         self._unwritten: dict[str, str | None] = {}
 
     @property
-    def trouble(self) -> str | None:
+    def problem(self) -> str | None:
         cause = next(iter(self._unwritten.copy().values()), None)
-        return cause and f"It cannot keep its notes ({cause}), so after a restart it may repeat an alert."
+        return cause and f"It cannot save its state ({cause}), so after a restart it may repeat an alert."
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Be this home's one watchdog, or raise `Conflict`."""
+    def lock(self) -> Iterator[None]:
+        """Hold the home's watchdog lock. Raises `Conflict` if another watchdog has it."""
         self._home.create()
         try:
             held = FileLock(self._folder / "lock", blocking=False).acquire()
@@ -45,11 +45,11 @@ class StateFiles:
 
     def servers(self) -> dict[str, ServerObservation]:
         found = {
-            path.stem: status_files.read_note(path, ServerStatus) or self._stamps.get(path.stem)
+            path.stem: status_files.read_note(path, ServerStatus) or self._statuses.get(path.stem)
             for path in self._home.processes.glob("*.stamp")
         }
-        self._stamps = {process: stamp for process, stamp in found.items() if stamp}
-        return {process: ServerObservation(stamp, self._alive(process)) for process, stamp in self._stamps.items()}
+        self._statuses = {process: status for process, status in found.items() if status}
+        return {process: ServerObservation(status, self._alive(process)) for process, status in self._statuses.items()}
 
     def destinations(self) -> Destinations:
         found = status_files.read_note(status_files.destinations_path(self._home.path), Destinations)
@@ -59,9 +59,9 @@ class StateFiles:
     def read(self, name: str, kind: type[AnyNote]) -> AnyNote | None:
         return status_files.read_note(self._folder / f"{name}.json", kind)
 
-    def write(self, name: str, note: StatusFile) -> None:
+    def write(self, name: str, content: StatusFile) -> None:
         try:
-            status_files.write_note(self._folder / f"{name}.json", note)
+            status_files.write_note(self._folder / f"{name}.json", content)
         except OSError as error:
             failures.note("watchdog")
             if name not in self._unwritten:

@@ -1,4 +1,4 @@
-"""What the watchdog says."""
+"""The text of the watchdog's alerts."""
 
 import secrets
 import socket
@@ -8,7 +8,7 @@ from bellpull.core.status_files import StatusFile
 from bellpull.watchdog.outages import ServerChange, ServerCondition, ServerObservation, ServerOutage
 
 _LOG = "Its log may say why; restarting it loses nothing."
-_FINDINGS = {
+_CONDITIONS = {
     ServerCondition.STALLED: ("is running, but its loops are not advancing", _LOG),
     ServerCondition.FROZEN: ("is frozen: its process exists, but shows no sign of life", _LOG),
     ServerCondition.KILLED: ("has stopped without shutting down: it crashed, was killed or lost power", _LOG),
@@ -27,8 +27,8 @@ class Alert(StatusFile):
     text: str
 
 
-def write_letter(
-    news: ServerChange, outage: ServerOutage, suspect: ServerObservation | None, now: datetime, zone: tzinfo
+def write_alert(
+    news: ServerChange, outage: ServerOutage, observed: ServerObservation | None, now: datetime, zone: tzinfo
 ) -> Alert:
     server, since = f"The server on {_code(socket.gethostname())}", _moment(outage.since, zone)
     if news is ServerChange.RECOVERED:
@@ -36,10 +36,10 @@ def write_letter(
         title = "bellpull has recovered"
         text = f"{server} is working again, as of {_moment(now, zone)}. It had been out since {since}."
     else:
-        finding, advice = _FINDINGS[suspect.condition if suspect else ServerCondition.ABSENT]
-        cause = f" ({_code(suspect.stamp.cause)})" if suspect and suspect.alive and suspect.stamp.cause else ""
+        condition, advice = _CONDITIONS[observed.condition if observed else ServerCondition.ABSENT]
+        cause = f" ({_code(observed.status.cause)})" if observed and observed.alive and observed.status.cause else ""
         title = "bellpull is still down" if news is ServerChange.STILL_BROKEN else "bellpull is down"
-        text = f"{server} {finding}{cause}. Since {since}, reminders and notices may not be reaching you. {advice}"
+        text = f"{server} {condition}{cause}. Since {since}, reminders and notices may not be reaching you. {advice}"
     return Alert(id=f"w{secrets.token_hex(8)}", news=news, title=title, text=text)
 
 

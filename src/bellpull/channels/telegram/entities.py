@@ -1,4 +1,4 @@
-"""A message as Telegram takes it: text, and beside it a list of entities, so that nothing needs escaping."""
+"""Renders a message as Telegram takes it: text and a list of entities (styles), so that nothing needs escaping."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,8 @@ from typing import Any
 
 from bellpull.channels.pages import BLANK
 from bellpull.core.interfaces.channel import REPEAT_NOTE, Button, Message, Speech
-from bellpull.core.text.display import printable
-from bellpull.core.text.markdown import BOLD, CODE, PLAIN, QUOTE, Style, Styles, one_line, render_styled
-from bellpull.core.text.masking import mask
+from bellpull.core.interfaces.interactive_channel import ChatPart
+from bellpull.core.text.markdown import BOLD, CODE, PLAIN, QUOTE, Style, StyledText, Styles, one_line, render_styled
 from bellpull.core.text.splitting import slices_of, utf16_units
 
 # Telegram counts either code points or UTF-16 units, and this is safe for both.
@@ -19,11 +18,11 @@ CAPTION_UNITS = 1024
 # Telegram ignores any further ones, so code would become text with commands and links to tap.
 MOST_ENTITIES = 100
 # Kept free in a message with buttons, for the line that says what became of it.
-AMENDMENT_UNITS = 300
+STATUS_UNITS = 300
 # Buttons share a row while their labels together fit a phone's width.
 ROW_CHARACTERS = 32
 _NOTE = f"{REPEAT_NOTE}\n\n"
-# Telegram makes links of these by itself, except inside code. They act within the app.
+# Telegram turns these into links that act within the app, except inside code.
 _APP_LINK = re.compile(r"(?:tg|ton|tonsite)://\S+", re.IGNORECASE)
 
 
@@ -40,20 +39,14 @@ class Entity:
         return {"type": self.style.kind, "offset": self.offset + shift, "length": self.length, **language}
 
 
-@dataclass(frozen=True)
-class TelegramPart:
-    text: str
-    entities: tuple[Entity, ...]
-    silent: bool
-    buttons: tuple[Button, ...] = ()
+@dataclass(frozen=True, kw_only=True)
+class TelegramPart(ChatPart):
+    entities: tuple[Entity, ...] = ()
     # With this it is a voice message, and the text is its caption.
     speech: Speech | None = None
 
     def to_json(self, *, repeat: bool, remark: str = "") -> dict[str, Any]:
-        """The arguments of `sendMessage` or `sendVoice`, but for the chat and the audio.
-
-        A `remark` stands above the text, if there is room for it.
-        """
+        """The arguments of `sendMessage` or `sendVoice`, except the chat and the audio."""
         note = _NOTE if repeat else ""
         if remark and utf16_units(f"{note}{remark}\n\n{self.text}") <= TEXT_UNITS:
             note += f"{remark}\n\n"
@@ -67,10 +60,10 @@ class TelegramPart:
         keyboard = {"reply_markup": _keyboard(self.buttons)} if self.buttons else {}
         return content | {"disable_notification": self.silent} | keyboard
 
-    def amended(self, line: str) -> dict[str, Any]:
+    def with_status(self, line: str) -> dict[str, Any]:
         """The arguments of `editMessageText` that add a bold last line and take the buttons away."""
         kept = f"{self.text}\n\n"
-        start, line = utf16_units(kept), " ".join(mask(printable(line)).split())
+        start = utf16_units(kept)
         if utf16_units(line) > TEXT_UNITS - start:
             line = line.encode("utf-16-le")[: 2 * (TEXT_UNITS - start - 1)].decode("utf-16-le", "ignore") + "…"
         # One entity for the whole line, since a part with buttons keeps room for only one.
@@ -86,57 +79,33 @@ class TelegramPart:
         }
 
 
-def callback_data(button: Button) -> str:
-    return f"{button.subject}:{button.action}"
-
-
 def _keyboard(buttons: Sequence[Button]) -> dict[str, Any]:
-    keys = [{"text": mask(button.label), "callback_data": callback_data(button)} for button in buttons]
+    keys = [{"text": button.label, "callback_data": button.data} for button in buttons]
     narrow = 0 < len(keys) <= 4 and sum(len(button.label) for button in buttons) <= ROW_CHARACTERS
     return {"inline_keyboard": [keys] if narrow else [[key] for key in keys]}
 
 
-class Quoted(str):
-    """Someone else's words. They are shown as code, in which Telegram finds no command or link to tap."""
+def split_message(message: Message) -> list[TelegramPart]:
+    """The title is a bold first line. A voice message's caption is as much of the written message as fits."""
+    body = render_styled(message.text)
+    if title := one_line(message.title):
+        body = StyledText([*title, "\n", *body.characters], [*[PLAIN | {BOLD}] * len(title), PLAIN, *body.styles])
+    if not message.speech:
+        return split_styled(body, message.buttons, silent=message.silent)
+    (text, entities), *rest = _pieces(body.text, body.styles, CAPTION_UNITS - utf16_units(f"{_NOTE}…"), MOST_ENTITIES)
+    return [TelegramPart(text=text + "…" * bool(rest), entities=entities, silent=message.silent, speech=message.speech)]
 
 
-def split_plain(lines: Sequence[str], buttons: tuple[Button, ...] = ()) -> list[TelegramPart]:
-    """Lines in which nothing is markup."""
-    text, styles = "", []
-    for block in lines:
-        mark, style = ("│ ", PLAIN | {CODE}) if isinstance(block, Quoted) else ("", PLAIN)
-        for line in mask(printable(block)).splitlines() or [""]:
-            text += f"{mark}{line}\n"
-            styles += [*[PLAIN] * len(mark), *[style] * len(line), PLAIN]
-    return _parts(text[:-1], styles[:-1], False, buttons)
-
-
-def split_for_telegram(message: Message) -> list[TelegramPart]:
-    """The title is a bold first line. A style that spans a cut goes on in the next part."""
-    body = render_styled(mask(message.text))
-    text, styles = body.text, body.styles
-    if title := one_line(message.title and mask(message.title)):
-        text, styles = f"{title}\n{text}", [*[PLAIN | {BOLD}] * len(title), PLAIN, *styles]
-    if message.speech:
-        return [_captioned(message.speech, text, styles, message.silent)]
-    return _parts(text, styles, message.silent, message.buttons)
-
-
-def _captioned(speech: Speech, text: str, styles: list[Styles], silent: bool) -> TelegramPart:
-    """The caption is as much of the written message as fits, which begins with its title and source."""
-    (caption, entities), *rest = _pieces(text, styles, CAPTION_UNITS - utf16_units(f"{_NOTE}…"), MOST_ENTITIES)
-    return TelegramPart(caption + ("…" if rest else ""), entities, silent, speech=speech)
-
-
-def _parts(text: str, styles: list[Styles], silent: bool, buttons: tuple[Button, ...]) -> list[TelegramPart]:
-    room = TEXT_UNITS - (AMENDMENT_UNITS if buttons else utf16_units(_NOTE))
-    pieces = _pieces(text, styles, room, MOST_ENTITIES - 1 if buttons else MOST_ENTITIES)
-    *first, last = [TelegramPart(*piece, silent) for piece in pieces] or [TelegramPart(BLANK, (), silent)]
+def split_styled(body: StyledText, buttons: tuple[Button, ...], *, silent: bool = False) -> list[TelegramPart]:
+    """A style that spans a cut continues in the next part."""
+    room = TEXT_UNITS - (STATUS_UNITS if buttons else utf16_units(_NOTE))
+    pieces = list(_pieces(body.text, body.styles, room, MOST_ENTITIES - 1 if buttons else MOST_ENTITIES))
+    *first, last = [TelegramPart(text=text, entities=each, silent=silent) for text, each in pieces or [(BLANK, ())]]
     return [*first, replace(last, buttons=buttons)]
 
 
 def _pieces(text: str, styles: list[Styles], units: int, most: int) -> Iterator[tuple[str, tuple[Entity, ...]]]:
-    """Cut a text into pieces of at most so many `units`, each with at `most` so many entities."""
+    """Cut a text into pieces that each have at most `units` UTF-16 units and `most` entities."""
     for piece in slices_of(text, units, utf16_units):
         rest, rest_styles = text[piece], styles[piece]
         while len(entities := _entities(rest, rest_styles)) > most:
@@ -165,7 +134,7 @@ def _entities(text: str, styles: list[Styles]) -> tuple[Entity, ...]:
 
 
 def _allowed(styles: Styles) -> Styles:
-    """Telegram lets code lie inside a quote, and share its text with nothing else."""
+    """The styles that Telegram allows together: code may lie inside a quote, and combines with nothing else."""
     if blocks := frozenset(style for style in styles if style.kind == "pre"):
         return blocks
     return styles & {CODE, QUOTE} if CODE in styles else styles

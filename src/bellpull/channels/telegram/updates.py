@@ -1,19 +1,17 @@
-"""An update as bellpull reads it, and who it is from."""
+"""Translates Telegram's updates into `Incoming` events."""
 
 import re
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Callable
+from datetime import datetime, timedelta
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from bellpull.core.callers import TELEGRAM_OWNER, Caller, Role
-from bellpull.core.interfaces.bot_channel import receipt_of
-from bellpull.core.text.display import cut
+from bellpull.core.interfaces.interactive_channel import Incoming, receipt_prefix
 
 ALLOWED_UPDATES = ["message", "callback_query"]
 # With any of these, `from` did not write the message, or its chat is another that merely has the same id.
-_SECOND_HAND = {
+_FORWARDED = {
     "forward_origin",
     "forward_date",
     "is_automatic_forward",
@@ -27,20 +25,14 @@ _ATTACHMENTS = (
     *("animation", "audio", "checklist", "contact", "dice", "document", "game", "live_photo", "location"),
     *("paid_media", "photo", "poll", "rich_message", "sticker", "story", "video", "video_note", "voice"),
 )
-_COMMAND = re.compile(r"/(\w+)(?:@(\w+))?(?:\s+|$)")
-ASK = "ask"
+_ADDRESSED_COMMAND = re.compile(r"(/\w+)@(\w+)(?=\s|$)")
+_MENTION = re.compile(r"(?<!\w)@(\w+bot)\b", re.IGNORECASE)
+# Telegram keeps an update for a day, so a greater age means that a clock is wrong.
+_OLDEST = timedelta(hours=25)
 
 
-class SenderRole(StrEnum):
-    """Each value is a source in the audit trail, and is no name that a token can have."""
-
-    OWNER = TELEGRAM_OWNER
-    MEMBER = "member@telegram"
-    STRANGER = "stranger@telegram"
-
-    @property
-    def caller(self) -> Caller:
-        return Caller(Role.OWNER if self is SenderRole.OWNER else Role.MEMBER, self.value, "telegram")
+def receipt_of(chat: int, message: int) -> str:
+    return f"{receipt_prefix(str(chat))}{message}"
 
 
 class _User(BaseModel):
@@ -58,7 +50,7 @@ class _Message(BaseModel, extra="allow"):
     message_id: int
     chat: _Chat
     sender: _User | None = Field(default=None, alias="from")
-    date: int = 0
+    date: AwareDatetime | None = None
     text: str = ""
     caption: str = ""
     reply_to_message: "_Message | None" = None
@@ -71,12 +63,18 @@ class _Message(BaseModel, extra="allow"):
         return (self.text or self.caption).strip()
 
     @property
-    def attachment(self) -> str | None:
-        return next((name for name in _ATTACHMENTS if name in (self.model_extra or ())), None)
+    def attachments(self) -> tuple[str, ...]:
+        """A message has one. Telegram repeats some kinds under a second name, such as an animation as a document."""
+        return tuple(name for name in _ATTACHMENTS if name in (self.model_extra or ()))[:1]
+
+    @property
+    def topic(self) -> str | None:
+        """A reply outside any topic has a thread too, but Telegram refuses a message that names that one."""
+        return str(self.message_thread_id) if self.is_topic_message and self.message_thread_id else None
 
     @property
     def is_service(self) -> bool:
-        return self.attachment is None and self.model_fields_set.isdisjoint(("text", "caption"))
+        return not self.attachments and self.model_fields_set.isdisjoint(("text", "caption"))
 
     @property
     def replied_to(self) -> "_Message | None":
@@ -85,12 +83,12 @@ class _Message(BaseModel, extra="allow"):
         return None if target is None or "forum_topic_created" in (target.model_extra or ()) else target
 
     @property
-    def second_hand(self) -> bool:
-        return not _SECOND_HAND.isdisjoint(self.model_extra or ())
+    def forwarded(self) -> bool:
+        return not _FORWARDED.isdisjoint(self.model_extra or ())
 
     def receipt_if_from(self, bot: str) -> str | None:
         # A message that the bot can no longer read comes as a stub with no sender.
-        ours = not self.second_hand and (self.sender is None or str(self.sender.id) == bot)
+        ours = not self.forwarded and (self.sender is None or str(self.sender.id) == bot)
         return receipt_of(self.chat.id, self.message_id) if ours else None
 
 
@@ -106,54 +104,6 @@ class _Update(BaseModel):
     callback_query: _Tap | None = None
 
 
-@dataclass(frozen=True)
-class Incoming:
-    """A message or a tap."""
-
-    # Tells it from any other update, even when Telegram has begun its numbering again.
-    mark: str
-    user: int
-    name: str
-    # In the user's own chat with the bot, which then has the user's id.
-    private: bool
-    second_hand: bool
-    # The message's text or caption, or the button's data.
-    text: str
-    # The bot's message that was tapped or replied to.
-    about: str | None
-    tap: str | None
-    # When a message was written, in seconds since 1970. A tap has no time.
-    written: int = 0
-    chat: int = 0
-    # The text of the message that was replied to, whoever wrote it.
-    quote: str | None = None
-    # That message was forwarded, or otherwise holds a third party's words.
-    quotes_stranger: bool = False
-    # The forum topic that it was written in. None outside topics, and in the General one.
-    topic: int | None = None
-    # What it holds besides text, such as `photo`.
-    attachment: str | None = None
-    # A mark that it shares with the other pictures or files that were sent together with it.
-    album: str | None = None
-
-    def standing(self, owners: set[int], members: frozenset[int]) -> SenderRole:
-        if self.user in owners and self.private and not self.second_hand:
-            return SenderRole.OWNER
-        return SenderRole.MEMBER if self.user in owners or self.user in members else SenderRole.STRANGER
-
-    @property
-    def command(self) -> tuple[str, str]:
-        """The name after a leading slash, or nothing; and the words that follow."""
-        found = None if self.tap else _COMMAND.match(self.text)
-        return (found[1].lower(), self.text[found.end() :]) if found else ("", self.text)
-
-    @property
-    def addressee(self) -> str | None:
-        """The bot that a command names, as in `/help@some_bot`."""
-        found = None if self.tap else _COMMAND.match(self.text)
-        return found[2].lower() if found and found[2] else None
-
-
 def is_service(raw: dict[str, Any]) -> bool:
     """Whether an update is Telegram's own news of a chat, such as that someone joined it."""
     try:
@@ -163,34 +113,40 @@ def is_service(raw: dict[str, Any]) -> bool:
     return message.is_service if message else "my_chat_member" in raw
 
 
-def read_update(raw: dict[str, Any], bot: str) -> Incoming | None:
-    """None for a kind that was not asked for, such as an edit, for a service message, or if it cannot be read."""
+def read_update(raw: dict[str, Any], bot: str, is_own_name: Callable[[str], bool], now: datetime) -> Incoming | None:
+    """None for an edit, a service message, a group's command to another bot, or an update that cannot be read."""
     try:
         update = _Update.model_validate(raw)
     except ValidationError:
         return None
     if tap := update.callback_query:
-        message, about, sender, text, own_id = tap.message, tap.message, tap.sender, tap.data, tap.id
+        message, target, sender, text, own_id = tap.message, tap.message, tap.sender, "", tap.id
     elif (message := update.message) and message.sender and not message.is_service:
-        about, sender, text = message.replied_to, message.sender, message.words
-        own_id = str(message.message_id)
+        target, sender, text, own_id = message.replied_to, message.sender, message.words, str(message.message_id)
     else:
         return None
+    private = message is not None and (message.chat.type, message.chat.id) == ("private", sender.id)
+    if command := _ADDRESSED_COMMAND.match(text):
+        if not (private or is_own_name(command[2])):
+            return None
+        text = command[1] + text[command.end() :]
+    sent_at = message.date if message and not tap else None
     return Incoming(
-        mark=f"{raw['update_id']} {own_id}",
-        user=sender.id,
-        name=cut("".join(filter(str.isprintable, sender.first_name)), 64),
-        private=message is not None and (message.chat.type, message.chat.id) == ("private", sender.id),
-        second_hand=message is None or message.second_hand or sender.is_bot,
+        # Telegram may begin numbering its updates again, so that number alone is not unique.
+        id=f"{raw['update_id']} {own_id}",
+        chat=str(message.chat.id if message else sender.id),
+        user=str(sender.id),
+        user_name=sender.first_name,
+        private=private,
+        forwarded=message is None or message.forwarded or sender.is_bot,
+        sent_at=sent_at if sent_at and now - sent_at < _OLDEST else None,
         text=text,
-        about=about.receipt_if_from(bot) if about else None,
-        tap=tap.id if tap else None,
-        written=message.date if message and not tap else 0,
-        chat=message.chat.id if message else sender.id,
-        quote=(about and about.words) or None,
-        quotes_stranger=bool(about and about.second_hand),
-        # A reply outside any topic has a thread too, but Telegram refuses a message that names that one.
-        topic=message.message_thread_id if message and message.is_topic_message else None,
-        attachment=message.attachment if message else None,
+        button=tap.data if tap else None,
+        reply_to=target.receipt_if_from(bot) if target else None,
+        quote=(target and target.words) or None,
+        quote_forwarded=bool(target and target.forwarded),
+        mentions_bot=not private and any(map(is_own_name, _MENTION.findall(text))),
+        topic=message.topic if message else None,
+        attachments=message.attachments if message else (),
         album=f"album {message.media_group_id}" if message and message.media_group_id else None,
     )

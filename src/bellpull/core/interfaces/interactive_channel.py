@@ -1,14 +1,179 @@
-"""The interface of a channel on which the owner can answer."""
+"""The interface of a channel on which the owner can answer.
+
+A channel only translates, and makes one attempt at each call. The `bot` package decides who may act, and owns pairing,
+retries and all that is stored. Ids are strings without spaces, and a channel maps its service's ids to two rules:
+
+- A user's private chat has that user's id.
+- A sent message's receipt begins with `receipt_prefix(chat)`.
+"""
 
 from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
-from bellpull.core.interfaces.channel import Channel, Part, SendResult
+from bellpull.core.errors import Conflict, Unavailable
+from bellpull.core.interfaces.channel import NOT_PAIRED, Button, Channel, SendResult, SendStatus
+
+if TYPE_CHECKING:
+    from bellpull.core.text.markdown import StyledText
+
+# The most events that one call of `receive` may return.
+MOST_EVENTS = 20
 
 
-class InteractiveChannel(Channel[Part]):
-    send_only = False
+def receipt_prefix(chat: str) -> str:
+    return f"{chat}:"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChatPart:
+    """One message in a chat. A channel's subclass adds its own fields. Queued replies store them all as JSON."""
+
+    text: str
+    silent: bool = False
+    buttons: tuple[Button, ...] = ()
+
+
+AnyChatPart = TypeVar("AnyChatPart", bound=ChatPart)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incoming:
+    """A message that someone wrote, or a tap on a button."""
+
+    # The same each time that the service delivers this event, and never that of another event.
+    id: str
+    chat: str
+    user: str
+    user_name: str = ""
+    private: bool = True
+    # The user did not write it themselves: it was forwarded, or sent through another bot.
+    forwarded: bool = False
+    sent_at: datetime | None = None
+    # A command is written `/name words`, however it is typed on the service.
+    text: str = ""
+    # The `Button.data` of a tap. None for a message.
+    button: str | None = None
+    # The receipt of the bot's message that was tapped or replied to.
+    reply_to: str | None = None
+    # The text of the message that was replied to, whoever wrote it, and whether that one was forwarded.
+    quote: str | None = None
+    quote_forwarded: bool = False
+    mentions_bot: bool = False
+    # The topic or thread of the chat, in which an answer belongs.
+    topic: str | None = None
+    # The kinds of content that it has besides text, such as `photo`.
+    attachments: tuple[str, ...] = ()
+    # An id that it shares with the other pictures or files that were sent together with it.
+    album: str | None = None
+
+    @property
+    def is_tap(self) -> bool:
+        return self.button is not None
+
+
+@dataclass(frozen=True)
+class Received:
+    """`cursor` is stored once every event has committed, and is given to the next `receive`, even after a restart."""
+
+    events: Sequence[Incoming]
+    cursor: str | None
+
+
+@dataclass(frozen=True)
+class ReceiveFailed:
+    result: SendResult
+    # Another program is reading this bot's messages, and `result.detail` says how.
+    contested: bool = False
+
+
+class WaitingUpdates(Conflict):
+    """Pairing was refused because the bot has unread messages, which may be meant for another program."""
+
+
+class PairingStatus(NamedTuple):
+    # The first paired chat, which gets the messages when none is configured.
+    chat: str | None = None
+    # Whether a tap would be received. If not, buttons are left off.
+    receiving: bool = False
+
+
+class InteractiveChannel(Channel[AnyChatPart]):
+    # Its `type` in the configuration. Sources in the audit trail end with it, as in `owner@slack`.
+    kind: ClassVar[str]
+    part_type: type[AnyChatPart]
+    # False where the service cannot tell who wrote a message. Then there are no commands and no chat, and an event
+    # counts only if its `reply_to` is the receipt of a sent message. Such a channel's receipts must be unguessable.
+    identifies_users: ClassVar[bool] = True
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        bot_id: str,
+        chat: str | None = None,
+        receive: bool | None = None,
+        owner: str | None = None,
+        members: frozenset[str] = frozenset(),
+    ) -> None:
+        """Channels with the same `bot_id` share one stream of events. It is no secret, and unique across services.
+
+        With `receive`, events are always read and `owner` needs no pairing. With None, pairing starts the reading.
+        """
+        super().__init__(name)
+        self.bot_id, self.chat, self.members = bot_id, chat, members
+        self.send_only, self.always_receives = receive is False, receive is True
+        self.owner = owner if receive else None
+        # Channels have no database, so the bot or the watchdog replaces this.
+        self.pairing_status: Callable[[datetime], PairingStatus] = lambda _now: PairingStatus()
+
+    def has_destination(self, now: datetime) -> bool:
+        return bool(self.chat or self.pairing_status(now).chat)
+
+    def send(self, part: AnyChatPart, *, repeat: bool, now: datetime) -> SendResult:
+        try:
+            status = self.pairing_status(now)
+        except Unavailable:
+            return SendResult(SendStatus.TEMPORARY, "the paired chats could not be read")
+        if (chat := self.chat or status.chat) is None:
+            detail = f"no chat is paired yet; `bellpull {self.kind} pair` pairs one"
+            return SendResult(SendStatus.GONE, detail, reason=NOT_PAIRED)
+        return self.reply(chat, part if status.receiving else replace(part, buttons=()), repeat=repeat, now=now)
+
+    @abstractmethod
+    def split_text(self, body: "StyledText", buttons: tuple[Button, ...] = ()) -> Sequence[AnyChatPart]:
+        """Like `split`, for text in which nothing is markup. In both, only the last part has the buttons."""
+
+    @abstractmethod
+    def reply(
+        self, chat: str, part: AnyChatPart, *, repeat: bool, now: datetime, topic: str | None = None, remark: str = ""
+    ) -> SendResult:
+        """Send to any chat, and return the receipt. `remark` goes above the text, if there is room."""
+
+    @abstractmethod
+    def edit(self, receipt: str, part: AnyChatPart, status: str, now: datetime) -> SendResult:
+        """Remove a sent part's buttons, and show `status` below its text. An edit that changes nothing succeeds."""
+
+    @abstractmethod
+    def receive(self, cursor: str | None, wait: float, now: datetime) -> Received | ReceiveFailed:
+        """Return the events after `cursor`, waiting up to `wait` seconds for the first. Events may come twice.
+
+        Calls never overlap, so a stream or socket may stay open between them, until `stop_receiving`.
+        """
+
+    def stop_receiving(self) -> None:
+        """Close any stream or socket, because this process no longer reads the events. A `receive` may be waiting."""
+
+    @abstractmethod
+    def acknowledge(self, event: Incoming, text: str, now: datetime) -> None:
+        """Called once each event has committed. `text` is for whoever tapped, and may be empty."""
 
     @abstractmethod
     def probe(self, now: datetime) -> SendResult:
         """Check the connection and the credentials, without sending or receiving a message."""
+
+    def group_advice(self, now: datetime) -> str | None:
+        """A sentence or two on how to address the bot in a group, if there is a way besides replying to it."""
+        return None

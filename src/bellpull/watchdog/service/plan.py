@@ -1,4 +1,4 @@
-"""What is to be started, and what every service manager has in common."""
+"""Describes the two services to install, and the base class of the service managers."""
 
 import getpass
 import hashlib
@@ -43,19 +43,19 @@ class ServicePlan:
         # The interpreter's link is not followed, since that would leave its virtual environment.
         return cls(home.path, sys.executable, getpass.getuser(), variables, stale_seconds, system)
 
-    def name(self, verb: str) -> str:
-        """A home other than the usual one has names of its own, so that two installations leave each other be."""
+    def name(self, command: str) -> str:
+        """A home other than the usual one has names of its own, so that two installations do not clash."""
         home = self.home.resolve()
         usual = home == user_data_path("bellpull", appauthor=False).resolve()
         mark = "" if usual else f"-{hashlib.sha256(os.fsencode(home)).hexdigest()[:8]}"
-        return f"bellpull{mark}" if verb == "serve" else f"bellpull{mark}-{verb}"
+        return f"bellpull{mark}" if command == "serve" else f"bellpull{mark}-{command}"
 
-    def arguments(self, verb: str) -> list[str]:
+    def arguments(self, command: str) -> list[str]:
         # -P keeps the working folder from supplying modules.
-        return ["-P", "-m", "bellpull", "service", "run", verb]
+        return ["-P", "-m", "bellpull", "service", "run", command]
 
-    def describe(self, verb: str) -> str:
-        return "bellpull server" if verb == "serve" else "bellpull watchdog"
+    def describe(self, command: str) -> str:
+        return "bellpull server" if command == "serve" else "bellpull watchdog"
 
 
 class ServiceManager(ABC):
@@ -65,44 +65,44 @@ class ServiceManager(ABC):
         self.plan = plan
 
     @abstractmethod
-    def path(self, verb: str) -> Path:
+    def path(self, command: str) -> Path:
         """Where the definition belongs."""
 
     @abstractmethod
-    def definition(self, verb: str) -> str: ...
+    def definition(self, command: str) -> str: ...
 
     @abstractmethod
     def start(self) -> list[str]:
         """Register both definitions and start or restart them. Returns what the user should know."""
 
     @abstractmethod
-    def stop(self, verb: str) -> None:
+    def stop(self, command: str) -> None:
         """Stop and unregister one. It need not be running."""
 
     def refresh(self) -> None:  # noqa: B027 - only systemd caches its definitions
-        """Follow the removal of the definitions."""
+        """Make the manager read the definitions again."""
 
     def install(self) -> list[str]:
-        for verb in VERBS:
-            path = self.path(verb)
+        for command in VERBS:
+            path = self.path(command)
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(self.definition(verb), encoding=self.encoding)
+            path.write_text(self.definition(command), encoding=self.encoding)
             path.chmod(0o644)  # launchd refuses one that others can write.
         return self.start()
 
     def uninstall(self) -> list[Path]:
         """Returns what was removed. The watchdog goes first, so that it raises no alarm."""
-        installed = [verb for verb in reversed(VERBS) if self.path(verb).exists()]
-        for verb in installed:
-            self.stop(verb)
-            self.path(verb).unlink()
+        installed = [command for command in reversed(VERBS) if self.path(command).exists()]
+        for command in installed:
+            self.stop(command)
+            self.path(command).unlink()
         if installed:
             self.refresh()
-        return [self.path(verb) for verb in installed]
+        return [self.path(command) for command in installed]
 
 
-def ask(*words: str) -> str | None:
-    """Run one of the manager's commands. Returns its complaint, or None if it succeeded."""
+def try_command(*words: str) -> str | None:
+    """Run one of the manager's commands. Returns its error message, or None if it succeeded."""
     try:
         done = subprocess.run(
             words, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=300
@@ -111,10 +111,11 @@ def ask(*words: str) -> str | None:
         return f"{words[0]} cannot be run ({error.strerror})"
     except subprocess.TimeoutExpired:
         return "it did not finish"
-    complaint = printable(" ".join((done.stderr or done.stdout).split())) or f"it exited with {done.returncode}"
-    return complaint.rstrip(".") if done.returncode else None
+    message = printable(" ".join((done.stderr or done.stdout).split())) or f"it exited with {done.returncode}"
+    return message.rstrip(".") if done.returncode else None
 
 
-def insist(*words: str, hint: str) -> None:
-    if complaint := ask(*words):
-        raise Invalid(f"`{' '.join(words)}` failed: {complaint}.", hint)
+def run_command(*words: str, hint: str) -> None:
+    """Like `try_command`, but raises `Invalid` if it fails."""
+    if message := try_command(*words):
+        raise Invalid(f"`{' '.join(words)}` failed: {message}.", hint)

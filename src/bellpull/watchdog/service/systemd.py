@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from bellpull.core.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, ask, insist
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, run_command, try_command
 
 _NO_MANAGER = (
     "User units need systemd and a real login, not `su` or `sudo`. `bellpull service install --print --system` "
@@ -15,11 +15,11 @@ _NO_MANAGER = (
 
 
 class Systemd(ServiceManager):
-    def path(self, verb: str) -> Path:
+    def path(self, command: str) -> Path:
         folder = Path("/etc/systemd/system") if self.plan.system else Unix().user_config_path / "systemd" / "user"
-        return folder / f"{self.plan.name(verb)}.service"
+        return folder / f"{self.plan.name(command)}.service"
 
-    def definition(self, verb: str) -> str:
+    def definition(self, command: str) -> str:
         plan = self.plan
         if re.search(r"""["'\\]""", plan.python):
             raise Invalid(
@@ -32,15 +32,15 @@ class Systemd(ServiceManager):
         supervised = ["Type=notify", f"WatchdogSec={max(round(3 * plan.stale_seconds), 60)}", "TimeoutStartSec=240"]
         lines = [
             "[Unit]",
-            f"Description={plan.describe(verb)}",
+            f"Description={plan.describe(command)}",
             *(["Wants=network-online.target", "After=network-online.target"] if plan.system else []),
             "StartLimitIntervalSec=0",
             "",
             "[Service]",
-            *(supervised if verb == "serve" else ["Type=exec"]),
+            *(supervised if command == "serve" else ["Type=exec"]),
             *([f"User={plan.user}"] if plan.system else []),
             *(f"Environment={_quoted(f'{name}={value}')}" for name, value in plan.variables.items()),
-            f"ExecStart={program} {' '.join(plan.arguments(verb))}",
+            f"ExecStart={program} {' '.join(plan.arguments(command))}",
             "KillMode=mixed",
             "Restart=always",
             "RestartSec=5",
@@ -55,25 +55,25 @@ class Systemd(ServiceManager):
         return super().install()
 
     def start(self) -> list[str]:
-        units = [self.path(verb).name for verb in VERBS]
+        units = [self.path(command).name for command in VERBS]
         logs = f"journalctl --user -u {' -u '.join(units)}"
         self.refresh()
-        insist("systemctl", "--user", "enable", *units, hint=_NO_MANAGER)
+        run_command("systemctl", "--user", "enable", *units, hint=_NO_MANAGER)
         lingering = self._linger()
         hint = f"It is installed and keeps trying. Stop any `bellpull serve` that you started by hand, or see `{logs}`."
-        insist("systemctl", "--user", "restart", *units, hint=f"{hint} {lingering}")
+        run_command("systemctl", "--user", "restart", *units, hint=f"{hint} {lingering}")
         return [lingering, f"Logs: {logs}"]
 
-    def stop(self, verb: str) -> None:
-        insist("systemctl", "--user", "disable", "--now", self.path(verb).name, hint=_NO_MANAGER)
+    def stop(self, command: str) -> None:
+        run_command("systemctl", "--user", "disable", "--now", self.path(command).name, hint=_NO_MANAGER)
 
     def refresh(self) -> None:
-        insist("systemctl", "--user", "daemon-reload", hint=_NO_MANAGER)
+        run_command("systemctl", "--user", "daemon-reload", hint=_NO_MANAGER)
 
     def _linger(self) -> str:
-        if complaint := ask("loginctl", "--no-ask-password", "enable-linger", self.plan.user):
+        if message := try_command("loginctl", "--no-try_command-password", "enable-linger", self.plan.user):
             return (
-                f"For now they run only while you are logged in, because lingering could not be enabled: {complaint}. "
+                f"For now they run only while you are logged in, because lingering could not be enabled: {message}. "
                 f"To start them at boot, run: sudo loginctl enable-linger {self.plan.user}"
             )
         return "Lingering is on for your account, so they start at boot and outlast a logout."

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from bellpull.core.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, ask, insist
+from bellpull.watchdog.service.plan import VERBS, ServiceManager, run_command, try_command
 
 _HINT = "A task that starts at boot needs a terminal that was opened with Run as administrator."
 
@@ -51,33 +51,33 @@ _TASK = """\
 class TaskScheduler(ServiceManager):
     encoding = "utf-16"
 
-    def path(self, verb: str) -> Path:
-        return self.plan.home / f"{self.plan.name(verb)}.xml"
+    def path(self, command: str) -> Path:
+        return self.plan.home / f"{self.plan.name(command)}.xml"
 
-    def definition(self, verb: str) -> str:
+    def definition(self, command: str) -> str:
         plan = self.plan
         for path in (plan.python, str(plan.home)):
             if any(name in os.environ for name in re.findall(r"%([^%]+)(?=%)", path)):
                 raise Invalid(f"Task Scheduler would read part of {path} as a variable.", "Rename that folder.")
         # A task can set no variables, and keeps no output.
-        arguments = [*plan.arguments(verb), "--home", str(plan.home), "--log"]
+        arguments = [*plan.arguments(command), "--home", str(plan.home), "--log"]
         return _TASK.format(
-            description=plan.describe(verb),
+            description=plan.describe(command),
             user=escape(plan.user),
             python=escape(plan.python),
             arguments=escape(subprocess.list2cmdline(arguments)),
         )
 
     def start(self) -> list[str]:
-        for verb in VERBS:
-            name = self.plan.name(verb)
-            insist("schtasks", "/Create", "/TN", name, "/XML", str(self.path(verb)), "/F", hint=_HINT)
-            ask("schtasks", "/End", "/TN", name)
-            insist("schtasks", "/Run", "/TN", name, hint=_HINT)
+        for command in VERBS:
+            name = self.plan.name(command)
+            run_command("schtasks", "/Create", "/TN", name, "/XML", str(self.path(command)), "/F", hint=_HINT)
+            try_command("schtasks", "/End", "/TN", name)
+            run_command("schtasks", "/Run", "/TN", name, hint=_HINT)
         return ["They start at boot.", f"Logs: serve.log and watchdog.log in {self.plan.home}"]
 
-    def stop(self, verb: str) -> None:
-        name = self.plan.name(verb)
-        if ask("schtasks", "/Query", "/TN", name) is None:
-            ask("schtasks", "/End", "/TN", name)
-            insist("schtasks", "/Delete", "/TN", name, "/F", hint=_HINT)
+    def stop(self, command: str) -> None:
+        name = self.plan.name(command)
+        if try_command("schtasks", "/Query", "/TN", name) is None:
+            try_command("schtasks", "/End", "/TN", name)
+            run_command("schtasks", "/Delete", "/TN", name, "/F", hint=_HINT)
