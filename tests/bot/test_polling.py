@@ -160,3 +160,12 @@ def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, tel
     assert polls(frozen) == before
     assert len(other.reminders()) == 1
     assert len(telegram.posts) == 1
+
+
+def test_a_stored_cursor_that_is_old_discards_no_update(chat, telegram):
+    with chat.world.database.write() as tx:
+        chat.world.stage.gateway.bots[0].change(tx, cursor=f"5000 {int(chat.world.now.timestamp())}")
+    telegram.next_update_id = 7
+    telegram.say("/snooze off")
+    chat.world.downtime("10:05")
+    assert chat.last.text == "Not snoozed."

@@ -45,14 +45,14 @@ class Machine:
         return (self.folder / "calls").read_text().splitlines()
 
     def run(self, *arguments, code=0):
-        result = CliRunner().invoke(verbs.service, arguments, catch_exceptions=False)
+        result = CliRunner().invoke(bellpull, ["service", *arguments], catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
-    monkeypatch.setattr(verbs, "_NATIVE", "systemd")
+    monkeypatch.setattr(service, "_NATIVE", "systemd")
     with patch.dict(os.environ, clear=True):
         yield Machine(tmp_path)
 
@@ -120,7 +120,7 @@ def test_variables_that_it_relies_on_reach_the_service_privately(machine, monkey
     machine.run("install")
     assert json.loads(machine.saved.read_text()) == secrets | {"PATH": os.environ["PATH"]}
     lose_them()
-    monkeypatch.setattr(verbs, "serve", click.command()(lambda: print(os.environ["MINE"])))
+    monkeypatch.setattr(service, "serve", click.command()(lambda: print(os.environ["MINE"])))
     assert machine.run("run", "serve").stdout == "1:s3cret\n"
     machine.run("uninstall")
     assert not machine.saved.exists()
@@ -156,7 +156,7 @@ def test_a_path_that_systemd_cannot_run_is_refused():
 
 
 def test_launchd_is_given_two_agents(machine, monkeypatch):
-    monkeypatch.setattr(verbs, "_NATIVE", "launchd")
+    monkeypatch.setattr(service, "_NATIVE", "launchd")
     machine.run("install")
     paths = sorted((machine.folder / "Library/LaunchAgents").iterdir())
     for path, verb in zip(paths, ["watchdog", "serve"], strict=True):
@@ -172,7 +172,7 @@ def test_launchd_is_given_two_agents(machine, monkeypatch):
 
 
 def test_task_scheduler_is_given_two_tasks(machine, monkeypatch):
-    monkeypatch.setattr(verbs, "_NATIVE", "windows")
+    monkeypatch.setattr(service, "_NATIVE", "windows")
     machine.run("install")
     for path, verb in zip(sorted(machine.home.glob("*.xml")), ["watchdog", "serve"], strict=True):
         task = ElementTree.parse(path)

@@ -22,8 +22,8 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
             )
         elif (failure := state.trouble) and (failure.gone or failure.failures >= FAILED_POLLS):
             problems.append(
-                f"The updates of {bot.name} cannot be read{context.detail(failure.cause)}, so buttons and replies wait. "
-                "Check the bot's token and the network."
+                f"The updates of {bot.name} cannot be read{context.detail(failure.cause)}, so buttons and replies "
+                "wait. Check the bot's token and the network."
             )
     unpaired = [bot for bot, state in bots if not (state.pairings or state.live_code(now))]
     without_chat = {channel.name for bot in unpaired for channel in bot.channels if not channel.chat}

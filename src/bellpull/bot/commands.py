@@ -193,9 +193,9 @@ def _status(request: BotRequest, _words: str) -> None:
     else:
         lines.append("No reminder is pending.")
     failing = [
-        f"{channel['name']} has been failing since {request.local_time(channel['failing_since'])}: {channel['problem']}."
-        for channel in request.read("list_channels")["channels"]
-        if channel["problem"]
+        f"{each['name']} has been failing since {request.local_time(each['failing_since'])}: {each['problem']}."
+        for each in request.read("list_channels")["channels"]
+        if each["problem"]
     ]
     checks = request.read("self_vitals")["checks"]
     others = [

@@ -101,10 +101,11 @@ class BotReceiver(Loop):
             return self._handle_next(now)
         if pauses := [each.retry_at for each in (state.rivalry, state.trouble) if each and each.waiting(now)]:
             return max(pauses)
-        if poll and not (self._seconds or state.cursor != poll.cursor):
-            return None
-        if poll and state.cursor == poll.cursor and poll.began <= now < poll.began + SHORTEST_POLL:
-            return poll.began + SHORTEST_POLL
+        if poll and state.cursor in (None, poll.cursor):  # It brought nothing.
+            if not self._seconds:
+                return None
+            if poll.began <= now < poll.began + SHORTEST_POLL:
+                return poll.began + SHORTEST_POLL
         self._poll = poll = _Poll(now, state.cursor)
         if self._seconds:
             threading.Thread(target=self._receive, args=[poll], name=self.name, daemon=True).start()

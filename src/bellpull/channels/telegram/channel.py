@@ -243,7 +243,7 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
         return _read_answer(response, now)
 
     def _write(self, method: str, arguments: dict[str, Any], now: datetime, speech: Speech | None = None) -> SendResult:
-        """Send or edit a message. A 400 proves that nothing arrived, so `arguments` is corrected once for each cause."""
+        """Send or edit a message. A 400 proves that nothing arrived, so `arguments` is corrected, once a cause."""
         deadline, moved = attempt_deadline(), False
         while True:
             files = {"voice": ("voice.ogg", speech.audio, "audio/ogg")} if speech else None
