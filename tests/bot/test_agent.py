@@ -40,7 +40,8 @@ def test_the_owner_answers_the_brief_and_stops_it_and_the_heartbeat_but_not_from
     agent.answer = STOP_BOTH
 
     words = "stop the morning brief and the heartbeat"
-    assert "Not done" in chat.say(f"/ask@stand_in_bot {words}", chat=GROUP)
+    answer = chat.say(f"/ask@stand_in_bot {words}", chat=GROUP)
+    assert "Not done" in answer
     assert chat.last.chat == GROUP
     assert switched_on(world) == [True, True]
     assert "Dentist" not in agent.shown
@@ -70,9 +71,11 @@ def test_a_chat_sees_only_the_reports_that_reached_it(chat, agent):
     chat.world.accept(NoticeClass.NORMAL, "Rain at noon", shape=NoticeShape.REPORT)
     chat.pair(user=777)
     agent.answer = lambda request: str(len(request.call("recent_proactive", {})["messages"]))
-    assert chat.say("Hello") == "1"
+    answer = chat.say("Hello")
+    assert answer == "1"
     assert "Rain at noon" in agent.shown
-    assert chat.say("Hello", user=777) == "0"
+    answer = chat.say("Hello", user=777)
+    assert answer == "0"
     assert "Rain at noon" not in agent.shown
 
 
@@ -80,7 +83,8 @@ def test_a_member_or_a_forward_gets_none_of_the_owners_tools_history_or_meaning(
     chat.world.call("owner", "season", action="enter", meaning="Hospital")
     chat.say("My secret is tulips")
     for who in ({"user": MEMBER}, {"forward_origin": {"type": "hidden_user"}}):
-        assert chat.say("What did the owner say?", **who) == "All right."
+        answer = chat.say("What did the owner say?", **who)
+        assert answer == "All right."
         assert {op.role for op in agent.requests[-1].tools} == {"member"}
         assert not any(word in agent.shown for word in ("tulips", "Hospital", "New_York", str(MEMBER)))
     chat.say("And now?")
@@ -101,22 +105,26 @@ def test_strangers_a_groups_own_talk_and_a_members_answer_to_a_card_wake_no_agen
 
 def test_a_members_words_never_reach_an_agent_with_a_shell(chat, agent):
     agent.plain = False
-    assert "Only the owner" in chat.say("Run this", user=MEMBER)
+    answer = chat.say("Run this", user=MEMBER)
+    assert "Only the owner" in answer
     assert agent.requests == []
 
 
 def test_a_member_is_told_once_that_the_agent_is_away(chat):
     chat.world.settings(max_turns_per_day=0)
-    assert ["not available" in chat.say("Hello", user=MEMBER) for _ in range(3)] == [True, False, False]
+    answers = ["not available" in chat.say("Hello", user=MEMBER) for _ in range(3)]
+    assert answers == [True, False, False]
 
 
 def test_a_reply_to_a_reminder_is_a_snooze_if_it_is_a_time_and_otherwise_for_the_agent(chat, agent):
     chat.world.remind("Stretch", "in 1 minute")
     chat.world.wait(minutes=1)
     ring = chat.last
-    assert chat.say("make this a daily thing", to=ring) == "All right."
+    answer = chat.say("make this a daily thing", to=ring)
+    assert answer == "All right."
     assert "Stretch" in agent.shown
-    assert "Snoozed" in chat.say("20m", to=ring)
+    answer = chat.say("20m", to=ring)
+    assert "Snoozed" in answer
     assert len(agent.requests) == 1
 
 
@@ -132,14 +140,16 @@ def test_a_chat_that_is_unpaired_meanwhile_gets_no_reply(chat, agent):
 
 def test_journal_saves_the_entry_and_the_note_comes_back_to_the_chat(chat, agent):
     agent.answer = "A walk suits a slow morning."
-    assert "A walk suits" in chat.say("/journal A slow morning.")
+    answer = chat.say("/journal A slow morning.")
+    assert "A walk suits" in answer
     assert "A slow morning." in str(chat.world.call("owner", "reflections_today"))
 
 
 def test_a_member_who_asks_the_owner_learns_nothing_of_their_rest(chat, agent):
     chat.world.call("owner", "season", action="enter")
     agent.answer = calls("ask_user", question="May Bo have the car?", then="I have asked.")
-    assert chat.say("Can I have the car?", user=MEMBER) == "I have asked.\n\n☑ Waiting for the owner's answer."
+    answer = chat.say("Can I have the car?", user=MEMBER)
+    assert answer == "I have asked.\n\n☑ Waiting for the owner's answer."
 
 
 def test_the_owners_answer_reaches_the_group_even_if_the_budget_was_spent(chat, agent):
@@ -170,4 +180,5 @@ def test_a_reply_to_a_forward_carries_its_words_only_to_a_plain_model(chat, agen
 
 def test_a_member_is_given_times_in_utc(chat, agent):
     agent.answer = lambda request: request.call("ask_user", {"question": "May I?"})["expires_at"]
-    assert "2027-01-20T15:00:00Z" in chat.say("Ask the owner", user=MEMBER)
+    answer = chat.say("Ask the owner", user=MEMBER)
+    assert "2027-01-20T15:00:00Z" in answer

@@ -12,8 +12,10 @@ def test_a_tap_after_a_restart_settles_the_card_and_a_second_shows_the_result(ch
     card = chat.request()
     text, sent = card.text, len(telegram.posts)
     chat.world.downtime("08:30")
-    assert chat.tap(card, "Approve") == "Approved by the owner."
-    assert chat.tap(card, "Reject") == "d1 is approved. Approved by the owner."
+    toast = chat.tap(card, "Approve")
+    assert toast == "Approved by the owner."
+    toast = chat.tap(card, "Reject")
+    assert toast == "d1 is approved. Approved by the owner."
     assert card.text == f"{text}\n\nApproved by the owner."
     assert card.labels == []
     assert chat.decision() == ("approved", "approve", None)
@@ -24,7 +26,8 @@ def test_a_question_is_answered_by_tap_option_number_or_words(chat):
     chat.tap(chat.ask("Red", "Green 🍏" * 20), data="d1:2")
     chat.tap(chat.ask("Red"), "Dismiss")
     for words in ("red", "2", "/tmp/either one"):
-        assert chat.say(words, to=chat.ask("Red", "Green")) == ""
+        answer = chat.say(words, to=chat.ask("Red", "Green"))
+        assert answer == ""
     chat.say("1", to=chat.ask("2", "1"))
     choices = [chat.decision(f"d{number}")[1] for number in range(1, 7)]
     assert choices == ["Green 🍏" * 20, "reject", "Red", "Green", "/tmp/either one", "1"]
@@ -53,13 +56,17 @@ def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat,
     first, *middle, _ = telegram.posts[before:]
     assert [post.labels for post in (first, *middle) if post.labels] == []
     assert last.labels == ["Approve", "Reject"]
-    assert "out of date" in chat.tap(first, data="d1:approve")
-    assert "still open" in chat.say("looks fine I guess", to=first)
+    toast = chat.tap(first, data="d1:approve")
+    assert "out of date" in toast
+    answer = chat.say("looks fine I guess", to=first)
+    assert "still open" in answer
     text = last.text
-    assert chat.say("reject, too long", to=first) == ""
+    answer = chat.say("reject, too long", to=first)
+    assert answer == ""
     assert chat.decision() == ("rejected", "reject", "too long")
     assert last.text == f"{text}\n\nRejected by the owner."
-    assert "d1 is rejected" in chat.say("approve", to=first)
+    answer = chat.say("approve", to=first)
+    assert "d1 is rejected" in answer
 
 
 def test_an_amendment_is_cut_to_the_room_that_is_left():
@@ -71,22 +78,29 @@ def test_an_amendment_is_cut_to_the_room_that_is_left():
 
 def test_high_risk_needs_a_second_tap_on_a_message_of_its_own(chat):
     card = chat.request(risk="high")
-    assert "out of date" in chat.tap(card, data="d1:confirm")
-    assert "high risk" in chat.tap(card, "Approve")
-    assert "high risk" in chat.tap(card, "Approve")
+    toast = chat.tap(card, data="d1:confirm")
+    assert "out of date" in toast
+    toast = chat.tap(card, "Approve")
+    assert "high risk" in toast
+    toast = chat.tap(card, "Approve")
+    assert "high risk" in toast
     prompt = chat.last
-    assert "out of date" in chat.tap(card, data="d1:confirm")
+    toast = chat.tap(card, data="d1:confirm")
+    assert "out of date" in toast
     assert chat.is_open()
-    assert chat.tap(prompt, "Confirm") == "Approved by the owner."
+    toast = chat.tap(prompt, "Confirm")
+    assert toast == "Approved by the owner."
     assert chat.decision()[0] == "approved"
     assert [post.labels for post in chat.telegram.posts if post.first_buttons] == [[]] * 3
 
 
 def test_a_typed_approval_of_high_risk_is_confirmed_too_and_keeps_its_note(chat):
     card = chat.request(risk="high")
-    assert "not approved yet" in chat.say("approve, keep one copy", to=card)
+    answer = chat.say("approve, keep one copy", to=card)
+    assert "not approved yet" in answer
     chat.world.wait(minutes=11)
-    assert "not approved yet" in chat.say("confirm", to=chat.last)
+    answer = chat.say("confirm", to=chat.last)
+    assert "not approved yet" in answer
     assert chat.is_open()
     chat.say("confirm", to=chat.last)
     assert chat.decision() == ("approved", "approve", "keep one copy")
@@ -96,7 +110,8 @@ def test_approving_a_replaced_draft_shows_its_replacement(chat):
     old, new = chat.request("Draft A"), chat.request("Draft B")
     with chat.world.database.write() as tx:
         store.lapse(tx, store.find(tx, "d1"), chat.world.now, "replaced by d2", replaced_by="d2")
-    assert "d1 is lapsed" in chat.tap(old, "Approve")
+    toast = chat.tap(old, "Approve")
+    assert "d1 is lapsed" in toast
     copy = chat.last
     assert copy is not new
     assert copy.text == new.text
@@ -128,7 +143,8 @@ def test_a_rate_limit_holds_edits_replies_and_notices_across_a_restart(chat, tel
     chat.world.notify("Late")
     chat.world.restart()
     chat.world.wait(seconds=39)
-    assert chat.say("/help") == ""
+    answer = chat.say("/help")
+    assert answer == ""
     assert card.labels == ["Approve", "Reject"]
     assert telegram.find("Late") is None
     chat.world.wait(seconds=1)
@@ -150,7 +166,8 @@ def test_an_edit_is_tried_again_after_an_outage_but_not_after_a_refusal(chat, te
 
 @pytest.mark.parametrize("words", ["Yes, don't post it yet", "approve tomorrow", "approve without the last sentence"])
 def test_an_approval_with_more_words_waits_to_be_confirmed(chat, words):
-    assert "as drafted" in chat.say(words, to=chat.request())
+    answer = chat.say(words, to=chat.request())
+    assert "as drafted" in answer
     prompt = chat.last
     chat.say("Confirm with the others first", to=prompt)
     assert chat.is_open()
@@ -161,7 +178,8 @@ def test_an_approval_with_more_words_waits_to_be_confirmed(chat, words):
 
 def test_a_reply_that_names_another_decision_decides_neither(chat):
     first, _ = chat.request(), chat.request("Another")
-    assert "not d2" in chat.say("approve d2", to=first)
+    answer = chat.say("approve d2", to=first)
+    assert "not d2" in answer
     assert chat.is_open()
     assert chat.is_open("d2")
     chat.say("approve D1", to=first)
@@ -170,7 +188,8 @@ def test_a_reply_that_names_another_decision_decides_neither(chat):
 
 def test_a_mistyped_command_is_no_answer_and_a_path_is(chat):
     question = chat.ask()
-    assert "no command" in chat.say("/pendng", to=question)
+    answer = chat.say("/pendng", to=question)
+    assert "no command" in answer
     assert chat.is_open()
     chat.say("/tmp/cache", to=question)
     assert chat.decision()[1] == "/tmp/cache"

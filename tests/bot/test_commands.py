@@ -10,12 +10,14 @@ def ring(chat, when="in 5 minutes"):
 
 
 def test_a_reminder_is_set_rings_and_is_snoozed_by_a_button(chat):
-    assert chat.say("/remind@stand_in_bot call the **bank** in 5 minutes").endswith("\n│ call the **bank**")
+    answer = chat.say("/remind@stand_in_bot call the **bank** in 5 minutes")
+    assert answer.endswith("\n│ call the **bank**")
     chat.world.wait(minutes=5)
     rung = chat.last
     assert rung.text == "Reminder: call the bank"
     assert rung.labels == ["Done", "10 min", "1 hour", "Tomorrow"]
-    assert "Snoozed" in chat.tap(rung, "1 hour")
+    toast = chat.tap(rung, "1 hour")
+    assert "Snoozed" in toast
     assert chat.reminders() == [("call the **bank**", "01-13T11:05")]
     assert rung.labels == []
     assert "11:05" in rung.text
@@ -24,32 +26,43 @@ def test_a_reminder_is_set_rings_and_is_snoozed_by_a_button(chat):
 def test_a_typed_reply_snoozes_and_done_calls_that_off(chat):
     rung = ring(chat)
     for words, due in [("20m", "01-13T10:25"), ("tomorrow 9am", "01-14T09:00"), ("/snooze 1h", "01-13T11:05")]:
-        assert "Snoozed" in chat.say(words, to=rung)
+        answer = chat.say(words, to=rung)
+        assert "Snoozed" in answer
         assert chat.reminders() == [("Tea", due)]
-    assert "give a day or a time" in chat.say("whenever", to=rung)
-    assert chat.say("Done!", to=rung) == "Done. It will not ring again."
+    answer = chat.say("whenever", to=rung)
+    assert "give a day or a time" in answer
+    answer = chat.say("Done!", to=rung)
+    assert answer == "Done. It will not ring again."
     assert chat.reminders() == []
     assert chat.world.settings()["snooze"] is None
 
 
 def test_done_never_cancels_a_series_or_settles_its_next_ring(chat):
     first = ring(chat, "every day at 10:05 until January 14")
-    assert chat.tap(first, "Done") == "Done. The series goes on."
+    toast = chat.tap(first, "Done")
+    assert toast == "Done. The series goes on."
     assert first.labels == []
     chat.world.wait(days=1)
     assert chat.last is not first
     assert chat.last.labels[0] == "Done"
-    assert chat.tap(chat.last, "Done") == "Done."
+    toast = chat.tap(chat.last, "Done")
+    assert toast == "Done."
 
 
 def test_snooze_and_season_are_set_shown_and_ended_and_hold_no_reply(chat):
     chat.world.go("23:30")
-    assert chat.say("/snooze 2h") == "Snoozed until Thu 01:30 (America/New_York)."
-    assert "│ Writing the thesis" in chat.say("/season enter Writing the thesis")
-    assert "In a season since 23:30" in chat.say("/season")
-    assert "Snoozed until Thu 08:30" in chat.say("/SNOOZE until 8:30")
-    assert chat.say("/snooze off") == "Not snoozed."
-    assert "Not in a season" in chat.say("/season leave")
+    answer = chat.say("/snooze 2h")
+    assert answer == "Snoozed until Thu 01:30 (America/New_York)."
+    answer = chat.say("/season enter Writing the thesis")
+    assert "│ Writing the thesis" in answer
+    answer = chat.say("/season")
+    assert "In a season since 23:30" in answer
+    answer = chat.say("/SNOOZE until 8:30")
+    assert "Snoozed until Thu 08:30" in answer
+    answer = chat.say("/snooze off")
+    assert answer == "Not snoozed."
+    answer = chat.say("/season leave")
+    assert "Not in a season" in answer
     assert not any(sent["disable_notification"] for sent in chat.telegram.messages)
 
 
@@ -69,15 +82,18 @@ def test_what_cannot_be_done_gets_a_plain_reason(chat):
         "": "/help",
         "/start": "/status",
     }.items():
-        assert words in chat.say(text), text
-    assert "not a single card" in chat.say("approve", to=chat.last)
+        answer = chat.say(text)
+        assert words in answer, text
+    answer = chat.say("approve", to=chat.last)
+    assert "not a single card" in answer
 
 
 def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):
     chat.say("/season enter")
     for _ in range(11):
         chat.ask("Red", "Green")
-    assert chat.say("/pending").endswith("And 1 more. Answer these, then send /pending again.")
+    answer = chat.say("/pending")
+    assert answer.endswith("And 1 more. Answer these, then send /pending again.")
     first, second = chat.telegram.find("Question d1,"), chat.telegram.find("Question d2,")
     chat.tap(first, "Green")
     chat.say("Blue", to=second)
@@ -89,15 +105,20 @@ def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):
 
 def test_why_explains_an_id_a_message_a_digest_or_the_latest(chat):
     chat.world.notify("Deployed")
-    assert chat.say("/why", to=chat.last).startswith("n1 is sent.\n│ Deployed\n10:00 Accepted from worker")
+    answer = chat.say("/why", to=chat.last)
+    assert answer.startswith("n1 is sent.\n│ Deployed\n10:00 Accepted from worker")
     chat.say("/snooze 1h")
     chat.world.notify("First")
     chat.world.notify("Second")
-    assert "n2 is held" in chat.say("/why N2")
-    assert [line[:2] for line in chat.say("/why").splitlines() if line.startswith("n")] == ["n3", "n2", "n1"]
+    answer = chat.say("/why N2")
+    assert "n2 is held" in answer
+    answers = [line[:2] for line in chat.say("/why").splitlines() if line.startswith("n")]
+    assert answers == ["n3", "n2", "n1"]
     chat.world.wait(hours=1)
-    assert "carried 2 notices" in chat.say("/why", to=chat.last)
-    assert "d1 is open" in chat.say("/why", to=chat.request())
+    answer = chat.say("/why", to=chat.last)
+    assert "carried 2 notices" in answer
+    answer = chat.say("/why", to=chat.request())
+    assert "d1 is open" in answer
 
 
 def test_an_agents_words_stay_text_that_cannot_be_tapped(chat):
@@ -113,7 +134,8 @@ def test_status_tells_how_things_stand(chat, telegram):
     chat.world.remind("Tea", "tomorrow 9am")
     telegram.fail_next(502, method="sendMessage")
     chat.ask()
-    assert chat.say("/status").splitlines() == [
+    answer = chat.say("/status")
+    assert answer.splitlines() == [
         *["Snoozed until 11:00 (America/New_York).", "Not in a season.", "Held notices: 1.", "Open decisions: 1."],
         *[
             "Next reminder: r1, Thu 09:00.",
@@ -125,7 +147,8 @@ def test_status_tells_how_things_stand(chat, telegram):
 
 def test_a_reply_outlives_a_restart_and_says_when_it_may_be_a_repeat(chat, telegram):
     telegram.fail_next(HANG_UP, method="sendMessage")
-    assert chat.say("/snooze off") == ""
+    answer = chat.say("/snooze off")
+    assert answer == ""
     chat.world.restart()
     assert chat.last.text == "(This may be a repeat.)\n\nNot snoozed."
 
@@ -133,7 +156,8 @@ def test_a_reply_outlives_a_restart_and_says_when_it_may_be_a_repeat(chat, teleg
 def test_a_time_written_during_downtime_is_not_read_against_the_present(chat):
     last_night = int(chat.world.now.timestamp()) - 12 * 3600
     for command in ("/remind dentist tomorrow at 9am", "/snooze until 11am"):
-        assert "Send it again" in chat.say(command, date=last_night)
+        answer = chat.say(command, date=last_night)
+        assert "Send it again" in answer
     assert chat.reminders() == []
     assert chat.world.settings()["snooze"] is None
 
@@ -152,7 +176,8 @@ def test_snooze_as_a_reply_to_several_reminders_does_not_snooze_the_agents(chat)
     for text in ("One", "Two"):
         chat.world.remind(text, "11am")
     chat.world.downtime(until="12:00")
-    assert "several reminders" in chat.say("/snooze 20m", to=chat.last)
+    answer = chat.say("/snooze 20m", to=chat.last)
+    assert "several reminders" in answer
     assert chat.world.settings()["snooze"] is None
 
 

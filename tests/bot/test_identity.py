@@ -10,10 +10,15 @@ def test_in_a_group_nobodys_tap_counts_and_the_card_stays_open(make_chat, telegr
     chat = make_chat(chat_id=GROUP, members=[MEMBER])
     chat.pair()
     card = chat.request()
-    assert "Only the owner" in chat.tap(card, "Approve", user=MEMBER)
-    assert chat.tap(card, "Approve", user=STRANGER) == ""
-    assert "private chat" in chat.tap(card, "Approve")
-    assert chat.say("approve", to=card) == chat.say("Lunch?", user=MEMBER, chat=GROUP) == ""
+    toast = chat.tap(card, "Approve", user=MEMBER)
+    assert "Only the owner" in toast
+    toast = chat.tap(card, "Approve", user=STRANGER)
+    assert toast == ""
+    toast = chat.tap(card, "Approve")
+    assert "private chat" in toast
+    answer = chat.say("approve", to=card)
+    second_answer = chat.say("Lunch?", user=MEMBER, chat=GROUP)
+    assert answer == second_answer == ""
     assert chat.is_open()
     assert card.labels == ["Approve", "Reject"]
     assert chat.refusals() == [
@@ -30,7 +35,8 @@ def test_in_a_group_nobodys_tap_counts_and_the_card_stays_open(make_chat, telegr
 def test_a_tap_is_refused_while_no_owner_is_paired(make_chat):
     chat = make_chat()
     chat.link()
-    assert chat.tap(chat.request(), "Approve") == ""
+    toast = chat.tap(chat.request(), "Approve")
+    assert toast == ""
     assert chat.is_open()
     assert chat.refusals() == [("stranger@telegram", "no owner is paired")]
 
@@ -40,9 +46,12 @@ def test_what_the_owner_did_not_write_there_is_never_the_owners(chat):
     marks = {"forward_origin": {"type": "hidden_user"}, "via_bot": {"id": 9}, "sender_chat": {"id": GROUP}}
     marks |= {"business_connection_id": "b", "guest_query_id": "g"}
     for name, value in marks.items():
-        assert "Nothing was done" in chat.say("approve", to=card, **{name: value})
-        assert "Nothing was done" in chat.say("/snooze 2h", **{name: value})
-        assert "Nothing was done" in chat.tap(card, "Approve", **{name: value})
+        answer = chat.say("approve", to=card, **{name: value})
+        assert "Nothing was done" in answer
+        answer = chat.say("/snooze 2h", **{name: value})
+        assert "Nothing was done" in answer
+        toast = chat.tap(card, "Approve", **{name: value})
+        assert "Nothing was done" in toast
     assert chat.is_open()
     assert chat.world.settings()["snooze"] is None
     assert len(chat.refusals()) == 15
@@ -51,7 +60,8 @@ def test_what_the_owner_did_not_write_there_is_never_the_owners(chat):
 def test_data_that_is_not_one_of_that_messages_buttons_is_refused(chat, telegram):
     welcome, card, _ = telegram.find("Paired."), chat.request(), chat.request("Another")
     for post, data in [(card, "d2:approve"), (card, "d1:retry"), (card, "\0"), (welcome, "d1:approve")]:
-        assert "out of date" in chat.tap(post, data=data)
+        toast = chat.tap(post, data=data)
+        assert "out of date" in toast
     assert chat.is_open("d1")
     assert chat.is_open("d2")
     assert chat.refusals() == [("owner@telegram", "the data is not one of that message's buttons")] * 4
@@ -60,8 +70,10 @@ def test_data_that_is_not_one_of_that_messages_buttons_is_refused(chat, telegram
 def test_members_and_strangers_learn_nothing_from_commands(chat):
     chat.request()
     for command in ("/start", "/help", "/status", "/pending", "/why d1", "/remind tea at 5", "hello"):
-        assert chat.say(command, user=STRANGER) == ""
-        assert chat.say(command, user=MEMBER) == "Nothing was done. Only the owner can decide or give commands."
+        answer = chat.say(command, user=STRANGER)
+        assert answer == ""
+        answer = chat.say(command, user=MEMBER)
+        assert answer == "Nothing was done. Only the owner can decide or give commands."
     assert chat.reminders() == []
 
 

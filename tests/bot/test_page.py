@@ -19,7 +19,8 @@ def test_only_the_owner_gets_a_link_and_it_signs_in_once(telegram, sqlite_url):
     with closing(channel), closing(World(sqlite_url, channel, server=ServerConfig(public_url=PUBLIC))) as world:
         chat = Chat(world, telegram)
         chat.pair()
-        assert chat.say("/page", user=MEMBER).startswith("Nothing was done.")
+        answer = chat.say("/page", user=MEMBER)
+        assert answer.startswith("Nothing was done.")
         address, _, code = chat.say("/page").split()[-1].partition("?code=")
         assert address == f"{PUBLIC}/sign-in"
         with serving(world) as url:
@@ -31,4 +32,5 @@ def test_only_the_owner_gets_a_link_and_it_signs_in_once(telegram, sqlite_url):
 
 
 def test_without_a_public_address_it_says_what_to_do(chat):
-    assert "server.public_url" in chat.say("/page")
+    answer = chat.say("/page")
+    assert "server.public_url" in answer

@@ -37,15 +37,21 @@ def test_what_waited_for_a_chat_leaves_once_one_is_paired(make_chat, telegram, d
 
 def test_a_code_works_once_in_private_and_for_ten_minutes(chat, telegram):
     code = chat.link().partition("=")[2]
-    assert chat.say(f"/start {code}", user=STRANGER, chat=GROUP) == ""
-    assert chat.say(f"/start {code}", user=STRANGER, forward_origin={"type": "hidden_user"}) == ""
-    assert chat.say("/start wrong", user=STRANGER) == ""
-    assert "Paired." in chat.say(f"/start {code}", user=MEMBER)
+    answer = chat.say(f"/start {code}", user=STRANGER, chat=GROUP)
+    assert answer == ""
+    answer = chat.say(f"/start {code}", user=STRANGER, forward_origin={"type": "hidden_user"})
+    assert answer == ""
+    answer = chat.say("/start wrong", user=STRANGER)
+    assert answer == ""
+    answer = chat.say(f"/start {code}", user=MEMBER)
+    assert "Paired." in answer
     assert telegram.find("Another chat has been paired").chat == CHAT_ID
-    assert chat.say(f"/start {code}", user=STRANGER) == ""
+    answer = chat.say(f"/start {code}", user=STRANGER)
+    assert answer == ""
     late = chat.link().partition("=")[2]
     chat.world.wait(minutes=10)
-    assert chat.say(f"/start {late}", user=STRANGER) == ""
+    answer = chat.say(f"/start {late}", user=STRANGER)
+    assert answer == ""
     assert paired(chat) == [CHAT_ID, MEMBER]
     assert len(chat.refusals()) == 5
 
@@ -68,10 +74,13 @@ def test_messages_go_to_the_earliest_chat_and_replies_to_the_one_that_asked(chat
     assert card.chat == CHAT_ID
     assert chat.last.chat == MEMBER
     chat.world.call("owner", "unpair_telegram", chat_id=CHAT_ID)
-    assert chat.tap(card, "Approve") == ""
+    toast = chat.tap(card, "Approve")
+    assert toast == ""
     assert chat.is_open()
-    assert chat.request().chat == MEMBER
-    assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "not_found"
+    next_card = chat.request()
+    assert next_card.chat == MEMBER
+    refused = chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID)
+    assert refused.code == "not_found"
     assert chat.world.call("owner", "unpair_telegram")["bots"][0]["receiving"] is False
 
 
@@ -79,9 +88,11 @@ def test_receive_false_refuses_pairing_and_never_polls(chat, make_chat, telegram
     chat.world.stage.stop()
     telegram.sink.requests.clear()
     quiet = make_chat(receive=False)
-    assert "`receive = false`" in quiet.world.refused("owner", "pair_telegram").message
+    refused = quiet.world.refused("owner", "pair_telegram")
+    assert "`receive = false`" in refused.message
     quiet.world.poll()
-    assert quiet.request().buttons == ()
+    card = quiet.request()
+    assert card.buttons == ()
     assert telegram.calls("getUpdates") == []
 
 
@@ -90,19 +101,22 @@ def test_receive_true_makes_the_configured_private_chat_the_owners(make_chat):
     chat.tap(chat.request(), "Approve")
     assert chat.decision()[0] == "approved"
     assert paired(chat) == [CHAT_ID]
-    assert chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID).code == "conflict"
+    refused = chat.world.refused("owner", "unpair_telegram", chat_id=CHAT_ID)
+    assert refused.code == "conflict"
 
 
 def test_a_bot_with_a_webhook_is_not_paired(make_chat, telegram):
     telegram.webhook = "http://127.0.0.1:1/hook"
-    assert "webhook" in make_chat().world.refused("owner", "pair_telegram", take_waiting=True).message
+    refused = make_chat().world.refused("owner", "pair_telegram", take_waiting=True)
+    assert "webhook" in refused.message
     assert telegram.calls("getUpdates") == []
 
 
 def test_another_programs_waiting_updates_are_left_as_they_were(make_chat, telegram):
     chat = make_chat()
     telegram.say("For the other program")
-    assert "--take-waiting" in chat.world.refused("owner", "pair_telegram").hint
+    refused = chat.world.refused("owner", "pair_telegram")
+    assert "--take-waiting" in refused.hint
     chat.world.poll()
     assert len(telegram.updates) == 1
     assert telegram.allowed_updates is None
@@ -119,19 +133,23 @@ def test_an_earlier_bare_start_does_not_stand_in_the_way(make_chat, telegram):
 
 def test_pairing_says_what_is_missing(make_chat, telegram):
     world = make_chat().world
-    assert "telegram" in world.refused("owner", "pair_telegram", channel="other").hint
+    refused = world.refused("owner", "pair_telegram", channel="other")
+    assert "telegram" in refused.hint
     telegram.fail_next(refusal(401, "Unauthorized"))
-    assert "token was refused" in world.refused("owner", "pair_telegram").message
+    refused = world.refused("owner", "pair_telegram")
+    assert "token was refused" in refused.message
 
 
 def test_without_a_bot_there_is_nothing_to_pair_and_no_loop(world):
-    assert "No Telegram channel" in world.refused("owner", "pair_telegram").message
+    refused = world.refused("owner", "pair_telegram")
+    assert "No Telegram channel" in refused.message
     assert not [loop for loop in world.stage.gateway.loops if type(loop).__module__.startswith("bellpull.bot.")]
 
 
 @pytest.mark.parametrize("role", SenderRole)
 def test_no_token_can_take_a_telegram_source(make_chat, role):
-    assert make_chat().world.refused("owner", "create_token", name=f"{role}@telegram").code == "invalid"
+    refused = make_chat().world.refused("owner", "create_token", name=f"{role}@telegram")
+    assert refused.code == "invalid"
 
 
 def test_opening_a_link_too_late_does_not_stand_in_the_way_of_the_next(make_chat, telegram):

@@ -67,7 +67,8 @@ def test_an_update_that_was_not_confirmed_is_not_answered_twice(chat, telegram):
 def test_ids_that_go_backwards_or_come_again_are_heard(chat, telegram):
     for number in (7, 7, 1000):
         telegram.next_update_id = number
-        assert chat.say("/snooze off") == "Not snoozed."
+        answer = chat.say("/snooze off")
+        assert answer == "Not snoozed."
 
 
 def test_an_update_that_cannot_be_read_holds_up_no_other(chat, telegram):
@@ -76,20 +77,25 @@ def test_an_update_that_cannot_be_read_holds_up_no_other(chat, telegram):
     telegram.say("half \ud83d")
     for _ in range(5):
         telegram.say("😀" * 2048)
-    assert chat.say("/snooze off").endswith("Not snoozed.")
+    answer = chat.say("/snooze off")
+    assert answer.endswith("Not snoozed.")
 
 
 def test_a_409_backs_off_for_long_with_one_alarm_and_no_buttons(chat, telegram):
     telegram.fail_next(*[refusal(409, CONFLICT)] * 2, method="getUpdates")
     first = polls(chat)
     chat.world.downtime("10:59")
-    assert polls(chat) == first
-    assert chat.request().buttons == ()
+    poll_count = polls(chat)
+    assert poll_count == first
+    next_card = chat.request()
+    assert next_card.buttons == ()
     assert chat.bot()["problem"] == "another program is polling the bot"
     chat.world.go("12:59")
-    assert polls(chat) == first + 1
+    poll_count = polls(chat)
+    assert poll_count == first + 1
     chat.world.go("13:00")
-    assert chat.say("/snooze off") == "Not snoozed."
+    answer = chat.say("/snooze off")
+    assert answer == "Not snoozed."
     assert chat.bot()["problem"] is None
     assert sum("has stopped reading" in post.text for post in telegram.posts) == 1
     chat.world.wait(minutes=10)
@@ -104,7 +110,8 @@ def test_a_409_while_pairing_returns_the_bot_to_sending_only(make_chat, telegram
     telegram.fail_next(refusal(409, CONFLICT), method="getUpdates")
     chat.link()
     chat.world.wait(days=2)
-    assert polls(chat) == 1
+    poll_count = polls(chat)
+    assert poll_count == 1
     assert chat.bot()["link_expires_at"] is None
     assert "has stopped reading" in chat.last.text
 
@@ -116,7 +123,8 @@ def test_outages_and_rate_limits_back_off_and_log_no_secret(chat, telegram, capl
     count = polls(chat)
     for seconds in (2, 4, 40):
         chat.world.wait(seconds=seconds - 1)
-        assert polls(chat) == count
+        poll_count = polls(chat)
+        assert poll_count == count
         chat.world.wait(seconds=1)
         assert len(telegram.calls("getUpdates")) == (count := count + 1)
     assert caplog.text.count("could not read") == 3
@@ -157,7 +165,8 @@ def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, tel
     other.world.wait(seconds=16)
     before = len(telegram.calls("getUpdates"))
     frozen.world.clock.set(other.world.now)
-    assert polls(frozen) == before
+    poll_count = polls(frozen)
+    assert poll_count == before
     assert len(other.reminders()) == 1
     assert len(telegram.posts) == 1
 

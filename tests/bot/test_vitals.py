@@ -26,4 +26,5 @@ def test_status_ends_with_the_problems(chat):
     chat.world.call("worker", "ask_user", question="Ship it?")
     with chat.world.database.write() as tx:
         tx.execute(update(decisions).values(state=DecisionState.UNKNOWN))
-    assert chat.say("/status").splitlines()[-1].startswith("1 action may or may not have been done.")
+    answer = chat.say("/status")
+    assert answer.splitlines()[-1].startswith("1 action may or may not have been done.")

@@ -12,17 +12,17 @@ def message(text="Build is green", title=None, **fields):
 
 
 def attempt(channel, note=None, *, repeat=False, now=NOW):
-    """The outcome of sending a message that is one part."""
+    """The result of sending a message that is one part."""
     (part,) = channel.parts(note or message())
     return channel.send(part, repeat=repeat, now=now)
 
 
 def deliver(channel, note, *, repeat=False):
     """Send every part, each of which must be taken, and return how many there were."""
-    outcomes = [channel.send(part, repeat=repeat, now=NOW) for part in channel.parts(note)]
-    assert outcomes, outcomes
-    assert set(outcomes) == {SENT}, outcomes
-    return len(outcomes)
+    results = [channel.send(part, repeat=repeat, now=NOW) for part in channel.parts(note)]
+    assert results, results
+    assert set(results) == {SENT}, results
+    return len(results)
 
 
 def squeezed(text):

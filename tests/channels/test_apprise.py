@@ -47,12 +47,12 @@ def test_a_title_cannot_add_mail_headers(build, mailpit, to):
 
 
 def test_a_wrong_mail_password_needs_a_person(build, mailpit):
-    outcome = attempt(build(type="apprise", url=mailpit.apprise_url(password="guess")))
-    assert outcome == SendResult(SendStatus.GONE, "the mail server refused the credentials")
+    result = attempt(build(type="apprise", url=mailpit.apprise_url(password="guess")))
+    assert result == SendResult(SendStatus.GONE, "the mail server refused the credentials")
 
 
 @pytest.mark.parametrize(
-    ("step", "code", "verdict"),
+    ("step", "code", "expected"),
     [
         ("Recipient", 550, SendStatus.GONE),
         ("Recipient", 451, SendStatus.TEMPORARY),
@@ -62,22 +62,23 @@ def test_a_wrong_mail_password_needs_a_person(build, mailpit):
         ("Authentication", 454, SendStatus.TEMPORARY),
     ],
 )
-def test_smtp_codes_have_their_verdicts(build, mailpit, to, step, code, verdict):
+def test_smtp_codes_have_their_statuses(build, mailpit, to, step, code, expected):
     with mailpit.refusing(step, code):
-        outcome = attempt(build(type="apprise", url=mailpit.apprise_url(to)))
-    assert outcome.status == verdict
+        result = attempt(build(type="apprise", url=mailpit.apprise_url(to)))
+    assert result.status == expected
     assert mailpit.mails(to) == []
-    assert "mail server" in outcome.detail
+    assert "mail server" in result.detail
 
 
 def test_a_mail_server_that_never_greets_cannot_have_the_message(build):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         url = f"mailto://127.0.0.1:{mute.getsockname()[1]}?from=a@home.test&to=b@home.test&cto=0.1"
-        assert attempt(build(type="apprise", url=url)) == SendResult(SendStatus.TEMPORARY, "could not connect")
+        result = attempt(build(type="apprise", url=url))
+        assert result == SendResult(SendStatus.TEMPORARY, "could not connect")
 
 
 @pytest.mark.parametrize(
-    ("answer", "verdict"),
+    ("answer", "expected"),
     [
         (400, SendStatus.REJECTED),
         (401, SendStatus.GONE),
@@ -88,19 +89,19 @@ def test_a_mail_server_that_never_greets_cannot_have_the_message(build):
         (HANG_UP, SendStatus.UNKNOWN),
     ],
 )
-def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, url, answer, verdict):
+def test_one_request_is_made_and_judged_whatever_the_url_asks_for(build, sink, url, answer, expected):
     sink.hook = lambda _: answer
-    outcome = attempt(build(type="apprise", url=f"{url}?retry=3&optional=yes&redirect=yes"))
-    assert outcome.status == verdict
+    result = attempt(build(type="apprise", url=f"{url}?retry=3&optional=yes&redirect=yes"))
+    assert result.status == expected
     assert len(sink.requests) == 1
 
 
 def test_a_closed_port_is_temporary_and_a_late_answer_is_unknown(build, sink, url):
     sink.hook = sink.hold
-    assert attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}")).status == SendStatus.TEMPORARY
-    assert attempt(build(type="apprise", url=f"{url}?rto=0.1")) == SendResult(
-        SendStatus.UNKNOWN, "no answer came in time"
-    )
+    result = attempt(build(type="apprise", url=f"json://127.0.0.1:{free_port()}"))
+    assert result.status == SendStatus.TEMPORARY
+    result = attempt(build(type="apprise", url=f"{url}?rto=0.1"))
+    assert result == SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
 
 def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build, sink, url, monkeypatch):
@@ -109,21 +110,24 @@ def test_a_stuck_service_is_left_behind_and_not_called_again_until_it_ends(build
     channel = build(type="apprise", url=f"{url}?rto=60")
     with monkeypatch.context() as patch:
         patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.2)
-        assert [attempt(channel).status for _ in range(2)] == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
+        results = [attempt(channel).status for _ in range(2)]
+        assert results == [SendStatus.UNKNOWN, SendStatus.TEMPORARY]
     released.set()
-    assert attempt(channel) == SENT
+    result = attempt(channel)
+    assert result == SENT
     assert len(sink.requests) == 2
 
 
 def test_a_fault_in_a_service_is_temporary_and_its_text_is_withheld(build, url, monkeypatch):
     monkeypatch.setattr(NotifyJSON, "send", lambda *_, **__: {}[url])
-    assert attempt(build(type="apprise", url=url)) == SendResult(SendStatus.TEMPORARY, "Apprise failed with KeyError")
+    result = attempt(build(type="apprise", url=url))
+    assert result == SendResult(SendStatus.TEMPORARY, "Apprise failed with KeyError")
 
 
 def test_a_failure_that_echoes_the_url_reaches_no_log(build, sink, url, log):
     sink.hook = lambda request: Reply(500, request.path)
-    outcome = attempt(build(type="apprise", url=url))
-    assert outcome.detail == "the server failed (HTTP 500)"
+    result = attempt(build(type="apprise", url=url))
+    assert result.detail == "the server failed (HTTP 500)"
     assert [line for line in log if "s3cret" in line or "127.0.0.1" in line] == []
 
 
@@ -188,5 +192,5 @@ def test_a_silent_message_has_a_low_priority_on_gotify(build, sink):
 def test_a_failure_for_one_of_several_recipients_may_have_reached_the_others(build, sink):
     sink.hook = lambda request: 500 if request.json["topic"] == "second" else None
     channel = build(type="apprise", url=f"{sink.origin.replace('http', 'ntfy')}/first/second?mode=private&image=no")
-    outcome = attempt(channel)
-    assert outcome.status is SendStatus.UNKNOWN
+    result = attempt(channel)
+    assert result.status is SendStatus.UNKNOWN

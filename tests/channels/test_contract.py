@@ -105,7 +105,8 @@ def rig(request, build):
 
 
 def test_a_short_message_is_one_part_with_its_title_as_plain_text(rig):
-    assert deliver(rig.channel, message("All 12 tests pass", "**构建** <i> ✅")) == 1
+    parts = deliver(rig.channel, message("All 12 tests pass", "**构建** <i> ✅"))
+    assert parts == 1
     ((title, body),) = rig.arrived()
     assert squeezed(title + body) == squeezed("**构建** <i> ✅ All 12 tests pass")
 
@@ -165,7 +166,8 @@ def test_the_longest_title_arrives_with_a_long_text(rig):
 
 @pytest.mark.parametrize("text", ["\x1b[0m", "a\x00b\x07\r\nc\ud800", "x" + " " * 9000 + "y"], ids=range(3))
 def test_unprintable_and_blank_stretches_do_not_stop_a_message(rig, text):
-    assert deliver(rig.channel, message(text)) == len(rig.arrived())
+    parts = deliver(rig.channel, message(text))
+    assert parts == len(rig.arrived())
 
 
 def test_the_same_message_always_gives_the_same_parts(rig):
@@ -178,12 +180,14 @@ def test_the_same_message_always_gives_the_same_parts(rig):
 def test_calls_may_come_from_several_threads(rig):
     texts = [f"note-{number}" for number in range(8)]
     with ThreadPoolExecutor(4) as threads:
-        assert set(threads.map(lambda text: attempt(rig.channel, message(text)), texts)) == {SENT}
+        results = threads.map(lambda text: attempt(rig.channel, message(text)), texts)
+        assert set(results) == {SENT}
     assert sorted(body.strip() for body in rig.bodies()) == texts
 
 
 def test_nothing_secret_is_logged_at_any_level(log, rig):
-    assert attempt(rig.channel) == SENT
+    result = attempt(rig.channel)
+    assert result == SENT
     rig.channel.close()
     assert [line for line in log if any(secret in line for secret in (*rig.secrets, "127.0.0.1"))] == []
 
@@ -199,9 +203,9 @@ def test_an_absent_destination_is_a_temporary_failure_that_names_no_address(kind
     }
     with (tmp_path / "closed").open("w") as closed:
         monkeypatch.setattr(sys, "stdout", closed)
-    outcome = attempt(build(type=kind, **keys.get(kind, {})))
-    assert outcome.status == SendStatus.TEMPORARY
-    assert outcome.detail in ("could not connect", "no desktop is available", "standard output cannot be written")
+    result = attempt(build(type=kind, **keys.get(kind, {})))
+    assert result.status == SendStatus.TEMPORARY
+    assert result.detail in ("could not connect", "no desktop is available", "standard output cannot be written")
 
 
 def test_only_the_desktop_and_the_terminal_are_local(rig):

@@ -38,15 +38,18 @@ def test_toasts_leave_no_connection_open(build, toasts):
 
 def test_a_platform_without_toasts_does_not_pass_for_a_desktop(build, monkeypatch):
     monkeypatch.setattr(desktop, "get_backend_class", lambda: DummyNotificationCenter)
-    assert attempt(build(type="desktop")) == NO_DESKTOP
+    result = attempt(build(type="desktop"))
+    assert result == NO_DESKTOP
 
 
 def test_the_channel_follows_a_desktop_that_comes_freezes_and_goes(build, tmp_path, monkeypatch, caplog):
     channel = build(type="desktop")
-    assert attempt(channel) == NO_DESKTOP
+    result = attempt(channel)
+    assert result == NO_DESKTOP
     with desktop_session(tmp_path) as session:
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", session.address)
-        assert attempt(channel) == SENT
+        result = attempt(channel)
+        assert result == SENT
         with monkeypatch.context() as patch:
             patch.setattr("bellpull.core.interfaces.channel.ATTEMPT_SECONDS", 0.3)
             session.dunst.send_signal(signal.SIGSTOP)
@@ -54,5 +57,6 @@ def test_the_channel_follows_a_desktop_that_comes_freezes_and_goes(build, tmp_pa
         session.dunst.kill()
         session.dunst.wait()
         assert frozen == SendResult(SendStatus.TEMPORARY, "the desktop did not answer in time")
-        assert attempt(channel) == NO_DESKTOP
+        result = attempt(channel)
+        assert result == NO_DESKTOP
     assert caplog.records == []

@@ -41,7 +41,7 @@ def trickle(sink, opening, drop):
 
 
 @pytest.mark.parametrize(
-    ("status", "verdict"),
+    ("status", "expected"),
     [
         *((status, SendStatus.REJECTED) for status in (400, 413, 422)),
         *((status, SendStatus.TEMPORARY) for status in (404, 408, 418, 500, 502, 503, 599)),
@@ -51,12 +51,12 @@ def trickle(sink, opening, drop):
         (504, SendStatus.UNKNOWN),
     ],
 )
-def test_each_status_has_its_verdict_after_one_request(channel, sink, status, verdict):
+def test_each_status_has_its_verdict_after_one_request(channel, sink, status, expected):
     sink.hook = lambda _: status
-    outcome = attempt(channel)
-    assert outcome.status == verdict
+    result = attempt(channel)
+    assert result.status == expected
     assert len(sink.requests) == 1
-    assert f"HTTP {status}" in outcome.detail
+    assert f"HTTP {status}" in result.detail
 
 
 @pytest.mark.parametrize(
@@ -73,62 +73,73 @@ def test_each_status_has_its_verdict_after_one_request(channel, sink, status, ve
 )
 def test_a_rate_limit_waits_as_told_unless_that_is_absurd(webhook, sink, header, wait):
     sink.hook = lambda _: Reply(429, headers={"Retry-After": header})
-    assert attempt(webhook).wait == wait
+    result = attempt(webhook)
+    assert result.wait == wait
 
 
 def test_a_redirect_is_not_followed(channel, sink):
     sink.hook = lambda _: Reply(307, headers={"Location": f"{sink.origin}/elsewhere"})
-    assert attempt(channel).status == SendStatus.TEMPORARY
+    result = attempt(channel)
+    assert result.status == SendStatus.TEMPORARY
     assert len(sink.requests) == 1
 
 
 @pytest.mark.parametrize("answer", [HANG_UP, Raw([b"not HTTP\r\n\r\n"])], ids=["nothing", "nonsense"])
 def test_a_connection_dropped_after_the_request_is_unknown(channel, sink, answer):
     sink.hook = lambda _: answer
-    assert attempt(channel).status == SendStatus.UNKNOWN
+    result = attempt(channel)
+    assert result.status == SendStatus.UNKNOWN
     assert len(sink.requests) == 1
 
 
 def test_silence_after_the_request_is_unknown(channel, sink, impatient):
     sink.hook = sink.hold
-    assert attempt(channel) == SendResult(SendStatus.UNKNOWN, "no answer came in time")
+    result = attempt(channel)
+    assert result == SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
 
 def test_headers_that_trickle_for_ever_end_the_attempt(webhook, sink, impatient):
     sink.hook = lambda _: Raw(trickle(sink, b"HTTP/1.1 200 OK\r\nX-Slow: ", b"a"))
-    assert attempt(webhook) == SendResult(SendStatus.UNKNOWN, "no answer came in time")
+    result = attempt(webhook)
+    assert result == SendResult(SendStatus.UNKNOWN, "no answer came in time")
 
 
 def test_a_body_that_trickles_for_ever_leaves_the_status_to_decide(webhook, sink, monkeypatch):
     monkeypatch.setattr("bellpull.channels.endpoint.BODY_SECONDS", 0.1)
     sink.hook = lambda _: Raw(trickle(sink, b"HTTP/1.1 200 OK\r\n\r\n", b"a"))
-    assert attempt(webhook) == SENT
+    result = attempt(webhook)
+    assert result == SENT
 
 
 def test_an_endless_body_is_abandoned(channel, sink):
     sink.hook = lambda _: Raw(itertools.chain([b"HTTP/1.1 200 OK\r\n\r\n"], itertools.repeat(b"[" * 65_536)))
-    assert attempt(channel).status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.UNKNOWN)
+    result = attempt(channel)
+    assert result.status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.UNKNOWN)
 
 
 @pytest.mark.parametrize("body", [b"<html>Sign in to the Wi-Fi</html>", b"[" * 60_000, b"[1]", b"\xff"], ids=range(4))
 def test_a_success_in_the_wrong_words_counts_only_for_a_webhook(channel, sink, body):
     sink.hook = lambda _: Reply(200, body)
-    assert attempt(channel).status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.TEMPORARY)
+    result = attempt(channel)
+    assert result.status == (SendStatus.SENT if channel.name == "webhook" else SendStatus.TEMPORARY)
 
 
 def test_a_burst_shares_one_connection(sink, monkeypatch, build):
     monkeypatch.setattr(http, "IDLE_SECONDS", 600)
     channel = build(type="webhook", url=sink.url)
-    assert [attempt(channel) for _ in range(5)] == [SENT] * 5
+    results = [attempt(channel) for _ in range(5)]
+    assert results == [SENT] * 5
     assert len({request.client_port for request in sink.requests}) == 1
 
 
 def test_a_connection_that_the_server_closed_while_idle_is_replaced(channel, sink):
     sink.hook = lambda _: ACCEPTED
-    assert attempt(channel) == SENT
+    result = attempt(channel)
+    assert result == SENT
     sink.drop_connections()
     wait_for(lambda: not sink.connections)
-    assert attempt(channel) == SENT
+    result = attempt(channel)
+    assert result == SENT
     assert len(sink.requests) == 2
 
 
@@ -136,7 +147,8 @@ def test_a_connection_that_has_been_idle_too_long_is_not_trusted(build, sink, mo
     monkeypatch.setattr(http, "IDLE_SECONDS", -1)
     channel = build(type="webhook", url=sink.url)
     sink.hook = lambda request: HANG_UP if sum(r.client_port == request.client_port for r in sink.requests) > 1 else 200
-    assert [attempt(channel), attempt(channel)] == [SENT, SENT]
+    results = [attempt(channel), attempt(channel)]
+    assert results == [SENT, SENT]
 
 
 @pytest.mark.parametrize("status", [302, 400, 401, 429, 500])
@@ -169,12 +181,13 @@ def secure_sink(certificate):
 def test_https_works_with_a_trusted_certificate(build, secure_sink, certificate, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     channel = build(type="webhook", url=secure_sink.url)
-    assert [attempt(channel), attempt(channel)] == [SENT, SENT]
+    results = [attempt(channel), attempt(channel)]
+    assert results == [SENT, SENT]
 
 
 def test_nothing_is_sent_to_a_server_with_an_untrusted_certificate(build, secure_sink):
-    outcome = attempt(build(type="webhook", url=secure_sink.url))
-    assert outcome == SendResult(SendStatus.TEMPORARY, "the server's certificate is not trusted")
+    result = attempt(build(type="webhook", url=secure_sink.url))
+    assert result == SendResult(SendStatus.TEMPORARY, "the server's certificate is not trusted")
     assert secure_sink.received == []
 
 
@@ -184,16 +197,18 @@ def test_silence_before_the_request_leaves_is_temporary(build, impatient, monkey
         address = f"127.0.0.1:{mute.getsockname()[1]}"
         if through_proxy:
             monkeypatch.setenv("HTTPS_PROXY", address)
-        outcome = attempt(build(type="webhook", url=f"https://{address}/"))
-    assert outcome == SendResult(SendStatus.TEMPORARY, "could not connect in time")
+        result = attempt(build(type="webhook", url=f"https://{address}/"))
+    assert result == SendResult(SendStatus.TEMPORARY, "could not connect in time")
 
 
 def test_the_environments_proxy_is_used_unless_the_host_is_exempt(build, sink, monkeypatch):
     with webhook_sink() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.origin.replace("//", "//user:word@"))
-        assert attempt(build(type="webhook", url=sink.url)) == SENT
+        result = attempt(build(type="webhook", url=sink.url))
+        assert result == SENT
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        assert attempt(build(type="webhook", url=sink.url)) == SENT
+        result = attempt(build(type="webhook", url=sink.url))
+        assert result == SENT
     assert [(r.path, r.headers["Proxy-Authorization"]) for r in proxy.requests] == [(sink.url, "Basic dXNlcjp3b3Jk")]
     assert len(sink.requests) == 1
 

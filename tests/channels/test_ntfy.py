@@ -99,11 +99,12 @@ def test_the_daily_quota_is_waited_out_until_midnight_utc(build, tmp_path):
         deliver(channel, message())
         for refused, next_try in next_try_by_refusal.items():
             now = datetime.fromisoformat(refused)
-            outcome = attempt(channel, now=now)
-            assert outcome.status is SendStatus.RATE_LIMITED
-            assert "daily quota" in outcome.detail
-            assert now + outcome.wait == datetime.fromisoformat(next_try)
+            result = attempt(channel, now=now)
+            assert result.status is SendStatus.RATE_LIMITED
+            assert "daily quota" in result.detail
+            assert now + result.wait == datetime.fromisoformat(next_try)
 
 
 def test_a_topic_that_the_server_reserves_needs_a_person(build, ntfy):
-    assert attempt(build(type="ntfy", url=f"{ntfy.url}/settings")).status == SendStatus.GONE
+    result = attempt(build(type="ntfy", url=f"{ntfy.url}/settings"))
+    assert result.status == SendStatus.GONE

@@ -35,7 +35,8 @@ def test_markdown_becomes_entities_counted_in_utf16(channel, telegram, repeat):
 
 
 def test_a_code_block_goes_on_in_the_next_part(channel, telegram):
-    assert deliver(channel, message("```" + "\na line of the log" * 500)) == 3
+    parts = deliver(channel, message("```" + "\na line of the log" * 500))
+    assert parts == 3
     assert [styled(sent) for sent in telegram.messages] == [[("pre", sent["text"])] for sent in telegram.messages]
 
 
@@ -64,7 +65,8 @@ def test_any_jumble_of_markup_is_accepted_at_the_first_try(channel, telegram, se
 
 def test_refused_entities_are_sent_again_as_plain_text(channel, telegram):
     telegram.fail_next(refusal(400, "Bad Request: ENTITIES_TOO_LONG"))
-    assert attempt(channel, message("**Done**, see [this](https://example.com)")) == SENT
+    result = attempt(channel, message("**Done**, see [this](https://example.com)"))
+    assert result == SENT
     assert [(sent["text"], sent["entities"]) for sent in telegram.messages] == [
         ("Done, see this (https://example.com)", [])
     ]
@@ -72,40 +74,43 @@ def test_refused_entities_are_sent_again_as_plain_text(channel, telegram):
 
 def test_plain_text_is_tried_only_once(channel, telegram):
     telegram.fail_next(*[refusal(400, "Bad Request: can't parse entities")] * 5)
-    assert attempt(channel, message("**Done**")).status == SendStatus.REJECTED
+    result = attempt(channel, message("**Done**"))
+    assert result.status == SendStatus.REJECTED
     assert len(telegram.sink.requests) == 2
 
 
 def test_an_upgraded_group_is_followed_and_remembered(channel, telegram):
     telegram.migrated[str(telegram.chat_id)] = -1001
     telegram.chats.add("-1001")
-    assert [attempt(channel), attempt(channel)] == [SENT, SENT]
+    results = [attempt(channel), attempt(channel)]
+    assert results == [SENT, SENT]
     assert [body["chat_id"] for body in telegram.sink.received] == [telegram.chat_id, -1001, -1001]
 
 
 def test_a_chat_that_keeps_moving_is_given_up(channel, telegram):
     telegram.migrated.update({str(telegram.chat_id): -1, "-1": telegram.chat_id})
-    assert attempt(channel).status == SendStatus.GONE
+    result = attempt(channel)
+    assert result.status == SendStatus.GONE
     assert len(telegram.sink.requests) == 2
 
 
 def test_a_rate_limit_carries_telegrams_wait(channel, telegram):
     telegram.fail_next(refusal(429, "Too Many Requests: retry after 40", retry_after=40))
-    outcome = attempt(channel)
-    assert outcome.status == SendStatus.RATE_LIMITED
-    assert outcome.wait == timedelta(seconds=40)
+    result = attempt(channel)
+    assert result.status == SendStatus.RATE_LIMITED
+    assert result.wait == timedelta(seconds=40)
 
 
 def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build, telegram):
     wrong = [{"token": "1:other"}, {"chat_id": 1}, {"api_url": f"{telegram.url}/v2"}, {}]
     telegram.blocked.add(str(telegram.chat_id))
     causes = ["bot token was refused", "chat was not found", "bot token or `api_url` is wrong", "bot was blocked"]
-    outcomes = [attempt(build(**telegram.entry | keys)) for keys in wrong]
-    assert outcomes == [SendResult(SendStatus.GONE, f"the {cause}") for cause in causes]
+    results = [attempt(build(**telegram.entry | keys)) for keys in wrong]
+    assert results == [SendResult(SendStatus.GONE, f"the {cause}") for cause in causes]
 
 
 @pytest.mark.parametrize(
-    ("code", "description", "verdict"),
+    ("code", "description", "expected"),
     [
         (403, "Forbidden: user is deactivated", SendStatus.GONE),
         (403, "Forbidden: bot was kicked from the group chat", SendStatus.GONE),
@@ -119,9 +124,10 @@ def test_a_wrong_token_chat_or_server_path_and_a_block_each_need_a_person(build,
         (500, "Internal Server Error: chat not found", SendStatus.TEMPORARY),
     ],
 )
-def test_only_refusals_known_to_be_final_are_final(channel, telegram, code, description, verdict):
+def test_only_refusals_known_to_be_final_are_final(channel, telegram, code, description, expected):
     telegram.fail_next(refusal(code, description))
-    assert attempt(channel).status == verdict
+    result = attempt(channel)
+    assert result.status == expected
 
 
 @pytest.mark.parametrize(("given", "sent"), [("-100123", -100123), (-100123, -100123), ("@news", "@news")])

@@ -27,7 +27,8 @@ def test_the_default_channel_prints_when_there_is_no_desktop(capsys):
     channel = default_channel()
     assert channel.name == "local"
     assert channel.local is True
-    assert attempt(channel) == SENT
+    result = attempt(channel)
+    assert result == SENT
     assert "Build is green" in capsys.readouterr().out
 
 
@@ -41,6 +42,8 @@ def test_the_default_channel_fails_only_when_nothing_was_shown(toasts, monkeypat
     closed = io.StringIO()
     closed.close()
     monkeypatch.setattr(sys, "stdout", closed)
-    assert attempt(default_channel()) == SENT
+    result = attempt(default_channel())
+    assert result == SENT
     monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent/bus")
-    assert attempt(default_channel()).status == SendStatus.TEMPORARY
+    result = attempt(default_channel())
+    assert result.status == SendStatus.TEMPORARY

@@ -12,7 +12,8 @@ SECRET = "whsec_" + b64encode(b"k" * 32).decode()
 
 def test_the_body_is_the_message_with_its_markdown_untouched(build, sink):
     note = message("**Done** <b>", "CI", silent=True, notices=(NoticeRef("n_1", "done", "builder"),))
-    assert attempt(build(type="webhook", url=f"{sink.url}?key=a%2Fb"), note) == SENT
+    result = attempt(build(type="webhook", url=f"{sink.url}?key=a%2Fb"), note)
+    assert result == SENT
     notices = [{"id": "n_1", "kind": "done", "source": "builder"}]
     assert sink.received == [{"id": "msg_1", "title": "CI", "text": "**Done** <b>", "silent": True, "notices": notices}]
     assert sink.requests[0].path == "/hook?key=a%2Fb"
@@ -51,8 +52,9 @@ def test_a_user_and_password_in_the_url_become_basic_credentials(build, sink):
 
 
 @pytest.mark.parametrize(
-    ("status", "verdict"), [(202, SendStatus.SENT), (204, SendStatus.SENT), (403, SendStatus.GONE)]
+    ("status", "expected"), [(202, SendStatus.SENT), (204, SendStatus.SENT), (403, SendStatus.GONE)]
 )
-def test_any_2xx_is_sent_and_a_403_needs_a_person(build, sink, status, verdict):
+def test_any_2xx_is_sent_and_a_403_needs_a_person(build, sink, status, expected):
     sink.hook = lambda _: status
-    assert attempt(build(type="webhook", url=sink.url)).status == verdict
+    result = attempt(build(type="webhook", url=sink.url))
+    assert result.status == expected

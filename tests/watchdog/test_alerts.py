@@ -100,7 +100,8 @@ def test_channels_follow_the_file_unless_it_is_damaged(tmp_path):
     channels = ConfiguredChannels(home, load_config(home))
     for text in ('[[channels]]\ntype = "terminal"\nname = "new"', "[[chann", '[[channels]]\ntype = "?"', ""):
         home.config.write_text(text)
-        assert [channel.name for channel in channels.open()] == ["new"]
+        openeds = [channel.name for channel in channels.open()]
+        assert openeds == ["new"]
 
 
 @pytest.fixture

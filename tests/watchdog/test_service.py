@@ -14,6 +14,8 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from bellpull.cli import service
+from bellpull.cli.main import bellpull
 from bellpull.core import status_files
 from bellpull.core.errors import Invalid
 from bellpull.watchdog.service.plan import VERBS, ServicePlan
@@ -58,7 +60,8 @@ def machine(tmp_path, monkeypatch):
 
 
 def test_installing_twice_and_uninstalling_twice(machine):
-    assert "start at boot" in machine.run("install").stdout
+    done = machine.run("install")
+    assert "start at boot" in done.stdout
     first = {path.name: path.read_text() for path in machine.units.iterdir()}
     machine.run("install")
     assert {path.name: path.read_text() for path in machine.units.iterdir()} == first
@@ -71,7 +74,8 @@ def test_installing_twice_and_uninstalling_twice(machine):
     assert machine.calls[-3:-1] == [f"systemctl --user disable --now {unit}" for unit in (watchdog, server)]
     assert list(machine.units.iterdir()) == []
     assert status_files.read_watchdog(machine.home) is None
-    assert "No service is installed" in machine.run("uninstall").stdout
+    done = machine.run("uninstall")
+    assert "No service is installed" in done.stdout
 
 
 def test_two_homes_have_their_own_units(machine):
@@ -85,12 +89,14 @@ def test_two_homes_have_their_own_units(machine):
 
 def test_refused_lingering_is_explained(machine):
     machine.stand_in("loginctl", "echo Access denied >&2; false")
-    assert "sudo loginctl enable-linger" in machine.run("install").stdout
+    done = machine.run("install")
+    assert "sudo loginctl enable-linger" in done.stdout
 
 
 def test_with_no_manager_no_unit_is_written(machine):
     machine.stand_in("systemctl", "echo Failed to connect to bus >&2; false")
-    assert "Failed to connect to bus" in machine.run("install", code=1).stderr
+    done = machine.run("install", code=1)
+    assert "Failed to connect to bus" in done.stderr
     assert not machine.units.exists()
 
 
@@ -121,7 +127,8 @@ def test_variables_that_it_relies_on_reach_the_service_privately(machine, monkey
     assert json.loads(machine.saved.read_text()) == secrets | {"PATH": os.environ["PATH"]}
     lose_them()
     monkeypatch.setattr(service, "serve", click.command()(lambda: print(os.environ["MINE"])))
-    assert machine.run("run", "serve").stdout == "1:s3cret\n"
+    done = machine.run("run", "serve")
+    assert done.stdout == "1:s3cret\n"
     machine.run("uninstall")
     assert not machine.saved.exists()
 
@@ -185,6 +192,8 @@ def test_task_scheduler_is_given_two_tasks(machine, monkeypatch):
 
 
 def test_another_platform_is_only_shown(machine):
-    assert "<plist" in machine.run("install", "--print", "--platform", "launchd").stdout
-    assert "only with --print" in machine.run("install", "--system", code=2).stderr
+    done = machine.run("install", "--print", "--platform", "launchd")
+    assert "<plist" in done.stdout
+    done = machine.run("install", "--system", code=2)
+    assert "only with --print" in done.stderr
     assert not machine.home.exists()

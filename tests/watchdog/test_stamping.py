@@ -142,7 +142,8 @@ def test_a_season_is_no_alarm_but_a_server_frozen_in_one_is(installation, sink):
         installation.process.send_signal(signal.SIGCONT)
         wait_for(lambda: RECOVERED in titles())
         watchdog.terminate()
-        assert watchdog.wait(30) == 0
+        exit_code = watchdog.wait(30)
+        assert exit_code == 0
     finally:
         watchdog.kill()
         watchdog.wait()

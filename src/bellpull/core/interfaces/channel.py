@@ -100,7 +100,7 @@ class SendStatus(StrEnum):
 class SendResult:
     """How one attempt went. Agents may read `detail`, so it holds no secret, address or chat id."""
 
-    verdict: SendStatus
+    status: SendStatus
     detail: str = ""
     wait: timedelta = timedelta(0)
     # Identifies the sent message, from a channel that can edit it or receive replies to it.
@@ -113,10 +113,6 @@ class SendResult:
     @property
     def ok(self) -> bool:
         return self.status is SendStatus.SENT
-
-    @property
-    def status(self) -> SendStatus:
-        return self.verdict
 
     @property
     def may_be_the_message(self) -> bool:
@@ -140,10 +136,6 @@ class Channel(ABC, Generic[Part]):
     local: ClassVar[bool] = False
     # It sends a message that has `speech` as one part, a voice message. If that is rejected, it is given the text.
     sends_voice: ClassVar[bool] = False
-
-    @property
-    def plays(self) -> bool:
-        return self.sends_voice
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -18,7 +18,6 @@ from bellpull.notices.models import LINEUP, OUTBOX
 from bellpull.notices.next_attempt import Chooser
 from bellpull.notices.outbox import Attempt
 
-__all__ = ["ChannelSender", "send_whole"]
 log = logging.getLogger(__name__)
 
 
