@@ -100,7 +100,8 @@ def load(bot: Bot, content: Any) -> Outgoing:
 
 def load_prompt(bot: Bot, content: Any) -> Post:
     """Read the `content` of a row of `prompts`."""
-    return _adapter(Post).validate_python(content["post"], context=bot.channel.part_type)
+    post: Post = _adapter(Post).validate_python(content["post"], context=bot.channel.part_type)
+    return post
 
 
 def forget_chat(tx: Tx, bot: Bot, chat: str) -> None:
