@@ -13,10 +13,10 @@ def test_a_tap_after_a_restart_settles_the_card_and_a_second_shows_the_result(ch
     text, sent = card.text, len(telegram.posts)
     chat.world.downtime("08:30")
     toast = chat.tap(card, "Approve")
-    assert toast == "Approved by the owner."
+    assert toast == "Approved by you."
     toast = chat.tap(card, "Reject")
-    assert toast == "d1 is approved. Approved by the owner."
-    assert card.text == f"{text}\n\nApproved by the owner."
+    assert toast == "d1 is approved. Approved by you."
+    assert card.text == f"{text}\n\nApproved by you."
     assert card.labels == []
     assert chat.decision() == ("approved", "approve", None)
     assert len(telegram.posts) == sent
@@ -64,7 +64,7 @@ def test_a_long_card_has_buttons_on_its_last_part_and_takes_a_reply_to_any(chat,
     answer = chat.say("reject, too long", to=first)
     assert answer == ""
     assert chat.decision() == ("rejected", "reject", "too long")
-    assert last.text == f"{text}\n\nRejected by the owner."
+    assert last.text == f"{text}\n\nRejected by you."
     answer = chat.say("approve", to=first)
     assert "d1 is rejected" in answer
 
@@ -89,7 +89,7 @@ def test_high_risk_needs_a_second_tap_on_a_message_of_its_own(chat):
     assert "out of date" in toast
     assert chat.is_open()
     toast = chat.tap(prompt, "Confirm")
-    assert toast == "Approved by the owner."
+    assert toast == "Approved by you."
     assert chat.decision()[0] == "approved"
     assert [post.labels for post in chat.telegram.posts if post.first_buttons] == [[]] * 3
 

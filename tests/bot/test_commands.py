@@ -182,4 +182,5 @@ def test_snooze_as_a_reply_to_several_reminders_does_not_snooze_the_agents(chat)
 
 
 def test_a_member_cannot_fill_the_queue_of_replies(chat):
-    assert sum(bool(chat.say("/status", user=MEMBER)) for _ in range(15)) == 10
+    answers = [chat.say("/status", user=MEMBER) for _ in range(15)]
+    assert sum(map(bool, answers)) == 10

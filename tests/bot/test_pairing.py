@@ -17,7 +17,7 @@ def test_it_only_sends_until_pairing_begins_but_still_edits_cards(make_chat, tel
     chat.world.decide({"id": "d1"}, "approve")
     chat.world.poll()
     assert card.first_buttons == ()
-    assert card.text.endswith("\n\nApproved by the owner.")
+    assert card.text.endswith("\n\nApproved by you.")
     assert {request.path.rpartition("/")[2] for request in telegram.sink.requests} == {"sendMessage", "editMessageText"}
 
 

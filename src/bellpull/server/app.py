@@ -66,6 +66,7 @@ from bellpull.server.environment import Environment
 from bellpull.server.health import feature as health
 from bellpull.server.operations import CLASSES
 from bellpull.server.settings import feature as settings
+from bellpull.server.telegram import TelegramOperations
 from bellpull.server.web import feature as web
 from bellpull.server.withholding import WITHHOLDING, marking_notices, screen
 
@@ -105,7 +106,7 @@ class Gateway:
         """Register the features' operations, collect their loops, and create the built-in triggers."""
         explainers = [explainer for feature in features for explainer in feature.explainers]
         operations = [each for feature in features for each in feature.operations]
-        operations += [StoryOperations(explainers), AuditOperations()]
+        operations += [StoryOperations(explainers), AuditOperations(), TelegramOperations(self.bots)]
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
         self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]

@@ -6,7 +6,6 @@ from bellpull.assistant.briefs.operations import BriefOperations, HeartbeatOpera
 from bellpull.assistant.journal.operations import JournalOperations, RestOperations
 from bellpull.assistant.memory.operations import MemoryOperations
 from bellpull.assistant.voice.operations import VoiceOperations
-from bellpull.bot.pairing import PairingOperations
 from bellpull.core.operations import declared
 from bellpull.core.operations.audit import AuditOperations
 from bellpull.core.operations.explain import StoryOperations
@@ -30,6 +29,7 @@ from bellpull.scheduling.triggers.operations import RuleOperations, TriggerOpera
 from bellpull.server.health.operations import VitalsOperations
 from bellpull.server.settings.operations import SettingsOperations
 from bellpull.server.settings.replay import ReplayOperations
+from bellpull.server.telegram import TelegramOperations
 from bellpull.server.web.sessions import SessionOperations
 
 CLASSES = (
@@ -65,7 +65,7 @@ CLASSES = (
     VitalsOperations,
     MonitorOperations,
     StoryOperations,
-    PairingOperations,
+    TelegramOperations,
     TokenOperations,
     AuditOperations,
 )

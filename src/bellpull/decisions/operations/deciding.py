@@ -78,7 +78,7 @@ class DecidingOperations:
     def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
         # The sources of the page and of channels hold an @, which no token's name can. The command line asks for its
         # own yes, and a program that calls over HTTP has nobody to ask.
-        if decision.risk is Risk.HIGH and call.caller.source == "owner@page" and not args.confirmed:
+        if decision.risk is Risk.HIGH and call.caller.source.startswith("owner@") and not args.confirmed:
             raise ConfirmationNeeded("This is high risk.", "Nothing is done until you confirm it.")
         kind = self._kinds.named(decision.kind)
         fields: dict[str, Any] = {"choice": APPROVE, "note": args.note or decision.note, "decided_at": call.now}
