@@ -17,6 +17,8 @@ from tests.support.agent import ScriptedAgent
 from tests.support.world import Crash, World
 
 YES = Button("Yes", "d1", "approve")
+# By then the lease of the gateway that stopped has run out.
+LATER = "2027-01-13T10:01"
 
 
 @pytest.fixture(params=RIGS)
@@ -143,7 +145,7 @@ def test_an_outage_is_a_temporary_failure_and_no_exception(rig, channel):
 def test_a_tap_made_while_bellpull_was_down_settles_the_card_once(rig, world, start):
     card = request_approval(rig, world)
     first, second = rig.tap(rig.owner, card, "Approve"), rig.tap(rig.owner, card, "Reject")
-    world = start()
+    world = start(start=LATER)
     world.poll()
     assert state(world) == "approved"
     assert first().startswith("Approved")
@@ -199,8 +201,8 @@ def test_a_crash_within_a_batch_loses_and_repeats_no_event(rig, world, start, mo
     with monkeypatch.context() as patch, pytest.raises(Crash):
         patch.setattr(posts, "enqueue", crash_at_the_second)
         world.poll()
-    world = start()
-    world.wait(minutes=1)
+    world = start(start=LATER)
+    world.poll()
     reminders = world.call("owner", "list_reminders")["reminders"]
     assert sorted(each["text"] for each in reminders) == ["cake", "jam", "tea"]
 
@@ -210,7 +212,7 @@ def test_handled_events_do_not_come_again_after_a_restart(rig, world, start):
     for _ in range(4 * MOST_EVENTS):
         rig.say(rig.owner, "/snooze off")
     world.poll()
-    start().poll()
+    start(start=LATER).poll()
     assert len(rig.shown) - before == 4 * MOST_EVENTS
 
 

@@ -12,7 +12,7 @@ def request(world, risk="high"):
     )
 
 
-@pytest.mark.parametrize("source", ["owner@page"])
+@pytest.mark.parametrize("source", ["owner@page", "owner@telegram"])
 def test_the_page_and_channels_must_confirm_high_risk(world, source):
     asked = request(world)
     refusal = world.refused(f"owner:{source}", "decide", id=asked["id"], choice="approve")
