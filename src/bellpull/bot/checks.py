@@ -29,7 +29,7 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
     without_chat = {channel.name for bot in unpaired for channel in bot.channels if not channel.chat}
     active = channels.lineup(tx, now)
     # Once a message has failed there, the check of the channels says so.
-    if all(name in without_chat and not active.trouble(name) for name in active.delivering):
+    if all(name in without_chat and not active.failure(name) for name in active.delivering):
         problem = f"No {kind.title()} chat is paired, so no message or alert can reach you. Run {pair}."
         return Check(summary="no chat is paired", problems=[*problems, problem])
     if not receiving:
