@@ -66,7 +66,7 @@ def test_a_loop_that_stops_in_a_living_server_brings_one_alert_and_one_recovery(
     def set_broken(broken):
         rig.loop.broken = broken
         rig.database.announce({"work"})
-        wait_for(lambda: bool(rig.loop.pulse().trouble) == broken)
+        wait_for(lambda: bool(rig.loop.pulse().problem) == broken)
 
     rig.wait(seconds=30)
     assert systemd() == ["WATCHDOG=1"] * 2

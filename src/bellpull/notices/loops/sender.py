@@ -112,9 +112,9 @@ class ChannelSender(Loop):
                 outbox.freeze(tx, row, now)
             open_messages = outbox.open_messages(tx)
         later = [*taken.values(), active.patience_ends(name)]
-        trouble = active.state.troubles.get(name)
-        if trouble and trouble.waiting(now) and not active.may_cut_wait(name):
-            return earliest([*later, trouble.retry_at])
+        failure = active.state.troubles.get(name)
+        if failure and failure.waiting(now) and not active.may_cut_wait(name):
+            return earliest([*later, failure.retry_at])
         if self._lease in taken:
             return earliest(later)
         channel_failures.raise_alarms(tx, active, name)
