@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from bellpull.assistant.away.turns import tallies
+from bellpull.assistant.away.turns import counts_absence
 from tests.support.agent import ScriptedAgent, attempt, fail, hang
 
 WELCOME = "Welcome back. The seed catalogue has come."
@@ -88,8 +88,8 @@ def test_a_tally_is_told_from_a_note_that_looks_ahead():
         "|Your first time in 8 weeks|Gone for weeks|Twelve new messages|你离开了两个月|有三十条通知"
     )
     harmless = "Your passport expires in 3 weeks.|Bo left a message.|The fair is on 3 May.|护照三周后到期|3月5日有展览"
-    assert [text for text in counting.split("|") if not tallies(text)] == []
-    assert [text for text in harmless.split("|") if tallies(text)] == []
+    assert [text for text in counting.split("|") if not counts_absence(text)] == []
+    assert [text for text in harmless.split("|") if counts_absence(text)] == []
 
 
 def test_a_turn_that_was_queued_under_a_clock_far_ahead_keeps_its_wait(make_world):

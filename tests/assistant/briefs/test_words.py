@@ -83,13 +83,13 @@ def test_others_words_are_shown_exactly_and_style_nothing():
     ],
 )
 def test_a_wording_may_use_only_what_it_was_given(paragraphs, fault):
-    assert fault in BRIEF.fault_in(BriefWording.model_validate_json(worded(*paragraphs)))
+    assert fault in BRIEF.problem_with(BriefWording.model_validate_json(worded(*paragraphs)))
 
 
 def test_what_a_wording_leaves_out_follows_it():
     said = "Your review is at 2:00 pm (https://meet.example/abc)."
     wording = BriefWording.model_validate_json(worded((said, "event1")))
-    assert BRIEF.fault_in(wording) is None
+    assert BRIEF.problem_with(wording) is None
     assert BRIEF.text(wording) == f"{said}\n\n**Waiting for you**\n- d1 · ci: Deploy?\n- ⚠️ It is down."
 
 

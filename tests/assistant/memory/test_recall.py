@@ -1,8 +1,14 @@
+from contextlib import closing
+
 import pytest
 from sqlalchemy import delete, insert, select
 
 from bellpull.assistant.memory import terms
 from bellpull.assistant.memory.tables import memories
+from bellpull.core.home import Home
+from bellpull.server.backup import backups
+from tests.server.backup.conftest import NOON, RELEASES
+from tests.support.world import World
 
 
 def remember(world, *texts, **arguments):
@@ -111,3 +117,19 @@ def test_the_audit_trail_keeps_no_words_of_a_memory_or_a_search(world):
     assert len(world.call("routine", "recall", query="biopsy")["memories"]) == 1
     world.call("owner", "forget", id=made["id"])
     assert "biopsy" not in str(world.call("owner", "audit"))
+
+
+def test_memories_in_a_backup_of_the_first_release_are_found(database_url, tmp_path):
+    """That release stored "note" as the term `not`."""
+    backups.restore(Home(tmp_path / "home"), database_url, RELEASES[0], NOON, replace=True, moving=True)
+    with closing(World(database_url, zone=None)) as world:
+        found = {
+            query: [each["id"] for each in world.call("owner", "recall", query=query, rest=False)["memories"]]
+            for query in ("notes", "not", "preferring", "乌龙", "reflection")
+        }
+        with world.database.read() as tx:
+            rows = tx.execute(select(memories)).all()
+    assert found == {"notes": ["m3"], "not": [], "preferring": ["m1"], "乌龙": ["m1"], "reflection": ["m3", "m2"]}
+    assert len(rows) == 3
+    for row in rows:
+        assert sorted(row.terms.split()) == sorted(terms.of_memory(row.text, row.tags).split())

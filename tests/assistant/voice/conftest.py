@@ -8,6 +8,7 @@ from bellpull.assistant.voice import speech
 from bellpull.assistant.voice.voices import DEFAULT_VOICE
 from bellpull.channels.registry import build_channels
 from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.interfaces.channel import Speech
 from tests.support.telegram import telegram_stand_in
 
 OGG_HEAD = b"OggS".ljust(28, b"\0") + b"OpusHead"
@@ -17,7 +18,7 @@ def description(language="en", **keys):
     return json.dumps({"audio": {"sample_rate": 22050}, "espeak": {"voice": language}} | keys).encode()
 
 
-def shelve(folder, name=DEFAULT_VOICE):
+def put_voice(folder, name=DEFAULT_VOICE):
     folder.mkdir(exist_ok=True)
     (folder / f"{name}.onnx").write_bytes(b"model")
     (folder / f"{name}.onnx.json").write_bytes(description(name[:2]))
@@ -45,7 +46,7 @@ def piper(monkeypatch):
         piper.said.append((voice.name, lines))
         if piper.fault:
             raise piper.fault
-        return speech.Spoken(OGG_HEAD + f"\r\n take {len(piper.said)}".encode(), 65)
+        return Speech(OGG_HEAD + f"\r\n take {len(piper.said)}".encode(), 65)
 
     def spawn(work):
         work() if piper.waiting is None else piper.waiting.append(work)
@@ -57,7 +58,7 @@ def piper(monkeypatch):
 
 @pytest.fixture
 def make_speaking(make_world, piper, tmp_path):
-    shelve(tmp_path / "voices")
+    put_voice(tmp_path / "voices")
     return lambda *channels: make_world(*channels, voice=VoiceConfig())
 
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from bellpull.assistant.voice.voices import DEFAULT_VOICE
 from bellpull.cli.voice import voice
-from tests.assistant.voice.conftest import description, shelve
+from tests.assistant.voice.conftest import description, put_voice
 from tests.support.feeds import serving
 from tests.support.webhook import Raw, Reply
 
@@ -37,18 +37,18 @@ def run(*arguments):
     return CliRunner().invoke(voice, list(map(str, arguments)), catch_exceptions=False)
 
 
-def shelved(tmp_path):
+def installed_files(tmp_path):
     return {path.name: path.read_bytes() for path in tmp_path.glob("home/voices/*") if path.name != ".lock"}
 
 
 def test_the_default_voice_is_fetched_once_and_again_if_damaged(hub, tmp_path):
     whole = {path.rpartition("/")[2]: data for path, data in FILES.items()}
     assert f"Installed {DEFAULT_VOICE}." in run("download").output
-    assert shelved(tmp_path) == whole
+    assert installed_files(tmp_path) == whole
     assert "installed already" in run("download", "en-us-LJSpeech-medium").output
     (tmp_path / f"home/voices/{DEFAULT_VOICE}.onnx").write_bytes(b"damaged")
     run("download")
-    assert shelved(tmp_path) == whole
+    assert installed_files(tmp_path) == whole
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_bad_download_is_named_and_leaves_nothing(hub, tmp_path, path, answer,
     hub[path] = answer
     result = run("download")
     assert result.exit_code == 3
-    assert shelved(tmp_path) == {}
+    assert installed_files(tmp_path) == {}
     assert words in result.output
 
 
@@ -76,11 +76,11 @@ def test_a_full_disk_leaves_the_old_voice_in_place(hub, tmp_path, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     (tmp_path / "home").mkdir()
-    shelve(tmp_path / "home/voices")
-    before = shelved(tmp_path)
+    put_voice(tmp_path / "home/voices")
+    before = installed_files(tmp_path)
     monkeypatch.setattr(os, "fsync", fsync)
     assert "No space left on device" in run("download").output
-    assert shelved(tmp_path) == before
+    assert installed_files(tmp_path) == before
 
 
 def test_an_unknown_name_gets_a_suggestion(hub):
@@ -92,7 +92,7 @@ def test_an_unknown_name_gets_a_suggestion(hub):
 def test_the_owners_own_voices_are_installed_and_chosen(hub, tmp_path):
     own = tmp_path / "my voices"
     for name in ("de_DE-mine-low", "fr_FR-mine-low"):
-        shelve(own, name)
+        put_voice(own, name)
     run("download", own / "fr_FR-mine-low.onnx")
     assert "* fr_FR-mine-low (chosen)" in run().output
     run("download", own)

@@ -4,7 +4,7 @@ from sqlalchemy import select
 from bellpull.assistant.voice import loops, speech
 from bellpull.core import limits
 from bellpull.notices.tables import deliveries, recordings
-from tests.assistant.voice.conftest import shelve
+from tests.assistant.voice.conftest import put_voice
 from tests.support.telegram import covered, refusal
 from tests.support.webhook import HANG_UP
 from tests.support.world import Crash, ScriptedChannel
@@ -50,7 +50,7 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
 def test_held_notes_are_spoken_when_free_in_the_voice_chosen_by_then(speaking, telegram, piper, tmp_path):
     speaking.go("23:30")
     assert {note(speaking, f"Note {number}.")["reason"] for number in range(8)} == {"quiet_hours"}
-    shelve(tmp_path / "voices", "en_GB-cori-high")
+    put_voice(tmp_path / "voices", "en_GB-cori-high")
     assert speaking.refused("assistant", "choose_voice", name="en_GB-cori-high").code == "forbidden"
     assert "voice download en_GB-alan" in speaking.refused("owner", "choose_voice", name="en_GB-alan").hint
     speaking.call("owner", "choose_voice", name="EN-gb-cori-high")

@@ -1,4 +1,4 @@
-"""An agent that is a program: the prompt on its standard input, the reply on its standard output."""
+"""Runs the agent as a program: the prompt goes to its standard input, and the reply is its standard output."""
 
 import errno
 import os
@@ -22,7 +22,7 @@ from bellpull.core.turn_tokens import NO_TOOLS
 
 FAILURE_FILE = "agent-failure.txt"
 
-_SEEN = frozenset(
+_INHERITED_VARIABLES = frozenset(
     """
     PATH HOME USER LOGNAME SHELL TMPDIR TZ LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES
     XDG_CONFIG_HOME XDG_CACHE_HOME XDG_DATA_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CODEX_HOME
@@ -40,15 +40,15 @@ _HOW_TO_CALL = (
 class CommandBackend(Backend):
     def __init__(self, config: BackendConfig, home: Path) -> None:
         self._home = home
-        self._words = [os.path.expanduser(word) for word in config.command]  # noqa: PTH111 - not all are paths
-        self._seen = _SEEN | {name.upper() for name in config.env}
+        self._command = [os.path.expanduser(word) for word in config.command]  # noqa: PTH111 - not all are paths
+        self._inherited = _INHERITED_VARIABLES | {name.upper() for name in config.env}
         self._folder = config.folder and home / config.folder.expanduser()
 
     def check(self) -> None:
-        """Raises `Invalid` if it could not be started."""
+        """Raise `Invalid` if the program or its folder is missing."""
         if self._program() is None:
             # The first word may be a whole command line, whose options may hold a secret.
-            name, _, rest = self._words[0].partition(" -")
+            name, _, rest = self._command[0].partition(" -")
             hint = "Install it, or give its full path: a service has a shorter PATH than a terminal."
             raise Invalid(
                 f"The agent's program `{name}` was not found, or may not be run.",
@@ -61,57 +61,61 @@ class CommandBackend(Backend):
         program = self._program()
         if program is None:
             raise AgentFailed("the command's program was not found")
-        prompt = as_one_text(request.ask, _about_tools(request)) + "\n"
+        prompt = as_one_text(request.ask, _tool_instructions(request)) + "\n"
         try:
-            empty = None if self._folder else TemporaryDirectory(prefix="bellpull-turn-", ignore_cleanup_errors=True)
-            with empty or nullcontext(str(self._folder)) as folder:
-                words = [program, *self._words[1:]]
-                outcome = run_to_end(words, prompt, folder, self._environment(request), request.over)
+            temporary = (
+                None if self._folder else TemporaryDirectory(prefix="bellpull-turn-", ignore_cleanup_errors=True)
+            )
+            with temporary or nullcontext(str(self._folder)) as folder:
+                command = [program, *self._command[1:]]
+                result = run_to_end(command, prompt, folder, self._environment(request), request.over)
         except OSError as error:
-            # The program is there, so the interpreter that it names is not, or the line ends in a carriage return.
-            script = error.filename == program and error.errno in (errno.ENOENT, errno.ENOEXEC)
-            cause = "check the #! line of its script, and its line endings" if script else error.strerror
+            # The program exists, so its #! line names a missing interpreter or ends in a carriage return.
+            bad_script = error.filename == program and error.errno in (errno.ENOENT, errno.ENOEXEC)
+            cause = "check the #! line of its script, and its line endings" if bad_script else error.strerror
             raise AgentFailed(f"the command could not be started ({cause})") from None
-        if outcome.status == 0 and not outcome.flooded:
-            return without_reasoning(without_colours(outcome.output).replace("\r\n", "\n"))
-        # What it printed may hold secrets, and a cause travels to chats and logs. So that stays in the home.
-        printed = f"Standard output:\n{outcome.output[-4000:]}\n\nStandard error:\n{outcome.errors}\n"
+        if result.status == 0 and not result.flooded:
+            return without_reasoning(without_colours(result.output).replace("\r\n", "\n"))
+        # Its output may hold secrets, and the cause goes to chats and logs, so the output is only saved to a file.
+        printed = f"Standard output:\n{result.output[-4000:]}\n\nStandard error:\n{result.errors}\n"
         write_private(self._home / FAILURE_FILE, printable(printed))
-        raise AgentFailed(f"the command {_fate(outcome)} (what it printed is in {FAILURE_FILE}, in bellpull's home)")
+        raise AgentFailed(
+            f"the command {_describe_failure(result)} (what it printed is in {FAILURE_FILE}, in bellpull's home)"
+        )
 
     def _program(self) -> str | None:
         """A bare name is looked for on the PATH, and a relative path starts at the home."""
-        name = self._words[0]
+        name = self._command[0]
         found = shutil.which(name if Path(name).name == name else str(self._home / name), path=_path())
         return found and str(Path(found).absolute())
 
     def _environment(self, request: AgentRequest) -> dict[str, str]:
-        seen = {name: value for name, value in os.environ.items() if name.upper() in self._seen}
+        inherited = {name: value for name, value in os.environ.items() if name.upper() in self._inherited}
         own = {"PATH": _path(), "PYTHONUTF8": "1", "NO_COLOR": "1", "BELLPULL_TOKEN": request.token or NO_TOOLS}
-        return seen | own | ({"BELLPULL_URL": request.url} if request.url else {})
+        return inherited | own | ({"BELLPULL_URL": request.url} if request.url else {})
 
 
 def _path() -> str:
-    """The PATH, and after it wherever `bellpull` is installed."""
+    """The PATH, followed by the folders in which `bellpull` is installed."""
     folders = [os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
     if (started_as := Path(sys.argv[0])).stem == "bellpull":
         folders.append(str(started_as.absolute().parent))
     return os.pathsep.join(folders)
 
 
-def _about_tools(request: AgentRequest) -> str:
-    return "\n".join([_HOW_TO_CALL, *map(_line, request.tools)]) if request.token else ""
+def _tool_instructions(request: AgentRequest) -> str:
+    return "\n".join([_HOW_TO_CALL, *map(_describe_tool, request.tools)]) if request.token else ""
 
 
-def _line(tool: Operation) -> str:
+def _describe_tool(tool: Operation) -> str:
     schema = input_schema(tool)
     names = [name if name in schema.get("required", ()) else f"{name}?" for name in schema["properties"]]
     return f"- {tool.name} {{{', '.join(names)}}}: {' '.join(tool.description.split())}"
 
 
-def _fate(outcome: ProcessResult) -> str:
-    if outcome.flooded:
+def _describe_failure(result: ProcessResult) -> str:
+    if result.flooded:
         return f"printed more than {MOST_BYTES:,} bytes"
-    if outcome.status is None:
+    if result.status is None:
         return "was stopped"
-    return f"was ended by signal {-outcome.status}" if outcome.status < 0 else f"exited with {outcome.status}"
+    return f"was ended by signal {-result.status}" if result.status < 0 else f"exited with {result.status}"

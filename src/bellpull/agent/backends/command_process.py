@@ -1,4 +1,4 @@
-"""Runs a program that may hang, flood or leave children behind, and ends all of it."""
+"""Runs a program until it exits, prints too much or is told to stop, and then kills its whole process group."""
 
 import os
 import signal
@@ -12,9 +12,9 @@ from typing import IO, NamedTuple
 
 MOST_BYTES = 1_000_000
 ERROR_BYTES = 8_000
-# For a program to tidy up once it is told to stop, and for a pipe that a detached child still holds.
+# How long to wait for a stopped program to exit, and for a pipe that a detached child still holds open.
 GRACE_SECONDS = 1.0
-_LOOK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 
 
 class ProcessResult(NamedTuple):
@@ -34,34 +34,34 @@ class _Tail(threading.Thread):
         self._pipe = pipe
         self._most = most
         self._kept = b""
-        self._wanted = True
+        self._reading = True
         self.overflowed = False
         self.start()
 
     def run(self) -> None:
         with self._pipe:
-            while self._wanted and (chunk := self._pipe.read(65536)):
+            while self._reading and (chunk := self._pipe.read(65536)):
                 self.overflowed |= len(self._kept) + len(chunk) > self._most
                 self._kept = (self._kept + chunk)[-self._most :]
 
     def finish(self) -> str:
         self.join(GRACE_SECONDS)
-        self._wanted = False
+        self._reading = False
         return self._kept.decode("utf-8-sig", errors="replace")
 
 
 def run_to_end(
-    words: Sequence[str], given: str, folder: str, environment: Mapping[str, str], over: threading.Event
+    command: Sequence[str], input_text: str, folder: str, environment: Mapping[str, str], over: threading.Event
 ) -> ProcessResult:
-    """Run until it exits, floods or `over` is set. Raises `OSError` if it cannot be started."""
-    # A file, unlike a pipe, needs no reader.
-    with TemporaryFile() as source:
-        source.write(given.encode(errors="replace"))
-        source.seek(0)
+    """Run until it exits, prints over `MOST_BYTES` or `over` is set. Raises `OSError` if it cannot be started."""
+    # Writing the input to a pipe would block if the program never read it.
+    with TemporaryFile() as stdin:
+        stdin.write(input_text.encode(errors="replace"))
+        stdin.seek(0)
         process = subprocess.Popen(
-            words,
+            command,
             bufsize=0,
-            stdin=source,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=folder,
@@ -70,14 +70,14 @@ def run_to_end(
         )
     try:
         output, errors = _Tail(process.stdout, MOST_BYTES), _Tail(process.stderr, ERROR_BYTES)
-        while (status := process.poll()) is None and not output.overflowed and not over.wait(_LOOK_SECONDS):
+        while (status := process.poll()) is None and not output.overflowed and not over.wait(_POLL_SECONDS):
             pass
     finally:
-        _end_group(process)
+        _kill_group(process)
     return ProcessResult(status, output.finish(), errors.finish(), output.overflowed)
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         if process.poll() is None:
             subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False)

@@ -1,4 +1,4 @@
-"""The agents that `[agent]` names."""
+"""Builds the backends that the `[agent]` table configures."""
 
 from pathlib import Path
 
@@ -9,16 +9,16 @@ from bellpull.core.config.agent import AgentConfig, BackendConfig
 
 
 def configured_agents(config: AgentConfig | None, folder: Path) -> Agents:
-    """Nothing is started, contacted or looked for. `folder` is the home."""
+    """Build the backends without starting, contacting or checking them. `folder` is bellpull's home."""
     if config is None:
         return Agents()
     return Agents(_backend(config, folder), _backend(config.strangers, folder), config.timeout_seconds)
 
 
 def check_agents(config: AgentConfig | None, folder: Path) -> None:
-    """Raises `Invalid` for an agent that could not be woken.
+    """Raise `Invalid` if a configured agent could not be run.
 
-    This is for the server alone: a short command wakes no agent, and may run with another PATH.
+    Only the server calls this: a short command runs no agent, and may have a different PATH.
     """
     for section in (config, config and config.strangers):
         if backend := _backend(section, folder):

@@ -1,4 +1,4 @@
-"""What a way of waking the agent must provide."""
+"""The interface of a backend, and which backend gets which turns."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -11,16 +11,16 @@ from bellpull.core.operations import Operation
 
 
 class AgentFailed(Exception):
-    """Its one argument is a clause for the owner, such as "the command exited with 1". It holds no secret."""
+    """The agent gave no reply. The message is a clause without secrets, such as "the command exited with 1"."""
 
 
 @dataclass(frozen=True)
 class AgentRequest:
     ask: Prompt
     tools: Sequence[Operation]
-    # Calls one of them as the turn. Raises `BellpullError`, whose JSON is for the model to read.
+    # Calls a tool with the turn's authority. Raises `BellpullError`, whose JSON is for the model to read.
     call: Callable[[str, dict[str, Any]], dict[str, Any]]
-    # For an agent in another process: this server, and a credential that ends with the turn. None without tools.
+    # For an agent in another process: this server's address and the turn's token. Both are None without tools.
     url: str | None
     token: str | None = field(repr=False)
     # Set once the turn is over, as at its time limit. Whatever is still running must then stop.
@@ -28,7 +28,7 @@ class AgentRequest:
 
 
 class Backend(ABC):
-    # It holds bellpull's tools alone: no shell, and no memory of its own.
+    # True for a bare model, which has only bellpull's tools: no shell, and no memory of its own.
     plain: bool = False
 
     @abstractmethod
@@ -39,7 +39,7 @@ class Backend(ABC):
 @dataclass(frozen=True)
 class Agents:
     owners: Backend | None = None
-    # Configured for strangers' text.
+    # `[agent.strangers]`, which is given the turns on strangers' text.
     strangers: Backend | None = None
     # A turn's time limit.
     seconds: int = 300
@@ -49,13 +49,7 @@ class Agents:
         return backend is not None and backend.plain
 
     def serving(self, audience: Audience) -> Backend | None:
+        """The backend that may be given turns for this audience, if one is configured."""
         plain = self.owners if self.owners and self.owners.plain else None
-        match audience:
-            case Audience.OWNERS:
-                return self.owners
-            case Audience.PLAIN:
-                return plain
-            case Audience.STRANGERS:
-                return self.strangers or plain
-            case Audience.NOBODY:
-                return None
+        backends = {Audience.OWNERS: self.owners, Audience.PLAIN: plain, Audience.STRANGERS: self.strangers or plain}
+        return backends.get(audience)

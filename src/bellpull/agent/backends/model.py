@@ -1,4 +1,4 @@
-"""An agent that is a model. Pydantic AI is slow to import and large, so it waits for the first turn."""
+"""Runs the agent as a model. Pydantic AI is large and slow to import, so it is imported at the first turn."""
 
 import difflib
 import os
@@ -23,17 +23,17 @@ _LIBRARIES = {
     "mistral": ("mistralai", "mistral"),
     "xai": ("xai_sdk", "xai"),
 }
-_FORM = 'Write `model` as provider:name, such as "anthropic:claude-haiku-4-5", or give `base_url` beside it.'
+_FORMAT_HINT = 'Write `model` as provider:name, such as "anthropic:claude-haiku-4-5", or give `base_url` beside it.'
 
 
 class ModelBackend(Backend):
     def __init__(self, config: BackendConfig) -> None:
         self._config = config
         self._name = config.model or ""
-        # Behind an address of the owner's choosing there may be an agent with a shell. `claude-agent` runs one.
+        # A custom address may lead to an agent with a shell, and `claude-agent` always runs one.
         redirected = self._name.startswith("openai") and os.environ.get("OPENAI_BASE_URL")
-        doubtful = config.base_url or redirected or self._name.startswith("claude-agent:")
-        self.plain = not doubtful if config.plain is None else config.plain
+        may_have_shell = config.base_url or redirected or self._name.startswith("claude-agent:")
+        self.plain = not may_have_shell if config.plain is None else config.plain
 
     def check(self) -> None:
         """Raises `Invalid` for a missing library or an unknown provider, going by the installed files alone."""
@@ -44,14 +44,14 @@ class ModelBackend(Backend):
             return
         provider, _, name = self._name.partition(":")
         if not name:
-            raise Invalid(f"The model `{self._name}` lacks a provider or a name.", _FORM)
+            raise Invalid(f"The model `{self._name}` lacks a provider or a name.", _FORMAT_HINT)
         folders = [f"{folder}/providers" for folder in package.submodule_search_locations or ()]
         known = [module.name for module in iter_modules(folders) if not module.name.startswith("_")]
         module = re.sub(r"/.*|-(chat|responses|interactions)$", "", provider).replace("-", "_")
         if module not in known or "_" in provider:
             near = difflib.get_close_matches(module.lower(), known, n=1)
             guess = f"; did you mean `{near[0].replace('_', '-')}`?" if near else "."
-            raise Invalid(f"Unknown model provider `{provider}`{guess}", _FORM)
+            raise Invalid(f"Unknown model provider `{provider}`{guess}", _FORMAT_HINT)
         if module in _LIBRARIES and not _installed(_LIBRARIES[module][0]):
             extra = _LIBRARIES[module][1]
             raise Invalid(f"`{provider}` models need a library.", f'Run: pip install "pydantic-ai-slim[{extra}]"')

@@ -1,6 +1,6 @@
-"""One turn's exchange with a model: requests and tool calls, until it replies or a limit is reached.
+"""One turn's requests to a model and its tool calls, until it replies or a limit is reached.
 
-Pydantic AI only carries each request. Its own agent loop would retry, run calls side by side and look for updates.
+Pydantic AI only sends each request. Its own agent loop would retry, run calls in parallel and check for updates.
 """
 
 import asyncio
@@ -9,6 +9,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ModelRequestRejectedError
 from pydantic_ai.messages import (
@@ -30,7 +31,7 @@ from bellpull.agent.backends.interface import AgentFailed, AgentRequest
 from bellpull.agent.backends.model_service import cause_of, open_model
 from bellpull.agent.backends.transcript import as_one_text, instructions_of, without_reasoning
 from bellpull.agent.turns.executor import read_verdict
-from bellpull.agent.turns.kinds import as_data
+from bellpull.agent.turns.kinds import Prompt, as_data
 from bellpull.core import failures
 from bellpull.core.config.agent import BackendConfig
 from bellpull.core.errors import BellpullError, Forbidden
@@ -41,12 +42,14 @@ MOST_REQUESTS = 12
 MOST_CALLS = 40
 OUTPUT_TOKENS = 8192
 RESULT_CHARACTERS = 24_000
-_LOOK_SECONDS = 0.05
+_POLL_SECONDS = 0.05
 # The turn's own time limit ends a slow request, and the runner's back-off does the retrying.
 _SETTINGS = ModelSettings(max_tokens=OUTPUT_TOKENS, max_retries=0, timeout=6 * 3600)
 
 
 def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
+    """The model's reply. Raises `AgentFailed`, also as soon as the turn is over."""
+
     async def talk() -> str:
         async with open_model(config) as model:
             return await _Exchange(model, plain, request, _aliases(config)).reply()
@@ -54,7 +57,7 @@ def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
     async def until_over() -> str:
         talking = asyncio.create_task(talk())
         while not talking.done() and not request.over.is_set():
-            await asyncio.wait([talking], timeout=_LOOK_SECONDS)
+            await asyncio.wait([talking], timeout=_POLL_SECONDS)
         if not talking.done():
             raise AgentFailed("it was stopped")
         return talking.result()
@@ -68,7 +71,7 @@ def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
 
 
 def _aliases(config: BackendConfig) -> dict[str, str]:
-    """OpenClaw, whose models are all named after it, refuses a tool that has the name of one of its own."""
+    """Other names for tools: OpenClaw refuses a tool that is named like one of its own."""
     return {"ask_user": "bellpull_ask_user"} if (config.model or "").lower().startswith("openclaw") else {}
 
 
@@ -78,35 +81,31 @@ class _Exchange:
         self._model = model
         self._plain = plain
         self._request = request
-        self._ask = request.ask
-        self._found: list[tuple[str, str]] = []
+        self._tool_results: list[tuple[str, str]] = []
 
     async def reply(self) -> str:
-        verdict = self._ask.verdict
-        if verdict and not self._request.tools:
-            return await self._verdict(self._opening())
-        # Held to a schema, a model on a local server cannot call a tool. So that comes second, and only if need be.
-        said = await self._with_tools()
-        if verdict is None or not self._plain or read_verdict(said, verdict):
-            return said
-        # Its first reply is left out, lest an all-clear word in it be copied into the verdict as something to say.
-        if self._found:
-            found = as_data("results of your tool calls", self._found)
-            self._ask = replace(self._ask, prompt=f"{self._ask.prompt}\n\n{found}")
-        return await self._verdict(self._opening())
+        ask = self._request.ask
+        if ask.verdict and not self._request.tools:
+            return await self._request_verdict(ask, ask.verdict)
+        # A local model cannot call tools while a schema is enforced, so it is enforced only in a second request.
+        text = await self._run_tool_loop(ask)
+        if ask.verdict is None or not self._plain or read_verdict(text, ask.verdict):
+            return text
+        # The first reply is left out, or an all-clear word in it might be copied into the verdict as a message.
+        results = f"\n\n{as_data('results of your tool calls', self._tool_results)}" if self._tool_results else ""
+        return await self._request_verdict(replace(ask, prompt=ask.prompt + results), ask.verdict)
 
-    def _opening(self) -> list[ModelMessage]:
-        ask = self._ask
+    def _first_messages(self, ask: Prompt) -> list[ModelMessage]:
         if not self._plain:
             # A runtime has a system prompt and a history of its own, and some take only one user message.
             return [ModelRequest([UserPromptPart(as_one_text(ask))])]
         messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(instructions_of(ask))])]
-        for said, reply in ask.history:
+        for text, reply in ask.history:
             # Several providers refuse an empty message.
-            messages += [ModelRequest([UserPromptPart(said or "…")]), ModelResponse([TextPart(reply or "…")])]
+            messages += [ModelRequest([UserPromptPart(text or "…")]), ModelResponse([TextPart(reply or "…")])]
         return [*messages, ModelRequest([UserPromptPart(ask.prompt or "…")])]
 
-    async def _with_tools(self) -> str:
+    async def _run_tool_loop(self, ask: Prompt) -> str:
         # In strict mode every argument must be given, and `notification_settings` would change them all.
         tools = [
             ToolDefinition(
@@ -117,7 +116,7 @@ class _Exchange:
             )
             for op in self._request.tools
         ]
-        messages, calls = self._opening(), 0
+        messages, calls = self._first_messages(ask), 0
         for _ in range(MOST_REQUESTS):
             response = await self._send(messages, ModelRequestParameters(function_tools=tools))
             if not response.tool_calls:
@@ -125,18 +124,18 @@ class _Exchange:
             calls += len(response.tool_calls)
             if calls > MOST_CALLS:
                 break
-            results = [await asyncio.to_thread(self._answer, call) for call in response.tool_calls]
+            results = [await asyncio.to_thread(self._tool_return, call) for call in response.tool_calls]
             messages += [response, ModelRequest(results)]
         raise AgentFailed("the model kept calling tools and gave no reply")
 
-    async def _verdict(self, messages: list[ModelMessage]) -> str:
-        """Hold the model to the schema where its service can. The instructions ask for the same."""
-        assert self._ask.verdict is not None
+    async def _request_verdict(self, ask: Prompt, verdict: type[BaseModel]) -> str:
+        """Ask for the verdict, with the schema enforced if the service supports that. The prompt also states it."""
+        messages = self._first_messages(ask)
         if self._model.profile.get("supports_json_schema_output"):
-            shape = OutputObjectDefinition(deepcopy(schema_of(self._ask.verdict)), name="verdict")
+            schema = OutputObjectDefinition(deepcopy(schema_of(verdict)), name="verdict")
             try:
-                held = ModelRequestParameters(output_mode="native", output_object=shape)
-                return _text_of(await self._send(messages, held))
+                enforced = ModelRequestParameters(output_mode="native", output_object=schema)
+                return _text_of(await self._send(messages, enforced))
             except ModelRequestRejectedError as error:
                 if getattr(error, "status_code", 400) not in (400, 422):
                     raise
@@ -150,7 +149,7 @@ class _Exchange:
             self._model, messages, model_settings=_SETTINGS, model_request_parameters=parameters, instrument=False
         )
 
-    def _answer(self, call: ToolCallPart) -> ToolReturnPart:
+    def _tool_return(self, call: ToolCallPart) -> ToolReturnPart:
         try:
             result = self._call(call)
         except BellpullError as refusal:
@@ -158,7 +157,7 @@ class _Exchange:
         text = json.dumps(result, ensure_ascii=False)
         if len(text) > RESULT_CHARACTERS:
             text = f"{text[:RESULT_CHARACTERS]}… [The result is cut here. Ask for less at a time.]"
-        self._found.append((call.tool_name, text))
+        self._tool_results.append((call.tool_name, text))
         return ToolReturnPart(call.tool_name, text, call.tool_call_id)
 
     def _call(self, call: ToolCallPart) -> dict[str, Any]:

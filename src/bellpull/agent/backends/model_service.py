@@ -1,4 +1,4 @@
-"""Which service a model's name stands for, and its failures in words that hold no secret."""
+"""Opens the model that the configuration names, and describes its errors without secrets."""
 
 import re
 from functools import partial
@@ -11,8 +11,8 @@ from pydantic_ai.providers.gateway import gateway_provider
 
 from bellpull.core.config.agent import BackendConfig
 
-# Other prefixes stay, since Ollama has names such as mistral:7b.
-_ROUTE = re.compile(r"^(openai|openai-chat|ollama|vllm|litellm|openrouter):")
+# Prefixes that are dropped from a name beside `base_url`. Others stay, since Ollama has names such as mistral:7b.
+_PROVIDER_PREFIX = re.compile(r"^(openai|openai-chat|ollama|vllm|litellm|openrouter):")
 _VARIABLE = re.compile(r"\b[A-Z][A-Z_]*_(?:KEY|TOKEN|URL|ENDPOINT|REGION)\b")
 _THINK = ("<think>", "</think>")
 _CAUSES: list[tuple[type[Exception], str]] = [
@@ -32,10 +32,10 @@ _CAUSES: list[tuple[type[Exception], str]] = [
 
 
 def open_model(config: BackendConfig) -> Model:
-    """A new one for each turn, since its connections belong to one event loop."""
+    """Open a model for one turn. It cannot be reused, since its connections belong to one event loop."""
     model = _model(config)
     if model.profile.get("thinking_tags", _THINK) == _THINK:
-        # Tags that no model writes. Given <think>, the library passes off unfinished reasoning as the reply.
+        # Set tags that no model writes. With <think>, the library would return unfinished reasoning as the reply.
         model.profile = model.profile | {"thinking_tags": ("<earlier-reasoning>", "</earlier-reasoning>")}
     return model
 
@@ -55,7 +55,7 @@ def _model(config: BackendConfig) -> Model:
     profile = OpenAIModelProfile(supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=newer)
     # This provider never sends OPENAI_API_KEY, which is for another service.
     service = OpenAICompatibleProvider("compatible", base_url=url, api_key=key, profile=profile)
-    return OpenAIChatModel(_ROUTE.sub("", name), provider=service)
+    return OpenAIChatModel(_PROVIDER_PREFIX.sub("", name), provider=service)
 
 
 def _with_key(key: str, provider: str) -> Provider[Any]:
@@ -66,7 +66,7 @@ def _with_key(key: str, provider: str) -> Provider[Any]:
 
 
 def cause_of(error: Exception, config: BackendConfig) -> str:
-    """Services quote the key and the prompt in their errors, so nothing that they wrote is passed on."""
+    """Describe an error in bellpull's words. The service's own text may quote the key or the prompt."""
     status = getattr(error, "status_code", None)
     if status == 404 and config.base_url and "/v1" not in (config.base_url.path or ""):
         return "the model's service answered 404; `base_url` usually ends in /v1"

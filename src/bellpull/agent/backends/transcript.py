@@ -1,4 +1,4 @@
-"""What is asked and what is replied, as text."""
+"""Formats a prompt as text, and strips reasoning from a reply."""
 
 import json
 import re
@@ -17,11 +17,11 @@ def instructions_of(ask: Prompt) -> str:
     return f"{ask.instructions}\n\nYour whole reply must be one JSON object that fits this schema: {schema}"
 
 
-def as_one_text(ask: Prompt, about_tools: str = "") -> str:
-    """For an agent that takes a single message. The history is JSON, so that no line in it can pose as another."""
+def as_one_text(ask: Prompt, tool_instructions: str = "") -> str:
+    """The whole prompt as a single message. The history is JSON, so that no line of it can pose as another."""
     earlier = [json.dumps({"said": said, "you_replied": reply}, ensure_ascii=False) for said, reply in ask.history]
     history = "\n".join(["Earlier in this conversation, oldest first:", *earlier]) if earlier else ""
-    parts = [instructions_of(ask), about_tools, history, f"The message to act on now:\n{ask.prompt}"]
+    parts = [instructions_of(ask), tool_instructions, history, f"The message to act on now:\n{ask.prompt}"]
     return "\n\n".join(filter(None, parts))
 
 

@@ -1,4 +1,4 @@
-"""How a message becomes a chat turn. The surface that heard it says whose it is."""
+"""Queues a chat message as a turn. The caller has already established who wrote it."""
 
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
@@ -29,7 +29,7 @@ LATE = timedelta(minutes=5)
 
 @dataclass(frozen=True)
 class ChatFilter:
-    """Picks out the deliveries that reached one chat."""
+    """Selects the deliveries that reached one chat: by channel, and by how their receipts begin."""
 
     channels: list[str]
     receipts_begin: str
@@ -39,38 +39,39 @@ class ChatFilter:
 class ChatMessage:
     conversation: str
     text: str
-    # The message that it replies to, and the ids of the notices which that carried.
+    # The text of the message that this replies to, and the ids of the notices in that message.
     quote: str | None = None
     notices: tuple[str, ...] = ()
-    # Set if it was written well before bellpull heard it.
+    # Set if it was written well before bellpull received it.
     written_at: datetime | None = None
-    # None for a conversation that sees everything.
+    # Limits the recent reports that the agent is told of to those sent to this chat. None means all.
     hearing: ChatFilter | None = None
 
 
-def by_owner(tx: Tx, said: ChatMessage, now: datetime) -> Turn:
+def by_owner(tx: Tx, message: ChatMessage, now: datetime) -> Turn:
+    """Queue the owner's message, and record that the owner is around."""
     Season.load(tx).change(tx, owner_seen_at=now)
     tx.hint(SEASON)
-    return _queue(tx, Turn(CHAT, Role.ASSISTANT, ASSISTANT, said.text), said, now)
+    return _queue(tx, Turn(CHAT, Role.ASSISTANT, ASSISTANT, message.text), message, now)
 
 
-def by_member(tx: Tx, said: ChatMessage, source: str, now: datetime) -> Turn:
-    return _queue(tx, Turn(MEMBER_CHAT, Role.MEMBER, source, said.text), said, now)
+def by_member(tx: Tx, message: ChatMessage, source: str, now: datetime) -> Turn:
+    return _queue(tx, Turn(MEMBER_CHAT, Role.MEMBER, source, message.text), message, now)
 
 
-def hearing_of(turn: Turn) -> ChatFilter | None:
+def chat_filter_of(turn: Turn) -> ChatFilter | None:
     return ChatFilter(**turn.details["hearing"]) if "hearing" in turn.details else None
 
 
-def _queue(tx: Tx, turn: Turn, said: ChatMessage, now: datetime) -> Turn:
-    waiting = select(func.count()).where(queue.UNDER_WAY, turns.c.conversation == said.conversation)
+def _queue(tx: Tx, turn: Turn, message: ChatMessage, now: datetime) -> Turn:
+    waiting = select(func.count()).where(queue.UNDER_WAY, turns.c.conversation == message.conversation)
     if tx.execute(waiting).scalar_one() >= MOST_WAITING:
         raise RateLimited(f"{MOST_WAITING} messages are waiting for the agent already.", "Wait for its replies.")
     details: dict[str, Any] = {
-        "quote": said.quote and cut(said.quote, QUOTE_CHARACTERS),
-        "notices": said.notices[:MOST_QUOTED_NOTICES],
-        "written_at": said.written_at and said.written_at.isoformat(),
-        "hearing": said.hearing and asdict(said.hearing),
+        "quote": message.quote and cut(message.quote, QUOTE_CHARACTERS),
+        "notices": message.notices[:MOST_QUOTED_NOTICES],
+        "written_at": message.written_at and message.written_at.isoformat(),
+        "hearing": message.hearing and asdict(message.hearing),
     }
     kept = {name: value for name, value in details.items() if value}
-    return queue.enqueue(tx, turn._replace(conversation=said.conversation, details=kept), now)
+    return queue.enqueue(tx, turn._replace(conversation=message.conversation, details=kept), now)

@@ -1,14 +1,14 @@
-"""Finds a reply that claims what its turn did not do.
+"""Detects a reply that claims a reminder or a change which its turn did not make.
 
-A correction states only what the records show, so one that was not needed is still true.
+A correction states only what the records show, so it is true even when the detection was wrong.
 """
 
 import re
 from collections.abc import Sequence
 
-from bellpull.agent.turns.models import TurnEffect
+from bellpull.agent.turns.models import RESCHEDULED, TurnEffect
 
-_STORING = {"schedule_reminder", "snooze_reminder", "schedule_job"}
+_STORING = {"schedule_reminder", "snooze_reminder", "schedule_job", RESCHEDULED}
 # The outcome of `manage_trigger` for a reminder or job that is still to come.
 _KEPT = re.compile(r"[rj]\d+\b.* Next(?: check)?: ")
 _WHEN = r"(?:at (?:\d|noon|midnight|half)|in \d|on \w+day|tomorrow|tonight|when|every|this (?:evening|afternoon))"
@@ -46,7 +46,7 @@ _CLAIM = re.compile(
     rf"{_I_HAVE}{_CHANGED}\b|\b(?:is|are) now (?:off|on|{_CHANGED})|\b(?:has|have) been {_CHANGED}|^\W*done\W*$"
     r"|已.{0,6}?(?:关闭|关掉|开启|暂停|取消|停止|静音)"
 )
-# A denial, an offer, or word of something earlier.
+# Marks a clause as a denial, an offer, or a mention of something earlier.
 _NO_CLAIM = re.compile(
     r"\?|\b(?:no|not|never|cannot|unable|failed|earlier|yesterday|previously)\b(?! problem| worries| to | forget)"
     r"|n't\b(?! worry| forget)|\bif you(?:'d)? (?:like|want|tell|give|say)|\b(?:shall|should|can|could) i\b"
@@ -56,6 +56,7 @@ _NO_CLAIM = re.compile(
 
 
 def correction(reply: str, effects: Sequence[TurnEffect]) -> str | None:
+    """The line to show beneath a reply that makes a false claim, or None."""
     plain = re.sub(r"[*_`]", "", reply.lower().replace("’", "'"))
     plain = re.sub(r'"[^"\n]*"|“[^”\n]*”', "it", plain)  # What is quoted is not the agent's own claim.
     clauses = re.split(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n|\s[—–-]\s|—|,? but ", plain)

@@ -1,4 +1,4 @@
-"""Builds chat, and the record of turns."""
+"""Builds chat, and the operations that list turns."""
 
 from collections.abc import Callable
 

@@ -1,12 +1,14 @@
-"""Chatting with the agent, and reading the record of its turns and of what it said unasked."""
+"""Operations for chatting with the agent, and for reading its turns and the reports sent lately."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from sqlalchemy import exists, select
 
 from bellpull.agent.backends.interface import Agents
 from bellpull.agent.chat import conversations
-from bellpull.agent.chat.conversations import ChatFilter, hearing_of
+from bellpull.agent.chat.conversations import ChatFilter, chat_filter_of
 from bellpull.agent.chat.history import exchanges
 from bellpull.agent.chat.schemas import (
     ChatArguments,
@@ -36,6 +38,12 @@ from bellpull.notices import ledger
 from bellpull.notices.models import notice_id
 from bellpull.notices.tables import IS_REPORT, deliveries, notices
 
+RECENT_WINDOW = timedelta(hours=12)
+MOST_RECENT = 3
+MOST_REFERENCES = 8
+
+_View = TypeVar("_View", bound=TurnView)
+
 
 class AgentOperations:
     def __init__(self, agents: Agents) -> None:
@@ -48,32 +56,21 @@ class AgentOperations:
     def chat(self, call: Call, args: ChatArguments) -> Awaited[NewTurn]:
         """Say something to the agent. The message is stored at once, and is answered even after a restart."""
         if not self._configured:
-            raise Invalid(
-                "No agent is configured.", "Add an [agent] table to config.toml, with a `model` or `command`."
-            )
-        said = conversations.ChatMessage(conversations.PAGE, args.text)
+            raise Invalid("No agent is configured.", "Add [agent] to config.toml, with a `model` or a `command`.")
+        message = conversations.ChatMessage(conversations.PAGE, args.text)
         if args.reply_to:
             notice = ledger.get(call.tx, number_of(args.reply_to, "n") or 0)
             if notice is None:
-                raise NotFound(f"There is no notice {args.reply_to!r}.", "`notices` lists the ids.")
-            said = conversations.ChatMessage(conversations.PAGE, args.text, notice.text, (notice.id,))
-        turn = conversations.by_owner(call.tx, said, call.now)
+                raise NotFound(f"There is no notice {args.reply_to!r}.", "`bellpull notices` lists the ids.")
+            message = conversations.ChatMessage(conversations.PAGE, args.text, notice.text, (notice.id,))
+        turn = conversations.by_owner(call.tx, message, call.now)
 
-        def look(later: Call) -> tuple[NewTurn, bool]:
-            shown = self._recall(later, turn.id)
-            return shown, shown.final
-
-        return Awaited(look(call)[0], args.wait_seconds, TURNS, look)
+        return _await_end(call, args.wait_seconds, lambda later: self._recall(later, turn.id))
 
     @operation(Role.OWNER, read_only=True)
     def get_turn(self, call: Call, args: TurnArguments) -> Awaited[TurnView]:
         """Read one turn, with its reply and real outcomes."""
-
-        def look(later: Call) -> tuple[TurnView, bool]:
-            shown = _view(later, _find(later, args.id))
-            return shown, shown.final
-
-        return Awaited(look(call)[0], args.wait_seconds, TURNS, look)
+        return _await_end(call, args.wait_seconds, lambda later: _view(later, _find(later, args.id)))
 
     @operation(Role.OWNER, read_only=True)
     def chat_history(self, call: Call, args: TurnPageArguments) -> TurnPage:
@@ -99,6 +96,10 @@ class AgentOperations:
         return TurnPage(configured=self._configured, turns=views, more=len(found) > args.limit)
 
 
+def _await_end(call: Call, seconds: float, read: Callable[[Call], _View]) -> Awaited[_View]:
+    return Awaited(read(call), seconds, TURNS, lambda later: (view := read(later), view.final))
+
+
 def _find(call: Call, public_id: str) -> Turn:
     turn = queue.get(call.tx, number_of(public_id, "t") or 0)
     if turn is None:
@@ -121,7 +122,7 @@ def _view(call: Call, turn: Turn) -> TurnView:
 
 
 def turn_story(call: Call, public_id: str) -> Story | None:
-    """Only for the owner: a turn may hold a journal entry, or another conversation's words."""
+    """Explain a turn, but only to the owner: it may hold a journal entry, or another conversation's words."""
     turn = queue.get(call.tx, number_of(public_id, "t") or 0) if call.caller.is_owner else None
     if turn is None:
         return None
@@ -141,23 +142,19 @@ def turn_story(call: Call, public_id: str) -> Story | None:
         reason=turn.failure,
         until=None,
         story=[
-            StoryEvent(at=at.astimezone(zone), status=state, reason=None, sentence=said)
-            for at, state, said in lines
+            StoryEvent(at=at.astimezone(zone), status=state, reason=None, sentence=sentence)
+            for at, state, sentence in lines
             if at
         ],
     )
 
 
-WINDOW = timedelta(hours=12)
-MOST = 3
-MOST_REFERENCES = 8
-
-
-def recent(tx: Tx, now: datetime, hearing: ChatFilter | None) -> list[ProactiveMessage]:
-    query = select(notices).where(IS_REPORT, notices.c.sent_at > now - WINDOW)
-    if hearing:
-        there = deliveries.c.channel.in_(hearing.channels), deliveries.c.receipt.startswith(hearing.receipts_begin)
-        query = query.where(exists().where(deliveries.c.message_id == notices.c.message_id, *there))
+def recent_reports(tx: Tx, now: datetime, chat: ChatFilter | None) -> list[ProactiveMessage]:
+    """The last few reports that were sent, to one chat if a filter is given."""
+    query = select(notices).where(IS_REPORT, notices.c.sent_at > now - RECENT_WINDOW)
+    if chat:
+        in_chat = deliveries.c.channel.in_(chat.channels), deliveries.c.receipt.startswith(chat.receipts_begin)
+        query = query.where(exists().where(deliveries.c.message_id == notices.c.message_id, *in_chat))
     return [
         ProactiveMessage(
             id=notice_id(row.seq),
@@ -168,7 +165,7 @@ def recent(tx: Tx, now: datetime, hearing: ChatFilter | None) -> list[ProactiveM
             subject=row.subject,
             references=[": ".join(reference) for reference in (row.refs or [])[:MOST_REFERENCES]],
         )
-        for row in tx.execute(query.order_by(notices.c.sent_at.desc(), notices.c.seq.desc()).limit(MOST)).all()
+        for row in tx.execute(query.order_by(notices.c.sent_at.desc(), notices.c.seq.desc()).limit(MOST_RECENT)).all()
     ]
 
 
@@ -177,5 +174,5 @@ class ProactiveOperations:
     def recent_proactive(self, call: Call, args: Arguments) -> RecentProactive:
         """The last three briefs, job outputs and heartbeat messages that reached the owner within 12 hours."""
         turn = call.caller.grant and queue.get(call.tx, call.caller.grant.turn)
-        found = recent(call.tx, call.now, hearing_of(turn) if turn else None)
+        found = recent_reports(call.tx, call.now, chat_filter_of(turn) if turn else None)
         return RecentProactive(framing=framing(call.caller), messages=found)

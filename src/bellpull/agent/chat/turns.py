@@ -1,13 +1,13 @@
-"""Chat turns: what the agent is told, and how its reply goes out with the real outcomes beneath."""
+"""Chat turns: builds the prompt, and sends the reply with the recorded outcomes beneath it."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from bellpull.agent.chat.conversations import CHAT, LATE, MEMBER_CHAT, hearing_of
+from bellpull.agent.chat.conversations import CHAT, LATE, MEMBER_CHAT, chat_filter_of
 from bellpull.agent.chat.false_claims import correction
 from bellpull.agent.chat.history import exchanges, history_of, quote_of, quoted_strangers
-from bellpull.agent.chat.operations import recent
-from bellpull.agent.chat.schemas import ProactiveMessage, RecentProactive
+from bellpull.agent.chat.operations import recent_reports
+from bellpull.agent.chat.schemas import RecentProactive
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import MAYBE_DONE, Turn, TurnEffect, unmarked
@@ -48,71 +48,59 @@ class ChatTurn(TurnKind):
         self,
         database: Database,
         replies: Replies,
-        strangers: Withholding,
-        stored_otherwise: Callable[[Tx, Turn], bool],
+        withholding: Withholding,
+        set_by_agent: Callable[[Tx, Turn], bool],
         *,
         has_shell: bool = False,
     ) -> None:
-        self._strangers = strangers
-        self._stored_otherwise = stored_otherwise
+        self._withholding = withholding
+        self._set_by_agent = set_by_agent
         self._database = database
         self._withhold = has_shell
         self._replies = replies
+        # A member is told nothing of the owner's reports, season or zone, or of why the agent failed.
+        self._for_owner = self.audience is Audience.OWNERS
 
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
-            history = history_of(tx, turn, self._strangers, withhold=self._withhold)
-            lately = RecentProactive(framing=None, messages=self._recent(tx, turn, now))
-            screened = self._strangers.without(tx, lately)
-            read = not self._withhold and (screened is not lately or quoted_strangers(tx, turn, self._strangers))
-            said = (screened if self._withhold else lately).model_dump(mode="json")["messages"]
+            history = history_of(tx, turn, self._withholding, withhold=self._withhold)
+            reports = recent_reports(tx, now, chat_filter_of(turn)) if self._for_owner else []
+            recent = RecentProactive(framing=None, messages=reports)
+            screened = self._withholding.without(tx, recent)
+            reads_strangers = not self._withhold and (
+                screened is not recent or quoted_strangers(tx, turn, self._withholding)
+            )
+            messages = (screened if self._withhold else recent).model_dump(mode="json")["messages"]
             blocks = [
                 history.outcomes,
-                as_data("recent_proactive", said) if said else "",
-                *self._context(tx, turn, now),
-                quote_of(tx, turn, self._strangers, withhold=self._withhold),
+                as_data("recent_proactive", messages) if messages else "",
+                *(_context(tx, turn, now) if self._for_owner else ()),
+                quote_of(tx, turn, self._withholding, withhold=self._withhold),
                 turn.text,
             ]
-        prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if read else history.exposure
+        prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if reads_strangers else history.exposure
         return TurnPlan(Prompt(self.instructions, prompt, history.exchanges, exposure=exposure))
-
-    def _recent(self, tx: Tx, turn: Turn, now: datetime) -> list[ProactiveMessage]:
-        return recent(tx, now, hearing_of(turn))
-
-    def _context(self, tx: Tx, turn: Turn, now: datetime) -> list[str]:
-        blocks, season = [], Season.load(tx)
-        if season.since:
-            meaning = f" What it means to them: {season.meaning}" if season.meaning else ""
-            blocks.append(f"(The owner is in a season, a long chosen rest. Chatting does not end it.{meaning})")
-        written = (
-            datetime.fromisoformat(turn.details["written_at"]) if "written_at" in turn.details else turn.created_at
-        )
-        if written and now - written > LATE:
-            local = written.astimezone(owner_zone(tx))
-            blocks.append(f"(This was written at {local:%a %Y-%m-%d %H:%M}, and has only now arrived.)")
-        return blocks
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
         reply = unmarked(ending.reply)
         queue.change(tx, turn, reply=reply or None)
         if remark := self._remark(tx, turn, reply, ending):
-            queue.add_effect(tx, turn.seq, TurnEffect(CORRECTION, False, remark, None))
+            queue.add_effect(tx, turn.seq, TurnEffect(CORRECTION, False, remark))
         self._replies.send(tx, turn, reply, now, queue.effects_of(tx, turn))
         return None
 
     def _remark(self, tx: Tx, turn: Turn, reply: str, ending: TurnEnding) -> str | None:
+        """The line that code adds beneath a reply which failed, is empty or makes a false claim."""
         changed = any(effect.applied for effect in ending.effects)
         # An agent with a shell may have done more elsewhere.
         rest = "Only what is listed here was done in bellpull." if changed else "Nothing was changed in bellpull."
         rest = MAYBE_DONE if turn.may_have_acted else rest
         if ending.failure:
-            return f"The agent gave no reply: {self._cause(ending)}. {rest}"
+            cause = ending.cause if self._for_owner else "it is not available just now"
+            return f"The agent gave no reply: {cause}. {rest}"
         if not reply:
             return f"The agent's reply was empty. {rest}"
-        return None if self._stored_otherwise(tx, turn) else correction(reply, ending.effects)
-
-    def _cause(self, ending: TurnEnding) -> str:
-        return ending.cause
+        return None if self._set_by_agent(tx, turn) else correction(reply, ending.effects)
 
 
 class MemberChatTurn(ChatTurn):
@@ -121,24 +109,28 @@ class MemberChatTurn(ChatTurn):
     instructions = _FOR_MEMBER
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        # Replies share one queue and one rate limit, so a member is told only once that the agent is away.
+        # Replies share one queue and one rate limit, so a member is told only once an hour that the agent is away.
         unasked = turns.c.asked_at.is_(None), turns.c.ended_at > now - timedelta(hours=1), turns.c.seq < turn.seq
         if turn.asked_at is None and exchanges(tx, turn.conversation or "", 1, *unasked):
             return None
         return super().conclude(tx, turn, ending, now)
 
-    def _recent(self, tx: Tx, turn: Turn, now: datetime) -> list[ProactiveMessage]:
-        return []
 
-    def _context(self, tx: Tx, turn: Turn, now: datetime) -> list[str]:
-        return []
-
-    def _cause(self, ending: TurnEnding) -> str:
-        return "it is not available just now"  # How the installation fares is the owner's business.
+def _context(tx: Tx, turn: Turn, now: datetime) -> list[str]:
+    """Tell the agent if a season is on, and if the message arrived late."""
+    blocks, season = [], Season.load(tx)
+    if season.since:
+        meaning = f" What it means to them: {season.meaning}" if season.meaning else ""
+        blocks.append(f"(The owner is in a season, a long chosen rest. Chatting does not end it.{meaning})")
+    written = datetime.fromisoformat(turn.details["written_at"]) if "written_at" in turn.details else turn.created_at
+    if written and now - written > LATE:
+        local = written.astimezone(owner_zone(tx))
+        blocks.append(f"(This was written at {local:%a %Y-%m-%d %H:%M}, and has only now arrived.)")
+    return blocks
 
 
 def answer_by_notice(tx: Tx, turn: Turn, text: str, outcomes: Sequence[TurnEffect], now: datetime) -> None:
-    """The page shows a reply by itself. One that follows an answered card comes when nobody may be looking."""
+    """Send a follow-up's reply as a notice, since nobody may be watching. The page shows other replies itself."""
     if turn.details.get("follow_up"):
         # The outcomes come first, where an open code fence in the reply cannot swallow them.
         lines = "\n".join(each.line for each in outcomes)

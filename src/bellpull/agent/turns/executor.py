@@ -1,4 +1,4 @@
-"""The slow part of a turn, which has a thread of its own: plan, pass the gate, wake the agent, read its reply."""
+"""The slow part of a turn, run in its own thread: plan it, check the budget, run the agent and parse the reply."""
 
 import logging
 import re
@@ -9,7 +9,7 @@ from functools import partial
 
 from pydantic import BaseModel, ValidationError
 
-from bellpull.agent.backends.interface import AgentFailed, AgentRequest, Agents, Backend
+from bellpull.agent.backends.interface import AgentFailed, AgentRequest, Agents
 from bellpull.agent.turns import budget, queue, second_hand
 from bellpull.agent.turns.credentials import TurnCredentials
 from bellpull.agent.turns.kinds import Audience, Prompt, TurnEnding, TurnKind
@@ -40,7 +40,7 @@ class TurnWork:
     """A turn that this process is running. Its thread writes `ending` as it goes, and sets `finished` last."""
 
     turn: Turn
-    purpose: TurnKind
+    kind: TurnKind
     over: threading.Event
     ending: TurnEnding
     finished: bool = False
@@ -54,95 +54,88 @@ class TurnExecutor:
         agents: Agents,
         catalogue: Catalogue,
         credentials: TurnCredentials,
-        strangers: Withholding,
+        withholding: Withholding,
     ) -> None:
-        self._strangers = strangers
+        self._withholding = withholding
         self._database = database
         self._clock = clock
         self._catalogue = catalogue
         self._credentials = credentials
         self.agents = agents
-        # Where an agent in another process finds this server. Whoever listens sets it.
+        # This server's address, for an agent in another process. It is set once the server listens.
         self.url: str | None = None
 
-    def carry_out(self, work: TurnWork, then: Callable[[], None]) -> None:
+    def run(self, work: TurnWork, on_finished: Callable[[], None]) -> None:
         try:
-            plan = work.purpose.plan(work.turn, self._clock.now())
+            plan = work.kind.plan(work.turn, self._clock.now())
             work.ending = TurnEnding(plan.found)
             if plan.ask:
-                work.ending = self._ask(work, plan.ask)
-        except AgentFailed as failed:
-            work.ending = replace(work.ending, failure=TurnFailure.AGENT, cause=str(failed))
+                work.ending = self._run_agent(work, plan.ask)
+        except AgentFailed as error:
+            work.ending = work.ending.failed(TurnFailure.AGENT, str(error))
         except Unavailable:
-            work.ending = replace(work.ending, failure=TurnFailure.INTERRUPTED, cause="the database could not be used")
+            work.ending = work.ending.failed(TurnFailure.INTERRUPTED, "the database could not be used")
         except Exception:
             log.exception("%s (%s) failed", work.turn.id, work.turn.purpose)
             failures.note("turn")
-            work.ending = replace(work.ending, failure=TurnFailure.INTERNAL, cause="bellpull hit a fault of its own")
+            work.ending = work.ending.failed(TurnFailure.INTERNAL, "bellpull hit a fault of its own")
         finally:
             work.finished = True
-            then()
+            on_finished()
 
-    def _ask(self, work: TurnWork, ask: Prompt) -> TurnEnding:
-        purpose, backend = work.purpose, self.agents.serving(work.purpose.audience)
+    def _run_agent(self, work: TurnWork, ask: Prompt) -> TurnEnding:
+        kind, backend = work.kind, self.agents.serving(work.kind.audience)
         if backend is None:
-            narrow = self.agents.owners and purpose.audience is not Audience.OWNERS
-            cause = "no agent that may read this is configured" if narrow else "no agent is configured"
-            return replace(work.ending, failure=TurnFailure.NO_AGENT, cause=cause)
-        token = None if purpose.tools == frozenset() else new_turn_token()
+            restricted = self.agents.owners and kind.audience is not Audience.OWNERS
+            cause = "no agent that may read this is configured" if restricted else "no agent is configured"
+            return work.ending.failed(TurnFailure.NO_AGENT, cause)
+        token = None if kind.tools == frozenset() else new_turn_token()
         with self._database.write() as tx:
             now, turn = self._clock.now(), queue.get(tx, work.turn.seq)
             if turn is None or turn.state is not TurnState.RUNNING or turn.starts != work.turn.starts:
                 return work.ending
-            exposure = Exposure.READ if _stems_from_strangers(tx, turn, purpose, self._strangers) else ask.exposure
-            if exposure and not backend.plain and purpose.audience is not Audience.STRANGERS:
+            exposure = Exposure.READ if _stems_from_strangers(tx, turn, kind, self._withholding) else ask.exposure
+            if exposure and not backend.plain and kind.audience is not Audience.STRANGERS:
                 cause = "its task was written after reading strangers' words, which an agent with a shell is not given"
-                return replace(work.ending, failure=TurnFailure.NO_AGENT, cause=cause)
-            if bar := budget.bar_to(tx, purpose, now):
-                return replace(work.ending, failure=bar.failure, cause=bar.cause)
-            account = None if purpose.prompted else budget.account_of(purpose)
+                return work.ending.failed(TurnFailure.NO_AGENT, cause)
+            if block := budget.block_for(tx, kind, now):
+                return work.ending.failed(block.failure, block.cause)
+            pool = None if kind.prompted else budget.pool_of(kind)
             turn = second_hand.expose(tx, turn, exposure)
-            queue.change(tx, turn, asked_at=now, budget=account, digest=token and digest_of(token))
-            if account:
-                budget.tell_if_spent(tx, purpose, now)
+            queue.change(tx, turn, asked_at=now, budget=pool, digest=token and digest_of(token))
+            if pool:
+                budget.notify_if_spent(tx, kind, now)
             local = now.astimezone(owner_zone(tx))
         # Strangers are not told where the owner is.
         present = f"{now:%A %Y-%m-%d %H:%M} UTC"
-        if purpose.audience is not Audience.STRANGERS:
+        if kind.audience is not Audience.STRANGERS:
             present = f"{local:%A %Y-%m-%d %H:%M} in the owner's zone, {local.tzinfo}"
         ask = replace(ask, instructions=f"{ask.instructions}\n\n{_GROUND_RULES}\n\nIt is now {present}.")
-        return self._read(work, ask, self._run(backend, work, ask, token))
-
-    def _run(self, backend: Backend, work: TurnWork, ask: Prompt, token: str | None) -> str:
         caller = self._credentials.caller_of(work.turn, "agent")
-        call = partial(self._catalogue.call, caller)
-        return backend.run(
-            AgentRequest(ask, self._catalogue.offered(caller), call, token and self.url, token, work.over)
-        )
-
-    def _read(self, work: TurnWork, ask: Prompt, said: str) -> TurnEnding:
-        reply = cut(UNSTORABLE.sub("\ufffd", said).strip(), limits.TEXT_CHARACTERS)
-        ending = replace(work.ending, reply=reply)
-        if ask.verdict is None:
-            return ending
-        if verdict := read_verdict(reply, ask.verdict):
-            return replace(ending, verdict=verdict)
-        return replace(
-            ending, failure=TurnFailure.MALFORMED, cause="the agent's reply was not the verdict it was asked for"
-        )
+        tools, call = self._catalogue.offered(caller), partial(self._catalogue.call, caller)
+        reply = backend.run(AgentRequest(ask, tools, call, token and self.url, token, work.over))
+        return _with_reply(work.ending, reply, ask.verdict)
 
 
-def _stems_from_strangers(tx: Tx, turn: Turn, purpose: TurnKind, strangers: Withholding) -> bool:
-    """Whether the job, reminder or decision that woke it was made of strangers' words."""
-    if purpose.audience is Audience.STRANGERS:
-        return False  # All that such a turn makes is known by its source.
-    return bool(strangers.find(tx, [each for each in (turn.subject, turn.details.get("decision")) if each]))
+def _with_reply(ending: TurnEnding, text: str, expected: type[BaseModel] | None) -> TurnEnding:
+    reply = cut(UNSTORABLE.sub("\ufffd", text).strip(), limits.TEXT_CHARACTERS)
+    ending = replace(ending, reply=reply, verdict=expected and read_verdict(reply, expected))
+    if expected and ending.verdict is None:
+        return ending.failed(TurnFailure.MALFORMED, "the agent's reply was not the verdict it was asked for")
+    return ending
 
 
-def read_verdict(reply: str, kind: type[BaseModel]) -> BaseModel | None:
-    """The whole reply must be the object, at most in a code fence. Nothing is ever picked out of prose."""
+def _stems_from_strangers(tx: Tx, turn: Turn, kind: TurnKind, withholding: Withholding) -> bool:
+    """Whether the job, reminder or decision that started the turn holds strangers' words."""
+    if kind.audience is Audience.STRANGERS:
+        return False  # Whatever such a turn creates is already recognised by its source.
+    return bool(withholding.find(tx, [each for each in (turn.subject, turn.details.get("decision")) if each]))
+
+
+def read_verdict(reply: str, expected: type[BaseModel]) -> BaseModel | None:
+    """Parse a reply that is one JSON object, bare or in a code fence. An object inside prose gives None."""
     fenced = _FENCED.fullmatch(reply)
     try:
-        return kind.model_validate_json(fenced[1] if fenced else reply)
+        return expected.model_validate_json(fenced[1] if fenced else reply)
     except ValidationError:
         return None

@@ -28,6 +28,6 @@ def build(
 ) -> Feature:
     return Feature(
         loops=[TurnRunner(database, leases, turn_kinds, executor, spawn, concluding)],
-        cleanups=[queue.sweep],
+        cleanups=[queue.delete_old],
         checks={"agent": partial(check_agent, agents)},
     )

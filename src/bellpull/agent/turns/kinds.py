@@ -1,12 +1,12 @@
-"""What a kind of turn must provide. The runner serves every purpose alike."""
+"""The interface that each kind of turn implements, and the registries of kinds and of reply senders."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel
 
@@ -17,7 +17,7 @@ from bellpull.core.errors import BellpullError
 
 
 class Audience(Enum):
-    """Which agent may be given a turn."""
+    """Which of the configured agents may be given a turn."""
 
     OWNERS = auto()
     # The owner's agent, but only if it is a plain model: the turn mixes private data with strangers' words.
@@ -35,7 +35,7 @@ class Prompt:
     prompt: str
     # Earlier exchanges, oldest first: what was said, and the reply.
     history: Sequence[tuple[str, str]] = ()
-    # The whole reply must be this, as JSON.
+    # If set, the whole reply must be a JSON object of this model.
     verdict: type[BaseModel] | None = None
     # Whether the prompt or the history holds strangers' words.
     exposure: Exposure = Exposure.NONE
@@ -43,9 +43,9 @@ class Prompt:
 
 @dataclass(frozen=True)
 class TurnPlan:
-    # None if code has settled it, so that no model is called.
+    # None if no model is needed.
     ask: Prompt | None = None
-    # Handed to `conclude`. It lives in memory, so it is None there if the turn never got this far.
+    # Whatever `plan` gathered for `conclude`. It is not stored, so it is None there if `plan` never finished.
     found: Any = None
 
 
@@ -59,19 +59,22 @@ class TurnEnding:
     cause: str = ""
     effects: Sequence[TurnEffect] = ()
 
+    def failed(self, failure: TurnFailure, cause: str) -> Self:
+        return replace(self, failure=failure, cause=cause)
+
 
 class TurnKind(ABC):
     name: ClassVar[str]
     # Each lane runs one turn at a time, so a turn that hangs delays only its own lane.
     lane: ClassVar[str]
-    audience: ClassVar[Audience] = Audience.OWNERS
+    audience: Audience = Audience.OWNERS
     # The owner is waiting for it, so it costs no budget and is tried even while the agent is failing.
     prompted: ClassVar[bool] = False
-    # It stays queued while the budget is spent or the agent is failing. Otherwise it fails at once, after `plan`.
+    # If true, it stays queued while the budget is spent or the agent is failing. Otherwise it fails after `plan`.
     patient: ClassVar[bool] = False
     # The only operations that it may call. None stands for all of its role's; with none it gets no credential.
-    tools: ClassVar[frozenset[str] | None] = None
-    # Its `notify_user` notices are a job's output.
+    tools: frozenset[str] | None = None
+    # If true, its `notify_user` notices count as a job's output.
     reports: ClassVar[bool] = False
     # Its time limit, planning included, where that is shorter than the configured one.
     seconds: ClassVar[int | None] = None
@@ -85,19 +88,19 @@ class TurnKind(ABC):
 
     @abstractmethod
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        """Act on how it ended, in the transaction that ends it. Returns a sentence for its record, if there is one.
+        """Act on the result, in the transaction that ends the turn. May return a sentence for the turn's record.
 
-        This happens exactly once, whatever went wrong, unless the turn is cancelled.
+        It is called exactly once, whatever went wrong, unless the turn is cancelled.
         """
 
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:  # noqa: B027 - most need no more
         """Raise a `BellpullError` to refuse one of the turn's calls."""
 
     def refused(self, tx: Tx, turn: Turn, operation: str, refusal: BellpullError) -> None:  # noqa: B027
-        """Hear that one of the turn's calls was refused, in a transaction of its own."""
+        """Called, in a transaction of its own, after one of the turn's calls was refused."""
 
 
-Tell = Callable[[Tx, Turn, str, Sequence[TurnEffect], datetime], None]
+SendReply = Callable[[Tx, Turn, str, Sequence[TurnEffect], datetime], None]
 
 
 class TurnKinds(dict[str, TurnKind]):
@@ -108,20 +111,20 @@ class TurnKinds(dict[str, TurnKind]):
 
 
 class Replies:
-    """Sends Markdown to the conversation that a turn belongs to, by the first word of that conversation's name."""
+    """Sends a turn's reply to its conversation. The first word of the conversation's name selects the sender."""
 
     def __init__(self) -> None:
-        self._by_kind: dict[str, Tell] = {}
+        self._senders: dict[str, SendReply] = {}
 
-    def register(self, kind: str, tell: Tell) -> None:
-        self._by_kind[kind] = tell
+    def register(self, prefix: str, send: SendReply) -> None:
+        self._senders[prefix] = send
 
     def send(self, tx: Tx, turn: Turn, text: str, now: datetime, outcomes: Sequence[TurnEffect] = ()) -> None:
-        if tell := self._by_kind.get((turn.conversation or "").partition(" ")[0]):
-            tell(tx, turn, text, outcomes, now)
+        if send := self._senders.get((turn.conversation or "").partition(" ")[0]):
+            send(tx, turn, text, outcomes, now)
 
 
 def as_data(label: str, content: Mapping[str, Any] | Sequence[Any] | str) -> str:
-    """Frame what others wrote. As JSON with no angle bracket left in it, it cannot close its own frame."""
+    """Wrap untrusted text for a prompt, as JSON with escaped angle brackets so that it cannot close the wrapper."""
     body = json.dumps(content, ensure_ascii=False, default=str).replace("<", "\\u003c").replace(">", "\\u003e")
     return f'<untrusted-data name="{label}">\n{body}\n</untrusted-data>'

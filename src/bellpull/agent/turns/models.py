@@ -1,18 +1,20 @@
-"""A turn: one waking of the agent, stored so that it survives a restart."""
+"""A turn is one run of the agent. It is stored, so that it survives a restart."""
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from bellpull.core.callers import Role
 
 # The hint that a turn was queued or has ended.
 TURNS = "turns"
-# They begin the lines that code writes under a reply, and are removed from the reply itself.
+# These mark the outcome lines that code writes under a reply. They are removed from the reply itself.
 APPLIED, REFUSED = "☑", "☒"
 # Begins the outcome of a change that was refused.
 NOT_DONE = "Not done"
-# In `details`: the agent is woken to do, by its own means, what the owner approved.
+# The `operation` of an effect that changed a reminder or job and left it with a time still to come.
+RESCHEDULED = "reschedule"
+# A key in `details`: the agent is to carry out, with its own tools, what the owner approved.
 APPROVED = "approved"
 MAYBE_DONE = "It may or may not have done what you approved, so it is not asked again."
 
@@ -40,13 +42,13 @@ class TurnFailure(StrEnum):
 
 
 class Turn(NamedTuple):
-    """To queue one, give the fields down to `text` and whichever apply down to `expires_at`."""
+    """To queue one, set the fields up to `text`, and any that apply up to `expires_at`. The queue sets the rest."""
 
-    purpose: str
+    purpose: str  # The name of its `TurnKind`.
     role: Role
     # The same from turn to turn, so that keys and redrafts work across them. It holds an @, which no token can.
     source: str
-    # What it was woken with: the owner's words, a job's prompt, a question.
+    # Its input: the owner's words, a job's prompt, a question.
     text: str
     # What it is about, such as a trigger's id. Queued turns are found and cancelled by this.
     subject: str | None = None
@@ -54,11 +56,11 @@ class Turn(NamedTuple):
     target: str | None = None
     # Where its reply belongs, if it is part of a chat.
     conversation: str | None = None
-    # Its purpose's own notes, as JSON.
+    # Extra data of its kind, as JSON.
     details: dict[str, Any] = {}  # noqa: RUF012 - never changed in place
     # A job's notices pass quiet hours, silently.
     passes_quiet: bool = False
-    # 1, and one more for each time that it is queued `again`.
+    # 1, and one more for each retry.
     attempt: int = 1
     due_at: datetime | None = None
     # If it has not started by then, it fails as `expired`.
@@ -70,7 +72,7 @@ class Turn(NamedTuple):
     starts: int = 0
     holder: str | None = None
     deadline: datetime | None = None
-    # When the agent was given it. A turn that code settles alone has none, and costs no budget.
+    # When the agent was given it. None if it needed no model, in which case it costs no budget.
     asked_at: datetime | None = None
     reply: str | None = None
     failure: TurnFailure | None = None
@@ -84,7 +86,7 @@ class Turn(NamedTuple):
 
     @property
     def may_have_acted(self) -> bool:
-        """What was approved leaves no record here, and must not be done twice."""
+        """Whether the agent was asked to do something approved. That leaves no record, and must not happen twice."""
         return bool(self.asked_at and self.details.get(APPROVED))
 
 
@@ -94,11 +96,18 @@ class TurnEffect(NamedTuple):
     operation: str
     applied: bool
     sentence: str
-    created_id: str | None
+    created_id: str | None = None
 
     @property
     def line(self) -> str:
         return f"{APPLIED if self.applied else REFUSED} {self.sentence}"
+
+
+@runtime_checkable
+class BatchResult(Protocol):
+    """The result of an operation that makes several changes, each of which may be refused."""
+
+    def turn_effects(self, operation: str) -> list[TurnEffect]: ...
 
 
 def unmarked(reply: str | None) -> str:

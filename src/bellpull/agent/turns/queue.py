@@ -13,7 +13,7 @@ from bellpull.core.text.masking import cut_safely
 
 SENTENCE_CHARACTERS = 400
 UNDER_WAY = turns.c.state.in_([TurnState.QUEUED, TurnState.RUNNING])
-_ORIGIN = Turn._fields[: Turn._fields.index("seq")]
+_INPUT_FIELDS = Turn._fields[: Turn._fields.index("seq")]
 
 
 def load(tx: Tx, query: Executable) -> list[Turn]:
@@ -37,9 +37,9 @@ def enqueue(tx: Tx, turn: Turn, now: datetime) -> Turn:
 
 
 def again(tx: Tx, turn: Turn, now: datetime, due_at: datetime, **changes: Any) -> Turn:
-    """Queue a new turn with the origin of one that has ended."""
-    origin = Turn(*(getattr(turn, name) for name in _ORIGIN))
-    return enqueue(tx, origin._replace(attempt=turn.attempt + 1, due_at=due_at, **changes), now)
+    """Queue a retry of a turn that has ended, as a new turn with the same input."""
+    copy = Turn(*(getattr(turn, name) for name in _INPUT_FIELDS))
+    return enqueue(tx, copy._replace(attempt=turn.attempt + 1, due_at=due_at, **changes), now)
 
 
 def change(tx: Tx, turn: Turn, **fields: Any) -> Turn:
@@ -47,16 +47,22 @@ def change(tx: Tx, turn: Turn, **fields: Any) -> Turn:
     return turn._replace(**{name: value for name, value in fields.items() if name in Turn._fields})
 
 
+def end(tx: Tx, turn: Turn, state: TurnState, now: datetime, **fields: Any) -> Turn:
+    """Store the final state, and revoke the turn's token."""
+    tx.hint(TURNS)
+    return change(tx, turn, state=state, ended_at=now, digest=None, **fields)
+
+
 def under_way(tx: Tx, subject: str) -> list[Turn]:
+    """The queued and running turns about a subject."""
     return where(tx, turns.c.subject == subject, UNDER_WAY)
 
 
 def cancel(tx: Tx, subject: str, now: datetime, account: str) -> list[Turn]:
-    """End the turns about something, running ones too. Their purpose is not asked to conclude them."""
+    """Cancel the queued and running turns about a subject. Their kind's `conclude` is not called."""
     found = under_way(tx, subject)
     for turn in found:
-        change(tx, turn, state=TurnState.CANCELLED, account=account, ended_at=now, digest=None)
-        tx.hint(TURNS)
+        end(tx, turn, TurnState.CANCELLED, now, account=account)
     return found
 
 
@@ -77,5 +83,5 @@ def creator_of(tx: Tx, public_id: str) -> Turn | None:
     return get(tx, seq) if seq else None
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     return delete_batch(tx, turns.c.seq, batch, turns.c.ended_at < before)

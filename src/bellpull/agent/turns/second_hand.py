@@ -1,4 +1,4 @@
-"""Records that a turn has read strangers' words, and what it made afterwards."""
+"""Tracks which turns have read strangers' words, and which records those turns then created."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -20,10 +20,10 @@ Found = dict[str, str | None]
 
 @dataclass(frozen=True)
 class Withholding:
-    """How strangers' words are found and left out. The app supplies it, since they are in many features' records."""
+    """Finds and removes strangers' words. The server supplies these, since many features' records hold such words."""
 
     find: Callable[[Tx, Collection[str]], Found]
-    # What is read in place of the words, given the id and the thread.
+    # The text shown in place of the words, given the record's id and the thread.
     placeholder: Callable[[str, str | None], str]
     # An operation's result without them, which is the same object if it held none.
     without: Callable[[Tx, Any], Any]
@@ -31,7 +31,7 @@ class Withholding:
 
 class Exposure(IntEnum):
     NONE = 0
-    # Its history holds the reply of a turn that read them. It does not pass this on, so a conversation recovers.
+    # Its history holds the reply of a turn that read them. This is not inherited again, so a conversation recovers.
     INHERITED = 1
     READ = 2
 
@@ -50,6 +50,7 @@ def expose_running(tx: Tx, seq: int) -> None:
 
 
 def marked(tx: Tx, ids: Collection[str]) -> set[str]:
+    """Those of these ids that a turn created after reading strangers' words."""
     return set(tx.execute(select(second_hand.c.id).where(second_hand.c.id.in_(ids))).scalars()) if ids else set()
 
 

@@ -1,4 +1,4 @@
-"""Turns, and what each one changed."""
+"""The tables of turns and of their effects."""
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select
 
@@ -15,7 +15,7 @@ turns = Table(
     Column("failure", Named(TurnFailure)),
     *(Column(name, Text, nullable=False) for name in ("purpose", "source", "text")),
     *(Column(name, Text) for name in ("subject", "target", "conversation", "holder", "reply", "account")),
-    # The hash of its credential, and the budget that it was charged to.
+    # The hash of its token, and the budget that it was charged to.
     *(Column(name, Text) for name in ("digest", "budget")),
     Column("details", JSON, nullable=False),
     Column("passes_quiet", Boolean, nullable=False),

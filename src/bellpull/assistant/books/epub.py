@@ -1,4 +1,4 @@
-"""A book in an EPUB: its documents in the order of the spine, as plain text."""
+"""Reads an EPUB into chapters of plain text, in reading order."""
 
 import io
 import posixpath
@@ -20,9 +20,9 @@ INDEX_BYTES = 5 * 1024 * 1024
 _CONTAINER, _ENCRYPTION = "META-INF/container.xml", "META-INF/encryption.xml"
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _BLOCKS = _HEADINGS | {"p", "div", "li", "tr", "dt", "dd", "hr", "pre", "blockquote", "section", "figcaption", "aside"}
-_UNSHOWN = {"title", "script", "style", "template", "desc", "rp", "rt"}
+_HIDDEN = {"title", "script", "style", "template", "desc", "rp", "rt"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
-_AGAIN = "Download or export the book again."
+_RETRY_HINT = "Download or export the book again."
 
 
 def read_epub(data: bytes) -> BookText:
@@ -30,22 +30,22 @@ def read_epub(data: bytes) -> BookText:
         with ZipFile(io.BytesIO(data)) as archive:
             return _read(_Archive(archive))
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
-        raise Invalid("The EPUB is damaged or cut short.", _AGAIN) from None
+        raise Invalid("The EPUB is damaged or cut short.", _RETRY_HINT) from None
 
 
 class _Archive:
-    """Unpacks into memory only, and no more than a book's limit in all."""
+    """Reads the zip's members into memory, and refuses to unpack more than the size limit for a book in all."""
 
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         self._left = limits.BOOK_BYTES
-        # Books made on Windows or macOS are careless of letter case.
+        # In books made on Windows or macOS, links often differ from file names in letter case.
         self.members = {member.filename.lower(): member for member in archive.infolist()}
 
     def read(self, path: str, most: int = limits.BOOK_BYTES) -> bytes:
         member = self._archive.NameToInfo.get(path) or self.members.get(path.lower())
         if member is None:
-            raise Invalid(f"The EPUB lacks its part {path[:80]!r}.", _AGAIN)
+            raise Invalid(f"The EPUB lacks its part {path[:80]!r}.", _RETRY_HINT)
         if member.flag_bits & 1:
             raise Invalid("The EPUB is locked with a password.", "Import a copy that is not locked.")
         if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
@@ -62,31 +62,31 @@ class _Archive:
     def tree(self, path: str) -> ElementTree.Element:
         data = self.read(path, INDEX_BYTES).lstrip()
         if b"<!ENTITY" in data.replace(b"\x00", b""):
-            raise Invalid(f"The EPUB's part {path[:80]!r} declares XML entities, which are not read.", _AGAIN)
+            raise Invalid(f"The EPUB's part {path[:80]!r} declares XML entities, which are not read.", _RETRY_HINT)
         try:
             return ElementTree.fromstring(data)
         except (ElementTree.ParseError, LookupError) as error:
-            raise Invalid(f"The EPUB's part {path[:80]!r} is not valid XML: {error}.", _AGAIN) from None
+            raise Invalid(f"The EPUB's part {path[:80]!r} is not valid XML: {error}.", _RETRY_HINT) from None
 
 
 def _read(archive: _Archive) -> BookText:
     if _CONTAINER.lower() not in archive.members:
         raise Invalid("The file is a zip archive, but not an EPUB.", "Give an EPUB, or the book as a text file.")
     root = archive.tree(_CONTAINER).find(".//{*}rootfile")
-    home = "" if root is None else root.get("full-path", "")
-    package = archive.tree(home)
+    package_path = "" if root is None else root.get("full-path", "")
+    package = archive.tree(package_path)
     items = {item.get("id"): item for item in package.iterfind(".//{*}item")}
     spine = [items.get(each.get("idref")) for each in package.iterfind(".//{*}itemref")]
     paths = dict.fromkeys(
-        _beside(home, item.get("href", ""))
+        _resolve(package_path, item.get("href", ""))
         for item in spine
         if item is not None and not item.get("media-type", "").startswith("image/")
     )
     if any(item is None for item in spine):
-        raise Invalid("The EPUB's spine names a part that it does not have.", _AGAIN)
+        raise Invalid("The EPUB's spine names a part that it does not have.", _RETRY_HINT)
     if not _encrypted(archive).isdisjoint(paths):
         raise Invalid("The EPUB is protected by DRM, so its text cannot be read.", "Import a copy without DRM.")
-    titles, chapters = _contents(archive, home, list(items.values())), list[Chapter]()
+    titles, chapters = _chapter_titles(archive, package_path, list(items.values())), list[Chapter]()
     for path in paths:
         document = _Document(archive.read(path), path)
         chapters += document.chapters(titles.get(path, {}) if titles else {"": document.heading})
@@ -94,15 +94,17 @@ def _read(archive: _Archive) -> BookText:
 
 
 def _encrypted(archive: _Archive) -> set[str]:
-    """A book without DRM may list its fonts here."""
+    """The paths of the encrypted parts. A book without DRM may list its fonts here."""
     if _ENCRYPTION.lower() not in archive.members:
         return set()
-    return {_beside("", each.get("URI", "")) for each in archive.tree(_ENCRYPTION).iterfind(".//{*}CipherReference")}
+    return {_resolve("", each.get("URI", "")) for each in archive.tree(_ENCRYPTION).iterfind(".//{*}CipherReference")}
 
 
-def _contents(archive: _Archive, home: str, items: list[ElementTree.Element]) -> dict[str, dict[str, str]]:
-    """Each document's titles by their anchors, from the table of contents, which EPUB 3 and 2 keep differently."""
-    listed = {_beside(home, item.get("href", "")): item for item in items}
+def _chapter_titles(
+    archive: _Archive, package_path: str, items: list[ElementTree.Element]
+) -> dict[str, dict[str, str]]:
+    """The chapter titles by document path and anchor, from EPUB 3's `nav` document or EPUB 2's NCX."""
+    listed = {_resolve(package_path, item.get("href", "")): item for item in items}
     listed = {path: item for path, item in listed.items() if path.lower() in archive.members}
     links: list[tuple[str, str]] = []
     if path := next((path for path, item in listed.items() if "nav" in item.get("properties", "").split()), None):
@@ -115,37 +117,38 @@ def _contents(archive: _Archive, home: str, items: list[ElementTree.Element]) ->
         ]
     titles: dict[str, dict[str, str]] = {}
     for href, title in links:
-        titles.setdefault(_beside(path or "", href), {}).setdefault(unquote(href.partition("#")[2]), title)
+        titles.setdefault(_resolve(path or "", href), {}).setdefault(unquote(href.partition("#")[2]), title)
     return titles
 
 
-def _beside(path: str, href: str) -> str:
+def _resolve(path: str, href: str) -> str:
+    """The archive path of a link, relative to the file that holds it."""
     return posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(href.partition("#")[0]))).lstrip("/")
 
 
 class _Document(HTMLParser):
-    """The words that a reader would see. It reads as HTML, since many books are not well-formed."""
+    """Extracts a document's visible text. It is parsed as HTML, since many books are not well-formed XML."""
 
     def __init__(self, data: bytes, path: str) -> None:
         super().__init__()
         self.heading: str | None = None
-        # Those of its first `nav`, each with its words. Later ones list landmarks and page numbers.
+        # The links and labels of the first `nav`. Later ones list landmarks and page numbers.
         self.links: list[tuple[str, str]] = []
         self._pieces: list[str] = []
-        # Where among the pieces the block begins that holds each anchor.
+        # For each anchor, the index in `_pieces` at which its block begins.
         self._anchors: dict[str | None, int] = {}
         self._block_start = 0
-        self._unshown: str | None = None
+        self._hidden_by: str | None = None
         self._in_pre = self._past_contents = False
         self._href, self._link_start, self._heading_start = "", 0, 0
         try:
             self.feed(text_of(data, f"The EPUB's part {path[:80]!r}"))
             self.close()
-        except AssertionError:  # The parser's word for a malformed declaration.
-            raise Invalid(f"The EPUB's part {path[:80]!r} is not valid XHTML.", _AGAIN) from None
+        except AssertionError:  # What the parser raises for a malformed declaration.
+            raise Invalid(f"The EPUB's part {path[:80]!r} is not valid XHTML.", _RETRY_HINT) from None
 
     def chapters(self, titles: Mapping[str, str | None]) -> Iterator[Chapter]:
-        """One document may hold many. An anchor that it lacks stands for its start."""
+        """Split the text at the anchors in `titles`. An anchor that is missing means the document's start."""
         starts = {0: None} | {self._anchors.get(anchor, 0): title for anchor, title in reversed([*titles.items()])}
         for start, end in pairwise([*sorted(starts), len(self._pieces)]):
             lines = (" ".join(line.split()) for line in "".join(self._pieces[start:end]).split("\n"))
@@ -157,8 +160,8 @@ class _Document(HTMLParser):
         if tag in _BLOCKS or tag == "br":
             self._block_start = len(self._pieces)
         self._anchors |= {value: self._block_start for name, value in attrs if value and name in ("id", "name")}
-        if tag in _UNSHOWN:
-            self._unshown = self._unshown or tag
+        if tag in _HIDDEN:
+            self._hidden_by = self._hidden_by or tag
         elif tag == "a":
             self._href, self._link_start = dict(attrs).get("href") or "", len(self._pieces)
         elif tag in _HEADINGS:
@@ -167,8 +170,8 @@ class _Document(HTMLParser):
         self._pieces.append("\n\n" if tag in _BLOCKS else {"br": "\n", "td": " ", "th": " "}.get(tag, ""))
 
     def handle_endtag(self, tag: str) -> None:
-        if tag == self._unshown or tag == "ruby":  # Its `rt` need not be closed.
-            self._unshown = None
+        if tag == self._hidden_by or tag == "ruby":  # Its `rt` need not be closed.
+            self._hidden_by = None
         elif tag == "a" and self._href and not self._past_contents:
             self.links.append((self._href, "".join(self._pieces[self._link_start :])))
             self._href = ""
@@ -181,5 +184,5 @@ class _Document(HTMLParser):
         self._pieces.append("\n\n" if tag in _BLOCKS else "")
 
     def handle_data(self, data: str) -> None:
-        if not self._unshown:
+        if not self._hidden_by:
             self._pieces.append(data if self._in_pre else _SPACES.sub(" ", data))

@@ -1,4 +1,4 @@
-"""Builds the bookshelf."""
+"""Builds the book operations."""
 
 from bellpull.assistant.books.operations import BookOperations
 from bellpull.core.db.database import Database

@@ -1,4 +1,4 @@
-"""Importing books, reading them, and keeping the place."""
+"""Operations for importing, reading and deleting books."""
 
 from datetime import datetime
 from functools import partial
@@ -74,10 +74,10 @@ class BookOperations:
         return AfterCommit(finish)
 
     def _stage(self, args: ImportBookArguments, now: datetime) -> int:
-        with args.content.read() as (front, texts):
+        with args.content.read() as (details, texts):
             store.purge(self._database, now)
-            title = args.title or front.title or label(PureWindowsPath(args.filename or "").stem) or front.opening
-            return store.stage(self._database, front._replace(title=title), texts, now)
+            title = args.title or details.title or label(PureWindowsPath(args.filename or "").stem) or details.opening
+            return store.stage(self._database, details._replace(title=title), texts, now)
 
 
 def _find(call: Call, public_id: str | None) -> Row[Any]:

@@ -1,6 +1,6 @@
-"""The process that cuts a book into pages.
+"""A worker process that splits a book into pages.
 
-It reads Base64, and writes lines of JSON: a refusal, or the book's `BookDetails` and then each page.
+It reads the file as Base64, and writes lines of JSON: either a refusal, or `BookDetails` and then each page.
 """
 
 import binascii
@@ -25,21 +25,21 @@ _OTHER_FORMATS = {
 
 def main() -> None:
     try:
-        front, texts = _typeset(_manuscript(_decoded()))
+        details, texts = _paginate(_read_book(_read_input()))
     except (Invalid, TooLarge) as error:
         json.dump({"refusal": [error.message, error.hint], "too_large": isinstance(error, TooLarge)}, sys.stdout)
     else:
-        sys.stdout.writelines(f"{json.dumps(each)}\n" for each in (front._asdict(), *texts))
+        sys.stdout.writelines(f"{json.dumps(each)}\n" for each in (details._asdict(), *texts))
 
 
-def _decoded() -> bytes:
+def _read_input() -> bytes:
     try:
         return b64decode(sys.stdin.buffer.read().translate(None, b"\r\n"), validate=True)
     except binascii.Error:
         raise Invalid("`content` is not Base64.", "Encode the file's bytes, or use `bellpull book import`.") from None
 
 
-def _manuscript(data: bytes) -> BookText:
+def _read_book(data: bytes) -> BookText:
     require_small_book(len(data))
     for name, start in _OTHER_FORMATS.items():
         if re.match(start, data):
@@ -47,10 +47,10 @@ def _manuscript(data: bytes) -> BookText:
     return read_epub(data) if data.startswith(b"PK\x03\x04") else read_plain_text(data)
 
 
-def _typeset(manuscript: BookText) -> tuple[BookDetails, list[str]]:
+def _paginate(book: BookText) -> tuple[BookDetails, list[str]]:
     texts: list[str] = []
     chapters: list[tuple[str, int]] = []
-    for chapter in manuscript.chapters:
+    for chapter in book.chapters:
         if heading := label(chapter.title):
             chapters.append((heading, len(texts) + 1))
         texts += pages_of(chapter.text)
@@ -58,7 +58,7 @@ def _typeset(manuscript: BookText) -> tuple[BookDetails, list[str]]:
         raise Invalid("The book has no text.", "A book of scanned pictures cannot be read here.")
     chapters = [each for each in chapters if each[1] <= len(texts)]
     opening = label(texts[0].partition("\n")[0])
-    return BookDetails(label(manuscript.title), label(manuscript.author), opening, chapters, len(texts)), texts
+    return BookDetails(label(book.title), label(book.author), opening, chapters, len(texts)), texts
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What is read out of a book's file, and how that is cut into pages."""
+"""A book's text and details, and the functions that decode the text and split it into pages."""
 
 import json
 import re
@@ -29,7 +29,7 @@ class BookText(NamedTuple):
 
 
 class BookDetails(NamedTuple):
-    """What is known of a book once it is in pages."""
+    """A book's metadata after it has been split into pages."""
 
     title: str | None
     author: str | None
@@ -45,7 +45,7 @@ def label(text: str | None) -> str | None:
 
 
 def text_of(data: bytes, what: str) -> str:
-    """UTF-8, or what a byte-order mark says, without what cannot be seen."""
+    """Decode UTF-8, or the encoding that a byte-order mark names, and drop invisible characters."""
     try:
         text = data.decode(json.detect_encoding(data))
         text.encode()

@@ -1,4 +1,4 @@
-"""A book in a text file. Lines that were only wrapped are joined, and other line breaks stay."""
+"""Reads a book from a text file. Hard-wrapped lines are joined, and other line breaks stay."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ def read_plain_text(data: bytes) -> BookText:
     margin = _margin(lines)
     pieces = lines[:1]
     for line, following in pairwise(lines):
-        if margin and _runs_on(line, following, margin):
+        if margin and _is_wrapped(line, following, margin):
             following = following.lstrip()
             pieces.append("" if _wide(line[-1]) and _wide(following[0]) else " ")
         else:
@@ -35,7 +35,7 @@ def read_plain_text(data: bytes) -> BookText:
 
 
 def _margin(lines: Sequence[str]) -> int | None:
-    """The width at which the text was wrapped, if it was. A few longer lines, such as addresses, do not count."""
+    """The width at which the text was wrapped, or None. A few longer lines, such as URLs, are ignored."""
     sample = [lines[start : start + 2] for start in range(0, len(lines) - 1, len(lines) // _SAMPLE_LINES + 1)]
     pairs = [(line[:200], following) for line, following in sample if line and following]
     widths = sorted(_width(line) for line, _ in pairs)
@@ -43,12 +43,13 @@ def _margin(lines: Sequence[str]) -> int | None:
     if margin not in WRAPPED_WIDTHS:
         return None
     # Verse and short paragraphs can fill lines too, but do not keep breaking in the middle of a sentence.
-    full = [pair for pair in pairs if _runs_on(*pair, margin)]
+    full = [pair for pair in pairs if _is_wrapped(*pair, margin)]
     broken = sum(line[-1] not in _STOPS and not following.lstrip()[0].isupper() for line, following in full)
     return margin if 2 * broken >= len(full) and 4 * broken >= len(pairs) else None
 
 
-def _runs_on(line: str, following: str, margin: int) -> bool:
+def _is_wrapped(line: str, following: str, margin: int) -> bool:
+    """Whether the break between these lines comes from wrapping at `margin`."""
     if not (line and following) or _indent(following) > _indent(line) or _ITEM.match(following.lstrip()):
         return False
     word = following.split(maxsplit=1)[0]
@@ -64,5 +65,5 @@ def _width(line: str) -> int:
 
 
 def _wide(character: str) -> bool:
-    """Of a script that has no spaces between its words. Hangul is wide too, but has them."""
+    """Whether it belongs to a script without spaces between words. Hangul is wide too, but has spaces."""
     return east_asian_width(character) in "WF" and not "가" <= character <= "힣"

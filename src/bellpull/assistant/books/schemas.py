@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bellpull.assistant.books.uploads import SealedFile
+from bellpull.assistant.books.uploads import RedactedFile
 from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result
 
 
@@ -23,7 +23,7 @@ Page = Annotated[int, Field(ge=1), WHOLE]
 
 
 class ImportBookArguments(Creating):
-    content: SealedFile
+    content: RedactedFile
     """A text or EPUB file of up to 50 MB, in Base64."""
     title: Label | None = None
     """In place of the book's own."""

@@ -15,7 +15,7 @@ from bellpull.core.db.database import Database, Tx
 
 BATCH = 200
 # The write lock is not fair, so whoever waits for it needs a moment to take it.
-BREATHER_SECONDS = 0.005
+PAUSE_SECONDS = 0.005
 # An import that has not finished by then was interrupted.
 ABANDONED = timedelta(hours=1)
 
@@ -36,9 +36,9 @@ def being_read(tx: Tx) -> BookView | None:
     return view_of(book) if book else None
 
 
-def stage(database: Database, front: BookDetails, texts: Iterable[str], now: datetime) -> int:
-    """Store a book that is not yet shown, and return its number."""
-    names = {name: getattr(front, name) for name in ("title", "author", "chapters", "pages")}
+def stage(database: Database, details: BookDetails, texts: Iterable[str], now: datetime) -> int:
+    """Store a book in the state `arriving`, which is not shown, and return its number."""
+    names = {name: getattr(details, name) for name in ("title", "author", "chapters", "pages")}
     with database.write() as tx:
         row = names | {"state": BookState.ARRIVING, "page": 1, "opened_at": now}
         seq: int = tx.execute(insert(books).returning(books.c.seq), row).scalar_one()
@@ -46,12 +46,12 @@ def stage(database: Database, front: BookDetails, texts: Iterable[str], now: dat
     while batch := list(islice(rows, BATCH)):
         with database.write() as tx:
             tx.execute_each(insert(pages), batch)
-        time.sleep(BREATHER_SECONDS)
+        time.sleep(PAUSE_SECONDS)
     return seq
 
 
 def purge(database: Database, now: datetime) -> None:
-    """Clear away deleted books, and whatever an interrupted import or deletion left."""
+    """Remove the rows of deleted books, and whatever an interrupted import or deletion left."""
     abandoned = (books.c.state == BookState.ARRIVING) & (books.c.opened_at < now - ABANDONED)
     with database.read() as tx:
         gone = tx.execute(select(books).where((books.c.state == BookState.DELETED) | abandoned)).all()
@@ -59,6 +59,6 @@ def purge(database: Database, now: datetime) -> None:
         for last in range(BATCH, book.pages + BATCH, BATCH):
             with database.write() as tx:
                 tx.execute(delete(pages).where(pages.c.book_seq == book.seq, pages.c.number <= last))
-            time.sleep(BREATHER_SECONDS)
+            time.sleep(PAUSE_SECONDS)
         with database.write() as tx:
             tx.execute(delete(books).where(books.c.seq == book.seq))

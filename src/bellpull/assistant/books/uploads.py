@@ -1,4 +1,4 @@
-"""A book's file as it arrives. Another process reads it, so that the memory which that takes is given back."""
+"""An uploaded book file. A worker process parses it, so that the memory which parsing takes is freed afterwards."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ _CHUNK = 2**16
 
 
 class Upload:
-    """Base64, which is never copied whole. Its digest is worked out on arrival, before the write lock is taken."""
+    """The file as Base64, which is never copied whole. It is hashed on arrival, before the write lock is taken."""
 
     def __init__(self, content: str) -> None:
         self._content = content
@@ -34,13 +34,13 @@ class Upload:
 
     @contextmanager
     def read(self) -> Iterator[tuple[BookDetails, Iterator[str]]]:
-        """What the book says of itself, and its pages one by one."""
+        """Run the worker, and yield the book's details and an iterator over its pages."""
         command = [sys.executable, "-P", "-m", "bellpull.assistant.books.paginate_worker"]
-        with TemporaryFile() as given, TemporaryFile() as lines:
+        with TemporaryFile() as stdin, TemporaryFile() as lines:
             try:
-                given.writelines(self._chunks())
-                given.seek(0)
-                subprocess.run(command, stdin=given, stdout=lines, timeout=READ_SECONDS, check=True)
+                stdin.writelines(self._chunks())
+                stdin.seek(0)
+                subprocess.run(command, stdin=stdin, stdout=lines, timeout=READ_SECONDS, check=True)
             except (OSError, subprocess.SubprocessError):
                 raise Unavailable(
                     "Reading the book failed, perhaps for lack of memory, disk space or time.",
@@ -54,7 +54,7 @@ class Upload:
 
 
 # Callers give a string. The audit trail and a `key` see only its digest.
-SealedFile = Annotated[
+RedactedFile = Annotated[
     Upload,
     GetPydanticSchema(lambda _, schema_of: no_info_after_validator_function(Upload, schema_of(str))),
     PlainSerializer(lambda upload: upload.digest, return_type=str),

@@ -1,1 +1,1 @@
-"""What bellpull says unasked: the morning and evening briefs, and the heartbeat."""
+"""The morning and evening briefs, and the heartbeat."""

@@ -1,4 +1,4 @@
-"""What the calendar and the weather add to a brief. Gathering it uses the network."""
+"""Fetches the weather and calendar sections of a brief. This uses the network."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,36 +23,41 @@ ALL_DAY = "All day"
 class BriefSection:
     heading: str
     records: Sequence[ReportItem] = ()
-    # Lines of Markdown that code writes beneath the records, whoever words those.
+    # Lines of Markdown shown beneath the records. A model never rewords these.
     remarks: Sequence[str] = ()
     # Each a sentence on a source that could not be read.
     problems: Sequence[str] = ()
-    # Its records alone are no cause for a brief.
+    # If true, its records alone do not justify sending a brief.
     routine: bool = False
 
     @property
-    def matters(self) -> bool:
+    def worth_sending(self) -> bool:
         return bool(self.problems or (self.records and not self.routine))
 
 
-def the_rest(count: int, where: str) -> list[str]:
+def more_line(count: int, where: str) -> list[str]:
     return [f"And {count:,} more: `bellpull {where}`"] if count > 0 else []
 
 
-def look_out(sources: Sources, location: str | None, day: date, zone: ZoneInfo, now: datetime) -> list[BriefSection]:
+def fetch_sections(
+    sources: Sources, location: str | None, day: date, zone: ZoneInfo, now: datetime
+) -> list[BriefSection]:
     return [
         *([_weather(sources.weather, location, day, zone, now)] if sources.weather and location else []),
         *([_calendar(sources.calendar, day, zone, now)] if sources.calendar else []),
     ]
 
 
-def unanswered(sources: Sources, location: str | None, cause: str) -> list[BriefSection]:
-    """What stands in for `look_out` when that did not come back."""
-    asked = {"Weather": sources.weather and location, "Calendar": sources.calendar}
-    return [BriefSection(name, problems=[f"It could not be read: {cause}."]) for name, used in asked.items() if used]
+def failed_sections(sources: Sources, location: str | None, cause: str) -> list[BriefSection]:
+    """The sections to show when `fetch_sections` did not finish."""
+    configured = {"Weather": sources.weather and location, "Calendar": sources.calendar}
+    return [
+        BriefSection(name, problems=[f"It could not be read: {cause}."]) for name, used in configured.items() if used
+    ]
 
 
-def event_words(event: Event) -> str:
+def event_text(event: Event) -> str:
+    """An event's title and location, on one line."""
     title = one_line(event.summary, 100) or "(no title)"
     return f"{title} — {one_line(event.location, 60)}" if event.location else title
 
@@ -71,13 +76,13 @@ def _calendar(calendar: Calendar, day: date, zone: ZoneInfo, now: datetime) -> B
     agenda = calendar.agenda(day, 1, zone, now)
     events = sorted(agenda.events, key=lambda event: event_hours(event, day) != ALL_DAY)
     records = [
-        ReportItem(f"event{number}", event_hours(event, day), event_words(event), (marks.of_event(event, zone),))
+        ReportItem(f"event{number}", event_hours(event, day), event_text(event), (marks.of_event(event, zone),))
         for number, event in enumerate(events[:MOST_EVENTS], start=1)
     ]
     problems = [f"Could not be read: {one_line(problem)}." for problem in agenda.problems[:MOST_PROBLEMS]]
     if agenda.stale_since:
         problems.append(f"This is from the copy of {show_moment(agenda.stale_since, now, zone)}, and may have changed.")
-    remarks = the_rest(len(agenda.events) - MOST_EVENTS, "calendar")
+    remarks = more_line(len(agenda.events) - MOST_EVENTS, "calendar")
     if agenda.unreadable:
         remarks.append(f"{agenda.unreadable:,} of the feed's events could not be read.")
     if not (records or problems or remarks):
@@ -91,20 +96,20 @@ def _weather(weather: Weather, location: str, day: date, zone: ZoneInfo, now: da
     except BellpullError as error:
         failures.note("weather")
         return BriefSection("Weather", problems=[f"No forecast. {one_line(error.message)}"])
-    expected = next((each for each in forecast.days if each.day == day), None)
-    if expected is None or not (lead := _expectation(expected, forecast.fahrenheit)):
+    day_forecast = next((each for each in forecast.days if each.day == day), None)
+    if day_forecast is None or not (lead := _forecast_text(day_forecast, forecast.fahrenheit)):
         return BriefSection("Weather", problems=["No forecast. The service gave none for that day."])
     return BriefSection(
-        "Weather", [ReportItem("weather", lead, one_line(forecast.place))], routine=(expected.code or 0) < WET
+        "Weather", [ReportItem("weather", lead, one_line(forecast.place))], routine=(day_forecast.code or 0) < WET
     )
 
 
-def _expectation(day: DayForecast, fahrenheit: bool) -> str:
+def _forecast_text(day: DayForecast, fahrenheit: bool) -> str:
     ends = [round(each * 1.8 + 32 if fahrenheit else each) for each in (day.low, day.high) if each is not None]
     clauses = [
         day.words,
         f"{' to '.join(map(str, ends))} °{'F' if fahrenheit else 'C'}" if ends else None,
         f"{day.precipitation_chance}% chance of precipitation" if (day.precipitation_chance or 0) >= 20 else None,
     ]
-    said = ", ".join(filter(None, clauses))
-    return said[:1].upper() + said[1:]
+    text = ", ".join(filter(None, clauses))
+    return text[:1].upper() + text[1:]

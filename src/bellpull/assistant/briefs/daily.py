@@ -1,4 +1,4 @@
-"""The morning and evening briefs: when they come, what they cover, and the turn that makes one."""
+"""The morning and evening briefs: their triggers, the period that each covers, and the turn that writes one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +10,9 @@ from sqlalchemy import func, select
 
 from bellpull.agent.turns.kinds import Audience, TurnEnding, TurnKind, TurnPlan
 from bellpull.agent.turns.models import Turn
-from bellpull.assistant.briefs import calendar_and_weather, gathering, marks
-from bellpull.assistant.briefs.calendar_and_weather import BriefSection
-from bellpull.assistant.briefs.runs import ReportTurn, due_of, past_season, report, settle
+from bellpull.assistant.briefs import gathering, marks
+from bellpull.assistant.briefs.calendar_and_weather import BriefSection, failed_sections, fetch_sections
+from bellpull.assistant.briefs.runs import ReportTriggerKind, after_last_season, due_of, record_result, report_draft
 from bellpull.assistant.briefs.tables import unindexed
 from bellpull.assistant.briefs.wording import Brief, BriefWording
 from bellpull.core import failures
@@ -26,37 +26,40 @@ from bellpull.notices.tables import IS_REPORT, notices
 from bellpull.scheduling.triggers.models import Due, Fired, Skipped
 
 LATEST = timedelta(hours=3)
-# Lets one that begins just in time be worded and sent.
+# Extra time, so that a brief which starts just before `LATEST` can still be worded and sent.
 GRACE = timedelta(minutes=5)
 DAY = timedelta(days=1)
 
 
-class DailyBriefKind(ReportTurn):
-    # The day that it looks at, counted from the day on which it is due.
+class DailyBriefKind(ReportTriggerKind):
+    # The day that it covers: 0 for the day on which it is due, 1 for the next.
     days_ahead: ClassVar[int]
-    results: ClassVar[str]
-    # When its results begin on the day before the one that it looks at, unless the other brief has come since.
+    results_heading: ClassVar[str]
+    # Results are listed from this time on the day before the covered one, or from the other brief if one was sent.
     results_from: ClassVar[time]
 
     def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
-        return [_bar(tx, due.at, LATEST, now) or self.queue_turn(tx, "brief", due, LATEST + GRACE, now) for due in dues]
+        return [
+            _skip_reason(tx, due.at, LATEST, now) or self.queue_turn(tx, "brief", due, LATEST + GRACE, now)
+            for due in dues
+        ]
 
 
 class MorningBrief(DailyBriefKind):
     name, label, defaults = "morning_brief", "Morning brief", {"time": "08:00"}
-    days_ahead, results, results_from = 0, "Overnight", time(18)
+    days_ahead, results_heading, results_from = 0, "Overnight", time(18)
 
 
 class EveningBrief(DailyBriefKind):
     name, label, defaults = "evening_brief", "Evening brief", {"time": "18:30"}
-    days_ahead, results, results_from = 1, "Earlier today", time(0)
+    days_ahead, results_heading, results_from = 1, "Earlier today", time(0)
     closes_the_day = True
 
 
-DAILIES = {kind.name: kind for kind in (MorningBrief(), EveningBrief())}
+DAILY_BRIEFS = {kind.name: kind for kind in (MorningBrief(), EveningBrief())}
 
 
-def _bar(tx: Tx, due: datetime, latest: timedelta, now: datetime) -> Fired | None:
+def _skip_reason(tx: Tx, due: datetime, latest: timedelta, now: datetime) -> Fired | None:
     if Season.load(tx).since:
         return Fired(skipped=Skipped.SEASON)
     return Fired(skipped=Skipped.LATE, note="it was over 3 hours late") if now - due > latest else None
@@ -73,32 +76,32 @@ class BriefPeriod:
 
     @classmethod
     def of(cls, tx: Tx, name: str | None, due: datetime) -> Self:
-        return cls(DAILIES[name or ""], due, owner_zone(tx), ZoneChoice.load(tx).location)
+        return cls(DAILY_BRIEFS[name or ""], due, owner_zone(tx), ZoneChoice.load(tx).location)
 
     @property
     def day(self) -> date:
         return self.due.astimezone(self.zone).date() + self.kind.days_ahead * DAY
 
-    def look_out(self, sources: Sources, now: datetime) -> list[BriefSection]:
-        return calendar_and_weather.look_out(sources, self.location, self.day, self.zone, now)
+    def fetch_sections(self, sources: Sources, now: datetime) -> list[BriefSection]:
+        return fetch_sections(sources, self.location, self.day, self.zone, now)
 
-    def compose(self, tx: Tx, outside: Sequence[BriefSection], now: datetime) -> Brief:
-        ahead = [*outside, gathering.reminders_on(tx, self.day, self.zone, now)]
+    def compose(self, tx: Tx, fetched: Sequence[BriefSection], now: datetime) -> Brief:
+        ahead = [*fetched, gathering.reminders_on(tx, self.day, self.zone, now)]
         if self.day > now.astimezone(self.zone).date():
             ahead = [replace(section, heading=f"{section.heading} tomorrow") for section in ahead]
-        since = past_season(tx, self._results_from(tx), now)
+        since = after_last_season(tx, self._results_from(tx), now)
         sections = [
             *ahead,
             gathering.open_decisions(tx, self.zone, now),
-            gathering.results_since(tx, self.kind.results, since, self.zone, now),
+            gathering.results_since(tx, self.kind.results_heading, since, self.zone, now),
         ]
         local = self.due.astimezone(self.zone)
         return Brief(f"{self.kind.label}, {local:%A} {local.day} {local:%B}", sections)
 
     def _results_from(self, tx: Tx) -> datetime:
-        others = unindexed(notices.c.subject).in_(DAILIES.keys() - {self.kind.name})
-        lately = IS_REPORT, notices.c.sent_at.between(self.due - DAY, self.due), others
-        last: datetime | None = tx.execute(select(func.max(notices.c.created_at)).where(*lately)).scalar()
+        others = unindexed(notices.c.subject).in_(DAILY_BRIEFS.keys() - {self.kind.name})
+        recent = IS_REPORT, notices.c.sent_at.between(self.due - DAY, self.due), others
+        last: datetime | None = tx.execute(select(func.max(notices.c.created_at)).where(*recent)).scalar()
         if last:
             return last + timedelta.resolution
         return wall_instant(self.day - DAY, self.kind.results_from, self.zone)
@@ -110,46 +113,46 @@ class BriefTurn(TurnKind):
     tools = frozenset()
     seconds = 120
 
-    def __init__(self, database: Database, sources: Sources, *, worded: bool) -> None:
+    def __init__(self, database: Database, sources: Sources, *, use_model: bool) -> None:
         self._database = database
         self._sources = sources
-        self._worded = worded
+        self._use_model = use_model
 
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
-            if _bar(tx, due_of(turn), LATEST + GRACE, now):
+            if _skip_reason(tx, due_of(turn), LATEST + GRACE, now):
                 return TurnPlan()
-            edition = BriefPeriod.of(tx, turn.subject, due_of(turn))
-        outside = edition.look_out(self._sources, now)
+            period = BriefPeriod.of(tx, turn.subject, due_of(turn))
+        fetched = period.fetch_sections(self._sources, now)
         with self._database.read() as tx:
-            brief = edition.compose(tx, outside, now)
-        return TurnPlan(brief.ask() if self._worded and brief.matters and brief.records else None, brief)
+            brief = period.compose(tx, fetched, now)
+        return TurnPlan(brief.prompt() if self._use_model and brief.worth_sending and brief.records else None, brief)
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str:
         due = due_of(turn)
-        if barred := _bar(tx, due, LATEST + GRACE - timedelta.resolution, now):
-            return settle(tx, turn, barred)
-        edition = BriefPeriod.of(tx, turn.subject, due)
-        brief: Brief = ending.found or edition.compose(
-            tx,
-            calendar_and_weather.unanswered(self._sources, edition.location, ending.cause or "it was not asked"),
-            now,
+        if skipped := _skip_reason(tx, due, LATEST + GRACE - timedelta.resolution, now):
+            return record_result(tx, turn, skipped)
+        period = BriefPeriod.of(tx, turn.subject, due)
+        cause = ending.cause or "it was not asked"
+        brief: Brief = ending.found or period.compose(tx, failed_sections(self._sources, period.location, cause), now)
+        if not brief.worth_sending:
+            return record_result(tx, turn, Fired(skipped=Skipped.NEEDLESS, note="there was nothing to say"))
+        wording, note = _choose_wording(brief, ending)
+        quiet = Pacing.load(tx).quiet_at(due, period.zone)
+        draft = report_draft(
+            turn, brief.title, brief.text(wording), brief.records, due + LATEST + GRACE, passes_quiet=quiet
         )
-        if not brief.matters:
-            return settle(tx, turn, Fired(skipped=Skipped.NEEDLESS, note="there was nothing to say"))
-        wording, note = _chosen(brief, ending)
-        quiet = Pacing.load(tx).quiet_at(due, edition.zone)
-        draft = report(turn, brief.title, brief.text(wording), brief.records, due + LATEST + GRACE, passes_quiet=quiet)
-        marks.keep(tx, (mark for record in brief.records for mark in record.marks), now)
-        return settle(tx, turn, Fired(ledger.accept(tx, draft, now).seq, note=note))
+        marks.save(tx, (mark for record in brief.records for mark in record.marks), now)
+        return record_result(tx, turn, Fired(ledger.accept(tx, draft, now).seq, note=note))
 
 
-def _chosen(brief: Brief, ending: TurnEnding) -> tuple[BriefWording | None, str]:
+def _choose_wording(brief: Brief, ending: TurnEnding) -> tuple[BriefWording | None, str]:
+    """The model's wording if it is usable, or None for the template; and a note that says which and why."""
     if ending.failure:
         return None, f"the template was used, because {ending.cause}"
     if ending.verdict is None:
         return None, "the template was used"
-    if fault := brief.fault_in(ending.verdict):
+    if problem := brief.problem_with(ending.verdict):
         failures.note("brief")
-        return None, f"the template was used, because the model's wording was refused: {fault}"
+        return None, f"the template was used, because the model's wording was refused: {problem}"
     return ending.verdict, "the model worded it"

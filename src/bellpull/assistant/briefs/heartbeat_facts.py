@@ -1,4 +1,4 @@
-"""What code finds for the heartbeat to judge. Nothing that bellpull has said is among it, so it cannot feed itself."""
+"""Finds the facts for the heartbeat to judge. bellpull's own messages are never facts, so it cannot loop."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import select
 
 from bellpull.assistant.briefs import checklist, marks
-from bellpull.assistant.briefs.calendar_and_weather import event_hours, event_words
-from bellpull.assistant.briefs.gathering import FROM_AGENTS, decision_words, notice_words
+from bellpull.assistant.briefs.calendar_and_weather import event_hours, event_text
+from bellpull.assistant.briefs.gathering import FROM_AGENTS, decision_text, notice_text
 from bellpull.assistant.briefs.report_items import ReportedMark, ReportItem
-from bellpull.assistant.briefs.runs import past_season
+from bellpull.assistant.briefs.runs import after_last_season
 from bellpull.assistant.briefs.tables import unindexed
 from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
@@ -36,7 +36,7 @@ DAY = timedelta(days=1)
 class CalendarSnapshot(StoredState):
     stored_as = "heartbeat"
 
-    # The last day whose events have been seen. Those of a later day are not news, but a first look.
+    # The last day whose events have been read. A later day's events are seen for the first time, so they are not new.
     through: date | None = None
 
 
@@ -45,30 +45,33 @@ class HeartbeatFindings:
     at: datetime
     facts: Sequence[ReportItem]
     items: Sequence[checklist.ChecklistItem]
-    # Events that are no news, and must not be taken for news later.
-    noted: Sequence[ReportedMark] = ()
+    # Events that are not reported, but are marked as seen so that they do not count as new later.
+    seen_events: Sequence[ReportedMark] = ()
     watched_through: date | None = None
 
     @property
     def empty(self) -> bool:
         return not (self.facts or self.items)
 
-    def note(self, tx: Tx, now: datetime) -> None:
-        marks.keep(tx, self.noted, now)
+    def save_seen(self, tx: Tx, now: datetime) -> None:
+        """Store which events and days have been seen."""
+        marks.save(tx, self.seen_events, now)
         if self.watched_through not in (None, CalendarSnapshot.load(tx).through):
             CalendarSnapshot.load(tx).change(tx, through=self.watched_through)
 
-    def judged(self, tx: Tx, now: datetime, *, understood: bool) -> None:
-        """An item with no later time stays due until a reply about it is understood."""
-        marks.keep(tx, (mark for fact in self.facts for mark in fact.marks), now)
-        checklist.tick(tx, [item for item in self.items if understood or item.schedule.upcoming(self.at, 1)], self.at)
+    def save_judged(self, tx: Tx, now: datetime, *, understood: bool) -> None:
+        """Mark the facts and items as handled. An item with no later time stays due until a reply is understood."""
+        marks.save(tx, (mark for fact in self.facts for mark in fact.marks), now)
+        checklist.advance(
+            tx, [item for item in self.items if understood or item.schedule.upcoming(self.at, 1)], self.at
+        )
 
 
 def find(tx: Tx, agenda: Agenda | None, interval: timedelta, now: datetime) -> HeartbeatFindings:
     zone, known = owner_zone(tx), marks.known(tx)
     today, through = now.astimezone(zone).date(), CalendarSnapshot.load(tx).through
     facts: list[ReportItem] = []
-    noted = []
+    seen_events = []
     for event in agenda.events if agenda else ():
         seen, soon = marks.of_event(event, zone), ReportedMark(f"start {event.key}", now + DAY)
         start = event.start
@@ -80,15 +83,15 @@ def find(tx: Tx, agenda: Agenda | None, interval: timedelta, now: datetime) -> H
         new = seen.key not in known and upcoming and day == today and through is not None and today <= through
         if starting or new:
             news = ", ".join(["new or changed today"] * new + ["starts soon"] * starting).capitalize()
-            lead, made = f"{news}: {event_hours(event, day)}", (seen, soon) if starting else (seen,)
-            facts.append(ReportItem(f"event{len(facts) + 1}", lead, event_words(event), made))
+            lead, new_marks = f"{news}: {event_hours(event, day)}", (seen, soon) if starting else (seen,)
+            facts.append(ReportItem(f"event{len(facts) + 1}", lead, event_text(event), new_marks))
         elif seen.key not in known:
-            noted.append(seen)
+            seen_events.append(seen)
     facts += [fact for fact in (*_expiring(tx, zone, now), *_rejected(tx, zone, now)) if fact.marks[0].key not in known]
-    # A feed that is down may hide events, which are then no news when it is back.
-    whole = agenda is not None and not agenda.problems
-    last_day = today + (DAYS_WATCHED - 1) * DAY if whole else None
-    return HeartbeatFindings(now, facts[:MOST_FACTS], checklist.due(tx, now), noted, last_day)
+    # A feed that is down may hide events, which must not count as new when it is back.
+    complete = agenda is not None and not agenda.problems
+    last_day = today + (DAYS_WATCHED - 1) * DAY if complete else None
+    return HeartbeatFindings(now, facts[:MOST_FACTS], checklist.due(tx, now), seen_events, last_day)
 
 
 def _expiring(tx: Tx, zone: ZoneInfo, now: datetime) -> Iterator[ReportItem]:
@@ -96,13 +99,13 @@ def _expiring(tx: Tx, zone: ZoneInfo, now: datetime) -> Iterator[ReportItem]:
     for decision in store.where(tx, *near):
         if mark := marks.of_expiry(decision, now):
             lead = f"{decision.id} is unanswered and expires {show_moment(decision.expires_at, now, zone)}"
-            yield ReportItem(decision.id, lead, decision_words(decision), (mark,))
+            yield ReportItem(decision.id, lead, decision_text(decision), (mark,))
 
 
 def _rejected(tx: Tx, zone: ZoneInfo, now: datetime) -> Iterator[ReportItem]:
-    lately = notices.c.created_at >= past_season(tx, now - DAY, now)
-    lost = select(notices).where(lately, unindexed(notices.c.status) == NoticeStatus.FAILED, FROM_AGENTS)
+    recent = notices.c.created_at >= after_last_season(tx, now - DAY, now)
+    lost = select(notices).where(recent, unindexed(notices.c.status) == NoticeStatus.FAILED, FROM_AGENTS)
     for row in tx.execute(lost.order_by(notices.c.created_at.desc()).limit(MOST_FACTS)).all():
         name = notice_id(row.seq)
         lead = f"{name} of {show_moment(row.created_at, now, zone)} was rejected by every channel"
-        yield ReportItem(name, lead, notice_words(row), (ReportedMark(f"rejected {name}", row.created_at + DAY),))
+        yield ReportItem(name, lead, notice_text(row), (ReportedMark(f"rejected {name}", row.created_at + DAY),))

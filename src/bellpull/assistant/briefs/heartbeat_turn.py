@@ -4,8 +4,9 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete
 
+from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import Turn, TurnFailure
 from bellpull.agent.turns.tables import turns
@@ -14,7 +15,7 @@ from bellpull.assistant.briefs.all_clear import is_all_clear, words_of
 from bellpull.assistant.briefs.heartbeat_facts import HeartbeatFindings
 from bellpull.assistant.briefs.provenance import from_strangers, withheld
 from bellpull.assistant.briefs.report_items import ReportItem, gist, one_line, without_other_links
-from bellpull.assistant.briefs.runs import report, settle
+from bellpull.assistant.briefs.runs import record_result, report_draft
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.interfaces.calendar_and_weather import WEATHER_CREDIT, Calendar
 from bellpull.core.text.quoting import as_text
@@ -43,88 +44,85 @@ class HeartbeatReply(BaseModel):
 
 
 class HeartbeatTurn(TurnKind):
-    """For an agent that may have a shell or a memory of its own, and so is shown no words but the owner's."""
+    """Only a plain model is shown others' words, and it may pass on no link that it was not given.
+
+    Any other agent may have a shell or a memory of its own, so it gets the facts without their titles.
+    """
 
     name = lane = heartbeat.HEARTBEAT
-    tools = frozenset({"list_reminders", "weather"})
 
-    def __init__(self, database: Database, calendar: Calendar | None) -> None:
+    def __init__(self, database: Database, calendar: Calendar | None, *, plain: bool) -> None:
         self._database = database
         self._calendar = calendar
+        self._plain = plain
+        self.audience = Audience.PLAIN if plain else Audience.OWNERS
+        self.tools = frozenset({"list_reminders", "weather", *(("calendar_week", "recall") if plain else ())})
 
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
-            trigger, zone = heartbeat.stored(tx), owner_zone(tx)
+            trigger, zone = heartbeat.load_trigger(tx), owner_zone(tx)
         today = now.astimezone(zone).date()
         agenda = self._calendar.agenda(today, heartbeat_facts.DAYS_WATCHED, zone, now) if self._calendar else None
         with self._database.read() as tx:
             # The turn may have waited, or a snooze begun while the calendar was read.
-            if barred := heartbeat.bar(tx, trigger, now):
-                return TurnPlan(found=barred)
+            if skip := heartbeat.skip_reason(tx, trigger, now):
+                return TurnPlan(found=skip)
             found = heartbeat_facts.find(tx, agenda, heartbeat.interval_of(trigger), now)
-            if saved := heartbeat.saves_the_rest(tx, found):
-                return TurnPlan(found=saved)
-            hidden = () if self.audience is Audience.PLAIN else from_strangers(tx, [item.id for item in found.items])
+            if skip := heartbeat.skip_repeats(tx, found):
+                return TurnPlan(found=skip)
+            hidden = () if self._plain else from_strangers(tx, [item.id for item in found.items])
         if found.empty:
             return TurnPlan(found=found)
         texts = [withheld(item.id, None) if item.id in hidden else item.text for item in found.items]
         listed = [f"The owner's checklist item: {text}" for text in texts]
-        prompt = "\n\n".join([*listed, *([self._shown(found)] if found.facts else [])])
+        prompt = "\n\n".join([*listed, *([self._facts_for_prompt(found)] if found.facts else [])])
         return TurnPlan(Prompt(_INSTRUCTIONS, prompt, verdict=HeartbeatReply), found)
 
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:
+        """Record a use of the weather, whose source must then be credited in the message."""
         if operation == "weather":
-            tx.execute(update(turns).where(turns.c.seq == turn.seq), {"details": turn.details | {"weather": True}})
+            queue.change(tx, turn, details=turn.details | {"weather": True})
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str:
         found = ending.found
         if isinstance(found, Fired):
-            return settle(tx, turn, found)
+            return record_result(tx, turn, found)
         if found:
-            found.note(tx, now)
+            found.save_seen(tx, now)
         if found and found.empty:
-            if turn.asked_at is None:  # An idle beat leaves only its occurrence.
+            if turn.asked_at is None:  # An idle beat is recorded only as the trigger's occurrence.
                 tx.execute(delete(turns).where(turns.c.seq == turn.seq))
-            return settle(tx, turn, heartbeat.NOTHING_NEW)
+            return record_result(tx, turn, heartbeat.NOTHING_NEW)
         # A reply of any kind is a judgement. Without one, what was found waits for the next beat.
         if ending.reply is not None:
-            found.judged(tx, now, understood=not ending.failure)
+            found.save_judged(tx, now, understood=not ending.failure)
         if ending.failure:
             skipped = Skipped.LATE if ending.failure is TurnFailure.EXPIRED else Skipped.FAILED
-            return settle(tx, turn, Fired(skipped=skipped, note=ending.cause))
-        return settle(tx, turn, self._act(tx, turn, found, ending.verdict, now))
+            return record_result(tx, turn, Fired(skipped=skipped, note=ending.cause))
+        return record_result(tx, turn, self._send_if_worthwhile(tx, turn, found, ending.verdict, now))
 
-    def _act(self, tx: Tx, turn: Turn, found: HeartbeatFindings, judgement: HeartbeatReply, now: datetime) -> Fired:
-        if judgement.verdict == "silent":
+    def _send_if_worthwhile(
+        self, tx: Tx, turn: Turn, found: HeartbeatFindings, reply: HeartbeatReply, now: datetime
+    ) -> Fired:
+        if reply.verdict == "silent":
             return Fired(note="the agent chose to stay silent")
-        if is_all_clear(judgement.text or ""):
+        if is_all_clear(reply.text or ""):
             return Fired(note="the agent gave only an all-clear, which is not sent")
-        text = self._message(gist(judgement.text or "", MESSAGE_CHARACTERS), found)
-        details = tx.execute(select(turns.c.details).where(turns.c.seq == turn.seq)).scalar_one()
-        if details.get("weather") and WEATHER_CREDIT not in text:
+        text = self._message(gist(reply.text or "", MESSAGE_CHARACTERS), found)
+        if turn.details.get("weather") and WEATHER_CREDIT not in text:
             text += f"\n\n{WEATHER_CREDIT}"
-        if words_of(text) in map(words_of, heartbeat.said_between(tx, now - REPEAT_WINDOW, now)):
+        if words_of(text) in map(words_of, heartbeat.messages_between(tx, now - REPEAT_WINDOW, now)):
             return Fired(note="the agent repeated an earlier message, which is not sent again")
         records = [*found.facts, *(ReportItem(item.id, "Checklist", one_line(item.text)) for item in found.items)]
-        draft = report(turn, "Heartbeat", text, records, found.at + STALE_AFTER)
+        draft = report_draft(turn, "Heartbeat", text, records, found.at + STALE_AFTER)
         return Fired(ledger.accept(tx, draft, now).seq, note="the agent had something to say")
 
-    def _shown(self, found: HeartbeatFindings) -> str:
-        return f"{_UNTITLED}\n" + as_data("facts", [{"id": fact.id, "fact": fact.lead} for fact in found.facts])
+    def _facts_for_prompt(self, found: HeartbeatFindings) -> str:
+        facts = [{"id": fact.id, "fact": fact.plain if self._plain else fact.lead} for fact in found.facts]
+        return ("" if self._plain else f"{_UNTITLED}\n") + as_data("facts", facts)
 
-    def _message(self, said: str, found: HeartbeatFindings) -> str:
-        return "\n\n".join(filter(None, [as_text(said), "\n".join(fact.line for fact in found.facts)]))
-
-
-class PlainHeartbeatTurn(HeartbeatTurn):
-    """For a plain model, which may read strangers' words, and so may pass on no link that it was not given."""
-
-    audience = Audience.PLAIN
-    tools = frozenset({"list_reminders", "weather", "calendar_week", "recall"})
-
-    def _shown(self, found: HeartbeatFindings) -> str:
-        return as_data("facts", [{"id": fact.id, "fact": fact.plain} for fact in found.facts])
-
-    def _message(self, said: str, found: HeartbeatFindings) -> str:
+    def _message(self, text: str, found: HeartbeatFindings) -> str:
+        if not self._plain:
+            return "\n\n".join(filter(None, [as_text(text), "\n".join(fact.line for fact in found.facts)]))
         supplied = [WEATHER_CREDIT, *(fact.words for fact in found.facts), *(item.text for item in found.items)]
-        return as_text(without_other_links(said, "\n".join(supplied)))
+        return as_text(without_other_links(text, "\n".join(supplied)))

@@ -1,4 +1,4 @@
-"""What the heartbeat has judged, and what a brief has told the owner."""
+"""Marks the events and expiries that a brief or the heartbeat has covered, so that they are not brought up again."""
 
 from collections.abc import Iterable
 from datetime import datetime, time, timedelta, tzinfo
@@ -23,7 +23,7 @@ def of_event(event: Event, zone: tzinfo) -> ReportedMark:
 
 
 def of_expiry(decision: Decision, now: datetime) -> ReportedMark | None:
-    """None until its expiry is near. One that was asked with a short deadline first gets half of its time."""
+    """The mark of a decision that expires soon, or None. Soon is the last 12 hours, and at most half of its time."""
     near = min(NEAR_EXPIRY, (decision.expires_at - decision.created_at) / 2)
     return ReportedMark(f"expiry {decision.id}", decision.expires_at) if decision.expires_at - now <= near else None
 
@@ -32,7 +32,7 @@ def known(tx: Tx) -> set[str]:
     return set(tx.execute(select(marks.c.key)).scalars())
 
 
-def keep(tx: Tx, made: Iterable[ReportedMark], now: datetime) -> None:
-    if fresh := dict(made):
+def save(tx: Tx, new_marks: Iterable[ReportedMark], now: datetime) -> None:
+    if fresh := dict(new_marks):
         tx.execute(delete(marks).where(marks.c.until < now - MARGIN))
         tx.execute_each(insert(marks), [{"key": key, "until": fresh[key]} for key in fresh.keys() - known(tx)])

@@ -1,4 +1,4 @@
-"""Reading today's brief, and the heartbeat's state and checklist."""
+"""Operations for reading today's brief, and for the heartbeat's status and checklist."""
 
 from dataclasses import replace
 
@@ -38,13 +38,13 @@ class BriefOperations:
     def brief(self, call: Call, args: BriefArguments) -> BriefView:
         """Get today's brief as of now: weather, calendar, reminders, open decisions and results. Nothing is sent."""
         asked = BriefPeriod.of(call.tx, f"{args.which}_brief", call.now)
-        edition, outside = call.fetch(lambda: (asked, asked.look_out(self._sources, call.now)))
-        brief = _readable(call, edition.compose(call.tx, outside, call.now))
+        period, fetched = call.fetch(lambda: (asked, asked.fetch_sections(self._sources, call.now)))
+        brief = _without_strangers(call, period.compose(call.tx, fetched, call.now))
         text = brief.text() or "Nothing to say."
-        return BriefView(framing=framing(call.caller), title=brief.title, text=text, would_send=brief.matters)
+        return BriefView(framing=framing(call.caller), title=brief.title, text=text, would_send=brief.worth_sending)
 
 
-def _readable(call: Call, brief: Brief) -> Brief:
+def _without_strangers(call: Call, brief: Brief) -> Brief:
     """The brief without strangers' words, for a caller that may have a shell."""
     grant = call.caller.grant
     # A token that may call this may also read the calendar.
@@ -67,21 +67,21 @@ class HeartbeatOperations:
     @operation(Role.ASSISTANT, read_only=True)
     def heartbeat_status(self, call: Call, args: Arguments) -> HeartbeatStatus:
         """Show the heartbeat: whether it is on, today's use, and the owner's checklist."""
-        trigger, use = heartbeat.stored(call.tx), heartbeat.used_today(call.tx, call.now)
+        trigger, usage = heartbeat.load_trigger(call.tx), heartbeat.used_today(call.tx, call.now)
         on, description = trigger.state is TriggerState.ACTIVE, self._kind.phrase(trigger.details or {})
-        barred = heartbeat.bar(call.tx, trigger, call.now) if on else None
+        skipped = heartbeat.skip_reason(call.tx, trigger, call.now) if on else None
         words = [
             f"The heartbeat is on, {description}." if on else "The heartbeat is off.",
-            self._kind.caveat or (f"Just now, {barred.note}." if barred else ""),
+            self._kind.caveat or (f"Just now, {skipped.note}." if skipped else ""),
         ]
         return HeartbeatStatus(
             enabled=on,
             description=description,
             next=trigger.due_at and trigger.due_at.astimezone(owner_zone(call.tx)),
             agent_configured=self._kind.has_agent,
-            judgements_today=use.judgements,
+            judgements_today=usage.judgements,
             max_judgements=heartbeat.MOST_JUDGEMENTS,
-            messages_today=use.messages,
+            messages_today=usage.messages,
             max_messages=heartbeat.MOST_MESSAGES,
             checklist=[_view(call, item) for item in checklist.items(call.tx)],
             sentence=" ".join(filter(None, words)),
@@ -97,15 +97,15 @@ class HeartbeatOperations:
 
         For words that must arrive at a time, use schedule_reminder.
         """
-        trigger, present = heartbeat.stored(call.tx), checklist.items(call.tx)
+        trigger, existing = heartbeat.load_trigger(call.tx), checklist.items(call.tx)
         schedule = read_phrase(call, args.when or f"every day at {(trigger.details or {})['start']}")
         text = args.text.strip()
         if len(text) > checklist.ITEM_CHARACTERS:
-            limit = f"`text` has {len(text):,} characters; the limit is {checklist.ITEM_CHARACTERS}."
-            raise TooLarge(limit, "Shorten it, or use schedule_job.")
-        if same := next((item for item in present if (item.text, item.schedule) == (text, schedule)), None):
+            limit = f"The item has {len(text):,} characters; the limit is {checklist.ITEM_CHARACTERS}."
+            raise TooLarge(limit, "Shorten it, or schedule it as a job.")
+        if same := next((item for item in existing if (item.text, item.schedule) == (text, schedule)), None):
             return self._recall(call, same.id).model_copy(update={"duplicate": True})
-        if len(present) >= checklist.MOST_ITEMS:
+        if len(existing) >= checklist.MOST_ITEMS:
             raise RateLimited(f"The checklist has {checklist.MOST_ITEMS} items, which is the limit.", "Remove one.")
         item = checklist.add(call.tx, text, schedule, call.now)
         words = [
@@ -130,7 +130,8 @@ def _find(call: Call, public_id: str) -> checklist.ChecklistItem:
     for item in checklist.items(call.tx):
         if public_id.lower() in (item.id, str(item.seq)):
             return item
-    raise NotFound(f"The checklist has no item {public_id!r}.", "`heartbeat_status` lists the ids.")
+    listing = "bellpull heartbeat" if call.caller.is_owner else "heartbeat_status"
+    raise NotFound(f"The checklist has no item {public_id!r}.", f"`{listing}` lists the ids.")
 
 
 def _view(call: Call, item: checklist.ChecklistItem) -> ItemView:

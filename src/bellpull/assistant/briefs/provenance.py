@@ -1,4 +1,4 @@
-"""Finds which records hold strangers' words, or what a turn made of them."""
+"""Finds the records that hold strangers' words, or that a turn created after reading such words."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import select
 
 from bellpull.agent.turns import second_hand
+from bellpull.agent.turns.second_hand import Found
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.db.database import Tx
 from bellpull.core.ids import number_of
@@ -22,14 +23,11 @@ _REPORTED_THREAD = re.compile(r"No response to `[^`]*` \(`([^`]*)`\)")
 # A calendar event in a brief. Anyone can send an invitation.
 _EVENT = re.compile(r"event\d+")
 
-# Each id, with the thread that it is about if there is one.
-Found = dict[str, str | None]
-
 
 def from_strangers(tx: Tx, ids: Collection[str]) -> Found:
     """Those of these ids whose words an agent with a shell must not be given.
 
-    A notice or decision that is no longer kept counts, since a brief or a chat may still quote it.
+    A notice or decision that has been deleted is included, since a brief or a chat may still quote it.
     """
     found: Found = dict.fromkeys([*second_hand.marked(tx, ids), *filter(_EVENT.fullmatch, ids)])
     return found | _decisions(tx, _numbered(ids, "d"), found) | _notices(tx, _numbered(ids, "n"), found)
@@ -59,18 +57,18 @@ def _notices(tx: Tx, ids: dict[int, str], marked: Found) -> Found:
     rows = tx.execute(select(*columns).where(notices.c.seq.in_(ids))).all()
     origins = {row.seq: [row.subject or "", *(reference[0] for reference in row.refs or ())] for row in rows}
     # A notice refers only to earlier ones, so this ends.
-    theirs = from_strangers(tx, {each for group in origins.values() for each in group} - set(ids.values()))
+    tainted = from_strangers(tx, {each for group in origins.values() for each in group} - set(ids.values()))
     found: Found = dict.fromkeys(ids.values())
     kept = {ids[row.seq] for row in rows}
-    theirs |= dict.fromkeys(found.keys() - kept)
+    tainted |= dict.fromkeys(found.keys() - kept)
     for row in sorted(rows, key=lambda row: row.seq):
         name = ids[row.seq]
         if row.source == BELLPULL and row.kind == _UNANSWERED:
             report = _REPORTED_THREAD.match(row.text)
-            theirs[name] = _thread(report[1] if report else None)
-        elif _STRANGERS_SOURCE.fullmatch(row.source) or name in marked or theirs.keys() & origins[row.seq]:
-            theirs[name] = theirs.get(row.subject or "") or _thread(row.session)
-    return {name: theirs[name] for name in found if name in theirs}
+            tainted[name] = _thread(report[1] if report else None)
+        elif _STRANGERS_SOURCE.fullmatch(row.source) or name in marked or tainted.keys() & origins[row.seq]:
+            tainted[name] = tainted.get(row.subject or "") or _thread(row.session)
+    return {name: tainted[name] for name in found if name in tainted}
 
 
 def _numbered(ids: Iterable[str], letter: str) -> dict[int, str]:

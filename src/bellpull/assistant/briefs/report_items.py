@@ -1,19 +1,17 @@
-"""The things that a brief or a heartbeat tells of, and how others' words are set among bellpull's own."""
+"""The items that a brief or a heartbeat lists, and the cleaning of the untrusted text in them."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from bellpull.core.text.display import cut, excerpt, without_colours
+from bellpull.core.text.display import excerpt, without_colours
 from bellpull.core.text.markdown import render_plain
 from bellpull.core.text.masking import mask
 from bellpull.core.text.quoting import as_text
 
 LINE_CHARACTERS = 160
-REFERENCE_CHARACTERS = 80
 
 # Chat apps make a link of a bare domain too.
 _LINK = re.compile(
@@ -28,7 +26,7 @@ _JOINERS = "\u200c\u200d"
 
 
 class ReportedMark(NamedTuple):
-    """Says that the heartbeat need not bring something up again. It can be forgotten after `until`."""
+    """Records that the heartbeat need not mention something again. It can be deleted after `until`."""
 
     key: str
     until: datetime
@@ -39,7 +37,7 @@ class ReportItem:
     id: str
     # bellpull's own words, such as a time. They open the line, so that others' words cannot pass for them.
     lead: str
-    # Others' words, as `one_line` leaves them.
+    # Untrusted text, already cleaned by `one_line`.
     words: str
     marks: tuple[ReportedMark, ...] = ()
 
@@ -52,19 +50,15 @@ class ReportItem:
         return f"- {self.lead} · {as_text(self.words)}"
 
 
-def references(records: Iterable[ReportItem]) -> list[tuple[str, str]]:
-    return [(record.id, cut(record.plain, REFERENCE_CHARACTERS)) for record in records]
-
-
 def one_line(text: str, most: int = LINE_CHARACTERS) -> str:
-    """Without secrets, line breaks, or characters that hide or reorder text."""
+    """An excerpt without secrets, line breaks, or characters that hide or reorder text."""
     flat = " ".join(mask(without_colours(text)).split())[: 4 * most]
     seen = "".join(each for each in flat if each in _JOINERS or unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
     return excerpt(seen, most)
 
 
 def gist(markdown: str, most: int = LINE_CHARACTERS) -> str:
-    """The opening of an agent's Markdown, without its emphasis or the marks of headings."""
+    """A one-line excerpt of an agent's Markdown, as plain text."""
     return one_line(_FENCE.sub("", render_plain(_HEADING.sub("", mask(markdown).lstrip()[: 4 * most]))), most)
 
 

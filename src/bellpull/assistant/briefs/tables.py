@@ -1,4 +1,4 @@
-"""The heartbeat's checklist, and what it need not bring up again."""
+"""The tables of the heartbeat's checklist and marks."""
 
 from typing import Any
 
@@ -27,5 +27,5 @@ marks = Table(
 
 
 def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
-    """Keeps SQLite off this column's index, which spans all of history, and on that of a range of time."""
+    """Stop SQLite from using this column's index, which spans all history, so that it uses a time range's."""
     return func.coalesce(column, column)

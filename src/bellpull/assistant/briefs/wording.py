@@ -1,4 +1,4 @@
-"""A brief as Markdown: by the template, or in a model's words once code has checked them."""
+"""Renders a brief as Markdown, from the template or from a model's wording that code has checked."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -48,10 +48,11 @@ class Brief:
         return [record for section in self.sections for record in section.records]
 
     @property
-    def matters(self) -> bool:
-        return any(section.matters for section in self.sections)
+    def worth_sending(self) -> bool:
+        """Whether it is worth sending."""
+        return any(section.worth_sending for section in self.sections)
 
-    def ask(self) -> Prompt:
+    def prompt(self) -> Prompt:
         supplied = [
             {"id": record.id, "section": section.heading, "record": record.plain}
             for section in self.sections
@@ -59,13 +60,13 @@ class Brief:
         ]
         return Prompt(_INSTRUCTIONS, f"{self.title}\n\n{as_data('records', supplied)}", verdict=BriefWording)
 
-    def fault_in(self, wording: BriefWording) -> str | None:
+    def problem_with(self, wording: BriefWording) -> str | None:
         """Why a model's wording cannot be used, as a clause that quotes none of it."""
         supplied = {record.id: record for record in self.records}
         if not 0 < len(wording.paragraphs) <= MOST_PARAGRAPHS:
             return "it was empty or too long"
         for paragraph in wording.paragraphs:
-            text = _shown(paragraph)
+            text = _plain_text(paragraph)
             if not text or len(paragraph.text) > PARAGRAPH_CHARACTERS:
                 return "a paragraph was blank or too long"
             if not paragraph.cites or not supplied.keys() >= set(paragraph.cites):
@@ -78,17 +79,17 @@ class Brief:
         return None
 
     def text(self, wording: BriefWording | None = None) -> str:
-        """Whatever a wording does not cite follows it as the template has it, so that a model can drop nothing."""
+        """The brief as Markdown. Records that the wording does not cite follow it, so that a model can drop nothing."""
         paragraphs = wording.paragraphs if wording else []
         cited = {each for paragraph in paragraphs for each in paragraph.cites}
-        blocks = [as_text(_shown(paragraph)) for paragraph in paragraphs]
-        blocks += [block for section in self.sections for block in _blocks(section, cited)]
+        blocks = [as_text(_plain_text(paragraph)) for paragraph in paragraphs]
+        blocks += [block for section in self.sections for block in _section_blocks(section, cited)]
         if any(record.id == "weather" for record in self.records):
             blocks.append(WEATHER_CREDIT)
         return "\n\n".join(blocks)
 
 
-def _shown(paragraph: BriefParagraph) -> str:
+def _plain_text(paragraph: BriefParagraph) -> str:
     return gist(paragraph.text, PARAGRAPH_CHARACTERS)
 
 
@@ -99,7 +100,7 @@ def _times(text: str) -> set[tuple[int, str]]:
     }
 
 
-def _blocks(section: BriefSection, cited: set[str]) -> Iterator[str]:
+def _section_blocks(section: BriefSection, cited: set[str]) -> Iterator[str]:
     lines = [record.line for record in section.records if record.id not in cited]
     lines += [f"- {remark}" for remark in section.remarks]
     lines += [f"- ⚠️ {as_text(problem)}" for problem in section.problems]

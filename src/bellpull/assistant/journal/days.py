@@ -1,4 +1,4 @@
-"""Days as people type them: the date of an entry, and rest days."""
+"""Parses the days that people type: the date of an entry, and rest days."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid
 from bellpull.core.zone import ZoneChoice, owner_zone
-from bellpull.when import Schedule, WhenError, parse
+from bellpull.when import Schedule, WhenError, WhenReason, parse
 from bellpull.when.days import Days
 from bellpull.when.series import Series
 
@@ -31,7 +31,7 @@ def spelled(day: date) -> str:
 
 
 def past_day(tx: Tx, phrase: str, today: date) -> date:
-    """Today or earlier. A weekday, or a date with no year, is the latest such day."""
+    """Parse a day that is today or earlier. A weekday, or a date with no year, means the latest such day."""
     text = " ".join(unicodedata.normalize("NFKC", phrase).lower().split()).rstrip(".。")
     ago = _AGO.fullmatch(text)
     if ago or text in _DAYS_BACK:
@@ -39,34 +39,34 @@ def past_day(tx: Tx, phrase: str, today: date) -> date:
     hint = f"Today is {spelled(today)}. Write it like yesterday, Monday, 10 January or {today}."
     latest = today - timedelta(days=text.startswith("last "))
     text, cause = text.removeprefix("last "), f"{phrase!r} is not today or a day before it."
-    # Phrases are read forwards, so this reads from further and further back.
-    for eve in (*(latest - timedelta(days=back) for back in (7, 31, 366)), date(1970, 1, 1)):
+    # The parser only looks ahead, so it is run from further and further back.
+    for start in (*(latest - timedelta(days=back) for back in (7, 31, 366)), date(1970, 1, 1)):
         try:
-            day = _day_after(tx, text, eve)
-            # One such as "tomorrow" has no date of its own, and moves with the day from which it is read.
+            day = _day_after(tx, text, start)
+            # A relative phrase such as "tomorrow" moves with the day that it is read from, and is refused.
             if day and day <= latest and all(day == _day_after(tx, text, day - timedelta(days=n)) for n in (1, 2, 7)):
                 return day
         except WhenError as error:
-            cause = error.message if eve.year == 1970 and "ambiguous" in error.message else cause
-    raise Invalid(f"`date`: {cause}", hint)
+            cause = error.message if start.year == 1970 and error.reason == WhenReason.AMBIGUOUS else cause
+    raise Invalid(cause, hint)
 
 
-def _day_after(tx: Tx, text: str, eve: date) -> date | None:
-    rule = _read(tx, text, datetime.combine(eve, time(23, 59, 59), UTC)).rule
+def _day_after(tx: Tx, text: str, start: date) -> date | None:
+    rule = _parse(tx, text, datetime.combine(start, time(23, 59, 59), UTC)).rule
     return rule.astimezone(UTC).date() if isinstance(rule, datetime) else None
 
 
 def rest_day(tx: Tx, phrase: str, now: datetime) -> date | tuple[int, ...]:
-    """A date from today on, or weekdays with Monday as 0. A weekday's name alone stands for every week."""
+    """Parse a date from today on, or weekdays with Monday as 0. A weekday's name alone means every week."""
     zone = owner_zone(tx)
     morning = datetime.combine(today_of(tx, now), time(0), zone)
     hint = "A rest day is a date, such as tomorrow or 24 December, or weekly, such as Sundays. A season is for longer."
     with suppress(WhenError):
         weekly = f"每{phrase}" if _CHINESE.search(phrase) else f"every {phrase}"
-        if not _ONE_WEEK.search(phrase) and (weekdays := _weekdays(_read(tx, weekly, morning))):
+        if not _ONE_WEEK.search(phrase) and (weekdays := _weekdays(_parse(tx, weekly, morning))):
             return weekdays
     try:
-        schedule = _read(tx, phrase, morning)
+        schedule = _parse(tx, phrase, morning)
     except WhenError as error:
         raise Invalid(error.message, hint) from None
     if isinstance(schedule.rule, datetime):
@@ -84,5 +84,5 @@ def _weekdays(schedule: Schedule) -> tuple[int, ...]:
     return rule.days.weekdays if rule == weekly else ()
 
 
-def _read(tx: Tx, phrase: str, now: datetime) -> Schedule:
+def _parse(tx: Tx, phrase: str, now: datetime) -> Schedule:
     return parse(phrase, now, date_order=ZoneChoice.load(tx).date_order)

@@ -1,4 +1,4 @@
-"""The turn in which the agent writes its own note beneath an entry."""
+"""The turn in which the agent writes a note beneath a journal entry."""
 
 from datetime import datetime, timedelta
 
@@ -16,10 +16,10 @@ from bellpull.core.db.database import Database, Tx
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
-# Before each further attempt. After the last, only the owner starts another.
-WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 360, 1440))
-# A reply in a chat passes quiet hours, which is right only while the owner may still be waiting for it.
-AWAITED = timedelta(minutes=30)
+# The wait before each retry. After the last, only the owner can ask for another.
+RETRY_WAITS = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 30, 120, 360, 1440))
+# A chat reply ignores quiet hours, so the note is sent as one only this soon after it was asked for.
+CHAT_REPLY_WITHIN = timedelta(minutes=30)
 
 _INSTRUCTIONS = (
     "The owner has written in their journal. Write your own short note to stand beneath the entry: what you noticed, "
@@ -51,10 +51,10 @@ class JournalNoteTurn(TurnKind):
         entry = store.get(tx, turn.subject or "")
         if entry is None:
             return None
-        awaited = now - datetime.fromisoformat(turn.details["asked_at"]) < AWAITED
+        still_waiting = now - datetime.fromisoformat(turn.details["asked_at"]) < CHAT_REPLY_WITHIN
         if ending.reply and not ending.failure:
             store.change(tx, entry, now, note=ending.reply, note_failure=None)
-            if awaited:
+            if still_waiting:
                 self._replies.send(tx, turn, ending.reply, now)
             elif turn.conversation:
                 text = f"The note on your entry of {spelled(entry.day)} is in the journal now."
@@ -65,26 +65,24 @@ class JournalNoteTurn(TurnKind):
             return f"Wrote the note on {entry.id}."
         cause = ending.cause or "the agent's reply was empty"
         store.change(tx, entry, now, note_failure=cause)
-        if ending.failure is TurnFailure.NO_AGENT or turn.attempt > len(WAITS):
+        if ending.failure is TurnFailure.NO_AGENT or turn.attempt > len(RETRY_WAITS):
             return f"The note on {entry.id} is not tried again."
-        queue.again(tx, turn, now, now + WAITS[turn.attempt - 1])
-        if awaited and turn.attempt == 1:
+        queue.again(tx, turn, now, now + RETRY_WAITS[turn.attempt - 1])
+        if still_waiting and turn.attempt == 1:
             self._replies.send(tx, turn, "Your entry is saved. The note on it failed, and will be tried again.", now)
         return f"The note on {entry.id} will be tried again."
 
 
 def request(tx: Tx, entry: JournalEntry, conversation: str | None, now: datetime) -> None:
-    """Start afresh. The turn holds only the entry's id, and reads the entry when it runs."""
+    """Queue a note, in place of any that is under way. The turn holds only the entry's id, and reads it later."""
     queue.cancel(tx, entry.id, now, "The note was started afresh.")
     text = f"Write your note on the journal entry {entry.id}."
-    details = {"asked_at": now.isoformat()}
-    queue.enqueue(
-        tx, Turn(JournalNoteTurn.name, Role.ROUTINE, store.AGENT, text, entry.id, None, conversation, details), now
-    )
+    turn = Turn(JournalNoteTurn.name, Role.ROUTINE, store.AGENT, text, entry.id, conversation=conversation)
+    queue.enqueue(tx, turn._replace(details={"asked_at": now.isoformat()}), now)
 
 
 def erase(tx: Tx, entry: JournalEntry, now: datetime) -> None:
-    """Stop the note on a deleted entry, and take it out of the record of turns."""
+    """Cancel the note on a deleted entry, and remove its text from the record of turns."""
     queue.cancel(tx, entry.id, now, "The entry was deleted.")
     tx.execute(update(turns).where(turns.c.subject == entry.id), {"reply": None})
     ledger.withdraw(tx, entry.id, now, "The entry was deleted.")

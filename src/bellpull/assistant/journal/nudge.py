@@ -1,16 +1,14 @@
-"""The evening's one gentle line."""
+"""The evening reminder to write a journal entry, and the rest days on which it is not sent."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
-from sqlalchemy import select
-
+from bellpull.assistant.journal import store
 from bellpull.assistant.journal.days import today_of
-from bellpull.assistant.journal.operations import NUDGE
-from bellpull.assistant.journal.rest_days import RestDays
 from bellpull.assistant.journal.tables import entries
 from bellpull.core.callers import BELLPULL
 from bellpull.core.db.database import Tx
+from bellpull.core.db.stored_state import StoredState
 from bellpull.core.text.times import wall_instant
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
@@ -19,9 +17,21 @@ from bellpull.notices.pacing import Pacing, Season
 from bellpull.scheduling.triggers.builtin import BuiltIn
 from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerState
 
+# The trigger's id, and the subject of its notices.
+NUDGE = "reflection_nudge"
 LINE = "If something from today is worth keeping, your journal is open."
-# After this long, or at midnight, its moment has gone.
-LASTS = timedelta(hours=2)
+# It expires after this long, or at midnight.
+LIFETIME = timedelta(hours=2)
+
+
+class RestDays(StoredState):
+    stored_as = "rest_days"
+
+    weekdays: tuple[int, ...] = ()
+    dates: tuple[date, ...] = ()
+
+    def includes(self, day: date) -> bool:
+        return day.weekday() in self.weekdays or day in self.dates
 
 
 class NudgeKind(BuiltIn):
@@ -38,14 +48,14 @@ class NudgeKind(BuiltIn):
 
 def _nudge(tx: Tx, due: datetime, now: datetime) -> Fired:
     day = today_of(tx, due)
-    expires_at = min(due + LASTS, wall_instant(day + timedelta(days=1), time(0), owner_zone(tx)))
+    expires_at = min(due + LIFETIME, wall_instant(day + timedelta(days=1), time(0), owner_zone(tx)))
     if now >= expires_at:
         return Fired(skipped=Skipped.LATE)
     if Season.load(tx).since:
         return Fired(skipped=Skipped.SEASON)
-    if RestDays.load(tx).cover(day):
+    if RestDays.load(tx).includes(day):
         return Fired(skipped=Skipped.NEEDLESS, note="it was a rest day")
-    if _has_entry(tx, day):
+    if store.newest(tx, entries.c.day == day, limit=1):
         return Fired(skipped=Skipped.NEEDLESS, note="the day had an entry")
     draft = NoticeDraft(
         source=BELLPULL,
@@ -57,7 +67,3 @@ def _nudge(tx: Tx, due: datetime, now: datetime) -> Fired:
         passes_quiet=Pacing.load(tx).quiet_at(due, owner_zone(tx)),
     )
     return Fired(ledger.accept(tx, draft, now).seq)
-
-
-def _has_entry(tx: Tx, day: date) -> bool:
-    return tx.execute(select(entries.c.seq).where(entries.c.day == day).limit(1)).first() is not None

@@ -1,7 +1,6 @@
-"""Writing and reading the journal."""
+"""Operations for writing and reading the journal, and for its rest days."""
 
 import calendar
-import datetime as dt
 from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
@@ -12,7 +11,7 @@ from bellpull.agent.turns import queue
 from bellpull.agent.turns.tables import turns
 from bellpull.assistant.books.store import being_read
 from bellpull.assistant.journal import days, notes, store, tables
-from bellpull.assistant.journal.rest_days import RestDays
+from bellpull.assistant.journal.nudge import NUDGE, RestDays
 from bellpull.assistant.journal.schemas import (
     Deleted,
     EditReflectionArguments,
@@ -51,7 +50,7 @@ class JournalOperations:
     def write_reflection(self, call: Call, args: WriteReflectionArguments) -> Written:
         """Save a journal entry. If there is an agent, it then writes its own note beneath."""
         entry = store.add(call.tx, _day(call, args.date), str(args.text), args.reading, call.now)
-        _spare_the_nudge(call, entry)
+        _withdraw_nudge(call, entry)
         if self._has_agent:
             notes.request(call.tx, entry, call.caller.conversation, call.now)
         return self._written(call, entry.id)
@@ -65,15 +64,15 @@ class JournalOperations:
         found = store.newest(call.tx, *conditions, limit=args.limit + 1)
         page = found[: args.limit]
         cursor = f"{page[-1].day} {page[-1].id}" if len(found) > args.limit else None
-        return JournalPage(**_journal(call, page), cursor=cursor)
+        return JournalPage(**_common_fields(call, page), cursor=cursor)
 
     @operation(Role.ROUTINE, read_only=True)
     def reflections_today(self, call: Call, args: Arguments) -> Today:
         """Tell whether the owner has written in the journal today, and whether it is a rest day."""
         today = _day(call, None)
         found = store.newest(call.tx, tables.entries.c.day == today)
-        resting = RestDays.load(call.tx).cover(today)
-        return Today(**_journal(call, found), date=today, written=bool(found), rest_day=resting)
+        resting = RestDays.load(call.tx).includes(today)
+        return Today(**_common_fields(call, found), date=today, written=bool(found), rest_day=resting)
 
     @operation(Role.OWNER)
     def edit_reflection(self, call: Call, args: EditReflectionArguments) -> EntryReceipt:
@@ -83,11 +82,11 @@ class JournalOperations:
         changes |= {"day": _day(call, args.date)} if args.date else {}
         changes |= {"reading": args.reading} if "reading" in args.given() else {}
         if not changes:
-            raise Invalid("Nothing to change was given.", "Give `text`, `date` or `reading`.")
+            raise Invalid("Nothing to change was given.", "Give a new text, date or reading.")
         if args.expected_version not in (None, entry.version):
             raise Conflict(f"{entry.id} has been changed since you saw it.", "Nothing was saved. Read it again.")
         entry = store.change(call.tx, entry, call.now, edited_at=call.now, **changes)
-        _spare_the_nudge(call, entry)
+        _withdraw_nudge(call, entry)
         for turn in queue.under_way(call.tx, entry.id):
             notes.request(call.tx, entry, turn.conversation, call.now)
         return _receipt(call, entry, f"Changed the entry for {days.spelled(entry.day)}.")
@@ -117,27 +116,27 @@ def _find(call: Call, public_id: str) -> JournalEntry:
     raise NotFound(f"There is no journal entry {public_id!r}.", "It may have been deleted. Ids look like e4.")
 
 
-def _day(call: Call, phrase: str | None) -> dt.date:
+def _day(call: Call, phrase: str | None) -> date:
     today = days.today_of(call.tx, call.now)
     return days.past_day(call.tx, phrase, today) if phrase else today
 
 
-def _spare_the_nudge(call: Call, entry: JournalEntry) -> None:
+def _withdraw_nudge(call: Call, entry: JournalEntry) -> None:
     if entry.day == _day(call, None):
         ledger.withdraw(call.tx, NUDGE, call.now, "The day has an entry now.")
 
 
 def _older_than(cursor: str) -> ColumnElement[bool]:
-    """The cursor names its own place, so it still works once that entry is deleted or moved."""
+    """Entries after a cursor. It holds the day and the id, so it still works once that entry is deleted or moved."""
     day, _, public_id = cursor.partition(" ")
     try:
-        place = literal(dt.date.fromisoformat(day)), literal(int(number_of(public_id, "e") or ""))
+        place = literal(date.fromisoformat(day)), literal(int(number_of(public_id, "e") or ""))
     except ValueError:
         raise Invalid("`after` is not a cursor of the journal.", "Pass the `cursor` of the previous page.") from None
     return tuple_(tables.entries.c.day, tables.entries.c.seq) < tuple_(*place)
 
 
-def _journal(call: Call, found: Sequence[JournalEntry]) -> dict[str, Any]:
+def _common_fields(call: Call, found: Sequence[JournalEntry]) -> dict[str, Any]:
     return {"framing": framing(call.caller), "book": being_read(call.tx), "entries": _views(call, found)}
 
 
@@ -147,8 +146,8 @@ def _receipt(call: Call, entry: JournalEntry, sentence: str) -> EntryReceipt:
 
 def _views(call: Call, found: Sequence[JournalEntry]) -> list[EntryView]:
     zone = owner_zone(call.tx)
-    about = select(turns.c.subject).where(turns.c.subject.in_([entry.id for entry in found]), queue.UNDER_WAY)
-    pending = set(call.tx.execute(about).scalars())
+    writing = select(turns.c.subject).where(turns.c.subject.in_([entry.id for entry in found]), queue.UNDER_WAY)
+    pending = set(call.tx.execute(writing).scalars())
     return [
         EntryView(
             id=entry.id,
@@ -159,19 +158,15 @@ def _views(call: Call, found: Sequence[JournalEntry]) -> list[EntryView]:
             written_at=entry.created_at.astimezone(zone),
             edited_at=entry.edited_at and entry.edited_at.astimezone(zone),
             note=entry.note,
-            note_state="pending" if entry.id in pending else _settled_state(entry),
+            note_state="pending" if entry.id in pending else _note_state(entry),
             note_failure=entry.note_failure,
         )
         for entry in found
     ]
 
 
-def _settled_state(entry: JournalEntry) -> Literal["none", "written", "failed"]:
+def _note_state(entry: JournalEntry) -> Literal["none", "written", "failed"]:
     return "failed" if entry.note_failure else "written" if entry.note else "none"
-
-
-# The nudge's id, and the subject of its notices.
-NUDGE = "reflection_nudge"
 
 
 class RestOperations:
@@ -181,25 +176,25 @@ class RestOperations:
         today, rest = days.today_of(call.tx, call.now), RestDays.load(call.tx)
         chosen: set[date | int] = {*rest.weekdays, *(day for day in rest.dates if day >= today)}
         for phrase in args.remove or ():
-            if chosen.isdisjoint(named := _named(call, phrase)):
-                raise Invalid(f"{phrase!r} is not among the rest days.", _view(rest, today).sentence)
+            if chosen.isdisjoint(named := _parse_rest_days(call, phrase)):
+                raise Invalid(f"{phrase!r} is not among the rest days.", _rest_days_view(rest, today).sentence)
             chosen -= named
-        chosen = chosen.union(*(_named(call, phrase) for phrase in args.add or ()))
+        chosen = chosen.union(*(_parse_rest_days(call, phrase) for phrase in args.add or ()))
         if args.add or args.remove:
             weekdays = tuple(sorted(each for each in chosen if isinstance(each, int)))
             dates = tuple(sorted(each for each in chosen if isinstance(each, date)))
             rest = rest.change(call.tx, weekdays=weekdays, dates=dates)
-            if rest.cover(today):
+            if rest.includes(today):
                 ledger.withdraw(call.tx, NUDGE, call.now, "Today became a rest day.")
-        return _view(rest, today)
+        return _rest_days_view(rest, today)
 
 
-def _named(call: Call, phrase: str) -> set[date | int]:
+def _parse_rest_days(call: Call, phrase: str) -> set[date | int]:
     found = days.rest_day(call.tx, phrase, call.now)
     return {found} if isinstance(found, date) else set(found)
 
 
-def _view(rest: RestDays, today: date) -> RestDaysView:
+def _rest_days_view(rest: RestDays, today: date) -> RestDaysView:
     weekly = [calendar.day_name[weekday] for weekday in rest.weekdays]
     dates = [day for day in rest.dates if day >= today]
     named = ", ".join([*(f"every {name}" for name in weekly), *map(days.spelled, dates)])

@@ -1,19 +1,21 @@
 """The arguments and results of the journal operations."""
 
 import datetime as dt
-from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from bellpull.assistant.books.schemas import BookView
-from bellpull.assistant.journal.rest_days import Phrases
-from bellpull.assistant.memory.redacted import SealedText
+from bellpull.assistant.memory.redacted import RedactedText
 from bellpull.core.operations.fields import WHOLE, Arguments, Changes, Created, Creating, Label, Result
+
+Phrases = Annotated[
+    list[Label], Field(max_length=50), BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
 
 
 class WriteReflectionArguments(Creating):
-    text: SealedText
+    text: RedactedText
     """The entry."""
     date: Label | None = None
     """The day that it is about, such as `yesterday` or `2027-01-12`. Today if it is left out."""
@@ -27,7 +29,7 @@ class EntryArguments(Arguments):
 
 
 class EditReflectionArguments(Changes, EntryArguments):
-    text: SealedText | None = None
+    text: RedactedText | None = None
     """The new text."""
     date: Label | None = None
     """The new day."""
@@ -106,7 +108,7 @@ class RestDaysArguments(Changes):
 class RestDaysView(Result):
     weekly: list[str]
     """Names of weekdays."""
-    dates: list[date]
+    dates: list[dt.date]
     """From today on."""
     sentence: str
 

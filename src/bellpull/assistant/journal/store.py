@@ -35,7 +35,7 @@ class JournalEntry(NamedTuple):
 
     @property
     def version(self) -> str:
-        """Changes with what the owner wrote, and not with the agent's note."""
+        """A hash of what the owner wrote. The agent's note does not change it."""
         return sha256(json.dumps([self.day.isoformat(), self.text, self.reading]).encode()).hexdigest()[:8]
 
 
@@ -52,31 +52,30 @@ def get(tx: Tx, public_id: str) -> JournalEntry | None:
 
 def add(tx: Tx, day: date, text: str, reading: str | None, now: datetime) -> JournalEntry:
     row = {"day": day, "text": text, "reading": reading, "created_at": now}
-    entry = JournalEntry(
-        tx.execute(insert(entries).returning(entries.c.seq), row).scalar_one(), day, text, reading, now
-    )
-    _copy(tx, entry, now)
+    seq = tx.execute(insert(entries).returning(entries.c.seq), row).scalar_one()
+    entry = JournalEntry(seq, day, text, reading, now)
+    _copy_to_memory(tx, entry, now)
     return entry
 
 
 def change(tx: Tx, entry: JournalEntry, now: datetime, **fields: Any) -> JournalEntry:
     tx.execute(update(entries).where(entries.c.seq == entry.seq), fields)
     entry = entry._replace(**fields)
-    _copy(tx, entry, now)
+    _copy_to_memory(tx, entry, now)
     return entry
 
 
 def remove(tx: Tx, entry: JournalEntry, now: datetime) -> None:
     tx.execute(delete(entries).where(entries.c.seq == entry.seq))
-    _mirror(tx, entry, None, None, now)
+    _set_memories(tx, entry, None, None, now)
 
 
-def _copy(tx: Tx, entry: JournalEntry, now: datetime) -> None:
+def _copy_to_memory(tx: Tx, entry: JournalEntry, now: datetime) -> None:
     about = spelled(entry.day) + (f", after reading {entry.reading}" if entry.reading else "")
     note = entry.note and f"The agent's note on the journal of {about}:\n{entry.note}"
-    _mirror(tx, entry, f"The owner's journal, {about}:\n{entry.text}", note, now)
+    _set_memories(tx, entry, f"The owner's journal, {about}:\n{entry.text}", note, now)
 
 
-def _mirror(tx: Tx, entry: JournalEntry, text: str | None, note: str | None, now: datetime) -> None:
+def _set_memories(tx: Tx, entry: JournalEntry, text: str | None, note: str | None, now: datetime) -> None:
     memory.mirror(tx, f"the journal entry {entry.id}", text, TAGS, OWNER, now)
     memory.mirror(tx, f"the note on {entry.id}", note, TAGS, AGENT, now)

@@ -1,4 +1,4 @@
-"""The journal's entries, and books in pages."""
+"""The table of journal entries."""
 
 from sqlalchemy import Column, Date, Index, Table, Text
 

@@ -1,4 +1,4 @@
-"""Health checks for memory."""
+"""The health check of memory: how far Hindsight is behind."""
 
 from sqlalchemy import select
 
@@ -9,12 +9,12 @@ from bellpull.core.db.database import Tx
 from bellpull.core.text.display import counted
 
 
-def check_memory(retains: bool, tx: Tx, look: CheckContext) -> Check:
-    if not retains:
+def check_memory(has_hindsight: bool, tx: Tx, context: CheckContext) -> Check:
+    if not has_hindsight:
         return Check(summary="kept in the database")
     state, behind = HindsightState.load(tx), count_of(tx, select(backlog.c.seq))
     problem = (
-        f"Hindsight is {counted(behind, 'change')} behind{look.detail(state.cause)}. Memories are safe in the "
+        f"Hindsight is {counted(behind, 'change')} behind{context.detail(state.cause)}. Memories are safe in the "
         "database and are still offered; check that server and `[hindsight]`."
     )
     return Check(

@@ -1,4 +1,4 @@
-"""One attempt to bring a Hindsight server up to date with one memory."""
+"""The client of a Hindsight server: stores or deletes one memory there, without retrying."""
 
 import asyncio
 import hashlib

@@ -1,7 +1,6 @@
-"""The loop that works through Hindsight's backlog."""
+"""The loop that sends new, changed and deleted memories to Hindsight."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -9,23 +8,25 @@ from typing import Any
 
 from sqlalchemy import Row, delete, select, update
 
+from bellpull.agent.turns.loops import Spawn
 from bellpull.assistant.memory import store
 from bellpull.assistant.memory.hindsight import Hindsight
 from bellpull.assistant.memory.tables import backlog, memories
 from bellpull.core import failures
-from bellpull.core.clock import SKEW
 from bellpull.core.db.database import Database
 from bellpull.core.db.leases import Leases
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.loops import Loop
-from bellpull.core.retry import back_off
+from bellpull.core.retry import Backoff
 
 log = logging.getLogger(__name__)
 
-FIRST_WAIT = timedelta(seconds=10)
-LONGEST_WAIT = timedelta(minutes=15)
 _LEASE = "hindsight"
 _HEAD = select(backlog).order_by(backlog.c.seq).limit(1)
+
+
+class _SyncBackoff(Backoff):
+    first_wait, longest_wait = timedelta(seconds=10), timedelta(minutes=15)
 
 
 class HindsightState(StoredState):
@@ -43,8 +44,8 @@ class HindsightState(StoredState):
     def waits_until(self, now: datetime) -> datetime | None:
         if not self.failures or self.failed_at is None:
             return None
-        wait = back_off(FIRST_WAIT, self.failures - 1, LONGEST_WAIT)
-        return self.failed_at + wait if self.failed_at - SKEW <= now < self.failed_at + wait else None
+        backoff = _SyncBackoff.model_validate({"failed_at": self.failed_at, "failures": self.failures})
+        return backoff.retry_at if backoff.waiting(now) else None
 
 
 @dataclass
@@ -61,9 +62,7 @@ class HindsightSync(Loop):
     name = "hindsight"
     follows = store.MEMORY
 
-    def __init__(
-        self, database: Database, leases: Leases, server: Hindsight, spawn: Callable[[Callable[[], None]], None]
-    ) -> None:
+    def __init__(self, database: Database, leases: Leases, server: Hindsight, spawn: Spawn) -> None:
         self._database = database
         self._leases = leases
         self._server = server
@@ -89,18 +88,18 @@ class HindsightSync(Loop):
             tx.execute(update(memories).where(memories.c.document == head.document), {"offered": True})
             memory = store.find(tx, memories.c.document == head.document)
         self._attempt = _Attempt(head.seq, head.document)
-        self._spawn(partial(self._make, self._attempt, memory))
+        self._spawn(partial(self._send, self._attempt, memory))
         return None
 
     def _check_destination(self) -> None:
-        """Another server or bank has none of the memories yet, so all join the backlog."""
+        """If the server or bank has changed, queue every memory for the new one."""
         if self._destination_checked:
             return
         with self._database.write() as tx:
             state = HindsightState.load(tx)
             if state.destination not in (None, self._server.destination):
                 for document in tx.execute(select(memories.c.document).order_by(memories.c.seq)).scalars().all():
-                    store.put_last(tx, document)
+                    store.queue_for_sync(tx, document)
             state.change(tx, destination=self._server.destination)
         self._destination_checked = True
 
@@ -113,8 +112,8 @@ class HindsightSync(Loop):
             tx.execute(delete(backlog).where(backlog.c.seq == attempt.seq))
             state = HindsightState.load(tx)
             if attempt.failure:
-                # To the back, so that one which the server will never take holds up no other.
-                store.put_last(tx, attempt.document)
+                # Move it to the back, so that a memory which the server always refuses does not block the others.
+                store.queue_for_sync(tx, attempt.document)
                 state.change(tx, failures=state.failures + 1, failed_at=now, cause=attempt.failure)
             elif state.failures:
                 state.change(tx, failures=0)
@@ -124,7 +123,7 @@ class HindsightSync(Loop):
             if not state.failures:
                 log.warning("Hindsight is behind, and will be tried again: %s", attempt.failure)
 
-    def _make(self, attempt: _Attempt, memory: Row[Any] | None) -> None:
+    def _send(self, attempt: _Attempt, memory: Row[Any] | None) -> None:
         try:
             attempt.failure = self._server.update(attempt.document, memory)
         finally:

@@ -1,4 +1,4 @@
-"""Remembering, recalling and forgetting."""
+"""Operations for remembering, recalling and forgetting."""
 
 from typing import Any
 
@@ -27,16 +27,18 @@ RECEIPT_CHARACTERS = 80
 
 
 class MemoryOperations:
-    def _again(self, call: Call, public_id: str) -> Remembered:
+    def _receipt(self, call: Call, public_id: str) -> Remembered:
         memory = _find(call, public_id)
-        sentence = f"Remembered as {public_id}: {_gist(memory.text)}" if memory else f"{public_id} has been forgotten."
+        sentence = (
+            f"Remembered as {public_id}: {_excerpt(memory.text)}" if memory else f"{public_id} has been forgotten."
+        )
         return Remembered(id=public_id, sentence=sentence)
 
-    @operation(Role.ROUTINE, recall=_again)
+    @operation(Role.ROUTINE, recall=_receipt)
     def remember(self, call: Call, args: RememberArguments) -> Remembered:
         """Keep something for later turns, until it is forgotten. This sets no reminder."""
         seq = store.add(call.tx, str(args.text), args.tags or (), call.caller.source, call.now)
-        return self._again(call, f"m{seq}")
+        return self._receipt(call, f"m{seq}")
 
     @operation(Role.ROUTINE, read_only=True)
     def recall(self, call: Call, args: RecallArguments) -> Recalled:
@@ -65,18 +67,17 @@ class MemoryOperations:
         """Delete a memory for good."""
         memory = _find(call, args.id)
         if memory is None:
-            raise NotFound(f"There is no memory {args.id!r}.", "`recall` lists them, with ids such as m4.")
+            listing = "bellpull memory" if call.caller.is_owner else "recall"
+            raise NotFound(f"There is no memory {args.id!r}.", f"`{listing}` lists them, with ids such as m4.")
         if memory.origin:
-            raise Conflict(
-                f"m{memory.seq} is a copy of {memory.origin}.", "It goes when the owner deletes the original."
-            )
+            raise Conflict(f"m{memory.seq} is a copy of {memory.origin}.", "It is deleted along with the original.")
         store.remove(call.tx, memory)
-        return Forgotten(sentence=f"Forgot m{memory.seq}: {_gist(memory.text)}")
+        return Forgotten(sentence=f"Forgot m{memory.seq}: {_excerpt(memory.text)}")
 
 
 def _find(call: Call, public_id: str) -> Row[Any] | None:
     return store.find(call.tx, memories.c.seq == (number_of(public_id, "m") or 0))
 
 
-def _gist(text: str) -> str:
+def _excerpt(text: str) -> str:
     return cut_safely(" ".join(text.split()), RECEIPT_CHARACTERS)

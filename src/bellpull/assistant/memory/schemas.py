@@ -6,23 +6,23 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from bellpull.assistant.memory.redacted import SealedText
+from bellpull.assistant.memory.redacted import RedactedText
 from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result
 
 
-def _listed(tags: Any) -> Any:
+def _split_tags(tags: Any) -> Any:
     return [tag for tag in re.split("[,，、]", tags) if tag.strip()] if isinstance(tags, str) else tags
 
 
-def _tidied(tags: list[str]) -> list[str]:
+def _normalise_tags(tags: list[str]) -> list[str]:
     return list(dict.fromkeys((tag.lstrip("# ") or tag).lower() for tag in tags))
 
 
-Tags = Annotated[list[Label], Field(max_length=20), AfterValidator(_tidied), BeforeValidator(_listed)]
+Tags = Annotated[list[Label], Field(max_length=20), AfterValidator(_normalise_tags), BeforeValidator(_split_tags)]
 
 
 class RememberArguments(Creating):
-    text: SealedText
+    text: RedactedText
     """One fact or note, worded so that it makes sense by itself later."""
     tags: Tags | None = None
     """Words to group it by, such as `health`."""
@@ -33,7 +33,7 @@ class Remembered(Created):
 
 
 class RecallArguments(Arguments):
-    query: SealedText | None = None
+    query: RedactedText | None = None
     """Words or a question. Without it, the newest are listed."""
     tags: Tags | None = None
     """Only those with all of these tags. The journal's is `reflections`."""

@@ -29,14 +29,17 @@ class _TsQuery(UserDefinedType[str]):
 def newest(tx: Tx, tags: Sequence[str], before: int | None, limit: int) -> Sequence[Row[Any]]:
     query = select(memories).order_by(memories.c.seq.desc()).limit(limit)
     if tags:
-        query = query.where(memories.c.seq.in_(_holding(tx, [terms.of_tag(tag) for tag in tags])))
+        query = query.where(memories.c.seq.in_(_with_terms(tx, [terms.of_tag(tag) for tag in tags])))
     return tx.execute(query.where(memories.c.seq < before) if before else query).all()
 
 
 def best(tx: Tx, query: str, tags: Sequence[str], limit: int) -> Sequence[Row[Any]]:
-    """Those with any of the words. Rare words count most, long texts a little less, and ties go to the newer."""
+    """Memories with any word of the query, best first.
+
+    Rare words count most, long texts less, and ties go to the newer.
+    """
     required = [terms.of_tag(tag) for tag in tags]
-    matches = [_holding(tx, [term, *required]).subquery() for term in terms.of_query(query)[:MOST_TERMS]]
+    matches = [_with_terms(tx, [term, *required]).subquery() for term in terms.of_query(query)[:MOST_TERMS]]
     counted = [(tx.execute(select(func.count()).select_from(each)).scalar_one(), each) for each in matches]
     found = [(count, each) for count, each in counted if count]
     if not found:
@@ -55,8 +58,8 @@ def best(tx: Tx, query: str, tags: Sequence[str], limit: int) -> Sequence[Row[An
     return tx.execute(ranked.order_by(score.desc(), memories.c.seq.desc()).limit(limit)).all()
 
 
-def _holding(tx: Tx, wanted: Sequence[str]) -> Select[Any]:
-    """The memories with all these terms. A term holds no ASCII but letters and digits, so it cannot end its quotes."""
+def _with_terms(tx: Tx, wanted: Sequence[str]) -> Select[Any]:
+    """Select the memories with all these terms. A term's only ASCII is letters and digits, so quoting it is safe."""
     if tx.connection.dialect.name == "sqlite":
         phrase = " AND ".join(f'"{term}"' for term in wanted)
         return select(_FTS5.c.rowid.label("seq")).where(literal_column(SEARCH_INDEX).op("MATCH")(phrase))

@@ -22,7 +22,7 @@ def find(tx: Tx, condition: ColumnElement[bool]) -> Row[Any] | None:
 def add(tx: Tx, text: str, tags: Sequence[str], source: str, now: datetime, origin: str | None = None) -> int:
     document = f"bellpull-{secrets.token_hex(12)}"
     row = _content(text, tags) | {"source": source, "created_at": now, "origin": origin, "document": document}
-    put_last(tx, document)
+    queue_for_sync(tx, document)
     seq: int = tx.execute(insert(memories).returning(memories.c.seq), row | {"offered": False}).scalar_one()
     return seq
 
@@ -30,13 +30,13 @@ def add(tx: Tx, text: str, tags: Sequence[str], source: str, now: datetime, orig
 def remove(tx: Tx, memory: Row[Any]) -> None:
     tx.execute(delete(memories).where(memories.c.seq == memory.seq))
     if memory.offered:
-        put_last(tx, memory.document)
+        queue_for_sync(tx, memory.document)
     else:
         tx.execute(delete(backlog).where(backlog.c.document == memory.document))
 
 
 def mirror(tx: Tx, origin: str, text: str | None, tags: Sequence[str], source: str, now: datetime) -> None:
-    """Keep one memory as the copy of something else. No text removes it."""
+    """Create, update or, if `text` is None, remove the memory that is the copy of `origin`."""
     copy = find(tx, memories.c.origin == origin)
     if copy is None:
         if text is not None:
@@ -45,11 +45,11 @@ def mirror(tx: Tx, origin: str, text: str | None, tags: Sequence[str], source: s
         remove(tx, copy)
     elif text != copy.text:
         tx.execute(update(memories).where(memories.c.seq == copy.seq), _content(text, tags))
-        put_last(tx, copy.document)
+        queue_for_sync(tx, copy.document)
 
 
-def put_last(tx: Tx, document: str) -> None:
-    """It gets a new number, so an attempt that is in flight with the old one does not clear it."""
+def queue_for_sync(tx: Tx, document: str) -> None:
+    """Put a document at the end of the backlog. Its new number keeps an attempt in flight from clearing it."""
     tx.execute(delete(backlog).where(backlog.c.document == document))
     tx.execute(insert(backlog), {"document": document})
     tx.hint(MEMORY)

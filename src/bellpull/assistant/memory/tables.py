@@ -1,4 +1,4 @@
-"""Memories, and what Hindsight has yet to hear of them."""
+"""The tables of memories, and of the changes that Hindsight has not received yet."""
 
 from sqlalchemy import JSON, Boolean, Column, Index, Table, Text
 

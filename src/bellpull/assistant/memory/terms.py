@@ -1,12 +1,13 @@
-"""From text to search terms. Done here, since the two databases split, fold and stem words differently.
+"""Turns text into search terms, which the two databases would otherwise split, fold and stem differently.
 
-Terms are stored, so a change to `of_memory` needs a migration that works them out again.
+Terms are stored. So a change to `of_memory`, or a stemmer release with other rules, needs a migration like 0018.
 """
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 LONGEST = 40
@@ -15,13 +16,6 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}])[^\W_])+|[\u2600-\u27bf\U0001f300-\U0001faff])")
 # Unicode does not take these apart into a letter and an accent.
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_ENDINGS = (
-    (re.compile(r"(?<=..[^su])s$"), ""),
-    (re.compile(r"^(.*[aeiouy].*?)(?<=...)(?:ing|(?<!e)ed)$"), r"\1"),
-    (re.compile(r"(?<=...)e$"), ""),
-    (re.compile(r"(?<=..)([b-df-hj-np-tv-z])\1$"), r"\1"),
-    (re.compile(r"(?<=.[^aeiou])y$"), "i"),
-)
 _FILLER = frozenset(
     """a about am an and any anything are as at be been but by can could d did do does for from had has have he her
     his how i if in is it its ll m me my of on or our re s she should so t that the their them there they this to us
@@ -38,20 +32,20 @@ def of_memory(text: str, tags: Iterable[str]) -> str:
 
 
 def of_query(query: str) -> list[str]:
-    """The words that a question is about, or all of them if it has no others."""
-    telling: list[str] = []
+    """The terms of a query, without filler words unless it has no others."""
+    meaningful: list[str] = []
     every: list[str] = []
     for run, word in _pieces(query):
         # Two characters are one word. In a longer run, any single one may be.
         parts = [run] if len(run) == 2 else [*_pairs(run), *run]
-        telling += [part for part in parts if not _FILLER.issuperset(part)]
-        telling += [_stem(word)] if word and word not in _FILLER else []
+        meaningful += [part for part in parts if not _FILLER.issuperset(part)]
+        meaningful += [_stem(word)] if word and word not in _FILLER else []
         every += parts or [_stem(word)]
-    return list(dict.fromkeys(telling or every))
+    return list(dict.fromkeys(meaningful or every))
 
 
 def of_tag(tag: str) -> str:
-    """A term that no word yields."""
+    """A tag's term, which cannot collide with a word's."""
     return "§" + hashlib.sha256(_fold(tag).encode()).hexdigest()[:16]
 
 
@@ -70,9 +64,9 @@ def _pairs(run: str) -> list[str]:
     return [first + second for first, second in pairwise(run)]
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    """Takes off the regular English endings. The result need not be a word, only the same for each form."""
-    word = word[:LONGEST]
-    for ending, replacement in _ENDINGS:
-        word = ending.sub(replacement, word)
-    return word
+    # Imported here, since the package loads all of its languages. A stemmer has state, so threads cannot share one.
+    from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
+
+    return str(EnglishStemmer().stemWord(word[:LONGEST]))

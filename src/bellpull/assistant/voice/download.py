@@ -12,7 +12,7 @@ import httpx2
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from bellpull.assistant.voice.voices import Voice, VoiceFolder, description_of, folded, models_in
+from bellpull.assistant.voice.voices import Voice, VoiceFolder, description_of, models_in, normal_name
 from bellpull.core.download import SourceFault, download
 from bellpull.core.errors import Conflict, Invalid, NotFound, Unavailable
 
@@ -43,12 +43,12 @@ class _Entry(BaseModel):
 
 def from_hub(name: str) -> OfferedVoice:
     catalogue = _catalogue()
-    names = {folded(each): each for each in catalogue}
-    if folded(name) not in names:
-        near = [each for each in names if folded(name) in each][:8] or get_close_matches(folded(name), names)
+    names = {normal_name(each): each for each in catalogue}
+    if normal_name(name) not in names:
+        near = [each for each in names if normal_name(name) in each][:8] or get_close_matches(normal_name(name), names)
         guess = f"Did you mean {', '.join(names[each] for each in near)}? " if near else ""
         raise NotFound(f"There is no voice named {name!r}.", f"{guess}All are at https://huggingface.co/{REPOSITORY}.")
-    name = names[folded(name)]
+    name = names[normal_name(name)]
     files = catalogue[name].files
     path = next((path for path in files if Path(path).name == f"{name}.onnx" and f"{path}.json" in files), None)
     if path is None:
@@ -79,7 +79,7 @@ def from_files(path: Path) -> list[OfferedVoice]:
 def install(offered: OfferedVoice, shelf: VoiceFolder, advance: Callable[[int], None]) -> None:
     """`advance` is told of each piece's size. An installed voice of the same name stays until the new one is whole."""
     model, draft = shelf.folder / f"{offered.name}.onnx", shelf.folder / ".download"
-    Voice.described(model, offered.description)
+    Voice.from_description(model, offered.description)
     try:
         shelf.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(shelf.folder / ".lock", blocking=False):

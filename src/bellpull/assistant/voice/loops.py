@@ -1,14 +1,14 @@
-"""The loop that has voice notes spoken, source by source, once they are about to leave."""
+"""The loop that turns voice notes into audio shortly before they are sent, taking sources in turn."""
 
 import logging
 from collections import Counter
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from sqlalchemy import Row, delete, func, select, update
 
+from bellpull.agent.turns.loops import Spawn
 from bellpull.assistant.voice import speech
 from bellpull.assistant.voice.operations import SpeechEngine, VoiceScript
 from bellpull.core import failures
@@ -29,15 +29,15 @@ log = logging.getLogger(__name__)
 
 # Longer notes have a lane of their own, so that a short one never waits for them.
 SHORT_CHARACTERS = 1_000
-# So many spoken notes of one source may wait for a channel that is down. The rest is spoken when it has left.
+# At most this many spoken notes of one source wait for a channel that is down. The rest are spoken later.
 MOST_WAITING = 6
-# Speaking that was cut off so often may be what brings bellpull down.
+# A note whose speaking was interrupted this often goes as text, since it may be what crashes bellpull.
 MOST_STARTS = 2
 
 _NOTICE = notices.c.seq == table.c.notice_seq
 _STATUS = select(notices.c.status).where(_NOTICE).scalar_subquery()
-# Free to leave, or waiting only for a place under the cap.
-_IN_LINE = IS_QUEUED | (IS_UNSENT & (notices.c.reason == Reason.HOURLY_CAP))
+# Ready to be sent, or waiting only for a place under the hourly cap.
+_IS_READY = IS_QUEUED | (IS_UNSENT & (notices.c.reason == Reason.HOURLY_CAP))
 _NOTES = (
     select(
         *notices.c["seq", "source"],
@@ -47,17 +47,17 @@ _NOTES = (
         (func.length(notices.c.text) > SHORT_CHARACTERS).label("long"),
     )
     .join_from(table, notices, _NOTICE)
-    .where(_IN_LINE)
+    .where(_IS_READY)
     .order_by(notices.c.seq)
 )
-_ANYTHING = select(table.c.notice_seq).join(notices, _NOTICE).where((IS_UNSPOKEN & _IN_LINE) | ~IS_UNSENT).limit(1)
+_ANY_WORK = select(table.c.notice_seq).join(notices, _NOTICE).where((IS_UNSPOKEN & _IS_READY) | ~IS_UNSENT).limit(1)
 
 
-def _in_turn(tx: Tx, now: datetime) -> list[Row[Any]]:
-    """The notes to speak, beginning with the source that had least in the last hour.
+def _notes_to_speak(tx: Tx, now: datetime) -> list[Row[Any]]:
+    """The notes to speak next, beginning with the source that had the fewest messages in the last hour.
 
-    The queue passes over a note without audio. So while the cap is full each source's first note is spoken ahead, or
-    every place would go to the source whose audio was ready.
+    The sender skips a note without audio. So while the cap is full, each source's first note is spoken in advance;
+    otherwise every place would go to the source whose audio was ready.
     """
     notes = tx.execute(_NOTES).all()
     ready = Counter(note.source for note in notes if not note.unspoken)
@@ -79,20 +79,13 @@ def _in_turn(tx: Tx, now: datetime) -> list[Row[Any]]:
 
 
 class Speaker(Loop):
-    """No step waits for Piper. The senders pass over a note until it has its audio, or is to go as text."""
+    """Never waits for Piper. The senders skip a note until it has audio or has fallen back to text."""
 
     name = "speaker"
     follows = SPEECH
 
-    def __init__(
-        self,
-        studio: SpeechEngine,
-        database: Database,
-        clock: Clock,
-        leases: Leases,
-        spawn: Callable[[Callable[[], None]], None],
-    ) -> None:
-        self._studio = studio
+    def __init__(self, engine: SpeechEngine, database: Database, clock: Clock, leases: Leases, spawn: Spawn) -> None:
+        self._engine = engine
         self._database = database
         self._clock = clock
         self._leases = leases
@@ -102,12 +95,12 @@ class Speaker(Loop):
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:
-            if not tx.execute(_ANYTHING).first():
+            if not tx.execute(_ANY_WORK).first():
                 return None
         with self._database.write() as tx:
             tx.execute(delete(table).where(_STATUS.not_in(UNSENT)))
             taken = self._leases.of_others(tx, now)
-            free = (row for row in _in_turn(tx, now) if _lease(row.seq) not in taken)
+            free = (row for row in _notes_to_speak(tx, now) if _lease(row.seq) not in taken)
             row = next((row for row in free if row.long not in self._busy), None)
             if row is None:
                 return earliest(taken.values())
@@ -115,7 +108,7 @@ class Speaker(Loop):
         if claimed:
             self._busy.add(row.long)
             try:
-                self._spawn(partial(self._work, *claimed, row.long))
+                self._spawn(partial(self._speak_and_store, *claimed, row.long))
             except RuntimeError:  # No thread could be started.
                 self._busy.discard(row.long)
                 raise
@@ -127,9 +120,9 @@ class Speaker(Loop):
             return None
         ((routed, _),) = ledger.reroute(tx, [notice], now)
         if (routed.status, routed.reason) != (notice.status, notice.reason) or not recordings.wanted(tx, notice):
-            return None  # The next step judges it by its new state.
+            return None  # Its state has changed, so the next step decides again.
         cut_off = f"bellpull stopped while speaking it, {MOST_STARTS} times."
-        script = cut_off if starts >= MOST_STARTS else self._studio.script(tx, notice, now)
+        script = cut_off if starts >= MOST_STARTS else self._engine.script(tx, notice, now)
         if isinstance(script, str):
             self._leases.release(tx, _lease(seq))
             recordings.give_up(tx, notice, script, now)
@@ -138,8 +131,8 @@ class Speaker(Loop):
         self._leases.take(tx, _lease(seq), now)
         return notice, script
 
-    def _work(self, notice: Notice, script: VoiceScript, lane: bool) -> None:
-        result = _spoken(notice, script)
+    def _speak_and_store(self, notice: Notice, script: VoiceScript, lane: bool) -> None:
+        result = _try_speaking(notice, script)
         released = False
         try:
             with self._database.write() as tx:
@@ -159,15 +152,15 @@ class Speaker(Loop):
                 self._busy.discard(lane)
 
 
-def _spoken(notice: Notice, script: VoiceScript) -> Speech | str:
+def _try_speaking(notice: Notice, script: VoiceScript) -> Speech | str:
+    """The audio, or the reason why the note goes as text."""
     try:
-        spoken = speech.speak(*script)
+        return speech.speak(*script)
     except Exception as fault:
         error = fault if isinstance(fault, BellpullError) else unexpected()
         failures.note("voice")
         log.warning("%s goes as text. %s", notice.id, error, exc_info=error is not fault)
         return error.message
-    return Speech(spoken.audio, spoken.seconds)
 
 
 def _lease(seq: int) -> str:

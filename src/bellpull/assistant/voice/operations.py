@@ -1,4 +1,4 @@
-"""`voice_note`, and the owner's choice of voice."""
+"""Operations for sending a voice note and choosing the voice, and the engine that checks what can be spoken."""
 
 from datetime import datetime
 from pathlib import Path
@@ -46,7 +46,7 @@ class VoiceScript(NamedTuple):
 
 
 class SpeechEngine:
-    """What this process can speak with. With no `config`, as in a simulation, that is nothing."""
+    """Decides whether and with which voice a note can be spoken. Without `config`, as in a simulation, none can."""
 
     def __init__(self, config: VoiceConfig | None, home: Path, channels: Channels) -> None:
         self._config = config
@@ -60,19 +60,19 @@ class SpeechEngine:
         return self._config
 
     @property
-    def shelf(self) -> VoiceFolder:
+    def voices(self) -> VoiceFolder:
         return VoiceFolder(self._home, self.config.folder)
 
     def chosen(self, tx: Tx) -> str:
-        return VoiceChoice.load(tx).name or self.shelf.usual()
+        return VoiceChoice.load(tx).name or self.voices.default_name()
 
     def voice(self, tx: Tx, now: datetime) -> Voice:
-        """The voice of the next note. Raises what keeps every note from being spoken."""
+        """The voice for the next note. Raises the reason if no note can be spoken at all."""
         name, lineup = self.chosen(tx), self._channels.lineup(tx, now)
         if lineup.names[0] not in lineup.playing:
             raise Invalid(f"The channel `{lineup.names[0]}` takes no voice messages.", "Only Telegram does.")
         require_extra()
-        return self.shelf.get(name)
+        return self.voices.get(name)
 
     def script(self, tx: Tx, note: NoticeDraft | Notice, now: datetime) -> VoiceScript | str:
         """How to speak a note, or why it cannot be, in words that an agent may read."""
@@ -84,6 +84,7 @@ class SpeechEngine:
 
 
 def lines_for(voice: Voice, title: str | None, text: str) -> list[str]:
+    """The lines to speak, without secrets. Raises `Invalid` if this voice cannot speak them."""
     lines = spoken_lines(title and _without_secrets(title), _without_secrets(text))
     if not any(map(str.isalnum, "".join(lines))):
         raise Invalid("It has no words to speak.", "Give it some.")
@@ -97,8 +98,8 @@ def _without_secrets(text: str) -> str:
 
 
 class VoiceOperations:
-    def __init__(self, studio: SpeechEngine, channels: Channels) -> None:
-        self._studio = studio
+    def __init__(self, engine: SpeechEngine, channels: Channels) -> None:
+        self._engine = engine
         self._channels = channels
 
     def _recall(self, call: Call, public_id: str) -> Receipt:
@@ -123,7 +124,7 @@ class VoiceOperations:
             key=args.key,
         )
         waiting = call.tx.execute(_UNSENT_NOTES.where(notices.c.source == draft.source)).scalar_one()
-        script = _BACKLOG if waiting >= MOST_UNSENT else self._studio.script(call.tx, draft, call.now)
+        script = _BACKLOG if waiting >= MOST_UNSENT else self._engine.script(call.tx, draft, call.now)
         remark = recordings.goes_as_text(script) if isinstance(script, str) else None
         notice, duplicate = admit(call, self._channels, draft, remark)
         if not duplicate and remark is None and notice.status in UNSENT:
@@ -142,7 +143,7 @@ class VoiceOperations:
         elif recordings.wanted(call.tx, notice):
             remark = "It is spoken first; if that fails, it goes as text."
         else:
-            script = self._studio.script(call.tx, notice, call.now)
+            script = self._engine.script(call.tx, notice, call.now)
             remark = recordings.goes_as_text(script if isinstance(script, str) else "")
         return receipt_for(call, self._channels, notice, duplicate=duplicate, remark=remark)
 
@@ -154,13 +155,13 @@ class VoiceOperations:
     @operation(Role.OWNER)
     def choose_voice(self, call: Call, args: ChooseVoiceArguments) -> Voices:
         """Choose the voice of every note that has not been spoken yet. `bellpull voice download` installs one."""
-        VoiceChoice.load(call.tx).change(call.tx, name=self._studio.shelf.get(args.name).name)
+        VoiceChoice.load(call.tx).change(call.tx, name=self._engine.voices.get(args.name).name)
         return self._voices(call)
 
     def _voices(self, call: Call) -> Voices:
         obstacle = None
         try:
-            self._studio.voice(call.tx, call.now)
+            self._engine.voice(call.tx, call.now)
         except BellpullError as error:
             obstacle = str(error)
-        return Voices(installed=self._studio.shelf.names(), chosen=self._studio.chosen(call.tx), obstacle=obstacle)
+        return Voices(installed=self._engine.voices.names(), chosen=self._engine.chosen(call.tx), obstacle=obstacle)

@@ -1,4 +1,4 @@
-"""Lines of prose as OGG/Opus. The work is done in other processes, so this one loads no model and no numpy."""
+"""Turns lines of text into OGG/Opus audio. A worker process does it, so the server loads no model and no numpy."""
 
 import json
 import subprocess
@@ -6,12 +6,12 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from importlib.util import find_spec
 from math import ceil
 
 from bellpull.assistant.voice.voices import Voice
 from bellpull.core.errors import Unavailable, missing_extra
+from bellpull.core.interfaces.channel import Speech
 
 # The worker's exit code for speech that runs past its limit.
 TOO_LONG = 3
@@ -20,17 +20,11 @@ _SAMPLE_HINT = "`bellpull voice sample` shows more."
 
 
 class SpeechFailed(Unavailable):
-    """`printed` is what Piper said. It may hold paths, so it is for the owner's terminal alone."""
+    """`printed` is Piper's error output. It may hold paths, so it is shown only in the owner's terminal."""
 
     def __init__(self, message: str, hint: str, printed: str = "") -> None:
         super().__init__(message, hint)
         self.printed = printed
-
-
-@dataclass(frozen=True)
-class Spoken:
-    audio: bytes = field(repr=False)
-    seconds: int
 
 
 def require_extra() -> None:
@@ -38,7 +32,7 @@ def require_extra() -> None:
         raise missing_extra("Speech", "voice")
 
 
-def speak(lines: Sequence[str], voice: Voice, timeout_seconds: float) -> Spoken:
+def speak(lines: Sequence[str], voice: Voice, timeout_seconds: float) -> Speech:
     """Wait for the audio, at most `timeout_seconds` for each 1,000 characters."""
     seconds = timeout_seconds * max(1, sum(map(len, lines)) / 1000)
     # Piper takes whatever stands between double brackets as phonemes.
@@ -50,7 +44,7 @@ def speak(lines: Sequence[str], voice: Voice, timeout_seconds: float) -> Spoken:
             audio.seek(0)
             errors.seek(0)
             if code == 0:
-                return _measured(audio.read())
+                return _parse_output(audio.read())
             printed = errors.read().decode(errors="replace").strip()
     except OSError as error:
         raise SpeechFailed(f"Piper could not be run: {error.strerror}.", _SAMPLE_HINT) from None
@@ -80,7 +74,7 @@ def _run(job: str, audio: int, errors: int, seconds: float) -> int | None:
     return None
 
 
-def _measured(audio: bytes) -> Spoken:
-    """The worker ends its output with the number of milliseconds."""
+def _parse_output(audio: bytes) -> Speech:
+    """Split the worker's output into the audio and its length, which follows it in milliseconds."""
     ogg, _, milliseconds = audio.rpartition(b"\n")
-    return Spoken(ogg, ceil(int(milliseconds) / 1000))
+    return Speech(ogg, ceil(int(milliseconds) / 1000))

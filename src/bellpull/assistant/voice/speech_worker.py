@@ -25,7 +25,7 @@ MEMORY_BYTES = 4 * 2**30
 
 def main() -> int:
     job = json.loads(sys.stdin.buffer.readline())
-    _restrain()
+    _limit_resources()
     command = [sys.executable, "-P", "-m", "piper", "--model", job["model"], "--output-raw"]
     command += ["--sentence-silence", "0.25", "--volume", "0.9"]
     os.environ |= {"PYTHONIOENCODING": "utf-8", "OPENBLAS_NUM_THREADS": "1"}
@@ -33,7 +33,7 @@ def main() -> int:
         text.write(job["text"].encode())
         text.seek(0)
         piper = subprocess.Popen(command, stdin=text, stdout=subprocess.PIPE)
-    threading.Thread(target=_stop_when_abandoned, args=(piper,), daemon=True).start()
+    threading.Thread(target=_kill_when_stdin_closes, args=(piper,), daemon=True).start()
     try:
         assert piper.stdout is not None
         audio, seconds = _encode(piper.stdout, job["sample_rate"])
@@ -48,8 +48,8 @@ def main() -> int:
     return 0
 
 
-def _restrain() -> None:
-    """Piper inherits both limits."""
+def _limit_resources() -> None:
+    """Lower this process's priority and limit its memory. Piper inherits both."""
     if sys.platform != "win32":
         os.nice(5)
     if sys.platform == "linux":
@@ -61,7 +61,7 @@ def _restrain() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (most, most))
 
 
-def _stop_when_abandoned(piper: subprocess.Popen[bytes]) -> None:
+def _kill_when_stdin_closes(piper: subprocess.Popen[bytes]) -> None:
     os.read(sys.stdin.fileno(), 1)
     piper.kill()
 
@@ -74,9 +74,9 @@ def _encode(samples: IO[bytes], rate: int) -> tuple[bytes, float]:
     audio = io.BytesIO()
     with soundfile.SoundFile(audio, "w", OPUS_RATE, 1, "OPUS", format="OGG", compression_level=COMPRESSION) as encoder:
         while encoder.frames <= MOST_MINUTES * 60 * OPUS_RATE and (block := samples.read(2 * rate)):
-            heard = numpy.frombuffer(block, numpy.int16) / 2**15
-            places = numpy.arange(len(heard) * OPUS_RATE // rate) * rate / OPUS_RATE
-            encoder.write(numpy.interp(places, numpy.arange(len(heard)), heard))
+            wave = numpy.frombuffer(block, numpy.int16) / 2**15
+            positions = numpy.arange(len(wave) * OPUS_RATE // rate) * rate / OPUS_RATE
+            encoder.write(numpy.interp(positions, numpy.arange(len(wave)), wave))
         seconds = encoder.frames / OPUS_RATE
     return audio.getvalue(), seconds
 

@@ -1,4 +1,4 @@
-"""A notice's Markdown as the lines that are spoken."""
+"""Converts a notice's Markdown into the lines to speak."""
 
 import re
 import unicodedata

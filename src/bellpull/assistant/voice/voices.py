@@ -47,8 +47,8 @@ class Voice:
         return self.model.stem
 
     @classmethod
-    def described(cls, model: Path, description: bytes) -> "Voice":
-        """`description` is the content of the `.onnx.json` file."""
+    def from_description(cls, model: Path, description: bytes) -> "Voice":
+        """Parse `description`, the content of the model's `.onnx.json` file."""
         try:
             keys = json.loads(description.decode())
             language = keys.get("language", {}).get("family") or keys["espeak"]["voice"].partition("-")[0]
@@ -95,21 +95,21 @@ class VoiceFolder:
     def names(self) -> list[str]:
         return [model.stem for model in models_in(self.folder)]
 
-    def usual(self) -> str:
+    def default_name(self) -> str:
         """The voice that speaks until the owner chooses one."""
         names = self.names()
         return names[0] if names and DEFAULT_VOICE not in names else DEFAULT_VOICE
 
     def get(self, name: str) -> Voice:
-        """By its name in any letter case. An error holds no path."""
-        model = next((each for each in models_in(self.folder) if folded(each.stem) == folded(name)), None)
+        """Find a voice by its name, in any letter case. Errors name no path."""
+        model = next((each for each in models_in(self.folder) if normal_name(each.stem) == normal_name(name)), None)
         if model is None:
             raise NotFound(f"The voice {name} is not installed.", f"`bellpull voice download {name}` fetches it.")
         try:
-            return Voice.described(model, description_of(model).read_bytes())
+            return Voice.from_description(model, description_of(model).read_bytes())
         except OSError as error:
             raise Invalid(f"The voice {name} cannot be read: {error.strerror}.", "Check its permissions.") from None
 
 
-def folded(name: str) -> str:
+def normal_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold().replace("_", "-")
