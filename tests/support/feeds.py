@@ -1,4 +1,4 @@
-"""A loopback HTTP server that answers each GET as the test says."""
+"""A loopback HTTP server that answers each GET or HEAD as the test says."""
 
 import threading
 from contextlib import contextmanager, suppress
@@ -16,6 +16,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # Clients give up.
             for chunk in answer.chunks():
                 self.wfile.write(chunk)
+
+    do_HEAD = do_GET
 
     def log_message(self, *_arguments):
         """Keep the test's output clean."""

@@ -24,7 +24,8 @@ def stored_pages(world):
 def test_the_place_is_kept_and_shown_above_the_journal(world):
     assert world.call("owner", "reflections")["book"] is None
     first = world.call("owner", "import_book", **content(epub()), key="k")
-    assert world.call("owner", "import_book", **content(epub()), key="k") == first | {"duplicate": True}
+    result = world.call("owner", "import_book", **content(epub()), key="k")
+    assert result == first | {"duplicate": True}
     world.wait(minutes=1)
     world.call("owner", "import_book", **content(TEXT.encode()), filename="C:\\Books\\Crossing.txt")
     assert world.call("owner", "read_book", id="b1", page=2)["text"].startswith("Two")
@@ -37,11 +38,13 @@ def test_the_place_is_kept_and_shown_above_the_journal(world):
     assert place["chapter"] == "The Ice"
     assert place["page"] == 2
     assert place["pages"] == 2
-    assert "ends at page 2" in world.refused("owner", "turn_page", page=10**30).message
+    refusal = world.refused("owner", "turn_page", page=10**30)
+    assert "ends at page 2" in refusal.message
     world.call("owner", "delete_book", id="b1")
     assert [each["id"] for each in world.call("owner", "list_books")["books"]] == ["b2"]
     assert stored_pages(world) == 1
-    assert world.refused("owner", "read_book", id="b1").code == "not_found"
+    refusal = world.refused("owner", "read_book", id="b1")
+    assert refusal.code == "not_found"
     assert content(TEXT.encode())["content"][:20] not in str(world.call("owner", "audit"))
 
 
@@ -55,8 +58,10 @@ def test_what_is_no_book_is_refused_with_its_cause(world):
         b"text and \x00\x01": "NUL",
         epub()[:400]: "cut short",
     }.items():
-        assert cause in world.refused("owner", "import_book", **content(data)).message
-    assert "Base64" in world.refused("owner", "import_book", content="Once upon a time").message
+        refusal = world.refused("owner", "import_book", **content(data))
+        assert cause in refusal.message
+    refusal = world.refused("owner", "import_book", content="Once upon a time")
+    assert "Base64" in refusal.message
     assert world.call("owner", "list_books")["books"] == []
     assert stored_pages(world) == 0
 
@@ -73,19 +78,23 @@ def test_other_calls_go_on_during_an_import_and_half_a_book_is_never_shown_or_ke
     assert stored_pages(world) == 2
     world.wait(hours=2)
     made = world.call("owner", "import_book", **content(TEXT.encode() * 20))
-    assert stored_pages(world) == made["pages"] > 4
+    assert stored_pages(world) == made["pages"]
+    assert made["pages"] > 4
 
 
-def test_the_commands_and_who_may_send_as_much_as_a_book(served, tmp_path):
+def test_the_commands_work_and_only_the_owners_import_may_be_as_large_as_a_book(served, tmp_path):
     path = tmp_path / "The Ferry.txt"
     path.write_bytes(f"{TEXT}\n\n".encode() * 2000)
-    assert served.output("book", "import", str(path)) == "Imported The Ferry as b1.\n"
-    assert served.output("book", "next").startswith("The Ferry, page 2 of ")
+    output = served.output("book", "import", str(path))
+    assert output == "Imported The Ferry as b1.\n"
+    output = served.output("book", "next")
+    assert output.startswith("The Ferry, page 2 of ")
     served.output("journal", "write", "--reading", "The Ferry", stdin="\ufeffThe rope.\r\nThe ice.\r\n")
     shown = served.output("journal").splitlines()
     assert shown[0][:26] == "Reading The Ferry, page 2 "
     assert shown[3:] == ["    The rope.", "    The ice."]
-    assert "#reflections" in served.output("memory")
+    output = served.output("memory")
+    assert "#reflections" in output
     large = content(path.read_bytes())
     for token, operation, status in [
         ("bp_wrong", "import_book", 401),
@@ -93,7 +102,8 @@ def test_the_commands_and_who_may_send_as_much_as_a_book(served, tmp_path):
         (served.access.owner_token, "remember", 413),
     ]:
         headers = {"Authorization": f"Bearer {token}"}
-        assert httpx2.post(f"{served.url}/v1/{operation}", json=large, headers=headers).status_code == status
+        response = httpx2.post(f"{served.url}/v1/{operation}", json=large, headers=headers)
+        assert response.status_code == status
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

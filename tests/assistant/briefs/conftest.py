@@ -1,12 +1,12 @@
 import pytest
 
-from tests.assistant.briefs.days import Diary
+from tests.assistant.briefs.days import CalendarFile
 from tests.support.open_meteo import open_meteo
 
 
 @pytest.fixture
-def diary(tmp_path):
-    return Diary(tmp_path / "diary.ics")
+def calendar_file(tmp_path):
+    return CalendarFile(tmp_path / "diary.ics")
 
 
 @pytest.fixture

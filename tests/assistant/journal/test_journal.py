@@ -29,8 +29,10 @@ def write_in_chat(world):
 def test_the_entry_is_saved_before_the_agent_writes_its_note_and_it_can_only_recall(make_world):
     def note(request):
         assert [tool.name for tool in request.tools] == ["recall"]
-        assert "river" in attempt(request, "recall", query="river")["memories"][0]["text"]
-        assert attempt(request, "notify_user", text="Psst")["error"]["code"] == "forbidden"
+        result = attempt(request, "recall", query="river")
+        assert "river" in result["memories"][0]["text"]
+        result = attempt(request, "notify_user", text="Psst")
+        assert result["error"]["code"] == "forbidden"
         return "Water finds its level."
 
     world = make_world(agent=ScriptedAgent(note))
@@ -38,8 +40,10 @@ def test_the_entry_is_saved_before_the_agent_writes_its_note_and_it_can_only_rec
     assert receipt["date"] == "2027-01-13"
     assert receipt["note"] is None
     assert receipt["note_state"] == "pending"
-    assert write(world, reading="Walden", key="k")["duplicate"]
-    assert world.refused("owner", "write_reflection", text="Other", reading="Walden", key="k").code == "conflict"
+    newer = write(world, reading="Walden", key="k")
+    assert newer["duplicate"]
+    refusal = world.refused("owner", "write_reflection", text="Other", reading="Walden", key="k")
+    assert refusal.code == "conflict"
     assert [(each["note"], each["note_state"]) for each in journal(world)] == [("Water finds its level.", "written")]
     assert "Walden" in world.agent.shown
     assert [text.splitlines()[1] for text in copies(world)] == ["Water finds its level.", "The river was high today."]
@@ -48,10 +52,12 @@ def test_the_entry_is_saved_before_the_agent_writes_its_note_and_it_can_only_rec
 
 
 def test_with_no_agent_the_entry_is_simply_saved(world):
-    assert write(world)["note_state"] == "none"
+    receipt = write(world)
+    assert receipt["note_state"] == "none"
     assert world.turns() == []
     assert len(copies(world)) == 1
-    assert "No agent" in world.refused("owner", "rewrite_note", id="e1").message
+    refusal = world.refused("owner", "rewrite_note", id="e1")
+    assert "No agent" in refusal.message
     assert world.call("routine", "reflections_today")["written"]
     world.go("00:00")
     assert not world.call("routine", "reflections_today")["written"]
@@ -71,7 +77,10 @@ def test_a_failed_note_is_tried_again_across_restarts_but_not_for_ever(make_worl
     assert len(world.agent.requests) == 7
     world.agent.answer = "At last."
     world.call("owner", "rewrite_note", id="e1")
-    assert [journal(world)[0][name] for name in ("note", "note_state", "note_failure")] == ["At last.", "written", None]
+    (entry,) = journal(world)
+    assert entry["note"] == "At last."
+    assert entry["note_state"] == "written"
+    assert entry["note_failure"] is None
 
 
 def test_a_note_cut_off_by_a_crash_is_written_afterwards(make_world):
@@ -107,8 +116,10 @@ def test_memory_follows_edits_and_a_deleted_entry_leaves_no_words_behind(make_wo
     assert edited["reading"] is None
     assert copies(world, "river Walden") == []
     assert len(copies(world, "heron")) == 2
-    assert world.refused("assistant", "forget", id="m1").code == "conflict"
-    assert world.refused("owner", "edit_reflection", id="e1").code == "invalid"
+    refusal = world.refused("assistant", "forget", id="m1")
+    assert refusal.code == "conflict"
+    refusal = world.refused("owner", "edit_reflection", id="e1")
+    assert refusal.code == "invalid"
     world.call("owner", "rewrite_note", id="e1")
     world.call("owner", "delete_reflection", id="e1")
     world.wait(hours=1)
@@ -130,7 +141,8 @@ def test_the_journal_pages_by_day_even_when_the_cursors_entry_is_deleted(world):
     assert [each["id"] for each in last["entries"]] == ["e2"]
     assert last["cursor"] is None
     assert [each["id"] for each in journal(world, date="Jan 12")] == ["e3"]
-    assert world.refused("owner", "reflections", after="e4").code == "invalid"
+    refusal = world.refused("owner", "reflections", after="e4")
+    assert refusal.code == "invalid"
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -151,10 +163,13 @@ def test_a_date_is_read_as_people_type_it(world):
         "24.12.2026": "2026-12-24",
         "Sunday, 10 January 2027": "2027-01-10",
     }.items():
-        assert write(world, date=phrase)["date"] == day, phrase
+        receipt = write(world, date=phrase)
+        assert receipt["date"] == day, phrase
     for phrase in ("tomorrow", "2027-01-14", "next Friday", "in 2 days", "5pm", "Sundays", "Feb 30", "last week", "x"):
-        assert world.refused("owner", "write_reflection", text="Hi", date=phrase).code == "invalid", phrase
-    assert "ambiguous" in world.refused("owner", "write_reflection", text="Hi", date="3/4/2026").message
+        refusal = world.refused("owner", "write_reflection", text="Hi", date=phrase)
+        assert refusal.code == "invalid", phrase
+    refusal = world.refused("owner", "write_reflection", text="Hi", date="3/4/2026")
+    assert "ambiguous" in refusal.message
 
 
 def test_an_entry_and_a_job_of_the_same_number_leave_each_others_turns_alone(make_world):

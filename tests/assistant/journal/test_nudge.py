@@ -72,9 +72,12 @@ def test_one_timed_inside_quiet_hours_arrives_silently(world):
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_what_closes_the_day_is_not_set_for_the_morning(world):
     for name in ("reflection_nudge", "evening_brief"):
-        assert "18:30" in world.refused("owner", "notification_settings", **{name: {"time": "6:30"}}).hint
-        assert "23:59" in world.refused("owner", "manage_trigger", id=name, action="set_time", time="midnight").hint
-        assert world.settings(**{name: {"time": "6:30pm"}})[name]["time"] == "18:30"
+        refusal = world.refused("owner", "notification_settings", **{name: {"time": "6:30"}})
+        assert "18:30" in refusal.hint
+        refusal = world.refused("owner", "manage_trigger", id=name, action="set_time", time="midnight")
+        assert "23:59" in refusal.hint
+        settings = world.settings(**{name: {"time": "6:30pm"}})
+        assert settings[name]["time"] == "18:30"
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -96,8 +99,12 @@ def test_rest_days_are_read_as_people_type_them(world):
         "Sunday 24 January": "Sunday 24 January 2027",
         "2027-02-01": "Monday 1 February 2027",
     }.items():
-        assert world.call("owner", "rest_days", add=phrase)["sentence"] == f"Rest days: {named}.", phrase
-        assert world.call("owner", "rest_days", remove=phrase)["sentence"] == "Rest days: none."
+        result = world.call("owner", "rest_days", add=phrase)
+        assert result["sentence"] == f"Rest days: {named}.", phrase
+        result = world.call("owner", "rest_days", remove=phrase)
+        assert result["sentence"] == "Rest days: none."
     for phrase in ("every other Friday", "Sundays until March", "yesterday", "3/4", "whenever"):
-        assert world.refused("owner", "rest_days", add=["Monday", phrase]).code == "invalid", phrase
-    assert "not among" in world.refused("owner", "rest_days", remove="Monday").message
+        refusal = world.refused("owner", "rest_days", add=["Monday", phrase])
+        assert refusal.code == "invalid", phrase
+    refusal = world.refused("owner", "rest_days", remove="Monday")
+    assert "not among" in refusal.message

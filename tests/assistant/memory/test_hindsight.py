@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from bellpull.assistant.memory import hindsight
@@ -20,10 +22,9 @@ def world(make_world, server):
     return make_world(hindsight=HindsightConfig(url=server.url, bank="home", api_key=KEY))
 
 
-def health(world):
+def sync_state(world):
     with world.database.read() as tx:
-        state = HindsightState.load(tx)
-        return len(tx.execute(backlog.select()).all()), state.failures, state.cause
+        return SimpleNamespace(backlog=len(tx.execute(backlog.select()).all()), **dict(HindsightState.load(tx)))
 
 
 def test_it_gets_what_was_remembered_before_and_follows_edits_and_deletes(make_world, server):
@@ -41,7 +42,9 @@ def test_it_gets_what_was_remembered_before_and_follows_edits_and_deletes(make_w
     assert [text.splitlines()[1] for text in server.texts] == ["Second"]
     world.call("owner", "delete_reflection", id="e1")
     assert server.texts == []
-    assert health(world) == (0, 0, None)
+    assert sync_state(world).backlog == 0
+    assert sync_state(world).failures == 0
+    assert sync_state(world).cause is None
 
 
 def test_another_server_gets_every_memory_and_the_same_one_gets_none_again(make_world, world, server):
@@ -62,12 +65,16 @@ def test_nothing_is_lost_while_it_is_down_and_attempts_slow_down(world, server):
     world.restart()
     world.wait(hours=1)
     assert len(server.requests) == 10
-    assert health(world) == (3, 10, "it answered 503")
+    assert sync_state(world).backlog == 3
+    assert sync_state(world).failures == 10
+    assert sync_state(world).cause == "it answered 503"
     assert world.call("routine", "recall", query="two")["memories"]
     server.recover()
     world.wait(minutes=15)
     assert server.texts == ["Three", "Two"]
-    assert health(world) == (0, 0, "it answered 503")
+    assert sync_state(world).backlog == 0
+    assert sync_state(world).failures == 0
+    assert sync_state(world).cause == "it answered 503"
 
 
 def test_a_lost_answer_makes_no_second_copy_and_a_refused_memory_holds_up_no_other(world, server):
@@ -78,7 +85,8 @@ def test_a_lost_answer_makes_no_second_copy_and_a_refused_memory_holds_up_no_oth
     world.call("routine", "remember", text="Later")
     world.wait(minutes=2)
     assert server.texts == ["Later", "Once"]
-    assert health(world)[::2] == (1, "it answered 422")
+    assert sync_state(world).backlog == 1
+    assert sync_state(world).cause == "it answered 422"
 
 
 def test_a_memory_forgotten_while_it_is_on_its_way_is_deleted_there(world, server):
@@ -97,12 +105,16 @@ def test_each_failure_is_named_without_the_address_or_the_key(server):
     def cause(url=server.url, key=KEY):
         return hindsight.Hindsight(HindsightConfig(url=url, bank="home", api_key=key)).update("gone", None)
 
-    assert cause() is None
-    assert cause(key="wrong") == "it refused `api_key`"
-    assert cause(f"http://127.0.0.1:{free_port()}") == "it could not be reached"
+    failure = cause()
+    assert failure is None
+    failure = cause(key="wrong")
+    assert failure == "it refused `api_key`"
+    failure = cause(f"http://127.0.0.1:{free_port()}")
+    assert failure == "it could not be reached"
     for reply in (b"<html>Sign in</html>", {"hello": 1}, b""):
         server.hook = lambda act, body, reply=reply: (200, reply)
-        assert cause() == "what answers at `url` is not Hindsight", reply
+        failure = cause()
+        assert failure == "what answers at `url` is not Hindsight", reply
 
 
 def test_the_missing_extra_is_named(monkeypatch):

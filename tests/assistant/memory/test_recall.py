@@ -87,18 +87,25 @@ def test_tags_narrow_a_search_and_a_list_pages(world):
     assert recalled(world, tags=["health"], limit=1) == ["Dentist's bill"]
     assert recalled(world, tags=["health"], before=second) == ["Dentist in March"]
     assert recalled(world, "money") == ["Dentist's bill"]
-    assert world.refused("routine", "recall", query="dentist", before=second).code == "invalid"
+    refusal = world.refused("routine", "recall", query="dentist", before=second)
+    assert refusal.code == "invalid"
 
 
 def test_a_memory_stays_until_it_is_forgotten(world):
-    assert remember(world, "The spare key", "The spare key", key="k") == ["m1", "m1"]
+    ids = remember(world, "The spare key", "The spare key", key="k")
+    assert ids == ["m1", "m1"]
     world.downtime("2029-01-13T10:00")
     assert "untrusted" in world.call("assistant", "recall", query="key")["framing"]
     assert recalled(world, "key") == ["The spare key"]
-    assert world.refused("worker", "recall").code == world.refused("routine", "forget", id="m1").code == "forbidden"
-    assert world.call("assistant", "forget", id="m1")["sentence"] == "Forgot m1: The spare key"
+    refusal = world.refused("worker", "recall")
+    assert refusal.code == "forbidden"
+    refusal = world.refused("routine", "forget", id="m1")
+    assert refusal.code == "forbidden"
+    result = world.call("assistant", "forget", id="m1")
+    assert result["sentence"] == "Forgot m1: The spare key"
     assert recalled(world, "key") == []
-    assert world.refused("owner", "forget", id="m1").code == "not_found"
+    refusal = world.refused("owner", "forget", id="m1")
+    assert refusal.code == "not_found"
 
 
 def test_the_index_follows_rows_that_are_copied_in(world):
@@ -112,8 +119,10 @@ def test_the_index_follows_rows_that_are_copied_in(world):
 
 def test_the_audit_trail_keeps_no_words_of_a_memory_or_a_search(world):
     made = world.call("routine", "remember", text="The biopsy was clear", key="k")
-    assert world.call("routine", "remember", text="The biopsy was clear", key="k")["duplicate"]
-    assert world.refused("routine", "remember", text="Something else", key="k").code == "conflict"
+    result = world.call("routine", "remember", text="The biopsy was clear", key="k")
+    assert result["duplicate"]
+    refusal = world.refused("routine", "remember", text="Something else", key="k")
+    assert refusal.code == "conflict"
     assert len(world.call("routine", "recall", query="biopsy")["memories"]) == 1
     world.call("owner", "forget", id=made["id"])
     assert "biopsy" not in str(world.call("owner", "audit"))

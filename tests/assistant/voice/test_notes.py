@@ -49,10 +49,13 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
 
 def test_held_notes_are_spoken_when_free_in_the_voice_chosen_by_then(speaking, telegram, piper, tmp_path):
     speaking.go("23:30")
-    assert {note(speaking, f"Note {number}.")["reason"] for number in range(8)} == {"quiet_hours"}
+    receipts = [note(speaking, f"Note {number}.") for number in range(8)]
+    assert {receipt["reason"] for receipt in receipts} == {"quiet_hours"}
     put_voice(tmp_path / "voices", "en_GB-cori-high")
-    assert speaking.refused("assistant", "choose_voice", name="en_GB-cori-high").code == "forbidden"
-    assert "voice download en_GB-alan" in speaking.refused("owner", "choose_voice", name="en_GB-alan").hint
+    refusal = speaking.refused("assistant", "choose_voice", name="en_GB-cori-high")
+    assert refusal.code == "forbidden"
+    refusal = speaking.refused("owner", "choose_voice", name="en_GB-alan")
+    assert "voice download en_GB-alan" in refusal.hint
     speaking.call("owner", "choose_voice", name="EN-gb-cori-high")
     speaking.restart()
     assert piper.said == []
@@ -65,7 +68,8 @@ def test_held_notes_are_spoken_when_free_in_the_voice_chosen_by_then(speaking, t
 
 def test_rules_apply_to_a_note_but_never_fold_it_into_a_digest(speaking, telegram):
     speaking.call("owner", "set_rule", source="ci", attention="digest")
-    assert note(speaking)["reason"] == "digest_slot"
+    receipt = note(speaking)
+    assert receipt["reason"] == "digest_slot"
     speaking.settings(snooze={"minutes": 5})
     speaking.notify("One")
     speaking.notify("Two")
@@ -75,13 +79,15 @@ def test_rules_apply_to_a_note_but_never_fold_it_into_a_digest(speaking, telegra
     speaking.go("18:00")
     assert len(telegram.voices) == 1
     speaking.call("owner", "set_rule", source="ci", attention="muted")
-    assert note(speaking, "Hear me.")["status"] == "suppressed"
+    receipt = note(speaking, "Hear me.")
+    assert receipt["status"] == "suppressed"
 
 
 def test_notes_count_toward_the_limit_of_unsent_notices(world, monkeypatch):
     monkeypatch.setattr(limits, "UNSENT_NOTICES", 1)
     world.notify("Later", priority="low")
-    assert world.refused("worker", "voice_note", text="Hello").code == "rate_limited"
+    refusal = world.refused("worker", "voice_note", text="Hello")
+    assert refusal.code == "rate_limited"
 
 
 def test_a_long_note_being_spoken_delays_nothing_else(speaking, telegram, piper):
@@ -122,14 +128,16 @@ def test_what_is_known_to_go_as_text_says_so_at_once(make_world, speaking, teleg
 
 def test_another_channel_gets_text_and_nothing_is_spoken(make_speaking, bot, piper):
     world = make_speaking(ScriptedChannel(), bot)
-    assert "`phone` takes no voice messages" in note(world)["sentence"]
+    receipt = note(world)
+    assert "`phone` takes no voice messages" in receipt["sentence"]
     assert world.phone.texts == ["ci: The build is green."]
     assert piper.said == []
 
 
 def test_a_note_whose_speaking_fails_goes_whole_as_text(speaking, telegram, piper):
     piper.fault = speech.SpeechFailed("Piper failed.", "Try a sample.", "/secret/model.onnx")
-    assert "It goes as text. Piper failed." in story(speaking, note(speaking, LONG))
+    newer = note(speaking, LONG)
+    assert "It goes as text. Piper failed." in story(speaking, newer)
     assert "".join(texts(telegram)) == f"ci: {LONG}"
     piper.fault = KeyError("/secret")
     receipt = note(speaking)

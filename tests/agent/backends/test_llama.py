@@ -16,4 +16,5 @@ def test_a_chat_turn_and_a_verdict_reach_a_real_model(installation, sink, tmp_pa
         assert "Paris" in answer["reply"], answer
 
         backend = configured_agents(AgentConfig(**table), tmp_path).owners
-        assert read_verdict(backend.run(request_for("Is water wet?", verdict=Judged)), Judged)
+        reply = backend.run(request_for("Is water wet?", verdict=Judged))
+        assert read_verdict(reply, Judged)

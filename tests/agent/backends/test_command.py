@@ -41,7 +41,8 @@ def test_all_that_is_asked_is_on_standard_input(run):
 
 
 def test_the_reply_is_standard_output_as_plain_text(run):
-    assert run(r"echo noise >&2; printf '\357\273\277\033[1mYes\033[0m\r\n\377'") == "Yes\n\ufffd"
+    reply = run(r"echo noise >&2; printf '\357\273\277\033[1mYes\033[0m\r\n\377'")
+    assert reply == "Yes\n\ufffd"
 
 
 def test_it_sees_only_the_listed_variables(run, monkeypatch):
@@ -61,7 +62,8 @@ def test_it_sees_only_the_listed_variables(run, monkeypatch):
 
 def test_bellpull_is_found_on_the_short_path_of_a_service(run, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
-    assert run("command -v bellpull").strip().endswith("/bellpull")
+    reply = run("command -v bellpull")
+    assert reply.strip().endswith("/bellpull")
 
 
 def test_each_turn_has_an_empty_folder_unless_one_is_named(run, tmp_path):
@@ -69,11 +71,13 @@ def test_each_turn_has_an_empty_folder_unless_one_is_named(run, tmp_path):
     assert len({first, second, str(tmp_path)}) == 3
     assert "left" not in second
     (tmp_path / "desk").mkdir()
-    assert run("pwd -P", folder="desk").strip() == str((tmp_path / "desk").resolve())
+    reply = run("pwd -P", folder="desk")
+    assert reply.strip() == str((tmp_path / "desk").resolve())
 
 
 def test_it_need_not_read_its_input_and_may_fill_standard_error(run):
-    assert run("head -c 3000000 /dev/zero >&2; echo Yes", request_for("x" * 1_000_000)) == "Yes\n"
+    reply = run("head -c 3000000 /dev/zero >&2; echo Yes", request_for("x" * 1_000_000))
+    assert reply == "Yes\n"
 
 
 def test_a_flood_is_stopped(run):
@@ -132,9 +136,12 @@ def test_a_command_calls_the_real_server_with_its_turns_authority_alone(run, ins
 
     # With no tools it is refused even where it finds the home, and the owner's credential in it.
     call = f"BELLPULL_HOME={installation.home.path} {sys.executable} -m bellpull call list_reminders --json; true"
-    assert json.loads(run(call))["error"]["code"] == "unauthorized"
+    reply = run(call)
+    assert json.loads(reply)["error"]["code"] == "unauthorized"
 
 
 def test_leading_reasoning_is_no_part_of_the_reply(run):
-    assert run("echo '<think>Hm.</think>Yes.'") == "Yes.\n"
-    assert run("echo '<think>Hm, and'") == ""
+    reply = run("echo '<think>Hm.</think>Yes.'")
+    assert reply == "Yes.\n"
+    reply = run("echo '<think>Hm, and'")
+    assert reply == ""

@@ -109,7 +109,9 @@ def test_a_model_that_a_variable_sends_elsewhere_is_not_plain(read, tmp_path, mo
 
 def test_the_strangers_agent_gets_their_text_and_nothing_of_the_owners(read, tmp_path):
     agents = configured_agents(read('timeout_seconds = 20\n[agent.strangers]\ncommand = "cat"'), tmp_path)
-    assert [bool(agents.serving(each)) for each in (Audience.STRANGERS, Audience.PLAIN, Audience.OWNERS)] == [1, 0, 0]
+    assert agents.serving(Audience.STRANGERS) is not None
+    assert agents.serving(Audience.PLAIN) is None
+    assert agents.serving(Audience.OWNERS) is None
     assert agents.seconds == 20
 
 
@@ -119,10 +121,13 @@ def test_checking_a_model_imports_no_model_library():
         "check_agents(AgentConfig(model='anthropic:m'), Path());"
         "print(sorted({'pydantic_ai', 'openai', 'anthropic'} & sys.modules.keys()))"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.strip() == "[]"
 
 
 def test_a_missing_program_stops_the_server_but_no_short_command(installation):
     installation.configure(tables={"agent": {"command": "no-such-agent -p"}})
-    assert installation.output("token", "create", "ci").startswith("bp_")
-    assert "`no-such-agent` was not found" in installation.run("serve", "--port", "0").stderr
+    output = installation.output("token", "create", "ci")
+    assert output.startswith("bp_")
+    process = installation.run("serve", "--port", "0")
+    assert "`no-such-agent` was not found" in process.stderr

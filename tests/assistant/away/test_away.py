@@ -20,10 +20,11 @@ def woken(world):
     return [turn.asked_at.astimezone(world.zone).strftime("%m-%d") for turn in world.turns("keeper") if turn.asked_at]
 
 
-def test_a_two_month_season_makes_only_keeper_turns_sends_only_reminders_and_ends_with_no_tally(make_world):
+def test_a_two_month_season_runs_only_away_turns_sends_only_reminders_and_is_not_counted_on_return(make_world):
     def tend(request):
         for operation, arguments in (("notify_user", {"text": "Hello"}), ("ask_user", {"question": "Back?"})):
-            assert attempt(request, operation, **arguments)["error"]["code"] == "forbidden"
+            result = attempt(request, operation, **arguments)
+            assert result["error"]["code"] == "forbidden"
         assert "Writing the book" in request.ask.instructions
         return notes("The seed catalogue has come. You have been away for 3 weeks.")
 
@@ -48,7 +49,7 @@ def test_a_two_month_season_makes_only_keeper_turns_sends_only_reminders_and_end
     assert world.agent.requests[-1].tools == []
 
 
-def test_the_keeper_follows_its_setting_and_makes_up_for_no_downtime(make_world):
+def test_away_turns_follow_their_setting_and_missed_ones_are_not_made_up(make_world):
     world = make_world(agent=ScriptedAgent(answer=notes()))
     season(world, "enter")
     world.wait(days=1)
@@ -82,7 +83,7 @@ def test_with_no_agent_the_next_turn_stays_queued_for_one_that_is_configured_lat
     assert [turn.state for turn in world.turns("keeper")] == ["done", "queued"]
 
 
-def test_a_tally_is_told_from_a_note_that_looks_ahead():
+def test_a_count_of_the_absence_is_detected_and_a_future_date_is_not():
     counting = (
         "It has been two months.|After **60** quiet days|You missed a lot|42 notices were held|a 9-week rest"
         "|Your first time in 8 weeks|Gone for weeks|Twelve new messages|你离开了两个月|有三十条通知"

@@ -14,7 +14,7 @@ from tests.support.world import together
 
 
 class Errand(TurnKind):
-    """The plainest unprompted purpose."""
+    """The simplest kind of unprompted turn."""
 
     name, lane = "errand", "errands"
 
@@ -29,14 +29,14 @@ class Errand(TurnKind):
         self.endings.append(ending)
 
 
-def errands(world, count=1, purpose=None, **attributes):
-    purpose = purpose or Errand(**attributes)
-    world.stage.gateway.turn_kinds.register(purpose)
+def errands(world, count=1, kind=None, **attributes):
+    kind = kind or Errand(**attributes)
+    world.stage.gateway.turn_kinds.register(kind)
     with world.database.write() as tx:
         for _ in range(count):
-            queue.enqueue(tx, Turn(purpose.name, Role.ROUTINE, "errand@test", "Tidy"), world.now)
+            queue.enqueue(tx, Turn(kind.name, Role.ROUTINE, "errand@test", "Tidy"), world.now)
     world.stage.rest()
-    return purpose
+    return kind
 
 
 def chat(world, text="Hello"):
@@ -53,22 +53,25 @@ def test_a_credential_works_during_its_turn_and_never_after(make_world):
     assert seen[0].source == "assistant@chat"
     with pytest.raises(Unauthorized):
         identify(request.token, "http")
-    assert attempt(request, "notify_user", text="Late")["error"]["code"] == "unauthorized"
+    result = attempt(request, "notify_user", text="Late")
+    assert result["error"]["code"] == "unauthorized"
     assert world.phone.texts == []
 
 
 def test_a_turn_that_hangs_ends_at_its_limit_and_delays_nothing_outside_its_lane(make_world):
     world = make_world(agent=ScriptedAgent(hang, "Here"))
-    purpose = errands(world, 2)
+    kind = errands(world, 2)
     world.remind("Stretch", "in 1 minute")
-    assert chat(world)["reply"] == "Here"
+    turn = chat(world)
+    assert turn["reply"] == "Here"
     world.wait(minutes=4)
     assert world.times() == ["10:01"]
-    assert purpose.endings == []
+    assert kind.endings == []
     world.wait(minutes=1)
-    assert [ending.failure for ending in purpose.endings] == ["timed_out", "backing_off"]
+    assert [ending.failure for ending in kind.endings] == ["timed_out", "backing_off"]
     assert world.agent.requests[0].over.is_set()
-    assert attempt(world.agent.requests[0], "notify_user", text="Late")["error"]["code"] == "unauthorized"
+    result = attempt(world.agent.requests[0], "notify_user", text="Late")
+    assert result["error"]["code"] == "unauthorized"
 
 
 def test_a_turn_that_a_crash_interrupted_starts_again_if_it_had_changed_nothing(make_world):
@@ -118,19 +121,22 @@ def test_racing_servers_run_each_turn_once_and_in_order(make_world):
 def test_unprompted_turns_stop_at_the_budget_and_the_owners_do_not(make_world):
     world = make_world(agent=ScriptedAgent())
     world.settings(max_turns_per_day=3)
-    purpose = errands(world, 5)
-    assert [ending.failure for ending in purpose.endings] == [None, None, None, "budget", "budget"]
-    assert chat(world)["state"] == "done"
+    kind = errands(world, 5)
+    assert [ending.failure for ending in kind.endings] == [None, None, None, "budget", "budget"]
+    turn = chat(world)
+    assert turn["state"] == "done"
     assert ["budget" in text for text in world.phone.texts] == [True]
     assert world.call("owner", "list_turns")["used"] == 3
-    assert world.refused("assistant", "notification_settings", max_turns_per_day=99).code == "forbidden"
+    refusal = world.refused("assistant", "notification_settings", max_turns_per_day=99)
+    assert refusal.code == "forbidden"
 
 
 def test_a_patient_turn_waits_for_the_budget_and_strangers_have_their_own(make_world):
     world = make_world(agent=ScriptedAgent())
     world.settings(max_turns_per_day=2)
     theirs = errands(world, 3, name="theirs", patient=True, audience=Audience.STRANGERS)
-    assert [ending.failure for ending in errands(world).endings] == [None]
+    kind = errands(world)
+    assert [ending.failure for ending in kind.endings] == [None]
     world.wait(hours=23)
     assert len(theirs.endings) == 2
     world.wait(hours=1)
@@ -152,7 +158,8 @@ def test_failures_back_off_with_one_alarm_until_a_turn_succeeds(make_world):
 @pytest.mark.parametrize("audience", [Audience.STRANGERS, Audience.PLAIN])
 def test_an_agent_with_a_shell_is_never_given_strangers_text(make_world, audience):
     world = make_world(agent=ScriptedAgent(plain=False))
-    assert errands(world, audience=audience).endings[0].failure == "no_agent"
+    kind = errands(world, audience=audience)
+    assert kind.endings[0].failure == "no_agent"
     assert world.agent.requests == []
 
 
@@ -167,17 +174,19 @@ def test_a_turn_is_offered_only_its_tools_and_refused_the_rest(make_world):
     assert ending.reply == "forbidden forbidden forbidden not_found"
 
 
-def test_a_fault_in_one_purpose_holds_up_no_other_turn(make_world):
+def test_a_fault_in_one_kind_holds_up_no_other_turn(make_world):
     world = make_world(agent=ScriptedAgent())
     errands(world, conclude=lambda *_: 1 / 0)
     errands(world, name="other", plan=lambda *_: 1 / 0)
-    assert chat(world)["state"] == "done"
+    latest = chat(world)
+    assert latest["state"] == "done"
     assert [turn.failure for turn in world.turns()] == ["internal", "internal", None]
 
 
 def test_a_rambling_reply_is_stored_within_the_limit_whatever_it_holds(make_world):
     world = make_world(agent=ScriptedAgent("\x00\ud83d" + "and so on " * 10_000))
-    assert len(chat(world)["reply"]) <= 16_000
+    turn = chat(world)
+    assert len(turn["reply"]) <= 16_000
 
 
 class Verdict(BaseModel):

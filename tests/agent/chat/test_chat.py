@@ -27,13 +27,16 @@ def test_each_change_and_refusal_is_listed_from_the_records_and_reads_are_not(ma
         calls("season", action="enter"),
     )
     world = make_world(agent=agent)
-    assert outcomes(chat(world, "mute for two hours")) == [(True, "Snoozed until Wed 12:00 (America/New_York).")]
+    turn = chat(world, "mute for two hours")
+    assert outcomes(turn) == [(True, "Snoozed until Wed 12:00 (America/New_York).")]
     refused, corrected = outcomes(chat(world))
     assert not refused[0]
     assert "soonish" in refused[1]
     assert corrected[1].startswith("No reminder was set")
-    assert outcomes(chat(world)) == []
-    assert outcomes(chat(world))[0][1].startswith("In a season")
+    turn = chat(world)
+    assert outcomes(turn) == []
+    turn = chat(world)
+    assert outcomes(turn)[0][1].startswith("In a season")
 
 
 def test_a_promised_reminder_is_corrected_only_if_none_was_stored(make_world):
@@ -114,7 +117,8 @@ def test_a_failure_is_told_and_the_message_is_kept(make_world):
 
 
 def test_with_no_agent_chat_says_how_to_get_one(world):
-    assert "[agent]" in world.refused("owner", "chat", text="Hello").hint
+    refusal = world.refused("owner", "chat", text="Hello")
+    assert "[agent]" in refusal.hint
 
 
 def test_history_survives_a_restart_and_stays_bounded(make_world):
@@ -161,7 +165,8 @@ def test_the_agent_knows_the_last_three_reports_that_arrived_within_twelve_hours
 def test_chat_carries_a_seasons_meaning_and_does_not_end_it(make_world):
     world = make_world(agent=ScriptedAgent(calls("season", action="leave", then="Welcome back")))
     world.call("owner", "season", action="enter", meaning="Writing a book")
-    assert "Only the owner" in outcomes(chat(world))[0][1]
+    turn = chat(world)
+    assert "Only the owner" in outcomes(turn)[0][1]
     assert "Writing a book" in world.agent.shown
     assert world.call("owner", "season")["active"]
 
@@ -180,13 +185,15 @@ def test_a_reminder_that_a_runtime_set_with_its_own_token_is_not_denied(make_wor
         return "I've set that reminder."
 
     world = make_world(agent=ScriptedAgent(own_way, plain=False))
-    assert outcomes(chat(world)) == []
+    turn = chat(world)
+    assert outcomes(turn) == []
 
 
 def test_a_change_that_failed_beside_one_that_applied_is_marked_as_refused(make_world):
     changes = [{"id": "heartbeat", "action": "disable"}, {"id": "r99", "action": "cancel"}]
     world = make_world(agent=ScriptedAgent(calls("manage_trigger", changes=changes)))
-    assert [applied for applied, _ in outcomes(chat(world))] == [True, False]
+    turn = chat(world)
+    assert [applied for applied, _ in outcomes(turn)] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -201,7 +208,8 @@ def test_a_change_to_a_trigger_keeps_a_promise_only_if_a_reminder_is_then_due(ma
     world = make_world(agent=(agent := ScriptedAgent()))
     change = {"id": world.remind("Bank", "5pm")["id"]} | change
     agent.answer = calls("manage_trigger", then="I'll remind you at six.", **change)
-    assert outcomes(chat(world))[-1][1].startswith("No reminder") == corrected
+    turn = chat(world)
+    assert outcomes(turn)[-1][1].startswith("No reminder") == corrected
 
 
 def test_a_message_that_waited_out_a_downtime_says_when_it_was_written(make_world):
@@ -219,4 +227,5 @@ def test_an_outcome_names_what_it_is_about(make_world):
     )
     world = make_world(agent=agent)
     for rest in (": Set. Next: Wed 2027-01-13 17:00 (America/New_York).", " is paused.", ": Cancelled."):
-        assert outcomes(chat(world)) == [(True, f"r1 (Call the bank){rest}")]
+        turn = chat(world)
+        assert outcomes(turn) == [(True, f"r1 (Call the bank){rest}")]

@@ -35,7 +35,7 @@ BRIEF = Brief(
         *("Nothing needs your attention right now.", "All good, no updates.", "I read the feed. Nothing to report."),
     ],
 )
-def test_an_all_clear_is_known_in_any_dress(text):
+def test_an_all_clear_is_recognised_however_it_is_written(text):
     assert is_all_clear(text)
 
 

@@ -76,7 +76,8 @@ def test_openclaw_is_offered_ask_user_under_a_name_that_it_takes(service, monkey
 
 
 def test_a_plain_model_gets_instructions_history_and_a_limit(service):
-    assert run(service.table(), request_for("And now?", history=[("Hi", "Hello"), ("Well?", "")])) == "All right."
+    reply = run(service.table(), request_for("And now?", history=[("Hi", "Hello"), ("Well?", "")]))
+    assert reply == "All right."
     [sent] = service.received
     assert [(each["role"], each["content"]) for each in sent["messages"]] == [
         ("system", "Be brief."),
@@ -91,7 +92,8 @@ def test_a_plain_model_gets_instructions_history_and_a_limit(service):
 
 def test_an_endpoint_that_may_be_an_agent_gets_one_message_and_is_asked_once(service, notes):
     request = notes.request(prompt="And now?", history=[("Hi", "Hello")], verdict=Judged)
-    assert run(service.table(plain=None), request) == "All right."
+    reply = run(service.table(plain=None), request)
+    assert reply == "All right."
     [sent] = service.received
     assert [message["role"] for message in sent["messages"]] == ["user"]
     assert all(part in service.shown for part in ("Be brief.", "Hi", "Hello", "not_met", "And now?"))
@@ -100,7 +102,8 @@ def test_an_endpoint_that_may_be_an_agent_gets_one_message_and_is_asked_once(ser
 @pytest.mark.parametrize("plain", [True, None])
 def test_calls_run_in_order_and_a_refusal_goes_back_as_json(service, notes, plain):
     service.script = [uses(*(("note", {"text": text}) for text in "abac")), "Done."]
-    assert run(service.table(plain=plain), notes.request()) == "Done."
+    reply = run(service.table(plain=plain), notes.request())
+    assert reply == "Done."
     assert notes.kept == ["a", "b", "c"]
     assert [result.get("kept") or result["error"]["code"] for result in service.results] == ["a", "b", "conflict", "c"]
 
@@ -108,18 +111,21 @@ def test_calls_run_in_order_and_a_refusal_goes_back_as_json(service, notes, plai
 def test_a_missing_tool_or_malformed_arguments_change_nothing(service, notes):
     malformed = ['{"text": "cut o', "[1]", "", {"text": "a", "extra": 1}, '{"text": "\\ud83d"}']
     service.script = [uses(("decide", {"text": "a"}), *(("note", given) for given in malformed)), "Sorry."]
-    assert run(service.table(), notes.request()) == "Sorry."
+    reply = run(service.table(), notes.request())
+    assert reply == "Sorry."
     assert notes.kept == []
     assert [result["error"]["code"] for result in service.results] == ["forbidden"] + ["invalid"] * len(malformed)
 
 
 def test_a_model_that_never_stops_calling_is_stopped(service, notes):
     service.answer = lambda _: uses(("shell", {}))
-    assert "kept calling tools" in failure(service.table(), notes.request())
+    cause = failure(service.table(), notes.request())
+    assert "kept calling tools" in cause
     assert len(service.received) == MOST_REQUESTS
 
     service.answer = uses(*(("note", {"text": str(number)}) for number in range(MOST_CALLS + 1)))
-    assert "kept calling tools" in failure(service.table(), notes.request())
+    cause = failure(service.table(), notes.request())
+    assert "kept calling tools" in cause
     assert notes.kept == []
 
 
@@ -133,7 +139,8 @@ def test_a_long_result_is_cut_and_says_so(service, notes):
 
 def test_a_verdict_is_held_to_its_schema_where_the_service_can(service):
     service.script = [error(400, "response_format is not supported"), MET]
-    assert run(service.table(), request_for(verdict=Judged)) == MET
+    reply = run(service.table(), request_for(verdict=Judged))
+    assert reply == MET
     held, free = service.received
     assert held["response_format"]["json_schema"]["schema"]["properties"]["verdict"]["enum"] == ["met", "not_met"]
     assert "response_format" not in free
@@ -146,7 +153,8 @@ def test_a_verdict_after_tools_is_asked_for_again_only_if_it_is_malformed(servic
     assert len(service.received) == 1
 
     service.script = [uses(("note", {"text": "drizzle"})), "HEARTBEAT_OK", MET]
-    assert run(service.table(), notes.request(verdict=Judged)) == MET
+    reply = run(service.table(), notes.request(verdict=Judged))
+    assert reply == MET
     assert "response_format" in service.received[-1]
     assert "drizzle" in service.shown
     assert "HEARTBEAT_OK" not in service.shown
@@ -163,7 +171,8 @@ def test_reasoning_is_no_part_of_the_reply(service):
         (says(None), ""),
     ]:
         service.answer = answer
-        assert run(service.table()) == reply
+        replied = run(service.table())
+        assert replied == reply
 
 
 @pytest.mark.parametrize(
@@ -188,20 +197,26 @@ def test_a_failure_is_named_and_not_tried_again(service, caplog, answer, cause):
 
 
 def test_a_wrong_key_name_or_address_is_named(service):
-    assert failure(service.table(api_key="sk-wrong")) == "the model's service refused the API key (401)"
-    assert "does not know that model" in failure(service.table(model="other"))
-    assert "usually ends in /v1" in failure(service.table(base_url=service.sink.origin))
-    assert "could not be reached" in failure(service.table(base_url=f"http://127.0.0.1:{free_port()}/v1"))
+    cause = failure(service.table(api_key="sk-wrong"))
+    assert cause == "the model's service refused the API key (401)"
+    cause = failure(service.table(model="other"))
+    assert "does not know that model" in cause
+    cause = failure(service.table(base_url=service.sink.origin))
+    assert "usually ends in /v1" in cause
+    cause = failure(service.table(base_url=f"http://127.0.0.1:{free_port()}/v1"))
+    assert "could not be reached" in cause
 
 
 def test_a_name_and_address_work_as_people_paste_them(service):
     pasted = {"model": "openai:scripted", "base_url": f"{service.base_url}/chat/completions/", "api_key": f"{KEY}\n"}
-    assert run(pasted) == "All right."
+    reply = run(pasted)
+    assert reply == "All right."
 
 
 def test_the_key_for_openai_goes_to_no_other_address(service, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    assert "refused the API key" in failure(service.table(api_key=None))
+    cause = failure(service.table(api_key=None))
+    assert "refused the API key" in cause
 
 
 def test_a_named_provider_takes_its_key_from_the_table_or_names_its_variable(sink, monkeypatch):
@@ -209,12 +224,14 @@ def test_a_named_provider_takes_its_key_from_the_table_or_names_its_variable(sin
     for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     table = {"model": "anthropic:claude-haiku-4-5"}
-    assert failure(table) == "the variable ANTHROPIC_API_KEY is not set for bellpull"
+    cause = failure(table)
+    assert cause == "the variable ANTHROPIC_API_KEY is not set for bellpull"
 
     message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "stop_reason": "end_turn"}
     message |= {"content": [{"type": "text", "text": MET}], "usage": {"input_tokens": 1, "output_tokens": 1}}
     sink.hook = lambda _: Reply(200, message, JSON)
-    assert run(table | {"api_key": KEY}, request_for(verdict=Judged)) == MET
+    reply = run(table | {"api_key": KEY}, request_for(verdict=Judged))
+    assert reply == MET
     assert KEY in str(sink.requests[0].headers)
 
 
@@ -239,7 +256,8 @@ def test_a_chat_through_the_real_server_sets_a_reminder(service, installation, s
     installation.configure({"type": "webhook", "url": sink.url}, tables={"agent": service.table()})
     installation.start()
     service.script = [uses(("schedule_reminder", {"text": "Tea", "when": "in 2 hours"})), "It is set."]
-    assert installation.call("chat", text="Tea in two hours", wait_seconds=60)["reply"] == "It is set."
+    turn = installation.call("chat", text="Tea in two hours", wait_seconds=60)
+    assert turn["reply"] == "It is set."
     assert [each["text"] for each in installation.call("list_reminders")["reminders"]] == ["Tea"]
 
     tools = service.received[0]["tools"]
@@ -253,4 +271,5 @@ def test_a_chat_through_the_real_server_sets_a_reminder(service, installation, s
 def test_unfinished_reasoning_is_no_reply_from_a_named_provider_either(service, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", service.base_url)
     service.script = ["<think>The owner seems", "<think>Hm.</think>Yes."]
-    assert [run({"model": "openai-chat:scripted", "api_key": KEY}) for _ in range(2)] == ["", "Yes."]
+    replies = [run({"model": "openai-chat:scripted", "api_key": KEY}) for _ in range(2)]
+    assert replies == ["", "Yes."]
