@@ -22,17 +22,17 @@ ALL_DAY = "All day"
 @dataclass(frozen=True)
 class BriefSection:
     heading: str
-    records: Sequence[ReportItem] = ()
-    # Lines of Markdown shown beneath the records. A model never rewords these.
+    items: Sequence[ReportItem] = ()
+    # Lines of Markdown shown beneath the items. A model never rewords these.
     remarks: Sequence[str] = ()
     # Each a sentence on a source that could not be read.
     problems: Sequence[str] = ()
-    # If true, its records alone do not justify sending a brief.
+    # If true, its items alone do not justify sending a brief.
     routine: bool = False
 
     @property
     def worth_sending(self) -> bool:
-        return bool(self.problems or (self.records and not self.routine))
+        return bool(self.problems or (self.items and not self.routine))
 
 
 def more_line(count: int, where: str) -> list[str]:
@@ -75,7 +75,7 @@ def event_hours(event: Event, day: date) -> str:
 def _calendar(calendar: Calendar, day: date, zone: ZoneInfo, now: datetime) -> BriefSection:
     agenda = calendar.agenda(day, 1, zone, now)
     events = sorted(agenda.events, key=lambda event: event_hours(event, day) != ALL_DAY)
-    records = [
+    items = [
         ReportItem(f"event{number}", event_hours(event, day), event_text(event), (marks.of_event(event, zone),))
         for number, event in enumerate(events[:MOST_EVENTS], start=1)
     ]
@@ -85,9 +85,9 @@ def _calendar(calendar: Calendar, day: date, zone: ZoneInfo, now: datetime) -> B
     remarks = more_line(len(agenda.events) - MOST_EVENTS, "calendar")
     if agenda.unreadable:
         remarks.append(f"{agenda.unreadable:,} of the feed's events could not be read.")
-    if not (records or problems or remarks):
+    if not (items or problems or remarks):
         remarks.append("No events.")
-    return BriefSection("Calendar", records, remarks, problems)
+    return BriefSection("Calendar", items, remarks, problems)
 
 
 def _weather(weather: Weather, location: str, day: date, zone: ZoneInfo, now: datetime) -> BriefSection:

@@ -126,7 +126,7 @@ class BriefTurn(TurnKind):
         fetched = period.fetch_sections(self._sources, now)
         with self._database.read() as tx:
             brief = period.compose(tx, fetched, now)
-        return TurnPlan(brief.prompt() if self._use_model and brief.worth_sending and brief.records else None, brief)
+        return TurnPlan(brief.prompt() if self._use_model and brief.worth_sending and brief.items else None, brief)
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str:
         due = due_of(turn)
@@ -140,9 +140,9 @@ class BriefTurn(TurnKind):
         wording, note = _choose_wording(brief, ending)
         quiet = Pacing.load(tx).quiet_at(due, period.zone)
         draft = report_draft(
-            turn, brief.title, brief.text(wording), brief.records, due + LATEST + GRACE, passes_quiet=quiet
+            turn, brief.title, brief.text(wording), brief.items, due + LATEST + GRACE, passes_quiet=quiet
         )
-        marks.save(tx, (mark for record in brief.records for mark in record.marks), now)
+        marks.save(tx, (mark for item in brief.items for mark in item.marks), now)
         return record_result(tx, turn, Fired(ledger.accept(tx, draft, now).seq, note=note))
 
 

@@ -49,14 +49,14 @@ def reminders_on(tx: Tx, day: date, zone: tzinfo, now: datetime) -> BriefSection
         for reminder in store.load(tx, TRIGGER_ROWS.where(*pending))
         if (times := _times_between(reminder, max(start, now), end))
     )
-    records = []
+    items = []
     for times, _, reminder in upcoming[:MOST_REMINDERS]:
         lead = ", ".join(f"{at.astimezone(zone):%H:%M}" for at in times[:MOST_TIMES])
         lead += " and later" if times[MOST_TIMES:] else ""
         condition = condition_of(reminder)
         words = gist(reminder.text) + (f" (only if: {one_line(condition, 60)})" if condition else "")
-        records.append(ReportItem(ReminderKind().id_of(reminder), lead, words))
-    return BriefSection("Reminders", records, more_line(len(upcoming) - MOST_REMINDERS, "reminders"))
+        items.append(ReportItem(ReminderKind().id_of(reminder), lead, words))
+    return BriefSection("Reminders", items, more_line(len(upcoming) - MOST_REMINDERS, "reminders"))
 
 
 def _times_between(reminder: Trigger, start: datetime, end: datetime) -> list[datetime]:
@@ -72,16 +72,14 @@ def _times_between(reminder: Trigger, start: datetime, end: datetime) -> list[da
 def open_decisions(tx: Tx, zone: tzinfo, now: datetime) -> BriefSection:
     is_open = decisions.c.state == DecisionState.OPEN
     soonest = DECISION_ROWS.where(is_open).order_by(decisions.c.expires_at, decisions.c.seq).limit(MOST_DECISIONS)
-    records = []
+    items = []
     for decision in decision_store.load(tx, soonest):
         mark = marks.of_expiry(decision, now)
         lead = decision.id
         if decision.expires_at - now < timedelta(days=2):
             lead += f", expires {show_moment(decision.expires_at, now, zone)}"
-        records.append(ReportItem(decision.id, lead, decision_text(decision), (mark,) if mark else ()))
-    return BriefSection(
-        "Waiting for you", records, more_line(_count(tx, decisions, is_open) - MOST_DECISIONS, "pending")
-    )
+        items.append(ReportItem(decision.id, lead, decision_text(decision), (mark,) if mark else ()))
+    return BriefSection("Waiting for you", items, more_line(_count(tx, decisions, is_open) - MOST_DECISIONS, "pending"))
 
 
 def decision_text(decision: Decision) -> str:
@@ -104,20 +102,20 @@ def results_since(tx: Tx, heading: str, since: datetime, zone: tzinfo, now: date
     for row in tx.execute(newest):
         groups[row.source, row.kind, row.title, row.text].append(row)
     shown = sorted(list(groups.values())[:MOST_RESULTS], key=lambda rows: (rows[0].kind != "failed", rows[0].seq))
-    records = []
+    items = []
     for row, *repeats in shown:
         lead = f"{row.created_at.astimezone(zone):%H:%M}" + (", failed" if row.kind == "failed" else "")
         lead += f" (×{len(repeats) + 1})" if repeats else ""
-        records.append(ReportItem(notice_id(row.seq), lead, notice_text(row)))
+        items.append(ReportItem(notice_id(row.seq), lead, notice_text(row)))
     done = (decisions.c.attempted_at >= since) & (unindexed(decisions.c.state) == DecisionState.EXECUTED)
     latest = DECISION_ROWS.where(done).order_by(decisions.c.attempted_at.desc()).limit(MOST_ACTIONS)
     for action in reversed(decision_store.load(tx, latest)):
         lead = f"{(action.ended_at or now).astimezone(zone):%H:%M}, done" + " automatically" * action.automatic
-        records.append(ReportItem(action.id, lead, one_line(f"{action.kind} on {action.target}")))
+        items.append(ReportItem(action.id, lead, one_line(f"{action.kind} on {action.target}")))
     remarks = more_line(_count(tx, notices, is_result) - sum(map(len, shown)), "notices")
     if (others := _count(tx, decisions, done) - MOST_ACTIONS) > 0:
         remarks.append(f"Further actions done: {others:,}.")
-    return BriefSection(heading, records, remarks)
+    return BriefSection(heading, items, remarks)
 
 
 def _count(tx: Tx, table: Table, condition: ColumnElement[bool]) -> int:

@@ -113,8 +113,8 @@ class HeartbeatTurn(TurnKind):
             text += f"\n\n{WEATHER_CREDIT}"
         if words_of(text) in map(words_of, heartbeat.messages_between(tx, now - REPEAT_WINDOW, now)):
             return Fired(note="the agent repeated an earlier message, which is not sent again")
-        records = [*found.facts, *(ReportItem(item.id, "Checklist", one_line(item.text)) for item in found.items)]
-        draft = report_draft(turn, "Heartbeat", text, records, found.at + STALE_AFTER)
+        items = [*found.facts, *(ReportItem(item.id, "Checklist", one_line(item.text)) for item in found.items)]
+        draft = report_draft(turn, "Heartbeat", text, items, found.at + STALE_AFTER)
         return Fired(ledger.accept(tx, draft, now).seq, note="the agent had something to say")
 
     def _facts_for_prompt(self, found: HeartbeatFindings) -> str:

@@ -48,16 +48,16 @@ def _without_strangers(call: Call, brief: Brief) -> Brief:
     """The brief without strangers' words, for a caller that may have a shell."""
     grant = call.caller.grant
     # A token that may call this may also read the calendar.
-    ids = [record.id for record in brief.records if grant or not record.id.startswith("event")]
+    ids = [item.id for item in brief.items if grant or not item.id.startswith("event")]
     found = {} if call.caller.is_owner else from_strangers(call.tx, ids)
     if found and grant and grant.plain:
         second_hand.expose_running(call.tx, grant.turn)
         return brief
 
-    def shown(record: ReportItem) -> ReportItem:
-        return replace(record, words=withheld(record.id, found[record.id])) if record.id in found else record
+    def shown(item: ReportItem) -> ReportItem:
+        return replace(item, words=withheld(item.id, found[item.id])) if item.id in found else item
 
-    return replace(brief, sections=[replace(each, records=[*map(shown, each.records)]) for each in brief.sections])
+    return replace(brief, sections=[replace(each, items=[*map(shown, each.items)]) for each in brief.sections])
 
 
 class HeartbeatOperations:

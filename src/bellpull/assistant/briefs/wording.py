@@ -44,8 +44,8 @@ class Brief:
     sections: Sequence[BriefSection]
 
     @property
-    def records(self) -> list[ReportItem]:
-        return [record for section in self.sections for record in section.records]
+    def items(self) -> list[ReportItem]:
+        return [item for section in self.sections for item in section.items]
 
     @property
     def worth_sending(self) -> bool:
@@ -54,15 +54,15 @@ class Brief:
 
     def prompt(self) -> Prompt:
         supplied = [
-            {"id": record.id, "section": section.heading, "record": record.plain}
+            {"id": item.id, "section": section.heading, "record": item.plain}
             for section in self.sections
-            for record in section.records
+            for item in section.items
         ]
         return Prompt(_INSTRUCTIONS, f"{self.title}\n\n{as_data('records', supplied)}", verdict=BriefWording)
 
     def problem_with(self, wording: BriefWording) -> str | None:
         """Why a model's wording cannot be used, as a clause that quotes none of it."""
-        supplied = {record.id: record for record in self.records}
+        supplied = {item.id: item for item in self.items}
         if not 0 < len(wording.paragraphs) <= MOST_PARAGRAPHS:
             return "it was empty or too long"
         for paragraph in wording.paragraphs:
@@ -79,12 +79,12 @@ class Brief:
         return None
 
     def text(self, wording: BriefWording | None = None) -> str:
-        """The brief as Markdown. Records that the wording does not cite follow it, so that a model can drop nothing."""
+        """The brief as Markdown. Items that the wording does not cite follow it, so that a model can drop nothing."""
         paragraphs = wording.paragraphs if wording else []
         cited = {each for paragraph in paragraphs for each in paragraph.cites}
         blocks = [as_text(_plain_text(paragraph)) for paragraph in paragraphs]
         blocks += [block for section in self.sections for block in _section_blocks(section, cited)]
-        if any(record.id == "weather" for record in self.records):
+        if any(item.id == "weather" for item in self.items):
             blocks.append(WEATHER_CREDIT)
         return "\n\n".join(blocks)
 
@@ -101,7 +101,7 @@ def _times(text: str) -> set[tuple[int, str]]:
 
 
 def _section_blocks(section: BriefSection, cited: set[str]) -> Iterator[str]:
-    lines = [record.line for record in section.records if record.id not in cited]
+    lines = [item.line for item in section.items if item.id not in cited]
     lines += [f"- {remark}" for remark in section.remarks]
     lines += [f"- ⚠️ {as_text(problem)}" for problem in section.problems]
     if lines:

@@ -34,10 +34,7 @@ def newest(tx: Tx, tags: Sequence[str], before: int | None, limit: int) -> Seque
 
 
 def best(tx: Tx, query: str, tags: Sequence[str], limit: int) -> Sequence[Row[Any]]:
-    """Memories with any word of the query, best first.
-
-    Rare words count most, long texts less, and ties go to the newer.
-    """
+    """Memories with any of the words. Rare words count most, long texts a little less, and ties go to the newer."""
     required = [terms.of_tag(tag) for tag in tags]
     matches = [_with_terms(tx, [term, *required]).subquery() for term in terms.of_query(query)[:MOST_TERMS]]
     counted = [(tx.execute(select(func.count()).select_from(each)).scalar_one(), each) for each in matches]

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from bellpull.agent.turns.loops import Spawn
+from bellpull.assistant.voice.engine import SpeechEngine
 from bellpull.assistant.voice.loops import Speaker
-from bellpull.assistant.voice.operations import SpeechEngine, VoiceOperations
+from bellpull.assistant.voice.operations import VoiceOperations
 from bellpull.core.clock import Clock
 from bellpull.core.config.voice import VoiceConfig
 from bellpull.core.db.database import Database

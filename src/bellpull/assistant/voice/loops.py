@@ -10,7 +10,7 @@ from sqlalchemy import Row, delete, func, select, update
 
 from bellpull.agent.turns.loops import Spawn
 from bellpull.assistant.voice import speech
-from bellpull.assistant.voice.operations import SpeechEngine, VoiceScript
+from bellpull.assistant.voice.engine import SpeechEngine, VoiceScript
 from bellpull.core import failures
 from bellpull.core.clock import Clock
 from bellpull.core.db.database import Database, Tx

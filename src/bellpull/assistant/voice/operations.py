@@ -1,23 +1,13 @@
-"""Operations for sending a voice note and choosing the voice, and the engine that checks what can be spoken."""
-
-from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
+"""Operations for sending a voice note and for choosing the voice."""
 
 from sqlalchemy import func, select, update
 
+from bellpull.assistant.voice.engine import SpeechEngine, VoiceChoice
 from bellpull.assistant.voice.schemas import ChooseVoiceArguments, VoiceNoteArguments, Voices
-from bellpull.assistant.voice.speech import require_extra
-from bellpull.assistant.voice.spoken_text import spoken_lines
-from bellpull.assistant.voice.voices import Voice, VoiceFolder
 from bellpull.core.callers import Role
-from bellpull.core.config.voice import VoiceConfig
-from bellpull.core.db.database import Tx
-from bellpull.core.db.stored_state import StoredState
-from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.errors import BellpullError
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import Arguments
-from bellpull.core.text.masking import MASK, mask
 from bellpull.notices import recordings
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape
@@ -29,72 +19,6 @@ from bellpull.notices.tables import IS_UNSENT, notices
 MOST_UNSENT = 10
 _BACKLOG = f"{MOST_UNSENT} voice notes from this source are waiting already, so it may be a line of a digest."
 _UNSENT_NOTES = select(func.count()).select_from(notices).where(IS_UNSENT, notices.c.shape == NoticeShape.VOICE)
-
-
-class VoiceChoice(StoredState):
-    stored_as = "voice"
-
-    name: str | None = None
-
-
-class VoiceScript(NamedTuple):
-    """All that it takes to speak a note."""
-
-    lines: list[str]
-    voice: Voice
-    timeout_seconds: float
-
-
-class SpeechEngine:
-    """Decides whether and with which voice a note can be spoken. Without `config`, as in a simulation, none can."""
-
-    def __init__(self, config: VoiceConfig | None, home: Path, channels: Channels) -> None:
-        self._config = config
-        self._home = home
-        self._channels = channels
-
-    @property
-    def config(self) -> VoiceConfig:
-        if self._config is None:
-            raise Invalid("No speech is made here.", "A real server can make it.")
-        return self._config
-
-    @property
-    def voices(self) -> VoiceFolder:
-        return VoiceFolder(self._home, self.config.folder)
-
-    def chosen(self, tx: Tx) -> str:
-        return VoiceChoice.load(tx).name or self.voices.default_name()
-
-    def voice(self, tx: Tx, now: datetime) -> Voice:
-        """The voice for the next note. Raises the reason if no note can be spoken at all."""
-        name, lineup = self.chosen(tx), self._channels.lineup(tx, now)
-        if lineup.names[0] not in lineup.playing:
-            raise Invalid(f"The channel `{lineup.names[0]}` takes no voice messages.", "Only Telegram does.")
-        require_extra()
-        return self.voices.get(name)
-
-    def script(self, tx: Tx, note: NoticeDraft | Notice, now: datetime) -> VoiceScript | str:
-        """How to speak a note, or why it cannot be, in words that an agent may read."""
-        try:
-            voice = self.voice(tx, now)
-            return VoiceScript(lines_for(voice, note.title, note.text), voice, self.config.timeout_seconds)
-        except BellpullError as obstacle:
-            return obstacle.message
-
-
-def lines_for(voice: Voice, title: str | None, text: str) -> list[str]:
-    """The lines to speak, without secrets. Raises `Invalid` if this voice cannot speak them."""
-    lines = spoken_lines(title and _without_secrets(title), _without_secrets(text))
-    if not any(map(str.isalnum, "".join(lines))):
-        raise Invalid("It has no words to speak.", "Give it some.")
-    if script := voice.foreign_script("\n".join(lines)):
-        raise Invalid(f"The voice {voice.name} cannot speak {script} script.", "Choose a voice for that language.")
-    return lines
-
-
-def _without_secrets(text: str) -> str:
-    return mask(text).replace(MASK, " secret ")
 
 
 class VoiceOperations:
