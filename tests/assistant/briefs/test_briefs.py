@@ -194,7 +194,7 @@ def test_a_brief_that_hangs_delays_no_reminder_and_times_out_visibly(make_world,
     world = with_a_brief(make_world(calendar=calendar_file.config, agent=ScriptedAgent(hang), start="2027-01-13T07:00"))
     runner = next(loop for loop in world.stage.gateway.loops if loop.name == "turns")
     if hanging == "calendar":
-        monkeypatch.setattr(BriefTurn, "plan", lambda _, turn, now: hang(runner._mine[turn.seq]))
+        monkeypatch.setattr(BriefTurn, "plan", lambda _, turn, now: hang(runner._running_here[turn.seq]))
     world.remind("Kettle", "08:01")
     world.go("08:10")
     assert world.times() == ["08:01", "08:02"]
