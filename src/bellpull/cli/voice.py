@@ -1,6 +1,5 @@
 """`bellpull voice`."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,9 +45,8 @@ def download(name: str) -> None:
         if is_installed(offered, folder):
             print(f"{offered.name} is installed already.")
             continue
-        label = f"{offered.name}, {offered.size / 1e6:,.0f} MB"
-        with click.progressbar(length=offered.size, label=label, file=sys.stderr) as bar:
-            install(offered, folder, bar.update)
+        remark(f"{offered.name}, {offered.size / 1e6:,.0f} MB")
+        install(offered, folder)
         choose_it = f" `bellpull voice choose {offered.name}` makes it speak." if len(folder.names()) > 1 else ""
         print(f"Installed {offered.name}.{choose_it}")
     try:
@@ -72,7 +70,7 @@ def choose(name: str) -> None:
 @option("--play", is_flag=True, help="Also open it in the desktop's player.")
 def sample(text: str, name: str | None, output: Path | None, play: bool) -> None:
     """Speak TEXT into an OGG file, as a voice note would be. Nothing is sent."""
-    from bellpull.assistant.voice.operations import lines_for
+    from bellpull.assistant.voice.engine import lines_for
 
     speech.require_extra()
     folder, config = _settings()

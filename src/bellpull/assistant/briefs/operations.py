@@ -113,7 +113,7 @@ class HeartbeatOperations:
             *schedule.assumed,
             "" if trigger.state is TriggerState.ACTIVE else "The heartbeat is off, so it waits until that is enabled.",
             self._kind.caveat,
-            zone_caveat(call.tx),
+            zone_caveat(call.tx, for_owner=call.caller.is_owner),
         ]
         sentence = " ".join(filter(None, words))
         return NewItem(**vars(_view(call, item)), assumed=list(schedule.assumed), sentence=sentence)
