@@ -78,7 +78,11 @@ def test_long_polls_hold_no_thread_and_all_end_with_the_answer(served):
     brief = agents[0].get_decisions(ids=[asked[0][1]], wait_seconds=0.05)
     assert brief["decisions"][0]["state"] == "open"
     with ThreadPoolExecutor(60) as pool:
-        polls = [pool.submit(agent.get_decisions, ids=[each], wait_seconds=300) for agent, each in asked * 30]
+        # Each waits for another length, since a poll that is repeated exactly is audited only once.
+        polls = [
+            pool.submit(agent.get_decisions, ids=[each], wait_seconds=300 - number)
+            for number, (agent, each) in enumerate(asked * 30)
+        ]
         try:
             wait_for(lambda: str(served.call("audit", limit=200)).count("get_decisions") == 61)
         finally:

@@ -45,6 +45,23 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
     assert json.loads(done.stdout)["error"]["code"] == "invalid"
 
 
+def test_a_refusal_names_options_and_commands_and_programs_still_get_the_fields(served):
+    for arguments, said in [
+        (["notify", "Hi", "--expires", "soonish"], "Error: --expires: 'soonish'"),
+        (["ask", "Go?", "--timeout", "2020-01-01T00:00"], "Error: --timeout is in the past"),
+        (["notify", " "], "Error: The text"),
+        (["heartbeat", "on", "--every", "1s"], "Error: --every: "),
+        (["snooze", "soon"], "Error: The time: 'soon'"),
+        (["memory", "forget", "m9"], "`bellpull memory`"),
+        (["triggers", "edit", "r1"], "Give --text, --when or both."),
+        (["settings", "max_per_hour=lots"], "Error: `max_per_hour`"),
+        (["notify", "Hi", "--expires", "soonish", "--json"], "`expires_at`"),
+        (["call", "notify_user", '{"text": " "}'], "`text`"),
+    ]:
+        refused = served.run(*arguments)
+        assert said in refused.stderr
+
+
 def test_with_no_server_a_command_says_so_and_exits_with_3(installation):
     never_started = installation.run("notices")
     installation.start()
@@ -63,7 +80,7 @@ def test_notices_and_explain_read_plainly_and_page_by_themselves(served):
     listing = served.output("notices", "-n", "33", "--full")
     assert listing.count("held (snoozed) until") == 33
     assert listing.endswith("    n1 \\x1b[2Jforged\nFor older ones, add: --before n3\n")
-    assert "the owner has snoozed notices" in served.output("explain", "N1")
+    assert "you have snoozed notices" in served.output("explain", "N1")
     printed = served.output("snooze", "off")
     assert printed == "Not snoozed.\n"
 

@@ -12,6 +12,7 @@ import click
 
 from bellpull.cli.output import aside, decode, quoted, remark
 from bellpull.cli.stored_login import Login
+from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import ANSWER_SECONDS, Connection, NotRunning
 from bellpull.client.notifying import send_kept
 from bellpull.core import limits
@@ -54,7 +55,8 @@ def invoke(operation: str, arguments: dict[str, Any] | None = None) -> Any:
     server = connection()
     try:
         send_kept(server)
-        return server.call(operation, arguments)
+        with in_command_terms():
+            return server.call(operation, arguments)
     except Unauthorized as error:
         if login := active_login():
             hint = f"Run `bellpull login {login.url}` with a new token, or `bellpull logout`."
@@ -98,7 +100,8 @@ def invoke_at_home(operation: str, arguments: dict[str, Any]) -> Any:
             home = Home(Path(stack.enter_context(TemporaryDirectory())))
         gateway = stack.enter_context(open_gateway(home, config))
         caller = gateway.credentials.identify(token, "cli") if token else Caller(Role.OWNER, LOCAL_OWNER, "cli")
-        return gateway.catalogue.call(caller, operation, arguments)
+        with in_command_terms():
+            return gateway.catalogue.call(caller, operation, arguments)
 
 
 def _is_set_up(home: Home) -> bool:

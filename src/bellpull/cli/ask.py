@@ -23,7 +23,7 @@ _NO = ("no", "n", "reject")
 @argument("question", nargs=-1, required=True)
 @option("--option", "-o", "options", multiple=True, help="An answer to choose from; may be repeated.")
 @option("--free", is_flag=True, help="Ask for an answer in free text.")
-@option("--timeout", "--expires", help="Give up after this, as in 10m or 5pm.")
+@option("--timeout", "--expires", "expires_at", help="Give up after this, as in 10m or 5pm.")
 @option("--key", help="Run again with the same key to wait for the same question.")
 @option("--session", help="The piece of work that waits for the answer.")
 @json_option
@@ -31,9 +31,7 @@ def ask(
     question: tuple[str, ...],
     options: tuple[str, ...],
     free: bool,
-    timeout: str | None,
-    key: str | None,
-    session: str | None,
+    **details: str | None,
 ) -> None:
     """Ask a question from a script, and wait for your answer.
 
@@ -41,10 +39,10 @@ def ask(
     any answer but no or reject does. A no or a dismissal exits with 1, and no answer in time with 4.
     """
     offered = list(options) or (None if free else ["Yes", "No"])
-    arguments = given(question=" ".join(question), options=offered, expires_at=timeout, key=key, session=session)
+    arguments = given(question=" ".join(question), options=offered, **details)
     asked = invoke("ask_user", arguments)
     remark(f"{asked['id']}: {asked['sentence']}")
-    decision = _wait(asked, withdraw=key is None)
+    decision = _wait(asked, withdraw=details["key"] is None)
     if decision["state"] != "answered":
         remark(f"{decision['id']}: {decision['sentence']}")
     if wants_json() or decision["state"] == "answered":

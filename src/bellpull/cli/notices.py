@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from click import IntRange, argument, command, option
@@ -10,10 +11,11 @@ from click import IntRange, argument, command, option
 from bellpull.cli.access import connection, given, invoke, own_token, read_input
 from bellpull.cli.options import id_argument, json_option, key_option
 from bellpull.cli.output import local_time, quoted, show, table
+from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
 from bellpull.core.errors import Invalid
-from bellpull.core.text.display import excerpt
+from bellpull.core.text.display import excerpt, printable
 from bellpull.core.turn_tokens import is_turn_token
 
 
@@ -43,7 +45,8 @@ def notify(text: tuple[str, ...], **options: str | None) -> None:
 
 def send(server: Connection, notice: dict[str, Any]) -> Any:
     """A turn's notice is never spooled, since its token would have ended by the time it was sent."""
-    return server.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(server, notice)
+    with in_command_terms():
+        return server.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(server, notice)
 
 
 @command()
@@ -76,13 +79,14 @@ def notices(limit: int, kinds: tuple[str, ...], before: str | None, full: bool, 
 def _listing(page: Any, full: bool) -> Iterator[str]:
     if page["framing"]:
         yield page["framing"]
-    rows = [[each["id"], local_time(each["at"]), each["source"], _status(each, full)] for each in page["notices"]]
-    for line, notice in zip(table([[*row, "|"] for row in rows]), page["notices"], strict=True):
+    when = local_time if full else lambda at: f"{datetime.fromisoformat(at):%b %d %H:%M}"
+    rows = [(each["id"], when(each["at"]), each["source"], _status(each, full), "|") for each in page["notices"]]
+    for line, notice in zip(table(rows), page["notices"], strict=True):
         if full:
             yield from (line.rstrip("| "), *quoted(notice))
         else:
             room = max(shutil.get_terminal_size((160, 0)).columns - len(line) - 1, 20)
-            yield f"{line} {excerpt(': '.join(filter(None, [notice['title'], notice['text']])), room)}"
+            yield f"{line} {excerpt(printable(': '.join(filter(None, [notice['title'], notice['text']]))), room)}"
     if not page["notices"]:
         yield "No notices."
     elif page["more"]:
@@ -90,7 +94,9 @@ def _listing(page: Any, full: bool) -> Iterator[str]:
 
 
 def _status(notice: Any, full: bool) -> str:
-    status: str = notice["status"] + (f" ({notice['reason'].replace('_', ' ')})" if notice["reason"] else "")
+    status: str = notice["status"]
+    if notice["reason"] not in (None, status):
+        status += f" ({notice['reason'].replace('_', ' ')})"
     if full and notice["until"]:
         return f"{status} until {local_time(notice['until'])}"
     return f"{status} through {notice['channel']}" if full and notice["channel"] else status

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from click import Choice, argument, command, option
+from click import Choice, UsageError, argument, command, option
 
 from bellpull.cli.access import given, invoke, invoke_all
 from bellpull.cli.options import group_with_default, id_argument, json_option
@@ -49,6 +49,8 @@ def _add_switch(action: str, summary: str) -> None:
     @argument("identifiers", nargs=-1, required=True, metavar="ID...")
     @json_option
     def switch(identifiers: tuple[str, ...]) -> None:
+        if len(identifiers) > 5:
+            raise UsageError("Give at most five IDs at a time.")
         _change([{"id": identifier, "action": action} for identifier in identifiers])
 
 
@@ -66,6 +68,8 @@ _add_switch("disable", "Switch off built-in ones.")
 @json_option
 def edit(identifier: str, text: str | None, when: str | None) -> None:
     """Change a reminder's or job's text, its time, or both."""
+    if text is None and when is None:
+        raise UsageError("Give --text, --when or both.")
     _change([given(id=identifier, action="edit", text=text, when=when)])
 
 
