@@ -129,7 +129,7 @@ def test_a_digest_puts_urgent_first_folds_equal_lines_and_counts_the_rest(world)
     assert lines[9:] == [
         "- worker: Shard 7",
         "",
-        "And 3 more. Read them all with `bellpull notices`, or ask your assistant.",
+        "And 3 more. Read them all with `bellpull notices --full`, or ask your assistant.",
     ]
     assert arrival.message.title == "15 notices"
     assert arrival.message.urgent is True

@@ -8,8 +8,7 @@ BELLPULL = "bellpull"
 # The sources of the two credentials that the server leaves in its home.
 LOCAL_OWNER = "command line"
 LOCAL_WORKER = "local agent"
-# The sources of what the owner does in a paired chat, and on the page. A token's name cannot hold an @.
-TELEGRAM_OWNER = "owner@telegram"
+# The source of what the owner does on the page. In a chat it is `owner@TYPE`. A token's name cannot hold an @.
 PAGE_OWNER = "owner@page"
 
 

@@ -1,16 +1,9 @@
 """Downloads a calendar, forecast or other outside source, and words what went wrong for the owner."""
 
-from bellpull.core import http
-from bellpull.core.http import HttpFailure, HttpProblem, HttpResponse
+from typing import TYPE_CHECKING
 
-_WORDING = {
-    HttpProblem.BAD_SETUP: "could not be reached; check its address, HTTPS_PROXY and SSL_CERT_FILE",
-    HttpProblem.UNTRUSTED: "has a certificate that is not trusted",
-    HttpProblem.CONNECT_TIMEOUT: "did not answer in time",
-    HttpProblem.TIMEOUT: "did not answer in time",
-    HttpProblem.DROPPED: "sent a broken answer",
-    HttpProblem.ENDLESS_REDIRECTS: "redirects without end",
-}
+if TYPE_CHECKING:
+    from bellpull.core.http import HttpResponse
 
 
 class SourceFault(Exception):
@@ -19,19 +12,31 @@ class SourceFault(Exception):
 
 def require_within(size: int, megabytes: int) -> None:
     if size > megabytes * 2**20:
-        raise _too_large(megabytes)
+        raise SourceFault(_too_large(megabytes))
 
 
-def download(url: str, *, seconds: float, megabytes: int) -> HttpResponse:
+def download(url: str, *, seconds: float, megabytes: int) -> "HttpResponse":
     """The response with its whole body, whatever its status."""
+    # Imported here, so that a server which downloads nothing starts without the HTTP libraries.
+    from bellpull.core.http import HttpFailure, HttpProblem, get
+
     try:
-        response = http.get(url, seconds=seconds, max_bytes=megabytes * 2**20)
+        response = get(url, seconds=seconds, max_bytes=megabytes * 2**20)
+        if (problem := response.body_problem) is None:
+            return response
     except HttpFailure as failure:
-        raise SourceFault(_WORDING.get(failure.problem, "could not be reached")) from None
-    if problem := response.body_problem:
-        raise _too_large(megabytes) if problem is HttpProblem.TOO_LARGE else SourceFault(_WORDING[problem])
-    return response
+        problem = failure.problem
+    wording = {
+        HttpProblem.BAD_SETUP: "could not be reached; check its address, HTTPS_PROXY and SSL_CERT_FILE",
+        HttpProblem.UNTRUSTED: "has a certificate that is not trusted",
+        HttpProblem.CONNECT_TIMEOUT: "did not answer in time",
+        HttpProblem.TIMEOUT: "did not answer in time",
+        HttpProblem.DROPPED: "sent a broken answer",
+        HttpProblem.TOO_LARGE: _too_large(megabytes),
+        HttpProblem.ENDLESS_REDIRECTS: "redirects without end",
+    }
+    raise SourceFault(wording.get(problem, "could not be reached"))
 
 
-def _too_large(megabytes: int) -> SourceFault:
-    return SourceFault(f"is over the limit of {megabytes} MB")
+def _too_large(megabytes: int) -> str:
+    return f"is over the limit of {megabytes} MB"

@@ -190,34 +190,33 @@ def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpcore2.Proxy | None:
 
 
 @dataclass
-class Exchange:
+class _Exchange:
     """One request and its response. `written` says whether any of the request may have left this machine."""
 
     deadline: float
     written: bool = False
-    left = property(lambda self: self.written)
 
 
-current_exchange: ContextVar[Exchange | None] = ContextVar("current_exchange", default=None)
+_current: ContextVar[_Exchange | None] = ContextVar("_current", default=None)
 
 # These log the address, and response headers that may echo it.
 for _name in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2.proxy"):
-    logging.getLogger(_name).addFilter(lambda _record: current_exchange.get() is None)
+    logging.getLogger(_name).addFilter(lambda _record: _current.get() is None)
 
 
 @contextmanager
-def _exchange(deadline: float) -> Iterator[Exchange]:
-    exchange = Exchange(deadline)
-    token = current_exchange.set(exchange)
+def _exchange(deadline: float) -> Iterator[_Exchange]:
+    exchange = _Exchange(deadline)
+    token = _current.set(exchange)
     try:
         yield exchange
     except _ERRORS as error:
         raise HttpFailure(_problem(error, exchange)) from None
     finally:
-        current_exchange.reset(token)
+        _current.reset(token)
 
 
-def _problem(error: Exception, exchange: Exchange) -> HttpProblem:
+def _problem(error: Exception, exchange: _Exchange) -> HttpProblem:
     if isinstance(error, httpcore2.TimeoutException):
         return HttpProblem.TIMEOUT if exchange.written else HttpProblem.CONNECT_TIMEOUT
     if exchange.written:
@@ -235,7 +234,7 @@ def _problem(error: Exception, exchange: Exchange) -> HttpProblem:
             return HttpProblem.NO_CONNECTION
 
 
-def _read(response: httpx2.Response, max_bytes: int, exchange: Exchange) -> HttpResponse:
+def _read(response: httpx2.Response, max_bytes: int, exchange: _Exchange) -> HttpResponse:
     body, problem = bytearray(), None
     try:
         with closing(response):
@@ -270,7 +269,7 @@ class _Body(httpx2.SyncByteStream):
 
 
 def _seconds_left() -> float:
-    exchange = current_exchange.get()
+    exchange = _current.get()
     if exchange is None or (seconds := exchange.deadline - clock.monotonic()) <= 0:
         raise httpcore2.TimeoutException
     return seconds
@@ -287,7 +286,7 @@ class _Socket(httpcore2.NetworkStream):
         for start in range(0, len(buffer), WRITE_BYTES):
             seconds = _seconds_left()
             # CONNECT only asks a proxy for a tunnel.
-            if (exchange := current_exchange.get()) and not buffer.startswith(b"CONNECT "):
+            if (exchange := _current.get()) and not buffer.startswith(b"CONNECT "):
                 exchange.written = True
             self._stream.write(buffer[start : start + WRITE_BYTES], seconds)
 
@@ -317,7 +316,3 @@ class _Sockets(httpcore2.SyncBackend):
         socket_options: Iterable[httpcore2.SOCKET_OPTION] | None = None,
     ) -> httpcore2.NetworkStream:
         return _Socket(super().connect_tcp(host, port, min(CONNECT_SECONDS, _seconds_left())))
-
-
-def open_pool(url: httpx2.URL) -> httpcore2.ConnectionPool:
-    return HttpClient(url)._pool

@@ -39,10 +39,6 @@ class ChannelFailure(Backoff):
     slow: bool = False
     trials: int = 0
 
-    @property
-    def detail(self) -> str:
-        return self.cause
-
     def broken(self, now: datetime) -> bool:
         return self.gone or self.alarmed or now >= self.since + BROKEN_AFTER
 
@@ -138,8 +134,6 @@ class ActiveChannels:
     def failure(self, name: str) -> ChannelFailure | None:
         failure = self.state.troubles.get(name)
         return None if failure is None or (failure.is_stale(self.now) and not failure.gone) else failure
-
-    trouble = failure
 
     def is_available(self, name: str | None) -> bool:
         failure = self.state.troubles.get(name or "")

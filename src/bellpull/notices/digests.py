@@ -157,9 +157,11 @@ def _digest(routed: Sequence[tuple[Notice, Route]], now: datetime, zone: tzinfo)
     if named:
         rows.append(f"\nAlso expired before they reached you: {', '.join(str(card.subject) for card in named)}.")
     if counted:
-        rows.append(f"\nAnd {len(counted):,} more. Read them all with `bellpull notices`, or ask your assistant.")
+        rows.append(
+            f"\nAnd {len(counted):,} more. Read them all with `bellpull notices --full`, or ask your assistant."
+        )
     elif named or any(len(text) > LINE_CHARACTERS for text in texts):
-        rows.append("\nRead them in full with `bellpull notices`, or ask your assistant.")
+        rows.append("\nRead them in full with `bellpull notices --full`, or ask your assistant.")
     return "\n".join(rows)
 
 
