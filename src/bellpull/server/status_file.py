@@ -106,7 +106,7 @@ class StatusWriter:
     def _cause(self) -> str:
         """Which loops are failing, and the first one's error."""
         pulses = ((loop.name, loop.pulse()) for loop in self._loops)
-        failing = {name: pulse.trouble for name, pulse in pulses if pulse and (pulse.trouble or not pulse.advancing)}
+        failing = {name: pulse.problem for name, pulse in pulses if pulse and (pulse.problem or not pulse.advancing)}
         names = ", ".join(list(failing)[:3]) + f" and {len(failing) - 3} more" * (len(failing) > 3)
         return f"{names[:120]}: {next(iter(failing.values()))[:200] or 'stuck'}" if failing else ""
 

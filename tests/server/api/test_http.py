@@ -22,7 +22,7 @@ def http(server, token):
 
 def refusal(response):
     error = response.json()["error"]
-    assert set(error) == {"code", "message", "hint"}
+    assert set(error) - {"reason"} == {"code", "message", "hint"}
     assert error["hint"]
     return response.status_code, error["code"], error["message"]
 

@@ -1,8 +1,7 @@
 """A restore makes intake find threads again that it has answered since."""
 # ruff: noqa: F811
 
-from tests.integrations.github.conftest import hub  # noqa: F401
-from tests.integrations.github.intake.conftest import watch  # noqa: F401
+from tests.integrations.github.intake.conftest import hub, watch  # noqa: F401
 from tests.integrations.github.intake.scenes import drafts, reports, sqlite_only
 from tests.support.agent import ScriptedAgent
 

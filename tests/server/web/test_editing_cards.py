@@ -106,7 +106,7 @@ def test_arguments_are_edited_as_json_and_a_slip_loses_nothing(world, open_page)
     assert state(world, made) == "open"
     edit_and_fold(page, "Arguments", '{"files": ["a.log"]}')
     press(page, "Approve")
-    expect(page.locator("#d1 .outcome")).to_contain_text("Only their version")
+    expect(page.locator("#d1 .outcome")).to_contain_text("Only your version")
     expect(page.locator("#edits-d1 del")).to_contain_text(["b.log"])
     assert state(world, made) == "edited"
     assert world.decision(made)["result"]["payload"] == FILES | {"arguments": {"files": ["a.log"]}}

@@ -106,7 +106,9 @@ def _new_decision(call: Call, kind: str, summary: str, args: CardArguments) -> D
     now, expires_at = call.now, args.expires_at
     expiry = moment_argument("expires_at", expires_at, now, call.zone) if expires_at else now + LIFETIME
     if expiry <= now:
-        raise Invalid("`expires_at` is in the past.", f"It is now {now.astimezone(call.zone):%Y-%m-%d %H:%M}.")
+        raise Invalid(
+            "The time at which it expires is in the past.", f"It is now {now.astimezone(call.zone):%Y-%m-%d %H:%M}."
+        )
     return Decision(
         seq=0,
         kind=kind,

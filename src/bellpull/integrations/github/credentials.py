@@ -5,7 +5,6 @@ import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import quote
 
 import jwt
@@ -31,36 +30,24 @@ _TOKEN_PATTERN = r"^[!-~]+$"
 _KEY_HINT = "Use the whole .pem file that the App's settings page generates."
 
 
-class GitHubCredentials(Protocol):
-    def token(self, repo: str) -> str:
-        """The bearer token for calls about `repo`."""
-
-    def discard(self, token: str) -> bool:
-        """Forget a token that GitHub rejected, and say whether another can be had."""
-
-    def account_path(self) -> str:
-        """Where the API describes the account that our comments appear under."""
-
-
-def load_credentials(config: GitHubConfig, folder: Path, transport: GitHubTransport, clock: Clock) -> GitHubCredentials:
-    if config.token:
-        return UserToken(config.token.get_secret_value().strip())
-    return AppKey(str(config.app_id), _load_key(config, folder), config.installation_id, transport, clock)
-
-
 class UserToken:
+    """A user's token. `AppKey` has the same three methods."""
+
     def __init__(self, token: str) -> None:
         if not re.fullmatch(_TOKEN_PATTERN, token):
             raise Invalid("`github.token` is blank, or holds a character that no token has.", "Copy it again.")
         self._token = token
 
     def token(self, repo: str) -> str:
+        """The bearer token for calls about `repo`."""
         return self._token
 
     def discard(self, token: str) -> bool:
+        """Forget a token that GitHub rejected, and say whether another can be had."""
         return False
 
     def account_path(self) -> str:
+        """Where the API describes the account that our comments appear under."""
         return "/user"
 
 
@@ -111,25 +98,23 @@ class AppKey:
         return True
 
     def account_path(self) -> str:
-        app = self._send_as_app("GET", "/app", missing="GitHub knows no App by `github.app_id`").read(_App)
+        app = self._as_app("GET", "/app", missing="GitHub knows no App by `github.app_id`").read(_App)
         return "/users/" + quote(f"{app.slug}[bot]", safe="")
 
     def _obtain(self, repo: str) -> _Grant:
         # Looked up for every token, since an App that is installed again gets a new number.
         installation = self._installation or self._find_installation(repo)
         path = f"/app/installations/{installation}/access_tokens"
-        response = self._send_as_app("POST", path, missing=f"the App has no installation {installation}")
+        response = self._as_app("POST", path, missing=f"the App has no installation {installation}")
         granted = response.read(_InstallationToken)
         # The expiry is on GitHub's clock, so only the lifetime carries over to ours.
         return _Grant(granted.token, self._clock.now() + (granted.expires_at - response.sent_at) - RENEW_BEFORE)
 
     def _find_installation(self, repo: str) -> int:
-        response = self._send_as_app(
-            "GET", f"/repos/{repo}/installation", missing=f"the App is not installed on {repo}"
-        )
+        response = self._as_app("GET", f"/repos/{repo}/installation", missing=f"the App is not installed on {repo}")
         return response.read(_Installation).id
 
-    def _send_as_app(self, method: str, path: str, *, missing: str) -> GitHubResponse:
+    def _as_app(self, method: str, path: str, *, missing: str) -> GitHubResponse:
         now = self._clock.now()
         claims = {"iss": self._app_id, "iat": now - JWT_BEFORE, "exp": now + JWT_AFTER}
         response = self._transport.send(method, self._transport.url(path), jwt.encode(claims, self._key, "RS256"))
@@ -138,6 +123,14 @@ class AppKey:
         if response.status == 404:
             raise GitHubRefused(missing)
         return response
+
+
+def load_credentials(
+    config: GitHubConfig, folder: Path, transport: GitHubTransport, clock: Clock
+) -> UserToken | AppKey:
+    if config.token:
+        return UserToken(config.token.get_secret_value().strip())
+    return AppKey(str(config.app_id), _load_key(config, folder), config.installation_id, transport, clock)
 
 
 def with_key_read(config: GitHubConfig, folder: Path) -> GitHubConfig:

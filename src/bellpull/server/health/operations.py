@@ -125,7 +125,7 @@ class VitalsOperations:
         halted = {name: pulse for name, pulse in pulses.items() if not pulse.advancing}
         problems = [
             f"The {name} loop has completed no step for {counted(int(pulse.seconds), 'second')}"
-            f"{context.detail(pulse.trouble)}. Look at the server's log, and restart it."
+            f"{context.detail(pulse.problem)}. Look at the server's log, and restart it."
             for name, pulse in halted.items()
             if database_ok or not isinstance(pulse.error, DatabaseUnavailable)
         ]

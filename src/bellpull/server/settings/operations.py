@@ -112,12 +112,10 @@ def _built_in(tx: Tx, scheduler: Scheduler, seq: int) -> Any:
 def _quiet_hours(change: QuietHoursChange, current: QuietHours | None) -> QuietHours:
     ends = (current.model_dump() if current else {}) | change.model_dump(exclude_none=True)
     if len(ends) < 2:
-        raise Invalid("`quiet_hours` are off, so they need both `start` and `end`.", "Give both.")
+        raise Invalid("Quiet hours are off, so they need both a start and an end.", "Give both.")
     hours = QuietHours.model_validate(ends)
     if hours.start == hours.end:
-        raise Invalid(
-            "`quiet_hours` would start and end at the same time.", "Use `null` for none, or a season for a long rest."
-        )
+        raise Invalid("Quiet hours would start and end at the same time.", "Turn them off, or use a season to rest.")
     return hours
 
 
@@ -129,7 +127,7 @@ def _snooze(change: SnoozeChange, call: Call) -> Snooze:
         until = moment_argument("snooze.until", change.until, now, zone)
     present = f"It is now {now.astimezone(zone):%Y-%m-%d %H:%M} in {zone.key}."
     if until <= now:
-        raise Invalid("`snooze.until` is in the past.", present)
+        raise Invalid("The end of the snooze is in the past.", present)
     if until > now + LONGEST_SNOOZE:
         raise Invalid("A snooze lasts 24 hours at most.", f"{present} For a longer rest, enter a season.")
     return Snooze(began=now, until=until)

@@ -121,21 +121,15 @@ def _compare(history: ReplayHistory, other: Sequence[ReplayOutcome], period: str
 
 def _messages(outcomes: Sequence[ReplayOutcome]) -> list[datetime]:
     """When each message was sent. Notices that left in one digest count once."""
-    return list(
-        {outcome.message_id or outcome.seq: outcome.sent_at for outcome in outcomes if outcome.sent_at}.values()
-    )
+    return list({each.message_id or each.seq: each.sent_at for each in outcomes if each.sent_at}.values())
 
 
 def _totals(outcomes: Sequence[ReplayOutcome], end: datetime) -> ReplayTotals:
-    waits = [
-        (outcome.sent_at or end) - outcome.created_at
-        for outcome in outcomes
-        if outcome.sent_at or outcome.status in UNSENT
-    ]
+    waits = [(each.sent_at or end) - each.created_at for each in outcomes if each.sent_at or each.status in UNSENT]
     return ReplayTotals(
         interruptions=len(_messages(outcomes)),
         longest_wait_minutes=round(max(waits, default=timedelta(0)) / timedelta(minutes=1)),
-        waiting=sum(outcome.status in UNSENT for outcome in outcomes),
+        waiting=sum(each.status in UNSENT for each in outcomes),
         never_sent=len(outcomes) - len(waits),
     )
 

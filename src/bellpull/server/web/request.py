@@ -31,7 +31,7 @@ class PageRequest:
 
     def read(self, operation: str, **arguments: Any) -> Any:
         """Call an operation that only reads. Arguments that are None are left out."""
-        return self.catalogue.look(OWNER, operation, {key: each for key, each in arguments.items() if each is not None})
+        return self.catalogue.read(OWNER, operation, {key: each for key, each in arguments.items() if each is not None})
 
     def call(self, operation: str, **arguments: Any) -> Any:
         return self.catalogue.call(OWNER, operation, arguments)

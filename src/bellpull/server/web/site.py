@@ -58,13 +58,13 @@ class Site:
             ("/sign-in", self._sign_in_page, "GET"),
             ("/sign-in", self._sign_in, "POST"),
             ("/sign-out", self._sign_out, "POST"),
-            *((f"/{tab.name}", partial(self._page, tab), "GET") for tab in TABS),
+            *((f"/{tab.name}", _in_thread(partial(self._page, tab)), "GET") for tab in TABS),
         ]
         for tab in (*TABS, *SHARED.values()):
-            paths += [(f"/{tab.name}/panels/{name}", partial(self._panel, tab, name), "GET") for name in tab.panels]
-            paths += [
-                (f"/{tab.name}/{name}", partial(self._action, each), "POST") for name, each in tab.actions.items()
-            ]
+            for name in tab.panels:
+                paths.append((f"/{tab.name}/panels/{name}", _in_thread(partial(self._panel, tab, name)), "GET"))
+            for name, action in tab.actions.items():
+                paths.append((f"/{tab.name}/{name}", partial(self._action, action), "POST"))
         routes = [Route(path, self._with_error_page(handle), methods=[method]) for path, handle, method in paths]
         return [Mount("/static", StaticFiles(directory=STATIC)), *routes]
 
@@ -89,9 +89,10 @@ class Site:
 
     def _refuse(self, request: Request, error: BellpullError, more: str) -> Response:
         template = "problem.html" if "hx-request" in request.headers else "outside.html"
-        return HTMLResponse(
-            self._templates.get_template(template).render(error=error, more=more, code=None), error.status
-        )
+        return self._html(template, error.status, error=error, more=more, code=None)
+
+    def _html(self, template: str, status: int = 200, **context: object) -> Response:
+        return HTMLResponse(self._templates.get_template(template).render(**context), status)
 
     async def _home(self, request: Request) -> Response:
         return RedirectResponse(f"/{TABS[0].name}", 303)
@@ -101,7 +102,7 @@ class Site:
         code = request.query_params.get("code", "")
         if not await to_thread.run_sync(self._is_live, code, True):
             return await self._used_link(request)
-        return HTMLResponse(self._templates.get_template("outside.html").render(error=None, code=code))
+        return self._html("outside.html", error=None, code=code)
 
     async def _used_link(self, request: Request) -> Response:
         """Refuse a used or expired link, unless this browser is signed in already."""
@@ -139,32 +140,26 @@ class Site:
         response.delete_cookie(_cookie(request))
         return response
 
-    async def _page(self, tab: Tab, request: Request) -> Response:
-        def show() -> Response:
-            session = self._session(request)
-            if _KEY not in request.headers and not sessions.accepts_key(session, ""):
-                return HTMLResponse(self._templates.get_template("unlock.html").render())
-            _require_key(request)
-            page_request = self._page_request(request, session, FormData())
-            # Opening a page shows that the owner is present. A panel that refreshes itself does not.
-            try:
-                with self._database.write() as tx:
-                    note_presence(Call(tx, page_request.now, OWNER))
-            except Unavailable:
-                # A database that is locked or full can still be read.
-                failures.note("database")
-            return HTMLResponse(page_request.render(f"{tab.name}/page.html", tab=tab))
+    def _page(self, tab: Tab, request: Request) -> Response:
+        session = self._session(request)
+        if _KEY not in request.headers and not sessions.accepts_key(session, ""):
+            return self._html("unlock.html")
+        _require_key(request)
+        page_request = self._page_request(request, session, FormData())
+        # Opening a page shows that the owner is present. A panel that refreshes itself does not.
+        try:
+            with self._database.write() as tx:
+                note_presence(Call(tx, page_request.now, OWNER))
+        except Unavailable:
+            # A database that is locked or full can still be read.
+            failures.note("database")
+        return HTMLResponse(page_request.render(f"{tab.name}/page.html", tab=tab))
 
-        return await to_thread.run_sync(show)
-
-    async def _panel(self, tab: Tab, name: str, request: Request) -> Response:
-        def show() -> Response:
-            session = self._session(request)
-            _require_key(request)
-            html, mark = tab.show(self._page_request(request, session, FormData()), name)
-            return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
-
-        return await to_thread.run_sync(show)
+    def _panel(self, tab: Tab, name: str, request: Request) -> Response:
+        session = self._session(request)
+        _require_key(request)
+        html, mark = tab.show(self._page_request(request, session, FormData()), name)
+        return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
 
     async def _action(self, action: FormAction, request: Request) -> Response:
         page_request = await self._checked_post(request, action.most_bytes)
@@ -201,9 +196,12 @@ class Site:
     def _page_request(self, request: Request, session: str, form: FormData) -> PageRequest:
         of_page = parse_qsl(urlsplit(request.headers.get("hx-current-url", "")).query)
         query = {name: value for name, value in [*of_page, *request.query_params.multi_items()] if value}
-        return PageRequest(
-            self._catalogue, self._templates, self._clock.now(), sessions.csrf_token(session), query, form
-        )
+        csrf = sessions.csrf_token(session)
+        return PageRequest(self._catalogue, self._templates, self._clock.now(), csrf, query, form)
+
+
+def _in_thread(handle: Callable[[Request], Response]) -> Handler:
+    return lambda request: to_thread.run_sync(handle, request)
 
 
 def _cookie(request: Request) -> str:
