@@ -31,10 +31,6 @@ class LoopProgress(NamedTuple):
     # What its last step raised.
     error: Exception | None = None
 
-    @property
-    def trouble(self) -> str:
-        return self.problem
-
 
 class Loop(ABC):
     name: str

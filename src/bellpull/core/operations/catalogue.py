@@ -76,8 +76,6 @@ class Catalogue:
             raise RuntimeError(f"{name} must be called, so that it is audited")
         return _as_json(_fetching(partial(self._read, caller, op, feature, op.parse(raw))))
 
-    look = read
-
     def look_again(self, caller: Caller, awaited: Awaited[Result]) -> tuple[Result, bool]:
         """The latest result of a call that is waiting, and whether it is final."""
         with self._database.read() as tx:
