@@ -62,7 +62,8 @@ class MemoryChannel(InteractiveChannel):
         return [replace(part, silent=message.silent, heading=message.title or "") for part in parts]
 
     def split_text(self, body, buttons=()):
-        *first, last = [MemoryPart(text=body.text[piece], heading="") for piece in slices_of(body.text, 2000, len)]
+        texts = [body.text[piece] for piece in slices_of(body.text, 2000, len)] or ["(no text)"]
+        *first, last = [MemoryPart(text=text, heading="") for text in texts]
         return [*first, replace(last, buttons=buttons)]
 
     def reply(self, chat, part, *, repeat, now, topic=None, remark=""):

@@ -120,6 +120,12 @@ def test_plain_text_stays_as_written_and_only_its_last_part_has_buttons(rig, cha
     assert squeezed("".join(each.text.removeprefix(REPEAT_NOTE) for each in rig.shown)) == squeezed(text)
 
 
+def test_a_blank_text_is_one_part_that_can_be_sent(rig, channel):
+    (part,) = channel.split_text(plain(" \n"))
+    result = channel.reply(rig.owner, part, repeat=False, now=NOW)
+    assert result.ok
+
+
 def test_an_edit_removes_the_buttons_and_can_be_repeated_or_replaced(rig, channel):
     (part,) = channel.parts(Message("m1", None, "Ship it?", buttons=(YES,)))
     receipt = channel.reply(rig.owner, part, repeat=False, now=NOW).receipt

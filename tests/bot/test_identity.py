@@ -18,7 +18,8 @@ def test_in_a_group_nobodys_tap_counts_and_the_card_stays_open(make_chat, telegr
     assert "private chat" in toast
     answer = chat.say("approve", to=card)
     second_answer = chat.say("Lunch?", user=MEMBER, chat=GROUP)
-    assert answer == second_answer == ""
+    assert answer == ""
+    assert second_answer == ""
     assert chat.is_open()
     assert card.labels == ["Approve", "Reject"]
     assert chat.refusals() == [

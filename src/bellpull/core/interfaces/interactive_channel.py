@@ -144,7 +144,7 @@ class InteractiveChannel(Channel[AnyChatPart]):
 
     @abstractmethod
     def split_text(self, body: "StyledText", buttons: tuple[Button, ...] = ()) -> Sequence[AnyChatPart]:
-        """Like `split`, for text in which nothing is markup. In both, only the last part has the buttons."""
+        """Like `split`, for text with no markup. Both give at least one part, and put the buttons on the last."""
 
     @abstractmethod
     def reply(
