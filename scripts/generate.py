@@ -79,7 +79,7 @@ class ClientTypes:
         return ["\n".join(f"{name} = {literal}" for name, literal in self.aliases.items()), *classes.values()]
 
 
-def subclasses(root: type) -> list[type]:
+def subclasses(root: type[object]) -> list[type[object]]:
     return [each for child in root.__subclasses__() for each in (child, *subclasses(child))]
 
 

@@ -127,7 +127,7 @@ def test_a_token_in_the_environment_is_preferred_to_the_local_credential(served)
 def test_the_command_starts_without_the_heavy_libraries():
     code = "import sys, bellpull.cli.main, bellpull.cli.notices; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pydantic", "sqlalchemy", "mcp", "starlette", "httpx2", "rich"} & set(loaded)
+    assert not {"pydantic", "sqlalchemy", "mcp", "starlette", "httpx2", "rich", "bellpull.client.api"} & set(loaded)
 
 
 def test_notices_prints_a_line_for_each(served):

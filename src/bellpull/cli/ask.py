@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from click import argument, command, option
+from click import argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import json_option, wants_json
+from bellpull.cli.options import json_command, wants_json
 from bellpull.cli.output import REFUSED, remark, show
 from bellpull.core.errors import BellpullError, RateLimited, Unauthorized, Unavailable
 
@@ -19,14 +19,13 @@ _YES = ("yes", "y", "approve", "ok", "okay")
 _NO = ("no", "n", "reject")
 
 
-@command()
+@json_command()
 @argument("question", nargs=-1, required=True)
 @option("--option", "-o", "options", multiple=True, help="An answer to choose from; may be repeated.")
 @option("--free", is_flag=True, help="Ask for an answer in free text.")
 @option("--timeout", "--expires", "expires_at", help="Give up after this, as in 10m or 5pm.")
 @option("--key", help="Run again with the same key to wait for the same question.")
 @option("--session", help="The piece of work that waits for the answer.")
-@json_option
 def ask(
     question: tuple[str, ...],
     options: tuple[str, ...],

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from click import argument, command, option
+from click import argument, option
 
-from bellpull.cli.options import json_option
+from bellpull.cli.options import json_command
 from bellpull.cli.output import show
 from bellpull.core.clock import SystemClock
 from bellpull.core.errors import Invalid
@@ -17,9 +17,8 @@ if TYPE_CHECKING:
 _RECONNECT = "in a new home run `bellpull token revoke NAME` and `bellpull connect NAME` for each."
 
 
-@command()
+@json_command()
 @argument("file")
-@json_option
 def backup(file: str) -> None:
     """Save the whole database to FILE, even while bellpull runs.
 
@@ -38,11 +37,10 @@ def backup(file: str) -> None:
     show({"file": str(path), "rows": count}, lambda _: lines)
 
 
-@command()
+@json_command()
 @argument("file")
 @option("--replace", is_flag=True, help="Restore over a database that holds data. A copy of that is kept.")
 @option("--moving", is_flag=True, help="bellpull was stopped before the backup and has not run since: change nothing.")
-@json_option
 def restore(file: str, replace: bool, moving: bool) -> None:
     """Load a backup into the configured database, SQLite or PostgreSQL.
 

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from click import File, argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.options import group_with_default, id_argument, key_option
 from bellpull.cli.output import sentence, show, table
 from bellpull.core import limits
 from bellpull.core.json_input import CARRIES_BOOK, require_small_book
@@ -21,7 +21,6 @@ def reading_position(book: Any) -> str:
 
 
 @group_with_default
-@json_option
 def book() -> None:
     """List, import and read books.
 
@@ -40,7 +39,6 @@ def _listing(result: Any) -> list[str]:
 @argument("file", type=File("rb"))
 @option("--title", help="In place of the book's own.")
 @key_option
-@json_option
 def import_(file: BinaryIO, title: str | None, key: str | None) -> None:
     """Import a text or EPUB file of up to 50 MB."""
     data = file.read(limits.BOOK_BYTES + 1)
@@ -54,7 +52,6 @@ def import_(file: BinaryIO, title: str | None, key: str | None) -> None:
 @book.command()
 @_optional_id
 @option("--page", type=int, help="Move the reading position here.")
-@json_option
 def read(identifier: str | None, page: int | None) -> None:
     """Show the page at the reading position."""
     show(invoke("turn_page", given(id=identifier, page=page)), _page)
@@ -62,7 +59,6 @@ def read(identifier: str | None, page: int | None) -> None:
 
 @book.command("next")
 @_optional_id
-@json_option
 def next_(identifier: str | None) -> None:
     """Turn to the next page."""
     current = invoke("read_book", given(id=identifier))["book"]
@@ -75,7 +71,6 @@ def _page(result: Any) -> Iterator[str]:
 
 @book.command()
 @_optional_id
-@json_option
 def contents(identifier: str | None) -> None:
     """List the chapters and their pages."""
     chapters = invoke("read_book", given(id=identifier))["contents"]
@@ -85,7 +80,6 @@ def contents(identifier: str | None) -> None:
 
 @book.command()
 @id_argument
-@json_option
 def delete(identifier: str) -> None:
     """Delete a book."""
     show(invoke("delete_book", {"id": identifier}), sentence)

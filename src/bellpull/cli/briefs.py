@@ -7,7 +7,7 @@ from typing import Any
 from click import Choice, argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import group_with_default, id_argument, json_option
+from bellpull.cli.options import group_with_default, id_argument
 from bellpull.cli.output import local_time, quoted, sentence, show
 from bellpull.core.text.times import is_either_half, read_clock
 
@@ -17,7 +17,6 @@ _which = argument("which", type=Choice(_BRIEFS, case_sensitive=False), required=
 
 @group_with_default
 @option("--evening", is_flag=True, help="Show the evening's, which is about tomorrow.")
-@json_option
 def brief(evening: bool) -> None:
     """Show today's brief, or switch the daily briefs on and off."""
     show(invoke("brief", {"which": _BRIEFS[evening]}), _rendered)
@@ -51,7 +50,6 @@ def _with_pm(which: str | None, clock: str) -> str:
 @brief.command("on")
 @_which
 @option("--at", help="Its time of day, such as 7:30 or 6pm.")
-@json_option
 def brief_on(which: str | None, at: str | None) -> None:
     """Send a brief every day: the morning's, unless you name the other."""
     _set_briefs((which or "morning",), **given(enabled=True, time=at and _with_pm(which, at)))
@@ -59,7 +57,6 @@ def brief_on(which: str | None, at: str | None) -> None:
 
 @brief.command("off")
 @_which
-@json_option
 def brief_off(which: str | None) -> None:
     """Stop one brief, or both."""
     _set_briefs((which,) if which else _BRIEFS, enabled=False)
@@ -68,14 +65,12 @@ def brief_off(which: str | None) -> None:
 @brief.command("time")
 @argument("which", type=Choice(_BRIEFS, case_sensitive=False))
 @argument("clock", nargs=-1, required=True, metavar="TIME")
-@json_option
 def brief_time(which: str, clock: tuple[str, ...]) -> None:
     """Move a brief to a time such as 7:30 or 6pm."""
     _set_briefs((which,), time=_with_pm(which, " ".join(clock)))
 
 
 @group_with_default
-@json_option
 def heartbeat() -> None:
     """Show or switch the heartbeat, and edit its checklist."""
     _set_heartbeat()
@@ -104,7 +99,6 @@ def _status(status: Any) -> Iterator[str]:
 @option("--every", "every_minutes", help="How often it checks, such as 30m or 2h.")
 @option("--start", help="When its active hours begin.")
 @option("--end", help="When they end.")
-@json_option
 def heartbeat_on(**timing: str | None) -> None:
     """Switch it on, or change its hours."""
     start, end = timing["start"], timing["end"]
@@ -116,7 +110,6 @@ def heartbeat_on(**timing: str | None) -> None:
 
 
 @heartbeat.command("off")
-@json_option
 def heartbeat_off() -> None:
     """Switch it off. The checklist is kept."""
     _set_heartbeat(enabled=False)
@@ -125,7 +118,6 @@ def heartbeat_off() -> None:
 @heartbeat.command()
 @argument("words", nargs=-1, required=True)
 @option("--when", help='Its schedule, such as "every weekday at 17:00". Left out, it is daily.')
-@json_option
 def add(words: tuple[str, ...], when: str | None) -> None:
     """Add something for the agent to look into."""
     item = invoke("add_checklist_item", given(text=" ".join(words), when=when))
@@ -134,7 +126,6 @@ def add(words: tuple[str, ...], when: str | None) -> None:
 
 @heartbeat.command()
 @id_argument
-@json_option
 def remove(identifier: str) -> None:
     """Take an item off the checklist."""
     show(invoke("remove_checklist_item", {"id": identifier}), sentence)

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from click import argument, command, option
+from click import argument, option
 
 from bellpull.cli.access import given, invoke_either
-from bellpull.cli.options import json_option
+from bellpull.cli.options import json_command
 from bellpull.cli.output import local_time, show, table
 
 
-@command()
+@json_command()
 @argument("start", required=False)
 @option("--days", type=int, help="How many days; 7 unless given, and at most 31.")
-@json_option
 def calendar(start: str | None, days: int | None) -> None:
     """List the calendar's events.
 
@@ -46,8 +45,7 @@ def _span(event: Any) -> str:
     return f"{start:%a %F %H:%M}" + ("" if start == end else f"-{end:%H:%M}")
 
 
-@command()
-@json_option
+@json_command()
 def weather() -> None:
     """Show the weather now and for a week.
 

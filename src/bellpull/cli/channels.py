@@ -6,17 +6,16 @@ from typing import Any
 from click import argument, group
 
 from bellpull.cli.access import given, invoke, invoke_either
-from bellpull.cli.options import json_option
+from bellpull.cli.options import JsonGroup
 from bellpull.cli.output import REFUSED, local_time, show, table
 
 
-@group()
+@group(cls=JsonGroup)
 def channels() -> None:
     """Show and test the channels that reach you."""
 
 
 @channels.command("list")
-@json_option
 def list_channels() -> None:
     """List the channels in order of preference, and any that are failing."""
     show(invoke("list_channels"), lambda result: table([_channel_row(each) for each in result["channels"]]))
@@ -30,7 +29,6 @@ def _channel_row(channel: Any) -> tuple[str, str, str]:
 
 @channels.command()
 @argument("name", required=False)
-@json_option
 def test(name: str | None) -> None:
     """Send a test message now, even in quiet hours or a snooze.
 

@@ -4,20 +4,19 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from click import argument, command, option
+from click import argument, option
 
 from bellpull.cli.access import given, invoke, read_input
-from bellpull.cli.options import json_option
+from bellpull.cli.options import json_command
 from bellpull.cli.output import REFUSED, local_time, quoted, remark, show
 from bellpull.core.errors import BellpullError
 from bellpull.core.text.display import excerpt
 
 
-@command()
+@json_command()
 @argument("words", nargs=-1)
 @option("--reply-to", metavar="ID", help="The notice that this is about, such as n42.")
 @option("--history", is_flag=True, help="Show the latest exchanges instead.")
-@json_option
 def chat(words: tuple[str, ...], reply_to: str | None, history: bool) -> None:
     """Talk to the agent.
 
@@ -67,10 +66,9 @@ def _history(page: Any) -> Iterator[str]:
         yield "Nothing has been said yet."
 
 
-@command()
+@json_command()
 @option("--limit", type=int, help="How many to show; 20 by default.")
 @option("--before", metavar="ID", help="Only those older than this turn.")
-@json_option
 def turns(limit: int | None, before: str | None) -> None:
     """Show when and why the agent was woken, and its budget."""
     show(invoke("list_turns", given(limit=limit, before=before)), _turn_lines)

@@ -46,9 +46,9 @@ def connect(runtime: str, name: str | None, file: Path | None, only_print: bool,
     title, changes = connector.runtime.title, connector.additions()
     role = role or (connector.link.role if connector.link else "worker")
     _say(f"Role: {role}. {_ROLES[role].format(title=title)}", "")
-    for file in (change.file for change in changes):
-        added = "\n".join(edit.describe(file.current, connector.path) for edit in file.edits)
-        _say(f"In {file.current.path}:", textwrap.indent(added, "    "), "")
+    for edited in (change.file for change in changes):
+        added = "\n".join(edit.describe(edited.current, connector.path) for edit in edited.edits)
+        _say(f"In {edited.current.path}:", textwrap.indent(added, "    "), "")
     if only_print:
         _say(f"The token is kept in {connector.path}." if changes else "Its files are in place.", _UNCHANGED)
     elif done := connector.connect(role, invoke_on_tokens):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from click import IntRange, UsageError, argument, command, option
+from click import IntRange, UsageError, argument, option
 
 from bellpull.cli.access import given, invoke, list_decisions, own_token
-from bellpull.cli.options import id_argument, json_option
+from bellpull.cli.options import id_argument, json_command
 from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, remark, sentence, show, table
 from bellpull.core.errors import Conflict
 from bellpull.core.json_input import read_object
@@ -18,8 +18,7 @@ OUTCOME_SECONDS = 20
 note_option = option("--note", help="Passed on to the agent.")
 
 
-@command()
-@json_option
+@json_command()
 def pending() -> None:
     """List the questions and requests that wait for you."""
     found = [*list_decisions("open"), *list_decisions("unknown")]
@@ -51,24 +50,22 @@ def _decide(identifier: str, choice: str, states: tuple[str, ...] = ("open",), *
         raise SystemExit(REFUSED)
 
 
-@command()
+@json_command()
 @id_argument
 @note_option
 @option("--body", help="Post this text instead of the draft.")
 @option("--payload", help="Any other edit, as a JSON object. A `confirm` that is changed ends as `edited`.")
-@json_option
 def approve(identifier: str, note: str | None, body: str | None, payload: str | None) -> None:
     """Approve a request, as drafted or edited."""
     edits = ({} if payload is None else read_object(payload, "--payload")) | given(body=body)
     _decide(identifier, "approve", note=note, payload=edits or None)
 
 
-@command()
+@json_command()
 @argument("identifier", metavar="[ID]", required=False)
 @argument("words", nargs=-1, metavar="[NOTE]")
 @option("--source", metavar="NAME", help="In place of ID: every open card from this source.")
 @note_option
-@json_option
 def reject(identifier: str | None, words: tuple[str, ...], source: str | None, note: str | None) -> None:
     """Reject a request, or dismiss a question."""
     if (identifier is None) == (source is None):
@@ -80,28 +77,25 @@ def reject(identifier: str | None, words: tuple[str, ...], source: str | None, n
         _decide(identifier, "reject", ("open", "approved", "unknown"), note=note)
 
 
-@command()
+@json_command()
 @id_argument
 @argument("words", nargs=-1, required=True, metavar="ANSWER")
 @note_option
-@json_option
 def answer(identifier: str, words: tuple[str, ...], note: str | None) -> None:
     """Answer a question: an option, its number, or your own words."""
     choice, options = " ".join(words), invoke("get_decisions", {"ids": [identifier]})["decisions"][0]["options"]
     _decide(identifier, read_answer(choice, options), note=note)
 
 
-@command()
+@json_command()
 @id_argument
-@json_option
 def retry(identifier: str) -> None:
     """Try an action again that failed, or whose result is unknown."""
     _decide(identifier, "retry", ("failed", "unknown"))
 
 
-@command()
+@json_command()
 @option("--weeks", type=IntRange(1, 520), default=12, help="How many weeks to cover.")
-@json_option
 def autonomy(weeks: int) -> None:
     """Show how you decided past requests, to judge what may run unasked."""
     show(invoke("autonomy", {"weeks": weeks}), _autonomy_report)

@@ -8,7 +8,7 @@ from click import argument, option
 
 from bellpull.cli.access import given, invoke, read_input
 from bellpull.cli.books import reading_position
-from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.options import group_with_default, id_argument, key_option
 from bellpull.cli.output import id_and_sentence, quoted, sentence, show
 
 
@@ -16,7 +16,6 @@ from bellpull.cli.output import id_and_sentence, quoted, sentence, show
 @option("--date", "day", help="Only this day's.")
 @option("--after", metavar="CURSOR", help="Continue an earlier listing.")
 @option("--limit", "-n", type=int, help="How many to show.")
-@json_option
 def journal(day: str | None, after: str | None, limit: int | None) -> None:
     """Read or write the journal."""
     show(invoke("reflections", given(date=day, after=after, limit=limit)), _listing)
@@ -57,7 +56,6 @@ def _text(words: tuple[str, ...]) -> str:
 @option("--date", "day", help="Such as yesterday. Today if it is left out.")
 @option("--reading", help="What you read.")
 @key_option
-@json_option
 def write(words: tuple[str, ...], day: str | None, reading: str | None, key: str | None) -> None:
     """Save an entry. Without WORDS it is read from standard input."""
     entry = given(text=_text(words or ("-",)), date=day, reading=reading, key=key)
@@ -69,7 +67,6 @@ def write(words: tuple[str, ...], day: str | None, reading: str | None, key: str
 @argument("words", nargs=-1)
 @option("--date", "day", help="Move it to this day.")
 @option("--reading", help='What you read; "" clears it.')
-@json_option
 def edit(identifier: str, words: tuple[str, ...], day: str | None, reading: str | None) -> None:
     """Change an entry. WORDS replace its text; - reads them from standard input."""
     changes = given(id=identifier, text=_text(words) if words else None, date=day)
@@ -79,7 +76,6 @@ def edit(identifier: str, words: tuple[str, ...], day: str | None, reading: str 
 
 @journal.command()
 @id_argument
-@json_option
 def note(identifier: str) -> None:
     """Have the agent write an entry's note again."""
     show(invoke("rewrite_note", {"id": identifier}), sentence)
@@ -87,7 +83,6 @@ def note(identifier: str) -> None:
 
 @journal.command()
 @id_argument
-@json_option
 def delete(identifier: str) -> None:
     """Delete an entry, its note and their copies in memory."""
     show(invoke("delete_reflection", {"id": identifier}), sentence)
@@ -96,7 +91,6 @@ def delete(identifier: str) -> None:
 @journal.command()
 @argument("words", nargs=-1)
 @option("--remove", is_flag=True, help="Take this rest day away.")
-@json_option
 def rest(words: tuple[str, ...], remove: bool) -> None:
     """Show the rest days, or add one such as Sundays or "24 December"."""
     change = {"remove" if remove else "add": [" ".join(words)]} if words or remove else {}

@@ -29,7 +29,7 @@ _SECTIONS = {
         "settings": "settings",
         "rule": "triggers",
         "season": "settings",
-        "replay": "replay",
+        "replay": "settings",
     },
     "Reminders and schedules": {
         "remind": "reminders",
@@ -62,7 +62,7 @@ _SECTIONS = {
     "Keep it running": {
         "status": "status",
         "service": "service",
-        "watchdog": "watchdog",
+        "watchdog": "processes",
         "backup": "backup",
         "restore": "backup",
         "help": "main",

@@ -6,12 +6,11 @@ from typing import Any
 from click import argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.options import group_with_default, id_argument, key_option
 from bellpull.cli.output import local_time, quoted, sentence, show
 
 
 @group_with_default
-@json_option
 def memory() -> None:
     """List, search, add to or delete from the agent's memory."""
     show(invoke("recall"), _listing)
@@ -22,7 +21,6 @@ def memory() -> None:
 @option("--tag", "tags", multiple=True, help="Only those with this tag. May be repeated.")
 @option("--before", metavar="ID", help="Without WORDS: only those older than this one.")
 @option("--limit", "-n", type=int, help="How many to show.")
-@json_option
 def search(words: tuple[str, ...], tags: tuple[str, ...], before: str | None, limit: int | None) -> None:
     """Show the best matches for WORDS, or without them the newest."""
     query = " ".join(words) or None
@@ -43,7 +41,6 @@ def _listing(result: Any) -> Iterator[str]:
 @argument("words", nargs=-1, required=True)
 @option("--tag", "tags", multiple=True, help="May be repeated.")
 @key_option
-@json_option
 def add(words: tuple[str, ...], tags: tuple[str, ...], key: str | None) -> None:
     """Remember something."""
     made = invoke("remember", given(text=" ".join(words), tags=tags or None, key=key))
@@ -52,7 +49,6 @@ def add(words: tuple[str, ...], tags: tuple[str, ...], key: str | None) -> None:
 
 @memory.command()
 @id_argument
-@json_option
 def forget(identifier: str) -> None:
     """Delete a memory."""
     show(invoke("forget", {"id": identifier}), sentence)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from click import IntRange, argument, command, option
+from click import IntRange, argument, option
 
 from bellpull.cli.access import connection, given, invoke, own_token, read_input
-from bellpull.cli.options import id_argument, json_option, key_option
+from bellpull.cli.options import id_argument, json_command, key_option
 from bellpull.cli.output import local_time, quoted, show, table
 from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import Connection
@@ -19,7 +19,7 @@ from bellpull.core.text.display import excerpt, printable
 from bellpull.core.turn_tokens import is_turn_token
 
 
-@command()
+@json_command()
 @argument("text", nargs=-1)
 @option("--title", "-t", help="One line of plain text.")
 @option("--priority", "-p", type=str.lower, metavar="low|normal|urgent", help="Low waits for a digest.")
@@ -29,7 +29,6 @@ from bellpull.core.turn_tokens import is_turn_token
 @option("--topic", help="A newer notice on this topic replaces one that still waits.")
 @option("--expires", "--expires-at", "expires_at", help="Do not send it after this, as in 2h or 5pm.")
 @key_option
-@json_option
 def notify(text: tuple[str, ...], **options: str | None) -> None:
     """Send yourself a notice.
 
@@ -49,7 +48,7 @@ def send(server: Connection, notice: dict[str, Any]) -> Any:
         return server.call("notify_user", notice) if is_turn_token(own_token()) else notify_or_keep(server, notice)
 
 
-@command()
+@json_command()
 @option("--limit", "-n", type=IntRange(min=1), default=20, help="How many to show.")
 @option(
     "--status", type=str.lower, metavar="TEXT", help="queued, held, sent, suppressed, withdrawn, expired or failed."
@@ -62,7 +61,6 @@ def send(server: Connection, notice: dict[str, Any]) -> Any:
 @option("--until", help="Before this time.")
 @option("--before", help="Older than the notice with this id.")
 @option("--full", is_flag=True, help="Print each whole text, in place of one line.")
-@json_option
 def notices(limit: int, kinds: tuple[str, ...], before: str | None, full: bool, **options: str | None) -> None:
     """List notices, sent or not, newest first."""
     filters = given(kinds=list(kinds) or None, **options)
@@ -102,9 +100,8 @@ def _status(notice: Any, full: bool) -> str:
     return f"{status} through {notice['channel']}" if full and notice["channel"] else status
 
 
-@command()
+@json_command()
 @id_argument
-@json_option
 def explain(identifier: str) -> None:
     """Show what happened to a notice, reminder or request, and why."""
     show(invoke("explain", {"id": identifier}), _story)

@@ -1,15 +1,30 @@
 """The options and decorators that many commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
 
+key_option = click.option("--key", help="Makes it safe to run the command twice.")
+id_argument = click.argument("identifier", metavar="ID")
 
-def _remember_json(context: click.Context, _option: click.Parameter, given: bool) -> None:
-    if given:
-        context.meta["json"] = True
+
+class JsonCommand(click.Command):
+    """A command that takes --json. `show` then prints JSON, and so does an error."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(_json_option())
+
+
+class JsonGroup(click.Group):
+    """A group whose commands take --json."""
+
+    command_class = JsonCommand
+
+
+json_command = partial(click.command, cls=JsonCommand)
 
 
 def wants_json() -> bool:
@@ -17,21 +32,24 @@ def wants_json() -> bool:
     return "json" in click.get_current_context().meta
 
 
-def json_flag(meaning: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    return click.option("--json", is_flag=True, expose_value=False, callback=_remember_json, help=meaning)
+def _json_option() -> click.Option:
+    def remember(context: click.Context, _option: click.Parameter, given: bool) -> None:
+        if given:
+            context.meta["json"] = True
 
-
-json_option = json_flag("Print JSON, for scripts.")
-key_option = click.option("--key", help="Makes it safe to run the command twice.")
-id_argument = click.argument("identifier", metavar="ID")
+    return click.Option(
+        ["--json"], is_flag=True, expose_value=False, callback=remember, help="Print JSON, for scripts."
+    )
 
 
 def group_with_default(default: Callable[..., None]) -> click.Group:
-    """A group of commands whose own function runs only when no subcommand is given."""
+    """A `JsonGroup` whose own function runs only when no subcommand is given."""
 
     @wraps(default)
     def run(**options: Any) -> None:
         if click.get_current_context().invoked_subcommand is None:
             default(**options)
 
-    return click.group(invoke_without_command=True)(run)
+    group = click.group(cls=JsonGroup, invoke_without_command=True)(run)
+    group.params.append(_json_option())
+    return group

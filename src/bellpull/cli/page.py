@@ -4,16 +4,15 @@ import os
 import sys
 import webbrowser
 
-from click import command, option
+from click import option
 
 from bellpull.cli.access import invoke, server_url
-from bellpull.cli.options import json_option, wants_json
+from bellpull.cli.options import json_command, wants_json
 from bellpull.cli.output import show
 
 
-@command("open")
+@json_command("open")
 @option("--print", "only_print", is_flag=True, help="Only print the link.")
-@json_option
 def open(only_print: bool) -> None:
     """Open your page in a browser.
 

@@ -1,7 +1,9 @@
-"""`bellpull serve`, and the commands for programs: `mcp`, `call` and `simulate`."""
+"""`bellpull serve` and `watchdog`, and the commands for programs: `mcp`, `call` and `simulate`."""
 
 import json
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -10,12 +12,13 @@ from typing import Any
 from click import IntRange, argument, command, option
 
 from bellpull.cli.access import given, invoke, read_input
-from bellpull.cli.options import json_flag, json_option, wants_json
-from bellpull.cli.output import decode, quoted, show
+from bellpull.cli.options import json_command, wants_json
+from bellpull.cli.output import decode, quoted, remark, show
 from bellpull.client.connection import Connection
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 from bellpull.core.json_input import read_object
+from bellpull.core.logs import set_up_logging
 from bellpull.core.text.display import printable
 
 
@@ -47,22 +50,20 @@ def mcp() -> None:
     relay(Connection(), OPERATIONS)
 
 
-@command()
+@json_command()
 @argument("operation")
 @argument("arguments", default="{}")
-@json_flag("Print one line, and a refusal as JSON too.")
 def call(operation: str, arguments: str) -> None:
     """Call any operation, and print its result as JSON.
 
-    ARGUMENTS is a JSON object, or - for standard input.
+    ARGUMENTS is a JSON object, or - for standard input. With --json it prints one line, and a refusal as JSON too.
     """
     result = invoke(operation, read_object(read_input() if arguments == "-" else arguments, "The argument"))
     show(result, lambda _: [json.dumps(result, indent=2, ensure_ascii=False)])
 
 
-@command()
+@json_command()
 @argument("file")
-@json_option
 def simulate(file: str) -> None:
     """Play a timeline on a virtual clock.
 
@@ -93,3 +94,26 @@ def _timeline(event: dict[str, Any], steps: dict[int, Any]) -> Iterator[str]:
     else:
         outcome = json.dumps(result, ensure_ascii=False)
     yield f"{step.at:%a %F %T %z}  {step.actor} {step.op}: {outcome}"
+
+
+@command()
+def watchdog() -> None:
+    """Alert you when the server stops or freezes.
+
+    Run it beside `serve`, in the same home. It needs neither the server nor the database.
+    """
+    from bellpull.core.config.loading import load_config
+    from bellpull.watchdog.channels import ALL_LOCAL, ConfiguredChannels
+    from bellpull.watchdog.loop import watch
+
+    set_up_logging()
+    stopped = threading.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        # From a thread, because the handler may interrupt a wait that holds the event's own lock.
+        signal.signal(stop, lambda *_: threading.Thread(target=stopped.set).start())
+    home = Home.find()
+    config = load_config(home)
+    channels = ConfiguredChannels(home, config)
+    if channels.all_local:
+        remark(ALL_LOCAL)
+    watch(home, config.watchdog, channels.open, stopped)

@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from click import IntRange, argument, command, option
+from click import IntRange, argument, option
 
 from bellpull.cli.access import given, invoke, invoke_all, invoke_either
-from bellpull.cli.options import group_with_default, id_argument, json_option, key_option
+from bellpull.cli.options import group_with_default, id_argument, json_command, key_option
 from bellpull.cli.output import local_time, quoted, show
 from bellpull.when import WhenError, WhenReason, parse, split_sentence
 
@@ -17,13 +17,12 @@ def _owners_now(settings: Any) -> datetime:
     return datetime.fromisoformat(settings["now"]).astimezone(ZoneInfo(settings["timezone"]))
 
 
-@command()
+@json_command()
 @argument("words", nargs=-1, required=True)
 @option("--when", "--at", "phrase", help="The time. WORDS are then the text, exactly.")
 @option("--if", "condition", help='Ring only if this is so, as in "it\'s raining". With no time, wait until it is.')
 @option("--wait", is_flag=True, help="If the condition is not met at that time, wait until it is.")
 @key_option
-@json_option
 def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wait: bool, key: str | None) -> None:
     """Set a reminder.
 
@@ -40,11 +39,10 @@ def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wa
     show(invoke("schedule_reminder", arguments), _receipt)
 
 
-@command()
+@json_command()
 @argument("words", nargs=-1, required=True)
 @option("--when", "--at", "phrase", help="The time. WORDS are then the prompt, exactly.")
 @key_option
-@json_option
 def job(words: tuple[str, ...], phrase: str | None, key: str | None) -> None:
     """Give the agent a prompt at set times.
 
@@ -87,7 +85,6 @@ def condition_line(trigger: Any) -> Iterator[str]:
 
 
 @group_with_default
-@json_option
 def reminders() -> None:
     """List, snooze or cancel reminders."""
     show(invoke_all("list_reminders", "reminders"), _listing)
@@ -106,7 +103,6 @@ def _listing(result: Any) -> Iterator[str]:
 @reminders.command()
 @id_argument
 @argument("phrase", nargs=-1, required=True)
-@json_option
 def snooze(identifier: str, phrase: tuple[str, ...]) -> None:
     """Ring a reminder once more, as in 10m or "tomorrow 9am"."""
     show(invoke("snooze_reminder", {"id": identifier, "when": " ".join(phrase)}), _receipt)
@@ -114,16 +110,14 @@ def snooze(identifier: str, phrase: tuple[str, ...]) -> None:
 
 @reminders.command()
 @id_argument
-@json_option
 def cancel(identifier: str) -> None:
     """Cancel a reminder or a whole series."""
     show(invoke("cancel_reminder", {"id": identifier}), _receipt)
 
 
-@command()
+@json_command()
 @argument("phrase", nargs=-1, required=True)
 @option("--count", "-n", type=IntRange(1, 1000), default=3, help="How many times to show.")
-@json_option
 def when(phrase: tuple[str, ...], count: int) -> None:
     """Show how a time phrase is read. Nothing is set."""
     settings = invoke_either("notification_settings", {})

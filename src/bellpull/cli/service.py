@@ -11,8 +11,7 @@ import click
 from click import argument, group, option
 
 from bellpull.cli.output import remark
-from bellpull.cli.processes import serve
-from bellpull.cli.watchdog import watchdog
+from bellpull.cli.processes import serve, watchdog
 from bellpull.core.config.loading import load_config
 from bellpull.core.config.watchdog import WatchdogConfig
 from bellpull.core.errors import Invalid

@@ -1,13 +1,13 @@
-"""Commands that change when notices arrive."""
+"""Commands that change when notices arrive, and `replay`, which tries a change out."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from click import argument, command, option
+from click import argument, option
 
-from bellpull.cli.access import given, invoke
-from bellpull.cli.options import json_option
+from bellpull.cli.access import given, invoke, invoke_either
+from bellpull.cli.options import json_command
 from bellpull.cli.output import local_time, show, table
 from bellpull.core.errors import Invalid
 from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_snooze, read_times
@@ -15,9 +15,8 @@ from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_snooze, 
 _BUILT_IN = ("morning_brief", "evening_brief", "reflection_nudge", "heartbeat")
 
 
-@command()
+@json_command()
 @argument("length", nargs=-1)
-@json_option
 def snooze(length: tuple[str, ...]) -> None:
     """Hold agents' notices for up to a day.
 
@@ -33,9 +32,8 @@ def _snooze_line(current: Any) -> list[str]:
     return [f"Snoozed until {local_time(current['snooze']['until'])} ({current['timezone']})."]
 
 
-@command()
+@json_command()
 @argument("changes", nargs=-1, metavar="[NAME=VALUE]...")
-@json_option
 def settings(changes: tuple[str, ...]) -> None:
     """Show the settings, or change some.
 
@@ -105,12 +103,11 @@ def _settings_table(current: Any) -> list[str]:
     return table([(name, "off" if value is None else str(value)) for name, value in shown.items()])
 
 
-@command()
+@json_command()
 @argument("action", required=False, type=str.lower, metavar="[enter|leave]")
 @option("--meaning", help="What the rest is for, or none.")
 @option("--entry-note", help="What is sent when one begins by itself, or none.")
 @option("--auto-after-days", help="Begin after this many days of silence, or never.")
-@json_option
 def season(action: str | None, **options: str | None) -> None:
     """Show, enter or leave a long rest.
 
@@ -129,3 +126,35 @@ def _season_lines(current: Any) -> Iterator[str]:
         yield f"Not in a season. One begins after {current['auto_after_days']} days without a sign of you."
     else:
         yield "Not in a season, and none will begin by itself."
+
+
+@json_command()
+@option("--days", default="7", help="How far back to go; 7 by default.")
+@option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A setting to try; may be repeated.")
+@argument("more", nargs=-1, metavar="[NAME=VALUE]...")
+def replay(days: str, changes: tuple[str, ...], more: tuple[str, ...]) -> None:
+    """Show what other settings would have done to your recent notices.
+
+    It changes nothing. For example: bellpull replay --set max_per_hour=2 --set quiet_hours=10pm-9am
+    """
+    show(invoke_either("replay", {"days": days, "settings": read_changes([*changes, *more])}), _replay_lines)
+
+
+def _replay_lines(result: Any) -> Iterator[str]:
+    yield result["sentence"]
+    if not result["notices"]:
+        return
+    days = [(local_time(day["day"])[:-6], str(day["was"]), str(day["would_be"])) for day in result["days"]]
+    yield from ["", *table([("Interruptions", "was", "would be"), *days])]
+    rows = [
+        (each["id"], local_time(each["came"]), _replayed_status(each, "was"), _replayed_status(each, "would_be"))
+        for each in result["differences"]
+    ]
+    if rows:
+        yield from ["", f"{result['differing']} of {result['notices']} notices would differ, these most:"]
+        yield from table([("", "came", "was", "would be"), *rows])
+
+
+def _replayed_status(difference: Any, side: str) -> str:
+    sent_at = difference[f"{side}_sent_at"]
+    return f"sent {local_time(sent_at)}" if sent_at else str(difference[side])

@@ -8,11 +8,11 @@ from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 import click
-from click import command, option
+from click import option
 
 from bellpull.cli.access import given, invoke_at_home
 from bellpull.cli.channels import describe_tests
-from bellpull.cli.options import json_option
+from bellpull.cli.options import json_command
 from bellpull.cli.output import REFUSED, aside, remark, show
 from bellpull.core.clock import SystemClock
 from bellpull.core.errors import Invalid
@@ -31,13 +31,12 @@ _QUESTIONS = {
 }
 
 
-@command()
+@json_command()
 @option("--timezone", help="Such as Europe/Berlin.")
 @option("--location", help="A place's name, or 'latitude, longitude'.")
 @option("--channel", help="ntfy, telegram, webhook, apprise, desktop, terminal or none.")
 @option("--url", help="The ntfy topic's, the webhook's or Apprise's URL; or your own Telegram Bot API server's.")
 @option("--accept-database", is_flag=True, help="Use the database as it is, though it is empty or another one.")
-@json_option
 def init(
     timezone: str | None,
     location: str | None,

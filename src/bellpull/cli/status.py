@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from click import command
-
 from bellpull.cli.access import invoke
-from bellpull.cli.options import json_option
+from bellpull.cli.options import json_command
 from bellpull.cli.output import REFUSED, UNAVAILABLE, show, table
 from bellpull.core.errors import Unavailable
 
 
-@command()
-@json_option
+@json_command()
 def status() -> None:
     """Check that bellpull works, and exit with 0 only if it does."""
     try:

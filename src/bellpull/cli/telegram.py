@@ -6,11 +6,11 @@ from typing import Any
 from click import UsageError, argument, group, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import json_option
+from bellpull.cli.options import JsonGroup
 from bellpull.cli.output import local_time, show, table
 
 
-@group()
+@group(cls=JsonGroup)
 def telegram() -> None:
     """Pair, list and unpair your Telegram chats."""
 
@@ -18,7 +18,6 @@ def telegram() -> None:
 @telegram.command()
 @argument("channel", required=False)
 @option("--take-waiting", is_flag=True, help="Pair even though messages wait for the bot. Nothing else will get them.")
-@json_option
 def pair(channel: str | None, take_waiting: bool) -> None:
     """Print a link that makes a private chat yours.
 
@@ -37,7 +36,6 @@ def _link(link: Any) -> list[str]:
 
 
 @telegram.command("list")
-@json_option
 def list_chats() -> None:
     """List the paired chats, and whether each bot is receiving."""
     show(invoke("list_telegram_chats"), _listing)
@@ -46,7 +44,6 @@ def list_chats() -> None:
 @telegram.command()
 @argument("chat_id", type=int, required=False)
 @option("--all", "everything", is_flag=True, help="Unpair every chat, and cancel any unused link.")
-@json_option
 def unpair(chat_id: int | None, everything: bool) -> None:
     """Stop treating a chat as yours."""
     if everything == (chat_id is not None):

@@ -5,11 +5,11 @@ from typing import Any
 from click import argument, group, option
 
 from bellpull.cli.access import invoke_on_tokens
-from bellpull.cli.options import json_option
+from bellpull.cli.options import JsonGroup
 from bellpull.cli.output import local_time, sentence, show, table
 
 
-@group()
+@group(cls=JsonGroup)
 def token() -> None:
     """Make, list and revoke tokens, whether or not the server runs."""
 
@@ -23,7 +23,6 @@ def token() -> None:
     metavar="ROLE",
     help="member, worker (the default), routine, assistant or owner.",
 )
-@json_option
 def create(name: str, role: str) -> None:
     """Print a new token, alone on standard output.
 
@@ -33,7 +32,6 @@ def create(name: str, role: str) -> None:
 
 
 @token.command("list")
-@json_option
 def list_tokens() -> None:
     """List the tokens' names and roles."""
     show(invoke_on_tokens("list_tokens", {}), _token_table)
@@ -46,7 +44,6 @@ def _token_table(result: Any) -> list[str]:
 
 @token.command()
 @argument("name")
-@json_option
 def revoke(name: str) -> None:
     """Revoke a token at once."""
     show(invoke_on_tokens("revoke_token", {"name": name}), lambda _: [f"Revoked {name}."])
@@ -54,7 +51,6 @@ def revoke(name: str) -> None:
 
 @token.command()
 @argument("name")
-@json_option
 def allow(name: str) -> None:
     """Reset the storage limit of a token that has reached it."""
     show(invoke_on_tokens("reset_storage", {"source": name}), sentence)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from click import Choice, UsageError, argument, command, option
+from click import Choice, UsageError, argument, option
 
 from bellpull.cli.access import given, invoke, invoke_all
-from bellpull.cli.options import group_with_default, id_argument, json_option
+from bellpull.cli.options import group_with_default, id_argument, json_command
 from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, show
 from bellpull.cli.reminders import condition_line
 
 
 @group_with_default
-@json_option
 def triggers() -> None:
     """List and change reminders, jobs, rules and built-in triggers."""
     show(invoke_all("triggers", "triggers"), _listing)
@@ -47,7 +46,6 @@ def _change(changes: list[dict[str, Any]]) -> None:
 def _add_switch(action: str, summary: str) -> None:
     @triggers.command(action, help=summary)
     @argument("identifiers", nargs=-1, required=True, metavar="ID...")
-    @json_option
     def switch(identifiers: tuple[str, ...]) -> None:
         if len(identifiers) > 5:
             raise UsageError("Give at most five IDs at a time.")
@@ -65,7 +63,6 @@ _add_switch("disable", "Switch off built-in ones.")
 @id_argument
 @option("--text", help="The new text.")
 @option("--when", help="The new time or series.")
-@json_option
 def edit(identifier: str, text: str | None, when: str | None) -> None:
     """Change a reminder's or job's text, its time, or both."""
     if text is None and when is None:
@@ -73,12 +70,11 @@ def edit(identifier: str, text: str | None, when: str | None) -> None:
     _change([given(id=identifier, action="edit", text=text, when=when)])
 
 
-@command()
+@json_command()
 @argument("attention", type=Choice(["always", "digest", "muted"], case_sensitive=False))
 @option("--source", help="Only notices from the token of this name.")
 @option("--session", help="Only notices of this session.")
 @option("--kind", help="Only notices of this kind.")
-@json_option
 def rule(**fields: str | None) -> None:
     """Always send some notices, keep them for a digest, or mute them."""
     show(invoke("set_rule", given(**fields)), id_and_sentence)

@@ -10,7 +10,7 @@ from click import argument, option
 from bellpull.assistant.voice import speech
 from bellpull.assistant.voice.voices import DEFAULT_VOICE, VoiceFolder
 from bellpull.cli.access import invoke_either
-from bellpull.cli.options import group_with_default, json_option
+from bellpull.cli.options import group_with_default
 from bellpull.cli.output import remark, show
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
@@ -22,13 +22,12 @@ SAMPLE = "Hello. This is how your voice notes will sound."
 
 
 @group_with_default
-@json_option
 def voice() -> None:
     """Show, download and choose the voice of voice notes."""
     show(invoke_either("voices", {}), _listing)
 
 
-@voice.command()
+@voice.command(cls=click.Command)
 @argument("name", default=DEFAULT_VOICE)
 def download(name: str) -> None:
     """Install a voice on this machine.
@@ -57,13 +56,12 @@ def download(name: str) -> None:
 
 @voice.command()
 @argument("name")
-@json_option
 def choose(name: str) -> None:
     """Choose one of the installed voices."""
     show(invoke_either("choose_voice", {"name": name}), _listing)
 
 
-@voice.command()
+@voice.command(cls=click.Command)
 @argument("text", default=SAMPLE)
 @option("--voice", "name", help="An installed voice. Default: the chosen one.")
 @option("-o", "--output", type=click.Path(path_type=Path), help="Where to save it. Default: NAME.ogg.")
