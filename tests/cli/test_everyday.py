@@ -48,7 +48,7 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
 def test_a_refusal_names_options_and_commands_and_programs_still_get_the_fields(served):
     for arguments, said in [
         (["notify", "Hi", "--expires", "soonish"], "Error: --expires: 'soonish'"),
-        (["ask", "Go?", "--timeout", "2020-01-01T00:00"], "Error: --timeout is in the past"),
+        (["ask", "Go?", "--timeout", "soonish"], "Error: --timeout: "),
         (["notify", " "], "Error: The text"),
         (["heartbeat", "on", "--every", "1s"], "Error: --every: "),
         (["snooze", "soon"], "Error: The time: 'soon'"),
