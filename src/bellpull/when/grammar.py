@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -118,8 +118,7 @@ class Language:
         parsed, position = ParsedPhrase(date_order, text), 0
         while position < len(text):
             for pattern, names, rule in self.compiled_rules:
-                found = pattern.match(text, position)
-                if found and self._apply(rule, zip(names, found.groups(), strict=True), parsed):
+                if (found := pattern.match(text, position)) and self._apply(rule, names, found, parsed):
                     parsed.loose_start |= rule.loose and position == 0
                     parsed.note_order()
                     position = found.end()
@@ -139,13 +138,13 @@ class Language:
             compiled.append((re.compile("".join(pieces[::2]), re.ASCII), pieces[1::2], rule))
         return compiled
 
-    def _apply(self, rule: PhraseRule, groups: Iterable[tuple[str, str | None]], parsed: ParsedPhrase) -> bool:
+    def _apply(self, rule: PhraseRule, names: list[str], found: re.Match[str], parsed: ParsedPhrase) -> bool:
         if rule.only_if and not rule.only_if(parsed):
             return False
         parsed.loose_end = rule.loose
         values: dict[str, Any] = {}
         try:
-            for name, words in groups:
+            for name, words in zip(names, found.groups(), strict=True):
                 if words is None:
                     continue
                 if (value := self.terms[name].value(words) if name in self.terms else words) is None:

@@ -43,7 +43,7 @@ def numeric_date(parsed: ParsedPhrase, numbers: list[int], year: int | None = No
     by_order = {"mdy": Date(first, second, year), "dmy": Date(second, first, year)}
     possible = set(filter(is_date, by_order.values()))
     if parsed.date_order is None and len(possible) > 1:
-        raise Ambiguous(f"in {first}/{second} either may be the month, so name it or set date_order")
+        raise Ambiguous(f"in {first}/{second} either may be the month, so name it, or set the date order")
     chosen = by_order[parsed.date_order] if parsed.date_order else min(possible, default=by_order["mdy"])
     if first != second:
         parsed.assume(f"{first}/{second} is read as {'month/day' if chosen.month == first else 'day/month'}.")

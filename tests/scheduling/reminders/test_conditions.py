@@ -43,9 +43,11 @@ def story(world, reminder):
 
 
 def test_what_cannot_be_judged_as_given_is_refused(world):
-    assert "location" in world.refused("owner", "schedule_reminder", text="Coat", condition="it's raining").message
+    error = world.refused("owner", "schedule_reminder", text="Coat", condition="it's raining")
+    assert "location" in error.message
     for arguments in ({}, {"when": "noon", "wait": True}, {"condition": " "}):
-        assert world.refused("owner", "schedule_reminder", text="Coat", **arguments).code == "invalid"
+        error = world.refused("owner", "schedule_reminder", text="Coat", **arguments)
+        assert error.code == "invalid"
     assert world.triggers() == []
 
 
@@ -107,7 +109,8 @@ def test_anything_but_a_clear_verdict_rings_and_says_so(make_world):
 
 
 def test_with_no_agent_it_rings_even_in_a_season_and_the_receipt_warned_of_that(world):
-    assert "No agent is configured" in remind(world, "at 11")["sentence"]
+    made = remind(world, "at 11")
+    assert "No agent is configured" in made["sentence"]
     world.call("owner", "season", action="enter")
     world.go("11:00")
     assert "could not check" in world.phone.texts[0]
@@ -119,7 +122,8 @@ def test_the_judge_can_only_read_and_its_reason_stays_text(make_world):
     def judge(request):
         assert request.tools
         assert all(tool.read_only for tool in request.tools)
-        assert attempt(request, "notify_user", text="Shipped!")["error"]["code"] == "forbidden"
+        reply = attempt(request, "notify_user", text="Shipped!")
+        assert reply["error"]["code"] == "forbidden"
         return verdict("met", reason + "\0")
 
     world = make_world(agent=ScriptedAgent(judge))

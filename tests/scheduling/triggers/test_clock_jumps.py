@@ -31,7 +31,7 @@ def notice_ids(world):
     return [each["id"] for each in world.call("owner", "notices")["notices"]]
 
 
-def test_nothing_is_swept_or_expired_while_the_jump_is_new(world, set_clock):
+def test_nothing_is_deleted_or_expired_while_the_jump_is_new(world, set_clock):
     notice, card = world.notify("Report", key="k"), ask(world)
     set_clock(YEARS)
     world.wait(hours=23)

@@ -1,5 +1,7 @@
 """The one list, `manage_trigger`, and the owner's rules."""
 
+import re
+
 import pytest
 
 from bellpull.scheduling.triggers.schemas import TriggerView
@@ -39,7 +41,8 @@ def test_changes_apply_in_order_against_fresh_versions_with_an_outcome_each(worl
     assert [outcome["error"] for outcome in outcomes] == [None, "conflict", "not_found", "invalid", None]
     assert outcomes[4]["trigger"]["version"] == 3
     assert outcomes[4]["trigger"]["text"] == "Journal"
-    assert world.refused("assistant", "manage_trigger", changes=changes[2:4]).code == "not_found"
+    error = world.refused("assistant", "manage_trigger", changes=changes[2:4])
+    assert error.code == "not_found"
 
 
 def test_a_malformed_request_changes_nothing(world):
@@ -53,7 +56,8 @@ def test_a_malformed_request_changes_nothing(world):
         change | {"text": "Ignored?"},
         change | {"action": "edit"},
     ):
-        assert world.refused("owner", "manage_trigger", **arguments).code == "invalid"
+        error = world.refused("owner", "manage_trigger", **arguments)
+        assert error.code == "invalid"
     assert world.triggers()[0]["version"] == 1
 
 
@@ -71,7 +75,8 @@ def test_editing_the_wording_with_the_shown_schedule_keeps_the_due_instant(world
 
 def test_editing_the_time_moves_it(world):
     receipt = world.remind("Journal", "every day at 11am")
-    assert "Next: Wed 2027-01-13 21:00" in world.manage(receipt, "edit", when="9pm")["sentence"]
+    result = world.manage(receipt, "edit", when="9pm")
+    assert "Next: Wed 2027-01-13 21:00" in result["sentence"]
     world.wait(days=3)
     assert world.times() == ["21:00"] * 3
 
@@ -96,14 +101,19 @@ def test_the_rule_with_most_fields_wins_then_session_then_kind(world):
         return world.notify(text, actor="worker:CI", session="s", kind="Done")["reason"]
 
     rule(world, "muted", source="ci")
-    assert fate("By source") == "muted"
+    reason = fate("By source")
+    assert reason == "muted"
     rule(world, "digest", kind="done")
-    assert fate("By kind") == "digest_slot"
+    reason = fate("By kind")
+    assert reason == "digest_slot"
     rule(world, "muted", session="s")
-    assert fate("By session") == "muted"
+    reason = fate("By session")
+    assert reason == "muted"
     rule(world, "always", source="ci", kind="done")
-    assert fate("By two") is None
-    assert world.notify("Another's", kind="failed")["reason"] is None
+    reason = fate("By two")
+    assert reason is None
+    notice = world.notify("Another's", kind="failed")
+    assert notice["reason"] is None
 
 
 def test_always_frees_from_slots_merging_and_caps_but_not_from_the_night(world):
@@ -113,7 +123,8 @@ def test_always_frees_from_slots_merging_and_caps_but_not_from_the_night(world):
         world.notify(f"Item {number}", priority=priority, session="s")
     assert [arrival.message.urgent for arrival in world.phone.arrivals] == [False, False, False, True, True]
     world.go("23:30")
-    assert world.notify("Late")["reason"] == "quiet_hours"
+    notice = world.notify("Late")
+    assert notice["reason"] == "quiet_hours"
 
 
 def test_a_rule_applies_to_what_is_held_and_stops_when_paused_or_cancelled(world):
@@ -124,10 +135,12 @@ def test_a_rule_applies_to_what_is_held_and_stops_when_paused_or_cancelled(world
     assert world.phone.texts == ["worker: Kept"]
     world.manage(made, "resume")
     held = world.notify("Held")
-    assert rule(world, "muted", source="Worker") | {"sentence": ""} == made | {"version": 4, "sentence": ""}
+    replaced = rule(world, "muted", source="Worker")
+    assert replaced | {"sentence": ""} == made | {"version": 4, "sentence": ""}
     assert world.state(held) == ("held", "digest_slot")
     world.manage(made, "cancel")
-    assert world.notify("Free")["status"] == "queued"
+    notice = world.notify("Free")
+    assert notice["status"] == "queued"
     assert world.triggers() == []
 
 
@@ -135,7 +148,8 @@ def test_a_notice_that_a_rule_made_low_opens_no_merge_window(world):
     rule(world, "digest", kind="info")
     world.notify("Chatter", session="s")
     world.go("18:01")
-    assert world.notify("Finished", session="s", kind="done")["status"] == "queued"
+    notice = world.notify("Finished", session="s", kind="done")
+    assert notice["status"] == "queued"
 
 
 def test_a_label_is_not_cut_in_the_middle_of_a_secret(world):
@@ -143,3 +157,17 @@ def test_a_label_is_not_cut_in_the_middle_of_a_secret(world):
     shown = TriggerView.model_validate(world.remind(text, "11am"))
     assert "Rotate" in shown.label
     assert "hunter2" not in shown.label
+
+
+def test_refusals_that_reach_the_owner_name_no_operation_or_field(world):
+    made = world.remind("Stretch", "noon")["id"]
+    errors = [
+        world.refused("owner", "manage_trigger", changes=[{"id": made, "action": "edit"}]),
+        world.refused("owner", "manage_trigger", id=made, action="pause", expected_version=7),
+        world.refused("owner", "manage_trigger", id="r99", action="pause"),
+        world.refused("owner", "snooze_reminder", id=made, when="every hour"),
+        world.refused("owner", "snooze_reminder", id=made, when="3/4"),
+        world.refused("owner", "schedule_reminder", text="Coat", condition="it's raining"),
+    ]
+    assert "new text or time" in errors[0].message
+    assert [str(error) for error in errors if re.search(r"\w_\w|`\w+`|owner|changes", str(error))] == []

@@ -79,12 +79,15 @@ def test_a_series_comes_back_from_a_clock_that_was_a_year_ahead(world):
 
 
 def test_the_receipt_says_so_while_the_scheduler_is_not_advancing(world):
-    assert "will not ring yet" not in world.remind("First", "11am")["sentence"]
+    made = world.remind("First", "11am")
+    assert "will not ring yet" not in made["sentence"]
     runner = LoopRunner([world.stage.gateway.scheduler], world.database, world.clock)
     runner.start()
-    assert "will not ring yet" not in world.remind("Second", "11am", rest=False)["sentence"]
+    made = world.remind("Second", "11am", rest=False)
+    assert "will not ring yet" not in made["sentence"]
     runner.stop()
-    assert "will not ring yet" in world.remind("Third", "11am")["sentence"]
+    made = world.remind("Third", "11am")
+    assert "will not ring yet" in made["sentence"]
 
 
 def test_a_series_follows_the_owner_and_a_one_off_or_named_zone_stays(world):
@@ -132,7 +135,8 @@ def test_old_occurrences_and_ended_triggers_are_deleted_and_live_ones_never(worl
     world.settings(keep_days=7)
     once, series, far = (world.remind("Text", when) for when in ("11am", "every day at 11am", "March 1"))
     world.wait(days=10)
-    assert world.refused("owner", "explain", id=once["id"]).code == "not_found"
+    error = world.refused("owner", "explain", id=once["id"])
+    assert error.code == "not_found"
     assert len(occurrences(world, series)) == 7
     assert world.state(far)[0] == "active"
 
@@ -161,7 +165,8 @@ def test_a_one_off_is_described_by_the_new_clock_after_a_move(world):
     world.settings(timezone="Europe/London")
     (shown,) = world.triggers()
     assert "14:00" in shown["description"]
-    assert world.manage(receipt, "edit", when=shown["description"])["trigger"]["version"] == 1
+    result = world.manage(receipt, "edit", when=shown["description"])
+    assert result["trigger"]["version"] == 1
 
 
 @pytest.mark.parametrize("days_back", [12, 20_000])

@@ -1,4 +1,4 @@
-"""Jobs: a prompt with which the agent is woken at set times."""
+"""What a job does when it is due, and the agent turn that runs it."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -16,20 +16,18 @@ from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.pacing import Pacing, Season
 from bellpull.notices.seasons import SeasonFollower
-from bellpull.scheduling.reminders import cadence
-from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.editing import Editable
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerAction, TriggerState
+from bellpull.scheduling.triggers import cadence, store
+from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerAction, TriggerKind, TriggerState
 from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, occurrences, triggers
 from bellpull.when import Schedule
 
-# The owner knows that it is not running, so another failure is no news.
-TOLD = "_told"
-# Long enough for a spent budget to come back.
+# In `details`: the owner has been told that it fails, so further failures are only recorded.
+FAILURE_TOLD = "_told"
+# How long a run may stay queued: enough for a used-up budget to renew.
 LONGEST_WAIT = budget.WINDOW + timedelta(hours=1)
 
 _NO_AGENT = "No agent is configured, so it will not run until `[agent]` is set in config.toml."
-_OVERTAKEN = Fired(skipped=Skipped.SUPERSEDED, note="it had not started when the next run came due")
+_SUPERSEDED = Fired(skipped=Skipped.SUPERSEDED, note="it had not started when the next run came due")
 _RESTING = Fired(skipped=Skipped.SEASON)
 _INSTRUCTIONS = """\
 You are carrying out one run of a job that your owner scheduled. This run was due {due}.
@@ -39,8 +37,9 @@ Nobody reads your reply. Only what you send with notify_user reaches the owner, 
 if there is something to tell, and none if there is not."""
 
 
-class JobKind(Editable):
+class JobKind(TriggerKind):
     name, prefix = "job", "j"
+    editable = True
 
     def __init__(self, has_agent: bool) -> None:
         self.caveat = "" if has_agent else _NO_AGENT
@@ -50,7 +49,7 @@ class JobKind(Editable):
             return [TriggerAction.CANCEL]
         return super().actions(tx, trigger)
 
-    def admit(self, schedule: Schedule, now: datetime) -> None:
+    def check_schedule(self, schedule: Schedule, now: datetime) -> None:
         cadence.require_gaps(schedule, now)
 
     def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
@@ -67,7 +66,7 @@ class JobKind(Editable):
         for turn in queue.under_way(tx, job_id):
             if turn.state is TurnState.QUEUED:
                 queue.change(tx, turn, state=TurnState.CANCELLED, account="A later run took its place.", ended_at=now)
-                store.conclude(tx, job.seq, _due(turn), _OVERTAKEN)
+                store.conclude(tx, job.seq, _due(turn), _SUPERSEDED)
         run = Turn(
             JobRun.name,
             Role.ROUTINE,
@@ -75,7 +74,7 @@ class JobKind(Editable):
             job.text,
             subject=job_id,
             details={"job": job.seq, "due": at.isoformat()},
-            passes_quiet=cadence.at_clock_times(schedule) and Pacing.load(tx).quiet_at(at, owner_zone(tx)),
+            passes_quiet=cadence.has_chosen_times(schedule) and Pacing.load(tx).quiet_at(at, owner_zone(tx)),
             expires_at=now + LONGEST_WAIT,
         )
         return Fired(note=f"its run, {queue.enqueue(tx, run, now).id}, has not finished yet")
@@ -90,7 +89,7 @@ class JobKind(Editable):
 
 
 class RunAfterSeason(SeasonFollower):
-    """A one-off job has no later occurrence, so one that rested is due when the season ends."""
+    """A one-off job has no later occurrence, so one that a season skipped is due when the season ends."""
 
     def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
         rested = select(occurrences.c.trigger_seq).where(
@@ -112,11 +111,11 @@ class JobRun(TurnKind):
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
             job, zone, resting = store.get(tx, turn.details["job"]), owner_zone(tx), Season.load(tx).since
-            overtaken = job is not None and _overtaken(tx, job, turn, now)
+            superseded = job is not None and _is_superseded(tx, job, turn, now)
         if resting:
             return TurnPlan(found=_RESTING)
-        if job is None or overtaken:
-            return TurnPlan(found=_OVERTAKEN)
+        if job is None or superseded:
+            return TurnPlan(found=_SUPERSEDED)
         schedule = job.timetable()
         assert schedule is not None
         due = f"{_due(turn).astimezone(zone):%A %Y-%m-%d %H:%M}"
@@ -126,37 +125,37 @@ class JobRun(TurnKind):
         job = store.get(tx, turn.details["job"])
         if job is None:
             return None
-        passed_over = ending.failure is TurnFailure.EXPIRED and _overtaken(tx, job, turn, now)
-        if skipped := _OVERTAKEN if passed_over else ending.found:
+        replaced = ending.failure is TurnFailure.EXPIRED and _is_superseded(tx, job, turn, now)
+        if skipped := _SUPERSEDED if replaced else ending.found:
             store.conclude(tx, job.seq, _due(turn), skipped)
             return "It rests during a season." if skipped is _RESTING else "A later run took its place."
         sent = [each.created_id for each in ending.effects if each.operation == "notify_user" and each.created_id]
         told = f"wrote {', '.join(dict.fromkeys(sent))}" if sent else "sent nothing"
         if ending.failure:
             fired = Fired(skipped=Skipped.FAILED, note=f"its run, {turn.id}, failed ({ending.cause}) and {told}")
-            self._tell(tx, job, turn, ending.cause, now)
+            self._report_failure(tx, job, turn, ending.cause, now)
         else:
             fired = Fired(note=f"the agent ran as {turn.id} and {told}")
-            store.annotate(tx, job, **{TOLD: None})
+            store.annotate(tx, job, **{FAILURE_TOLD: None})
         store.conclude(tx, job.seq, _due(turn), fired)
         return None
 
-    def _tell(self, tx: Tx, job: Trigger, turn: Turn, cause: str, now: datetime) -> None:
-        """Once for each run of failures. For a series, the alarm about the agent says enough while it stands."""
+    def _report_failure(self, tx: Tx, job: Trigger, turn: Turn, cause: str, now: datetime) -> None:
+        """Tell the owner of the first failure in a row, unless it is a series and the agent's alarm has been raised."""
         outage = budget.Budget.load(tx).outages.get(budget.OWN)
-        if (job.details or {}).get(TOLD) or (not job.ended_at and outage and outage.failures >= budget.ALARM_AFTER):
+        if job.detail(FAILURE_TOLD) or (not job.ended_at and outage and outage.failures >= budget.ALARM_AFTER):
             return
-        store.annotate(tx, job, **{TOLD: True})
-        outlook = "It will not run again." if job.ended_at else "Further failures in a row are only recorded."
+        store.annotate(tx, job, **{FAILURE_TOLD: True})
+        ending = "It will not run again." if job.ended_at else "Further failures in a row are only recorded."
         text = (
-            f"The job {turn.subject}, due {show_moment(_due(turn), now, owner_zone(tx))}, failed: {cause}. {outlook} "
+            f"The job {turn.subject}, due {show_moment(_due(turn), now, owner_zone(tx))}, failed: {cause}. {ending} "
             f"See `bellpull explain {turn.subject}`."
         )
         ledger.accept(tx, NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="failed", text=text), now)
 
 
-def _overtaken(tx: Tx, job: Trigger, turn: Turn, now: datetime) -> bool:
-    """After downtime a run may be taken up again before the scheduler has seen the later one, or after."""
+def _is_superseded(tx: Tx, job: Trigger, turn: Turn, now: datetime) -> bool:
+    """Whether a later run has come due. After downtime the scheduler may or may not have recorded it yet."""
     return bool(job.due_at and job.due_at <= now) or store.came_due_since(tx, job.seq, _due(turn) + cadence.LEAST_GAP)
 
 

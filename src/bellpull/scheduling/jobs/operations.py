@@ -5,13 +5,12 @@ from bellpull.core.callers import Role
 from bellpull.core.operations import Call, operation
 from bellpull.core.zone import zone_caveat
 from bellpull.notices.pacing import Season
-from bellpull.scheduling.jobs.kind import TOLD, JobKind
+from bellpull.scheduling.jobs.kind import FAILURE_TOLD, JobKind
 from bellpull.scheduling.jobs.schemas import JobArguments, NewJob
-from bellpull.scheduling.reminders import cadence
-from bellpull.scheduling.triggers import editing, rewinding, store
+from bellpull.scheduling.triggers import cadence, editing, rewinding, store
 from bellpull.scheduling.triggers.models import Trigger
 from bellpull.scheduling.triggers.scheduler import Scheduler
-from bellpull.scheduling.triggers.views import outlook, view
+from bellpull.scheduling.triggers.views import next_due_sentence, view
 
 _RESTING = "Jobs rest during a season, so it will not run until this one ends."
 
@@ -33,14 +32,16 @@ class JobOperations:
         """
         schedule = editing.read_phrase(call, args.when)
         cadence.require_gaps(schedule, call.now)
-        blank = store.blank(call, JobKind.name, args.prompt)._replace(details=None if self._has_agent else {TOLD: True})
+        blank = store.blank(call, JobKind.name, args.prompt)._replace(
+            details=None if self._has_agent else {FAILURE_TOLD: True}
+        )
         blank = rewinding.with_phrase(call, blank, args.when)
-        job = store.create(call, blank.timed_by(schedule, call.now), f"Set to {schedule.description}")
+        job = store.create(call, blank.with_schedule(schedule, call.now), f"Set to {schedule.description}")
         return self._receipt(call, job, f"Job set to run {schedule.description}.", schedule.assumed)
 
     def _receipt(self, call: Call, job: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> NewJob:
         shown, schedule = view(call, self._scheduler, job), job.timetable()
-        words = [opening, outlook(self._scheduler, shown), *assumed]
+        words = [opening, next_due_sentence(self._scheduler, shown), *assumed]
         if shown.next and schedule:
             words += [
                 _RESTING if Season.load(call.tx).since else "",

@@ -1,4 +1,4 @@
-"""A monitor: a trigger that each check-in puts off, and that raises an alarm if it ever comes due."""
+"""A monitor: a trigger that each check-in postpones, and that raises an alarm if it ever comes due."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,11 +22,11 @@ from bellpull.scheduling.triggers.scheduler import AWAY, Scheduler, SelfTimed
 from bellpull.scheduling.triggers.tables import triggers
 
 LEAST_GRACE, MOST_GRACE = timedelta(minutes=1), timedelta(hours=1)
-# Alarms pass every gate, so an agent gets only so many in a day. Further lapses wait for a digest.
-DAY, MOST_OF_ONE, MOST_OF_TOKEN = timedelta(hours=24), 3, 10
+# Nothing holds an alarm back, so an agent gets only so many in a day. Further lapses wait for a digest.
+DAY, ALARMS_PER_MONITOR, ALARMS_PER_TOKEN = timedelta(hours=24), 3, 10
 
 
-class MonitorAlarm(StoredState):
+class RecentMonitorAlarms(StoredState):
     """For each source, when its recent alarms were raised and by which monitor."""
 
     stored_as = "monitors"
@@ -44,66 +44,64 @@ class MonitorKind(SelfTimed):
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
 
-    def hear(self, tx: Tx, trigger: Trigger, every: timedelta, now: datetime) -> Trigger:
-        """Take a check-in."""
-        notes = trigger.details or {}
-        if notes.get("lapsed"):
+    def check_in(self, tx: Tx, trigger: Trigger, every: timedelta, now: datetime) -> Trigger:
+        if trigger.detail("lapsed"):
             self._tell_recovery(tx, trigger, now)
         seen = now.astimezone(owner_zone(tx)).isoformat(timespec="seconds")
         period = {"every": exactly(every), "_seconds": int(every.total_seconds())}
-        heard = store.annotate(tx, trigger, **period, last_check_in=seen, lapsed=None, _excused=None, _loud=None)
-        return _expect(tx, heard, _deadline(tx, heard, now))
+        updated = store.annotate(tx, trigger, **period, last_check_in=seen, lapsed=None, _excused=None, _loud=None)
+        return _set_deadline(tx, updated, _deadline(tx, updated, now))
 
     def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
-        return [self._excuse(tx, due, now) or self._lapse(tx, due.trigger, now) for due in dues]
+        return [self._extend_deadline(tx, due, now) or self._lapse(tx, due.trigger, now) for due in dues]
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
         ledger.withdraw(tx, self.id_of(trigger), now, f"The monitor is {trigger.state}.")
         trigger = store.annotate(tx, trigger, lapsed=None, _excused=None, _loud=None)
-        _expect(tx, trigger, _deadline(tx, trigger, now))
+        _set_deadline(tx, trigger, _deadline(tx, trigger, now))
         if trigger.state is TriggerState.CANCELLED:
             tx.execute(delete(monitors).where(monitors.c.trigger_seq == trigger.seq))
 
-    def _excuse(self, tx: Tx, due: Due, now: datetime) -> Fired | None:
-        """Give more time for a check-in that may have come while bellpull could not hear it."""
+    def _extend_deadline(self, tx: Tx, due: Due, now: datetime) -> Fired | None:
+        """Give more time for a check-in that may have come while bellpull could not receive it."""
         trigger, every = due.trigger, _every(due.trigger)
-        grace, again = grace_for(every), (trigger.details or {}).get("_excused")
+        grace, again = grace_for(every), trigger.detail("_excused")
         awake = now if now - due.at > AWAY else self._scheduler.awake_since or now
         # A whole period only once, or a laptop that sleeps each night would never report a daily job.
         until = awake + (min(every, MOST_GRACE) if again else every) + grace
         if awake < due.at - 2 * grace or until <= now:
             return None
-        _expect(tx, store.annotate(tx, store.current(tx, trigger), _excused=True), until)
+        _set_deadline(tx, store.annotate(tx, store.current(tx, trigger), _excused=True), until)
         return Fired(skipped=Skipped.NEEDLESS, note="bellpull itself had not been running, so it was given more time")
 
     def _lapse(self, tx: Tx, trigger: Trigger, now: datetime) -> Fired:
-        public, loud = self.id_of(trigger), _spend_alarm(tx, trigger, now)
+        public, alarmed = self.id_of(trigger), _count_alarm(tx, trigger, now)
         ledger.withdraw(tx, public, now, "It has lapsed again.")
-        store.annotate(tx, trigger, lapsed=True, _loud=loud)
+        store.annotate(tx, trigger, lapsed=True, _loud=alarmed)
         text = (
-            f"{_called(trigger)} has not checked in since {show_moment(_seen(trigger), now, owner_zone(tx))}, and is "
+            f"{_display_name(trigger)} has not checked in since {show_moment(_last_check_in(trigger), now, owner_zone(tx))}, and is "
             f"expected every {exactly(_every(trigger))}. If it is meant to be off, run "
             f"`bellpull triggers cancel {public}`."
         )
         alarm = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=public, text=text)
-        if loud:
+        if alarmed:
             return Fired(ledger.accept(tx, alarm, now).seq)
         return Fired(ledger.accept(tx, _for_digest(alarm), now).seq, note="the day's alarms were used up")
 
     def _tell_recovery(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
         public = self.id_of(trigger)
-        unheard = any(notice.message_id is None for notice in ledger.unsent_about(tx, public))
+        alarm_unsent = any(notice.message_id is None for notice in ledger.unsent_about(tx, public))
         ledger.withdraw(tx, public, now, "It checked in again.")
-        if unheard:
+        if alarm_unsent:
             return
-        text = f"{_called(trigger)} is checking in again, after {roughly(now - _seen(trigger))}."
-        # The agent chooses this moment, so it waits out a snooze and the night.
+        text = f"{_display_name(trigger)} is checking in again, after {roughly(now - _last_check_in(trigger))}."
+        # The agent chooses this moment, so a snooze and quiet hours hold it.
         news = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="recovery", subject=public, text=text)
-        loud = (trigger.details or {}).get("_loud")
-        ledger.accept(tx, replace(news, passes_season=True) if loud else _for_digest(news), now)
+        alarmed = trigger.detail("_loud")
+        ledger.accept(tx, replace(news, passes_season=True) if alarmed else _for_digest(news), now)
 
 
-def check_monitors(tx: Tx, look: CheckContext) -> Check:
+def check_monitors(tx: Tx, context: CheckContext) -> Check:
     """A lapse is its agent's fault and not bellpull's, so it is no problem here."""
     watched = select(monitors.c.trigger_seq)
     unarmed = select(triggers.c.state).where(triggers.c.seq == monitors.c.trigger_seq, triggers.c.due_at.is_(None))
@@ -124,18 +122,19 @@ def _deadline(tx: Tx, trigger: Trigger, now: datetime) -> datetime | None:
     return deadline + max(before - after, timedelta(0))
 
 
-def _expect(tx: Tx, trigger: Trigger, deadline: datetime | None) -> Trigger:
+def _set_deadline(tx: Tx, trigger: Trigger, deadline: datetime | None) -> Trigger:
     expecting = trigger._replace(next_at=deadline)
     store.save_progress(tx, [expecting])
     tx.hint(TRIGGERS)
     return expecting
 
 
-def _spend_alarm(tx: Tx, trigger: Trigger, now: datetime) -> bool:
-    raised = MonitorAlarm.load(tx)
+def _count_alarm(tx: Tx, trigger: Trigger, now: datetime) -> bool:
+    """Count one more alarm, or return False if the monitor or its token has had its share for the day."""
+    raised = RecentMonitorAlarms.load(tx)
     recent = {source: [each for each in alarms if abs(now - each[0]) < DAY] for source, alarms in raised.alarms.items()}
     own = recent.setdefault(trigger.source, [])
-    if len(own) >= MOST_OF_TOKEN or sum(seq == trigger.seq for _, seq in own) >= MOST_OF_ONE:
+    if len(own) >= ALARMS_PER_TOKEN or sum(seq == trigger.seq for _, seq in own) >= ALARMS_PER_MONITOR:
         return False
     own.append((now, trigger.seq))
     raised.change(tx, alarms={source: alarms for source, alarms in recent.items() if alarms})
@@ -146,15 +145,15 @@ def _for_digest(draft: NoticeDraft) -> NoticeDraft:
     return replace(draft, notice_class=NoticeClass.LOW, shape=NoticeShape.LINE, passes_season=True)
 
 
-def _called(trigger: Trigger) -> str:
-    """The name is the agent's own text, so it is short, and code, where it can be neither markup nor a link."""
+def _display_name(trigger: Trigger) -> str:
+    """The agent chose the name, so it is shortened and put in backticks, where it can be neither markup nor a link."""
     name = cut_safely(trigger.text, 60).replace("`", "'")
     return f"The monitor `{name}` of `{trigger.source}`"
 
 
 def _every(trigger: Trigger) -> timedelta:
-    return timedelta(seconds=(trigger.details or {})["_seconds"])
+    return timedelta(seconds=trigger.detail("_seconds"))
 
 
-def _seen(trigger: Trigger) -> datetime:
-    return datetime.fromisoformat((trigger.details or {})["last_check_in"])
+def _last_check_in(trigger: Trigger) -> datetime:
+    return datetime.fromisoformat(trigger.detail("last_check_in"))

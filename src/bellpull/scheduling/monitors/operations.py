@@ -47,9 +47,9 @@ class MonitorOperations:
                 )
             trigger = store.create(call, store.blank(call, self._kind.name, args.name), "Started")
             call.tx.execute(insert(monitors), {"trigger_seq": trigger.seq, "source": source, "name": name})
-        trigger = self._kind.hear(call.tx, trigger, every, call.now)
+        trigger = self._kind.check_in(call.tx, trigger, every, call.now)
         alarm_at = trigger.next_at and trigger.next_at.astimezone(call.zone)
-        outlook = (
+        ending = (
             f"Check in again within {exactly(every)}; the owner is alarmed at {alarm_at:%a %Y-%m-%d %H:%M} otherwise."
             if alarm_at
             else "The owner has paused this monitor, so it raises no alarm."
@@ -60,7 +60,7 @@ class MonitorOperations:
             every=exactly(every),
             state=trigger.state,
             alarm_at=alarm_at,
-            sentence=f"Checked in. {outlook}",
+            sentence=f"Checked in. {ending}",
         )
 
 
@@ -75,7 +75,7 @@ def _read_period(words: str, now: datetime) -> timedelta:
 
 
 def _longest_gap(words: str, now: datetime) -> timedelta:
-    """The same whenever it is asked, since the agent's own clock may be in any zone."""
+    """The longest gap in a series. It does not depend on when it is asked, since the agent may be in any zone."""
     # Begun on the 31st, `monthly` would leave out the shorter months.
     start = now.astimezone(UTC)
     start = start.replace(day=min(start.day, 28))

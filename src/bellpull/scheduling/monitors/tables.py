@@ -1,4 +1,4 @@
-"""Finds a token's monitors by name. All else about one is in its trigger."""
+"""Finds a token's monitors by name. The rest of a monitor is stored in its trigger."""
 
 from sqlalchemy import Column, ForeignKey, Index, Table, Text
 

@@ -24,7 +24,7 @@ from bellpull.scheduling.triggers.occurrences import WAIT, awaits_verdict
 
 REASON_CHARACTERS = 300
 # An expiry that is noticed later than this passed while bellpull was not running.
-_UNWATCHED = timedelta(seconds=30)
+_MISSED_AFTER = timedelta(seconds=30)
 _INSTRUCTIONS = """\
 Your owner set a reminder that is to ring only if a condition is met. Find out whether it is met right now. \
 Change nothing and send nothing: bellpull does the ringing.
@@ -52,9 +52,9 @@ class _Check(TurnKind):
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
             quiet = turn.details[WAIT] and conditions.outside_quiet(tx, now) > now
-        return TurnPlan(found=_PutOff.QUIET_HOURS) if quiet else self._look(turn, now)
+        return TurnPlan(found=_PutOff.QUIET_HOURS) if quiet else self._plan_check(turn, now)
 
-    def _look(self, turn: Turn, now: datetime) -> TurnPlan:
+    def _plan_check(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
             reminder = store.get(tx, turn.details["reminder"])
         about = as_data("the reminder's text", reminder.text if reminder else "")
@@ -64,7 +64,7 @@ class _Check(TurnKind):
         reminder = store.get(tx, turn.details["reminder"])
         if reminder is None or not awaits_verdict(reminder):
             return None
-        missed = ending.failure is TurnFailure.EXPIRED and turn.expires_at and now > turn.expires_at + _UNWATCHED
+        missed = ending.failure is TurnFailure.EXPIRED and turn.expires_at and now > turn.expires_at + _MISSED_AFTER
         if missed or ending.found is _PutOff.QUIET_HOURS:
             conditions.check(tx, reminder, now, now, turn.attempt)
             return "It is checked afresh." if missed else "It waits for the end of quiet hours."
@@ -73,7 +73,7 @@ class _Check(TurnKind):
             return "It is put off, to leave some of the budget for other work."
         finding = _finding(ending)
         reason = cut_safely(" ".join(finding.reason.split()), REASON_CHARACTERS).rstrip(".。") or "no reason was given"
-        return conditions.act_on(tx, reminder, turn, finding._replace(reason=reason), now)
+        return conditions.apply_finding(tx, reminder, turn, finding._replace(reason=reason), now)
 
 
 def _finding(ending: TurnEnding) -> ConditionFinding:
@@ -99,14 +99,14 @@ class WaitingCheck(AgentCheck):
 
     name = lane = conditions.WAITING
 
-    def _look(self, turn: Turn, now: datetime) -> TurnPlan:
+    def _plan_check(self, turn: Turn, now: datetime) -> TurnPlan:
         recent = turns.c.asked_at > now - budget.WINDOW
         with self._database.read() as tx:
             share = (budget.Budget.load(tx).max_turns_per_day + 1) // 2
             used = tx.execute(select(func.count()).where(recent, turns.c.purpose == self.name)).scalar_one()
             checked = tx.execute(select(turns.c.seq).where(recent, turns.c.subject == turn.subject).limit(1)).first()
         if used < share:
-            return super()._look(turn, now)
+            return super()._plan_check(turn, now)
         return TurnPlan(
             found=_PutOff.BUDGET
             if checked
@@ -123,7 +123,7 @@ class WeatherCheck(_Check):
         super().__init__(database)
         self._weather = weather
 
-    def _look(self, turn: Turn, now: datetime) -> TurnPlan:
+    def _plan_check(self, turn: Turn, now: datetime) -> TurnPlan:
         return TurnPlan(found=self._find(turn.text, now))
 
     def _find(self, phrase: str, now: datetime) -> ConditionFinding:
@@ -135,8 +135,8 @@ class WeatherCheck(_Check):
             return ConditionFinding(None, "the weather service is switched off" if location else "no location is set")
         try:
             forecast = self._weather.forecast(location, zone, now)
-        except (Invalid, Unavailable) as trouble:
-            return ConditionFinding(None, trouble.message)
+        except (Invalid, Unavailable) as error:
+            return ConditionFinding(None, error.message)
         met = condition.met_by(forecast, today)
         if met is None:
             return ConditionFinding(None, "the weather service left that out")

@@ -1,4 +1,4 @@
-"""The life of a conditional reminder between coming due and its verdict.
+"""What happens to a reminder with a condition from when it comes due until the condition has been checked.
 
 It has at most one open occurrence, and for as long as it is active, one turn under way that checks the condition.
 """
@@ -22,7 +22,7 @@ from bellpull.scheduling.triggers.models import Fired, Skipped, Trigger
 from bellpull.scheduling.triggers.occurrences import CONDITION, OPEN, WAIT
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, triggers
 
-# The purposes of checks: any by the weather, the agent's first of an occurrence, and its later ones.
+# The turn kinds: a weather check, the agent's first check of an occurrence, and its later checks.
 WEATHER, AGENT, WAITING = "weather", "condition", "waiting"
 IS_CHECK = turns.c.purpose.in_([WEATHER, AGENT, WAITING])
 # In `details`: `weather` or `agent`.
@@ -41,22 +41,23 @@ _DAY = timedelta(days=1)
 class ConditionFinding(NamedTuple):
     # None if it could not be checked.
     met: bool | None
-    # What was seen, or what stood in the way.
+    # What was found, or why it could not be checked.
     reason: str
-    # bellpull's own sentence on where that came from.
+    # A sentence that names the source of the finding.
     credit: str = ""
 
 
 def condition_of(trigger: Trigger) -> str | None:
-    return (trigger.details or {}).get(CONDITION)
+    condition: str | None = trigger.detail(CONDITION)
+    return condition
 
 
 def waits(trigger: Trigger) -> bool:
-    return bool((trigger.details or {}).get(WAIT))
+    return bool(trigger.detail(WAIT))
 
 
-def _noted(trigger: Trigger, name: str) -> datetime | None:
-    moment = (trigger.details or {}).get(name)
+def _time_in_details(trigger: Trigger, name: str) -> datetime | None:
+    moment = trigger.detail(name)
     return datetime.fromisoformat(moment) if moment else None
 
 
@@ -67,9 +68,9 @@ def outside_quiet(tx: Tx, moment: datetime) -> datetime:
 
 def begin(tx: Tx, trigger: Trigger, at: datetime, now: datetime) -> Fired:
     """Open an occurrence. It takes over from one that is still open, along with that one's check."""
-    if (earlier := _noted(trigger, OPEN)) and earlier != at:
-        overtaken = Fired(skipped=Skipped.SUPERSEDED, note="the next came due before its condition was found met")
-        store.amend(tx, trigger.seq, earlier, overtaken)
+    if (earlier := _time_in_details(trigger, OPEN)) and earlier != at:
+        superseded = Fired(skipped=Skipped.SUPERSEDED, note="the next came due before its condition was found met")
+        store.amend(tx, trigger.seq, earlier, superseded)
     store.annotate(tx, trigger, **{OPEN: at.isoformat()})
     if not queue.under_way(tx, reminder_id(trigger)):
         check(tx, trigger, now, now)
@@ -95,12 +96,12 @@ def check(tx: Tx, trigger: Trigger, now: datetime, at: datetime, attempt: int = 
     queue.enqueue(tx, turn, now)
 
 
-def bring_forward(tx: Tx, now: datetime) -> None:
-    """Time afresh the checks that quiet hours put off. One that now falls within them is put off when it is due."""
-    unbegun = TRIGGER_ROWS.where(
+def retime_checks(tx: Tx, now: datetime) -> None:
+    """Reschedule the checks that quiet hours put off. One that now falls within them is put off when it is due."""
+    not_started = TRIGGER_ROWS.where(
         IS_LIVE, triggers.c.kind == KIND, triggers.c.schedule.is_(None), triggers.c.due_at > now
     )
-    store.save_progress(tx, [each._replace(next_at=outside_quiet(tx, now)) for each in store.load(tx, unbegun)])
+    store.save_progress(tx, [each._replace(next_at=outside_quiet(tx, now)) for each in store.load(tx, not_started)])
     for turn in queue.where(tx, turns.c.state == TurnState.QUEUED, IS_CHECK):
         if wanted := turn.details.get(_WANTED):
             at = outside_quiet(tx, max(datetime.fromisoformat(wanted), now))
@@ -113,13 +114,13 @@ def check_later(tx: Tx, trigger: Trigger, turn: Turn, now: datetime) -> None:
     check(tx, trigger, now, now + timedelta(minutes=minutes[min(turn.attempt, len(minutes)) - 1]), turn.attempt + 1)
 
 
-def act_on(tx: Tx, trigger: Trigger, turn: Turn, finding: ConditionFinding, now: datetime) -> str:
+def apply_finding(tx: Tx, trigger: Trigger, turn: Turn, finding: ConditionFinding, now: datetime) -> str:
     """Ring, skip or go on waiting. Returns what was found, as a sentence."""
-    due = _noted(trigger, OPEN)
+    due = _time_in_details(trigger, OPEN)
     assert due is not None
     verdict = {True: "was met", False: "was not met", None: "could not be checked"}[finding.met]
     note = f"its condition {verdict} at {show_moment(now, due, owner_zone(tx))} ({finding.reason})"
-    goes_on, last_told = waits(trigger) and not finding.met, _noted(trigger, _UNCHECKED)
+    goes_on, last_told = waits(trigger) and not finding.met, _time_in_details(trigger, _UNCHECKED)
     rung = None
     if finding.met or (finding.met is None and not (goes_on and last_told and abs(now - last_told) < _DAY)):
         if last_told and not trigger.recurring:
@@ -144,17 +145,17 @@ def _remark(trigger: Trigger, finding: ConditionFinding, goes_on: bool) -> str:
 
 
 def _close(tx: Tx, trigger: Trigger, now: datetime) -> None:
-    store.save_progress(tx, [store.annotate(tx, trigger, **{OPEN: None}).ended_if_spent(now)])
+    store.save_progress(tx, [store.annotate(tx, trigger, **{OPEN: None}).ended_if_nothing_due(now)])
 
 
 def _stop(tx: Tx, trigger: Trigger, now: datetime, why: Skipped, done: str) -> None:
-    if due := _noted(trigger, OPEN):
+    if due := _time_in_details(trigger, OPEN):
         queue.cancel(tx, reminder_id(trigger), now, f"The reminder was {done}.")
         store.amend(tx, trigger.seq, due, Fired(skipped=why, note=f"it was {done} before its condition was found met"))
 
 
-def call_off(tx: Tx, trigger: Trigger, now: datetime, done: str) -> Trigger:
-    """Give up the open occurrence, if there is one, so that no verdict on it can ring."""
+def cancel_check(tx: Tx, trigger: Trigger, now: datetime, done: str) -> Trigger:
+    """Give up the open occurrence, if there is one, so that a check that is under way cannot make it ring."""
     _stop(tx, trigger, now, Skipped.NEEDLESS, done)
     return store.annotate(tx, trigger, **{OPEN: None, _UNCHECKED: None}) if condition_of(trigger) else trigger
 
@@ -164,8 +165,8 @@ def pause(tx: Tx, trigger: Trigger, now: datetime) -> None:
 
 
 def resume(tx: Tx, trigger: Trigger, now: datetime) -> None:
-    """Take up what the pause interrupted, unless a later occurrence has been skipped since."""
-    due, schedule = _noted(trigger, OPEN), trigger.timetable()
+    """Continue the check that the pause interrupted, unless a later occurrence has been skipped since."""
+    due, schedule = _time_in_details(trigger, OPEN), trigger.timetable()
     if due and schedule and trigger.recurring and (schedule.latest(now) or due) > due:
         _close(tx, trigger, now)
     elif due := due or (trigger.last_due if waits(trigger) and not trigger.due_at else None):

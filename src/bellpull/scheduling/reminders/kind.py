@@ -6,23 +6,23 @@ from datetime import datetime
 from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
 from bellpull.scheduling.reminders import conditions, notice
-from bellpull.scheduling.triggers.editing import Editable
-from bellpull.scheduling.triggers.models import Due, Fired, Trigger, TriggerAction, TriggerState
+from bellpull.scheduling.triggers.models import Due, Fired, Trigger, TriggerAction, TriggerKind, TriggerState
 
-# How a snooze begins in a reminder's story.
+# How the revision for a snooze begins. Stored revisions have no other mark of one, so this must not change.
 SNOOZED = "Snoozed to"
 
 
-class ReminderKind(Editable):
+class ReminderKind(TriggerKind):
     name, prefix = notice.KIND, notice.PREFIX
+    editable = True
 
     def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
         if trigger.state is TriggerState.DONE and ledger.unsent_about(tx, self.id_of(trigger)):
-            return [TriggerAction.CANCEL]  # Its last ring is still held, so there is something to call off.
+            return [TriggerAction.CANCEL]  # Its last ring is still held, so there is something to cancel.
         return super().actions(tx, trigger)
 
     def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
-        # A snoozed ring was asked for as it is, whatever the condition.
+        # A snoozed ring does not depend on the condition.
         judged = [bool(conditions.condition_of(trigger)) and at != trigger.extra_at for trigger, at in dues]
         drafts = [notice.ring(*due) for due, later in zip(dues, judged, strict=True) if not later]
         rung = iter(ledger.accept_all(tx, drafts, now) if drafts else ())
@@ -37,11 +37,11 @@ class ReminderKind(Editable):
         elif trigger.state is TriggerState.PAUSED:
             conditions.pause(tx, trigger, now)
         else:
-            conditions.call_off(tx, trigger, now, "cancelled")
+            conditions.cancel_check(tx, trigger, now, "cancelled")
             ledger.withdraw(tx, self.id_of(trigger), now, "The reminder was cancelled.")
 
     def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
-        conditions.bring_forward(tx, now)
+        conditions.retime_checks(tx, now)
 
-    def retimed(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
-        return conditions.call_off(tx, trigger, now, "given a new time")
+    def after_retiming(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
+        return conditions.cancel_check(tx, trigger, now, "given a new time")

@@ -6,7 +6,7 @@ from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 from bellpull.scheduling.triggers.models import Trigger
 
 KIND, PREFIX = "reminder", "r"
-# But for `done`, each action is a `when` for snooze_reminder.
+# Except for `done`, each action is a `when` for snooze_reminder.
 BUTTONS = (("Done", "done"), ("10 min", "10m"), ("1 hour", "1h"), ("Tomorrow", "tomorrow"))
 
 

@@ -11,7 +11,7 @@ from bellpull.core.text.times import read_duration
 from bellpull.core.zone import ZoneChoice, zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
-from bellpull.scheduling.reminders import cadence, conditions
+from bellpull.scheduling.reminders import conditions
 from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
 from bellpull.scheduling.reminders.pending import pending
 from bellpull.scheduling.reminders.schemas import (
@@ -25,12 +25,12 @@ from bellpull.scheduling.reminders.schemas import (
     SnoozeArguments,
 )
 from bellpull.scheduling.reminders.weather_words import read_weather
-from bellpull.scheduling.triggers import editing, rewinding, store
+from bellpull.scheduling.triggers import cadence, editing, rewinding, store
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
 from bellpull.scheduling.triggers.occurrences import CONDITION, WAIT
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import PageArguments
-from bellpull.scheduling.triggers.views import SHOWN_TIMES, outlook, view
+from bellpull.scheduling.triggers.views import SHOWN_TIMES, next_due_sentence, view
 from bellpull.when import Schedule
 
 
@@ -52,12 +52,14 @@ class ReminderOperations:
         The result has the next times as they were understood; confirm those to the owner.
         """
         schedule = editing.read_phrase(call, args.when) if args.when else None
-        blank = store.blank(call, ReminderKind.name, args.text)._replace(passes_snooze=editing.present_snooze(call))
+        blank = store.blank(call, ReminderKind.name, args.text)._replace(
+            passes_snooze=editing.current_snooze_start(call)
+        )
         blank = rewinding.with_phrase(call, blank, args.when)
         if args.condition:
             return self._set_condition(call, blank, schedule, args.condition, args.wait or not schedule)
         assert schedule is not None
-        trigger = store.create(call, blank.timed_by(schedule, call.now), f"Set to {schedule.description}")
+        trigger = store.create(call, blank.with_schedule(schedule, call.now), f"Set to {schedule.description}")
         opening = f"Set to ring {schedule.description}." if schedule.recurring else "Set."
         return NewReminder(**vars(self._receipt(call, trigger, opening, schedule.assumed)))
 
@@ -66,16 +68,16 @@ class ReminderOperations:
     ) -> NewReminder:
         weather = read_weather(condition)
         if weather and not ZoneChoice.load(call.tx).location:
+            whose = "your" if call.caller.is_owner else "the owner's"
+            how = "Run" if call.caller.is_owner else "Set `location` in notification_settings, or run"
             raise Invalid(
-                "A reminder that depends on the weather needs the owner's `location`, and none is set.",
-                "Set `location` in notification_settings, or run `bellpull settings location=PLACE`.",
+                f"A reminder that depends on the weather needs {whose} location, and none is set.",
+                f"{how} `bellpull settings location=PLACE`.",
             )
         judge = conditions.WEATHER if weather else "agent"
-        blank = blank._replace(
-            details=(blank.details or {}) | {CONDITION: condition, WAIT: wait, conditions.JUDGE: judge}
-        )
+        blank = blank.with_details({CONDITION: condition, WAIT: wait, conditions.JUDGE: judge})
         start = conditions.outside_quiet(call.tx, call.now)
-        timed = blank.timed_by(schedule, call.now) if schedule else blank._replace(next_at=start)
+        timed = blank.with_schedule(schedule, call.now) if schedule else blank._replace(next_at=start)
         if wait:
             since = f"{'Starting' if schedule.recurring else 'From'} {schedule.description}" if schedule else "From now"
             terms = f"{since}, it waits until this is so, checking outside quiet hours: {condition}"
@@ -106,19 +108,17 @@ class ReminderOperations:
             raise Conflict(f"{args.id} is {trigger.state}, so it would not ring.", hint)
         schedule = editing.read_phrase(call, _from_now(args.when))
         if schedule.recurring:
-            raise Invalid(
-                "A snooze takes one time, not a series.", "To change its series, edit it with manage_trigger."
-            )
+            raise Invalid("A snooze takes one time, not a series.", "To change the series, edit the reminder.")
         if trigger.ended_at:
             store.require_room(call)
         if not (trigger.recurring and conditions.waits(trigger)):
-            trigger = conditions.call_off(call.tx, trigger, call.now, "snoozed")
-        snoozed, passes = trigger._replace(state=TriggerState.ACTIVE, ended_at=None), editing.present_snooze(call)
+            trigger = conditions.cancel_check(call.tx, trigger, call.now, "snoozed")
+        snoozed, passes = trigger._replace(state=TriggerState.ACTIVE, ended_at=None), editing.current_snooze_start(call)
         if trigger.recurring:
             snoozed = snoozed._replace(extra_at=schedule.upcoming(call.now, 1)[0], extra_passes_snooze=passes)
         else:
-            snoozed = snoozed.timed_by(schedule, call.now)._replace(passes_snooze=passes)
-            if trigger.ended_at:  # Its condition has had its verdict.
+            snoozed = snoozed.with_schedule(schedule, call.now)._replace(passes_snooze=passes)
+            if trigger.ended_at:  # Its condition has been checked already.
                 snoozed = snoozed._replace(details=None)
             snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
         ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
@@ -153,19 +153,19 @@ class ReminderOperations:
 
     def _receipt(self, call: Call, trigger: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> Reminder:
         shown = view(call, self._scheduler, trigger)
-        words = [opening, outlook(self._scheduler, shown), *assumed]
+        words = [opening, next_due_sentence(self._scheduler, shown), *assumed]
         if shown.next:
             words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx)]
         return Reminder(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))
 
 
 def _from_now(when: str) -> str:
-    """`10m` or `for an hour`, which is how people snooze, as a phrase."""
+    """Turn a bare length, such as `10m` or `for an hour`, into a time phrase."""
     try:
         length = read_duration(when) if re.search("[a-z]", when, re.IGNORECASE) else None
     except ValueError:
         return when
-    # Days and longer follow the wall clock, which the phrase's own reading does.
+    # Days and longer follow the wall clock, so they are left for `parse`.
     return f"in {length.total_seconds():.0f} seconds" if length and length < timedelta(days=1) else when
 
 

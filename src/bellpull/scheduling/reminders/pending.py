@@ -1,4 +1,4 @@
-"""The reminders that may yet ring, in the order in which they are next looked at."""
+"""Lists the reminders that may still ring, by when each is next due or checked."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ _CHECKS = select(turns.c.details, turns.c.due_at.cast(BigInteger).label("at")).w
 
 def pending(tx: Tx, after: Sequence[int] | None, most: int) -> list[tuple[tuple[int, int], Trigger]]:
     """Each with its position, which can be given as `after`."""
-    # One that is being judged may have no time of its own left, and stands where its next check does.
+    # One whose condition is being checked may have no due time left, so it is sorted by its next check.
     checks = {row.details["reminder"]: row.at for row in tx.execute(_CHECKS)}
     timed = _TIMED.where(_SEQ.not_in(checks)).order_by(_DUE, _SEQ).limit(most)
     if after:

@@ -1,4 +1,4 @@
-"""A condition about the weather, and whether a forecast meets it. Pure."""
+"""A condition about the weather, and whether a forecast meets it."""
 
 import operator
 from datetime import date, timedelta

@@ -1,4 +1,4 @@
-"""Reads a condition about the local weather, in English or Chinese: the whole phrase, or nothing. Pure."""
+"""Reads a condition about the local weather, in English or Chinese."""
 
 import re
 import unicodedata
@@ -17,17 +17,17 @@ _OPENING = re.compile(
 )
 _CLOSING = re.compile(r"(?:的话|的时候|时|以后|之后|后)?[ .!?。]*$")
 # The "or" of "at or below 5" and of "5 degrees or below" joins nothing.
-_JOINT = re.compile(
+_CONJUNCTION = re.compile(
     r"(?<!\bat),? (and|but|or)"
     r"(?! (?:below|above|less|more|lower|higher|colder|warmer)\b(?! ?(?:than|minus|zero|freezing|[-\d]))) "
     r"|,? ?(并且|而且|且|或者|或)"
 )
-_ANYWHERE = re.compile(
+_FILLER = re.compile(
     r"\b(?:outside|outdoors|out|here|right now|now|currently|still|again|finally)\b|外面|室外|现在|还在|正在"
 )
 _DAY = re.compile(r"\b(?:later )?(?:today|tomorrow)\b|今天|今日|明天|明日")
 
-_THINGS = {
+_WEATHER_WORDS = {
     "rain": "rain|rains|raining|rainy|下雨|有雨|降雨|雨天|雨",
     "snow": "snow|snows|snowing|snowy|下雪|有雪|降雪|雪天|雪",
     "wet": "wet|precipitation|有降水|降水",
@@ -40,8 +40,8 @@ _THINGS = {
     "storm": "(?:thunder)?storm(?:s|y|ing)?|thunder(?:ing|s)?|有雷雨|雷雨|雷暴|打雷|暴风雨",
     "frost": "freezing|freezes|freeze",
 }
-_THING = "|".join(f"(?P<{name}>{words})" for name, words in _THINGS.items())
-# Whatever may stand before the heart of a clause. Contractions have been spelled out.
+_WEATHER_WORD = "|".join(f"(?P<{name}>{words})" for name, words in _WEATHER_WORDS.items())
+# Whatever may come before the weather word or the temperature. Contractions have been spelled out.
 _LEAD = (
     r"(?P<subject>(?:it|there|weather|(?P<measure>temperatures?|temp))(?: |$)"
     r"|天气|天(?!晴)|(?P<measure_zh>气温|温度))?"
@@ -51,7 +51,7 @@ _LEAD = (
     r"(?:an? )?"
 )
 _SKY = re.compile(
-    rf"{_LEAD}(?:{_THING})(?: (?:starts|begins)| (?P<ends>stops|ends|(?:has )?stopped|is over|clears)"
+    rf"{_LEAD}(?:{_WEATHER_WORD})(?: (?:starts|begins)| (?P<ends>stops|ends|(?:has )?stopped|is over|clears)"
     r"|(?P<ends_zh>停止|停|散)| (?P<forecast>(?:is )?(?:forecast|expected|in forecast)))?了?"
 )
 _COMPARISONS = {
@@ -60,7 +60,7 @@ _COMPARISONS = {
     "<": "below|under|(?:less|lower|colder|cooler) than|<|低于|小于|不到|跌破",
     ">": "above|over|(?:more|higher|warmer|hotter) than|exceeds|>|高于|大于|超过",
 }
-_AFTERWARDS = {
+_TRAILING_COMPARISONS = {
     "<=": "or (?:below|less|lower|colder)|及以下",
     ">=": "or (?:above|more|higher|warmer)|及以上",
     "<": "以下",
@@ -71,7 +71,7 @@ _TEMPERATURE = re.compile(
     rf"(?P<before>{'|'.join(_COMPARISONS.values())})? ?(?P<scale>摄氏|华氏)?(?P<minus>-|minus |零下)?"
     r"(?P<number>\d{1,3}(?:\.\d+)?|zero|freezing|冰点|[零一二两三四五六七八九十]{1,3})"
     r" ?(?P<degrees>°|degrees?|deg|度)? ?(?P<unit>celsius|centigrade|fahrenheit|c|f|摄氏度|华氏度)?"
-    rf" ?(?P<after>{'|'.join(_AFTERWARDS.values())})?了?"
+    rf" ?(?P<after>{'|'.join(_TRAILING_COMPARISONS.values())})?了?"
 )
 _SYNONYMS: dict[str, str | WeatherLimit] = {"dry": "wet", "frost": WeatherLimit("<=", 0, "c")}
 _DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
@@ -88,7 +88,7 @@ _BY_FORECAST = (
 )
 
 
-class _Said(NamedTuple):
+class _ParsedClause(NamedTuple):
     clause: WeatherClause
     # It has a subject or a tense of its own, so it shares nothing with its neighbours.
     complete: bool
@@ -99,7 +99,7 @@ class _Said(NamedTuple):
 
 def read_weather(phrase: str) -> WeatherCondition | None:
     """None unless every word is understood, and in only one way."""
-    pieces = _JOINT.split(_CLOSING.sub("", _OPENING.sub("", _plain(phrase)), count=1))
+    pieces = _CONJUNCTION.split(_CLOSING.sub("", _OPENING.sub("", _normalize(phrase)), count=1))
     either = {
         (joint or joint_zh) in ("or", "或", "或者") for joint, joint_zh in zip(pieces[1::3], pieces[2::3], strict=True)
     }
@@ -121,7 +121,7 @@ def read_weather(phrase: str) -> WeatherCondition | None:
     return WeatherCondition(tuple(clauses), any_one, tuple(dict.fromkeys(filter(None, assumed))))
 
 
-def _plain(phrase: str) -> str:
+def _normalize(phrase: str) -> str:
     text = unicodedata.normalize("NFKC", phrase.replace("º", "°")).lower().translate(str.maketrans("’−–", "'--"))
     for short, full in (("won't", "will not"), ("n't", " not"), ("'ll", " will"), ("gonna", "going to")):
         text = text.replace(short, full)
@@ -129,9 +129,9 @@ def _plain(phrase: str) -> str:
     return " ".join(re.sub(r"\bthe\b", " ", text).split())
 
 
-def _with_days(said: list[_Said]) -> list[WeatherClause]:
+def _with_days(said: list[_ParsedClause]) -> list[WeatherClause]:
     """In "going to rain or snow tomorrow" the tense and the day belong to both."""
-    groups: list[list[_Said]] = []
+    groups: list[list[_ParsedClause]] = []
     for each in said:
         if each.complete or not groups:
             groups.append([])
@@ -144,17 +144,17 @@ def _with_days(said: list[_Said]) -> list[WeatherClause]:
     return clauses
 
 
-def _read_clause(piece: str) -> _Said | None:
+def _read_clause(piece: str) -> _ParsedClause | None:
     days = {int("tomorrow" in word or "明" in word) for word in _DAY.findall(piece)}
     piece = re.sub(r"\bsun (?:is|comes) out\b", "sunny", piece)
-    words = " ".join(_ANYWHERE.sub("", _DAY.sub("", piece)).split())
+    words = " ".join(_FILLER.sub("", _DAY.sub("", piece)).split())
     words = {"零下": "零度以下", "气温零下": "零度以下"}.get(words, words)
     found = _SKY.fullmatch(words) or _TEMPERATURE.fullmatch(words)
     if not found or len(days) > 1:
         return None
     parts = found.groupdict()
     negations = [name for name in ("no", "wont", "stops", "ends", "ends_zh") if parts.get(name)]
-    thing = next((name for name in _THINGS if parts.get(name)), None)
+    thing = next((name for name in _WEATHER_WORDS if parts.get(name)), None)
     future, day = bool(parts["future"] or parts.get("forecast")), next(iter(days), None)
     stopping = bool(set(negations) - {"no", "wont"})
     # A forecast for a whole day does not say when something stops.
@@ -169,13 +169,13 @@ def _read_clause(piece: str) -> _Said | None:
     elif isinstance(about, WeatherLimit) and about.unit is None:
         assumed = f"With no unit, {about.degrees:g} is °F if the location uses that, and otherwise °C."
     clause = WeatherClause(about, bool(negations) != (thing == "dry"), day)
-    return _Said(clause, bool(parts["subject"] or parts["future"]), future, bool(negations), assumed)
+    return _ParsedClause(clause, bool(parts["subject"] or parts["future"]), future, bool(negations), assumed)
 
 
 def _limit(parts: dict[str, str | None]) -> WeatherLimit | None:
     signs = [
         sign
-        for table, words in ((_COMPARISONS, parts["before"]), (_AFTERWARDS, parts["after"]))
+        for table, words in ((_COMPARISONS, parts["before"]), (_TRAILING_COMPARISONS, parts["after"]))
         for sign, pattern in table.items()
         if words and re.fullmatch(pattern, words)
     ]

@@ -1,1 +1,1 @@
-"""What is due: one versioned list of reminders and rules, and the one loop that fires them."""
+"""Triggers: the versioned list of everything that can come due, and the loop that fires them."""

@@ -24,7 +24,7 @@ class BuiltIn(TriggerKind):
     label: ClassVar[str]
     defaults: ClassVar[Mapping[str, Any]]
     timing: ClassVar[TriggerAction] = TriggerAction.SET_TIME
-    # It looks back on the day, so a time before noon is a slip: `6:30` for 18:30.
+    # It reviews the day, so a time before noon is a mistake: `6:30` for 18:30.
     closes_the_day: ClassVar[bool] = False
 
     def id_of(self, trigger: Trigger) -> str:
@@ -45,7 +45,7 @@ class BuiltIn(TriggerKind):
             store.install(tx, self.timed(tx, blank._replace(details=dict(self.defaults)), now))
 
     def timed(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
-        return trigger.timed_by(parse(self.phrase(trigger.details or {}), now.astimezone(owner_zone(tx))), now)
+        return trigger.with_schedule(parse(self.phrase(trigger.details or {}), now.astimezone(owner_zone(tx))), now)
 
 
 class Periodic(BuiltIn):
@@ -60,7 +60,7 @@ class Periodic(BuiltIn):
 
     @staticmethod
     def active(trigger: Trigger, clock: time) -> bool:
-        start, end = (time.fromisoformat((trigger.details or {})[edge]) for edge in ("start", "end"))
+        start, end = (time.fromisoformat(trigger.detail(edge)) for edge in ("start", "end"))
         clock = clock.replace(second=0, microsecond=0)
         return start <= clock <= end if start < end else not end < clock < start
 

@@ -2,14 +2,13 @@
 
 from datetime import datetime
 
-from bellpull.core.db.database import Tx
 from bellpull.core.errors import Conflict, NotFound
 from bellpull.core.operations import Call
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices.pacing import Pacing
 from bellpull.scheduling.triggers import rewinding, store, unreadable
-from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerKind, TriggerState
-from bellpull.scheduling.triggers.occurrences import resumed, settled
+from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
+from bellpull.scheduling.triggers.occurrences import ended_if_finished, resumed
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.views import shown_schedule
 from bellpull.when import Schedule, parse
@@ -21,36 +20,29 @@ _SWITCHES = {
 }
 
 
-class Editable(TriggerKind):
-    """A kind whose text and time can be changed."""
-
-    editable = True
-
-    def admit(self, schedule: Schedule, now: datetime) -> None:
-        """Raise `Invalid` for a schedule that it cannot have."""
-
-    def retimed(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
-        """Follow a change of time, and return the trigger as it is to be stored."""
-        return trigger
-
-
 def read_phrase(call: Call, phrase: str, replacing: Schedule | None = None) -> Schedule:
     now, order = call.now.astimezone(owner_zone(call.tx)), ZoneChoice.load(call.tx).date_order
     return parse(phrase, now, date_order=order, replacing=replacing)
 
 
-def present_snooze(call: Call) -> datetime | None:
-    """The beginning of the snooze that is on. What the owner asks for during it is the newer wish, and passes it."""
+def current_snooze_start(call: Call) -> datetime | None:
+    """When the current snooze began, if one is on. It does not hold a reminder that is set during it."""
     snooze = Pacing.load(call.tx).snooze_at(call.now)
     return snooze.began if snooze else None
 
 
 def for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str | None = None) -> Trigger:
+    """Find a trigger, and first fire whatever it has due, so that no edit can drop an occurrence."""
     trigger = scheduler.find(call.tx, public_id)
     if trigger is None or kind not in (None, trigger.kind):
-        raise NotFound(f"There is no {kind or 'trigger'} with the id {public_id!r}.", "`triggers` lists the ids.")
+        raise NotFound(
+            f"There is no {kind or 'trigger'} with the id {public_id!r}.", "The list of triggers has the ids."
+        )
     if kind and unreadable.is_salvaged(trigger):
-        raise Conflict(f"{public_id} is stored in a form that cannot be read.", "Cancel it with manage_trigger.")
+        raise Conflict(
+            f"{public_id} is stored in a form that cannot be read.",
+            "Cancel it from the list of triggers, and set it again.",
+        )
     scheduler.catch_up(call.tx, [trigger], call.now)
     return unreadable.salvage(call.tx, trigger.seq)
 
@@ -84,14 +76,13 @@ def edit(
     changes = ["reworded"] if edited.text != trigger.text else []
     assumed: tuple[str, ...] = ()
     # A form sends back the schedule that it showed, which must not move the time.
-    retyped = when and not (current and when == current.description)
-    if when and retyped and (schedule := read_phrase(call, when, current)) != current:
+    unchanged = current and when == current.description
+    if when and not unchanged and (schedule := read_phrase(call, when, current)) != current:
         kind = scheduler.kind_of(trigger)
-        assert isinstance(kind, Editable)
-        kind.admit(schedule, call.now)
-        edited = edited.timed_by(schedule, call.now)._replace(passes_snooze=present_snooze(call))
+        kind.check_schedule(schedule, call.now)
+        edited = edited.with_schedule(schedule, call.now)._replace(passes_snooze=current_snooze_start(call))
         edited = rewinding.with_phrase(call, edited, when, is_edit=True)
-        edited = settled(kind.retimed(call.tx, edited, call.now), call.now)
+        edited = ended_if_finished(kind.after_retiming(call.tx, edited, call.now), call.now)
         changes.append(f"set to {schedule.description}")
         assumed = schedule.assumed
     if not changes:

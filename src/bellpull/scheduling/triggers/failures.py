@@ -10,6 +10,7 @@ from bellpull.core import failures
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import Instant
 from bellpull.core.errors import own_fault
+from bellpull.core.retry import back_off_since
 from bellpull.notices import ledger
 from bellpull.scheduling.triggers.models import TriggerState
 from bellpull.scheduling.triggers.tables import faults, revisions, triggers
@@ -18,13 +19,13 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=1)
 
-# Firing, editing or cancelling a trigger writes its due time afresh, which is what ends its fault.
-_STANDS = exists().where(triggers.c.seq == faults.c.trigger_seq, triggers.c.due_at == faults.c.retry_at)
-SET_ASIDE = select(faults.c.trigger_seq).where(_STANDS)
+# Firing, editing or cancelling a trigger rewrites its due time, which ends its failure.
+_STILL_FAILING = exists().where(triggers.c.seq == faults.c.trigger_seq, triggers.c.due_at == faults.c.retry_at)
+SET_ASIDE = select(faults.c.trigger_seq).where(_STILL_FAILING)
 
 
 def attempt(tx: Tx, work: Callable[[], object]) -> Exception | None:
-    """Do all of it, or undo it and return its fault. Trouble with the database itself is raised."""
+    """Run `work` in a savepoint. If it raises, undo it and return the exception; a database failure is raised."""
     try:
         with tx.connection.begin_nested():
             work()
@@ -38,27 +39,27 @@ def attempt(tx: Tx, work: Callable[[], object]) -> Exception | None:
     return None
 
 
-def pass_over(fault: Exception | None, what: str) -> None:
+def log_fault(fault: Exception | None, what: str) -> None:
     if fault:
         failures.note("trigger")
         log.error("The scheduler could not %s", what, exc_info=fault)
 
 
 def set_aside(tx: Tx, seq: int, fault: Exception, now: datetime) -> None:
-    """Only the indexed due time moves, so the occurrence is still owed. It reads no column that may be damaged."""
+    """Retry a trigger later. Only `due_at` moves, so the occurrence stays due. Reads no column that may be damaged."""
     failures.note("trigger")
     this, its = triggers.c.seq == seq, faults.c.trigger_seq == seq
-    since = tx.execute(select(faults.c.since).where(its, _STANDS)).scalar()
+    since = tx.execute(select(faults.c.since).where(its, _STILL_FAILING)).scalar()
     if since is None:
-        _tell(tx, seq, fault, now)
-    retry_at = now + min(max(now - (since or now), FIRST_WAIT), LONGEST_WAIT)
+        _report_failure(tx, seq, fault, now)
+    retry_at = now + back_off_since(FIRST_WAIT, now - (since or now), LONGEST_WAIT)
     tx.execute(delete(faults).where(its))
     tx.execute(insert(faults), {"trigger_seq": seq, "since": since or now, "retry_at": retry_at})
     tx.execute(update(triggers).where(this).values(due_at=retry_at))
 
 
-def _tell(tx: Tx, seq: int, fault: Exception, now: datetime) -> None:
-    """In its story, and by one alarm for as long as any trigger is set aside."""
+def _report_failure(tx: Tx, seq: int, fault: Exception, now: datetime) -> None:
+    """Add a revision, and raise an alarm unless another trigger is already set aside."""
     this, cause = triggers.c.seq == seq, own_fault(fault)
     tx.execute(update(triggers).where(this).values(version=triggers.c.version + 1))
     sentence = literal(f"Could not be fired, because {cause}. It is tried again until it can be.", Text)

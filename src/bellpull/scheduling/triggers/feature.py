@@ -19,7 +19,7 @@ def build(*, database: Database, scheduler: Scheduler, correctors: list[Correcto
     return Feature(
         operations=[TriggerOperations(scheduler), RuleOperations(scheduler)],
         loops=[scheduler, ClockWatch(database, correctors)],
-        cleanups=[store.sweep],
+        cleanups=[store.delete_old],
         explainers=[partial(trigger_story, scheduler)],
         checks={"reminders": partial(check_reminders, scheduler)},
     )

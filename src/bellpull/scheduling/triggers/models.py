@@ -10,7 +10,7 @@ from bellpull.core.ids import number_of
 from bellpull.core.loops import earliest
 from bellpull.when import Schedule
 
-# The hint that a due time changed.
+# The database hint that wakes the scheduler when a due time changes.
 TRIGGERS = "triggers"
 
 
@@ -34,6 +34,8 @@ class TriggerAction(StrEnum):
 
 
 class Skipped(StrEnum):
+    """Why an occurrence did not fire."""
+
     PAUSED = "paused"
     SUPERSEDED = "superseded"
     MOVED = "moved"  # Only in records from release 0.1.0.
@@ -41,17 +43,17 @@ class Skipped(StrEnum):
     TOO_MANY = "too_many"
     LATE = "late"
     SEASON = "season"
-    # There was no cause to say anything; the occurrence's note tells why.
+    # There was nothing to send; the occurrence's note says why.
     NEEDLESS = "needless"
     FAILED = "failed"
 
 
 class Fired(NamedTuple):
-    """What came of an occurrence. A kind that queues slow work fills this in later, with `store.conclude`."""
+    """The result of an occurrence. A kind that queues slow work fills this in later, with `store.conclude`."""
 
     notice_seq: int | None = None
     skipped: Skipped | None = None
-    # A clause for its story, such as "there was nothing to say".
+    # A clause that `explain` shows, such as "there was nothing to say".
     note: str | None = None
 
 
@@ -73,32 +75,36 @@ class Trigger(NamedTuple):
     extra_at: datetime | None = None
     last_due: datetime | None = None
     ended_at: datetime | None = None
-    # The beginning of the snooze that was on when each of the two times was asked for.
+    # For `next_at` and `extra_at`: the start of the snooze during which it was set, which does not hold its ring.
     passes_snooze: datetime | None = None
     extra_passes_snooze: datetime | None = None
-    # What only its kind knows, such as a reminder's condition.
+    # Data of its own kind, such as a reminder's condition.
     details: dict[str, Any] | None = None
 
     @property
     def due_at(self) -> datetime | None:
         return None if self.ended_at or self.state is TriggerState.OFF else earliest((self.next_at, self.extra_at))
 
+    def detail(self, name: str) -> Any:
+        return (self.details or {}).get(name)
+
+    def with_details(self, more: dict[str, Any]) -> "Trigger":
+        return self._replace(details=(self.details or {}) | more)
+
     def timetable(self) -> Schedule | None:
         return Schedule.loads(self.schedule) if self.schedule else None
 
-    def timed_by(self, schedule: Schedule, now: datetime) -> "Trigger":
-        """On this schedule from now on. A series never goes back over what it has done, even if the clock does."""
+    def with_schedule(self, schedule: Schedule, now: datetime) -> "Trigger":
+        """On this schedule from now on. A series repeats no occurrence, even if the clock is set back."""
         start = max(now, self.last_due or now) if schedule.recurring else now
         following = next(iter(schedule.upcoming(start, 1)), None)
         extra = self.extra_at if schedule.recurring else None
         return self._replace(schedule=schedule.dumps(), recurring=schedule.recurring, next_at=following, extra_at=extra)
 
-    def ended_if_spent(self, now: datetime) -> "Trigger":
-        return (
-            self
-            if self.due_at or self.state is TriggerState.OFF
-            else self._replace(state=TriggerState.DONE, ended_at=now)
-        )
+    def ended_if_nothing_due(self, now: datetime) -> "Trigger":
+        if self.due_at or self.state is TriggerState.OFF:
+            return self
+        return self._replace(state=TriggerState.DONE, ended_at=now)
 
 
 class Due(NamedTuple):
@@ -112,6 +118,7 @@ class TriggerKind:
     name: ClassVar[str]
     # What its ids start with.
     prefix: ClassVar[str]
+    # Whether its text and time can be changed.
     editable: ClassVar[bool] = False
     # Why its triggers cannot do their work on this installation, if so.
     caveat: str = ""
@@ -129,7 +136,7 @@ class TriggerKind:
         return [switch, *([TriggerAction.EDIT] if self.editable else []), TriggerAction.CANCEL]
 
     def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
-        """Commit each one's effect, and say what came of it.
+        """Commit each one's effect, and return the results.
 
         This runs inside the scheduler's transaction, so slow work is only queued here. A kind without
         schedules is never fired.
@@ -137,10 +144,17 @@ class TriggerKind:
         raise NotImplementedError
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
-        """Follow a change of state, in the same transaction."""
+        """Called after a change of state, in the same transaction."""
+
+    def check_schedule(self, schedule: Schedule, now: datetime) -> None:
+        """Raise `Invalid` for a schedule that this kind cannot have."""
+
+    def after_retiming(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
+        """Called when an edit changes the time. Returns the trigger to store."""
+        return trigger
 
     def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
-        """They may begin or end at other moments than before."""
+        """Called when the quiet hours or the time zone have changed."""
 
     def install(self, tx: Tx, now: datetime) -> None:
         """Create the rows that every installation has."""

@@ -1,4 +1,4 @@
-"""`triggers` and `manage_trigger`: the one list of everything standing, and the one way to change it."""
+"""The operations that list and change triggers of every kind, and that set the owner's rules."""
 
 from sqlalchemy import delete, insert, select
 
@@ -25,7 +25,7 @@ from bellpull.scheduling.triggers.schemas import (
     TriggerPage,
 )
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, triggers
-from bellpull.scheduling.triggers.views import outlook, view
+from bellpull.scheduling.triggers.views import next_due_sentence, view
 
 # For a built-in trigger, pausing and resuming can mean nothing else.
 _ENABLES = {
@@ -83,7 +83,7 @@ class TriggerOperations:
         if change.expected_version not in (None, trigger.version):
             raise Conflict(
                 f"{change.id} is at version {trigger.version}, not {change.expected_version}.",
-                "Someone has changed it. Look at `triggers` again.",
+                "Someone has changed it. List the triggers again.",
             )
         changed, assumed = self._changed(call, trigger, change)
         shown = view(call, self._scheduler, changed)
@@ -96,7 +96,9 @@ class TriggerOperations:
         else:
             done = f"was {shown.state} already" if changed == trigger else f"is {shown.state}"
         waiting = "What was already due is still to be delivered." if ledger.unsent_about(call.tx, shown.id) else ""
-        sentence = " ".join(filter(None, [f"{shown.id} {done}.", outlook(self._scheduler, shown), waiting, *assumed]))
+        sentence = " ".join(
+            filter(None, [f"{shown.id} {done}.", next_due_sentence(self._scheduler, shown), waiting, *assumed])
+        )
         return ChangeOutcome(id=shown.id, applied=True, error=None, sentence=sentence, trigger=shown)
 
     def _changed(self, call: Call, trigger: Trigger, change: Change) -> tuple[Trigger, tuple[str, ...]]:
@@ -138,19 +140,19 @@ class RuleOperations:
         """
         tx, rule = call.tx, OwnerRule(args.source, args.session, args.kind, args.attention)
         stored = tx.execute(select(rules.c.seq, *(rules.c[name] for name in OwnerRule._fields))).all()
-        twin = next(
+        existing = next(
             (store.get(tx, row.seq) for row in stored if OwnerRule._make(row[1:]).pattern == rule.pattern), None
         )
-        if twin is None:
+        if existing is None:
             trigger = store.create(call, store.blank(call, RuleKind.name, _describe(rule)), "Set")
         else:
-            trigger = twin._replace(text=_describe(rule), state=TriggerState.ACTIVE)
-            if trigger != twin:
+            trigger = existing._replace(text=_describe(rule), state=TriggerState.ACTIVE)
+            if trigger != existing:
                 trigger = store.revise(tx, trigger, call.now, f"Set to {rule.attention} by {call.caller.source}.")
-            tx.execute(delete(rules).where(rules.c.seq == twin.seq))
+            tx.execute(delete(rules).where(rules.c.seq == existing.seq))
         tx.execute(insert(rules), rule._asdict() | {"seq": trigger.seq, "in_force": True})
         ledger.reroute_all(tx, call.now)
-        return self._receipt(trigger, _replacement(twin, trigger) if twin else "")
+        return self._receipt(trigger, _replacement(existing, trigger) if existing else "")
 
     def _receipt(self, trigger: Trigger, remark: str = "") -> RuleReceipt:
         lapsed = "" if trigger.state is TriggerState.ACTIVE else f" It is now {trigger.state}."

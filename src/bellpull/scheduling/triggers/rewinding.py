@@ -1,4 +1,4 @@
-"""Puts triggers back in time once a clock that was far ahead has been put right."""
+"""Corrects triggers after a clock that was far ahead has been set right."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select, update
 
 from bellpull.agent.turns import queue
+from bellpull.core.clock import EARLIEST
 from bellpull.core.clock_jumps import Correction, LastSeen
 from bellpull.core.db.database import Tx
 from bellpull.core.operations import Call
@@ -15,25 +16,46 @@ from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.scheduling.triggers import store, unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
 from bellpull.scheduling.triggers.occurrences import OPEN
-from bellpull.scheduling.triggers.tables import occurrences, revisions, triggers
+from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, occurrences, revisions, triggers
 from bellpull.when import Schedule, WhenError, parse
 
-SENTENCE = "Worked out afresh, because the clock had been far ahead."
+_SENTENCE = "Worked out afresh, because the clock had been far ahead."
+# A series whose last occurrence is further ahead than this fired under a clock that was wrong.
+_IMPLAUSIBLE = timedelta(days=2)
 _DAY = timedelta(days=1)
 # In `details`: the phrase that gave the schedule, and when it was said.
 _SAID = "_said"
 
 
 def with_phrase(call: Call, trigger: Trigger, phrase: str | None, *, is_edit: bool = False) -> Trigger:
-    """After a jump the phrase is kept: "tomorrow" must move back with the clock, and "1 March" must not."""
+    """Keep the phrase if the clock has jumped. If it is set back, "tomorrow" must move too and "1 March" must not."""
     if phrase is None or LastSeen.load(call.tx).jump is None:
         return trigger
     said = {"phrase": phrase, "at": call.now.isoformat(), "is_edit": is_edit}
-    return trigger._replace(details=(trigger.details or {}) | {_SAID: said})
+    return trigger.with_details({_SAID: said})
+
+
+def revive_series(tx: Tx, now: datetime) -> None:
+    """Restart the series that were made or fired under a clock that was far ahead."""
+    if now < EARLIEST:
+        return
+    ahead = (triggers.c.last_due > now + _IMPLAUSIBLE) | (triggers.c.created_at > now + _IMPLAUSIBLE)
+    query = TRIGGER_ROWS.where(triggers.c.recurring, triggers.c.state != TriggerState.CANCELLED, ahead)
+    for trigger in store.load(tx, query):
+        # One that is due will fire anyway.
+        if not (trigger.due_at and trigger.due_at <= now) and (schedule := trigger.timetable()):
+            revived = _revived(trigger._replace(last_due=None), schedule, now)
+            if revived.next_at != trigger.next_at:
+                store.revise(tx, revived, now, _SENTENCE)
+
+
+def _revived(trigger: Trigger, schedule: Schedule, now: datetime) -> Trigger:
+    state = TriggerState.ACTIVE if trigger.state is TriggerState.DONE else trigger.state
+    return trigger._replace(state=state, ended_at=None).with_schedule(schedule, now)
 
 
 def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, now: datetime) -> None:
-    """What came due too early is due again at its own time. What was set meanwhile is read by the right clock."""
+    """Make what fired too early due again, and work out by the right clock what was set under the wrong one."""
     since, ahead = correction
     edits = tx.execute(select(revisions).where(revisions.c.at >= since)).all()
     edited = {row.trigger_seq for row in edits}
@@ -50,11 +72,11 @@ def move_back(id_of: Callable[[Trigger], str], tx: Tx, correction: Correction, n
         if trigger.state is TriggerState.CANCELLED or unreadable.is_salvaged(trigger):
             continue
         moved = _moved_back(tx, trigger, correction, now)
-        if moved.next_at and moved.last_due is None and OPEN in (moved.details or {}):
+        if moved.next_at and moved.last_due is None and moved.detail(OPEN):
             queue.cancel(tx, id_of(trigger), now, "The clock had been far ahead.")
             moved = store.annotate(tx, moved, **{OPEN: None})
         if moved != trigger:
-            store.revise(tx, moved, now, SENTENCE)
+            store.revise(tx, moved, now, _SENTENCE)
 
 
 def _moved_back(tx: Tx, trigger: Trigger, correction: Correction, now: datetime) -> Trigger:
@@ -82,10 +104,9 @@ def _moved_back(tx: Tx, trigger: Trigger, correction: Correction, now: datetime)
     if trigger.last_due and trigger.last_due > now:
         moved = moved._replace(last_due=None)
     if not schedule.upcoming(now, 1):
-        # A one-off that is still owed rings at once.
+        # A one-off that has not rung yet rings at once.
         return moved._replace(next_at=moved.next_at and min(moved.next_at, now))
-    state = TriggerState.ACTIVE if trigger.state is TriggerState.DONE else trigger.state
-    return moved._replace(state=state, ended_at=None).timed_by(schedule, now)
+    return _revived(moved, schedule, now)
 
 
 def _earlier(schedule: Schedule, since: datetime, ahead: timedelta) -> Schedule:

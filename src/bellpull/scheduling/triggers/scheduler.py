@@ -17,13 +17,11 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices.pacing import Pacing
 from bellpull.scheduling.triggers import failures, rewinding, store, unreadable
 from bellpull.scheduling.triggers.models import TRIGGERS, Due, Fired, Skipped, Trigger, TriggerKind, TriggerState
-from bellpull.scheduling.triggers.occurrences import move_to, pass_time
+from bellpull.scheduling.triggers.occurrences import due_occurrences, moved_to_zone
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, triggers
 
 # Large enough that reminders which are late together are usually fired together, and so share a message.
 BATCH = 500
-# A series whose last occurrence is further ahead than this fired under a clock that was wrong.
-IMPLAUSIBLE = timedelta(days=2)
 # A longer gap between two steps means that the machine slept, or that the server was frozen or had no database.
 AWAY = timedelta(seconds=30)
 
@@ -33,7 +31,7 @@ _DUE = (
 _NEXT_DUE = select(func.min(triggers.c.due_at)).where(triggers.c.due_at.is_not(None))
 _SERIES = TRIGGER_ROWS.where(IS_LIVE, triggers.c.recurring)
 # An occurrence that was skipped for one of these never reached its kind.
-_UNREACHED = (Skipped.PAUSED, Skipped.SUPERSEDED, Skipped.MOVED, Skipped.TOO_MANY)
+_NEVER_FIRED = (Skipped.PAUSED, Skipped.SUPERSEDED, Skipped.MOVED, Skipped.TOO_MANY)
 _UNKNOWN = unreadable.UnknownKind()
 _RECORD = insert(occurrences)
 _RECORDED = select(occurrences).where(
@@ -41,7 +39,7 @@ _RECORDED = select(occurrences).where(
 )
 
 
-class TimedIn(StoredState):
+class SchedulerZone(StoredState):
     """The zone that series were last worked out for."""
 
     stored_as = "scheduler"
@@ -63,7 +61,7 @@ class Scheduler(Loop):
         self._database = database
         self._kinds: dict[str, TriggerKind] = {}
         self._last: datetime | None = None
-        # The quiet hours and zone that the kinds were last told of.
+        # The quiet hours and zone when `follow_quiet_hours` was last called.
         self._quiet: object = None
         self._completed: datetime | None = None
         # Since when this process has been running without a gap.
@@ -96,14 +94,14 @@ class Scheduler(Loop):
         return None
 
     def awake_for(self, now: datetime) -> timedelta:
-        """How long work could have been done without a gap. What is late for a shorter time is no sign of a fault."""
+        """How long the server has run without a gap. Work that is late after a shorter time is no sign of a fault."""
         pulse = self.pulse()
         if pulse and not pulse.advancing:
             return timedelta.max
         return timedelta(0) if self._was_away(now) else now - (self.awake_since or now)
 
     def _was_away(self, now: datetime) -> bool:
-        # Stepped by hand, it is left alone for as long as nothing is due.
+        # Tests and simulations step it only when something is due, so there a gap means nothing.
         return self._completed is None or (self.pulse() is not None and abs(now - self._completed) > AWAY)
 
     def step(self, now: datetime) -> datetime | None:
@@ -117,7 +115,9 @@ class Scheduler(Loop):
         if self._last is None or now < self._last - SKEW:
             with self._database.write() as tx:
                 self.follow_zone(tx, now)  # Until the owner sets one it is the machine's, which may have changed.
-                failures.pass_over(failures.attempt(tx, partial(self._rewind, tx, now)), "correct for the clock")
+                failures.log_fault(
+                    failures.attempt(tx, partial(rewinding.revive_series, tx, now)), "correct for the clock"
+                )
         self._last = now
         with self._database.read() as tx:
             due: datetime | None = tx.execute(_NEXT_DUE).scalar()
@@ -131,30 +131,30 @@ class Scheduler(Loop):
             self.catch_up(tx, _readable(tx, _DUE, now), now)
         return now
 
-    def catch_up(self, tx: Tx, subjects: Sequence[Trigger], now: datetime) -> list[Trigger]:
-        """Fire or skip whatever is due, and return the triggers as they then are. Comes before any edit.
+    def catch_up(self, tx: Tx, batch: Sequence[Trigger], now: datetime) -> list[Trigger]:
+        """Fire or skip whatever is due, and return the triggers as they then are. Call it before any edit.
 
-        A batch that hits a fault is undone and halved, until the triggers that cause it stand alone and are set aside.
+        A batch that hits a fault is undone and halved, until each trigger that causes it can be set aside.
         """
-        if not any(each.due_at and each.due_at <= now for each in subjects):
-            return list(subjects)
+        if not any(each.due_at and each.due_at <= now for each in batch):
+            return list(batch)
         after: list[Trigger] = []
-        fault = failures.attempt(tx, lambda: after.extend(self._advance(tx, subjects, now)))
+        fault = failures.attempt(tx, lambda: after.extend(self._advance(tx, batch, now)))
         if fault is None:
             return after
-        if half := len(subjects) // 2:
-            return self.catch_up(tx, subjects[:half], now) + self.catch_up(tx, subjects[half:], now)
-        failures.set_aside(tx, subjects[0].seq, fault, now)
-        return list(subjects)
+        if half := len(batch) // 2:
+            return self.catch_up(tx, batch[:half], now) + self.catch_up(tx, batch[half:], now)
+        failures.set_aside(tx, batch[0].seq, fault, now)
+        return list(batch)
 
-    def _advance(self, tx: Tx, subjects: Sequence[Trigger], now: datetime) -> list[Trigger]:
+    def _advance(self, tx: Tx, batch: Sequence[Trigger], now: datetime) -> list[Trigger]:
         advanced: dict[int, Trigger] = {}
         firing: defaultdict[str, list[Due]] = defaultdict(list)
         records = []
-        for trigger in subjects:
+        for trigger in batch:
             if trigger.due_at is None or trigger.due_at > now:
                 continue
-            advanced[trigger.seq], fires_at, skipped = pass_time(trigger, now)
+            advanced[trigger.seq], fires_at, skipped = due_occurrences(trigger, now)
             if isinstance(self._kinds[trigger.kind], SelfTimed):
                 store.save_progress(tx, [advanced.pop(trigger.seq)._replace(state=trigger.state, ended_at=None)])
             records += [
@@ -169,22 +169,22 @@ class Scheduler(Loop):
             records += [_record(due, now, fired) for due, fired in zip(dues, outcomes, strict=True)]
         tx.execute_each(_RECORD, records)
         store.save_progress(tx, list(advanced.values()))
-        return [advanced.get(trigger.seq, trigger) for trigger in subjects]
+        return [advanced.get(trigger.seq, trigger) for trigger in batch]
 
     def follow_zone(self, tx: Tx, now: datetime) -> None:
         """Move the series that name no zone of their own to the owner's."""
-        zone, timed = owner_zone(tx), TimedIn.load(tx)
+        zone, timed = owner_zone(tx), SchedulerZone.load(tx)
         if timed.zone == zone.key:
             return
         timed.change(tx, zone=zone.key)
         moves = []
         for trigger in self.catch_up(tx, _readable(tx, _SERIES, now), now):
-            # One that is still due has been set aside, and moving it would drop the occurrence that it owes.
+            # One that is still due has been set aside, and moving it would drop its due occurrence.
             if not trigger.ended_at and not (trigger.due_at and trigger.due_at <= now):
                 try:
-                    moves.append((move_to(trigger, zone, now), trigger))
+                    moves.append((moved_to_zone(trigger, zone, now), trigger))
                 except Exception as fault:  # noqa: BLE001 - it is set aside when it comes due
-                    failures.pass_over(fault, f"move trigger {trigger.seq} to the new zone")
+                    failures.log_fault(fault, f"move trigger {trigger.seq} to the new zone")
         store.save_progress(tx, [after for after, before in moves if after != before])
         tx.hint(TRIGGERS)
 
@@ -192,29 +192,12 @@ class Scheduler(Loop):
         with self._database.write() as tx:
             for kind in self._kinds.values():
                 fault = failures.attempt(tx, partial(kind.follow_quiet_hours, tx, now))
-                failures.pass_over(fault, f"tell {kind.name} of the quiet hours")
+                failures.log_fault(fault, f"tell {kind.name} of the quiet hours")
         self._quiet = quiet
-
-    def _rewind(self, tx: Tx, now: datetime) -> None:
-        """Revive the series that were made or fired under a clock that was far ahead."""
-        if now < EARLIEST:
-            return
-        ahead = (triggers.c.last_due > now + IMPLAUSIBLE) | (triggers.c.created_at > now + IMPLAUSIBLE)
-        for trigger in store.load(
-            tx, TRIGGER_ROWS.where(triggers.c.recurring, triggers.c.state != TriggerState.CANCELLED, ahead)
-        ):
-            if trigger.due_at and trigger.due_at <= now:  # It is owed an occurrence, so it is not stranded.
-                continue
-            state = TriggerState.ACTIVE if trigger.state is TriggerState.DONE else trigger.state
-            again = trigger._replace(last_due=None, ended_at=None, state=state)
-            if (schedule := trigger.timetable()) and (
-                again := again.timed_by(schedule, now)
-            ).next_at != trigger.next_at:
-                store.revise(tx, again, now, rewinding.SENTENCE)
 
 
 def _readable(tx: Tx, query: Select[Any], now: datetime) -> list[Trigger]:
-    """What a query finds, less the rows that are damaged. Those that are due are set aside."""
+    """The readable triggers that a query finds. A damaged one that is due is set aside."""
     with suppress(*unreadable.UNREADABLE):
         return store.load(tx, query, {"now": now})
     found = []
@@ -228,11 +211,11 @@ def _readable(tx: Tx, query: Select[Any], now: datetime) -> list[Trigger]:
 
 
 def _is_new(tx: Tx, due: Due) -> bool:
-    """A change of clock or zone can bring a series back to an occurrence that it has had."""
+    """False if it has already happened, which is possible after a change of the clock or the zone."""
     if not due.trigger.recurring:
         return True
     earlier = tx.execute(_RECORDED, {"seq": due.trigger.seq, "at": due.at}).all()
-    return not any(row.skipped not in _UNREACHED or row.version == due.trigger.version for row in earlier)
+    return not any(row.skipped not in _NEVER_FIRED or row.version == due.trigger.version for row in earlier)
 
 
 def _record(due: Due, now: datetime, fired: Fired) -> dict[str, Any]:

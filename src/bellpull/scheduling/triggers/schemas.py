@@ -95,8 +95,11 @@ class _Details(Arguments):
 
     def _check(self, action: TriggerAction | None) -> None:
         for taker, names in FIELDS_BY_ACTION.items():
-            if (action is taker) != any(getattr(self, name) for name in names):
-                raise ValueError(f"`{taker}` takes `{'` or `'.join(names)}`, and no other action does")
+            given = [name for name in names if getattr(self, name)]
+            if action is taker and not given:
+                raise ValueError(f"give the new {' or '.join('time' if name == 'when' else name for name in names)}")
+            if action is not taker and given:
+                raise ValueError(f"`{given[0]}` goes only with the action `{taker}`")
 
 
 class Change(_Details):

@@ -1,4 +1,4 @@
-"""Reads and writes triggers. Every edit raises the version and leaves a line of history."""
+"""Reads and writes triggers. Every edit raises the version and adds a revision."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -38,7 +38,7 @@ def kind_at(tx: Tx, seq: int) -> str | None:
 
 
 def current(tx: Tx, trigger: Trigger) -> Trigger:
-    """As it now is, after its kind may have written to it."""
+    """Reload a trigger that its kind may have written to."""
     return load(tx, _ONE, {"seq": trigger.seq})[0]
 
 
@@ -50,11 +50,12 @@ def blank(call: Call, kind: str, text: str) -> Trigger:
 def create(call: Call, trigger: Trigger, sentence: str) -> Trigger:
     require_room(call)
     created = trigger._replace(seq=call.tx.execute(_INSERT, _columns(trigger)).scalar_one())
-    _note(call.tx, created, call.now, f"{sentence} by {call.caller.source}.")
+    _add_revision(call.tx, created, call.now, f"{sentence} by {call.caller.source}.")
     return created
 
 
 def require_room(call: Call) -> None:
+    """Refuse an agent's call if agents already have as many triggers as they may."""
     if not call.caller.is_owner and call.tx.execute(_COUNT_AGENTS).scalar_one() >= limits.AGENT_TRIGGERS:
         raise RateLimited(
             f"Agents together have {limits.AGENT_TRIGGERS:,} active triggers, which is the limit.",
@@ -66,19 +67,19 @@ def revise(tx: Tx, trigger: Trigger, now: datetime, sentence: str) -> Trigger:
     """Store an edit."""
     revised = trigger._replace(version=trigger.version + 1)
     tx.execute(_UPDATE, _columns(revised) | {"which": revised.seq})
-    _note(tx, revised, now, sentence)
+    _add_revision(tx, revised, now, sentence)
     return revised
 
 
 def save_progress(tx: Tx, advanced: Sequence[Trigger]) -> None:
-    """Store what firing or a change of zone did, which is no edit."""
+    """Store what firing or a change of zone did, without raising the version."""
     tx.execute_each(
         _UPDATE, [{name: getattr(each, name) for name in _PROGRESS} | {"which": each.seq} for each in advanced]
     )
 
 
 def annotate(tx: Tx, trigger: Trigger, **notes: Any) -> Trigger:
-    """Change what its kind keeps in `details`, which is no edit. None removes a key; callers never see a `_key`."""
+    """Change `details` without raising the version. None removes a key; callers never see a `_key`."""
     details = {name: value for name, value in ((trigger.details or {}) | notes).items() if value is not None}
     if details != (trigger.details or {}):
         tx.execute(_UPDATE, {"details": details, "which": trigger.seq})
@@ -88,7 +89,7 @@ def annotate(tx: Tx, trigger: Trigger, **notes: Any) -> Trigger:
 def install(tx: Tx, trigger: Trigger) -> None:
     """Store a built-in trigger, which has its number already."""
     tx.execute(insert(triggers), _columns(trigger) | {"seq": trigger.seq})
-    _note(tx, trigger, trigger.created_at, "Built in, and off until it is enabled.")
+    _add_revision(tx, trigger, trigger.created_at, "Built in, and off until it is enabled.")
 
 
 def came_due_since(tx: Tx, seq: int, moment: datetime) -> bool:
@@ -97,19 +98,19 @@ def came_due_since(tx: Tx, seq: int, moment: datetime) -> bool:
 
 
 def conclude(tx: Tx, seq: int, due_at: datetime, fired: Fired) -> None:
-    """Fill in what came of an occurrence whose work was queued."""
+    """Fill in the result of an occurrence whose work was queued."""
     this = occurrences.c.trigger_seq == seq, occurrences.c.due_at == due_at, occurrences.c.skipped.is_(None)
     tx.execute(update(occurrences).where(*this), fired._asdict())
 
 
 def amend(tx: Tx, seq: int, due_at: datetime, fired: Fired) -> None:
-    """Like `conclude`, for an occurrence whose outcome changes more than once."""
+    """Like `conclude`, for an occurrence whose result changes more than once."""
     this = occurrences.c.trigger_seq == seq, occurrences.c.due_at == due_at
     version = tx.execute(select(func.max(occurrences.c.version)).where(*this)).scalar()
     tx.execute(update(occurrences).where(*this, occurrences.c.version == version), fired._asdict())
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     """Delete old occurrences, and once those are gone, the triggers that ended long ago."""
     key = occurrences.primary_key.columns
     old = select(*key).where(occurrences.c.recorded_at < before).limit(batch)
@@ -122,14 +123,14 @@ def _columns(trigger: Trigger) -> dict[str, Any]:
     return {name: getattr(trigger, name) for name in (*Trigger._fields[1:], "due_at")}
 
 
-def _note(tx: Tx, trigger: Trigger, now: datetime, sentence: str) -> None:
+def _add_revision(tx: Tx, trigger: Trigger, now: datetime, sentence: str) -> None:
     row = {"trigger_seq": trigger.seq, "version": trigger.version, "state": trigger.state}
     tx.execute(_REVISE, row | {"at": now, "sentence": sentence})
     tx.hint(TRIGGERS)
 
 
 def set_by_agent_during(tx: Tx, turn: Turn) -> bool:
-    """Whether an agent set something meanwhile with a token of its own, as a runtime behind a chat endpoint does."""
+    """Whether an agent set a trigger during the turn with its own token, as a runtime behind a chat endpoint does."""
     newest = select(triggers.c.by_agent, triggers.c.source, triggers.c.created_at).order_by(triggers.c.seq.desc())
     row = tx.execute(newest.limit(1)).first()
     return bool(row and turn.asked_at and row.by_agent and "@" not in row.source and row.created_at >= turn.asked_at)

@@ -1,4 +1,4 @@
-"""A trigger's story: its edits, and each occurrence with what came of it."""
+"""What `explain` shows for a trigger: its edits, and each occurrence with its result."""
 
 from datetime import datetime, tzinfo
 from typing import Any
@@ -15,11 +15,11 @@ from bellpull.scheduling.triggers.models import Skipped
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.tables import occurrences, revisions
 
-MOST_TOLD = 250
+MOST_EVENTS = 250
 _WHY = {
     Skipped.PAUSED: "it was paused",
     Skipped.SUPERSEDED: "bellpull was not running, and a later occurrence has come since",
-    Skipped.MOVED: "that time had passed in the owner's new zone",
+    Skipped.MOVED: "that time had passed in the new time zone",
     Skipped.TOO_MANY: "bellpull was not running; those that followed it are too many to list",
     Skipped.LATE: "it was too late to be of use",
     Skipped.SEASON: "it rests during a season",
@@ -40,14 +40,14 @@ def trigger_story(scheduler: Scheduler, call: Call, public_id: str) -> Story | N
         .where(occurrences.c.trigger_seq == trigger.seq)
         .order_by(occurrences.c.due_at.desc())
     )
-    told: list[tuple[tuple[int, datetime], StoryEvent]] = []
-    for row in call.tx.execute(edits.limit(MOST_TOLD)).all():
+    events: list[tuple[tuple[int, datetime], StoryEvent]] = []
+    for row in call.tx.execute(edits.limit(MOST_EVENTS)).all():
         edit = StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence)
-        told.append(((2 * row.version, row.at), edit))
+        events.append(((2 * row.version, row.at), edit))
     # An occurrence follows the edit that made its version, whatever the clock said.
-    told += [
+    events += [
         ((2 * row.version + 1, row.due_at), _occurrence(row, zone))
-        for row in call.tx.execute(happened.limit(MOST_TOLD))
+        for row in call.tx.execute(happened.limit(MOST_EVENTS))
     ]
     return Story(
         framing=framing(call.caller),
@@ -57,7 +57,7 @@ def trigger_story(scheduler: Scheduler, call: Call, public_id: str) -> Story | N
         status=trigger.state,
         reason=None,
         until=trigger.due_at and trigger.due_at.astimezone(zone),
-        story=[happening for _, happening in sorted(told, key=lambda pair: pair[0])],
+        story=[event for _, event in sorted(events, key=lambda pair: pair[0])],
     )
 
 

@@ -41,7 +41,7 @@ triggers = Table(
     sqlite_autoincrement=True,
 )
 
-# The key is what makes an occurrence happen once.
+# The primary key stops an occurrence from firing twice.
 occurrences = Table(
     "occurrences",
     metadata,

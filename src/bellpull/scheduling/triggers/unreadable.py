@@ -1,4 +1,4 @@
-"""Rows that cannot be read, or whose kind this release lacks. They are still listed, and can be given up."""
+"""Rows that cannot be read, or whose kind this release lacks. They are still listed, and can be cancelled."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -12,7 +12,7 @@ from bellpull.scheduling.triggers.tables import triggers
 
 UNREADABLE = ValueError, LookupError, TypeError, AttributeError
 _MARK = "_damaged"
-_PLAIN = select(*(triggers.c[name] for name in ("kind", "version", "source", "by_agent", "created_at", "text")))
+_BASIC_COLUMNS = select(*(triggers.c[name] for name in ("kind", "version", "source", "by_agent", "created_at", "text")))
 
 
 class UnknownKind(TriggerKind):
@@ -43,7 +43,7 @@ def is_salvaged(trigger: Trigger) -> bool:
     return _MARK in (trigger.details or {})
 
 
-def is_whole(trigger: Trigger) -> bool:
+def is_readable(trigger: Trigger) -> bool:
     try:
         trigger.timetable()
     except UNREADABLE:
@@ -52,11 +52,11 @@ def is_whole(trigger: Trigger) -> bool:
 
 
 def salvage(tx: Tx, seq: int) -> Trigger:
-    """The trigger, or if it is damaged, its words and origin with no times."""
+    """The trigger, or if it is damaged, its text and source with no times."""
     with suppress(*UNREADABLE):
-        if (trigger := store.get(tx, seq)) and is_whole(trigger):
+        if (trigger := store.get(tx, seq)) and is_readable(trigger):
             return trigger
-    row = tx.execute(_PLAIN.add_columns(triggers.c.ended_at).where(triggers.c.seq == seq)).one()
+    row = tx.execute(_BASIC_COLUMNS.add_columns(triggers.c.ended_at).where(triggers.c.seq == seq)).one()
     return Trigger(
         seq, state=TriggerState.DONE if row.ended_at else TriggerState.ACTIVE, details={_MARK: True}, **row._asdict()
     )

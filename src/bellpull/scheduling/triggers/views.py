@@ -24,7 +24,7 @@ def shown_schedule(call: Call, trigger: Trigger) -> Schedule | None:
 
 
 def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
-    if not unreadable.is_whole(trigger):
+    if not unreadable.is_readable(trigger):
         trigger = unreadable.salvage(call.tx, trigger.seq)
     zone, schedule = owner_zone(call.tx), shown_schedule(call, trigger)
     times = [trigger.next_at, trigger.extra_at] if trigger.state is TriggerState.ACTIVE else []
@@ -51,7 +51,7 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
     )
 
 
-def outlook(scheduler: Scheduler, shown: TriggerView) -> str:
+def next_due_sentence(scheduler: Scheduler, shown: TriggerView) -> str:
     """When it is next due, with the zone named, for a receipt."""
     if not shown.next:
         return ""

@@ -6,6 +6,7 @@ and give it samples in tests/when/test_languages.py.
 """
 
 import re
+from functools import cache
 from importlib import import_module
 
 from bellpull.when.grammar import Language
@@ -14,6 +15,7 @@ PACKAGES = {"en": "english", "zh": "chinese"}
 CHINESE_CHARACTER = "[\u3400-\u9fff]"
 
 
+@cache
 def load_language(code: str) -> Language:
     language: Language = import_module(f"{__name__}.{PACKAGES[code]}").LANGUAGE
     return language

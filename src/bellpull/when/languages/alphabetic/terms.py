@@ -74,11 +74,13 @@ def _unit(text: str) -> str:
     return _UNIT_NAMES.get(text, text)
 
 
-def _amount(text: str) -> Fraction:
+def _amount(text: str) -> int | Fraction:
+    if text.isdigit():
+        return int(text)
     if "quarter" in text:
         return Fraction(3 if text[0] == "3" else 1, 4)
     if "couple" in text:
-        return Fraction(2)
+        return 2
     whole, halves = re.subn(r"(?: and a |^a |^)half.*| 1 [/⁄] 2$", "", text)
     digits = re.sub(r" , (?=\d{3}$)| of| a$", "", whole).replace(" ", "").replace(",", ".")
     return Fraction(1 if digits == "a" else digits or 0) + Fraction(halves, 2)
@@ -87,7 +89,7 @@ def _amount(text: str) -> Fraction:
 def _length(text: str) -> Length:
     """A unit with no amount is one of it, and a closing number with no unit is minutes."""
     return [
-        (_amount(amount or minutes) + Fraction(bool(half), 2), _unit(unit or "min"))
+        (_amount(amount or minutes) + (Fraction(1, 2) if half else 0), _unit(unit or "min"))
         for amount, unit, half, minutes in _AMOUNTS_AND_UNITS.findall(text)
     ] or [(1, _unit(text))]
 

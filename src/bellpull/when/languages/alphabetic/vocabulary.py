@@ -67,6 +67,10 @@ class Vocabulary:
     def _compounds(self) -> dict[tuple[str, ...], str]:
         return {tuple(map(self._spell, words)): token for words, token in self._entries() if len(words) > 1}
 
+    @cached_property
+    def _compound_starts(self) -> set[str]:
+        return {words[0] for words in self._compounds}
+
     def _spell(self, word: str) -> str:
         return self._single_words.get(word, word)
 
@@ -95,7 +99,7 @@ class Vocabulary:
 
     def _next_token(self, ahead: list[str], behind: list[str]) -> tuple[str, int]:
         word = ahead[0]
-        for size in (4, 3, 2):
+        for size in (4, 3, 2) if word in self._compound_starts else ():
             if compound := self._compounds.get(tuple(ahead[:size])):
                 return compound, size
         if word.isdigit():

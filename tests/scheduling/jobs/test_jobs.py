@@ -16,7 +16,8 @@ def occurrences(world, job):
 def test_only_what_a_job_sends_reaches_the_owner_and_it_obeys_their_rules(make_world):
     world = make_world(agent=ScriptedAgent(REPORT, "Nothing to add.", REPORT))
     job = schedule(world, "every day at 11", key="daily")
-    assert schedule(world, "every day at 11", key="daily")["duplicate"]
+    scheduled = schedule(world, "every day at 11", key="daily")
+    assert scheduled["duplicate"]
     world.wait(days=2)
     world.call("owner", "set_rule", source="j1@job", attention="muted")
     world.wait(days=1)
@@ -44,10 +45,13 @@ def test_runs_are_at_least_15_minutes_apart_however_the_series_is_written(make_w
     world = make_world(agent=ScriptedAgent())
     job = schedule(world, "every 15 minutes")
     assert "That is 96 in a day" in job["sentence"]
-    assert "max_turns_per_day" not in schedule(world, "every Friday at 9")["sentence"]
+    scheduled = schedule(world, "every Friday at 9")
+    assert "daily budget" not in scheduled["sentence"]
     for when in ("every 14 minutes", "0,10 9 * * *", "*/25 * * * *", "every day at 00:05 and 23:55"):
-        assert "15 minutes" in world.refused("owner", "schedule_job", prompt="Look", when=when).message
-        assert world.refused("owner", "manage_trigger", id=job["id"], action="edit", when=when).code == "invalid"
+        error = world.refused("owner", "schedule_job", prompt="Look", when=when)
+        assert "15 minutes" in error.message
+        error = world.refused("owner", "manage_trigger", id=job["id"], action="edit", when=when)
+        assert error.code == "invalid"
     world.go("10:16")
     world.manage(job, "edit", when="every day at 10:20")
     world.go("11:00")
@@ -118,7 +122,8 @@ def test_cancelling_stops_a_run_that_is_under_way(make_world):
     job = schedule(world, "at 11")
     world.go("11:01")
     world.manage(job, "cancel")
-    assert attempt(world.agent.requests[0], "notify_user", text="Late")["error"]["code"] == "unauthorized"
+    reply = attempt(world.agent.requests[0], "notify_user", text="Late")
+    assert reply["error"]["code"] == "unauthorized"
     world.wait(hours=1)
     assert world.phone.texts == []
     assert "cancelled" in occurrences(world, job)[0][1]

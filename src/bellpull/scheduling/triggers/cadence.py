@@ -1,4 +1,4 @@
-"""How often a schedule would wake the agent. Pure."""
+"""Checks how often a schedule would wake the agent."""
 
 from bisect import bisect_left
 from datetime import datetime, timedelta
@@ -28,14 +28,14 @@ def budget_caveat(schedule: Schedule, now: datetime, most: int) -> str:
     if busiest <= most:
         return ""
     count = f"{SAMPLE} or more" if busiest == SAMPLE else busiest
-    return f"That is {count} in a day, and `max_turns_per_day` lets the agent be woken only {most} times."
+    return f"That is {count} in a day, and the daily budget lets the agent be woken only {most} times."
 
 
-def at_clock_times(schedule: Schedule) -> bool:
-    """Whether the owner chose the times themselves, as in "at 6 and 18", and not just a pace, as in "every hour"."""
+def has_chosen_times(schedule: Schedule) -> bool:
+    """Whether the owner chose the times themselves, as in "at 6 and 18", and not an interval, as in "every hour"."""
     if isinstance(schedule.rule, datetime):
         return True
     times = schedule.rule.times
-    # Cron, and "every hour from 9 to 5", give a pace as a list of times.
+    # Cron, and "every hour from 9 to 5", give an interval as a list of times.
     uneven = len({later - earlier for earlier, later in pairwise(times)}) > 1
     return not schedule.rule.step and len(times) <= (6 if uneven else 3)

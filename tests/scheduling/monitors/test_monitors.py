@@ -40,7 +40,8 @@ def test_every_is_read_as_people_type_it(world):
         "monthly": "31 days",
         "每天": "1 day",
     }.items():
-        assert check_in(world, every=typed)["every"] == read
+        checked_in = check_in(world, every=typed)
+        assert checked_in["every"] == read
     for typed in ("often", "tomorrow", "5s", 0, -5, "900 days", True, " "):
         refusal = world.refused("worker", "check_in", name="x", every=typed)
         assert refusal.code == "invalid"
@@ -49,8 +50,10 @@ def test_every_is_read_as_people_type_it(world):
 
 def test_a_token_has_ten_monitors_until_the_owner_cancels_one(world):
     first, *_ = [check_in(world, f"job {number}") for number in range(10)]
-    assert world.refused("worker:cron", "check_in", name="more", every="1h").code == "rate_limited"
-    assert check_in(world, "job 0", actor="worker:other")["id"] != first["id"]
+    error = world.refused("worker:cron", "check_in", name="more", every="1h")
+    assert error.code == "rate_limited"
+    checked_in = check_in(world, "job 0", actor="worker:other")
+    assert checked_in["id"] != first["id"]
     world.manage(first, "cancel")
     check_in(world, "more")
     world.wait(hours=2)
@@ -60,7 +63,8 @@ def test_a_token_has_ten_monitors_until_the_owner_cancels_one(world):
 
 def test_a_paused_monitor_stays_silent_and_starts_afresh_when_resumed(world):
     world.manage(receipt := check_in(world), "pause")
-    assert check_in(world)["alarm_at"] is None
+    checked_in = check_in(world)
+    assert checked_in["alarm_at"] is None
     world.wait(hours=3)
     world.manage(receipt, "resume")
     world.wait(hours=3)
@@ -111,4 +115,5 @@ def test_a_series_stands_for_the_same_gap_whenever_it_checks_in(every, length):
 def test_a_daily_job_is_not_late_on_the_day_that_the_clocks_go_back(world):
     world.settings(timezone="America/New_York")
     world.downtime("2027-11-06T12:00")
-    assert "2027-11-07T13:00" in world.call("worker", "check_in", name="backup", every="daily")["alarm_at"]
+    result = world.call("worker", "check_in", name="backup", every="daily")
+    assert "2027-11-07T13:00" in result["alarm_at"]

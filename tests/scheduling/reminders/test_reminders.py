@@ -37,14 +37,17 @@ def test_a_bad_time_is_refused_with_its_cause_the_local_time_and_nothing_stored(
         assert error.code == "invalid", error
         assert part in error.message, error
         assert "10:00" in error.hint, error
-    assert world.refused("owner", "schedule_reminder", text="Call", when="x" * 201).code == "too_large"
+    new_error = world.refused("owner", "schedule_reminder", text="Call", when="x" * 201)
+    assert new_error.code == "too_large"
     assert world.triggers() == []
 
 
 def test_numeric_dates_follow_the_date_order(world):
-    assert world.refused("owner", "schedule_reminder", text="Call", when="3/4").code == "invalid"
+    error = world.refused("owner", "schedule_reminder", text="Call", when="3/4")
+    assert error.code == "invalid"
     world.settings(date_order="dmy")
-    assert world.remind("Call", "3/4")["next"] == ["2027-04-03T09:00:00-04:00"]
+    made = world.remind("Call", "3/4")
+    assert made["next"] == ["2027-04-03T09:00:00-04:00"]
 
 
 def test_a_key_makes_one_reminder_even_with_a_relative_time(world):
@@ -70,7 +73,8 @@ def test_reminders_due_together_leave_one_by_one_past_every_cap_and_rule(world):
 def test_a_reminder_is_not_mistaken_for_an_agents_retry(world):
     world.remind("Stretch", "in 1 minute", actor="assistant")
     world.wait(minutes=1)
-    assert not world.notify("Stretch", actor="assistant")["duplicate"]
+    notice = world.notify("Stretch", actor="assistant")
+    assert not notice["duplicate"]
 
 
 def test_only_those_over_five_minutes_late_arrive_together_with_their_times(world):
@@ -132,9 +136,8 @@ def test_the_newer_wish_wins_even_within_one_instant(world):
 
 def test_snoozing_moves_a_pending_one_off_and_revives_one_that_rang(world):
     receipt = world.remind("Call", "11am")
-    assert world.call("owner", "snooze_reminder", id=receipt["id"], when="noon")["next"] == [
-        "2027-01-13T12:00:00-05:00"
-    ]
+    result = world.call("owner", "snooze_reminder", id=receipt["id"], when="noon")
+    assert result["next"] == ["2027-01-13T12:00:00-05:00"]
     world.go("12:05")
     assert world.call("owner", "list_reminders")["reminders"] == []
     world.call("owner", "snooze_reminder", id=receipt["id"], when="10m")
@@ -160,10 +163,12 @@ def test_a_snooze_onto_the_series_own_time_rings_once(world):
 
 def test_a_snooze_that_would_not_ring_once_is_refused(world):
     receipt = world.remind("Stretch", "every day at 11am")
-    assert world.refused("owner", "snooze_reminder", id=receipt["id"], when="every hour").code == "invalid"
+    error = world.refused("owner", "snooze_reminder", id=receipt["id"], when="every hour")
+    assert error.code == "invalid"
     for action in ("pause", "cancel"):
         world.manage(receipt, action)
-        assert world.refused("owner", "snooze_reminder", id=receipt["id"], when="10m").code == "conflict"
+        error = world.refused("owner", "snooze_reminder", id=receipt["id"], when="10m")
+        assert error.code == "conflict"
 
 
 def test_cancelling_calls_off_a_held_ring_and_may_be_repeated(world):
@@ -172,16 +177,19 @@ def test_cancelling_calls_off_a_held_ring_and_may_be_repeated(world):
     world.settings(snooze={"minutes": 180})
     world.go("12:00")
     for _ in range(2):
-        assert world.call("owner", "cancel_reminder", id=held["id"])["state"] == "cancelled"
+        result = world.call("owner", "cancel_reminder", id=held["id"])
+        assert result["state"] == "cancelled"
     world.wait(days=1)
     assert world.phone.texts == ["Reminder: Rung"]
-    assert world.refused("owner", "cancel_reminder", id=rung["id"]).code == "conflict"
+    error = world.refused("owner", "cancel_reminder", id=rung["id"])
+    assert error.code == "conflict"
 
 
 def test_reminder_operations_do_not_touch_rules(world):
     rule = world.call("owner", "set_rule", source="ci", attention="muted")
     for identifier in (rule["id"], "r1", "r99", "n1"):
-        assert world.refused("owner", "cancel_reminder", id=identifier).code == "not_found"
+        error = world.refused("owner", "cancel_reminder", id=identifier)
+        assert error.code == "not_found"
 
 
 def test_the_list_has_what_will_ring_soonest_first_in_pages(world):
@@ -192,7 +200,8 @@ def test_the_list_has_what_will_ring_soonest_first_in_pages(world):
     second = world.call("routine", "list_reminders", limit=2, after=first["cursor"])
     assert [each["text"] for each in first["reminders"] + second["reminders"]] == ["a", "b1", "b2", "c"]
     assert second["cursor"] is None
-    assert world.refused("routine", "list_reminders", after="x").code == "invalid"
+    error = world.refused("routine", "list_reminders", after="x")
+    assert error.code == "invalid"
 
 
 def test_agents_together_may_have_a_thousand_active_triggers(world, monkeypatch):
@@ -200,18 +209,22 @@ def test_agents_together_may_have_a_thousand_active_triggers(world, monkeypatch)
     world.remind("Mine", "11pm")
     world.remind("One", "11am", actor="assistant:a")
     world.call("assistant:b", "set_rule", source="ci", attention="digest")
-    assert world.refused("assistant:c", "schedule_reminder", text="Three", when="noon").code == "rate_limited"
+    error = world.refused("assistant:c", "schedule_reminder", text="Three", when="noon")
+    assert error.code == "rate_limited"
     world.remind("Mine too", "11pm")
     world.go("11:00")
-    assert world.remind("Three", "noon", actor="assistant:c")["state"] == "active"
+    made = world.remind("Three", "noon", actor="assistant:c")
+    assert made["state"] == "active"
 
 
 def test_snoozing_a_series_replaces_its_held_ring_and_an_edit_to_a_one_off_drops_the_snooze(world):
     receipt = world.remind("Stretch", "every day at 11am")
     world.settings(snooze={"minutes": 120})
     world.go("11:30")
-    assert "still to be delivered" in world.manage(receipt, "edit", text="Stretch well")["sentence"]
-    assert "15:00" in world.call("owner", "snooze_reminder", id=receipt["id"], when="3pm")["sentence"]
+    result = world.manage(receipt, "edit", text="Stretch well")
+    assert "still to be delivered" in result["sentence"]
+    result = world.call("owner", "snooze_reminder", id=receipt["id"], when="3pm")
+    assert "15:00" in result["sentence"]
     world.manage(receipt, "edit", when="tomorrow 9am")
     world.wait(days=3)
     assert world.times(form="%d %H:%M") == ["14 09:00"]
