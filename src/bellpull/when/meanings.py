@@ -26,10 +26,10 @@ def fill(parsed: ParsedPhrase, **values: Any) -> None:
     A field that is a list is extended. With no values at all, the rule's words are passed over.
     """
     for name, value in values.items():
-        holder = parsed.current if hasattr(parsed.current, name) else parsed
         if name in SETTERS:
             SETTERS[name](parsed, value)
         else:
+            holder = parsed.current if hasattr(parsed.current, name) else parsed
             setattr(holder, name, getattr(holder, name) + value if isinstance(value, list) else value)
 
 

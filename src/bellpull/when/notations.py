@@ -87,8 +87,9 @@ def read_iso_duration(text: str) -> Span | None:
 
 def read_cron(text: str, parsed: ParsedPhrase) -> tuple[Series, str] | None:
     """The series and the expression in normal form. Six fields begin with the second."""
-    found = _CRON.fullmatch(_NICKNAMES.get(text, re.sub(" ?, ?", ",", text)))
-    if not found or not ("*" in text or "@" in text or "?" in text or re.fullmatch(r"[\d ,-]+", text)):
+    if not re.search(r"[*@?]|^[\d ,-]+$", text):
+        return None
+    if not (found := _CRON.fullmatch(_NICKNAMES.get(text, re.sub(" ?, ?", ",", text)))):
         return None
     expression = found[1].upper().replace("?", "*")
     _set_zone(found[2], parsed)

@@ -54,7 +54,7 @@ def normalize(phrase: str) -> str:
     if len(text) > _LONGEST or len(phrase) > 10 * _LONGEST:
         raise Refusal("is too long for a time phrase")
     # A closing question mark is a field in cron.
-    kept = " ?" if re.fullmatch(r"(?:[\d*]\S* ){3,4}\S+ \?[.!。]*", text) else ""
+    kept = " ?" if "?" in text and re.fullmatch(r"(?:[\d*]\S* ){3,4}\S+ \?[.!。]*", text) else ""
     return text.lstrip("\"'“「 ").rstrip("\"'”」.,;:!?。、~ ") + kept
 
 

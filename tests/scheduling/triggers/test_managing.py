@@ -169,5 +169,5 @@ def test_refusals_that_reach_the_owner_name_no_operation_or_field(world):
         world.refused("owner", "snooze_reminder", id=made, when="3/4"),
         world.refused("owner", "schedule_reminder", text="Coat", condition="it's raining"),
     ]
-    assert "new text or time" in errors[0].message
-    assert [str(error) for error in errors if re.search(r"\w_\w|`\w+`|owner|changes", str(error))] == []
+    assert "new text or time" in errors[0].hint
+    assert [str(error) for error in errors if re.search(r"[a-z]_[a-z]|`\w+`|owner|changes", str(error))] == []

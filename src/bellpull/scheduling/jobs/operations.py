@@ -46,6 +46,6 @@ class JobOperations:
             words += [
                 _RESTING if Season.load(call.tx).since else "",
                 cadence.budget_caveat(schedule, call.now, Budget.load(call.tx).max_turns_per_day),
-                zone_caveat(call.tx),
+                zone_caveat(call.tx, for_owner=call.caller.is_owner),
             ]
         return NewJob(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))

@@ -78,10 +78,10 @@ class MonitorKind(SelfTimed):
         public, alarmed = self.id_of(trigger), _count_alarm(tx, trigger, now)
         ledger.withdraw(tx, public, now, "It has lapsed again.")
         store.annotate(tx, trigger, lapsed=True, _loud=alarmed)
+        since = show_moment(_last_check_in(trigger), now, owner_zone(tx))
         text = (
-            f"{_display_name(trigger)} has not checked in since {show_moment(_last_check_in(trigger), now, owner_zone(tx))}, and is "
-            f"expected every {exactly(_every(trigger))}. If it is meant to be off, run "
-            f"`bellpull triggers cancel {public}`."
+            f"{_display_name(trigger)} has not checked in since {since}, and is expected every "
+            f"{exactly(_every(trigger))}. If it is meant to be off, run `bellpull triggers cancel {public}`."
         )
         alarm = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=public, text=text)
         if alarmed:

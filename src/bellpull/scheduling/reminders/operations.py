@@ -155,7 +155,7 @@ class ReminderOperations:
         shown = view(call, self._scheduler, trigger)
         words = [opening, next_due_sentence(self._scheduler, shown), *assumed]
         if shown.next:
-            words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx)]
+            words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx, for_owner=call.caller.is_owner)]
         return Reminder(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))
 
 
@@ -175,7 +175,11 @@ class PreviewOperations:
         """Show how a time phrase and a condition would be read. It stores nothing."""
         schedule = editing.read_phrase(call, args.when) if args.when else None
         weather = read_weather(args.condition) if args.condition else None
-        assumed = [*(schedule.assumed if schedule else ()), *(weather.assumed if weather else ()), zone_caveat(call.tx)]
+        assumed = [
+            *(schedule.assumed if schedule else ()),
+            *(weather.assumed if weather else ()),
+            zone_caveat(call.tx, for_owner=call.caller.is_owner),
+        ]
         return ReminderPreview(
             description=schedule.description if schedule else None,
             timezone=str(call.zone),

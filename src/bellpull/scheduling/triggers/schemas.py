@@ -93,11 +93,13 @@ class _Details(Arguments):
     end: ClockTime | None = None
     """With `set_active_hours`: when they end."""
 
-    def _check(self, action: TriggerAction | None) -> None:
+    def _check(self, trigger_id: str | None, action: TriggerAction | None) -> None:
         for taker, names in FIELDS_BY_ACTION.items():
             given = [name for name in names if getattr(self, name)]
             if action is taker and not given:
-                raise ValueError(f"give the new {' or '.join('time' if name == 'when' else name for name in names)}")
+                # Not a ValueError, whose message would start with the argument's path. The owner may read this one.
+                wanted = " or ".join("time" if name == "when" else name for name in names)
+                raise Invalid(f"There is nothing to change in {trigger_id}.", f"Give a new {wanted}.")
             if action is not taker and given:
                 raise ValueError(f"`{given[0]}` goes only with the action `{taker}`")
 
@@ -110,7 +112,7 @@ class Change(_Details):
 
     @model_validator(mode="after")
     def _fits_its_action(self) -> Self:
-        self._check(self.action)
+        self._check(self.id, self.action)
         return self
 
 
@@ -127,7 +129,7 @@ class ManageArguments(_Details):
         direct = self.model_dump(exclude={"changes"}, exclude_none=True)
         if direct if self.changes else not (self.id and self.action):
             raise ValueError("give either `changes`, or one change's `id` and `action`")
-        self._check(self.action)
+        self._check(self.id, self.action)
         return self
 
 

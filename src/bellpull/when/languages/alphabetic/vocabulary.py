@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from bellpull.when.grammar import Term, Token
 from bellpull.when.languages.alphabetic.terms import MONTHS, WEEKDAYS
@@ -77,10 +78,9 @@ class Vocabulary:
     def _words(self, phrase: str) -> list[Token]:
         """Each word in its standard spelling, without the punctuation that means nothing."""
         words: list[Token] = []
-        found = list(_WORD.finditer(phrase))
-        for index, match in enumerate(found):
-            word, at = match[0], match.start()
-            before, after = words[-1][0] if words else "", found[index + 1][0] if found[index + 1 :] else ""
+        found = [(match[0], match.start()) for match in _WORD.finditer(phrase)]
+        for (word, at), (after, _) in pairwise([*found, ("", 0)]):
+            before = words[-1][0] if words else ""
             if word == ".":
                 digit_follows = phrase[at + 1 : at + 2].isdigit()
                 if digit_follows and phrase[at - 1 : at] in ("", " ") and not before.isdigit():
