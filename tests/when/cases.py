@@ -105,6 +105,7 @@ every weekday at 09:00, except public holidays in DE = weekdays at 9, except pub
 every weekday at 09:00, except public holidays in CN = 每个工作日9点，节假日除外
 every weekday at 09:00, except public holidays in DE = daily except weekends and holidays in Germany
 every weekday at 09:00, except public holidays in DE = every weekday except federal holidays in Germany
+every weekday at 09:00, except public holidays in DE = weekdays except at holidays in Germany
 every day at 09:00, except public holidays in GB and public holidays in US = daily except US holidays and UK holidays
 every day at 09:00 (Asia/Shanghai) = every day at 9 Beijing time | 北京时间每天九点 | daily 9am asia/shanghai
 every day at 09:00 (Asia/Tokyo) = 0 9 * * * Asia/Tokyo | 0 0 9 * * * (Asia/Tokyo)

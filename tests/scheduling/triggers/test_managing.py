@@ -165,6 +165,7 @@ def test_refusals_that_reach_the_owner_name_no_operation_or_field(world):
         world.refused("owner", "manage_trigger", changes=[{"id": made, "action": "edit"}]),
         world.refused("owner", "manage_trigger", id=made, action="pause", expected_version=7),
         world.refused("owner", "manage_trigger", id="r99", action="pause"),
+        world.refused("owner", "manage_trigger", id="heartbeat", action="cancel"),
         world.refused("owner", "snooze_reminder", id=made, when="every hour"),
         world.refused("owner", "snooze_reminder", id=made, when="3/4"),
         world.refused("owner", "schedule_reminder", text="Coat", condition="it's raining"),

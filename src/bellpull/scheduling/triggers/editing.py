@@ -50,9 +50,12 @@ def for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str | No
 def require_action(call: Call, scheduler: Scheduler, trigger: Trigger, action: TriggerAction) -> None:
     allowed = scheduler.kind_of(trigger).actions(call.tx, trigger)
     if action not in allowed:
+        what = "built in, and" if trigger.seq < 0 else f"a {trigger.kind} that is"
+        # Agents need the actions' exact names.
+        wanted, *others = (each.replace("_", " ") if call.caller.is_owner else each for each in (action, *allowed))
         raise Conflict(
-            f"Cannot {action} {scheduler.id_of(trigger)}: it is a {trigger.kind} that is {trigger.state}.",
-            f"It allows: {', '.join(allowed)}." if allowed else "There is nothing left to do.",
+            f"Cannot {wanted} {scheduler.id_of(trigger)}: it is {what} {trigger.state}.",
+            f"It allows: {', '.join(others)}." if others else "There is nothing left to do.",
         )
 
 

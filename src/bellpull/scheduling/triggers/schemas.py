@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from bellpull.agent.turns.models import NOT_DONE
+from bellpull.agent.turns.models import NOT_DONE, RESCHEDULED, TurnEffect
 from bellpull.core.errors import Invalid
 from bellpull.core.operations.fields import WHOLE, Arguments, ClockTime, Created, Creating, Label, Result, Text
 from bellpull.core.text.masking import cut_safely
@@ -146,11 +146,15 @@ class ChangeOutcome(Result):
 class ChangeOutcomes(Result):
     outcomes: list[ChangeOutcome]
 
-    def outcome_lines(self, args: Any) -> list[str]:
-        return [
-            each.sentence.replace(each.id, each.trigger.label, 1) if each.trigger else f"{NOT_DONE}: {each.sentence}"
-            for each in self.outcomes
-        ]
+    def turn_effects(self, operation: str) -> list[TurnEffect]:
+        effects = []
+        for each in self.outcomes:
+            if view := each.trigger:
+                name = RESCHEDULED if view.kind in ("reminder", "job") and view.next else operation
+                effects.append(TurnEffect(name, True, each.sentence.replace(each.id, view.label, 1)))
+            else:
+                effects.append(TurnEffect(operation, False, f"{NOT_DONE}: {each.sentence}"))
+        return effects
 
 
 class RuleArguments(Creating):

@@ -80,8 +80,13 @@ RULES.add(
     only_if=_lists_exceptions,
     clause="skip",
 )
-RULES.add(r"(all |any |federal |<country> )?holidays in (the )?<country>", only_if=lambda parsed: parsed.in_exception)
-RULES.add(r"(the |all )?(?P<country>[a-z]+( [a-z]+){0,2}?) holidays", only_if=lambda parsed: parsed.in_exception)
+RULES.add(
+    r"(all |any |federal |(?P<country>[a-z]{3,}) )?holidays in (the )?<country>",
+    only_if=lambda parsed: parsed.in_exception,
+)
+RULES.add(
+    r"(the |all )?(?P<country>[a-z]+( [a-z]+){0,2}?) holidays(?! in )", only_if=lambda parsed: parsed.in_exception
+)
 RULES.refuse(
     "holidays", Vague, 'name the country, as in "except US holidays"', only_if=lambda parsed: parsed.in_exception
 )
