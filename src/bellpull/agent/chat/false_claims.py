@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from bellpull.agent.turns.models import RESCHEDULED, TurnEffect
 
 _STORING = {"schedule_reminder", "snooze_reminder", "schedule_job", RESCHEDULED}
-# The outcome of `manage_trigger` for a reminder or job that is still to come.
-_KEPT = re.compile(r"[rj]\d+\b.* Next(?: check)?: ")
 _WHEN = r"(?:at (?:\d|noon|midnight|half)|in \d|on \w+day|tomorrow|tonight|when|every|this (?:evening|afternoon))"
 
 _I_WILL = r"\b(?:i|we)(?:'ll| will| shall|'m going to| am going to|'m gonna) (?:\w+ ){0,4}?"
@@ -61,7 +59,7 @@ def correction(reply: str, effects: Sequence[TurnEffect]) -> str | None:
     plain = re.sub(r'"[^"\n]*"|“[^”\n]*”', "it", plain)  # What is quoted is not the agent's own claim.
     clauses = re.split(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n|\s[—–-]\s|—|,? but ", plain)
     claims = [clause for clause in clauses if not _NO_CLAIM.search(clause)]
-    stored = any(each.applied and (each.operation in _STORING or _KEPT.match(each.sentence)) for each in effects)
+    stored = any(each.applied and each.operation in _STORING for each in effects)
     if not stored and any(map(_PROMISE.search, claims)):
         return "No reminder was set by this reply. If you wanted a new one, ask again or use the remind command."
     if not effects and any(map(_CLAIM.search, claims)):

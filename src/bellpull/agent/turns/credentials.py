@@ -44,7 +44,7 @@ class TurnCredentials:
             lines = result.outcome_lines(args)
             lines = [f"Done: {op.name.replace('_', ' ')}."] if lines is None else lines
             created = result.id if isinstance(result, Created) else None
-            effects = [TurnEffect(op.name, not line.startswith(NOT_DONE), line, created) for line in lines]
+            effects = [TurnEffect(op.name, True, line, created) for line in lines]
         assert call.caller.grant is not None
         for effect in effects:
             queue.add_effect(call.tx, call.caller.grant.turn, effect)
