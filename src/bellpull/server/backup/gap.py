@@ -34,7 +34,7 @@ class StoredAccess(NamedTuple):
     founded: datetime | None
     last_call: datetime | None
     digests: set[str]
-    chats: set[tuple[str, int]]
+    chats: set[tuple[str, str]]
 
     @classmethod
     def load(cls, tx: Tx) -> "StoredAccess":

@@ -3,6 +3,7 @@
 from typing import Any
 
 from bellpull.core.errors import Conflict, Invalid
+from bellpull.core.interfaces.interactive_channel import WaitingUpdates
 from bellpull.core.shorthand import read_snooze
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, FormResult, Redirect, Tab
@@ -90,9 +91,7 @@ def pair(request: PageRequest) -> FormResult:
         link = request.call(
             "pair_telegram", channel=request.field("channel"), take_waiting=bool(request.field("anyway"))
         )
-    except Conflict as error:
-        if "--take-waiting" not in error.hint:
-            raise
+    except WaitingUpdates as error:
         plainer = Conflict(error.message, "Give bellpull a bot of its own, from @BotFather.")
         raise FormError(plainer, request.render("settings/anyway.html")) from None
     return FormResult(request.render("settings/link.html", **link))
