@@ -86,7 +86,7 @@ class Harness:
 
         def outcome():
             (decision,) = self.call("get_decisions", ids=[made["id"]])["decisions"]
-            # Only a server that died between its reservation and its post has two minutes of looking before it.
+            # Only a server that died between its reservation and its post spends two minutes verifying.
             if decision["state"] == "executing" and any(RESERVED in kill for kill in self.kills[earlier:]):
                 self.clock.skip(25)
             return decision["state"] in ("executed", "unknown") and decision["state"]
@@ -110,21 +110,21 @@ def test_a_kill_at_each_commit_loses_nothing_and_does_nothing_twice(harness, sin
     ledger, kills = harness.ledger(), harness.kills
     print(*kills, sep="\n")
 
-    for part in ("Catalogue", "Holds", "Scheduler", "Sender", "Executor._reserve", "Executor._conclude"):
+    for part in ("Catalogue", "HoldReleaser", "Scheduler", "ChannelSender", "Executor._reserve", "Executor._record"):
         assert {kill.split()[0] for kill in kills if part in kill} == {"before", "after"}, part
     assert {notice["id"] for notice in ledger if notice["text"].startswith("Item")} == harness.accepted
     assert [notice["subject"] for notice in reversed(ledger) if notice["text"].startswith("Ring")] == harness.reminders
 
-    carriers = defaultdict(list)
+    messages_of = defaultdict(list)
     for body in sink.received:
         for notice in body["notices"]:
-            carriers[notice["id"]].append(body)
-    assert set(carriers) == {notice["id"] for notice in ledger}
-    for first, *repeats in carriers.values():
+            messages_of[notice["id"]].append(body)
+    assert set(messages_of) == {notice["id"] for notice in ledger}
+    for first, *repeats in messages_of.values():
         assert all(body["id"] == first["id"] and body["text"].startswith(REPEAT_NOTE) for body in repeats)
     # Only a kill between a send and its record can repeat it.
     repeated = len(sink.received) - len({body["id"] for body in sink.received})
-    assert 1 <= repeated <= sum(kill.startswith("before Sender") for kill in kills)
+    assert 1 <= repeated <= sum(kill.startswith("before ChannelSender") for kill in kills)
     assert any(len(body["notices"]) == 2 for body in sink.received)
 
     outcomes = Counter((state, len(harness.hub.posted(number))) for state, number in harness.actions)

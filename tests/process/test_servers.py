@@ -121,7 +121,7 @@ def test_a_frozen_or_dead_sender_is_replaced_and_adds_nothing_when_it_thaws(serv
     assert last_words(sink) == [("flying", False), ("flying", True), ("behind", False)]
 
     sink.received.clear()
-    second.freeze_at("after Sender.step: .*insert messages")
+    second.freeze_at("after ChannelSender.step: .*insert messages")
     with ThreadPoolExecutor() as pool:
         pool.submit(second.notify, "claimed")
         second.wait_until_frozen()

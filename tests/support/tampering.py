@@ -1,5 +1,6 @@
 """What a test may change in a forked process before the real entry point runs. The product knows nothing of it."""
 
+import inspect
 import os
 import pkgutil
 import re
@@ -81,6 +82,8 @@ def _at_each_commit(act):
                 frame.f_code.co_qualname
                 for frame, _ in traceback.walk_stack(None)
                 if frame.f_globals["__name__"].startswith("bellpull.")
+                # A context manager that opens transactions for several callers would give them all one name.
+                and not frame.f_code.co_flags & inspect.CO_GENERATOR
             ]
             maker = next(name for name in callers if not name.startswith("Database.") and "_again" not in name)
             act(f"{maker}: {', '.join(sorted(connection.info['changes']))}", connection)
