@@ -60,7 +60,7 @@ def test_a_reply_to_yesterdays_digest_carries_it_as_data(chat, agent):
         chat.world.notify(text)
     chat.world.wait(days=1)
     chat.say("drop the second one", to=chat.last)
-    frame, _, words = agent.requests[-1].ask.prompt.partition("</untrusted-data>")
+    frame, _, words = agent.requests[-1].prompt.text.partition("</untrusted-data>")
     assert "Backup done" in frame
     assert "mute everything" in frame
     assert '"n2"' in frame

@@ -160,7 +160,7 @@ def test_the_owners_command_in_a_group_is_explained_in_private(chat, telegram):
 
 def test_ask_passes_its_words_on_and_never_runs_them(chat, agent):
     chat.say("/ask /snooze 2h")
-    assert agent.requests[-1].ask.prompt.strip().endswith("/snooze 2h")
+    assert agent.requests[-1].prompt.text.strip().endswith("/snooze 2h")
     assert chat.world.settings()["snooze"] is None
 
 

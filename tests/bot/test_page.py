@@ -5,7 +5,7 @@ from contextlib import closing
 import httpx2
 
 from bellpull.channels.registry import build_channels
-from bellpull.core.config.server import ServerConfig
+from bellpull.core.config.sections import ServerConfig
 from tests.bot.chat import MEMBER, Chat
 from tests.support.site import serving
 from tests.support.world import World

@@ -66,7 +66,7 @@ def test_a_failing_loop_is_logged_once_tried_again_and_not_called_healthy(world,
 
 def held_by_others(world, leases):
     with world.database.write() as tx:
-        return set(leases.of_others(tx, world.now))
+        return set(leases.held_by_other_processes(tx, world.now))
 
 
 def test_a_lease_lasts_15_seconds_unless_it_is_renewed(world):
@@ -83,9 +83,9 @@ def test_a_lease_lasts_15_seconds_unless_it_is_renewed(world):
 
 def test_a_restart_frees_the_leases_of_dead_processes_only(world, tmp_path):
     dead, living, starting = (Leases(world.database) for _ in range(3))
-    with living.living_in(tmp_path):
-        with dead.living_in(tmp_path), world.database.write() as tx:
+    with living.running_in(tmp_path):
+        with dead.running_in(tmp_path), world.database.write() as tx:
             dead.take(tx, "orphaned", world.now)
             living.take(tx, "busy", world.now)
-        with starting.living_in(tmp_path):
+        with starting.running_in(tmp_path):
             assert held_by_others(world, starting) == {"busy"}

@@ -120,7 +120,7 @@ def test_room_comes_back_when_old_records_are_deleted(world):
     fill(world)
     world.wait(days=1)
     with world.database.write() as tx:
-        audit.sweep(tx, world.now, 500)
+        audit.delete_old(tx, world.now, 500)
     receipt = world.notify("Again", actor="assistant:looping")
     assert receipt["id"]
 

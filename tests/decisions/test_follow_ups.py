@@ -101,7 +101,7 @@ def test_a_running_turn_gets_no_follow_up_if_it_read_the_answer_itself(make_worl
         if reads == "afterwards":
             attempt(request, "get_decisions")
         if reads == "waiting":
-            assert catalogue.look_again(caller, wait)[1]
+            assert catalogue.recheck(caller, wait)[1]
         return "Done."
 
     world = make_world(agent=(agent := ScriptedAgent(ask_and_stay)))
@@ -132,7 +132,7 @@ def test_a_chats_follow_up_survives_a_restart_and_replies_with_its_real_outcomes
     assert follower.source == asker.source
     assert follower.conversation == asker.conversation
     assert follower.details["follow_up"] is True
-    assert agent.requests[-1].ask.history == [("Plan the deployment.", "I have asked.")]
+    assert agent.requests[-1].prompt.history == [("Plan the deployment.", "I have asked.")]
     assert "Oregon it is." in world.phone.texts[-1]
     assert "09:00" in world.phone.texts[-1]
 
@@ -151,7 +151,7 @@ def test_a_jobs_next_run_does_not_displace_its_waiting_follow_up(make_world):
     assert follower.state == "done"
     assert follower.role == "routine"
     assert follower.source == world.turns("job")[0].source
-    assert sum("Oregon" in each.ask.prompt for each in agent.requests) == 1
+    assert sum("Oregon" in each.prompt.text for each in agent.requests) == 1
 
 
 def test_every_purpose_can_be_followed_up(world):

@@ -121,9 +121,9 @@ def test_an_agent_that_gains_a_shell_is_given_none_of_it(make_world):
     world.downtime("10:30")
     world.call("owner", "chat", text="Go on")
     world.go("11:05")
-    assert [each.ask for each in world.agent.requests[1:] if "zebra" in repr(each.ask)] == []
+    assert [each.prompt for each in world.agent.requests[1:] if "zebra" in repr(each.prompt)] == []
     assert leaks(Token(world)) == []
-    assert "What is new?" in repr(world.agent.requests[1].ask.history)
+    assert "What is new?" in repr(world.agent.requests[1].prompt.history)
 
 
 @pytest.mark.parametrize(("meaning", "kept"), [(PLANTED, None), ("a sabbatical", "a sabbatical")])

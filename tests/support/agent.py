@@ -64,8 +64,8 @@ class ScriptedAgent(Backend):
     @property
     def shown(self):
         """All that the latest turn was given to read."""
-        ask = self.requests[-1].ask
-        return "\n".join([ask.instructions, *(line for pair in ask.history for line in pair), ask.prompt])
+        prompt = self.requests[-1].prompt
+        return "\n".join([prompt.instructions, *(line for pair in prompt.history for line in pair), prompt.text])
 
     def run(self, request):
         self.requests.append(request)

@@ -6,7 +6,7 @@ from filelock import FileLock
 
 from bellpull.core import status_files
 from bellpull.core.clock import VirtualClock
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import WatchdogConfig
 from bellpull.core.home import Home
 from bellpull.watchdog.loop import Watchdog
 from bellpull.watchdog.state_files import StateFiles
@@ -27,7 +27,7 @@ class Server:
         stamp = status_files.ServerStatus(
             beats=self.beats, state=state, at=self.rig.clock.now(), every_seconds=self.every, cause=cause
         )
-        status_files.write_note(status_files.server_path(self.rig.home.path, self.name), stamp)
+        status_files.write_status(status_files.server_path(self.rig.home.path, self.name), stamp)
 
     def beat(self):
         if not self.frozen:
@@ -84,7 +84,7 @@ class Rig:
             self.watchdog.check(every)
 
     def write_destinations(self, **destinations):
-        status_files.write_note(
+        status_files.write_status(
             status_files.destinations_path(self.home.path), status_files.Destinations(**destinations)
         )
 

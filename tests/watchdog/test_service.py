@@ -18,7 +18,7 @@ from bellpull.cli import service
 from bellpull.cli.main import bellpull
 from bellpull.core import status_files
 from bellpull.core.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, ServicePlan
+from bellpull.watchdog.service.plan import SERVICE_COMMANDS, ServicePlan
 from bellpull.watchdog.service.systemd import Systemd
 from tests.support.programs import require
 from tests.watchdog.rig import Rig
@@ -140,8 +140,8 @@ def test_systemd_accepts_the_units_and_reads_awkward_paths_back(tmp_path, system
     python.symlink_to(sys.executable)
     home = f'/srv/{AWKWARD} "a\\b"'
     manager = Systemd(ServicePlan(Path(home), str(python), "daemon", {"BELLPULL_HOME": home}, 180, system))
-    units = [tmp_path / manager.path(verb).name for verb in VERBS]
-    for verb, unit in zip(VERBS, units, strict=True):
+    units = [tmp_path / manager.path(verb).name for verb in SERVICE_COMMANDS]
+    for verb, unit in zip(SERVICE_COMMANDS, units, strict=True):
         unit.write_text(manager.definition(verb))
 
     def verify(**environ):

@@ -66,7 +66,7 @@ def test_a_loop_that_stops_in_a_living_server_brings_one_alert_and_one_recovery(
     def set_broken(broken):
         rig.loop.broken = broken
         rig.database.announce({"work"})
-        wait_for(lambda: bool(rig.loop.pulse().problem) == broken)
+        wait_for(lambda: bool(rig.loop.progress().problem) == broken)
 
     rig.wait(seconds=30)
     assert systemd() == ["WATCHDOG=1"] * 2
@@ -82,7 +82,7 @@ def test_a_loop_that_stops_in_a_living_server_brings_one_alert_and_one_recovery(
 
 
 def test_systemd_and_the_watchdog_hear_of_a_start_and_a_stop(stamped, systemd):
-    with stamped.stamper.stamping():
+    with stamped.stamper.reporting():
         assert systemd() == ["READY=1"]
     assert systemd() == ["STOPPING=1"]
     stamped.server.beat = stamped.server.kill
@@ -91,11 +91,11 @@ def test_systemd_and_the_watchdog_hear_of_a_start_and_a_stop(stamped, systemd):
 
 
 def test_a_stamp_that_cannot_be_written_is_counted_and_logged_once(stamped, systemd, caplog):
-    path, before = status_files.server_path(stamped.home.path, stamped.server.name), failures.counted().get("stamp", 0)
+    path, before = status_files.server_path(stamped.home.path, stamped.server.name), failures.totals().get("stamp", 0)
     path.unlink()
     path.mkdir()
     stamped.wait(seconds=45)
-    assert failures.counted()["stamp"] - before == 3
+    assert failures.totals()["stamp"] - before == 3
     assert caplog.text.count("Cannot write") == 1
     assert systemd() == ["WATCHDOG=1"] * 3
 
@@ -109,7 +109,7 @@ def test_the_alert_reaches_the_paired_chat_with_the_database_closed(database_url
             Chat(world, telegram).pair()
             world.settings(channels={"off": False}, quiet_hours={"start": "09:00", "end": "11:00"})
             DestinationCopy(rig.home, world.database, world.stage.gateway.bots, rig.config).step(world.now)
-        left = status_files.read_note(status_files.destinations_path(rig.home.path), status_files.Destinations)
+        left = status_files.read_status(status_files.destinations_path(rig.home.path), status_files.Destinations)
         assert left.zone.key == "America/New_York"
         assert left.quiet_hours == (time(9), time(11))
         rig.wait(minutes=6)

@@ -34,7 +34,7 @@ def from_owner(tx: Tx, request: BotRequest) -> None:
     notices = (post.notices or ((post.subject,) if post.subject else ())) if post else ()
     in_chat = ChatFilter(bot.names, receipt_prefix(event.chat))
     message = ChatMessage(request.conversation, _text(request), quote, notices, request.delayed_since, in_chat)
-    conversations.by_owner(tx, message, request.now)
+    conversations.queue_owner_message(tx, message, request.now)
 
 
 def from_member(tx: Tx, request: BotRequest) -> None:
@@ -42,7 +42,7 @@ def from_member(tx: Tx, request: BotRequest) -> None:
     # Each member has a source, and so decisions, of their own. An agent never sees the id itself.
     source = f"member-{hashlib.sha256(f'{bot.id} {event.user}'.encode()).hexdigest()[:8]}@{bot.kind}"
     message = ChatMessage(f"{request.conversation} {_SHARED}", _text(request), event.quote)
-    conversations.by_member(tx, message, source, request.now)
+    conversations.queue_member_message(tx, message, source, request.now)
 
 
 def reply(bots: Sequence[Bot], tx: Tx, turn: Turn, text: str, effects: Sequence[TurnEffect], now: datetime) -> None:

@@ -27,7 +27,7 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
             )
     unpaired = [bot for bot, state in bots if not (state.pairings or state.live_code(now))]
     without_chat = {channel.name for bot in unpaired for channel in bot.channels if not channel.chat}
-    active = channels.lineup(tx, now)
+    active = channels.active(tx, now)
     # Once a message has failed there, the check of the channels says so.
     if all(name in without_chat and not active.failure(name) for name in active.delivering):
         problem = f"No {kind.title()} chat is paired, so no message or alert can reach you. Run {pair}."

@@ -9,7 +9,7 @@ from bellpull.bot.card_replies import show_card
 from bellpull.bot.posts import Quoted
 from bellpull.bot.reminder_replies import answer_reminder, holds_reminders, is_reminder
 from bellpull.bot.request import BotRequest
-from bellpull.core.shorthand import NOTHING, read_snooze
+from bellpull.core.shorthand import OFF_WORDS, read_snooze
 from bellpull.core.text.display import cut, excerpt
 from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
@@ -86,7 +86,7 @@ def _season(request: BotRequest, words: str) -> None:
         season = request.read("season")
     elif first.lower() in ("enter", "start", "begin", "on"):
         season = request.act("season", action="enter", **({"meaning": meaning[0]} if meaning else {}))
-    elif words.lower() in ("leave", "end", "stop", *NOTHING):
+    elif words.lower() in ("leave", "end", "stop", *OFF_WORDS):
         season = request.act("season", action="leave")
     else:
         request.say("Nothing was changed. Send /season enter, with what the rest is for if you like, or /season leave.")

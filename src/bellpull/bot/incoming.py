@@ -208,7 +208,7 @@ def _serve_owner(request: BotRequest) -> str | None:
         request.answer(str(refusal))
     except Exception:
         # Left in the queue, the event would hold up all that follow it.
-        failures.note(f"{request.bot.kind} update")
+        failures.record(f"{request.bot.kind} update")
         log.exception("A message to %s could not be handled", request.bot.name)
         request.answer(str(unexpected()))
     return None

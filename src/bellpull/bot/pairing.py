@@ -32,7 +32,7 @@ def redeem(tx: Tx, bot: Bot, code: str, event: Incoming, now: datetime) -> bool:
     for channel in bot.channels:
         if not (channel.chat or state.pairings):
             # It had no chat until now, so what was waiting for one may leave at once.
-            channel_failures.note_outcome(tx, channel.name, SENT, now, now)
+            channel_failures.note_result(tx, channel.name, SENT, now, now)
     return True
 
 

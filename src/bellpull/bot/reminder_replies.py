@@ -9,7 +9,7 @@ from bellpull.notices import ledger
 from bellpull.notices.models import NoticeShape
 from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
-from bellpull.scheduling.triggers.occurrences import awaits_verdict
+from bellpull.scheduling.triggers.occurrences import awaits_condition
 from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, triggers
 
 _DONE = re.compile(r"(?:done|did it|finished|完成|好了|✅|✔️?)[.!。！]*", re.IGNORECASE)
@@ -48,7 +48,7 @@ def _finish(request: BotRequest, post: Post) -> str:
         return "Done."
     if trigger.recurring:
         return "Done. The series goes on" + (", and its snooze will still ring." if trigger.extra_at else ".")
-    if not (awaits_verdict(trigger) or story[-1]["sentence"].startswith(SNOOZED)):
+    if not (awaits_condition(trigger) or story[-1]["sentence"].startswith(SNOOZED)):
         return "Done. It has been edited since this ring, and will ring as edited."
     request.act("manage_trigger", id=post.subject, action="cancel", expected_version=trigger.version)
     return "Done. It will not ring again."

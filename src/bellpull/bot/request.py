@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from bellpull.agent.chat.conversations import LATE
+from bellpull.agent.chat.conversations import LATE_AFTER
 from bellpull.bot.bots import Bot, SenderRole
 from bellpull.bot.posts import Outgoing, Post, Reply, compose
 from bellpull.core.db.database import Database, Tx
@@ -39,7 +39,7 @@ class BotRequest:
         # Each topic of a chat is a conversation of its own.
         self.conversation = " ".join(filter(None, [bot.kind, bot.id, event.chat, event.topic]))
         # When it was written, if it reached bellpull much later.
-        self.delayed_since = event.sent_at if event.sent_at and now - event.sent_at > LATE else None
+        self.delayed_since = event.sent_at if event.sent_at and now - event.sent_at > LATE_AFTER else None
         # Whether there is an agent that may read it, and whether it is to be passed on.
         self.has_agent = self.for_agent = False
         self.outgoing: list[Outgoing] = []

@@ -9,7 +9,7 @@ from click import Choice, argument, option
 from bellpull.cli.access import given, invoke
 from bellpull.cli.options import group_with_default, id_argument
 from bellpull.cli.output import local_time, quoted, sentence, show
-from bellpull.core.text.times import is_either_half, read_clock
+from bellpull.core.text.times import could_be_am_or_pm, read_clock
 
 _BRIEFS = ("morning", "evening")
 _which = argument("which", type=Choice(_BRIEFS, case_sensitive=False), required=False)
@@ -42,7 +42,7 @@ def _set_briefs(names: tuple[str, ...], **change: Any) -> None:
 def _with_pm(which: str | None, clock: str) -> str:
     """Read an evening brief's `6:30` as pm. Text that is not a time passes through, for the server to refuse."""
     with suppress(ValueError):
-        if which == "evening" and is_either_half(clock):
+        if which == "evening" and could_be_am_or_pm(clock):
             return f"{clock} pm"
     return clock
 
@@ -104,7 +104,7 @@ def heartbeat_on(**timing: str | None) -> None:
     start, end = timing["start"], timing["end"]
     with suppress(ValueError):
         # "9 to 5" does not run through the night.
-        if end and is_either_half(end) and read_clock(end) <= read_clock(start or "9:00") < read_clock("noon"):
+        if end and could_be_am_or_pm(end) and read_clock(end) <= read_clock(start or "9:00") < read_clock("noon"):
             timing["end"] = f"{end} pm"
     _set_heartbeat(**given(enabled=True, **timing))
 

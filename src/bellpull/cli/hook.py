@@ -48,6 +48,6 @@ def _answer(name: str, path: Path) -> int:
             sys.stdout.write(output.stdout)
             return output.exit_code
     except Exception as error:  # noqa: BLE001
-        failures.note("hook")
+        failures.record("hook")
         remark(f"bellpull: {error if isinstance(error, BellpullError) else type(error).__name__}")
     return 0

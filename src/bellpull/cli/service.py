@@ -13,13 +13,13 @@ from click import argument, group, option
 from bellpull.cli.output import remark
 from bellpull.cli.processes import serve, watchdog
 from bellpull.core.config.loading import load_config
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import WatchdogConfig
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home, write_private
 from bellpull.watchdog.channels import ALL_LOCAL, ConfiguredChannels
 from bellpull.watchdog.service.environment import read_saved, relied_on, saved_path
 from bellpull.watchdog.service.launchd import Launchd
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, ServicePlan
+from bellpull.watchdog.service.plan import SERVICE_COMMANDS, ServiceManager, ServicePlan
 from bellpull.watchdog.service.systemd import Systemd
 from bellpull.watchdog.service.task_scheduler import TaskScheduler
 from bellpull.watchdog.state_files import StateFiles
@@ -54,7 +54,7 @@ def install(only_print: bool, platform: str | None, system: bool) -> None:
         if ConfiguredChannels(home, config).all_local:
             remark(ALL_LOCAL)
         manager = _MANAGERS[platform](ServicePlan.here(home, config.watchdog.stale_seconds, system=system))
-        definitions = {manager.path(program): manager.definition(program) for program in VERBS}
+        definitions = {manager.path(program): manager.definition(program) for program in SERVICE_COMMANDS}
         kept = saved | relied_on(config, os.environ)
         names = ", ".join(sorted(kept))
         if only_print:
@@ -89,7 +89,7 @@ def uninstall() -> None:
 
 
 @service.command(hidden=True)
-@argument("program", type=click.Choice(VERBS))
+@argument("program", type=click.Choice(SERVICE_COMMANDS))
 @option("--home", "folder", type=Path, help="In place of BELLPULL_HOME.")
 @option("--log", is_flag=True, help="Append the output to PROGRAM.log in the home.")
 @click.pass_context

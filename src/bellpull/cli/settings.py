@@ -10,7 +10,7 @@ from bellpull.cli.access import given, invoke, invoke_either
 from bellpull.cli.options import json_command
 from bellpull.cli.output import local_time, show, table
 from bellpull.core.errors import Invalid
-from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_snooze, read_times
+from bellpull.core.shorthand import OFF_WORDS, probably_means_evening, read_snooze, read_times
 
 _BUILT_IN = ("morning_brief", "evening_brief", "reflection_nudge", "heartbeat")
 
@@ -64,9 +64,9 @@ def read_changes(words: Sequence[str]) -> dict[str, Any]:
 
 def _value(name: str, text: str) -> Any:
     if name in _BUILT_IN:
-        switch = text.lower() in ("on", *NOTHING) or name == "heartbeat"
-        return {"enabled": False if text.lower() in NOTHING else text} if switch else {"enabled": True, "time": text}
-    if text.lower() in NOTHING or (name, text.lower()) == ("keep_days", "forever"):
+        switch = text.lower() in ("on", *OFF_WORDS) or name == "heartbeat"
+        return {"enabled": False if text.lower() in OFF_WORDS else text} if switch else {"enabled": True, "time": text}
+    if text.lower() in OFF_WORDS or (name, text.lower()) == ("keep_days", "forever"):
         return 0 if name == "merge_minutes" else None
     if name == "snooze":
         return read_snooze(text)
@@ -76,7 +76,7 @@ def _value(name: str, text: str) -> Any:
         ends = re.split(r"(?i)\s*(?:[-–—]|\bto\b|\buntil\b)\s*", text)
         if len(ends) != 2:
             raise Invalid("`quiet_hours` needs a start and an end.", "Write it like quiet_hours=11pm-8:30, or off.")
-        if looks_half_a_day_out(*ends):
+        if probably_means_evening(*ends):
             raise Invalid(
                 f"{text} would be quiet for most of the day.",
                 "Say am or pm, as in quiet_hours=11pm-7am, or 23:00-07:00.",
@@ -113,7 +113,7 @@ def season(action: str | None, **options: str | None) -> None:
 
     During a season, agents' notices are recorded but never sent.
     """
-    changes = {name: None if value.lower() in NOTHING else value for name, value in given(**options).items()}
+    changes = {name: None if value.lower() in OFF_WORDS else value for name, value in given(**options).items()}
     show(invoke("season", changes | given(action=action)), _season_lines)
 
 

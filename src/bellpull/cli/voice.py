@@ -16,7 +16,7 @@ from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 
 if TYPE_CHECKING:
-    from bellpull.core.config.voice import VoiceConfig
+    from bellpull.core.config.sections import VoiceConfig
 
 SAMPLE = "Hello. This is how your voice notes will sound."
 
@@ -91,7 +91,7 @@ def sample(text: str, name: str | None, output: Path | None, play: bool) -> None
 
 def _settings() -> tuple[VoiceFolder, "VoiceConfig"]:
     from bellpull.core.config.loading import load_config
-    from bellpull.core.config.voice import VoiceConfig
+    from bellpull.core.config.sections import VoiceConfig
 
     home = Home.find()
     config = load_config(home).voice or VoiceConfig()

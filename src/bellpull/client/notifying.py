@@ -62,7 +62,7 @@ def _send_kept(connection: Connection, deadline: float) -> None:
         _call_before(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
         return True
 
-    done = spool.hand_over(deliver)
+    done = spool.deliver_all(deliver)
     if done.refusals:
         print(printable(done.report()), file=sys.stderr)
         # If the owner cannot be told now, the notices stay, and the next command tries again.

@@ -74,13 +74,13 @@ class Spool:
                 "Send it again once bellpull is running.",
             ) from None
 
-    def hand_over(self, deliver: Callable[[SpooledNotice], bool], skipping: Collection[str] = ()) -> "Handover":
+    def deliver_all(self, deliver: Callable[[SpooledNotice], bool], skipping: Collection[str] = ()) -> "DeliveryRound":
         """Offer each notice, oldest first. `deliver` returns False to leave it, and its sender's later ones, waiting.
 
         `Unavailable` ends the round. `RateLimited` leaves that sender's notices too, and any other refusal moves the
         one notice to `refused`.
         """
-        done, waiting = Handover(self.refused), set(skipping)
+        done, waiting = DeliveryRound(self.refused), set(skipping)
         for path in self._files():
             if _sender_id(path) in waiting:
                 continue
@@ -102,7 +102,7 @@ class Spool:
                 done.refusals.append((path, kept, refusal))
         return done
 
-    def set_aside(self, done: "Handover") -> None:
+    def set_aside(self, done: "DeliveryRound") -> None:
         """Move the refused notices, without their tokens, to `refused`. Call this once the owner has been told."""
         for path, kept, _ in done.refusals:
             self.refused.mkdir(exist_ok=True)
@@ -137,7 +137,7 @@ class Spool:
 
 
 @dataclass
-class Handover:
+class DeliveryRound:
     """What one round of deliveries left undone."""
 
     refused: Path

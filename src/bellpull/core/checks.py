@@ -41,22 +41,22 @@ class CheckContext:
         return f" ({words.rstrip('.')})" if words and self.for_owner else ""
 
     def since(self, moment: datetime) -> str:
-        return roughly(self.now - moment)
+        return rough_duration(self.now - moment)
 
 
 # A health check that needs no database, and one that reads it.
-Probe = Callable[[CheckContext], Check]
-StoredProbe = Callable[[Tx, CheckContext], Check]
+CheckFunction = Callable[[CheckContext], Check]
+DatabaseCheckFunction = Callable[[Tx, CheckContext], Check]
 
 
-def roughly(length: timedelta) -> str:
+def rough_duration(length: timedelta) -> str:
     """The length in one unit, rounded down, such as `3 hours`."""
     seconds = max(int(length.total_seconds()), 0)
     noun, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), _UNITS[-1])
     return counted(seconds // size, noun)
 
 
-def exactly(length: timedelta) -> str:
+def exact_duration(length: timedelta) -> str:
     """The length in as many units as it needs, such as `1 hour 30 minutes`."""
     words, left = [], int(length.total_seconds())
     for noun, size in _UNITS:

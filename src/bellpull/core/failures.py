@@ -7,13 +7,13 @@ _lock = threading.Lock()
 _counts: Counter[str] = Counter()
 
 
-def note(part: str) -> None:
+def record(part: str) -> None:
     """Count one failure. `part` is a fixed word such as `calendar`, never text from outside."""
     with _lock:
         _counts[part] += 1
 
 
-def counted() -> dict[str, int]:
+def totals() -> dict[str, int]:
     """The failures of each part since this process started."""
     with _lock:
         return dict(_counts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bellpull.core.checks import Probe, StoredProbe
+from bellpull.core.checks import CheckFunction, DatabaseCheckFunction
 from bellpull.core.db.retention import Cleanup
 from bellpull.core.loops import Loop
 from bellpull.core.operations import Call
@@ -20,5 +20,5 @@ class Feature:
     # Each answers `explain` for the ids that belong to the feature, and returns None for others.
     explainers: Sequence[Callable[[Call, str], Story | None]] = ()
     # Health checks by name: those that read the database, and those that still run when it is down.
-    checks: Mapping[str, StoredProbe] = field(default_factory=dict)
-    checks_without_database: Mapping[str, Probe] = field(default_factory=dict)
+    checks: Mapping[str, DatabaseCheckFunction] = field(default_factory=dict)
+    checks_without_database: Mapping[str, CheckFunction] = field(default_factory=dict)

@@ -40,7 +40,7 @@ class Loop(ABC):
     follows: str | None = None
     # Whatever runs the loop replaces these two. A loop that is stepped by hand reports no progress.
     advancing: Callable[[], bool] = staticmethod(lambda: False)
-    pulse: Callable[[], LoopProgress | None] = staticmethod(lambda: None)
+    progress: Callable[[], LoopProgress | None] = staticmethod(lambda: None)
 
     @abstractmethod
     def step(self, now: datetime) -> datetime | None:
@@ -98,13 +98,13 @@ class _LoopThread(threading.Thread):
         # When the first step since the last successful one began.
         self._trying_since: float | None = None
         loop.advancing = lambda: self.is_advancing(STALE_SECONDS) and not self._problem
-        loop.pulse = self._pulse
+        loop.progress = self._progress
 
     def is_advancing(self, within: float) -> bool:
         since, allowed = self._trying_since, within if self._problem else max(within, self._loop.step_seconds)
         return self.is_alive() and (since is None or monotonic() - since < allowed)
 
-    def _pulse(self) -> LoopProgress:
+    def _progress(self) -> LoopProgress:
         problem = self._problem if self.is_alive() else "its thread has ended"
         return LoopProgress(self.is_advancing(STALE_SECONDS), monotonic() - self._stepped_at, problem, self._error)
 
@@ -145,7 +145,7 @@ class _LoopThread(threading.Thread):
 
     def _report(self, fault: Exception) -> None:
         """Log a failure once for as long as it lasts."""
-        failures.note("loop")
+        failures.record("loop")
         problem = fault.message if isinstance(fault, Unavailable) else type(fault).__name__
         if problem != self._problem:
             trace = None if isinstance(fault, Unavailable) else fault

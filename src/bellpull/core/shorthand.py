@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from bellpull.core.text.times import is_either_half, read_clock, read_duration
+from bellpull.core.text.times import could_be_am_or_pm, read_clock, read_duration
 
-NOTHING = ("off", "none", "null", "never", "no")
+OFF_WORDS = ("off", "none", "null", "never", "no")
 
 
 def read_snooze(text: str) -> dict[str, str] | None:
     """The `snooze` of notification_settings, from words such as `2h`, `until 8:30` or `off`."""
-    if text.lower() in (*NOTHING, "cancel", "end", "stop", "0"):
+    if text.lower() in (*OFF_WORDS, "cancel", "end", "stop", "0"):
         return None
     if until := re.match(r"(?i)(?:until|till|til|to)\s+(.+)", text):
         return {"until": until[1] + ":00" * (until[1].isdigit() and len(until[1]) < 3)}
@@ -32,9 +32,9 @@ def read_times(text: str) -> list[str]:
     return re.split(r"(?i)\s*(?:,|\band\b)\s*|\s+(?=\d)", text.strip(", "))
 
 
-def looks_half_a_day_out(start: str, end: str) -> bool:
+def probably_means_evening(start: str, end: str) -> bool:
     """Whether hours such as `11` to `7` were probably meant to begin in the evening."""
     try:
-        return is_either_half(start) and (read_clock(end).hour - read_clock(start).hour) % 24 > 12
+        return could_be_am_or_pm(start) and (read_clock(end).hour - read_clock(start).hour) % 24 > 12
     except ValueError:
         return False  # The server names what it cannot read.

@@ -17,7 +17,7 @@ class StatusFile(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-AnyNote = TypeVar("AnyNote", bound=StatusFile)
+AnyStatus = TypeVar("AnyStatus", bound=StatusFile)
 
 
 class ServerStatus(StatusFile):
@@ -66,10 +66,10 @@ def server_path(folder: Path, process: str) -> Path:
 
 def read_watchdog(folder: Path) -> WatchdogStatus | None:
     """None if no watchdog ever ran in the home at `folder`, or it was uninstalled."""
-    return read_note(watchdog_path(folder), WatchdogStatus)
+    return read_status(watchdog_path(folder), WatchdogStatus)
 
 
-def read_note(path: Path, kind: type[AnyNote]) -> AnyNote | None:
+def read_status(path: Path, kind: type[AnyStatus]) -> AnyStatus | None:
     """None if it is missing or damaged."""
     try:
         return kind.model_validate_json(path.read_bytes())
@@ -77,7 +77,7 @@ def read_note(path: Path, kind: type[AnyNote]) -> AnyNote | None:
         return None
 
 
-def write_note(path: Path, status: StatusFile) -> None:
+def write_status(path: Path, status: StatusFile) -> None:
     """Overwrite in place, padded to a fixed size: unlike replacing the file, that still works on a full disk."""
     path.parent.mkdir(exist_ok=True)
     with open(path, "wb", opener=lambda name, flags: os.open(name, flags & ~os.O_TRUNC, 0o600)) as file:

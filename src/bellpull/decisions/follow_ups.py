@@ -6,7 +6,7 @@ from typing import Any
 from bellpull.agent.chat.conversations import CHAT
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
-from bellpull.agent.turns.models import APPROVED, MAYBE_DONE, Turn, TurnFailure, TurnState, unmarked
+from bellpull.agent.turns.models import APPROVED, MAYBE_DONE, Turn, TurnFailure, TurnState, without_outcome_marks
 from bellpull.agent.turns.tables import turns
 from bellpull.core.callers import BELLPULL
 from bellpull.core.db.database import Tx
@@ -85,7 +85,7 @@ class FollowUpTurn(TurnKind):
     """Has the original turn kind's limits, but does not plan or conclude that kind's work a second time."""
 
     # The owner's answer must not be lost to a spent budget.
-    patient = True
+    waits_for_budget = True
 
     def __init__(self, original: TurnKind, replies: Replies) -> None:
         self._original = original
@@ -107,12 +107,12 @@ class FollowUpTurn(TurnKind):
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
         if ending.failure is None:
-            if reply := unmarked(ending.reply):
+            if reply := without_outcome_marks(ending.reply):
                 self._replies.send(tx, turn, reply, now, ending.effects)
             return None
         begun = turn.may_have_acted or any(effect.applied for effect in ending.effects)
         if not begun and ending.failure is not TurnFailure.NO_AGENT and turn.attempt < TRIES:
-            queue.again(tx, turn, now, now + RETRY)
+            queue.retry(tx, turn, now, now + RETRY)
             return "It will be tried again."
         text = f"The agent did not finish acting on your answer to {turn.details['decision']}: {ending.cause}."
         text += f" {MAYBE_DONE}" * turn.may_have_acted

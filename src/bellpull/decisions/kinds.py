@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 from bellpull.core.config.github import ActionConfig
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid
-from bellpull.core.operations import Call, refusal_of
+from bellpull.core.operations import Call, invalid_arguments
 from bellpull.core.operations.fields import Arguments
 from bellpull.decisions.models import RESERVING, Decision, DecisionState, Json, Risk
 from bellpull.decisions.tables import decisions
@@ -90,7 +90,7 @@ class ActionKind(ABC):
         try:
             return self.payload.model_validate(raw).model_dump(exclude_none=True)
         except ValidationError as error:
-            raise refusal_of(error, self.payload, prefix="payload.") from None
+            raise invalid_arguments(error, self.payload, prefix="payload.") from None
 
     def assess(self, call: Call, target: str, payload: Json) -> Assessment:
         """Check a new proposal, and raise `ChecksFailed` with every fault. It may use `call.fetch`."""

@@ -3,16 +3,16 @@
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select
 
 from bellpull.core.callers import Role
-from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
+from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
 from bellpull.decisions.models import Decision, DecisionState, Risk
 
 decisions = Table(
     "decisions",
     metadata,
     Column("seq", Serial, primary_key=True),
-    Column("state", Named(DecisionState), nullable=False),
-    Column("role", Named(Role), nullable=False),
-    Column("risk", Named(Risk), nullable=False),
+    Column("state", StoredEnum(DecisionState), nullable=False),
+    Column("role", StoredEnum(Role), nullable=False),
+    Column("risk", StoredEnum(Risk), nullable=False),
     *(Column(name, Text, nullable=False) for name in ("kind", "source", "summary", "marker")),
     *(Column(name, Text) for name in ("target", "session", "rationale", "choice", "note", "replaced_by")),
     *(Column(name, JSON, nullable=False) for name in ("options", "payload", "context", "remarks")),
@@ -37,7 +37,7 @@ transitions = Table(
     Column("seq", Serial, primary_key=True),
     Column("decision_seq", Serial, ForeignKey("decisions.seq", ondelete="CASCADE"), nullable=False),
     Column("at", Instant, nullable=False),
-    Column("state", Named(DecisionState), nullable=False),
+    Column("state", StoredEnum(DecisionState), nullable=False),
     Column("sentence", Text, nullable=False),
     Index("transitions_by_decision", "decision_seq"),
 )

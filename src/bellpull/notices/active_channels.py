@@ -64,13 +64,15 @@ def longest_wait(*, in_doubt: bool) -> timedelta:
     return SLOWEST_REPEAT if in_doubt else SLOWEST_RETRY
 
 
-def worsened(before: ChannelFailure | None, result: SendResult, began: datetime, now: datetime) -> ChannelFailure:
+def after_failed_send(
+    before: ChannelFailure | None, result: SendResult, began: datetime, now: datetime
+) -> ChannelFailure:
     """The channel's record after one more failed attempt. A rate limit is waited out, and not counted."""
     before = before or ChannelFailure(since=began, failed_at=now, retry_at=now)
     limited, gone = result.status is SendStatus.RATE_LIMITED, result.status is SendStatus.GONE
     longest = longest_wait(in_doubt=result.status is SendStatus.UNKNOWN)
     backoff = SLOWEST_RETRY if gone else back_off(FIRST_RETRY, before.failures, longest)
-    suspect = result.may_be_the_message
+    suspect = result.may_be_message_fault
     slow = suspect and now - began >= SLOW
     changes = {
         "failed_at": now,
@@ -139,7 +141,7 @@ class ActiveChannels:
         failure = self.state.troubles.get(name or "")
         return name in self.delivering and not (failure and failure.is_skipped(self.now))
 
-    def may_cut_wait(self, name: str) -> bool:
+    def may_try_other_messages(self, name: str) -> bool:
         """Whether a channel that is backing off may try other messages meanwhile, because no other has taken over."""
         failure = self.state.troubles.get(name)
         taken_over = not self.is_available(name) and any(map(self.is_available, self.delivering))
@@ -149,7 +151,7 @@ class ActiveChannels:
         """The earlier channels, each of which must skip a notice before this one may take it."""
         return tuple(other for other in self.names[: self.names.index(name)] if self.is_available(other))
 
-    def patience_ends(self, name: str) -> datetime | None:
+    def next_failover_at(self, name: str) -> datetime | None:
         """When another channel that is failing will count as broken."""
         failures = (self.failure(other) for other in self.delivering if other != name)
         return earliest(
@@ -174,7 +176,7 @@ class Channels:
         hint = f"The channels are: {known}." if known else "None is configured; `bellpull init` adds one."
         raise Invalid(f"There is no channel named {name!r}.", hint)
 
-    def lineup(self, tx: Tx, now: datetime) -> ActiveChannels:
+    def active(self, tx: Tx, now: datetime) -> ActiveChannels:
         state = ChannelState.load(tx)
         on = [channel for channel in self.configured if channel.name not in state.off] or [self.default]
         any_remote = any(not channel.local for channel in on)
@@ -184,6 +186,6 @@ class Channels:
 
     def caveat(self, tx: Tx, now: datetime) -> str:
         """A sentence for receipts, while no channel is on."""
-        if self.lineup(tx, now).names != (self.default.name,):
+        if self.active(tx, now).names != (self.default.name,):
             return ""
         return "No channel is on, so it shows only on the server's desktop and terminal."

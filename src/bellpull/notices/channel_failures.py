@@ -7,7 +7,7 @@ from sqlalchemy import update
 from bellpull.core.db.database import Tx
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 from bellpull.notices import ledger, queue
-from bellpull.notices.active_channels import ActiveChannels, ChannelState, worsened
+from bellpull.notices.active_channels import ActiveChannels, ChannelState, after_failed_send
 from bellpull.notices.models import OUTBOX, NoticeShape
 from bellpull.notices.tables import IS_QUEUED, Skip, notices
 
@@ -28,10 +28,10 @@ def note_attempt(tx: Tx, name: str, now: datetime) -> None:
         tx.hint(OUTBOX)
 
 
-def note_outcome(tx: Tx, name: str, result: SendResult, began: datetime, now: datetime) -> None:
+def note_result(tx: Tx, name: str, result: SendResult, began: datetime, now: datetime) -> None:
     state = ChannelState.load(tx)
     if result.status not in (SendStatus.SENT, SendStatus.REJECTED):
-        state.set_failure(tx, name, worsened(state.troubles.get(name), result, began, now))
+        state.set_failure(tx, name, after_failed_send(state.troubles.get(name), result, began, now))
         tx.hint(OUTBOX)
     elif name in state.troubles:
         state.set_failure(tx, name, None)

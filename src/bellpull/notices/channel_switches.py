@@ -7,8 +7,8 @@ from bellpull.core.operations import Call
 from bellpull.notices.active_channels import ActiveChannels, Channels, ChannelState
 
 
-def switch(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> None:
-    before = channels.lineup(call.tx, call.now)
+def switch_channels(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> None:
+    before = channels.active(call.tx, call.now)
     off = before.state.off
     for typed, on in on_by_name.items():
         named = {channels.named(typed).name}
@@ -16,7 +16,7 @@ def switch(call: Call, channels: Channels, on_by_name: Mapping[str, bool]) -> No
     ChannelState.load(call.tx).change(call.tx, off=off)
     if call.caller.is_owner:
         return
-    after = channels.lineup(call.tx, call.now)
+    after = channels.active(call.tx, call.now)
     remaining = _remote(channels, after)
     lost = [name for name in _remote(channels, before) if name not in remaining]
     # A channel behind a local one is not used, but it is still the only way to reach the owner.

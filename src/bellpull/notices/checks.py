@@ -59,7 +59,7 @@ def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, context: Ch
 
 
 def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
-    active = channels.lineup(tx, context.now)
+    active = channels.active(tx, context.now)
     failures = {name: failure for name in active.delivering if (failure := active.failure(name))}
     # A short wait that the service asked for is no fault.
     failing = {name: each for name, each in failures.items() if not each.rate_limited or each.broken(context.now)}

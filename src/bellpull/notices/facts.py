@@ -134,7 +134,7 @@ def facts_for(
     )
 
 
-def messages_had(tx: Tx, source: str, notice_class: NoticeClass, after: datetime, now: datetime) -> list[datetime]:
+def message_times(tx: Tx, source: str, notice_class: NoticeClass, after: datetime, now: datetime) -> list[datetime]:
     """When each message with this source's notices of a class was sent, newest first."""
     which = {"source": source, "notice_class": notice_class, "after": after, "latest": now + SKEW}
     return list(tx.execute(_MESSAGES_OF_SOURCE, which).scalars())
@@ -142,7 +142,7 @@ def messages_had(tx: Tx, source: str, notice_class: NoticeClass, after: datetime
 
 def share_of(tx: Tx, notice: Notice, now: datetime) -> int:
     """How many messages of its class its source had in the last hour."""
-    return len(messages_had(tx, notice.source, notice.notice_class, now - CAP_WINDOW, now))
+    return len(message_times(tx, notice.source, notice.notice_class, now - CAP_WINDOW, now))
 
 
 def _last_hour(now: datetime, **others: object) -> dict[str, object]:

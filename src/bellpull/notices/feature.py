@@ -34,7 +34,7 @@ def build(
             ChannelOperations(channels, database, clock),
         ],
         loops=[SeasonWatch(database, season_followers)],
-        cleanups=[ledger.sweep, pause_history.sweep],
+        cleanups=[ledger.delete_old, pause_history.delete_old],
         explainers=[notice_story],
     )
 

@@ -86,7 +86,7 @@ def accept(
         notice = notice._replace(gathered=True, reason=Reason.CHANNEL_FAILING)
         detail = f"{detail or ''} {outage}".strip()
     (notice,) = _store(tx, [draft], [notice], now, " ".join(filter(None, (detail, remark))) or None)
-    tell(tx, stale, now, f"The newer one is {notice.id}.")
+    add_event(tx, stale, now, f"The newer one is {notice.id}.")
     return notice
 
 
@@ -116,7 +116,7 @@ def _store(
     # No one else is writing, so the highest numbers are these, in order.
     numbers = sorted(tx.execute(_NEWEST, {"count": len(rows)}).scalars())
     stored = [notice._replace(seq=seq) for notice, seq in zip(routed, numbers, strict=True)]
-    tell(tx, stored, now, detail)
+    add_event(tx, stored, now, detail)
     _hint(tx, stored)
     return stored
 
@@ -160,7 +160,7 @@ def defer(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None 
     facts = facts_for(tx, deferred, now)
     routed = [_apply_route(notice, route(notice, facts), now) for notice in deferred]
     _write(tx, routed)
-    tell(tx, routed, now, detail)
+    add_event(tx, routed, now, detail)
 
 
 def defer_source(tx: Tx, source: str, now: datetime) -> None:
@@ -183,10 +183,10 @@ def mark(
     """Record something that happened to notices other than by routing."""
     marked = [notice._replace(status=status, reason=reason, until=None) for notice in subjects]
     _write(tx, marked)
-    tell(tx, marked, now, detail)
+    add_event(tx, marked, now, detail)
 
 
-def tell(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None) -> None:
+def add_event(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None) -> None:
     """Add an event with its present state to each notice's history."""
     tx.execute_each(_ADD_EVENT, [_event(notice, now, detail) for notice in subjects])
 
@@ -200,7 +200,7 @@ def withdraw(tx: Tx, subject: str, now: datetime, detail: str | None = None) -> 
     mark(tx, unsent_about(tx, subject), now, NoticeStatus.WITHDRAWN, Reason.RESOLVED, detail)
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     return max(
         delete_batch(tx, amendments.c.subject, batch, amendments.c.at < before),
         delete_batch(tx, notices.c.seq, batch, notices.c.created_at < before, ~IS_UNSENT),

@@ -42,7 +42,7 @@ def pick(tx: Tx, active: ActiveChannels, name: str) -> LocalPreview | datetime |
 
 def record(tx: Tx, active: ActiveChannels, preview: LocalPreview, result: SendResult) -> None:
     now, name = active.now, preview.channel
-    channel_failures.note_outcome(tx, name, result, preview.began, now)
+    channel_failures.note_result(tx, name, result, preview.began, now)
     if result.status not in (SendStatus.SENT, SendStatus.REJECTED):
         return
     # No lease covers a preview, so its notices may have been sent or shown by someone else meanwhile.
@@ -53,7 +53,7 @@ def record(tx: Tx, active: ActiveChannels, preview: LocalPreview, result: SendRe
             notice.seq for notice in subjects if notice.status is NoticeStatus.QUEUED and not notice.message_id
         }
         queue.mark_counted(tx, preview.batch, among=unclaimed)
-        ledger.tell(
+        ledger.add_event(
             tx, [notice for notice in subjects if notice.status is NoticeStatus.QUEUED], now, f"Shown on {name}."
         )
         if not tx.execute(select(messages.c.id).where(messages.c.id == preview.message.id)).first():

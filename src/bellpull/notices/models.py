@@ -7,7 +7,7 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 # Hints: a notice may be ready to send; a hold or expiry was set; a channel may have been switched on.
-OUTBOX, HOLDS, LINEUP = "outbox", "holds", "channel switches"
+OUTBOX, HOLDS, CHANNEL_SWITCHES = "outbox", "holds", "channel switches"
 # The hint that a voice note may be ready to speak, or done with.
 SPEECH = "speech"
 # A notice that is later than this, as after downtime, is sent together with others, as if it had been held.

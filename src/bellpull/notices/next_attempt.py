@@ -32,7 +32,7 @@ BETWEEN_ASIDE_RETRIES = timedelta(seconds=5)
 MOST_IN_A_TRIAL = 1000
 
 
-class Chooser:
+class AttemptChooser:
     """Makes one choice for one channel, inside one transaction."""
 
     def __init__(self, tx: Tx, active: ActiveChannels, name: str, holder: str, frozen: list[Row[Any]]) -> None:

@@ -145,16 +145,16 @@ def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult,
     if not tx.execute(_STILL_MINE, changes | message | {"by": attempt.holder, "part": attempt.part}).rowcount:
         return False
     members = [] if result.ok else _members(tx, attempt.message.id)
-    suspect = result.may_be_the_message
+    suspect = result.may_be_message_fault
     blamed = suspect and set_aside.blames_notices(tx, attempt.channel, members, rejected=refused_digest)
     if suspect and attempt.trial:
         channel_failures.note_failed_trial(tx, attempt.channel, now)
     elif not blamed:
-        channel_failures.note_outcome(tx, attempt.channel, result, attempt.began, now)
+        channel_failures.note_result(tx, attempt.channel, result, attempt.began, now)
     if result.receipt:
         deliveries.remember(tx, attempt.channel, result.receipt, attempt.message, attempt.part, now, last=last)
     if attempt.voice_note and (last or not result.ok):
-        recordings.note_outcome(tx, attempt.voice_note, attempt.message, attempt.channel, result, now)
+        recordings.note_result(tx, attempt.voice_note, attempt.message, attempt.channel, result, now)
     if not result.ok:
         _record_failure(tx, active, attempt, result, members, blamed=blamed)
         return True
@@ -170,10 +170,12 @@ def _record_failure(
     now, name, unknown = active.now, attempt.channel, result.status is SendStatus.UNKNOWN
     detail = f"{attempt.channel}: {result.detail}."
     may_have_arrived = bool(attempt.part or attempt.repeat or unknown)
-    dissolving = may_have_arrived and result.may_be_the_message and _must_dissolve(tx, attempt, members, blamed=blamed)
+    dissolving = (
+        may_have_arrived and result.may_be_message_fault and _must_dissolve(tx, attempt, members, blamed=blamed)
+    )
     if dissolving or not may_have_arrived:
         _dissolve(tx, attempt, now, counts=unknown and not attempt.repeat and not attempt.part)
-    if result.may_be_the_message:
+    if result.may_be_message_fault:
         # Where some members are marked already, it was they that made the message a repeat.
         doubt = unknown or (dissolving and not set_aside.in_doubt(tx, members))
         set_aside.note_failure(tx, name, members, now, blamed=blamed, doubt=doubt)

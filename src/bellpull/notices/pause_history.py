@@ -37,5 +37,5 @@ def since(tx: Tx, moment: datetime) -> list[PastPause]:
     ]
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     return delete_batch(tx, rests.c.seq, batch, rests.c.ended < before)

@@ -50,7 +50,7 @@ def speech_of(tx: Tx, notice: Notice) -> Speech | None:
     return Speech(row.audio, row.seconds) if row else None
 
 
-def note_outcome(tx: Tx, notice: Notice, message: Message, channel: str, result: SendResult, now: datetime) -> None:
+def note_result(tx: Tx, notice: Notice, message: Message, channel: str, result: SendResult, now: datetime) -> None:
     """Drop the audio once the whole note has arrived, or if the audio is what keeps it from arriving."""
     this, why = {"seq": notice.seq}, None
     if result.ok:
@@ -70,6 +70,6 @@ def note_outcome(tx: Tx, notice: Notice, message: Message, channel: str, result:
 def _record_change(tx: Tx, notice: Notice, now: datetime, detail: str | None) -> None:
     present = ledger.get(tx, notice.seq)
     if detail and present and present.status in UNSENT:
-        ledger.tell(tx, [present], now, detail)
+        ledger.add_event(tx, [present], now, detail)
     tx.hint(OUTBOX)
     tx.hint(SPEECH)

@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
-from bellpull.notices.facts import messages_had
+from bellpull.notices.facts import message_times
 from bellpull.notices.models import Notice, NoticeClass
 from bellpull.notices.pacing import ReminderFlood, ReminderFloods
 from bellpull.notices.tables import IS_UNSENT, notices
@@ -30,7 +30,7 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
             return False
         flood = _release(tx, ring.source, flood, now)
     else:
-        had = messages_had(tx, ring.source, NoticeClass.REMINDER, now - WINDOW, now)
+        had = message_times(tx, ring.source, NoticeClass.REMINDER, now - WINDOW, now)
         if len(had) < MOST_MESSAGES:
             return False
         before = recent.get(ring.source)

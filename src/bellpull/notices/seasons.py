@@ -17,7 +17,7 @@ from bellpull.notices.pacing import Season
 Days = Annotated[int, Field(ge=1, le=365), DAYS]
 
 
-def note_presence(call: Call) -> None:
+def note_owner_activity(call: Call) -> None:
     """Record that the owner is active, as any call by the owner or by an assistant shows."""
     note_time(call.tx, call.now)  # With no server running, only calls store the time.
     if call.caller.role.covers(Role.ASSISTANT):

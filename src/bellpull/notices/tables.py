@@ -20,11 +20,11 @@ from sqlalchemy import (
     text,
 )
 
-from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
+from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
 from bellpull.notices.models import CARD, Attention, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
 
 
-class Numbered(Named):
+class Numbered(StoredEnum):
     impl = Integer
     cache_ok = True
 
@@ -64,15 +64,15 @@ notices = Table(
     Column("task", Text),
     Column("topic", Text),
     Column("expires_at", Instant),
-    Column("shape", Named(NoticeShape), nullable=False),
+    Column("shape", StoredEnum(NoticeShape), nullable=False),
     Column("passes_season", Boolean, nullable=False),
     Column("subject", Text),
     Column("meant_for", Instant),
     Column("passes_snooze", Instant),
     Column("buttons", JSON(none_as_null=True)),
     Column("gathered", Boolean, nullable=False),
-    Column("status", Named(NoticeStatus), nullable=False),
-    Column("reason", Named(Reason)),
+    Column("status", StoredEnum(NoticeStatus), nullable=False),
+    Column("reason", StoredEnum(Reason)),
     Column("until", Instant),
     # When it must be routed again: the end of its hold or its expiry, whichever is first.
     Column("due_at", Instant),
@@ -119,8 +119,8 @@ events = Table(
     Column("seq", Serial, primary_key=True),
     Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE"), nullable=False),
     Column("at", Instant, nullable=False),
-    Column("status", Named(NoticeStatus), nullable=False),
-    Column("reason", Named(Reason)),
+    Column("status", StoredEnum(NoticeStatus), nullable=False),
+    Column("reason", StoredEnum(Reason)),
     Column("until", Instant),
     Column("detail", Text),
     Index("events_by_notice", "notice_seq"),
@@ -131,7 +131,7 @@ skips = Table(
     metadata,
     _notice_key(),
     Column("channel", Text, primary_key=True),
-    Column("why", Named(Skip), nullable=False),
+    Column("why", StoredEnum(Skip), nullable=False),
 )
 
 # The unsent notices on which a channel has failed.
@@ -221,7 +221,7 @@ rules = Table(
     Column("source", Text),
     Column("session", Text),
     Column("kind", Text),
-    Column("attention", Named(Attention), nullable=False),
+    Column("attention", StoredEnum(Attention), nullable=False),
     Column("in_force", Boolean, nullable=False),
 )
 

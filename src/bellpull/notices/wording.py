@@ -31,7 +31,7 @@ _BECAUSE_FOR_OWNER = _BECAUSE | {
 }
 
 
-def sentence(
+def describe_status(
     status: NoticeStatus,
     reason: Reason | None,
     until: datetime | None,

@@ -40,7 +40,7 @@ from bellpull.core.loops import Loop
 from bellpull.core.operations import audit
 from bellpull.core.operations.audit import AuditOperations
 from bellpull.core.operations.catalogue import Catalogue
-from bellpull.core.operations.explain import StoryOperations
+from bellpull.core.operations.explain import ExplainOperations
 from bellpull.core.operations.tokens import Credentials
 from bellpull.decisions import feature as decisions
 from bellpull.integrations.calendar import feature as calendar
@@ -50,7 +50,7 @@ from bellpull.integrations.weather.open_meteo import OpenMeteo
 from bellpull.notices import feature as notices
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
-from bellpull.notices.seasons import SeasonFollower, note_presence
+from bellpull.notices.seasons import SeasonFollower, note_owner_activity
 from bellpull.scheduling.jobs import feature as jobs
 from bellpull.scheduling.monitors import feature as monitors
 from bellpull.scheduling.reminders import feature as reminders
@@ -92,7 +92,9 @@ class Gateway:
         self.bots = bots_of(channels.configured, database, environment.agents)
         turn_credentials = TurnCredentials(self.turn_kinds, environment.agents)
         self.credentials = Credentials(database, turn_credentials.identify)
-        self.catalogue = Catalogue(database, clock, note_presence, turn_credentials, ledger.raise_alarm, screen=screen)
+        self.catalogue = Catalogue(
+            database, clock, note_owner_activity, turn_credentials, ledger.raise_alarm, screen=screen
+        )
         self.executor = TurnExecutor(database, clock, environment.agents, self.catalogue, turn_credentials, WITHHOLDING)
 
         features = self._build_features()
@@ -106,11 +108,11 @@ class Gateway:
         """Register the features' operations, collect their loops, and create the built-in triggers."""
         explainers = [explainer for feature in features for explainer in feature.explainers]
         operations = [each for feature in features for each in feature.operations]
-        operations += [StoryOperations(explainers), AuditOperations(), TelegramOperations(self.bots)]
+        operations += [ExplainOperations(explainers), AuditOperations(), TelegramOperations(self.bots)]
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
         self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]
-        self.loops += [self.leases, Retention(self.database, [*cleanups, audit.sweep])]
+        self.loops += [self.leases, Retention(self.database, [*cleanups, audit.delete_old])]
         self.scheduler.install(self.clock.now())
 
     def _build_features(self) -> list[Feature]:

@@ -6,9 +6,9 @@ from bellpull.assistant.briefs.operations import BriefOperations, HeartbeatOpera
 from bellpull.assistant.journal.operations import JournalOperations, RestOperations
 from bellpull.assistant.memory.operations import MemoryOperations
 from bellpull.assistant.voice.operations import VoiceOperations
-from bellpull.core.operations import declared
+from bellpull.core.operations import operations_of
 from bellpull.core.operations.audit import AuditOperations
-from bellpull.core.operations.explain import StoryOperations
+from bellpull.core.operations.explain import ExplainOperations
 from bellpull.core.operations.tokens import TokenOperations
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
@@ -64,9 +64,9 @@ CLASSES = (
     SessionOperations,
     VitalsOperations,
     MonitorOperations,
-    StoryOperations,
+    ExplainOperations,
     TelegramOperations,
     TokenOperations,
     AuditOperations,
 )
-OPERATIONS = tuple(op for owner in CLASSES for op in declared(owner))
+OPERATIONS = tuple(op for owner in CLASSES for op in operations_of(owner))

@@ -13,7 +13,7 @@ import uvicorn
 from bellpull.agent.backends.configured import check_agents
 from bellpull.core.callers import LOCAL_OWNER, LOCAL_WORKER, Caller, Role
 from bellpull.core.config.loading import Config
-from bellpull.core.config.server import ServerConfig
+from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import Conflict, Invalid
 from bellpull.core.home import Home, LocalAccess
 from bellpull.core.logs import set_up_logging
@@ -43,7 +43,7 @@ def serve(home: Home, config: Config) -> None:
     with (
         _listen(config.server) as listener,
         open_gateway(home, config) as gateway,
-        gateway.leases.living_in(home.processes),
+        gateway.leases.running_in(home.processes),
     ):
         loops = [*gateway.loops, DestinationCopy(home, gateway.database, gateway.bots, config.watchdog)]
         loops.append(SpoolIntake(home, gateway.catalogue, gateway.database))
@@ -63,7 +63,7 @@ def serve(home: Home, config: Config) -> None:
         gc.freeze()  # Imported modules never die, so the collector need not scan them during a burst of calls.
         runner.start()
         try:
-            with status_writer.stamping():
+            with status_writer.reporting():
                 server.run([listener])
         finally:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for a slow channel.

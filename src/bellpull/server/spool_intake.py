@@ -44,7 +44,7 @@ class SpoolIntake(Loop):
             return caller is not None
 
         self._limited_at = {sender: at for sender, at in self._limited_at.items() if at <= now < at + LIMITED_WAIT}
-        done = self._spool.hand_over(deliver, skipping=self._limited_at)
+        done = self._spool.deliver_all(deliver, skipping=self._limited_at)
         self._limited_at |= dict.fromkeys(done.limited, now)
         if done.refusals:
             with self._database.write() as tx:

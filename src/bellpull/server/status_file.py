@@ -13,7 +13,7 @@ from typing import Literal
 from bellpull.bot.bots import POLLING, Bot
 from bellpull.core import failures, status_files
 from bellpull.core.clock import Clock
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import WatchdogConfig
 from bellpull.core.db.database import Database
 from bellpull.core.home import Home
 from bellpull.core.loops import POLL_SECONDS, Loop, LoopRunner
@@ -34,7 +34,7 @@ def _notify_systemd(state: str) -> None:
             connection.settimeout(1)
             connection.sendto(state.encode(), f"\0{address[1:]}" if address.startswith("@") else address)
     except OSError:
-        failures.note("systemd")
+        failures.record("systemd")
 
 
 def _systemd_timeout() -> float | None:
@@ -52,9 +52,9 @@ class _OptionalFile:
 
     def write(self, note: status_files.StatusFile) -> None:
         try:
-            status_files.write_note(self.path, note)
+            status_files.write_status(self.path, note)
         except OSError as error:
-            failures.note("stamp")
+            failures.record("stamp")
             if not self._failing:
                 log.error("Cannot write %s for the watchdog: %s", self.path, error.strerror)
             self._failing = True
@@ -75,7 +75,7 @@ class StatusWriter:
         self._beats = 0
 
     @contextmanager
-    def stamping(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         """Write the status every few seconds while the block runs, and `stopped` afterwards."""
         stopping = threading.Event()
         thread = threading.Thread(target=self._run, args=[stopping], name="stamp", daemon=True)
@@ -105,8 +105,12 @@ class StatusWriter:
 
     def _cause(self) -> str:
         """Which loops are failing, and the first one's error."""
-        pulses = ((loop.name, loop.pulse()) for loop in self._loops)
-        failing = {name: pulse.problem for name, pulse in pulses if pulse and (pulse.problem or not pulse.advancing)}
+        progresses = ((loop.name, loop.progress()) for loop in self._loops)
+        failing = {
+            name: progress.problem
+            for name, progress in progresses
+            if progress and (progress.problem or not progress.advancing)
+        }
         names = ", ".join(list(failing)[:3]) + f" and {len(failing) - 3} more" * (len(failing) > 3)
         return f"{names[:120]}: {next(iter(failing.values()))[:200] or 'stuck'}" if failing else ""
 
@@ -138,6 +142,6 @@ class DestinationCopy(Loop):
                 quiet_hours=(quiet.start, quiet.end) if quiet else None,
                 zone=owner_zone(tx),
             )
-        if destinations != status_files.read_note(self._file.path, status_files.Destinations):
+        if destinations != status_files.read_status(self._file.path, status_files.Destinations):
             self._file.write(destinations)
         return now + timedelta(seconds=self._every) if self._every < POLL_SECONDS else None

@@ -50,7 +50,7 @@ def founded(tx: Tx) -> datetime | None:
 
 def had_data(home: Home) -> bool:
     """Whether this home has ever used a database that held data."""
-    if known := status_files.read_note(_record_path(home), _DatabaseRecord):
+    if known := status_files.read_status(_record_path(home), _DatabaseRecord):
         return known.founded is not None
     # A home from 0.1.0 has no record, but a server that ran in it has left this file for the watchdog.
     return _record_path(home).exists() or status_files.destinations_path(home.path).exists()
@@ -60,7 +60,7 @@ def had_data(home: Home) -> bool:
 def own_database(home: Home, url: str | URL) -> Iterator[Database]:
     """Open the home's database. Raises `Conflict` if it is empty or another one, and the home had data."""
     # The home is read first: a process that starts alongside fills the database before it writes there.
-    known, used = status_files.read_note(_record_path(home), _DatabaseRecord), had_data(home)
+    known, used = status_files.read_status(_record_path(home), _DatabaseRecord), had_data(home)
     address, file = _address(home, url), sqlite_file(home, url)
     # SQLite would create the file, and discard a write-ahead log that lies beside it.
     if used and file and not (file.exists() and file.stat().st_size):
@@ -88,9 +88,9 @@ def own_database(home: Home, url: str | URL) -> Iterator[Database]:
 def remember(home: Home, url: str | URL, found: datetime | None) -> None:
     """Record in the home that this is its database. If the disk is full, a later start does it."""
     note, path = _DatabaseRecord(founded=found, address=_address(home, url)), _record_path(home)
-    if note != status_files.read_note(path, _DatabaseRecord):
+    if note != status_files.read_status(path, _DatabaseRecord):
         try:
-            status_files.write_note(path, note)
+            status_files.write_status(path, note)
         except OSError as error:
             log.warning("Cannot write %s: %s", path, error.strerror)
 

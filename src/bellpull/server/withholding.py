@@ -15,10 +15,10 @@ from sqlalchemy import func, select
 from bellpull.agent.chat.conversations import CHAT
 from bellpull.agent.turns import queue, second_hand
 from bellpull.agent.turns.models import Turn
-from bellpull.agent.turns.second_hand import Found, Withholding
+from bellpull.agent.turns.second_hand import StrangerRecords, Withholding
 from bellpull.agent.turns.tables import turns
-from bellpull.assistant.away.turns import KEEPER, RETURN
-from bellpull.assistant.briefs.provenance import from_strangers, withheld
+from bellpull.assistant.away.turns import AWAY_TURN, RETURN_TURN
+from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
 from bellpull.assistant.memory.schemas import ForgetArguments, Forgotten
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
@@ -80,7 +80,7 @@ def screen(call: Call, args: Arguments, result: Any) -> Any:
 def marking_notices(tx: Tx, turn: Turn) -> Iterator[None]:
     """Mark for withholding the notices that are made from an exposed turn's reply while the block runs."""
     # During a season, each turn's notes pass to the next one, and into the greeting at its end.
-    earlier_turns = queue.where(tx, turns.c.subject == KEEPER) if turn.subject == RETURN else []
+    earlier_turns = queue.where(tx, turns.c.subject == AWAY_TURN) if turn.subject == RETURN_TURN else []
     if turn.reply is None or not any(map(second_hand.exposure_of, [turn, *earlier_turns])):
         yield
         return
@@ -96,7 +96,7 @@ def without_strangers(tx: Tx, result: R) -> R:
     return _withheld_from(result, found) if found else result
 
 
-WITHHOLDING = Withholding(from_strangers, withheld, without_strangers)
+WITHHOLDING = Withholding(from_strangers, placeholder_for, without_strangers)
 
 
 def _screen_calendar(call: Call, args: Arguments, result: AfterCommit[Any]) -> AfterCommit[Any]:
@@ -155,7 +155,7 @@ def _ids_in(value: Any) -> Iterator[str]:
         yield from _ids_in(list(vars(value).values()))
 
 
-def _withheld_from(value: Any, found: Found) -> Any:
+def _withheld_from(value: Any, found: StrangerRecords) -> Any:
     if isinstance(value, list):
         return [_withheld_from(each, found) for each in value]
     if not isinstance(value, Result):
@@ -171,10 +171,10 @@ def _withheld_from(value: Any, found: Found) -> Any:
     return value.model_copy(update={name: each for name, each in changes.items() if name in fields})
 
 
-def _withheld_fields(fields: dict[str, Any], found: Found) -> dict[str, Any]:
+def _withheld_fields(fields: dict[str, Any], found: StrangerRecords) -> dict[str, Any]:
     """A placeholder for every field that a turn can write text into."""
     target = found[fields["id"]]
-    words = withheld(fields["id"], target)
+    words = placeholder_for(fields["id"], target)
     references = [_reference(each, found) for each in fields.get("references", ())]
     details = fields.get("details", {})
     blanks: dict[str, Any] = dict.fromkeys(("title", "task", "choice", "result"))
@@ -194,7 +194,7 @@ def _withheld_fields(fields: dict[str, Any], found: Found) -> dict[str, Any]:
     }
 
 
-def _reference(reference: str, found: Found) -> str:
+def _reference(reference: str, found: StrangerRecords) -> str:
     """Withhold the last part of a reference, which has the form `ID: bellpull's words · others' words`."""
     name = reference.partition(": ")[0]
     if name not in found:

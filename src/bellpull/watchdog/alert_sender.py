@@ -91,7 +91,7 @@ class AlertSender:
         if result.ok:
             self._delivery = self._delivery.model_copy(update={"doubtful": doubtful, "setbacks": others})
             return True
-        failures.note("watchdog")
+        failures.record("watchdog")
         if before is None or before.cause != result.detail:
             log.warning("Channel %s did not take the message: %s", name, result.detail)
         failure = AlertFailure.after_failure(before, result.detail, self._clock.now(), result.wait)

@@ -28,7 +28,7 @@ class ConfiguredChannels:
             entries = load_config(self._home).channels or self._entries
             channels = build_channels(entries, os.environ)
         except Invalid:
-            failures.note("watchdog")
+            failures.record("watchdog")
             return build_channels(self._entries, os.environ)
         self._entries = entries
         return channels

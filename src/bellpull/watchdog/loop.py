@@ -9,7 +9,7 @@ from functools import partial
 
 from bellpull.core import failures
 from bellpull.core.clock import Clock, SystemClock, monotonic
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import WatchdogConfig
 from bellpull.core.home import Home
 from bellpull.core.status_files import StatusFile, WatchdogStatus
 from bellpull.watchdog.alert_sender import AlertSender, OpenChannels
@@ -77,7 +77,7 @@ class Watchdog:
         except http.HttpFailure as failure:
             problem = f"`watchdog.ping_url` could not be reached ({failure.problem})."
         if problem:
-            failures.note("watchdog")
+            failures.record("watchdog")
             if problem != self._ping_problem:
                 log.warning("%s", problem)
         self._ping_problem = problem
@@ -117,5 +117,5 @@ def _logging_errors(work: Callable[[], None]) -> None:
     try:
         work()
     except Exception:
-        failures.note("watchdog")
+        failures.record("watchdog")
         log.exception("The watchdog hit a fault of its own, and goes on.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import WatchdogConfig
 from bellpull.core.status_files import ServerStatus, StatusFile
 
 AGAIN_AFTER = timedelta(hours=6)

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from bellpull.core import failures, status_files
 from bellpull.core.errors import Conflict, Invalid
 from bellpull.core.home import Home
-from bellpull.core.status_files import AnyNote, Destinations, ServerStatus, StatusFile
+from bellpull.core.status_files import AnyStatus, Destinations, ServerStatus, StatusFile
 from bellpull.watchdog.outages import ServerObservation
 
 log = logging.getLogger(__name__)
@@ -45,25 +45,25 @@ class StateFiles:
 
     def servers(self) -> dict[str, ServerObservation]:
         found = {
-            path.stem: status_files.read_note(path, ServerStatus) or self._statuses.get(path.stem)
+            path.stem: status_files.read_status(path, ServerStatus) or self._statuses.get(path.stem)
             for path in self._home.processes.glob("*.stamp")
         }
         self._statuses = {process: status for process, status in found.items() if status}
         return {process: ServerObservation(status, self._alive(process)) for process, status in self._statuses.items()}
 
     def destinations(self) -> Destinations:
-        found = status_files.read_note(status_files.destinations_path(self._home.path), Destinations)
+        found = status_files.read_status(status_files.destinations_path(self._home.path), Destinations)
         self._destinations = found or self._destinations
         return self._destinations
 
-    def read(self, name: str, kind: type[AnyNote]) -> AnyNote | None:
-        return status_files.read_note(self._folder / f"{name}.json", kind)
+    def read(self, name: str, kind: type[AnyStatus]) -> AnyStatus | None:
+        return status_files.read_status(self._folder / f"{name}.json", kind)
 
     def write(self, name: str, content: StatusFile) -> None:
         try:
-            status_files.write_note(self._folder / f"{name}.json", content)
+            status_files.write_status(self._folder / f"{name}.json", content)
         except OSError as error:
-            failures.note("watchdog")
+            failures.record("watchdog")
             if name not in self._unwritten:
                 log.error("Cannot write in %s: %s", self._folder, error.strerror)
             self._unwritten[name] = error.strerror
@@ -84,5 +84,5 @@ class StateFiles:
         except Timeout:
             return True
         except OSError:
-            failures.note("watchdog")
+            failures.record("watchdog")
         return False

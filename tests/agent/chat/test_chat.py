@@ -45,7 +45,7 @@ def test_a_promised_reminder_is_corrected_only_if_none_was_stored(make_world):
     empty, stored = chat(world), chat(world)
     assert [applied for applied, _ in outcomes(empty) + outcomes(stored)] == [False, True]
     assert "☑" not in empty["reply"]
-    assert "No reminder was set" in world.agent.requests[-1].ask.prompt
+    assert "No reminder was set" in world.agent.requests[-1].prompt.text
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_failure_is_told_and_the_message_is_kept(make_world):
         (False, "The agent gave no reply: the model's service answered 500. Nothing was changed in bellpull.")
     ]
     chat(world)
-    assert world.agent.requests[-1].ask.history[0][0] == "Are you there?"
+    assert world.agent.requests[-1].prompt.history[0][0] == "Are you there?"
 
 
 def test_with_no_agent_chat_says_how_to_get_one(world):
@@ -127,7 +127,7 @@ def test_history_survives_a_restart_and_stays_bounded(make_world):
         chat(world, f"Message {number}")
     world.restart()
     chat(world)
-    assert [said for said, _ in world.agent.requests[-1].ask.history] == [f"Message {n}" for n in range(3, 15)]
+    assert [said for said, _ in world.agent.requests[-1].prompt.history] == [f"Message {n}" for n in range(3, 15)]
     first = world.call("owner", "chat_history", limit=10)
     assert len(world.call("owner", "chat_history", before=first["turns"][-1]["id"])["turns"]) == 6
 

@@ -115,7 +115,7 @@ def test_racing_servers_run_each_turn_once_and_in_order(make_world):
     for number in range(8):
         worlds[0].call("owner", "chat", text=f"Message {number}", rest=False)
     together(worlds, lambda _, world: world.restart())
-    assert [request.ask.prompt for request in agent.requests] == [f"Message {number}" for number in range(8)]
+    assert [request.prompt.text for request in agent.requests] == [f"Message {number}" for number in range(8)]
 
 
 def test_unprompted_turns_stop_at_the_budget_and_the_owners_do_not(make_world):
@@ -134,7 +134,7 @@ def test_unprompted_turns_stop_at_the_budget_and_the_owners_do_not(make_world):
 def test_a_patient_turn_waits_for_the_budget_and_strangers_have_their_own(make_world):
     world = make_world(agent=ScriptedAgent())
     world.settings(max_turns_per_day=2)
-    theirs = errands(world, 3, name="theirs", patient=True, audience=Audience.STRANGERS)
+    theirs = errands(world, 3, name="theirs", waits_for_budget=True, audience=Audience.STRANGERS)
     kind = errands(world)
     assert [ending.failure for ending in kind.endings] == [None]
     world.wait(hours=23)
@@ -145,7 +145,7 @@ def test_a_patient_turn_waits_for_the_budget_and_strangers_have_their_own(make_w
 
 def test_failures_back_off_with_one_alarm_until_a_turn_succeeds(make_world):
     world = make_world(agent=ScriptedAgent(answer=fail))
-    errands(world, 12, patient=True)
+    errands(world, 12, waits_for_budget=True)
     world.wait(hours=4)
     asked = [turn.asked_at for turn in world.turns() if turn.asked_at]
     assert [(later - asked[0]).seconds // 60 for later in asked] == [0, 1, 3, 7, 15, 31, 63, 127]

@@ -25,7 +25,7 @@ def test_a_two_month_season_runs_only_away_turns_sends_only_reminders_and_is_not
         for operation, arguments in (("notify_user", {"text": "Hello"}), ("ask_user", {"question": "Back?"})):
             result = attempt(request, operation, **arguments)
             assert result["error"]["code"] == "forbidden"
-        assert "Writing the book" in request.ask.instructions
+        assert "Writing the book" in request.prompt.instructions
         return notes("The seed catalogue has come. You have been away for 3 weeks.")
 
     world = make_world(agent=ScriptedAgent(*[tend] * 8, WELCOME))

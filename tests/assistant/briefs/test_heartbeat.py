@@ -203,9 +203,9 @@ def test_the_prompt_is_no_larger_at_tick_500(with_heartbeat):
     world = with_heartbeat(answer=lambda _: say(f"Disk at {next(count)}%"), every="every day at 09:20")
     world.settings(heartbeat={"every_minutes": 5})
     world.wait(days=4)
-    first, *_, last = (request.ask for request in world.agent.requests)
+    first, *_, last = (request.prompt for request in world.agent.requests)
     assert len(said(world)) == 4
-    assert first.prompt == last.prompt
+    assert first.text == last.text
     assert list(last.history) == []
     assert len(last.instructions) <= len(first.instructions)
 

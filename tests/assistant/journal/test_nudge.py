@@ -1,6 +1,6 @@
 import pytest
 
-from bellpull.assistant.journal.nudge import LINE
+from bellpull.assistant.journal.nudge import NUDGE_TEXT
 from tests.support.agent import ScriptedAgent
 
 NUDGE = {"id": "reflection_nudge"}
@@ -28,7 +28,7 @@ def test_code_sends_one_line_except_on_rest_days_after_an_entry_and_in_a_season(
     world.call("owner", "season", action="enter")
     world.go("2027-01-19T12:00")
     assert world.times(form="%a %H:%M") == ["Wed 21:00", "Sun 21:00"]
-    assert set(world.phone.texts) == {f"bellpull: {LINE}"}
+    assert set(world.phone.texts) == {f"bellpull: {NUDGE_TEXT}"}
     assert [story(world).count(words) for words in ("rest day", "had an entry", "season")] == [2, 1, 1]
 
 

@@ -5,7 +5,7 @@ import pytest
 from bellpull.assistant.memory import hindsight
 from bellpull.assistant.memory.hindsight_sync import HindsightState
 from bellpull.assistant.memory.tables import backlog
-from bellpull.core.config.memory import HindsightConfig
+from bellpull.core.config.sections import HindsightConfig
 from bellpull.core.errors import Invalid
 from tests.assistant.memory.hindsight import KEY, hindsight_server
 from tests.support.programs import free_port

@@ -7,7 +7,7 @@ import pytest
 from bellpull.assistant.voice import speech
 from bellpull.assistant.voice.voices import DEFAULT_VOICE
 from bellpull.channels.registry import build_channels
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from bellpull.core.interfaces.channel import Speech
 from tests.support.telegram import telegram_stand_in
 

@@ -119,11 +119,11 @@ def test_an_answer_is_kept_for_five_minutes_but_not_past_midnight(meteo, weather
     ids=range(5),
 )
 def test_a_failure_is_named_counted_and_kept_until_the_next_success(meteo, weather, failure, problem):
-    meteo.failure, before = failure, failures.counted().get("weather", 0)
+    meteo.failure, before = failure, failures.totals().get("weather", 0)
     with pytest.raises(Unavailable, match=problem):
         weather.forecast("Berlin", BERLIN, NOW)
     assert [(each.at, each.problem) for each in weather.failures()] == [(NOW, f"Open-Meteo {problem}")]
-    assert failures.counted()["weather"] == before + 1
+    assert failures.totals()["weather"] == before + 1
     meteo.failure = None
     weather.forecast("Berlin", BERLIN, NOW)
     assert weather.failures() == []

@@ -94,7 +94,7 @@ def test_a_run_that_waits_for_the_budget_gives_way_to_the_next(make_world):
     world.settings(max_turns_per_day=9)
     world.poll()
     assert [reason for reason, _ in occurrences(world, job)] == [None, "superseded", "superseded", None]
-    assert [request.ask.prompt for request in world.agent.requests] == ["Sum up the day", "Sum up the hour"]
+    assert [request.prompt.text for request in world.agent.requests] == ["Sum up the day", "Sum up the hour"]
 
 
 def test_a_failure_is_told_once_until_the_job_has_worked_again(make_world):

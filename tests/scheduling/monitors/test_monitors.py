@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bellpull.core.checks import exactly
+from bellpull.core.checks import exact_duration
 from bellpull.scheduling.monitors.operations import _read_period
 
 
@@ -109,7 +109,7 @@ def test_an_agent_cannot_flood_the_owner_by_lapsing_on_purpose(world):
 def test_a_series_stands_for_the_same_gap_whenever_it_checks_in(every, length):
     friday_night = datetime(2027, 1, 29, 23, 55, 1, tzinfo=UTC)
     moments = (friday_night + timedelta(hours=hours) for hours in range(0, 7 * 24, 13))
-    assert {exactly(_read_period(every, now)) for now in moments} == {length}
+    assert {exact_duration(_read_period(every, now)) for now in moments} == {length}
 
 
 def test_a_daily_job_is_not_late_on_the_day_that_the_clocks_go_back(world):

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from bellpull.assistant.journal.nudge import LINE
+from bellpull.assistant.journal.nudge import NUDGE_TEXT
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_the_nudge_comes_once_however_far_the_move(world, zone):
     world.settings(timezone=zone)
     world.settings(timezone="UTC")
     world.go("23:59")
-    assert [LINE in text for text in world.phone.texts] == [True]
+    assert [NUDGE_TEXT in text for text in world.phone.texts] == [True]
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)

@@ -8,7 +8,7 @@ import pytest
 from bellpull.channels.registry import build_channels
 from bellpull.core.config.calendar_and_weather import CalendarConfig
 from bellpull.core.config.loading import Config
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from bellpull.core.home import Home
 from bellpull.server.actions import configured_actions
 from tests.bot.chat import Chat

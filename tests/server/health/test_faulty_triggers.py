@@ -15,14 +15,14 @@ def test_a_kind_that_raises_holds_up_no_other_and_loses_nothing(world, monkeypat
         return fired
 
     monkeypatch.setattr(ReminderKind, "fire", faulty)
-    before = failures.counted().get("trigger", 0)
+    before = failures.totals().get("trigger", 0)
     _, bad, _, worse, _ = (world.remind(words, "11:00") for words in ("one", "bad", "two", "bad too", "three"))
     world.go("12:00")
     alarm, *rung = world.phone.texts
     assert rung == ["Reminder: one", "Reminder: two", "Reminder: three"]
     assert "could not be fired" in alarm
     assert set(world.times()) == {"11:00"}
-    assert failures.counted()["trigger"] > before
+    assert failures.totals()["trigger"] > before
     assert "KeyError" in world.explain(bad)["story"][-1]["sentence"]
     (problem,) = world.call("owner", "self_vitals")["problems"]
     assert bad["id"] in problem

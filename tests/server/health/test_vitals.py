@@ -15,7 +15,7 @@ from bellpull.core.checks import CheckContext
 from bellpull.core.config.calendar_and_weather import CalendarConfig
 from bellpull.core.errors import BellpullError, Unavailable
 from bellpull.core.loops import Loop, LoopRunner
-from bellpull.core.status_files import WatchdogStatus, watchdog_path, write_note
+from bellpull.core.status_files import WatchdogStatus, watchdog_path, write_status
 from bellpull.integrations.github.intake.store import IntakeFailure, WatchedRepo, WatchedRepos
 from tests.support.agent import ScriptedAgent, fail
 from tests.support.programs import wait_for
@@ -64,19 +64,19 @@ def test_overdue_reminders_are_a_problem_but_not_on_waking(world):
     world.remind("tea", "11:00")
     world.clock.set(world.now + timedelta(hours=8))
     assert "7 hours behind" in wrong(world)["reminders"]
-    world.stage.gateway.scheduler.pulse = lambda: loops.LoopProgress(
+    world.stage.gateway.scheduler.progress = lambda: loops.LoopProgress(
         True, 1.0, ""
     )  # Its thread slept with the machine.
     assert wrong(world) == {}
 
 
 def test_a_watchdog_that_has_stopped_is_a_problem_once_it_has_had_time_to_start(world, tmp_path):
-    write_note(watchdog_path(tmp_path), WatchdogStatus(looked_at=world.now, every_seconds=15))
+    write_status(watchdog_path(tmp_path), WatchdogStatus(looked_at=world.now, every_seconds=15))
     world.downtime("12:00")
     assert wrong(world) == {}
     world.wait(minutes=4)
     assert "stopped 2 hours ago" in wrong(world)["watchdog"]
-    write_note(watchdog_path(tmp_path), WatchdogStatus(looked_at=world.now, every_seconds=15))
+    write_status(watchdog_path(tmp_path), WatchdogStatus(looked_at=world.now, every_seconds=15))
     assert wrong(world) == {}
 
 

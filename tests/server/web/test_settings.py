@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from pydantic import BaseModel
 
 from bellpull.channels.registry import build_channels
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from bellpull.server.settings.schemas import QuietHoursChange, SettingsChange
 from tests.server.web.demo.settings import install_voices
 from tests.server.web.forms import posting, touching, words

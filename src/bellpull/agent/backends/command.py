@@ -61,14 +61,14 @@ class CommandBackend(Backend):
         program = self._program()
         if program is None:
             raise AgentFailed("the command's program was not found")
-        prompt = as_one_text(request.ask, _tool_instructions(request)) + "\n"
+        input_text = as_one_text(request.prompt, _tool_instructions(request)) + "\n"
         try:
             temporary = (
                 None if self._folder else TemporaryDirectory(prefix="bellpull-turn-", ignore_cleanup_errors=True)
             )
             with temporary or nullcontext(str(self._folder)) as folder:
                 command = [program, *self._command[1:]]
-                result = run_to_end(command, prompt, folder, self._environment(request), request.over)
+                result = run_to_end(command, input_text, folder, self._environment(request), request.over)
         except OSError as error:
             # The program exists, so its #! line names a missing interpreter or ends in a carriage return.
             bad_script = error.filename == program and error.errno in (errno.ENOENT, errno.ENOEXEC)

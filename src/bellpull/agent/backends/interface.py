@@ -16,7 +16,7 @@ class AgentFailed(Exception):
 
 @dataclass(frozen=True)
 class AgentRequest:
-    ask: Prompt
+    prompt: Prompt
     tools: Sequence[Operation]
     # Calls a tool with the turn's authority. Raises `BellpullError`, whose JSON is for the model to read.
     call: Callable[[str, dict[str, Any]], dict[str, Any]]

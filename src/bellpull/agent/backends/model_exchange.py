@@ -84,28 +84,28 @@ class _Exchange:
         self._tool_results: list[tuple[str, str]] = []
 
     async def reply(self) -> str:
-        ask = self._request.ask
-        if ask.verdict and not self._request.tools:
-            return await self._request_verdict(ask, ask.verdict)
+        prompt = self._request.prompt
+        if prompt.verdict and not self._request.tools:
+            return await self._request_verdict(prompt, prompt.verdict)
         # A local model cannot call tools while a schema is enforced, so it is enforced only in a second request.
-        text = await self._run_tool_loop(ask)
-        if ask.verdict is None or not self._plain or read_verdict(text, ask.verdict):
+        text = await self._run_tool_loop(prompt)
+        if prompt.verdict is None or not self._plain or read_verdict(text, prompt.verdict):
             return text
         # The first reply is left out, or an all-clear word in it might be copied into the verdict as a message.
         results = f"\n\n{as_data('results of your tool calls', self._tool_results)}" if self._tool_results else ""
-        return await self._request_verdict(replace(ask, prompt=ask.prompt + results), ask.verdict)
+        return await self._request_verdict(replace(prompt, text=prompt.text + results), prompt.verdict)
 
-    def _first_messages(self, ask: Prompt) -> list[ModelMessage]:
+    def _first_messages(self, prompt: Prompt) -> list[ModelMessage]:
         if not self._plain:
             # A runtime has a system prompt and a history of its own, and some take only one user message.
-            return [ModelRequest([UserPromptPart(as_one_text(ask))])]
-        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(instructions_of(ask))])]
-        for text, reply in ask.history:
+            return [ModelRequest([UserPromptPart(as_one_text(prompt))])]
+        messages: list[ModelMessage] = [ModelRequest([SystemPromptPart(instructions_of(prompt))])]
+        for text, reply in prompt.history:
             # Several providers refuse an empty message.
             messages += [ModelRequest([UserPromptPart(text or "…")]), ModelResponse([TextPart(reply or "…")])]
-        return [*messages, ModelRequest([UserPromptPart(ask.prompt or "…")])]
+        return [*messages, ModelRequest([UserPromptPart(prompt.text or "…")])]
 
-    async def _run_tool_loop(self, ask: Prompt) -> str:
+    async def _run_tool_loop(self, prompt: Prompt) -> str:
         # In strict mode every argument must be given, and `notification_settings` would change them all.
         tools = [
             ToolDefinition(
@@ -116,7 +116,7 @@ class _Exchange:
             )
             for op in self._request.tools
         ]
-        messages, calls = self._first_messages(ask), 0
+        messages, calls = self._first_messages(prompt), 0
         for _ in range(MOST_REQUESTS):
             response = await self._send(messages, ModelRequestParameters(function_tools=tools))
             if not response.tool_calls:
@@ -128,9 +128,9 @@ class _Exchange:
             messages += [response, ModelRequest(results)]
         raise AgentFailed("the model kept calling tools and gave no reply")
 
-    async def _request_verdict(self, ask: Prompt, verdict: type[BaseModel]) -> str:
+    async def _request_verdict(self, prompt: Prompt, verdict: type[BaseModel]) -> str:
         """Ask for the verdict, with the schema enforced if the service supports that. The prompt also states it."""
-        messages = self._first_messages(ask)
+        messages = self._first_messages(prompt)
         if self._model.profile.get("supports_json_schema_output"):
             schema = OutputObjectDefinition(deepcopy(schema_of(verdict)), name="verdict")
             try:
@@ -139,7 +139,7 @@ class _Exchange:
             except ModelRequestRejectedError as error:
                 if getattr(error, "status_code", 400) not in (400, 422):
                     raise
-                failures.note("verdict_schema")
+                failures.record("verdict_schema")
         return _text_of(await self._send(messages, ModelRequestParameters()))
 
     async def _send(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:

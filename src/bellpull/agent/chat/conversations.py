@@ -24,7 +24,7 @@ MOST_WAITING = 10
 QUOTE_CHARACTERS = 4_096
 MOST_QUOTED_NOTICES = 30
 # After this, words such as "in ten minutes" may no longer mean what they did.
-LATE = timedelta(minutes=5)
+LATE_AFTER = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,17 @@ class ChatMessage:
     # Set if it was written well before bellpull received it.
     written_at: datetime | None = None
     # Limits the recent reports that the agent is told of to those sent to this chat. None means all.
-    hearing: ChatFilter | None = None
+    chat_filter: ChatFilter | None = None
 
 
-def by_owner(tx: Tx, message: ChatMessage, now: datetime) -> Turn:
+def queue_owner_message(tx: Tx, message: ChatMessage, now: datetime) -> Turn:
     """Queue the owner's message, and record that the owner is around."""
     Season.load(tx).change(tx, owner_seen_at=now)
     tx.hint(SEASON)
     return _queue(tx, Turn(CHAT, Role.ASSISTANT, ASSISTANT, message.text), message, now)
 
 
-def by_member(tx: Tx, message: ChatMessage, source: str, now: datetime) -> Turn:
+def queue_member_message(tx: Tx, message: ChatMessage, source: str, now: datetime) -> Turn:
     return _queue(tx, Turn(MEMBER_CHAT, Role.MEMBER, source, message.text), message, now)
 
 
@@ -64,14 +64,14 @@ def chat_filter_of(turn: Turn) -> ChatFilter | None:
 
 
 def _queue(tx: Tx, turn: Turn, message: ChatMessage, now: datetime) -> Turn:
-    waiting = select(func.count()).where(queue.UNDER_WAY, turns.c.conversation == message.conversation)
+    waiting = select(func.count()).where(queue.IS_UNFINISHED, turns.c.conversation == message.conversation)
     if tx.execute(waiting).scalar_one() >= MOST_WAITING:
         raise RateLimited(f"{MOST_WAITING} messages are waiting for the agent already.", "Wait for its replies.")
     details: dict[str, Any] = {
         "quote": message.quote and cut(message.quote, QUOTE_CHARACTERS),
         "notices": message.notices[:MOST_QUOTED_NOTICES],
         "written_at": message.written_at and message.written_at.isoformat(),
-        "hearing": message.hearing and asdict(message.hearing),
+        "hearing": message.chat_filter and asdict(message.chat_filter),
     }
     kept = {name: value for name, value in details.items() if value}
     return queue.enqueue(tx, turn._replace(conversation=message.conversation, details=kept), now)

@@ -9,7 +9,7 @@ from bellpull.agent.chat.conversations import CHAT, MEMBER_CHAT, MOST_QUOTED_NOT
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import as_data
 from bellpull.agent.turns.models import Turn
-from bellpull.agent.turns.second_hand import EXPOSURE, Exposure, Found, Withholding, exposure_of
+from bellpull.agent.turns.second_hand import EXPOSURE, Exposure, StrangerRecords, Withholding, exposure_of
 from bellpull.agent.turns.tables import TURN_ROWS, turns
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import cut
@@ -66,10 +66,10 @@ def quote_of(tx: Tx, turn: Turn, withholding: Withholding, most: int = 10_000, *
     return as_data("the message that this replies to", {"text": cut(quote, most), **ids})
 
 
-def quoted_strangers(tx: Tx, turn: Turn, withholding: Withholding) -> Found:
+def quoted_strangers(tx: Tx, turn: Turn, withholding: Withholding) -> StrangerRecords:
     """The records in the quoted message that hold strangers' words."""
     quote, ids = turn.details.get("quote"), turn.details.get("notices", ())
-    whole: Found = {"The message": None}
+    whole: StrangerRecords = {"The message": None}
     if not quote:
         return {}
     if ids:

@@ -63,7 +63,7 @@ class AgentOperations:
             if notice is None:
                 raise NotFound(f"There is no notice {args.reply_to!r}.", "`bellpull notices` lists the ids.")
             message = conversations.ChatMessage(conversations.PAGE, args.text, notice.text, (notice.id,))
-        turn = conversations.by_owner(call.tx, message, call.now)
+        turn = conversations.queue_owner_message(call.tx, message, call.now)
 
         return _await_end(call, args.wait_seconds, lambda later: self._recall(later, turn.id))
 

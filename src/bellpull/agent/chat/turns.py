@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
-from bellpull.agent.chat.conversations import CHAT, LATE, MEMBER_CHAT, chat_filter_of
+from bellpull.agent.chat.conversations import CHAT, LATE_AFTER, MEMBER_CHAT, chat_filter_of
 from bellpull.agent.chat.false_claims import correction
 from bellpull.agent.chat.history import exchanges, history_of, quote_of, quoted_strangers
 from bellpull.agent.chat.operations import recent_reports
 from bellpull.agent.chat.schemas import RecentProactive
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
-from bellpull.agent.turns.models import MAYBE_DONE, Turn, TurnEffect, unmarked
+from bellpull.agent.turns.models import MAYBE_DONE, Turn, TurnEffect, without_outcome_marks
 from bellpull.agent.turns.second_hand import Exposure, Withholding
 from bellpull.agent.turns.tables import turns
 from bellpull.core.db.database import Database, Tx
@@ -82,7 +82,7 @@ class ChatTurn(TurnKind):
         return TurnPlan(Prompt(self.instructions, prompt, history.exchanges, exposure=exposure))
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        reply = unmarked(ending.reply)
+        reply = without_outcome_marks(ending.reply)
         queue.change(tx, turn, reply=reply or None)
         if remark := self._remark(tx, turn, reply, ending):
             queue.add_effect(tx, turn.seq, TurnEffect(CORRECTION, False, remark))
@@ -123,7 +123,7 @@ def _context(tx: Tx, turn: Turn, now: datetime) -> list[str]:
         meaning = f" What it means to them: {season.meaning}" if season.meaning else ""
         blocks.append(f"(The owner is in a season, a long chosen rest. Chatting does not end it.{meaning})")
     written = datetime.fromisoformat(turn.details["written_at"]) if "written_at" in turn.details else turn.created_at
-    if written and now - written > LATE:
+    if written and now - written > LATE_AFTER:
         local = written.astimezone(owner_zone(tx))
         blocks.append(f"(This was written at {local:%a %Y-%m-%d %H:%M}, and has only now arrived.)")
     return blocks

@@ -69,21 +69,21 @@ class TurnExecutor:
         try:
             plan = work.kind.plan(work.turn, self._clock.now())
             work.ending = TurnEnding(plan.found)
-            if plan.ask:
-                work.ending = self._run_agent(work, plan.ask)
+            if plan.prompt:
+                work.ending = self._run_agent(work, plan.prompt)
         except AgentFailed as error:
             work.ending = work.ending.failed(TurnFailure.AGENT, str(error))
         except Unavailable:
             work.ending = work.ending.failed(TurnFailure.INTERRUPTED, "the database could not be used")
         except Exception:
             log.exception("%s (%s) failed", work.turn.id, work.turn.purpose)
-            failures.note("turn")
+            failures.record("turn")
             work.ending = work.ending.failed(TurnFailure.INTERNAL, "bellpull hit a fault of its own")
         finally:
             work.finished = True
             on_finished()
 
-    def _run_agent(self, work: TurnWork, ask: Prompt) -> TurnEnding:
+    def _run_agent(self, work: TurnWork, prompt: Prompt) -> TurnEnding:
         kind, backend = work.kind, self.agents.serving(work.kind.audience)
         if backend is None:
             restricted = self.agents.owners and kind.audience is not Audience.OWNERS
@@ -94,7 +94,7 @@ class TurnExecutor:
             now, turn = self._clock.now(), queue.get(tx, work.turn.seq)
             if turn is None or turn.state is not TurnState.RUNNING or turn.starts != work.turn.starts:
                 return work.ending
-            exposure = Exposure.READ if _stems_from_strangers(tx, turn, kind, self._withholding) else ask.exposure
+            exposure = Exposure.READ if _stems_from_strangers(tx, turn, kind, self._withholding) else prompt.exposure
             if exposure and not backend.plain and kind.audience is not Audience.STRANGERS:
                 cause = "its task was written after reading strangers' words, which an agent with a shell is not given"
                 return work.ending.failed(TurnFailure.NO_AGENT, cause)
@@ -110,11 +110,11 @@ class TurnExecutor:
         present = f"{now:%A %Y-%m-%d %H:%M} UTC"
         if kind.audience is not Audience.STRANGERS:
             present = f"{local:%A %Y-%m-%d %H:%M} in the owner's zone, {local.tzinfo}"
-        ask = replace(ask, instructions=f"{ask.instructions}\n\n{_GROUND_RULES}\n\nIt is now {present}.")
+        prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{_GROUND_RULES}\n\nIt is now {present}.")
         caller = self._credentials.caller_of(work.turn, "agent")
         tools, call = self._catalogue.offered(caller), partial(self._catalogue.call, caller)
-        reply = backend.run(AgentRequest(ask, tools, call, token and self.url, token, work.over))
-        return _with_reply(work.ending, reply, ask.verdict)
+        reply = backend.run(AgentRequest(prompt, tools, call, token and self.url, token, work.over))
+        return _with_reply(work.ending, reply, prompt.verdict)
 
 
 def _with_reply(ending: TurnEnding, text: str, expected: type[BaseModel] | None) -> TurnEnding:

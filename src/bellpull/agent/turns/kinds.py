@@ -32,7 +32,7 @@ class Prompt:
     """What the agent is given. The runner adds the present time to the instructions."""
 
     instructions: str
-    prompt: str
+    text: str
     # Earlier exchanges, oldest first: what was said, and the reply.
     history: Sequence[tuple[str, str]] = ()
     # If set, the whole reply must be a JSON object of this model.
@@ -44,7 +44,7 @@ class Prompt:
 @dataclass(frozen=True)
 class TurnPlan:
     # None if no model is needed.
-    ask: Prompt | None = None
+    prompt: Prompt | None = None
     # Whatever `plan` gathered for `conclude`. It is not stored, so it is None there if `plan` never finished.
     found: Any = None
 
@@ -71,7 +71,7 @@ class TurnKind(ABC):
     # The owner is waiting for it, so it costs no budget and is tried even while the agent is failing.
     prompted: ClassVar[bool] = False
     # If true, it stays queued while the budget is spent or the agent is failing. Otherwise it fails after `plan`.
-    patient: ClassVar[bool] = False
+    waits_for_budget: ClassVar[bool] = False
     # The only operations that it may call. None stands for all of its role's; with none it gets no credential.
     tools: frozenset[str] | None = None
     # If true, its `notify_user` notices count as a job's output.

@@ -32,7 +32,7 @@ STOP_SECONDS = 5.0
 
 _QUEUED = turns.c.state == TurnState.QUEUED
 _RUNNING = turns.c.state == TurnState.RUNNING
-_ANY = select(turns.c.seq).where(queue.UNDER_WAY).limit(1)
+_ANY = select(turns.c.seq).where(queue.IS_UNFINISHED).limit(1)
 _SOONEST = func.min(turns.c.due_at).label("due_at")
 _WAITING = select(turns.c.purpose, _SOONEST).where(_QUEUED).group_by(turns.c.purpose).order_by(_SOONEST)
 _NEXT_EXPIRY = select(func.min(turns.c.expires_at)).where(_QUEUED)
@@ -131,7 +131,7 @@ class TurnRunner(Loop):
         except Exception:
             # If it stayed running, every step would fail on it again.
             log.exception("%s (%s) could not be concluded", turn.id, turn.purpose)
-            failures.note("turn")
+            failures.record("turn")
             with self._database.write() as tx:
                 self._leases.release(tx, _lease(turn))
                 account = "Failed: bellpull hit a fault of its own."
@@ -149,12 +149,12 @@ class TurnRunner(Loop):
         kind, effects = self._kinds[turn.purpose], queue.effects_of(tx, turn)
         harmless = not any(effect.applied for effect in effects) and turn.starts < MOST_STARTS
         restarts = ending.failure is TurnFailure.INTERRUPTED and harmless and not self._may_have_acted(turn, kind)
-        if restarts or (kind.patient and ending.failure in (TurnFailure.BUDGET, TurnFailure.BACKING_OFF)):
+        if restarts or (kind.waits_for_budget and ending.failure in (TurnFailure.BUDGET, TurnFailure.BACKING_OFF)):
             queue.change(tx, turn, state=TurnState.QUEUED, holder=None, deadline=None, digest=None)
             return
         if turn.asked_at and ending.failure in (TurnFailure.AGENT, TurnFailure.TIMED_OUT):
             log.warning("%s (%s) failed: %s", turn.id, turn.purpose, ending.cause)
-            failures.note("agent")
+            failures.record("agent")
             budget.note_failure(tx, kind, ending.cause, now)
         elif ending.reply is not None:
             budget.note_success(tx, kind, now)
@@ -172,7 +172,7 @@ class TurnRunner(Loop):
 
     def _start(self, tx: Tx, now: datetime) -> tuple[TurnWork | None, datetime | None]:
         """Claim the longest-waiting turn whose lane is free, or say when there may be one."""
-        leased, busy = self._leases.of_others(tx, now), set()
+        leased, busy = self._leases.held_by_other_processes(tx, now), set()
         later: list[datetime | None] = []
         for turn in queue.where(tx, _RUNNING, self._is_known_kind):
             if turn.seq not in self._running_here and _lease(turn) not in leased:
@@ -189,7 +189,7 @@ class TurnRunner(Loop):
             # One that was meant to start at once still does after the clock is set back a little.
             if due > now and due != head.created_at:
                 later.append(due)
-            elif kind.patient and (block := budget.block_for(tx, kind, now)):
+            elif kind.waits_for_budget and (block := budget.block_for(tx, kind, now)):
                 later.append(block.until)
             else:
                 claim = {"holder": self._leases.holder, "deadline": now + self._time_limit(kind)}

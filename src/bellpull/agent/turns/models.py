@@ -110,5 +110,5 @@ class BatchResult(Protocol):
     def turn_effects(self, operation: str) -> list[TurnEffect]: ...
 
 
-def unmarked(reply: str | None) -> str:
+def without_outcome_marks(reply: str | None) -> str:
     return (reply or "").replace(APPLIED, "").replace(REFUSED, "").strip()

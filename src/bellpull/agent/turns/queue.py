@@ -12,7 +12,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.text.masking import cut_safely
 
 SENTENCE_CHARACTERS = 400
-UNDER_WAY = turns.c.state.in_([TurnState.QUEUED, TurnState.RUNNING])
+IS_UNFINISHED = turns.c.state.in_([TurnState.QUEUED, TurnState.RUNNING])
 _INPUT_FIELDS = Turn._fields[: Turn._fields.index("seq")]
 
 
@@ -36,7 +36,7 @@ def enqueue(tx: Tx, turn: Turn, now: datetime) -> Turn:
     return turn._replace(seq=tx.execute(insert(turns).returning(turns.c.seq), row).scalar_one())
 
 
-def again(tx: Tx, turn: Turn, now: datetime, due_at: datetime, **changes: Any) -> Turn:
+def retry(tx: Tx, turn: Turn, now: datetime, due_at: datetime, **changes: Any) -> Turn:
     """Queue a retry of a turn that has ended, as a new turn with the same input."""
     copy = Turn(*(getattr(turn, name) for name in _INPUT_FIELDS))
     return enqueue(tx, copy._replace(attempt=turn.attempt + 1, due_at=due_at, **changes), now)
@@ -53,14 +53,14 @@ def end(tx: Tx, turn: Turn, state: TurnState, now: datetime, **fields: Any) -> T
     return change(tx, turn, state=state, ended_at=now, digest=None, **fields)
 
 
-def under_way(tx: Tx, subject: str) -> list[Turn]:
+def unfinished(tx: Tx, subject: str) -> list[Turn]:
     """The queued and running turns about a subject."""
-    return where(tx, turns.c.subject == subject, UNDER_WAY)
+    return where(tx, turns.c.subject == subject, IS_UNFINISHED)
 
 
 def cancel(tx: Tx, subject: str, now: datetime, account: str) -> list[Turn]:
     """Cancel the queued and running turns about a subject. Their kind's `conclude` is not called."""
-    found = under_way(tx, subject)
+    found = unfinished(tx, subject)
     for turn in found:
         end(tx, turn, TurnState.CANCELLED, now, account=account)
     return found

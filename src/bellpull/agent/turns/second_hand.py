@@ -15,14 +15,14 @@ from bellpull.core.db.database import Tx
 # The key in a turn's `details`. Turns that 0.1.0 stored lack it.
 EXPOSURE = "exposure"
 # The ids of records that hold strangers' words, each with the thread that it is about if there is one.
-Found = dict[str, str | None]
+StrangerRecords = dict[str, str | None]
 
 
 @dataclass(frozen=True)
 class Withholding:
     """Finds and removes strangers' words. The server supplies these, since many features' records hold such words."""
 
-    find: Callable[[Tx, Collection[str]], Found]
+    find: Callable[[Tx, Collection[str]], StrangerRecords]
     # The text shown in place of the words, given the record's id and the thread.
     placeholder: Callable[[str, str | None], str]
     # An operation's result without them, which is the same object if it held none.

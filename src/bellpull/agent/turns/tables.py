@@ -4,15 +4,15 @@ from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table,
 
 from bellpull.agent.turns.models import Turn, TurnFailure, TurnState
 from bellpull.core.callers import Role
-from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
+from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
 
 turns = Table(
     "turns",
     metadata,
     Column("seq", Serial, primary_key=True),
-    Column("state", Named(TurnState), nullable=False),
-    Column("role", Named(Role), nullable=False),
-    Column("failure", Named(TurnFailure)),
+    Column("state", StoredEnum(TurnState), nullable=False),
+    Column("role", StoredEnum(Role), nullable=False),
+    Column("failure", StoredEnum(TurnFailure)),
     *(Column(name, Text, nullable=False) for name in ("purpose", "source", "text")),
     *(Column(name, Text) for name in ("subject", "target", "conversation", "holder", "reply", "account")),
     # The hash of its token, and the budget that it was charged to.

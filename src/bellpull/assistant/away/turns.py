@@ -19,7 +19,7 @@ from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 from bellpull.notices.pacing import Season
 from bellpull.notices.seasons import SeasonFollower
 
-KEEPER, RETURN = "keeper", "return"  # The stored names of the two kinds of turn.
+AWAY_TURN, RETURN_TURN = "keeper", "return"  # The stored names of the two kinds of turn.
 SOURCE = "keeper@season"
 MOST_NOTES = 12
 NOTE_CHARACTERS = 400
@@ -86,33 +86,35 @@ def _queue_away_turn(tx: Tx, since: datetime, now: datetime) -> None:
     """Queue the next away turn, the configured number of days after `since`: the season's start, or the last one."""
     due = max(now, min(since, now) + timedelta(days=Season.load(tx).keeper_days))
     details = {"since": since.isoformat()}
-    queue.enqueue(tx, Turn(KEEPER, Role.ROUTINE, SOURCE, "Tend things.", KEEPER, details=details, due_at=due), now)
+    queue.enqueue(
+        tx, Turn(AWAY_TURN, Role.ROUTINE, SOURCE, "Tend things.", AWAY_TURN, details=details, due_at=due), now
+    )
 
 
 class AwayFollower(SeasonFollower):
     """Keeps exactly one away turn queued or running during a season, and queues the welcome when it ends."""
 
     def began(self, tx: Tx, now: datetime) -> None:
-        queue.cancel(tx, RETURN, now, "A new season began, so the notes are kept for the next return.")
+        queue.cancel(tx, RETURN_TURN, now, "A new season began, so the notes are kept for the next return.")
         _queue_away_turn(tx, now, now)
 
     def changed(self, tx: Tx, now: datetime) -> None:
-        for turn in queue.under_way(tx, KEEPER):
+        for turn in queue.unfinished(tx, AWAY_TURN):
             if turn.state is TurnState.QUEUED:
-                queue.cancel(tx, KEEPER, now, "The season's settings changed.")
+                queue.cancel(tx, AWAY_TURN, now, "The season's settings changed.")
                 _queue_away_turn(tx, datetime.fromisoformat(turn.details["since"]), now)
 
     def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
-        queue.cancel(tx, KEEPER, now, "The season ended.")
+        queue.cancel(tx, AWAY_TURN, now, "The season ended.")
         if AwayState.load(tx).notes:
-            queue.enqueue(tx, Turn(RETURN, Role.ROUTINE, SOURCE, "Welcome the owner back.", RETURN), now)
+            queue.enqueue(tx, Turn(RETURN_TURN, Role.ROUTINE, SOURCE, "Welcome the owner back.", RETURN_TURN), now)
 
 
 class AwayTurn(TurnKind):
     """Lets the agent look around and take notes. Each one queues the next as it ends."""
 
-    name = lane = KEEPER
-    patient = True
+    name = lane = AWAY_TURN
+    waits_for_budget = True
     # None of these reaches the owner.
     tools = frozenset(
         {"list_reminders", "calendar_week", "weather", "remember", "recall", "reflections", "self_vitals"}
@@ -150,7 +152,7 @@ class AwayTurn(TurnKind):
 class ReturnTurn(TurnKind):
     """Has the agent word the notes as a welcome. If its text is unusable, the notes are sent as a list."""
 
-    name, lane = RETURN, KEEPER
+    name, lane = RETURN_TURN, AWAY_TURN
     prompted = True
     tools = frozenset()
     seconds = 90
@@ -171,6 +173,6 @@ class ReturnTurn(TurnKind):
             text = "Welcome back. I kept this for you:\n\n" + "\n".join(f"- {as_text(note)}" for note in state.notes)
         state.change(tx, notes=())
         welcome = NoticeDraft(
-            source=BELLPULL, notice_class=NoticeClass.NORMAL, kind=RETURN, shape=NoticeShape.REPORT, text=text
+            source=BELLPULL, notice_class=NoticeClass.NORMAL, kind=RETURN_TURN, shape=NoticeShape.REPORT, text=text
         )
         return f"{'Its words' if usable else 'The plain notes'} went out as {ledger.accept(tx, welcome, now).id}."

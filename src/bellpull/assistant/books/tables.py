@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import JSON, Column, ForeignKey, Integer, Table, Text
 
-from bellpull.core.db.tables import Instant, Named, Serial, metadata
+from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata
 
 
 class BookState(StrEnum):
@@ -19,7 +19,7 @@ books = Table(
     "books",
     metadata,
     Column("seq", Serial, primary_key=True),
-    Column("state", Named(BookState), nullable=False),
+    Column("state", StoredEnum(BookState), nullable=False),
     Column("title", Text, nullable=False),
     Column("author", Text),
     # Each a title and its first page.

@@ -94,7 +94,7 @@ def _weather(weather: Weather, location: str, day: date, zone: ZoneInfo, now: da
     try:
         forecast = weather.forecast(location, zone, now)
     except BellpullError as error:
-        failures.note("weather")
+        failures.record("weather")
         return BriefSection("Weather", problems=[f"No forecast. {one_line(error.message)}"])
     day_forecast = next((each for each in forecast.days if each.day == day), None)
     if day_forecast is None or not (lead := _forecast_text(day_forecast, forecast.fahrenheit)):

@@ -23,7 +23,7 @@ from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.pacing import Pacing, Season
 from bellpull.notices.tables import IS_REPORT, notices
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped
+from bellpull.scheduling.triggers.models import DueTrigger, OccurrenceResult, SkipReason
 
 LATEST = timedelta(hours=3)
 # Extra time, so that a brief which starts just before `LATEST` can still be worded and sent.
@@ -38,7 +38,7 @@ class DailyBriefKind(ReportTriggerKind):
     # Results are listed from this time on the day before the covered one, or from the other brief if one was sent.
     results_from: ClassVar[time]
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         return [
             _skip_reason(tx, due.at, LATEST, now) or self.queue_turn(tx, "brief", due, LATEST + GRACE, now)
             for due in dues
@@ -53,16 +53,16 @@ class MorningBrief(DailyBriefKind):
 class EveningBrief(DailyBriefKind):
     name, label, defaults = "evening_brief", "Evening brief", {"time": "18:30"}
     days_ahead, results_heading, results_from = 1, "Earlier today", time(0)
-    closes_the_day = True
+    evening_only = True
 
 
 DAILY_BRIEFS = {kind.name: kind for kind in (MorningBrief(), EveningBrief())}
 
 
-def _skip_reason(tx: Tx, due: datetime, latest: timedelta, now: datetime) -> Fired | None:
+def _skip_reason(tx: Tx, due: datetime, latest: timedelta, now: datetime) -> OccurrenceResult | None:
     if Season.load(tx).since:
-        return Fired(skipped=Skipped.SEASON)
-    return Fired(skipped=Skipped.LATE, note="it was over 3 hours late") if now - due > latest else None
+        return OccurrenceResult(skipped=SkipReason.SEASON)
+    return OccurrenceResult(skipped=SkipReason.LATE, note="it was over 3 hours late") if now - due > latest else None
 
 
 @dataclass(frozen=True)
@@ -136,14 +136,16 @@ class BriefTurn(TurnKind):
         cause = ending.cause or "it was not asked"
         brief: Brief = ending.found or period.compose(tx, failed_sections(self._sources, period.location, cause), now)
         if not brief.worth_sending:
-            return record_result(tx, turn, Fired(skipped=Skipped.NEEDLESS, note="there was nothing to say"))
+            return record_result(
+                tx, turn, OccurrenceResult(skipped=SkipReason.NEEDLESS, note="there was nothing to say")
+            )
         wording, note = _choose_wording(brief, ending)
         quiet = Pacing.load(tx).quiet_at(due, period.zone)
         draft = report_draft(
             turn, brief.title, brief.text(wording), brief.items, due + LATEST + GRACE, passes_quiet=quiet
         )
         marks.save(tx, (mark for item in brief.items for mark in item.marks), now)
-        return record_result(tx, turn, Fired(ledger.accept(tx, draft, now).seq, note=note))
+        return record_result(tx, turn, OccurrenceResult(ledger.accept(tx, draft, now).seq, note=note))
 
 
 def _choose_wording(brief: Brief, ending: TurnEnding) -> tuple[BriefWording | None, str]:
@@ -153,6 +155,6 @@ def _choose_wording(brief: Brief, ending: TurnEnding) -> tuple[BriefWording | No
     if ending.verdict is None:
         return None, "the template was used"
     if problem := brief.problem_with(ending.verdict):
-        failures.note("brief")
+        failures.record("brief")
         return None, f"the template was used, because the model's wording was refused: {problem}"
     return ending.verdict, "the model worded it"

@@ -64,7 +64,7 @@ def _times_between(reminder: Trigger, start: datetime, end: datetime) -> list[da
     if waits(reminder):
         return []  # It waits for a condition, so its time is unknown.
     times = [reminder.next_at, reminder.extra_at]
-    if reminder.recurring and reminder.next_at and (schedule := reminder.timetable()):
+    if reminder.recurring and reminder.next_at and (schedule := reminder.load_schedule()):
         times += schedule.upcoming(max(reminder.next_at, start - timedelta(seconds=1)), MOST_TIMES + 1)
     return sorted({at for at in times if at and start <= at < end})
 

@@ -17,14 +17,14 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices.pacing import Pacing, Season
 from bellpull.notices.tables import notices
 from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.builtin import SEQS, Periodic
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger
+from bellpull.scheduling.triggers.builtin import SEQS, PeriodicKind
+from bellpull.scheduling.triggers.models import DueTrigger, OccurrenceResult, SkipReason, Trigger
 
 HEARTBEAT = "heartbeat"
 MOST_JUDGEMENTS = 8
 MOST_MESSAGES = 4
 _NO_AGENT = "No agent is configured, so the heartbeat does nothing until `[agent]` is set in config.toml."
-NOTHING_NEW = Fired(skipped=Skipped.NEEDLESS, note="nothing was new or due, so no model was called")
+NOTHING_NEW = OccurrenceResult(skipped=SkipReason.NEEDLESS, note="nothing was new or due, so no model was called")
 
 
 class HeartbeatUsage(NamedTuple):
@@ -59,13 +59,13 @@ def interval_of(trigger: Trigger) -> timedelta:
     return timedelta(minutes=(trigger.details or {})["every_minutes"])
 
 
-def skip_reason(tx: Tx, trigger: Trigger, now: datetime) -> Fired | None:
+def skip_reason(tx: Tx, trigger: Trigger, now: datetime) -> OccurrenceResult | None:
     """Why the heartbeat may not run now, whatever there is to judge; or None."""
     zone, pacing = owner_zone(tx), Pacing.load(tx)
     if Season.load(tx).since:
-        return Fired(skipped=Skipped.SEASON, note="it rests during a season")
-    if not Periodic.active(trigger, now.astimezone(zone).time()):
-        return Fired(skipped=Skipped.LATE, note="it is outside its active hours")
+        return OccurrenceResult(skipped=SkipReason.SEASON, note="it rests during a season")
+    if not PeriodicKind.active(trigger, now.astimezone(zone).time()):
+        return OccurrenceResult(skipped=SkipReason.LATE, note="it is outside its active hours")
     if pacing.quiet_at(now, zone):
         note = "it rests during quiet hours"
     elif pacing.snooze_at(now):
@@ -76,19 +76,21 @@ def skip_reason(tx: Tx, trigger: Trigger, now: datetime) -> Fired | None:
         note = f"the day's {MOST_MESSAGES} messages are used up"
     else:
         return None
-    return Fired(skipped=Skipped.NEEDLESS, note=note)
+    return OccurrenceResult(skipped=SkipReason.NEEDLESS, note=note)
 
 
-def skip_repeats(tx: Tx, found: heartbeat_facts.HeartbeatFindings) -> Fired | None:
+def skip_repeats(tx: Tx, found: heartbeat_facts.HeartbeatFindings) -> OccurrenceResult | None:
     """Skip a beat with only repeated checklist items once the day's limits are nearly used up."""
     zone, usage = owner_zone(tx), used_today(tx, found.at)
     repeats = found.items and not found.facts and all(item.was_due_today(found.at, zone) for item in found.items)
     if repeats and (usage.judgements >= _MOST_FOR_REPEATS.judgements or usage.messages >= _MOST_FOR_REPEATS.messages):
-        return Fired(skipped=Skipped.NEEDLESS, note="the rest of the day's allowance is kept for what is new")
+        return OccurrenceResult(
+            skipped=SkipReason.NEEDLESS, note="the rest of the day's allowance is kept for what is new"
+        )
     return None
 
 
-class HeartbeatKind(ReportTriggerKind, Periodic):
+class HeartbeatKind(ReportTriggerKind, PeriodicKind):
     name, label, defaults = HEARTBEAT, "Heartbeat", {"every_minutes": 30, "start": "09:00", "end": "22:00"}
 
     def __init__(self, *, has_agent: bool, has_calendar: bool) -> None:
@@ -96,19 +98,19 @@ class HeartbeatKind(ReportTriggerKind, Periodic):
         self.caveat = "" if has_agent else _NO_AGENT
         self._has_calendar = has_calendar
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         return [self._beat(tx, due, now) for due in dues]
 
-    def _beat(self, tx: Tx, due: Due, now: datetime) -> Fired:
+    def _beat(self, tx: Tx, due: DueTrigger, now: datetime) -> OccurrenceResult:
         interval = interval_of(due.trigger)
         if not self.has_agent:
-            return Fired(skipped=Skipped.NEEDLESS, note="no agent is configured")
+            return OccurrenceResult(skipped=SkipReason.NEEDLESS, note="no agent is configured")
         if skipped := skip_reason(tx, due.trigger, now):
             return skipped
         if now - due.at >= interval:
-            return Fired(skipped=Skipped.LATE)
-        if queue.under_way(tx, self.name):
-            return Fired(skipped=Skipped.NEEDLESS, note="the last beat was still under way")
+            return OccurrenceResult(skipped=SkipReason.LATE)
+        if queue.unfinished(tx, self.name):
+            return OccurrenceResult(skipped=SkipReason.NEEDLESS, note="the last beat was still under way")
         if not self._has_calendar:
             found = heartbeat_facts.find(tx, None, interval, now)
             if idle := NOTHING_NEW if found.empty else skip_repeats(tx, found):

@@ -13,7 +13,7 @@ from bellpull.agent.turns.tables import turns
 from bellpull.assistant.briefs import heartbeat, heartbeat_facts
 from bellpull.assistant.briefs.all_clear import is_all_clear, words_of
 from bellpull.assistant.briefs.heartbeat_facts import HeartbeatFindings
-from bellpull.assistant.briefs.provenance import from_strangers, withheld
+from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
 from bellpull.assistant.briefs.report_items import ReportItem, gist, one_line, without_other_links
 from bellpull.assistant.briefs.runs import record_result, report_draft
 from bellpull.core.db.database import Database, Tx
@@ -21,7 +21,7 @@ from bellpull.core.interfaces.calendar_and_weather import WEATHER_CREDIT, Calend
 from bellpull.core.text.quoting import as_text
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
-from bellpull.scheduling.triggers.models import Fired, Skipped
+from bellpull.scheduling.triggers.models import OccurrenceResult, SkipReason
 
 MESSAGE_CHARACTERS = 1000
 # A little under a day, so that a daily item may say the same each morning.
@@ -73,7 +73,7 @@ class HeartbeatTurn(TurnKind):
             hidden = () if self._plain else from_strangers(tx, [item.id for item in found.items])
         if found.empty:
             return TurnPlan(found=found)
-        texts = [withheld(item.id, None) if item.id in hidden else item.text for item in found.items]
+        texts = [placeholder_for(item.id, None) if item.id in hidden else item.text for item in found.items]
         listed = [f"The owner's checklist item: {text}" for text in texts]
         prompt = "\n\n".join([*listed, *([self._facts_for_prompt(found)] if found.facts else [])])
         return TurnPlan(Prompt(_INSTRUCTIONS, prompt, verdict=HeartbeatReply), found)
@@ -85,7 +85,7 @@ class HeartbeatTurn(TurnKind):
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str:
         found = ending.found
-        if isinstance(found, Fired):
+        if isinstance(found, OccurrenceResult):
             return record_result(tx, turn, found)
         if found:
             found.save_seen(tx, now)
@@ -97,25 +97,25 @@ class HeartbeatTurn(TurnKind):
         if ending.reply is not None:
             found.save_judged(tx, now, understood=not ending.failure)
         if ending.failure:
-            skipped = Skipped.LATE if ending.failure is TurnFailure.EXPIRED else Skipped.FAILED
-            return record_result(tx, turn, Fired(skipped=skipped, note=ending.cause))
+            skipped = SkipReason.LATE if ending.failure is TurnFailure.EXPIRED else SkipReason.FAILED
+            return record_result(tx, turn, OccurrenceResult(skipped=skipped, note=ending.cause))
         return record_result(tx, turn, self._send_if_worthwhile(tx, turn, found, ending.verdict, now))
 
     def _send_if_worthwhile(
         self, tx: Tx, turn: Turn, found: HeartbeatFindings, reply: HeartbeatReply, now: datetime
-    ) -> Fired:
+    ) -> OccurrenceResult:
         if reply.verdict == "silent":
-            return Fired(note="the agent chose to stay silent")
+            return OccurrenceResult(note="the agent chose to stay silent")
         if is_all_clear(reply.text or ""):
-            return Fired(note="the agent gave only an all-clear, which is not sent")
+            return OccurrenceResult(note="the agent gave only an all-clear, which is not sent")
         text = self._message(gist(reply.text or "", MESSAGE_CHARACTERS), found)
         if turn.details.get("weather") and WEATHER_CREDIT not in text:
             text += f"\n\n{WEATHER_CREDIT}"
         if words_of(text) in map(words_of, heartbeat.messages_between(tx, now - REPEAT_WINDOW, now)):
-            return Fired(note="the agent repeated an earlier message, which is not sent again")
+            return OccurrenceResult(note="the agent repeated an earlier message, which is not sent again")
         items = [*found.facts, *(ReportItem(item.id, "Checklist", one_line(item.text)) for item in found.items)]
         draft = report_draft(turn, "Heartbeat", text, items, found.at + STALE_AFTER)
-        return Fired(ledger.accept(tx, draft, now).seq, note="the agent had something to say")
+        return OccurrenceResult(ledger.accept(tx, draft, now).seq, note="the agent had something to say")
 
     def _facts_for_prompt(self, found: HeartbeatFindings) -> str:
         facts = [{"id": fact.id, "fact": fact.plain if self._plain else fact.lead} for fact in found.facts]

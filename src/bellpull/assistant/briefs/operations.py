@@ -6,7 +6,7 @@ from bellpull.agent.turns import second_hand
 from bellpull.assistant.briefs import checklist, heartbeat
 from bellpull.assistant.briefs.daily import BriefPeriod
 from bellpull.assistant.briefs.heartbeat import HeartbeatKind
-from bellpull.assistant.briefs.provenance import from_strangers, withheld
+from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
 from bellpull.assistant.briefs.report_items import ReportItem
 from bellpull.assistant.briefs.schemas import (
     AddArguments,
@@ -55,7 +55,7 @@ def _without_strangers(call: Call, brief: Brief) -> Brief:
         return brief
 
     def shown(item: ReportItem) -> ReportItem:
-        return replace(item, words=withheld(item.id, found[item.id])) if item.id in found else item
+        return replace(item, words=placeholder_for(item.id, found[item.id])) if item.id in found else item
 
     return replace(brief, sections=[replace(each, items=[*map(shown, each.items)]) for each in brief.sections])
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import select
 
 from bellpull.agent.turns import second_hand
-from bellpull.agent.turns.second_hand import Found
+from bellpull.agent.turns.second_hand import StrangerRecords
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.db.database import Tx
 from bellpull.core.ids import number_of
@@ -24,23 +24,23 @@ _REPORTED_THREAD = re.compile(r"No response to `[^`]*` \(`([^`]*)`\)")
 _EVENT = re.compile(r"event\d+")
 
 
-def from_strangers(tx: Tx, ids: Collection[str]) -> Found:
+def from_strangers(tx: Tx, ids: Collection[str]) -> StrangerRecords:
     """Those of these ids whose words an agent with a shell must not be given.
 
     A notice or decision that has been deleted is included, since a brief or a chat may still quote it.
     """
-    found: Found = dict.fromkeys([*second_hand.marked(tx, ids), *filter(_EVENT.fullmatch, ids)])
+    found: StrangerRecords = dict.fromkeys([*second_hand.marked(tx, ids), *filter(_EVENT.fullmatch, ids)])
     return found | _decisions(tx, _numbered(ids, "d"), found) | _notices(tx, _numbered(ids, "n"), found)
 
 
-def withheld(public_id: str, target: str | None) -> str:
+def placeholder_for(public_id: str, target: str | None) -> str:
     """What an agent with a shell reads in place of the words."""
     about = f", about {target}," if target else ""
     return f"({public_id}{about} holds strangers' words, which only the owner can read.)"
 
 
-def _decisions(tx: Tx, ids: dict[int, str], marked: Found) -> Found:
-    found: Found = dict.fromkeys(ids.values())
+def _decisions(tx: Tx, ids: dict[int, str], marked: StrangerRecords) -> StrangerRecords:
+    found: StrangerRecords = dict.fromkeys(ids.values())
     query = select(*decisions.c["seq", "source", "role", "target"]).where(decisions.c.seq.in_(ids))
     for row in tx.execute(query).all() if ids else ():
         if row.role is Role.MEMBER or _STRANGERS_SOURCE.fullmatch(row.source) or ids[row.seq] in marked:
@@ -50,7 +50,7 @@ def _decisions(tx: Tx, ids: dict[int, str], marked: Found) -> Found:
     return found
 
 
-def _notices(tx: Tx, ids: dict[int, str], marked: Found) -> Found:
+def _notices(tx: Tx, ids: dict[int, str], marked: StrangerRecords) -> StrangerRecords:
     if not ids:
         return {}
     columns = notices.c["seq", "source", "kind", "text", "session", "subject", "refs"]
@@ -58,7 +58,7 @@ def _notices(tx: Tx, ids: dict[int, str], marked: Found) -> Found:
     origins = {row.seq: [row.subject or "", *(reference[0] for reference in row.refs or ())] for row in rows}
     # A notice refers only to earlier ones, so this ends.
     tainted = from_strangers(tx, {each for group in origins.values() for each in group} - set(ids.values()))
-    found: Found = dict.fromkeys(ids.values())
+    found: StrangerRecords = dict.fromkeys(ids.values())
     kept = {ids[row.seq] for row in rows}
     tainted |= dict.fromkeys(found.keys() - kept)
     for row in sorted(rows, key=lambda row: row.seq):

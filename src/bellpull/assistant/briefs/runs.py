@@ -15,25 +15,25 @@ from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape, notic
 from bellpull.notices.pacing import Season
 from bellpull.notices.seasons import SeasonFollower
 from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.builtin import SEQS, BuiltIn
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerState
+from bellpull.scheduling.triggers.builtin import SEQS, BuiltInKind
+from bellpull.scheduling.triggers.models import DueTrigger, OccurrenceResult, SkipReason, Trigger, TriggerState
 
 REFERENCE_CHARACTERS = 80
 
 
-class ReportTriggerKind(BuiltIn):
+class ReportTriggerKind(BuiltInKind):
     """A built-in trigger whose work is done by a turn."""
 
-    def queue_turn(self, tx: Tx, kind: str, due: Due, within: timedelta, now: datetime) -> Fired:
+    def queue_turn(self, tx: Tx, kind: str, due: DueTrigger, within: timedelta, now: datetime) -> OccurrenceResult:
         source, details = f"agent@{self.name}", {"due": due.at.isoformat()}
         turn = Turn(kind, Role.ROUTINE, source, self.label, self.name, details=details, expires_at=due.at + within)
         queue.enqueue(tx, turn, now)
-        return Fired()
+        return OccurrenceResult()
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
         if trigger.state is TriggerState.OFF:
             for turn in queue.cancel(tx, self.name, now, "It was switched off."):
-                record_result(tx, turn, Fired(skipped=Skipped.PAUSED, note="it was switched off"))
+                record_result(tx, turn, OccurrenceResult(skipped=SkipReason.PAUSED, note="it was switched off"))
             ledger.withdraw(tx, self.name, now, "It was switched off.")
 
 
@@ -41,7 +41,7 @@ def due_of(turn: Turn) -> datetime:
     return datetime.fromisoformat(turn.details["due"])
 
 
-def record_result(tx: Tx, turn: Turn, fired: Fired) -> str:
+def record_result(tx: Tx, turn: Turn, fired: OccurrenceResult) -> str:
     """Store the result of a turn's occurrence, and return it as a sentence."""
     store.conclude(tx, SEQS[turn.subject or ""], due_of(turn), fired)
     opening = f"Reported as {notice_id(fired.notice_seq)}" if fired.notice_seq else "Nothing was sent"

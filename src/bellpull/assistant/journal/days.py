@@ -26,7 +26,7 @@ def today_of(tx: Tx, now: datetime) -> date:
     return now.astimezone(owner_zone(tx)).date()
 
 
-def spelled(day: date) -> str:
+def format_day(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"
 
 
@@ -36,7 +36,7 @@ def past_day(tx: Tx, phrase: str, today: date) -> date:
     ago = _AGO.fullmatch(text)
     if ago or text in _DAYS_BACK:
         return today - timedelta(days=int(ago[1]) if ago else _DAYS_BACK[text])
-    hint = f"Today is {spelled(today)}. Write it like yesterday, Monday, 10 January or {today}."
+    hint = f"Today is {format_day(today)}. Write it like yesterday, Monday, 10 January or {today}."
     latest = today - timedelta(days=text.startswith("last "))
     text, cause = text.removeprefix("last "), f"{phrase!r} is not today or a day before it."
     # The parser only looks ahead, so it is run from further and further back.

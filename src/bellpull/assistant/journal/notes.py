@@ -9,7 +9,7 @@ from bellpull.agent.turns.kinds import Prompt, Replies, TurnEnding, TurnKind, Tu
 from bellpull.agent.turns.models import Turn, TurnFailure
 from bellpull.agent.turns.tables import turns
 from bellpull.assistant.journal import store
-from bellpull.assistant.journal.days import spelled
+from bellpull.assistant.journal.days import format_day
 from bellpull.assistant.journal.store import JournalEntry
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.db.database import Database, Tx
@@ -44,7 +44,7 @@ class JournalNoteTurn(TurnKind):
             entry = store.get(tx, turn.subject or "")
         if entry is None:
             return TurnPlan()
-        written = {"date": spelled(entry.day), "reading": entry.reading, "text": entry.text}
+        written = {"date": format_day(entry.day), "reading": entry.reading, "text": entry.text}
         return TurnPlan(Prompt(_INSTRUCTIONS, f"{turn.text}\n{as_data('entry', written)}"))
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
@@ -57,7 +57,7 @@ class JournalNoteTurn(TurnKind):
             if still_waiting:
                 self._replies.send(tx, turn, ending.reply, now)
             elif turn.conversation:
-                text = f"The note on your entry of {spelled(entry.day)} is in the journal now."
+                text = f"The note on your entry of {format_day(entry.day)} is in the journal now."
                 draft = NoticeDraft(
                     source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="journal", text=text, subject=entry.id
                 )
@@ -67,7 +67,7 @@ class JournalNoteTurn(TurnKind):
         store.change(tx, entry, now, note_failure=cause)
         if ending.failure is TurnFailure.NO_AGENT or turn.attempt > len(RETRY_WAITS):
             return f"The note on {entry.id} is not tried again."
-        queue.again(tx, turn, now, now + RETRY_WAITS[turn.attempt - 1])
+        queue.retry(tx, turn, now, now + RETRY_WAITS[turn.attempt - 1])
         if still_waiting and turn.attempt == 1:
             self._replies.send(tx, turn, "Your entry is saved. The note on it failed, and will be tried again.", now)
         return f"The note on {entry.id} will be tried again."

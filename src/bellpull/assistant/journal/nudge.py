@@ -14,12 +14,12 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.pacing import Pacing, Season
-from bellpull.scheduling.triggers.builtin import BuiltIn
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerState
+from bellpull.scheduling.triggers.builtin import BuiltInKind
+from bellpull.scheduling.triggers.models import DueTrigger, OccurrenceResult, SkipReason, Trigger, TriggerState
 
 # The trigger's id, and the subject of its notices.
 NUDGE = "reflection_nudge"
-LINE = "If something from today is worth keeping, your journal is open."
+NUDGE_TEXT = "If something from today is worth keeping, your journal is open."
 # It expires after this long, or at midnight.
 LIFETIME = timedelta(hours=2)
 
@@ -34,11 +34,11 @@ class RestDays(StoredState):
         return day.weekday() in self.weekdays or day in self.dates
 
 
-class NudgeKind(BuiltIn):
+class NudgeKind(BuiltInKind):
     name, label, defaults = NUDGE, "Reflection nudge", {"time": "21:00"}
-    closes_the_day = True
+    evening_only = True
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         return [_nudge(tx, due.at, now) for due in dues]
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
@@ -46,24 +46,24 @@ class NudgeKind(BuiltIn):
             ledger.withdraw(tx, NUDGE, now, "The nudge was switched off.")
 
 
-def _nudge(tx: Tx, due: datetime, now: datetime) -> Fired:
+def _nudge(tx: Tx, due: datetime, now: datetime) -> OccurrenceResult:
     day = today_of(tx, due)
     expires_at = min(due + LIFETIME, wall_instant(day + timedelta(days=1), time(0), owner_zone(tx)))
     if now >= expires_at:
-        return Fired(skipped=Skipped.LATE)
+        return OccurrenceResult(skipped=SkipReason.LATE)
     if Season.load(tx).since:
-        return Fired(skipped=Skipped.SEASON)
+        return OccurrenceResult(skipped=SkipReason.SEASON)
     if RestDays.load(tx).includes(day):
-        return Fired(skipped=Skipped.NEEDLESS, note="it was a rest day")
+        return OccurrenceResult(skipped=SkipReason.NEEDLESS, note="it was a rest day")
     if store.newest(tx, entries.c.day == day, limit=1):
-        return Fired(skipped=Skipped.NEEDLESS, note="the day had an entry")
+        return OccurrenceResult(skipped=SkipReason.NEEDLESS, note="the day had an entry")
     draft = NoticeDraft(
         source=BELLPULL,
         notice_class=NoticeClass.NORMAL,
         kind="nudge",
-        text=LINE,
+        text=NUDGE_TEXT,
         subject=NUDGE,
         expires_at=expires_at,
         passes_quiet=Pacing.load(tx).quiet_at(due, owner_zone(tx)),
     )
-    return Fired(ledger.accept(tx, draft, now).seq)
+    return OccurrenceResult(ledger.accept(tx, draft, now).seq)

@@ -43,7 +43,7 @@ class JournalOperations:
 
     def _written(self, call: Call, public_id: str) -> Written:
         entry = _find(call, public_id)
-        receipt = _receipt(call, entry, f"Saved in the journal for {days.spelled(entry.day)}.")
+        receipt = _receipt(call, entry, f"Saved in the journal for {days.format_day(entry.day)}.")
         return Written(**dict(receipt))
 
     @operation(Role.OWNER, recall=_written)
@@ -87,9 +87,9 @@ class JournalOperations:
             raise Conflict(f"{entry.id} has been changed since you saw it.", "Nothing was saved. Read it again.")
         entry = store.change(call.tx, entry, call.now, edited_at=call.now, **changes)
         _withdraw_nudge(call, entry)
-        for turn in queue.under_way(call.tx, entry.id):
+        for turn in queue.unfinished(call.tx, entry.id):
             notes.request(call.tx, entry, turn.conversation, call.now)
-        return _receipt(call, entry, f"Changed the entry for {days.spelled(entry.day)}.")
+        return _receipt(call, entry, f"Changed the entry for {days.format_day(entry.day)}.")
 
     @operation(Role.OWNER)
     def rewrite_note(self, call: Call, args: EntryArguments) -> EntryReceipt:
@@ -107,7 +107,7 @@ class JournalOperations:
         entry = _find(call, args.id)
         notes.erase(call.tx, entry, call.now)
         store.remove(call.tx, entry, call.now)
-        return Deleted(sentence=f"Deleted the entry {entry.id} of {days.spelled(entry.day)}.")
+        return Deleted(sentence=f"Deleted the entry {entry.id} of {days.format_day(entry.day)}.")
 
 
 def _find(call: Call, public_id: str) -> JournalEntry:
@@ -146,7 +146,7 @@ def _receipt(call: Call, entry: JournalEntry, sentence: str) -> EntryReceipt:
 
 def _views(call: Call, found: Sequence[JournalEntry]) -> list[EntryView]:
     zone = owner_zone(call.tx)
-    writing = select(turns.c.subject).where(turns.c.subject.in_([entry.id for entry in found]), queue.UNDER_WAY)
+    writing = select(turns.c.subject).where(turns.c.subject.in_([entry.id for entry in found]), queue.IS_UNFINISHED)
     pending = set(call.tx.execute(writing).scalars())
     return [
         EntryView(
@@ -197,5 +197,5 @@ def _parse_rest_days(call: Call, phrase: str) -> set[date | int]:
 def _rest_days_view(rest: RestDays, today: date) -> RestDaysView:
     weekly = [calendar.day_name[weekday] for weekday in rest.weekdays]
     dates = [day for day in rest.dates if day >= today]
-    named = ", ".join([*(f"every {name}" for name in weekly), *map(days.spelled, dates)])
+    named = ", ".join([*(f"every {name}" for name in weekly), *map(days.format_day, dates)])
     return RestDaysView(weekly=weekly, dates=dates, sentence=f"Rest days: {named or 'none'}.")

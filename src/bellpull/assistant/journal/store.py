@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
-from bellpull.assistant.journal.days import spelled
+from bellpull.assistant.journal.days import format_day
 from bellpull.assistant.journal.tables import entries
 from bellpull.assistant.memory import store as memory
 from bellpull.core.db.database import Tx
@@ -71,7 +71,7 @@ def remove(tx: Tx, entry: JournalEntry, now: datetime) -> None:
 
 
 def _copy_to_memory(tx: Tx, entry: JournalEntry, now: datetime) -> None:
-    about = spelled(entry.day) + (f", after reading {entry.reading}" if entry.reading else "")
+    about = format_day(entry.day) + (f", after reading {entry.reading}" if entry.reading else "")
     note = entry.note and f"The agent's note on the journal of {about}:\n{entry.note}"
     _set_memories(tx, entry, f"The owner's journal, {about}:\n{entry.text}", note, now)
 

@@ -7,7 +7,7 @@ from bellpull.assistant.memory.checks import check_memory
 from bellpull.assistant.memory.hindsight import Hindsight
 from bellpull.assistant.memory.hindsight_sync import HindsightSync
 from bellpull.assistant.memory.operations import MemoryOperations
-from bellpull.core.config.memory import HindsightConfig
+from bellpull.core.config.sections import HindsightConfig
 from bellpull.core.db.database import Database
 from bellpull.core.db.leases import Leases
 from bellpull.core.feature import Feature

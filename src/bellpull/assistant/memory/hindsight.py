@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from bellpull.core.config.memory import HindsightConfig
+from bellpull.core.config.sections import HindsightConfig
 from bellpull.core.errors import missing_extra
 
 # Hindsight has a model read each memory before it answers.

@@ -81,7 +81,7 @@ class HindsightSync(Loop):
             if later := HindsightState.load(tx).waits_until(now):
                 return later
         with self._database.write() as tx:
-            head, taken = tx.execute(_HEAD).first(), self._leases.of_others(tx, now).get(_LEASE)
+            head, taken = tx.execute(_HEAD).first(), self._leases.held_by_other_processes(tx, now).get(_LEASE)
             if head is None or taken:
                 return taken
             self._leases.take(tx, _LEASE, now)
@@ -119,7 +119,7 @@ class HindsightSync(Loop):
                 state.change(tx, failures=0)
         self._attempt = None
         if attempt.failure:
-            failures.note("hindsight")
+            failures.record("hindsight")
             if not state.failures:
                 log.warning("Hindsight is behind, and will be tried again: %s", attempt.failure)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bellpull.assistant.voice.speech import require_extra
 from bellpull.assistant.voice.spoken_text import spoken_lines
 from bellpull.assistant.voice.voices import Voice, VoiceFolder
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.errors import BellpullError, Invalid
@@ -53,7 +53,7 @@ class SpeechEngine:
 
     def voice(self, tx: Tx, now: datetime) -> Voice:
         """The voice for the next note. Raises the reason if no note can be spoken at all."""
-        name, active = self.chosen(tx), self._channels.lineup(tx, now)
+        name, active = self.chosen(tx), self._channels.active(tx, now)
         if active.names[0] not in active.playing:
             raise Invalid(f"The channel `{active.names[0]}` takes no voice messages.", "Only Telegram does.")
         require_extra()

@@ -7,7 +7,7 @@ from bellpull.assistant.voice.engine import SpeechEngine
 from bellpull.assistant.voice.loops import Speaker
 from bellpull.assistant.voice.operations import VoiceOperations
 from bellpull.core.clock import Clock
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from bellpull.core.db.database import Database
 from bellpull.core.db.leases import Leases
 from bellpull.core.feature import Feature

@@ -20,7 +20,7 @@ from bellpull.core.interfaces.channel import Speech
 from bellpull.core.loops import Loop, earliest
 from bellpull.notices import ledger, recordings
 from bellpull.notices.card_cap import CAP_WINDOW
-from bellpull.notices.facts import messages_had
+from bellpull.notices.facts import message_times
 from bellpull.notices.models import SPEECH, UNSENT, Notice, NoticeClass, Reason
 from bellpull.notices.tables import IS_QUEUED, IS_UNSENT, IS_UNSPOKEN, notices
 from bellpull.notices.tables import recordings as table
@@ -69,7 +69,7 @@ def _notes_to_speak(tx: Tx, now: datetime) -> list[Row[Any]]:
     ]
     backlog = Counter(note.source for note in due)
     had = {
-        source: ready[source] + len(messages_had(tx, source, NoticeClass.NORMAL, now - CAP_WINDOW, now))
+        source: ready[source] + len(message_times(tx, source, NoticeClass.NORMAL, now - CAP_WINDOW, now))
         for source in backlog
     }
     # A source with a backlog also waits while another's long note is spoken, or it would fill the cap meanwhile.
@@ -99,7 +99,7 @@ class Speaker(Loop):
                 return None
         with self._database.write() as tx:
             tx.execute(delete(table).where(_STATUS.not_in(UNSENT)))
-            taken = self._leases.of_others(tx, now)
+            taken = self._leases.held_by_other_processes(tx, now)
             free = (row for row in _notes_to_speak(tx, now) if _lease(row.seq) not in taken)
             row = next((row for row in free if row.long not in self._busy), None)
             if row is None:
@@ -146,7 +146,7 @@ class Speaker(Loop):
                 released = True
                 tx.hint(SPEECH)
         except Exception:
-            failures.note("voice")
+            failures.record("voice")
             log.exception("The speech of %s could not be stored", notice.id)
             if not released:
                 self._busy.discard(lane)
@@ -158,7 +158,7 @@ def _try_speaking(notice: Notice, script: VoiceScript) -> Speech | str:
         return speech.speak(*script)
     except Exception as fault:
         error = fault if isinstance(fault, BellpullError) else unexpected()
-        failures.note("voice")
+        failures.record("voice")
         log.warning("%s goes as text. %s", notice.id, error, exc_info=error is not fault)
         return error.message
 

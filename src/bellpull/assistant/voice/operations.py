@@ -11,7 +11,7 @@ from bellpull.core.operations.fields import Arguments
 from bellpull.notices import recordings
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape
-from bellpull.notices.operations.notify import admit, recalled, receipt_for
+from bellpull.notices.operations.notify import accept_from_caller, notice_for_key, receipt_for
 from bellpull.notices.schemas import Receipt
 from bellpull.notices.tables import IS_UNSENT, notices
 
@@ -27,7 +27,7 @@ class VoiceOperations:
         self._channels = channels
 
     def _recall(self, call: Call, public_id: str) -> Receipt:
-        return self._receipt(call, recalled(call, public_id), duplicate=True)
+        return self._receipt(call, notice_for_key(call, public_id), duplicate=True)
 
     @operation(Role.WORKER, recall=_recall)
     def voice_note(self, call: Call, args: VoiceNoteArguments) -> Receipt:
@@ -50,7 +50,7 @@ class VoiceOperations:
         waiting = call.tx.execute(_UNSENT_NOTES.where(notices.c.source == draft.source)).scalar_one()
         script = _BACKLOG if waiting >= MOST_UNSENT else self._engine.script(call.tx, draft, call.now)
         remark = recordings.goes_as_text(script) if isinstance(script, str) else None
-        notice, duplicate = admit(call, self._channels, draft, remark)
+        notice, duplicate = accept_from_caller(call, self._channels, draft, remark)
         if not duplicate and remark is None and notice.status in UNSENT:
             recordings.want(call.tx, notice)
         elif not duplicate and waiting >= MOST_UNSENT:

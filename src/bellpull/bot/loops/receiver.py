@@ -22,7 +22,7 @@ from bellpull.core.loops import Loop
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.text.masking import mask
 from bellpull.notices import ledger
-from bellpull.notices.active_channels import worsened
+from bellpull.notices.active_channels import after_failed_send
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ class BotReceiver(Loop):
                 if not bot.should_receive(bot.state(tx), now):
                     return None
         with self._database.write() as tx:
-            taken_until = self._leases.of_others(tx, now).get(self._lease)
+            taken_until = self._leases.held_by_other_processes(tx, now).get(self._lease)
             self._took_over |= taken_until is not None
             wanted = taken_until is None and bot.should_receive(bot.state(tx), now)
             if not (wanted and self._holds(tx)):
@@ -160,11 +160,11 @@ class BotReceiver(Loop):
                 bot.change(tx, rivalry=None)
                 ledger.withdraw(tx, f"updates {bot.name}", now)
             return polled
-        failures.note(f"{bot.kind} poll")
+        failures.record(f"{bot.kind} poll")
         if not polled.contested:
             if state.trouble is None or state.trouble.cause != polled.result.detail:
                 log.warning("%s could not read its updates: %s", bot.name, polled.result.detail)
-            bot.change(tx, trouble=worsened(state.trouble, polled.result, began, now))
+            bot.change(tx, trouble=after_failed_send(state.trouble, polled.result, began, now))
         elif self._took_over:
             # The former holder may have woken and polled once more. Another program will do it again.
             self._took_over = False

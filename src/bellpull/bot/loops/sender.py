@@ -6,14 +6,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from bellpull.agent.chat.conversations import LATE
+from bellpull.agent.chat.conversations import LATE_AFTER
 from bellpull.bot.bots import Bot
 from bellpull.bot.jobs import BotJob, is_final, waiting_jobs
 from bellpull.bot.posts import Edit, Reply
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.core.db.database import Database, Tx
-from bellpull.core.db.leases import Leases, slept_since
+from bellpull.core.db.leases import Leases, may_have_expired
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SENT, SendResult, SendStatus, try_send
 from bellpull.core.loops import Loop, earliest
 from bellpull.core.retry import back_off
@@ -22,7 +22,7 @@ from bellpull.core.text.masking import mask
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 from bellpull.notices import channel_failures, ledger
-from bellpull.notices.active_channels import ChannelFailure, ChannelState, worsened
+from bellpull.notices.active_channels import ChannelFailure, ChannelState, after_failed_send
 from bellpull.notices.deliveries import AMENDMENTS
 from bellpull.notices.pacing import Pacing
 
@@ -70,7 +70,7 @@ class ReplySender(Loop):
         self._done = None
         if not isinstance(job, BotJob):
             return job
-        if slept_since(claimed):
+        if may_have_expired(claimed):
             self._done = BotJob(job.key, None, lambda *_: None), SendResult(SendStatus.UNKNOWN, "bellpull was paused")
             return now  # Another process may have sent it. If none has, it is still queued.
         result = try_send(send)
@@ -92,7 +92,7 @@ class ReplySender(Loop):
             if name in self._bot.names and failure.rate_limited
         ]
         ends = [failure.retry_at for failure in (*limits, self._outage) if failure and failure.waiting(now)]
-        return max(ends, default=None) or self._leases.of_others(tx, now).get(self._lease)
+        return max(ends, default=None) or self._leases.held_by_other_processes(tx, now).get(self._lease)
 
     def _next(self, tx: Tx, now: datetime) -> BotJob | datetime | None:
         """The first job that is not set aside; else the first whose wait is over; else when one's will be."""
@@ -117,7 +117,7 @@ class ReplySender(Loop):
             return partial(channel.edit, item.receipt, item.part, " ".join(mask(printable(item.line)).split()), now)
         if item is None or row is None:
             return lambda: SENT
-        part, remark = item.post.part, "(Delayed.)" if now - row.created_at > LATE else ""
+        part, remark = item.post.part, "(Delayed.)" if now - row.created_at > LATE_AFTER else ""
         # Only the owner may learn the owner's local time.
         if remark and item.chat in self._bot.owners(self._bot.state(tx)):
             zone = owner_zone(tx)
@@ -129,16 +129,16 @@ class ReplySender(Loop):
         chat = job.item.chat if isinstance(job.item, Reply) else ""
         before = self._aside.get(job.key) or self._aside.get(chat) or self._outage
         if not result.ok:
-            failures.note(f"{self._bot.kind} reply")
+            failures.record(f"{self._bot.kind} reply")
             if not (before and before.cause == result.detail):
                 log.warning("%s did not confirm a reply or an edit: %s", self._bot.name, result.detail)
-        failure, self._outage = worsened(before, result, now, now), None
+        failure, self._outage = after_failed_send(before, result, now, now), None
         self._aside.pop(chat, None)
         if is_final(job.item, result):
             self._aside.pop(job.key, None)
         elif result.status is SendStatus.GONE:
             self._aside[chat] = failure
-        elif job.key in self._aside or (result.may_be_the_message and self._fails_alone(failure, took, now)):
+        elif job.key in self._aside or (result.may_be_message_fault and self._fails_alone(failure, took, now)):
             earlier = self._aside[job.key].failures if job.key in self._aside else 0
             retry_at = now + took + back_off(FIRST_RETRY, earlier, SLOWEST_RETRY)
             self._aside[job.key] = failure.model_copy(update={"retry_at": retry_at, "failures": earlier + 1})
@@ -159,7 +159,7 @@ class ReplySender(Loop):
             failure = ChannelState.load(tx).troubles.get(name)
             over = failure and failure.rate_limited and not failure.waiting(now) and result.receipt
             if result.status is SendStatus.RATE_LIMITED or over:
-                channel_failures.note_outcome(tx, name, result, now, now)
+                channel_failures.note_result(tx, name, result, now, now)
 
     def _alarm(self, tx: Tx, job: BotJob, result: SendResult, now: datetime) -> None:
         """Tell the owner of a reply to them that is refused or stuck, each at most once a day."""
@@ -171,7 +171,7 @@ class ReplySender(Loop):
             return
         if result.status is SendStatus.REJECTED:
             problem = "was refused, and will not be sent"
-        elif (job.key in self._aside or job.item.chat in self._aside) and now - job.queued.created_at > LATE:
+        elif (job.key in self._aside or job.item.chat in self._aside) and now - job.queued.created_at > LATE_AFTER:
             problem = "has not arrived, and is still being tried"
         else:
             return

@@ -141,4 +141,4 @@ def _withdraw(card: str, server: Connection) -> None:
     try:
         server.call("withdraw_decision", {"id": card})
     except BellpullError:
-        failures.note("hook")  # It has just been settled, or it will expire.
+        failures.record("hook")  # It has just been settled, or it will expire.

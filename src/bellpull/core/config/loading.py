@@ -9,10 +9,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from bellpull.core.config.agent import AgentConfig
 from bellpull.core.config.calendar_and_weather import CalendarConfig, WeatherConfig
 from bellpull.core.config.github import ActionConfig, GitHubConfig
-from bellpull.core.config.memory import HindsightConfig
-from bellpull.core.config.server import ServerConfig
-from bellpull.core.config.voice import VoiceConfig
-from bellpull.core.config.watchdog import WatchdogConfig
+from bellpull.core.config.sections import HindsightConfig, ServerConfig, VoiceConfig, WatchdogConfig
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 from bellpull.core.validation import describe

@@ -23,7 +23,7 @@ _RELEASE = delete(leases).where(leases.c.name == bindparam("lease"), leases.c.ho
 _RENEW = update(leases).where(leases.c.holder == bindparam("by"))
 
 
-def slept_since(moment: float) -> bool:
+def may_have_expired(moment: float) -> bool:
     """Whether a lease that was held at this `monotonic` moment may have expired and been taken by now."""
     return monotonic() - moment >= (LENGTH - RENEWAL).total_seconds()
 
@@ -42,7 +42,7 @@ class Leases(Loop):
         self.holder = secrets.token_hex(8)
         self._held: set[str] = set()
 
-    def of_others(self, tx: Tx, now: datetime) -> dict[str, datetime]:
+    def held_by_other_processes(self, tx: Tx, now: datetime) -> dict[str, datetime]:
         """The leases that other processes hold, each with its end. Expired ones are deleted."""
         live = {}
         for row in tx.execute(_ALL).all():
@@ -55,7 +55,7 @@ class Leases(Loop):
         return live
 
     def take(self, tx: Tx, name: str, now: datetime) -> None:
-        """Take a lease that `of_others` did not list in this transaction."""
+        """Take a lease that `held_by_other_processes` did not list in this transaction."""
         self.release(tx, name)
         tx.execute(_INSERT, {"name": name, "holder": self.holder, "until": now + LENGTH})
         self._held.add(name)
@@ -73,7 +73,7 @@ class Leases(Loop):
         return now + RENEWAL
 
     @contextmanager
-    def living_in(self, folder: Path) -> Iterator[None]:
+    def running_in(self, folder: Path) -> Iterator[None]:
         """Run as one of the home's servers: hold a lock file, and delete the leases and files of dead servers."""
         for path in {each.with_suffix(".lock") for each in folder.glob("*.*")}:
             try:

@@ -105,7 +105,7 @@ class Postgres:
                 try:
                     return self._relay(on_hints, stopped)
                 except (psycopg.Error, exc.SQLAlchemyError):
-                    failures.note("hints")  # What is missed meanwhile is found by polling.
+                    failures.record("hints")  # What is missed meanwhile is found by polling.
                 if pause.select(RECONNECT_SECONDS):
                     return None
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from bellpull.core.clock_jumps import recent_jump, without_jump
 from bellpull.core.db.database import Database, Tx
-from bellpull.core.general_settings import GeneralSettings
+from bellpull.core.db.stored_state import StoredState
 from bellpull.core.loops import Loop
 from bellpull.core.operations import keys
 
@@ -42,3 +42,9 @@ class Retention(Loop):
                     break
                 most = max(most, cleanup(tx, now - timedelta(days=days), BATCH))
         return most
+
+
+class GeneralSettings(StoredState):
+    stored_as = "general"
+
+    keep_days: int | None = 365

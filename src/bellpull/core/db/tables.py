@@ -25,7 +25,7 @@ class Instant(TypeDecorator[datetime]):
         return None if value is None else _EPOCH + timedelta(microseconds=value)
 
 
-class Named(TypeDecorator[Enum]):
+class StoredEnum(TypeDecorator[Enum]):
     """A member of an enumeration, stored as its value."""
 
     impl: Any = Text

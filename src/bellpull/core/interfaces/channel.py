@@ -115,7 +115,7 @@ class SendResult:
         return self.status is SendStatus.SENT
 
     @property
-    def may_be_the_message(self) -> bool:
+    def may_be_message_fault(self) -> bool:
         """Whether the failure could be due to this one message, and not to an outage."""
         return self.status in (SendStatus.TEMPORARY, SendStatus.UNKNOWN) and not self.unreached
 

@@ -103,10 +103,10 @@ class Operation:
         try:
             return self.arguments.model_validate(raw)
         except ValidationError as error:
-            raise refusal_of(error, self.arguments) from None
+            raise invalid_arguments(error, self.arguments) from None
 
 
-def refusal_of(error: ValidationError, model: type[Arguments], *, prefix: str = "") -> TooLarge | Invalid:
+def invalid_arguments(error: ValidationError, model: type[Arguments], *, prefix: str = "") -> TooLarge | Invalid:
     """The error for arguments that failed validation."""
     for fault in error.errors():
         if fault["type"] == "string_too_long":
@@ -153,6 +153,6 @@ def operation(
     return declare
 
 
-def declared(feature: type) -> list[Operation]:
+def operations_of(feature: type) -> list[Operation]:
     """The operations of a class, in the order in which they are written."""
     return [member.operation for member in vars(feature).values() if hasattr(member, "operation")]

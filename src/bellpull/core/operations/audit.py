@@ -38,7 +38,7 @@ def record(call: Call, name: str, outcome: str, args: Arguments | None = None, c
     return ROW_BYTES + len((kept or "").encode())
 
 
-def sweep(tx: Tx, before: datetime, batch: int) -> int:
+def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     return max(delete_batch(tx, audit.c.seq, batch, audit.c.at < before), quota.delete_old(tx, before, batch))
 
 

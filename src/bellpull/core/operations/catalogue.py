@@ -16,7 +16,7 @@ from bellpull.core.callers import Caller, Role
 from bellpull.core.clock import SKEW, Clock
 from bellpull.core.db.database import Database, DiskFull, Tx
 from bellpull.core.errors import BellpullError, Forbidden, NotFound, RateLimited, Unavailable, unexpected
-from bellpull.core.operations import AfterCommit, Awaited, Call, Fetch, Operation, declared, keys, quota
+from bellpull.core.operations import AfterCommit, Awaited, Call, Fetch, Operation, keys, operations_of, quota
 from bellpull.core.operations.fields import Arguments, Creating, Result
 from bellpull.core.operations.metering import Meter, created_id, is_limited
 from bellpull.core.operations.quota import Alarm
@@ -54,7 +54,7 @@ class Catalogue:
         self._rate_limit = _RateLimit()
 
     def register(self, features: Iterable[object]) -> None:
-        self._entries |= {op.name: (op, feature) for feature in features for op in declared(type(feature))}
+        self._entries |= {op.name: (op, feature) for feature in features for op in operations_of(type(feature))}
 
     def offered(self, caller: Caller) -> list[Operation]:
         return [op for op, _ in self._entries.values() if caller.may(op.name, op.role)]
@@ -76,7 +76,7 @@ class Catalogue:
             raise RuntimeError(f"{name} must be called, so that it is audited")
         return _as_json(_fetching(partial(self._read, caller, op, feature, op.parse(raw))))
 
-    def look_again(self, caller: Caller, awaited: Awaited[Result]) -> tuple[Result, bool]:
+    def recheck(self, caller: Caller, awaited: Awaited[Result]) -> tuple[Result, bool]:
         """The latest result of a call that is waiting, and whether it is final."""
         with self._database.read() as tx:
             return awaited.look(Call(tx, self._clock.now(), caller))
@@ -90,13 +90,13 @@ class Catalogue:
         try:
             return self._run(caller, name, raw, alongside, late)
         except Unavailable:
-            failures.note("database")
+            failures.record("database")
             raise
         except BellpullError as refusal:
             self._record_refusal(caller, name, refusal)
             raise
         except Exception as fault:
-            failures.note("operation")
+            failures.record("operation")
             log.exception("%s failed", name)
             self._record_refusal(caller, name, unexpected())
             raise unexpected() from fault
@@ -130,7 +130,7 @@ class Catalogue:
                 return _fetching(write)
             except DiskFull:
                 # A read then goes unaudited, and the owner's changes use the space that was set aside.
-                failures.note("database")
+                failures.record("database")
                 if op.only_reads(raw) and not must_audit:
                     return _fetching(partial(self._read, caller, op, feature, args))
                 if is_limited(caller, op) or not self._database.make_room():

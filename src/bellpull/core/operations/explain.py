@@ -12,7 +12,7 @@ from bellpull.core.text.display import cut
 AGENT_CHARACTERS = 600
 
 
-def readable(caller: Caller, text: str) -> str:
+def text_for(caller: Caller, text: str) -> str:
     """The whole text for the owner, and its beginning for an agent."""
     return text if caller.is_owner else cut(text, AGENT_CHARACTERS)
 
@@ -51,7 +51,7 @@ class ExplainArguments(Arguments):
     """A notice's, trigger's or decision's id, such as `n42`, `r7` or `d3`."""
 
 
-class StoryOperations:
+class ExplainOperations:
     def __init__(self, explainers: Sequence[Callable[[Call, str], Story | None]]) -> None:
         self._explainers = explainers
 

@@ -98,7 +98,7 @@ class TokenList(Result):
     tokens: list[TokenView]
 
 
-class Revoked(StoredState):
+class RevokedTokens(StoredState):
     stored_as = "revoked tokens"
     # The names of revoked tokens whose decisions, notices and triggers have not been dealt with yet.
     pending: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ class Revoked(StoredState):
 
 class TokenOperations:
     def __init__(self, end_revoked: Callable[[datetime], object] = lambda now: None) -> None:
-        """`end_revoked` deals with what is in `Revoked`, in a transaction of its own."""
+        """`end_revoked` deals with what is in `RevokedTokens`, in a transaction of its own."""
         self._end_revoked = end_revoked
 
     def _recall(self, call: Call, name: str) -> NewToken:
@@ -146,7 +146,7 @@ class TokenOperations:
         name = call.tx.execute(delete(tokens).where(named).returning(tokens.c.name)).scalar()
         if name is None:
             raise NotFound(f"There is no token named {args.name!r}.", "`bellpull token list` shows the names.")
-        revoked = Revoked.load(call.tx)
+        revoked = RevokedTokens.load(call.tx)
         revoked.change(call.tx, pending=(*revoked.pending, name))
         remaining = self.list_tokens(call, Arguments())
 

@@ -49,7 +49,7 @@ def read_clock(text: str) -> time:
     raise ValueError(f"{text[:40]!r} is not a time of day; write it like 8:30, 23:00 or 11pm")
 
 
-def is_either_half(text: str) -> bool:
+def could_be_am_or_pm(text: str) -> bool:
     """Whether a time of day could be meant as morning or evening, as `8:30` could and `08:30` cannot."""
     plain = _plain(text)
     return 1 <= read_clock(plain).hour <= 12 and not plain.startswith("0") and not re.search("[a-z]", plain)
@@ -100,7 +100,7 @@ def _read_moment(plain: str, local: datetime, past: bool) -> datetime:
             return datetime.combine(day + timedelta(days=not past), time(0))
         if _is_clock(dated[2]):
             clock = read_clock(dated[2])
-            afternoon = is_either_half(dated[2]) and clock.hour <= 6
+            afternoon = could_be_am_or_pm(dated[2]) and clock.hour <= 6
             return datetime.combine(day, clock.replace(hour=clock.hour + 12 * afternoon))
     if _is_clock(plain):
         return _nearest(plain, local, direction)
@@ -117,7 +117,7 @@ def _is_clock(plain: str) -> bool:
 def _nearest(plain: str, local: datetime, direction: int) -> datetime:
     """The closest time in that direction at which the wall clock shows this. `8:30` may be morning or evening."""
     clock = read_clock(plain)
-    hours = {clock.hour, (clock.hour + 12) % 24} if is_either_half(plain) else {clock.hour}
+    hours = {clock.hour, (clock.hour + 12) % 24} if could_be_am_or_pm(plain) else {clock.hour}
     days = local.date(), local.date() + timedelta(days=direction)
     moments = [wall_instant(day, clock.replace(hour=hour), local.tzinfo or UTC) for day in days for hour in hours]
     return min((m for m in moments if direction * (m - local) > timedelta(0)), key=lambda m: abs(m - local))

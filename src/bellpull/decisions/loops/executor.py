@@ -17,7 +17,7 @@ from bellpull.core.callers import BELLPULL
 from bellpull.core.clock import Clock
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.loops import Loop
-from bellpull.core.operations.tokens import Revoked
+from bellpull.core.operations.tokens import RevokedTokens
 from bellpull.core.retry import back_off
 from bellpull.decisions import cards, store
 from bellpull.decisions.kinds import (
@@ -160,7 +160,7 @@ def _automatic_objection(tx: Tx, decision: Decision, now: datetime) -> ActionSto
     """Why an automatic action must no longer be done, if so."""
     if not decision.automatic:
         return None
-    if decision.source in Revoked.load(tx).pending:  # `Revocations` has not reached it yet.
+    if decision.source in RevokedTokens.load(tx).pending:  # `Revocations` has not reached it yet.
         return ActionStopped("its token was revoked", stale=True)
     expired = not decision.ages and decision.expires_at <= now
     return ActionStopped("it expired while it waited", stale=True) if expired else None
@@ -171,7 +171,7 @@ def _apply(tx: Tx, decision: Decision, kind: ExecutedKind | None, outcome: Actio
     so_far, attempting = decision.progress, decision.state is not DecisionState.APPROVED
     move = partial(store.move, tx, decision)
     if isinstance(outcome, ActionDeferred | ActionInDoubt):
-        failures.note("action")
+        failures.record("action")
     if isinstance(outcome, ActionDeferred) and now > (decision.decided_at or now) + APPROVAL_LASTS:
         outcome = ActionStopped(f"for a day, {outcome.cause}")
     match outcome:

@@ -8,7 +8,7 @@ from sqlalchemy import exists
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.tables import tokens
 from bellpull.core.loops import Loop
-from bellpull.core.operations.tokens import Revoked
+from bellpull.core.operations.tokens import RevokedTokens
 from bellpull.decisions import store
 from bellpull.decisions.models import DecisionState
 from bellpull.decisions.tables import decisions
@@ -28,10 +28,10 @@ class Revocations(Loop):
 
     def step(self, now: datetime) -> None:
         with self._database.read() as tx:
-            if not Revoked.load(tx).pending:
+            if not RevokedTokens.load(tx).pending:
                 return
         with self._database.write() as tx:
-            revoked = Revoked.load(tx)
+            revoked = RevokedTokens.load(tx)
             for source in revoked.pending:
                 _end_source(tx, source, now)
                 self._pause_triggers(tx, source, now)

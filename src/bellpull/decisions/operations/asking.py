@@ -20,7 +20,7 @@ from bellpull.decisions.tables import decisions
 from bellpull.decisions.wording import HistoryText
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
-from bellpull.notices.wording import sentence
+from bellpull.notices.wording import describe_status
 
 LIFETIME = timedelta(days=7)
 
@@ -97,7 +97,7 @@ class AskingOperations:
         # A member's receipt is shown in their chat, and when the owner sleeps or rests is none of their business.
         for card in ledger.unsent_about(call.tx, decision.id) if call.caller.role is not Role.MEMBER else ():
             if card.reason:
-                words.append(f"Its card: {sentence(card.status, card.reason, card.until, call.now, zone)}")
+                words.append(f"Its card: {describe_status(card.status, card.reason, card.until, call.now, zone)}")
             words.append(self._channels.caveat(call.tx, call.now))
         return NewDecision(**vars(shown) | {"sentence": " ".join(filter(None, words))})
 

@@ -6,7 +6,7 @@ from bellpull.core.callers import Role
 from bellpull.core.db.database import Database
 from bellpull.core.errors import Conflict, Invalid
 from bellpull.core.operations import Awaited, Call, operation
-from bellpull.core.operations.explain import Story, StoryEvent, framing, readable
+from bellpull.core.operations.explain import Story, StoryEvent, framing, text_for
 from bellpull.core.zone import owner_zone
 from bellpull.decisions import follow_ups, store
 from bellpull.decisions.models import DECISIONS, DecisionState, as_text
@@ -103,7 +103,7 @@ def decision_story(call: Call, public_id: str) -> Story | None:
         framing=framing(call.caller),
         id=decision.id,
         title=None,
-        text=card or (whole if call.caller.is_owner else readable(call.caller, decision.summary)),
+        text=card or (whole if call.caller.is_owner else text_for(call.caller, decision.summary)),
         status=decision.state,
         reason=(decision.result or {}).get("reason"),
         until=decision.expires_at.astimezone(zone) if decision.state is DecisionState.OPEN else None,

@@ -77,7 +77,7 @@ class Feed:
             if self._copy is None or self._copy.source != source:
                 self._copy = _ParsedFeed(source, now)
         except SourceFault as fault:
-            failures.note("calendar")
+            failures.record("calendar")
             self.failure = SourceFailure(now, f"{self.name} {fault}")
             self._fall_back(fault, now)
             return
@@ -86,7 +86,7 @@ class Feed:
             with self._database.write() as tx:
                 store.save(tx, self._address, source.packed, now)
         except Unavailable:
-            failures.note("calendar")
+            failures.record("calendar")
 
     def _fall_back(self, fault: SourceFault, now: datetime) -> None:
         """Use the newest good copy, which another process may have stored, or else the part that did arrive."""
@@ -98,7 +98,7 @@ class Feed:
             elif not stored and isinstance(fault, CutShort):
                 self._copy = _ParsedFeed(fault.extract, now)
         except (Unavailable, SourceFault):
-            failures.note("calendar")
+            failures.record("calendar")
 
 
 def _fetch(url: str) -> Extract:

@@ -9,7 +9,7 @@ from bellpull.core.callers import Role
 from bellpull.core.errors import Invalid, Unavailable
 from bellpull.core.interfaces.calendar_and_weather import Calendar
 from bellpull.core.operations import AfterCommit, Call, operation
-from bellpull.core.operations.explain import framing, readable
+from bellpull.core.operations.explain import framing, text_for
 from bellpull.core.text.times import read_moment
 from bellpull.core.zone import owner_zone
 from bellpull.integrations.calendar.schemas import EventView, Week, WeekArguments
@@ -41,8 +41,8 @@ class CalendarOperations:
                 EventView(
                     start=event.start,
                     end=event.end,
-                    summary=readable(call.caller, event.summary),
-                    location=event.location and readable(call.caller, event.location),
+                    summary=text_for(call.caller, event.summary),
+                    location=event.location and text_for(call.caller, event.location),
                     all_day=event.all_day,
                 )
                 for event in agenda.events

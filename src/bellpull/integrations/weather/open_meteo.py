@@ -77,7 +77,7 @@ class OpenMeteo:
         try:
             forecast = self._fetch(locate(location, self._search), zone, today)
         except SourceFault as fault:
-            failures.note("weather")
+            failures.record("weather")
             self._failure = SourceFailure(now, f"Open-Meteo {fault}")
             raise Unavailable(f"Open-Meteo {fault}.", "Try again in a few minutes.") from None
         except Invalid:

@@ -8,15 +8,15 @@ from bellpull.core.db.database import Database, Tx
 from bellpull.core.loops import Loop
 from bellpull.notices import ledger, queue
 from bellpull.notices.active_channels import Channels
-from bellpull.notices.models import HOLDS, LINEUP, OUTBOX
+from bellpull.notices.models import CHANNEL_SWITCHES, HOLDS, OUTBOX
 
 
-def reconsider(tx: Tx, channels: Channels, now: datetime) -> None:
+def reroute_everything(tx: Tx, channels: Channels, now: datetime) -> None:
     """Route every unsent notice again, after a change to the settings, rules or channels."""
     ledger.reroute_all(tx, now)
-    queue.settle_exhausted(tx, channels.lineup(tx, now))
+    queue.settle_exhausted(tx, channels.active(tx, now))
     tx.hint(OUTBOX)
-    tx.hint(LINEUP)
+    tx.hint(CHANNEL_SWITCHES)
 
 
 class HoldReleaser(Loop):
@@ -36,7 +36,7 @@ class HoldReleaser(Loop):
         if afresh or (due is not None and due <= now):
             with self._database.write() as tx:
                 if afresh:
-                    reconsider(tx, self._channels, now)
+                    reroute_everything(tx, self._channels, now)
                 ledger.reroute_due(tx, now)
                 due = ledger.next_due(tx)
                 if due is not None and due <= now and recent_jump(tx, now):

@@ -8,14 +8,14 @@ from typing import Any
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.core.db.database import Database, Tx
-from bellpull.core.db.leases import RENEWAL, Leases, slept_since
+from bellpull.core.db.leases import RENEWAL, Leases, may_have_expired
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, Channel, SendResult, send_part, send_whole
 from bellpull.core.loops import Loop, earliest
 from bellpull.notices import channel_failures, local_previews, outbox
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.local_previews import LocalPreview
-from bellpull.notices.models import LINEUP, OUTBOX
-from bellpull.notices.next_attempt import Chooser
+from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX
+from bellpull.notices.next_attempt import AttemptChooser
 from bellpull.notices.outbox import Attempt
 
 log = logging.getLogger(__name__)
@@ -66,11 +66,11 @@ class ChannelSender(Loop):
         self._report = None
         if work is None or isinstance(work, datetime):
             return work
-        if isinstance(work, Attempt) and slept_since(claimed):
+        if isinstance(work, Attempt) and may_have_expired(claimed):
             return now  # Another process may have sent it. If none has, the next step takes it back.
         self._report = self._send(work, now)
         if not self._report.result.ok:
-            failures.note("channel")
+            failures.record("channel")
         return now
 
     def finish(self, now: datetime) -> None:
@@ -85,7 +85,7 @@ class ChannelSender(Loop):
         report = self._report
         if report is None:
             return False
-        active = self._channels.lineup(tx, now)
+        active = self._channels.active(tx, now)
         if isinstance(report.work, LocalPreview):
             local_previews.record(tx, active, report.work, report.result)
             return False
@@ -98,11 +98,11 @@ class ChannelSender(Loop):
 
     def _next(self, tx: Tx, now: datetime, holding: bool) -> Attempt | LocalPreview | datetime | None:
         """The next work, or when there may be some."""
-        name, active = self._channel.name, self._channels.lineup(tx, now)
-        self.follows = OUTBOX if name in active.names else LINEUP
+        name, active = self._channel.name, self._channels.active(tx, now)
+        self.follows = OUTBOX if name in active.names else CHANNEL_SWITCHES
         if name not in active.names:
             return None
-        taken = {} if holding else self._leases.of_others(tx, now)
+        taken = {} if holding else self._leases.held_by_other_processes(tx, now)
         # While whole messages keep being sent, there is no need to look for interrupted ones at each step.
         succeeding = holding and not self._saw_open and self._report is not None and self._report.complete
         open_messages = [] if succeeding else outbox.open_messages(tx)
@@ -111,9 +111,9 @@ class ChannelSender(Loop):
             for row in orphans:
                 outbox.freeze(tx, row, now)
             open_messages = outbox.open_messages(tx)
-        later = [*taken.values(), active.patience_ends(name)]
+        later = [*taken.values(), active.next_failover_at(name)]
         failure = active.state.troubles.get(name)
-        if failure and failure.waiting(now) and not active.may_cut_wait(name):
+        if failure and failure.waiting(now) and not active.may_try_other_messages(name):
             return earliest([*later, failure.retry_at])
         if self._lease in taken:
             return earliest(later)
@@ -124,7 +124,7 @@ class ChannelSender(Loop):
                 channel_failures.note_attempt(tx, name, now)
         else:
             frozen = [row for row in open_messages if row.holder is None]
-            work = Chooser(tx, active, name, self._leases.holder, frozen).claim()
+            work = AttemptChooser(tx, active, name, self._leases.holder, frozen).claim()
         if work is None or isinstance(work, datetime):
             return now if succeeding else earliest([*later, work])
         return work

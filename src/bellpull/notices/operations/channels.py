@@ -29,7 +29,7 @@ class ChannelOperations:
     @operation(Role.OWNER, read_only=True)
     def list_channels(self, call: Call, args: Arguments) -> ChannelList:
         """List the channels in order of preference, each with its present problem, if any."""
-        active, zone = self._channels.lineup(call.tx, call.now), owner_zone(call.tx)
+        active, zone = self._channels.active(call.tx, call.now), owner_zone(call.tx)
         views = []
         for channel in self._channels.all:
             on, failure = channel.name in active.names, active.failure(channel.name)
@@ -41,7 +41,7 @@ class ChannelOperations:
     @operation(Role.OWNER)
     def test_channels(self, call: Call, args: ChannelTestArguments) -> AfterCommit[ChannelTests]:
         """Send a test message through each channel now, past every hold, and report how each attempt went."""
-        active = self._channels.lineup(call.tx, call.now)
+        active = self._channels.active(call.tx, call.now)
         wanted = (self._channels.named(args.name).name,) if args.name else active.names
         chosen = [channel for channel in self._channels.all if channel.name in wanted]
 
@@ -63,6 +63,6 @@ class ChannelOperations:
         if result.status in (SendStatus.SENT, SendStatus.RATE_LIMITED):
             # The outbox must know of either: what waits may be sent now, or must wait as the service asked.
             with self._database.write() as tx:
-                channel_failures.note_outcome(tx, channel.name, result, began, self._clock.now())
+                channel_failures.note_result(tx, channel.name, result, began, self._clock.now())
         detail = None if result.ok else result.detail
         return ChannelTest(name=channel.name, ok=result.ok, problem=detail, reason=result.reason)

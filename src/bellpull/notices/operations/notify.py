@@ -19,7 +19,7 @@ from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.schemas import NotifyArguments, Receipt
 from bellpull.notices.tables import notices
-from bellpull.notices.wording import sentence
+from bellpull.notices.wording import describe_status
 
 
 class NotifyOperations:
@@ -27,7 +27,7 @@ class NotifyOperations:
         self._channels = channels
 
     def _recall(self, call: Call, public_id: str) -> Receipt:
-        return receipt_for(call, self._channels, recalled(call, public_id), duplicate=True)
+        return receipt_for(call, self._channels, notice_for_key(call, public_id), duplicate=True)
 
     @operation(Role.WORKER, recall=_recall)
     def notify_user(self, call: Call, args: NotifyArguments) -> Receipt:
@@ -52,7 +52,7 @@ class NotifyOperations:
             session=grant.target if grant and grant.target else args.session,
             **args.model_dump(include={"text", "title", "kind", "task", "topic", "key"}),
         )
-        notice, duplicate = (_admit_late if call.written_at else admit)(call, self._channels, draft)
+        notice, duplicate = (_admit_late if call.written_at else accept_from_caller)(call, self._channels, draft)
         demoted = not duplicate and notice.notice_class is not draft.notice_class
         return receipt_for(call, self._channels, notice, duplicate=duplicate, demoted=demoted)
 
@@ -68,14 +68,14 @@ def _admit_late(call: Call, channels: Channels, draft: NoticeDraft) -> tuple[Not
         notices.c.meant_for.is_(None),  # The spool hands its own over in order.
     )
     if not draft.topic or (seq := call.tx.execute(newer.limit(1)).scalar()) is None:
-        return admit(call, channels, draft, remark)
-    notice, duplicate = admit(call, channels, replace(draft, topic=None), remark)
+        return accept_from_caller(call, channels, draft, remark)
+    notice, duplicate = accept_from_caller(call, channels, replace(draft, topic=None), remark)
     if not duplicate and notice.status in UNSENT:
         ledger.mark(call.tx, [notice], call.now, NoticeStatus.WITHDRAWN, Reason.SUPERSEDED, f"The newer one is n{seq}.")
-    return recalled(call, notice.id), duplicate
+    return notice_for_key(call, notice.id), duplicate
 
 
-def recalled(call: Call, public_id: str) -> Notice:
+def notice_for_key(call: Call, public_id: str) -> Notice:
     """The notice that a key created."""
     notice = ledger.get(call.tx, number_of(public_id, "n") or 0)
     if notice is None:
@@ -83,7 +83,9 @@ def recalled(call: Call, public_id: str) -> Notice:
     return notice
 
 
-def admit(call: Call, channels: Channels, draft: NoticeDraft, remark: str | None = None) -> tuple[Notice, bool]:
+def accept_from_caller(
+    call: Call, channels: Channels, draft: NoticeDraft, remark: str | None = None
+) -> tuple[Notice, bool]:
     """Store a caller's notice, within its limit. Returns it, or the one that it repeats, and whether it repeats one."""
     tx, now = call.tx, call.now
     seq = repeats.find_original(tx, draft, now)
@@ -91,7 +93,7 @@ def admit(call: Call, channels: Channels, draft: NoticeDraft, remark: str | None
     # Notices from the spool arrive together, however far apart they were written.
     if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < repeats.RETRY_WINDOW:
         return original, True
-    notice = ledger.accept(tx, draft, now, outage=channels.lineup(tx, now).outage, remark=remark)
+    notice = ledger.accept(tx, draft, now, outage=channels.active(tx, now).outage, remark=remark)
     # Counted afterwards, so that a notice which replaces another is never refused. Refusing rolls it back.
     if not call.caller.is_owner and ledger.count_unsent(tx, draft.source) > limits.UNSENT_NOTICES:
         raise RateLimited(
@@ -108,7 +110,7 @@ def receipt_for(
     words = [
         f"This repeats {notice.id}, so nothing new was stored." if duplicate else "",
         "Urgent was used too often, so it counts as normal." if demoted else "",
-        sentence(notice.status, notice.reason, notice.until, call.now, zone, for_owner=for_owner),
+        describe_status(notice.status, notice.reason, notice.until, call.now, zone, for_owner=for_owner),
         _what_follows(notice, call.now, zone),
         remark,
         channels.caveat(call.tx, call.now) if notice.status in UNSENT else "",

@@ -11,13 +11,13 @@ from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid
 from bellpull.core.ids import number_of
 from bellpull.core.operations import Call, operation
-from bellpull.core.operations.explain import Story, StoryEvent, framing, readable
+from bellpull.core.operations.explain import Story, StoryEvent, framing, text_for
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import owner_zone
 from bellpull.notices.models import NoticeStatus, Reason, notice_id
 from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
 from bellpull.notices.tables import events, notices
-from bellpull.notices.wording import sentence
+from bellpull.notices.wording import describe_status
 
 # How many notices a filtered call scans: at first, and at most if those do not fill the page.
 FIRST_SCAN, LONGEST_SCAN = 200, 10_000
@@ -102,7 +102,7 @@ def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
         at=row.created_at.astimezone(zone),
         priority=row.notice_class.word,
         references=[": ".join(reference) for reference in row.refs or ()],
-        text=readable(call.caller, row.text),
+        text=text_for(call.caller, row.text),
         until=row.until and row.until.astimezone(zone),
         sent_at=row.sent_at and row.sent_at.astimezone(zone),
         reason=_reason(row),
@@ -128,7 +128,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
 
     story: list[StoryEvent] = []
     for event in call.tx.execute(select(events).where(events.c.notice_seq == row.seq).order_by(events.c.seq)):
-        state = sentence(event.status, event.reason, event.until, event.at, zone, for_owner=call.caller.is_owner)
+        state = describe_status(event.status, event.reason, event.until, event.at, zone, for_owner=call.caller.is_owner)
         words = [state, event.detail]
         if not story:
             words.insert(0, f"Accepted from {row.source} as {row.asked_class.word}.")
@@ -145,7 +145,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         framing=framing(call.caller),
         id=notice_id(row.seq),
         title=row.title,
-        text=readable(call.caller, row.text),
+        text=text_for(call.caller, row.text),
         status=row.status,
         reason=_reason(row),
         until=row.until and row.until.astimezone(zone),

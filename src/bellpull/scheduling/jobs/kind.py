@@ -17,7 +17,15 @@ from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.pacing import Pacing, Season
 from bellpull.notices.seasons import SeasonFollower
 from bellpull.scheduling.triggers import cadence, store
-from bellpull.scheduling.triggers.models import Due, Fired, Skipped, Trigger, TriggerAction, TriggerKind, TriggerState
+from bellpull.scheduling.triggers.models import (
+    DueTrigger,
+    OccurrenceResult,
+    SkipReason,
+    Trigger,
+    TriggerAction,
+    TriggerKind,
+    TriggerState,
+)
 from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, occurrences, triggers
 from bellpull.when import Schedule
 
@@ -27,8 +35,8 @@ FAILURE_TOLD = "_told"
 LONGEST_WAIT = budget.WINDOW + timedelta(hours=1)
 
 _NO_AGENT = "No agent is configured, so it will not run until `[agent]` is set in config.toml."
-_SUPERSEDED = Fired(skipped=Skipped.SUPERSEDED, note="it had not started when the next run came due")
-_RESTING = Fired(skipped=Skipped.SEASON)
+_SUPERSEDED = OccurrenceResult(skipped=SkipReason.SUPERSEDED, note="it had not started when the next run came due")
+_RESTING = OccurrenceResult(skipped=SkipReason.SEASON)
 _INSTRUCTIONS = """\
 You are carrying out one run of a job that your owner scheduled. This run was due {due}.
 Its schedule ({schedule}) exists already. Words such as "each Monday" in the task describe that schedule: \
@@ -45,25 +53,27 @@ class JobKind(TriggerKind):
         self.caveat = "" if has_agent else _NO_AGENT
 
     def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
-        if trigger.state is TriggerState.DONE and queue.under_way(tx, self.id_of(trigger)):
+        if trigger.state is TriggerState.DONE and queue.unfinished(tx, self.id_of(trigger)):
             return [TriggerAction.CANCEL]
         return super().actions(tx, trigger)
 
     def check_schedule(self, schedule: Schedule, now: datetime) -> None:
         cadence.require_gaps(schedule, now)
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         return [self._queue(tx, trigger, at, now) for trigger, at in dues]
 
-    def _queue(self, tx: Tx, job: Trigger, at: datetime, now: datetime) -> Fired:
+    def _queue(self, tx: Tx, job: Trigger, at: datetime, now: datetime) -> OccurrenceResult:
         if Season.load(tx).since:
             return _RESTING
         # An edit, a move or a change of the clocks can bring two runs together.
         if job.last_due and abs(at - job.last_due) < cadence.LEAST_GAP:
-            return Fired(skipped=Skipped.NEEDLESS, note="the run before it was due under 15 minutes earlier")
-        job_id, schedule = self.id_of(job), job.timetable()
+            return OccurrenceResult(
+                skipped=SkipReason.NEEDLESS, note="the run before it was due under 15 minutes earlier"
+            )
+        job_id, schedule = self.id_of(job), job.load_schedule()
         assert schedule is not None
-        for turn in queue.under_way(tx, job_id):
+        for turn in queue.unfinished(tx, job_id):
             if turn.state is TurnState.QUEUED:
                 queue.change(tx, turn, state=TurnState.CANCELLED, account="A later run took its place.", ended_at=now)
                 store.conclude(tx, job.seq, _due(turn), _SUPERSEDED)
@@ -77,14 +87,14 @@ class JobKind(TriggerKind):
             passes_quiet=cadence.has_chosen_times(schedule) and Pacing.load(tx).quiet_at(at, owner_zone(tx)),
             expires_at=now + LONGEST_WAIT,
         )
-        return Fired(note=f"its run, {queue.enqueue(tx, run, now).id}, has not finished yet")
+        return OccurrenceResult(note=f"its run, {queue.enqueue(tx, run, now).id}, has not finished yet")
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
         if trigger.state is TriggerState.ACTIVE:
             return
-        why = Skipped.PAUSED if trigger.state is TriggerState.PAUSED else Skipped.NEEDLESS
+        why = SkipReason.PAUSED if trigger.state is TriggerState.PAUSED else SkipReason.NEEDLESS
         for turn in queue.cancel(tx, self.id_of(trigger), now, f"The job was {trigger.state}."):
-            stopped = Fired(skipped=why, note=f"it was {trigger.state} before its run had finished")
+            stopped = OccurrenceResult(skipped=why, note=f"it was {trigger.state} before its run had finished")
             store.conclude(tx, trigger.seq, _due(turn), stopped)
 
 
@@ -93,7 +103,7 @@ class RunAfterSeason(SeasonFollower):
 
     def ended(self, tx: Tx, since: datetime, now: datetime) -> None:
         rested = select(occurrences.c.trigger_seq).where(
-            occurrences.c.skipped == Skipped.SEASON, occurrences.c.recorded_at >= since
+            occurrences.c.skipped == SkipReason.SEASON, occurrences.c.recorded_at >= since
         )
         one_offs = triggers.c.kind == JobKind.name, ~triggers.c.recurring, triggers.c.state == TriggerState.DONE
         for job in store.load(tx, TRIGGER_ROWS.where(*one_offs, triggers.c.seq.in_(rested))):
@@ -103,7 +113,7 @@ class RunAfterSeason(SeasonFollower):
 
 class JobRun(TurnKind):
     name = lane = "job"
-    patient = reports = True
+    waits_for_budget = reports = True
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -116,7 +126,7 @@ class JobRun(TurnKind):
             return TurnPlan(found=_RESTING)
         if job is None or superseded:
             return TurnPlan(found=_SUPERSEDED)
-        schedule = job.timetable()
+        schedule = job.load_schedule()
         assert schedule is not None
         due = f"{_due(turn).astimezone(zone):%A %Y-%m-%d %H:%M}"
         return TurnPlan(Prompt(_INSTRUCTIONS.format(due=due, schedule=schedule.description), job.text))
@@ -132,10 +142,12 @@ class JobRun(TurnKind):
         sent = [each.created_id for each in ending.effects if each.operation == "notify_user" and each.created_id]
         told = f"wrote {', '.join(dict.fromkeys(sent))}" if sent else "sent nothing"
         if ending.failure:
-            fired = Fired(skipped=Skipped.FAILED, note=f"its run, {turn.id}, failed ({ending.cause}) and {told}")
+            fired = OccurrenceResult(
+                skipped=SkipReason.FAILED, note=f"its run, {turn.id}, failed ({ending.cause}) and {told}"
+            )
             self._report_failure(tx, job, turn, ending.cause, now)
         else:
-            fired = Fired(note=f"the agent ran as {turn.id} and {told}")
+            fired = OccurrenceResult(note=f"the agent ran as {turn.id} and {told}")
             store.annotate(tx, job, **{FAILURE_TOLD: None})
         store.conclude(tx, job.seq, _due(turn), fired)
         return None

@@ -21,7 +21,7 @@ class JobOperations:
         self._has_agent = has_agent
 
     def _recall(self, call: Call, public_id: str) -> NewJob:
-        job = editing.for_editing(call, self._scheduler, public_id, JobKind.name)
+        job = editing.find_for_editing(call, self._scheduler, public_id, JobKind.name)
         return self._receipt(call, job, f"It was scheduled before, and is {job.state}.")
 
     @operation(Role.ASSISTANT, recall=_recall)
@@ -40,7 +40,7 @@ class JobOperations:
         return self._receipt(call, job, f"Job set to run {schedule.description}.", schedule.assumed)
 
     def _receipt(self, call: Call, job: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> NewJob:
-        shown, schedule = view(call, self._scheduler, job), job.timetable()
+        shown, schedule = view(call, self._scheduler, job), job.load_schedule()
         words = [opening, next_due_sentence(self._scheduler, shown), *assumed]
         if shown.next and schedule:
             words += [

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 
 from bellpull.core.callers import BELLPULL
-from bellpull.core.checks import Check, CheckContext, count_of, exactly, roughly
+from bellpull.core.checks import Check, CheckContext, count_of, exact_duration, rough_duration
 from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.text.masking import cut_safely
@@ -17,7 +17,14 @@ from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 from bellpull.scheduling.monitors.tables import monitors
 from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.models import TRIGGERS, Due, Fired, Skipped, Trigger, TriggerState
+from bellpull.scheduling.triggers.models import (
+    TRIGGERS,
+    DueTrigger,
+    OccurrenceResult,
+    SkipReason,
+    Trigger,
+    TriggerState,
+)
 from bellpull.scheduling.triggers.scheduler import AWAY, Scheduler, SelfTimed
 from bellpull.scheduling.triggers.tables import triggers
 
@@ -48,11 +55,11 @@ class MonitorKind(SelfTimed):
         if trigger.detail("lapsed"):
             self._tell_recovery(tx, trigger, now)
         seen = now.astimezone(owner_zone(tx)).isoformat(timespec="seconds")
-        period = {"every": exactly(every), "_seconds": int(every.total_seconds())}
+        period = {"every": exact_duration(every), "_seconds": int(every.total_seconds())}
         updated = store.annotate(tx, trigger, **period, last_check_in=seen, lapsed=None, _excused=None, _loud=None)
         return _set_deadline(tx, updated, _deadline(tx, updated, now))
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         return [self._extend_deadline(tx, due, now) or self._lapse(tx, due.trigger, now) for due in dues]
 
     def switched(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
@@ -62,7 +69,7 @@ class MonitorKind(SelfTimed):
         if trigger.state is TriggerState.CANCELLED:
             tx.execute(delete(monitors).where(monitors.c.trigger_seq == trigger.seq))
 
-    def _extend_deadline(self, tx: Tx, due: Due, now: datetime) -> Fired | None:
+    def _extend_deadline(self, tx: Tx, due: DueTrigger, now: datetime) -> OccurrenceResult | None:
         """Give more time for a check-in that may have come while bellpull could not receive it."""
         trigger, every = due.trigger, _every(due.trigger)
         grace, again = grace_for(every), trigger.detail("_excused")
@@ -72,21 +79,23 @@ class MonitorKind(SelfTimed):
         if awake < due.at - 2 * grace or until <= now:
             return None
         _set_deadline(tx, store.annotate(tx, store.current(tx, trigger), _excused=True), until)
-        return Fired(skipped=Skipped.NEEDLESS, note="bellpull itself had not been running, so it was given more time")
+        return OccurrenceResult(
+            skipped=SkipReason.NEEDLESS, note="bellpull itself had not been running, so it was given more time"
+        )
 
-    def _lapse(self, tx: Tx, trigger: Trigger, now: datetime) -> Fired:
+    def _lapse(self, tx: Tx, trigger: Trigger, now: datetime) -> OccurrenceResult:
         public, alarmed = self.id_of(trigger), _count_alarm(tx, trigger, now)
         ledger.withdraw(tx, public, now, "It has lapsed again.")
         store.annotate(tx, trigger, lapsed=True, _loud=alarmed)
         since = show_moment(_last_check_in(trigger), now, owner_zone(tx))
         text = (
             f"{_display_name(trigger)} has not checked in since {since}, and is expected every "
-            f"{exactly(_every(trigger))}. If it is meant to be off, run `bellpull triggers cancel {public}`."
+            f"{exact_duration(_every(trigger))}. If it is meant to be off, run `bellpull triggers cancel {public}`."
         )
         alarm = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.ALARM, kind="alarm", subject=public, text=text)
         if alarmed:
-            return Fired(ledger.accept(tx, alarm, now).seq)
-        return Fired(ledger.accept(tx, _for_digest(alarm), now).seq, note="the day's alarms were used up")
+            return OccurrenceResult(ledger.accept(tx, alarm, now).seq)
+        return OccurrenceResult(ledger.accept(tx, _for_digest(alarm), now).seq, note="the day's alarms were used up")
 
     def _tell_recovery(self, tx: Tx, trigger: Trigger, now: datetime) -> None:
         public = self.id_of(trigger)
@@ -94,7 +103,7 @@ class MonitorKind(SelfTimed):
         ledger.withdraw(tx, public, now, "It checked in again.")
         if alarm_unsent:
             return
-        text = f"{_display_name(trigger)} is checking in again, after {roughly(now - _last_check_in(trigger))}."
+        text = f"{_display_name(trigger)} is checking in again, after {rough_duration(now - _last_check_in(trigger))}."
         # The agent chooses this moment, so a snooze and quiet hours hold it.
         news = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="recovery", subject=public, text=text)
         alarmed = trigger.detail("_loud")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sqlalchemy import insert, select
 
 from bellpull.core.callers import Role
-from bellpull.core.checks import exactly
+from bellpull.core.checks import exact_duration
 from bellpull.core.errors import Forbidden, Invalid, RateLimited
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.times import read_duration
@@ -50,14 +50,15 @@ class MonitorOperations:
         trigger = self._kind.check_in(call.tx, trigger, every, call.now)
         alarm_at = trigger.next_at and trigger.next_at.astimezone(call.zone)
         ending = (
-            f"Check in again within {exactly(every)}; the owner is alarmed at {alarm_at:%a %Y-%m-%d %H:%M} otherwise."
+            f"Check in again within {exact_duration(every)}; "
+            f"the owner is alarmed at {alarm_at:%a %Y-%m-%d %H:%M} otherwise."
             if alarm_at
             else "The owner has paused this monitor, so it raises no alarm."
         )
         return CheckedIn(
             id=self._kind.id_of(trigger),
             name=trigger.text,
-            every=exactly(every),
+            every=exact_duration(every),
             state=trigger.state,
             alarm_at=alarm_at,
             sentence=f"Checked in. {ending}",

@@ -20,7 +20,7 @@ from bellpull.scheduling.reminders import conditions
 from bellpull.scheduling.reminders.conditions import ConditionFinding
 from bellpull.scheduling.reminders.weather_words import read_weather
 from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.occurrences import WAIT, awaits_verdict
+from bellpull.scheduling.triggers.occurrences import WAIT, awaits_condition
 
 REASON_CHARACTERS = 300
 # An expiry that is noticed later than this passed while bellpull was not running.
@@ -62,7 +62,7 @@ class _Check(TurnKind):
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
         reminder = store.get(tx, turn.details["reminder"])
-        if reminder is None or not awaits_verdict(reminder):
+        if reminder is None or not awaits_condition(reminder):
             return None
         missed = ending.failure is TurnFailure.EXPIRED and turn.expires_at and now > turn.expires_at + _MISSED_AFTER
         if missed or ending.found is _PutOff.QUIET_HOURS:

@@ -18,7 +18,7 @@ from bellpull.notices import ledger
 from bellpull.notices.pacing import Pacing
 from bellpull.scheduling.reminders.notice import KIND, reminder_id, ring
 from bellpull.scheduling.triggers import store
-from bellpull.scheduling.triggers.models import Fired, Skipped, Trigger
+from bellpull.scheduling.triggers.models import OccurrenceResult, SkipReason, Trigger
 from bellpull.scheduling.triggers.occurrences import CONDITION, OPEN, WAIT
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, triggers
 
@@ -66,15 +66,17 @@ def outside_quiet(tx: Tx, moment: datetime) -> datetime:
     return hours.end_after(moment, zone) if hours and hours.cover(moment, zone) else moment
 
 
-def begin(tx: Tx, trigger: Trigger, at: datetime, now: datetime) -> Fired:
+def begin(tx: Tx, trigger: Trigger, at: datetime, now: datetime) -> OccurrenceResult:
     """Open an occurrence. It takes over from one that is still open, along with that one's check."""
     if (earlier := _time_in_details(trigger, OPEN)) and earlier != at:
-        superseded = Fired(skipped=Skipped.SUPERSEDED, note="the next came due before its condition was found met")
+        superseded = OccurrenceResult(
+            skipped=SkipReason.SUPERSEDED, note="the next came due before its condition was found met"
+        )
         store.amend(tx, trigger.seq, earlier, superseded)
     store.annotate(tx, trigger, **{OPEN: at.isoformat()})
-    if not queue.under_way(tx, reminder_id(trigger)):
+    if not queue.unfinished(tx, reminder_id(trigger)):
         check(tx, trigger, now, now)
-    return Fired(note="its condition is still to be checked")
+    return OccurrenceResult(note="its condition is still to be checked")
 
 
 def check(tx: Tx, trigger: Trigger, now: datetime, at: datetime, attempt: int = 1) -> None:
@@ -128,7 +130,7 @@ def apply_finding(tx: Tx, trigger: Trigger, turn: Turn, finding: ConditionFindin
         draft = ring(trigger, now if waits(trigger) else due, _remark(trigger, finding, goes_on))
         rung = ledger.accept(tx, draft, now).seq
     note += "; it goes on waiting" if goes_on else ""
-    store.amend(tx, trigger.seq, due, Fired(rung, None if rung else Skipped.NEEDLESS, note))
+    store.amend(tx, trigger.seq, due, OccurrenceResult(rung, None if rung else SkipReason.NEEDLESS, note))
     if goes_on:
         store.annotate(tx, trigger, **({_UNCHECKED: now.isoformat()} if rung else {}))
         check_later(tx, trigger, turn, now)
@@ -148,25 +150,30 @@ def _close(tx: Tx, trigger: Trigger, now: datetime) -> None:
     store.save_progress(tx, [store.annotate(tx, trigger, **{OPEN: None}).ended_if_nothing_due(now)])
 
 
-def _stop(tx: Tx, trigger: Trigger, now: datetime, why: Skipped, done: str) -> None:
+def _stop(tx: Tx, trigger: Trigger, now: datetime, why: SkipReason, done: str) -> None:
     if due := _time_in_details(trigger, OPEN):
         queue.cancel(tx, reminder_id(trigger), now, f"The reminder was {done}.")
-        store.amend(tx, trigger.seq, due, Fired(skipped=why, note=f"it was {done} before its condition was found met"))
+        store.amend(
+            tx,
+            trigger.seq,
+            due,
+            OccurrenceResult(skipped=why, note=f"it was {done} before its condition was found met"),
+        )
 
 
 def cancel_check(tx: Tx, trigger: Trigger, now: datetime, done: str) -> Trigger:
     """Give up the open occurrence, if there is one, so that a check that is under way cannot make it ring."""
-    _stop(tx, trigger, now, Skipped.NEEDLESS, done)
+    _stop(tx, trigger, now, SkipReason.NEEDLESS, done)
     return store.annotate(tx, trigger, **{OPEN: None, _UNCHECKED: None}) if condition_of(trigger) else trigger
 
 
 def pause(tx: Tx, trigger: Trigger, now: datetime) -> None:
-    _stop(tx, trigger, now, Skipped.PAUSED, "paused")
+    _stop(tx, trigger, now, SkipReason.PAUSED, "paused")
 
 
 def resume(tx: Tx, trigger: Trigger, now: datetime) -> None:
     """Continue the check that the pause interrupted, unless a later occurrence has been skipped since."""
-    due, schedule = _time_in_details(trigger, OPEN), trigger.timetable()
+    due, schedule = _time_in_details(trigger, OPEN), trigger.load_schedule()
     if due and schedule and trigger.recurring and (schedule.latest(now) or due) > due:
         _close(tx, trigger, now)
     elif due := due or (trigger.last_due if waits(trigger) and not trigger.due_at else None):

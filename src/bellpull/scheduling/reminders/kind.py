@@ -6,7 +6,14 @@ from datetime import datetime
 from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
 from bellpull.scheduling.reminders import conditions, notice
-from bellpull.scheduling.triggers.models import Due, Fired, Trigger, TriggerAction, TriggerKind, TriggerState
+from bellpull.scheduling.triggers.models import (
+    DueTrigger,
+    OccurrenceResult,
+    Trigger,
+    TriggerAction,
+    TriggerKind,
+    TriggerState,
+)
 
 # How the revision for a snooze begins. Stored revisions have no other mark of one, so this must not change.
 SNOOZED = "Snoozed to"
@@ -21,13 +28,13 @@ class ReminderKind(TriggerKind):
             return [TriggerAction.CANCEL]  # Its last ring is still held, so there is something to cancel.
         return super().actions(tx, trigger)
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         # A snoozed ring does not depend on the condition.
         judged = [bool(conditions.condition_of(trigger)) and at != trigger.extra_at for trigger, at in dues]
         drafts = [notice.ring(*due) for due, later in zip(dues, judged, strict=True) if not later]
         rung = iter(ledger.accept_all(tx, drafts, now) if drafts else ())
         return [
-            conditions.begin(tx, *due, now) if later else Fired(next(rung).seq)
+            conditions.begin(tx, *due, now) if later else OccurrenceResult(next(rung).seq)
             for due, later in zip(dues, judged, strict=True)
         ]
 

@@ -149,7 +149,7 @@ class ReminderOperations:
         )
 
     def _find(self, call: Call, public_id: str) -> Trigger:
-        return editing.for_editing(call, self._scheduler, public_id, ReminderKind.name)
+        return editing.find_for_editing(call, self._scheduler, public_id, ReminderKind.name)
 
     def _receipt(self, call: Call, trigger: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> Reminder:
         shown = view(call, self._scheduler, trigger)

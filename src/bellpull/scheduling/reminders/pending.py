@@ -15,7 +15,7 @@ _DUE, _SEQ = triggers.c.due_at, triggers.c.seq
 _ROWS = TRIGGER_ROWS.add_columns(_DUE.cast(BigInteger))
 _TIMED = _ROWS.where(_DUE.is_not(None), triggers.c.kind == notice.KIND, triggers.c.state == TriggerState.ACTIVE)
 _CHECKS = select(turns.c.details, turns.c.due_at.cast(BigInteger).label("at")).where(
-    queue.UNDER_WAY, conditions.IS_CHECK
+    queue.IS_UNFINISHED, conditions.IS_CHECK
 )
 
 

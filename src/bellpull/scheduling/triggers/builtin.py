@@ -18,14 +18,14 @@ from bellpull.when import parse
 SEQS = {"morning_brief": -4, "evening_brief": -3, "heartbeat": -2, "reflection_nudge": -1}
 
 
-class BuiltIn(TriggerKind):
+class BuiltInKind(TriggerKind):
     """One that comes daily at `details["time"]`. Its `name` is its id, and one of `SEQS`."""
 
     label: ClassVar[str]
     defaults: ClassVar[Mapping[str, Any]]
     timing: ClassVar[TriggerAction] = TriggerAction.SET_TIME
     # It reviews the day, so a time before noon is a mistake: `6:30` for 18:30.
-    closes_the_day: ClassVar[bool] = False
+    evening_only: ClassVar[bool] = False
 
     def id_of(self, trigger: Trigger) -> str:
         return self.name
@@ -48,7 +48,7 @@ class BuiltIn(TriggerKind):
         return trigger.with_schedule(parse(self.phrase(trigger.details or {}), now.astimezone(owner_zone(tx))), now)
 
 
-class Periodic(BuiltIn):
+class PeriodicKind(BuiltInKind):
     """One that comes `every_minutes` from `start` until `end`, which may be past midnight."""
 
     timing = TriggerAction.SET_ACTIVE_HOURS
@@ -68,11 +68,11 @@ class Periodic(BuiltIn):
 def adjust(call: Call, scheduler: Scheduler, trigger: Trigger, enabled: bool | None, **details: Any) -> Trigger:
     """Change what is given. Setting a time does not switch it on."""
     kind = scheduler.kind_of(trigger._replace(details=None))
-    assert isinstance(kind, BuiltIn)
+    assert isinstance(kind, BuiltInKind)
     before = dict(kind.defaults) if unreadable.is_salvaged(trigger) else trigger.details or {}
     state = trigger.state if enabled is None else TriggerState.ACTIVE if enabled else TriggerState.OFF
     given = {name: value for name, value in details.items() if value is not None}
-    if kind.closes_the_day and (clock := time.fromisoformat(given.get("time", "12:00"))).hour < 12:
+    if kind.evening_only and (clock := time.fromisoformat(given.get("time", "12:00"))).hour < 12:
         raise Invalid(
             f"The {kind.label.lower()} closes the day, so it cannot come at {clock:%H:%M}, which is before noon.",
             f"For the evening, write {clock.hour + 12}:{clock:%M} or {clock.hour}:{clock:%M}pm."

@@ -31,7 +31,7 @@ def current_snooze_start(call: Call) -> datetime | None:
     return snooze.began if snooze else None
 
 
-def for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str | None = None) -> Trigger:
+def find_for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str | None = None) -> Trigger:
     """Find a trigger, and first fire whatever it has due, so that no edit can drop an occurrence."""
     trigger = scheduler.find(call.tx, public_id)
     if trigger is None or kind not in (None, trigger.kind):

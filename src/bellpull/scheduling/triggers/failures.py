@@ -41,13 +41,13 @@ def attempt(tx: Tx, work: Callable[[], object]) -> Exception | None:
 
 def log_fault(fault: Exception | None, what: str) -> None:
     if fault:
-        failures.note("trigger")
+        failures.record("trigger")
         log.error("The scheduler could not %s", what, exc_info=fault)
 
 
 def set_aside(tx: Tx, seq: int, fault: Exception, now: datetime) -> None:
     """Retry a trigger later. Only `due_at` moves, so the occurrence stays due. Reads no column that may be damaged."""
-    failures.note("trigger")
+    failures.record("trigger")
     this, its = triggers.c.seq == seq, faults.c.trigger_seq == seq
     since = tx.execute(select(faults.c.since).where(its, _STILL_FAILING)).scalar()
     if since is None:

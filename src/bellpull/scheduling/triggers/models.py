@@ -33,7 +33,7 @@ class TriggerAction(StrEnum):
     SET_ACTIVE_HOURS = "set_active_hours"
 
 
-class Skipped(StrEnum):
+class SkipReason(StrEnum):
     """Why an occurrence did not fire."""
 
     PAUSED = "paused"
@@ -48,11 +48,11 @@ class Skipped(StrEnum):
     FAILED = "failed"
 
 
-class Fired(NamedTuple):
+class OccurrenceResult(NamedTuple):
     """The result of an occurrence. A kind that queues slow work fills this in later, with `store.conclude`."""
 
     notice_seq: int | None = None
-    skipped: Skipped | None = None
+    skipped: SkipReason | None = None
     # A clause that `explain` shows, such as "there was nothing to say".
     note: str | None = None
 
@@ -91,7 +91,7 @@ class Trigger(NamedTuple):
     def with_details(self, more: dict[str, Any]) -> "Trigger":
         return self._replace(details=(self.details or {}) | more)
 
-    def timetable(self) -> Schedule | None:
+    def load_schedule(self) -> Schedule | None:
         return Schedule.loads(self.schedule) if self.schedule else None
 
     def with_schedule(self, schedule: Schedule, now: datetime) -> "Trigger":
@@ -107,7 +107,7 @@ class Trigger(NamedTuple):
         return self._replace(state=TriggerState.DONE, ended_at=now)
 
 
-class Due(NamedTuple):
+class DueTrigger(NamedTuple):
     trigger: Trigger
     at: datetime
 
@@ -135,7 +135,7 @@ class TriggerKind:
         switch = TriggerAction.PAUSE if trigger.state is TriggerState.ACTIVE else TriggerAction.RESUME
         return [switch, *([TriggerAction.EDIT] if self.editable else []), TriggerAction.CANCEL]
 
-    def fire(self, tx: Tx, dues: Sequence[Due], now: datetime) -> Sequence[Fired]:
+    def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         """Commit each one's effect, and return the results.
 
         This runs inside the scheduler's transaction, so slow work is only queued here. A kind without

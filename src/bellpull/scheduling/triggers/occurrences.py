@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from bellpull.scheduling.triggers.models import Skipped, Trigger, TriggerState
+from bellpull.scheduling.triggers.models import SkipReason, Trigger, TriggerState
 
 # A per-minute series that was down for a month would otherwise hold up every other reminder.
 MOST_RECORDED = 200
@@ -15,16 +15,16 @@ CONDITION, WAIT, OPEN = "condition", "wait", "_open"
 class DueOccurrences(NamedTuple):
     after: Trigger
     fires_at: datetime | None
-    skipped: dict[datetime, Skipped]
+    skipped: dict[datetime, SkipReason]
 
 
-def awaits_verdict(trigger: Trigger) -> bool:
+def awaits_condition(trigger: Trigger) -> bool:
     return OPEN in (trigger.details or {})
 
 
 def ended_if_finished(trigger: Trigger, now: datetime) -> Trigger:
     """Ended, if no time is left and no condition is still being checked."""
-    return trigger if awaits_verdict(trigger) else trigger.ended_if_nothing_due(now)
+    return trigger if awaits_condition(trigger) else trigger.ended_if_nothing_due(now)
 
 
 def due_occurrences(trigger: Trigger, now: datetime) -> DueOccurrences:
@@ -41,9 +41,9 @@ def due_occurrences(trigger: Trigger, now: datetime) -> DueOccurrences:
     latest, paused, details = max(come), trigger.state is TriggerState.PAUSED, trigger.details or {}
     # A snoozed ring ignores the condition, so it wins over a later occurrence that might not ring.
     chosen = extra if extra and CONDITION in details else latest
-    skipped = {at: Skipped.PAUSED if paused else Skipped.SUPERSEDED for at in come if paused or at != chosen}
+    skipped = {at: SkipReason.PAUSED if paused else SkipReason.SUPERSEDED for at in come if paused or at != chosen}
     if cut_at in skipped:
-        skipped[cut_at] = Skipped.TOO_MANY
+        skipped[cut_at] = SkipReason.TOO_MANY
     after = after._replace(last_due=max(latest, trigger.last_due or latest))
     # Its kind ends it, once the condition is checked. A single wait that was to begin during a pause begins after it.
     judged = CONDITION in details and not extra and (not paused or (details[WAIT] and not trigger.recurring))
@@ -53,7 +53,7 @@ def due_occurrences(trigger: Trigger, now: datetime) -> DueOccurrences:
 
 def resumed(trigger: Trigger) -> Trigger:
     """A one-off whose time passed during its pause is due again."""
-    if _is_one_off(trigger) and trigger.next_at is None and not awaits_verdict(trigger):
+    if _is_one_off(trigger) and trigger.next_at is None and not awaits_condition(trigger):
         return trigger._replace(next_at=trigger.last_due, last_due=None)
     return trigger
 
@@ -64,7 +64,7 @@ def _is_one_off(trigger: Trigger) -> bool:
 
 def moved_to_zone(trigger: Trigger, zone: tzinfo, now: datetime) -> Trigger:
     """A series in the owner's new zone. An occurrence that the move jumps over is due at once."""
-    schedule = trigger.timetable()
+    schedule = trigger.load_schedule()
     if schedule is None or (moved := schedule.in_zone(zone)).dumps() == trigger.schedule:
         return trigger
 
@@ -88,7 +88,7 @@ def _scheduled(
     trigger: Trigger, first: datetime, now: datetime
 ) -> tuple[list[datetime], datetime | None, datetime | None]:
     """The occurrences up to now, the one after, and the one at which a long run was cut short."""
-    schedule = trigger.timetable() if trigger.recurring else None
+    schedule = trigger.load_schedule() if trigger.recurring else None
     if schedule is None:
         return [first], None, None
     following = _in_utc(schedule.upcoming(first, 1))

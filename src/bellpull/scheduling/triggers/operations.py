@@ -79,7 +79,7 @@ class TriggerOperations:
         return ChangeOutcomes(outcomes=outcomes)
 
     def _apply(self, call: Call, change: Change) -> ChangeOutcome:
-        trigger = editing.for_editing(call, self._scheduler, change.id)
+        trigger = editing.find_for_editing(call, self._scheduler, change.id)
         if change.expected_version not in (None, trigger.version):
             raise Conflict(
                 f"{change.id} is at version {trigger.version}, not {change.expected_version}.",
@@ -129,7 +129,7 @@ class RuleOperations:
         self._scheduler = scheduler
 
     def _recall(self, call: Call, public_id: str) -> RuleReceipt:
-        return self._receipt(editing.for_editing(call, self._scheduler, public_id))
+        return self._receipt(editing.find_for_editing(call, self._scheduler, public_id))
 
     @operation(Role.ASSISTANT, recall=_recall)
     def set_rule(self, call: Call, args: RuleArguments) -> RuleReceipt:

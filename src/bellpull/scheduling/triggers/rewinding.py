@@ -43,7 +43,7 @@ def revive_series(tx: Tx, now: datetime) -> None:
     query = TRIGGER_ROWS.where(triggers.c.recurring, triggers.c.state != TriggerState.CANCELLED, ahead)
     for trigger in store.load(tx, query):
         # One that is due will fire anyway.
-        if not (trigger.due_at and trigger.due_at <= now) and (schedule := trigger.timetable()):
+        if not (trigger.due_at and trigger.due_at <= now) and (schedule := trigger.load_schedule()):
             revived = _revived(trigger._replace(last_due=None), schedule, now)
             if revived.next_at != trigger.next_at:
                 store.revise(tx, revived, now, _SENTENCE)
@@ -85,7 +85,7 @@ def _moved_back(tx: Tx, trigger: Trigger, correction: Correction, now: datetime)
     def back(moment: datetime | None) -> datetime | None:
         return moment - ahead if moment and moment >= since else moment
 
-    schedule = trigger.timetable()
+    schedule = trigger.load_schedule()
     moved = trigger._replace(created_at=back(trigger.created_at) or now, extra_at=back(trigger.extra_at))
     if schedule is None:
         return moved._replace(next_at=back(trigger.next_at))

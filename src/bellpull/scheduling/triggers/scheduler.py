@@ -16,7 +16,15 @@ from bellpull.core.loops import Loop
 from bellpull.core.zone import owner_zone
 from bellpull.notices.pacing import Pacing
 from bellpull.scheduling.triggers import failures, rewinding, store, unreadable
-from bellpull.scheduling.triggers.models import TRIGGERS, Due, Fired, Skipped, Trigger, TriggerKind, TriggerState
+from bellpull.scheduling.triggers.models import (
+    TRIGGERS,
+    DueTrigger,
+    OccurrenceResult,
+    SkipReason,
+    Trigger,
+    TriggerKind,
+    TriggerState,
+)
 from bellpull.scheduling.triggers.occurrences import due_occurrences, moved_to_zone
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, triggers
 
@@ -31,7 +39,7 @@ _DUE = (
 _NEXT_DUE = select(func.min(triggers.c.due_at)).where(triggers.c.due_at.is_not(None))
 _SERIES = TRIGGER_ROWS.where(IS_LIVE, triggers.c.recurring)
 # An occurrence that was skipped for one of these never reached its kind.
-_NEVER_FIRED = (Skipped.PAUSED, Skipped.SUPERSEDED, Skipped.MOVED, Skipped.TOO_MANY)
+_NEVER_FIRED = (SkipReason.PAUSED, SkipReason.SUPERSEDED, SkipReason.MOVED, SkipReason.TOO_MANY)
 _UNKNOWN = unreadable.UnknownKind()
 _RECORD = insert(occurrences)
 _RECORDED = select(occurrences).where(
@@ -95,14 +103,14 @@ class Scheduler(Loop):
 
     def awake_for(self, now: datetime) -> timedelta:
         """How long the server has run without a gap. Work that is late after a shorter time is no sign of a fault."""
-        pulse = self.pulse()
-        if pulse and not pulse.advancing:
+        progress = self.progress()
+        if progress and not progress.advancing:
             return timedelta.max
         return timedelta(0) if self._was_away(now) else now - (self.awake_since or now)
 
     def _was_away(self, now: datetime) -> bool:
         # Tests and simulations step it only when something is due, so there a gap means nothing.
-        return self._completed is None or (self.pulse() is not None and abs(now - self._completed) > AWAY)
+        return self._completed is None or (self.progress() is not None and abs(now - self._completed) > AWAY)
 
     def step(self, now: datetime) -> datetime | None:
         if self._was_away(now):
@@ -149,7 +157,7 @@ class Scheduler(Loop):
 
     def _advance(self, tx: Tx, batch: Sequence[Trigger], now: datetime) -> list[Trigger]:
         advanced: dict[int, Trigger] = {}
-        firing: defaultdict[str, list[Due]] = defaultdict(list)
+        firing: defaultdict[str, list[DueTrigger]] = defaultdict(list)
         records = []
         for trigger in batch:
             if trigger.due_at is None or trigger.due_at > now:
@@ -158,12 +166,12 @@ class Scheduler(Loop):
             if isinstance(self._kinds[trigger.kind], SelfTimed):
                 store.save_progress(tx, [advanced.pop(trigger.seq)._replace(state=trigger.state, ended_at=None)])
             records += [
-                _record(Due(trigger, at), now, Fired(skipped=why))
+                _record(DueTrigger(trigger, at), now, OccurrenceResult(skipped=why))
                 for at, why in skipped.items()
-                if _is_new(tx, Due(trigger, at))
+                if _is_new(tx, DueTrigger(trigger, at))
             ]
-            if fires_at and _is_new(tx, Due(trigger, fires_at)):
-                firing[trigger.kind].append(Due(trigger, fires_at))
+            if fires_at and _is_new(tx, DueTrigger(trigger, fires_at)):
+                firing[trigger.kind].append(DueTrigger(trigger, fires_at))
         for name, dues in firing.items():
             outcomes = self._kinds[name].fire(tx, dues, now)
             records += [_record(due, now, fired) for due, fired in zip(dues, outcomes, strict=True)]
@@ -210,7 +218,7 @@ def _readable(tx: Tx, query: Select[Any], now: datetime) -> list[Trigger]:
     return found
 
 
-def _is_new(tx: Tx, due: Due) -> bool:
+def _is_new(tx: Tx, due: DueTrigger) -> bool:
     """False if it has already happened, which is possible after a change of the clock or the zone."""
     if not due.trigger.recurring:
         return True
@@ -218,6 +226,6 @@ def _is_new(tx: Tx, due: Due) -> bool:
     return not any(row.skipped not in _NEVER_FIRED or row.version == due.trigger.version for row in earlier)
 
 
-def _record(due: Due, now: datetime, fired: Fired) -> dict[str, Any]:
+def _record(due: DueTrigger, now: datetime, fired: OccurrenceResult) -> dict[str, Any]:
     key = {"trigger_seq": due.trigger.seq, "due_at": due.at, "version": due.trigger.version}
     return key | {"recorded_at": now} | fired._asdict()

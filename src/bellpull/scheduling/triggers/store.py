@@ -11,7 +11,7 @@ from bellpull.core import limits
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import RateLimited
 from bellpull.core.operations import Call
-from bellpull.scheduling.triggers.models import TRIGGERS, Fired, Trigger, TriggerState
+from bellpull.scheduling.triggers.models import TRIGGERS, OccurrenceResult, Trigger, TriggerState
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, revisions, triggers
 
 _INSERT = insert(triggers).returning(triggers.c.seq)
@@ -97,13 +97,13 @@ def came_due_since(tx: Tx, seq: int, moment: datetime) -> bool:
     return tx.execute(later.limit(1)).first() is not None
 
 
-def conclude(tx: Tx, seq: int, due_at: datetime, fired: Fired) -> None:
+def conclude(tx: Tx, seq: int, due_at: datetime, fired: OccurrenceResult) -> None:
     """Fill in the result of an occurrence whose work was queued."""
     this = occurrences.c.trigger_seq == seq, occurrences.c.due_at == due_at, occurrences.c.skipped.is_(None)
     tx.execute(update(occurrences).where(*this), fired._asdict())
 
 
-def amend(tx: Tx, seq: int, due_at: datetime, fired: Fired) -> None:
+def amend(tx: Tx, seq: int, due_at: datetime, fired: OccurrenceResult) -> None:
     """Like `conclude`, for an occurrence whose result changes more than once."""
     this = occurrences.c.trigger_seq == seq, occurrences.c.due_at == due_at
     version = tx.execute(select(func.max(occurrences.c.version)).where(*this)).scalar()

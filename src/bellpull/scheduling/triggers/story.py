@@ -11,20 +11,20 @@ from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 from bellpull.notices.models import notice_id
 from bellpull.notices.tables import notices
-from bellpull.scheduling.triggers.models import Skipped
+from bellpull.scheduling.triggers.models import SkipReason
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.tables import occurrences, revisions
 
 MOST_EVENTS = 250
 _WHY = {
-    Skipped.PAUSED: "it was paused",
-    Skipped.SUPERSEDED: "bellpull was not running, and a later occurrence has come since",
-    Skipped.MOVED: "that time had passed in the new time zone",
-    Skipped.TOO_MANY: "bellpull was not running; those that followed it are too many to list",
-    Skipped.LATE: "it was too late to be of use",
-    Skipped.SEASON: "it rests during a season",
-    Skipped.NEEDLESS: "there was no cause for it",
-    Skipped.FAILED: "it failed",
+    SkipReason.PAUSED: "it was paused",
+    SkipReason.SUPERSEDED: "bellpull was not running, and a later occurrence has come since",
+    SkipReason.MOVED: "that time had passed in the new time zone",
+    SkipReason.TOO_MANY: "bellpull was not running; those that followed it are too many to list",
+    SkipReason.LATE: "it was too late to be of use",
+    SkipReason.SEASON: "it rests during a season",
+    SkipReason.NEEDLESS: "there was no cause for it",
+    SkipReason.FAILED: "it failed",
 }
 
 

@@ -2,8 +2,8 @@
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select, text
 
-from bellpull.core.db.tables import Instant, Named, Serial, metadata, sparse_index
-from bellpull.scheduling.triggers.models import Skipped, Trigger, TriggerState
+from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
+from bellpull.scheduling.triggers.models import SkipReason, Trigger, TriggerState
 
 triggers = Table(
     "triggers",
@@ -11,7 +11,7 @@ triggers = Table(
     Column("seq", Serial, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("version", Integer, nullable=False),
-    Column("state", Named(TriggerState), nullable=False),
+    Column("state", StoredEnum(TriggerState), nullable=False),
     Column("source", Text, nullable=False),
     Column("by_agent", Boolean, nullable=False),
     Column("created_at", Instant, nullable=False),
@@ -49,7 +49,7 @@ occurrences = Table(
     Column("due_at", Instant, primary_key=True),
     Column("version", Integer, primary_key=True),
     Column("recorded_at", Instant, nullable=False),
-    Column("skipped", Named(Skipped)),
+    Column("skipped", StoredEnum(SkipReason)),
     Column("notice_seq", Serial),
     Column("note", Text),
     Index("occurrences_by_age", "recorded_at"),
@@ -61,7 +61,7 @@ revisions = Table(
     Column("trigger_seq", Serial, ForeignKey("triggers.seq", ondelete="CASCADE"), primary_key=True),
     Column("version", Integer, primary_key=True),
     Column("at", Instant, nullable=False),
-    Column("state", Named(TriggerState), nullable=False),
+    Column("state", StoredEnum(TriggerState), nullable=False),
     Column("sentence", Text, nullable=False),
 )
 

@@ -45,7 +45,7 @@ def is_salvaged(trigger: Trigger) -> bool:
 
 def is_readable(trigger: Trigger) -> bool:
     try:
-        trigger.timetable()
+        trigger.load_schedule()
     except UNREADABLE:
         return False
     return isinstance(trigger.details or {}, dict)

@@ -7,7 +7,7 @@ from bellpull.core.operations import Call
 from bellpull.core.zone import owner_zone
 from bellpull.scheduling.triggers import unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
-from bellpull.scheduling.triggers.occurrences import CONDITION, awaits_verdict, resumed
+from bellpull.scheduling.triggers.occurrences import CONDITION, awaits_condition, resumed
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import TriggerView
 from bellpull.when import Schedule
@@ -19,7 +19,7 @@ _OVERDUE = "Its time passed during the pause, so it is due as soon as it is resu
 
 def shown_schedule(call: Call, trigger: Trigger) -> Schedule | None:
     """A one-off keeps its instant when the owner moves, but is described by the clock where they now are."""
-    schedule = trigger.timetable()
+    schedule = trigger.load_schedule()
     return schedule and schedule.in_zone(owner_zone(call.tx))
 
 
@@ -31,8 +31,8 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
     if times and schedule and trigger.recurring and trigger.next_at:
         times += schedule.upcoming(trigger.next_at, SHOWN_TIMES - 1)
     details = {name: value for name, value in (trigger.details or {}).items() if not name.startswith("_")}
-    if times and awaits_verdict(trigger):
-        times += [turn.due_at for turn in queue.under_way(call.tx, scheduler.id_of(trigger))]
+    if times and awaits_condition(trigger):
+        times += [turn.due_at for turn in queue.unfinished(call.tx, scheduler.id_of(trigger))]
         details["judging"] = True
     overdue = trigger.state is TriggerState.PAUSED and resumed(trigger) != trigger
     return TriggerView(

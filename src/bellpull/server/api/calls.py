@@ -53,7 +53,7 @@ class Calls:
     async def _wait(self, caller: Caller, awaited: Awaited[Result], request: OpenRequest) -> Result:
         def recheck() -> tuple[Result, bool]:
             request.check_token()
-            return self.catalogue.look_again(caller, awaited)
+            return self.catalogue.recheck(caller, awaited)
 
         result, deadline = awaited.present, monotonic() + awaited.seconds
         if refusal := self._over_wait_limit(caller):

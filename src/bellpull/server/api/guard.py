@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from bellpull.core.config.server import ServerConfig
+from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Forbidden, Invalid, Unauthorized
 from bellpull.core.json_input import LATE_HEADER, require_small
 from bellpull.core.operations.tokens import Credentials

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bellpull.core.callers import Caller, Role
-from bellpull.core.config.server import ServerConfig
+from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
 from bellpull.core.json_input import read_object
 from bellpull.core.operations.tokens import Credentials

@@ -105,7 +105,7 @@ def _recheck_decisions(tx: Tx, made_at: datetime, now: datetime) -> list[str]:
 
 
 def _interrupt_turns(tx: Tx, made_at: datetime) -> None:
-    for turn in queue.where(tx, queue.UNDER_WAY):
+    for turn in queue.where(tx, queue.IS_UNFINISHED):
         queue.change(tx, turn, digest=None)
         if turn.details.get(APPROVED):
             # It then ends as one that a crash interrupted: the owner is told, and it does not start again.
@@ -114,7 +114,7 @@ def _interrupt_turns(tx: Tx, made_at: datetime) -> None:
 
 def _mark_notices_uncertain(tx: Tx, now: datetime) -> str:
     unsent = ledger.load(tx, NOTICES.where(IS_UNSENT))
-    ledger.tell(tx, unsent, now, "It was restored from a backup, so it may have been sent before.")
+    ledger.add_event(tx, unsent, now, "It was restored from a backup, so it may have been sent before.")
     tx.execute(update(messages).where(messages.c.closed_at.is_(None)).values(uncertain=True))
     tx.execute(update(outgoing).values(uncertain=True))
     return f"Notices that were waiting then ({len(unsent)}), and reminders and jobs due since, may come a second time."

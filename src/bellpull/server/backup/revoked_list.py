@@ -11,7 +11,7 @@ from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.tables import tokens
 from bellpull.core.home import Home
 from bellpull.core.loops import Loop
-from bellpull.core.operations.tokens import Revoked
+from bellpull.core.operations.tokens import RevokedTokens
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def revoke(tx: Tx, names: list[str]) -> None:
     """Revoke these tokens. Their open decisions lapse when the server next runs."""
     if names:
         tx.execute(delete(tokens).where(tokens.c.name.in_(names)))
-        revoked = Revoked.load(tx)
+        revoked = RevokedTokens.load(tx)
         revoked.change(tx, pending=(*revoked.pending, *names))
 
 

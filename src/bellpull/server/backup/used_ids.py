@@ -34,7 +34,7 @@ class UsedIds(Loop):
     def __init__(self, home: Home, database: Database) -> None:
         self._path, self._database = home.path / "used-ids.json", database
         # The note is read first, so one that a running server has just written is not ahead of the database.
-        self._noted = status_files.read_note(self._path, _Newest)
+        self._noted = status_files.read_status(self._path, _Newest)
         newest = self._newest()
         if self._noted and self._noted.founded == newest.founded and self._noted.number > newest.number:
             with database.write() as tx:
@@ -44,7 +44,7 @@ class UsedIds(Loop):
     def step(self, now: datetime) -> None:
         if (newest := self._newest()) != self._noted:
             with suppress(OSError):  # On a full disk, a later step writes it.
-                status_files.write_note(self._path, newest)
+                status_files.write_status(self._path, newest)
                 self._noted = newest
 
     def _newest(self) -> _Newest:

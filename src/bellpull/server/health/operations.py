@@ -10,7 +10,7 @@ from sqlalchemy import select, text
 
 from bellpull.core import failures
 from bellpull.core.callers import Caller, Role
-from bellpull.core.checks import Check, CheckContext, Probe, StoredProbe
+from bellpull.core.checks import Check, CheckContext, CheckFunction, DatabaseCheckFunction
 from bellpull.core.db.database import Database, DatabaseUnavailable, DiskFull
 from bellpull.core.db.tables import documents
 from bellpull.core.errors import Unavailable
@@ -57,8 +57,8 @@ class VitalsOperations:
         self,
         database: Database,
         loops: Callable[[], Sequence[Loop]],
-        stored: Mapping[str, StoredProbe],
-        others: Mapping[str, Probe],
+        stored: Mapping[str, DatabaseCheckFunction],
+        others: Mapping[str, CheckFunction],
     ) -> None:
         self._database = database
         self._loops = loops
@@ -79,7 +79,7 @@ class VitalsOperations:
 
     def _run_checks(self, caller: Caller, context: CheckContext) -> Vitals:
         readable, database = self._check_database(caller)
-        probes: dict[str, Probe] = {
+        probes: dict[str, CheckFunction] = {
             "loops": partial(self._check_loops, database.ok),
             **{name: partial(self._in_transaction, probe) for name, probe in self._stored.items() if readable},
             **self._others,
@@ -115,29 +115,29 @@ class VitalsOperations:
             )
         # On PostgreSQL only a real write shows a full disk.
         for loop in self._loops():
-            if (pulse := loop.pulse()) and isinstance(pulse.error, DatabaseUnavailable):
-                return True, database_problem(pulse.error, caller.is_owner)
+            if (progress := loop.progress()) and isinstance(progress.error, DatabaseUnavailable):
+                return True, database_problem(progress.error, caller.is_owner)
         return True, Check(summary="it can be read and written")
 
     def _check_loops(self, database_ok: bool, context: CheckContext) -> Check:
         loops = self._loops()
-        pulses = {loop.name: pulse for loop in loops if (pulse := loop.pulse())}
-        halted = {name: pulse for name, pulse in pulses.items() if not pulse.advancing}
+        progresses = {loop.name: progress for loop in loops if (progress := loop.progress())}
+        halted = {name: progress for name, progress in progresses.items() if not progress.advancing}
         problems = [
-            f"The {name} loop has completed no step for {counted(int(pulse.seconds), 'second')}"
-            f"{context.detail(pulse.problem)}. Look at the server's log, and restart it."
-            for name, pulse in halted.items()
-            if database_ok or not isinstance(pulse.error, DatabaseUnavailable)
+            f"The {name} loop has completed no step for {counted(int(progress.seconds), 'second')}"
+            f"{context.detail(progress.problem)}. Look at the server's log, and restart it."
+            for name, progress in halted.items()
+            if database_ok or not isinstance(progress.error, DatabaseUnavailable)
         ]
         if len(problems) < len(halted):
             problems.append("Background work has halted for want of the database. It resumes by itself afterwards.")
         return Check(
             summary=f"{len(loops) - len(halted)} of {len(loops)} are advancing",
             problems=problems,
-            figures={name: round(pulse.seconds, 1) for name, pulse in pulses.items()},
+            figures={name: round(progress.seconds, 1) for name, progress in progresses.items()},
         )
 
-    def _in_transaction(self, probe: StoredProbe, context: CheckContext) -> Check:
+    def _in_transaction(self, probe: DatabaseCheckFunction, context: CheckContext) -> Check:
         with self._database.read() as tx:
             return probe(tx, context)
 
@@ -147,16 +147,16 @@ def _inode(file: Path | None) -> int | None:
 
 
 def _check_failures(context: CheckContext) -> Check:
-    counts = failures.counted()
+    counts = failures.totals()
     listed = ", ".join(f"{part} {count:,}" for part, count in sorted(counts.items()))
     return Check(summary=f"since the start: {listed}" if counts else "none since the start", figures=dict(counts))
 
 
-def _guarded(name: str, probe: Probe, context: CheckContext) -> Check:
+def _guarded(name: str, probe: CheckFunction, context: CheckContext) -> Check:
     """Run a check, and report its own failure as a problem."""
     try:
         return probe(context)
     except Exception:
-        failures.note("vitals")
+        failures.record("vitals")
         log.exception("The %s check failed", name)
         return Check(summary="unknown", problems=[f"The {name} check itself failed. Look at the server's log."])

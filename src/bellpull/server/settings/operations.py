@@ -7,15 +7,15 @@ from bellpull.agent.turns.budget import Budget
 from bellpull.agent.turns.models import TURNS
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
+from bellpull.core.db.retention import GeneralSettings
 from bellpull.core.errors import Forbidden, Invalid
-from bellpull.core.general_settings import GeneralSettings
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices import pause_history
 from bellpull.notices.active_channels import Channels, ChannelState
-from bellpull.notices.channel_switches import switch
-from bellpull.notices.loops.holds import reconsider
+from bellpull.notices.channel_switches import switch_channels
+from bellpull.notices.loops.holds import reroute_everything
 from bellpull.notices.pacing import LONGEST_SNOOZE, Pacing, QuietHours, Snooze
 from bellpull.scheduling.triggers import builtin, editing, store
 from bellpull.scheduling.triggers.models import TriggerState
@@ -43,7 +43,7 @@ class SettingsOperations:
         """
         if changes := args.given():
             self._apply(call, changes)
-            reconsider(call.tx, self._channels, call.now)
+            reroute_everything(call.tx, self._channels, call.now)
         return self._view(call)
 
     def _apply(self, call: Call, changes: dict[str, Any]) -> None:
@@ -62,9 +62,9 @@ class SettingsOperations:
         elif "snooze" in changes:
             pause_history.end(tx, "snooze", call.now)
         if "channels" in changes:
-            switch(call, self._channels, changes["channels"])
+            switch_channels(call, self._channels, changes["channels"])
         for name in changes.keys() & builtin.SEQS:
-            trigger = editing.for_editing(call, self._scheduler, name)
+            trigger = editing.find_for_editing(call, self._scheduler, name)
             builtin.adjust(call, self._scheduler, trigger, **changes[name].model_dump())
         if "max_turns_per_day" in changes:
             tx.hint(TURNS)

@@ -1,6 +1,6 @@
 """Builds signing in to the owner's page."""
 
-from bellpull.core.config.server import ServerConfig
+from bellpull.core.config.sections import ServerConfig
 from bellpull.core.feature import Feature
 from bellpull.server.web.sessions import SessionOperations
 

@@ -20,7 +20,7 @@ from bellpull.core.db.database import Database
 from bellpull.core.errors import BellpullError, Forbidden, Invalid, TooLarge, Unauthorized, Unavailable, unexpected
 from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
-from bellpull.notices.seasons import note_presence
+from bellpull.notices.seasons import note_owner_activity
 from bellpull.server.web import sessions
 from bellpull.server.web.rendering import STATIC, environment
 from bellpull.server.web.request import OWNER, PageRequest
@@ -80,7 +80,7 @@ class Site:
                 raise
             except Exception:
                 log.exception("The page failed")
-                failures.note("page")
+                failures.record("page")
                 response = self._refuse(request, unexpected(), "")
             response.headers.update(_HEADERS)
             return response
@@ -149,10 +149,10 @@ class Site:
         # Opening a page shows that the owner is present. A panel that refreshes itself does not.
         try:
             with self._database.write() as tx:
-                note_presence(Call(tx, page_request.now, OWNER))
+                note_owner_activity(Call(tx, page_request.now, OWNER))
         except Unavailable:
             # A database that is locked or full can still be read.
-            failures.note("database")
+            failures.record("database")
         return HTMLResponse(page_request.render(f"{tab.name}/page.html", tab=tab))
 
     def _panel(self, tab: Tab, name: str, request: Request) -> Response:

@@ -5,7 +5,7 @@ import plistlib
 import time
 from pathlib import Path
 
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, run_command, try_command
+from bellpull.watchdog.service.plan import SERVICE_COMMANDS, ServiceManager, run_command, try_command
 
 STOP_SECONDS = 90
 _HINT = "A launch agent needs you to be logged in at the screen. `--print --system` shows daemons, which do not."
@@ -31,7 +31,7 @@ class Launchd(ServiceManager):
         return plistlib.dumps(job | ({"UserName": plan.user} if plan.system else {})).decode()
 
     def start(self) -> list[str]:
-        for command in VERBS:
+        for command in SERVICE_COMMANDS:
             self.stop(command)
             run_command("launchctl", "enable", self._target(command), hint=_HINT)
             run_command("launchctl", "bootstrap", f"gui/{os.getuid()}", str(self.path(command)), hint=_HINT)

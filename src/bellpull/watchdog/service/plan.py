@@ -16,7 +16,7 @@ from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 from bellpull.core.text.display import printable
 
-VERBS = ("serve", "watchdog")
+SERVICE_COMMANDS = ("serve", "watchdog")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class ServiceManager(ABC):
         """Make the manager read the definitions again."""
 
     def install(self) -> list[str]:
-        for command in VERBS:
+        for command in SERVICE_COMMANDS:
             path = self.path(command)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(self.definition(command), encoding=self.encoding)
@@ -92,7 +92,7 @@ class ServiceManager(ABC):
 
     def uninstall(self) -> list[Path]:
         """Returns what was removed. The watchdog goes first, so that it raises no alarm."""
-        installed = [command for command in reversed(VERBS) if self.path(command).exists()]
+        installed = [command for command in reversed(SERVICE_COMMANDS) if self.path(command).exists()]
         for command in installed:
             self.stop(command)
             self.path(command).unlink()

@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from bellpull.core.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, run_command, try_command
+from bellpull.watchdog.service.plan import SERVICE_COMMANDS, ServiceManager, run_command, try_command
 
 _NO_MANAGER = (
     "User units need systemd and a real login, not `su` or `sudo`. `bellpull service install --print --system` "
@@ -55,7 +55,7 @@ class Systemd(ServiceManager):
         return super().install()
 
     def start(self) -> list[str]:
-        units = [self.path(command).name for command in VERBS]
+        units = [self.path(command).name for command in SERVICE_COMMANDS]
         logs = f"journalctl --user -u {' -u '.join(units)}"
         self.refresh()
         run_command("systemctl", "--user", "enable", *units, hint=_NO_MANAGER)

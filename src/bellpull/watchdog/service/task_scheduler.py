@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from bellpull.core.errors import Invalid
-from bellpull.watchdog.service.plan import VERBS, ServiceManager, run_command, try_command
+from bellpull.watchdog.service.plan import SERVICE_COMMANDS, ServiceManager, run_command, try_command
 
 _HINT = "A task that starts at boot needs a terminal that was opened with Run as administrator."
 
@@ -69,7 +69,7 @@ class TaskScheduler(ServiceManager):
         )
 
     def start(self) -> list[str]:
-        for command in VERBS:
+        for command in SERVICE_COMMANDS:
             name = self.plan.name(command)
             run_command("schtasks", "/Create", "/TN", name, "/XML", str(self.path(command)), "/F", hint=_HINT)
             try_command("schtasks", "/End", "/TN", name)

@@ -15,7 +15,7 @@ UNFINISHED = "Thanks for opening this, @newcomer. We believe that the cause of t
 
 
 def number_in(turn_request):
-    return int(re.search(r"acme/widgets#(\d+)", turn_request.ask.instructions)[1])
+    return int(re.search(r"acme/widgets#(\d+)", turn_request.prompt.instructions)[1])
 
 
 def draft(turn_request, body=WELCOME, kind="first_response", **changes):

@@ -1,6 +1,6 @@
 import json
 
-from bellpull.core.config.voice import VoiceConfig
+from bellpull.core.config.sections import VoiceConfig
 from tests.support.world import DOWN
 
 OPTIONS = {"voice": VoiceConfig()}

@@ -69,7 +69,7 @@ def occurrences(contents: CalendarContents, window: Window) -> tuple[list[Occurr
             except BAD_VALUE:
                 unreadable["a rule that is broken or repeats too often"] += 1
     if unreadable:
-        failures.note("calendar event")
+        failures.record("calendar event")
     return found, unreadable
 
 

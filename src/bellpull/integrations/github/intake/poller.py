@@ -79,14 +79,14 @@ class IntakePoller(Loop):
             return due
         with self._database.write() as tx:
             due, repo, watch = self._next(tx, now)
-            if (until := self._leases.of_others(tx, now).get(INTAKE, due)) > now:
+            if (until := self._leases.held_by_other_processes(tx, now).get(INTAKE, due)) > now:
                 return until
             self._leases.take(tx, INTAKE, now)
         found: ThreadListing | GitHubError | None = None
         try:
             found = self._client.newest(repo, watch.walk.next_page if watch.walk else None)
         except GitHubError as error:
-            failures.note("intake")
+            failures.record("intake")
             found = error
         finally:
             self._record(repo, watch, found)

@@ -28,7 +28,7 @@ _FINISHED = (
     select(arrivals)
     .where(
         arrivals.c.ended_at.is_(None),
-        ~exists().where(turns.c.subject == arrivals.c.target, queue.UNDER_WAY),
+        ~exists().where(turns.c.subject == arrivals.c.target, queue.IS_UNFINISHED),
         ~exists().where(
             decisions.c.target == arrivals.c.target,
             _OURS,

@@ -51,7 +51,7 @@ class DraftAttempts(BaseModel):
 class IntakeTurn(TurnKind):
     name = lane = INTAKE
     audience = Audience.STRANGERS
-    patient = True
+    waits_for_budget = True
     tools = frozenset({*_CALL_LIMITS, "get_decisions", "withdraw_decision"})
 
     def __init__(self, client: "GitHubClient | None" = None, repos: tuple[str, ...] = ()) -> None:
@@ -72,7 +72,7 @@ class IntakeTurn(TurnKind):
         except TargetGone as gone:
             return TurnPlan(found=gone.cause)
         except GitHubError as error:
-            failures.note("intake")
+            failures.record("intake")
             return TurnPlan(found=error)
         if unneeded:
             return TurnPlan(found=unneeded)
@@ -142,7 +142,7 @@ def _attempts(turn: Turn) -> DraftAttempts:
 
 def _wake_again(tx: Tx, turn: Turn, now: datetime, wait: timedelta, account: str, counting: str | None = None) -> str:
     counted = {counting: turn.details.get(counting, 0) + 1} if counting else {}
-    queue.again(tx, turn, now, now + wait, details=turn.details | counted)
+    queue.retry(tx, turn, now, now + wait, details=turn.details | counted)
     return account
 
 

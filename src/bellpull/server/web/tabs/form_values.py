@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from bellpull.core.errors import BellpullError, Invalid
-from bellpull.core.shorthand import NOTHING, looks_half_a_day_out, read_times
+from bellpull.core.shorthand import OFF_WORDS, probably_means_evening, read_times
 from bellpull.server.web.request import PageRequest
 
 NOTHING_CHANGED = "Nothing was changed."
@@ -68,7 +68,7 @@ def labelled(labels: Mapping[str, str]) -> Iterator[None]:
 
 def or_off(text: str) -> str | None:
     """None for a blank field, or for a word such as `off`."""
-    return None if text.lower() in ("", "forever", "for ever", *NOTHING) else text
+    return None if text.lower() in ("", "forever", "for ever", *OFF_WORDS) else text
 
 
 def setting_changes(request: PageRequest) -> dict[str, Any]:
@@ -98,6 +98,6 @@ def _quiet_hours(request: PageRequest, touched: dict[str, str]) -> dict[str, str
         return None
     if not (start and end):
         raise Invalid("Quiet hours need both a start and an end.", "For none, leave both blank.")
-    if "start" in touched and looks_half_a_day_out(start, end):
+    if "start" in touched and probably_means_evening(start, end):
         raise Invalid(f"{start} to {end} would be quiet for most of the day.", "Say am or pm, as in 11pm.")
     return touched

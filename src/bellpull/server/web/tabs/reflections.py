@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from bellpull.assistant.journal.days import spelled
+from bellpull.assistant.journal.days import format_day
 from bellpull.core.errors import Conflict
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import FormError, Tab
@@ -14,7 +14,7 @@ _LABELS = {"text": "Entry", "date": "Day", "reading": "What you read", "add": "R
 
 
 def _spell(day: str) -> str:
-    return spelled(date.fromisoformat(day))
+    return format_day(date.fromisoformat(day))
 
 
 @TAB.panel()
