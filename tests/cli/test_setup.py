@@ -4,6 +4,7 @@ import os
 import socket
 import stat
 import subprocess
+import tomllib
 
 import pytest
 
@@ -54,6 +55,17 @@ def test_init_completes_a_telegram_channel_from_the_environment(installation):
         result = installation.json("init", "--channel", "telegram", **variables)
         assert result["ok"]
         assert len(telegram.messages) == 1
+
+
+def test_a_channel_that_takes_answers_goes_first_and_older_ones_keep_their_names(installation):
+    with telegram_stand_in() as old, telegram_stand_in() as new:
+        installation.configure({"type": "terminal"}, old.entry)
+        variables = {"TELEGRAM_BOT_TOKEN": new.entry["token"], "TELEGRAM_CHAT_ID": str(new.entry["chat_id"])}
+        printed = installation.output("init", "--channel", "telegram", "--url", new.entry["api_url"], **variables)
+    channels = tomllib.loads(installation.home.config.read_text())["channels"]
+    assert "new channel first, and to terminal, telegram when" in printed
+    assert [each.get("name") for each in channels] == ["telegram-2", None, None]
+    assert channels[0]["api_url"] == new.entry["api_url"]
 
 
 @pytest.mark.parametrize(

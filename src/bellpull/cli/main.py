@@ -12,7 +12,7 @@ from bellpull.core.errors import BellpullError
 # Each command with its module, which is imported only when the command is used.
 _SECTIONS = {
     "Set up": {
-        "init": "setup",
+        "init": "setup.command",
         "serve": "processes",
         "open": "page",
         "login": "login",

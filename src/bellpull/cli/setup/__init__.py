@@ -1,0 +1,1 @@
+"""`bellpull init`: the command, and the steps for each type of channel."""
