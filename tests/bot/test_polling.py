@@ -151,9 +151,12 @@ def test_of_several_processes_one_polls_and_each_update_counts_once(make_chat, t
     for number in range(5):
         telegram.say(f"/remind cake{number} in 20 minutes")
     together([chat.world for chat in chats], lambda _, world: world.poll())
+    polls = len(telegram.calls("getUpdates"))
+    for chat in chats:  # The process that sends the replies need not be the one that polled.
+        chat.world.stage.rest()
     assert len(chats[0].reminders()) == 5
     assert len(telegram.posts) == 5
-    assert len(telegram.calls("getUpdates")) == 2
+    assert polls == 2
 
 
 def test_a_process_that_wakes_after_losing_its_lease_does_nothing(make_chat, telegram, database_url):
