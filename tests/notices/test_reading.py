@@ -42,8 +42,8 @@ def test_explain_tells_each_hold_and_where_it_went(world):
     world.notify("Other")
     world.go("09:00")
     assert [(step["at"][11:], step["sentence"]) for step in world.explain(receipt)["story"]] == [
-        ("22:00:00-05:00", "Accepted from ci as normal. Held until Thu 00:00: you have snoozed notices."),
-        ("00:00:00-05:00", "Held until 08:00: it is your quiet hours."),
+        ("22:00:00-05:00", "Accepted from ci as normal. Held until Thu 14 Jan 00:00 EST: you have snoozed notices."),
+        ("00:00:00-05:00", "Held until Thu 14 Jan 08:00 EST: it is your quiet hours."),
         ("08:00:00-05:00", "Queued to be sent at once."),
         ("08:00:00-05:00", "Sent through phone, in one message of 2 notices."),
     ]

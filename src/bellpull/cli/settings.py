@@ -144,8 +144,11 @@ def _replay_lines(result: Any) -> Iterator[str]:
     yield result["sentence"]
     if not result["notices"]:
         return
-    days = [(local_time(day["day"])[:-6], str(day["was"]), str(day["would_be"])) for day in result["days"]]
-    yield from ["", *table([("Interruptions", "was", "would be"), *days])]
+    days = [
+        (local_time(day["day"])[:-6], *(str(day[run]) for run in ("was", "as_set", "would_be")))
+        for day in result["days"]
+    ]
+    yield from ["", *table([("Interruptions", "was", "as now set", "would be"), *days])]
     rows = [
         (each["id"], local_time(each["came"]), _replayed_status(each, "was"), _replayed_status(each, "would_be"))
         for each in result["differences"]

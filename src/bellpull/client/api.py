@@ -219,6 +219,10 @@ class Settings(TypedDict):
     now: str
 
 
+class SettingsPreview(TypedDict):
+    effects: list[str]
+
+
 class SeasonArguments(TypedDict):
     action: NotRequired[Literal["enter", "leave"] | None]
     meaning: NotRequired[str | None]
@@ -280,6 +284,7 @@ class ReplayTotals(TypedDict):
 class ReplayDay(TypedDict):
     day: str
     was: int
+    as_set: int
     would_be: int
 
 
@@ -297,6 +302,7 @@ class Replay(TypedDict):
     start: str
     notices: int
     was: ReplayTotals
+    as_set: ReplayTotals
     would_be: ReplayTotals
     days: list[ReplayDay]
     differing: int
@@ -401,6 +407,8 @@ class ReviewArguments(TypedDict):
     ids: NotRequired[list[str] | None]
     before: NotRequired[str | None]
     limit: NotRequired[int]
+    source: NotRequired[str | None]
+    newest_first: NotRequired[bool]
 
 
 class Passage(TypedDict):
@@ -438,6 +446,7 @@ class Card(DecisionView):
 class Cards(TypedDict):
     cards: list[Card]
     more: bool
+    waiting: dict[str, int]
 
 
 class AutonomyArguments(TypedDict):
@@ -517,6 +526,7 @@ class ReminderPage(TypedDict):
 class PreviewArguments(TypedDict):
     when: NotRequired[str | None]
     condition: NotRequired[str | None]
+    id: NotRequired[str | None]
 
 
 class ReminderPreview(TypedDict):
@@ -537,6 +547,10 @@ class NewJob(TriggerView):
     duplicate: bool
     assumed: list[str]
     sentence: str
+
+
+class TriggersArguments(PageArguments):
+    without_pending: NotRequired[bool]
 
 
 class TriggerPage(TypedDict):
@@ -660,6 +674,13 @@ class ItemView(TypedDict):
     due: str | None
 
 
+class BeatRun(TypedDict):
+    first: str
+    last: str
+    beats: int
+    sentence: str
+
+
 class HeartbeatStatus(TypedDict):
     enabled: bool
     description: str
@@ -670,6 +691,7 @@ class HeartbeatStatus(TypedDict):
     messages_today: int
     max_messages: int
     checklist: list[ItemView]
+    recent: list[BeatRun]
     sentence: str
 
 
@@ -1108,6 +1130,10 @@ class Client(Connection):
         """
         return cast(Settings, self.call("notification_settings", arguments))
 
+    def preview_settings(self, **arguments: Unpack[SettingsChange]) -> SettingsPreview:
+        """Show what a new `timezone`, a `snooze` or fewer `keep_days` would move, hold or delete. It stores nothing."""
+        return cast(SettingsPreview, self.call("preview_settings", arguments))
+
     def season(self, **arguments: Unpack[SeasonArguments]) -> SeasonView:
         """Show, enter or leave a season: a long rest in which agents' notices are recorded but never sent.
 
@@ -1213,7 +1239,7 @@ class Client(Connection):
         """
         return cast(NewJob, self.call("schedule_job", arguments))
 
-    def triggers(self, **arguments: Unpack[PageArguments]) -> TriggerPage:
+    def triggers(self, **arguments: Unpack[TriggersArguments]) -> TriggerPage:
         """List everything that is standing, with its version and allowed actions.
 
         First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
@@ -1306,7 +1332,7 @@ class Client(Connection):
         return cast(RestDaysView, self.call("rest_days", arguments))
 
     def import_book(self, **arguments: Unpack[ImportBookArguments]) -> ImportedBook:
-        """Store a text or EPUB book in pages. It becomes the one being read."""
+        """Store a text or EPUB book in pages. It becomes the one being read. The same text again is kept once."""
         return cast(ImportedBook, self.call("import_book", arguments))
 
     def list_books(self) -> BookList:

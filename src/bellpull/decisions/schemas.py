@@ -162,13 +162,17 @@ class Dismissed(Result):
 
 class ReviewArguments(Arguments):
     which: Literal["waiting", "history", "named"] = "waiting"
-    """`waiting`: those that need the owner, oldest first. `history`: the rest, newest first. `named`: only `ids`."""
+    """`waiting`: those that need the owner. `history`: the rest. `named`: only `ids`."""
     ids: Annotated[list[Label], Field(max_length=200)] | None = None
     """These too, whatever their state, if they are still kept."""
     before: Label | None = None
     """Only those older than this one."""
     limit: Annotated[int, Field(ge=1, le=100), WHOLE] = 30
     """How many to return, beside `ids`."""
+    source: Label | None = None
+    """Only this source's, beside `ids`."""
+    newest_first: bool = False
+    """Without it, only the history is newest first."""
 
 
 class Passage(Result):
@@ -216,6 +220,8 @@ class Card(DecisionView):
 class Cards(Result):
     cards: list[Card]
     more: bool
+    waiting: dict[str, int]
+    """How many need the owner in all, by source."""
 
 
 class AutonomyArguments(Arguments):

@@ -2,7 +2,7 @@
 
 from datetime import datetime, tzinfo
 
-from bellpull.core.text.times import show_moment
+from bellpull.core.text.times import show_moment, spell_moment
 from bellpull.notices.models import NoticeStatus, Reason
 
 _BECAUSE = {
@@ -35,14 +35,17 @@ def describe_status(
     status: NoticeStatus,
     reason: Reason | None,
     until: datetime | None,
-    at: datetime,
+    now: datetime | None,
     zone: tzinfo,
     *,
     for_owner: bool = False,
 ) -> str:
+    """Without `now`, as in a story that is read later, a time has its day and zone."""
     if status is NoticeStatus.FAILED:
         return "Failed: every channel rejected the message."
-    opening = status.capitalize() + (f" until {show_moment(until, at, zone)}" if until else "")
+    opening = status.capitalize()
+    if until:
+        opening += f" until {show_moment(until, now, zone) if now else spell_moment(until, zone)}"
     if reason is None:
         return "Queued to be sent at once." if status is NoticeStatus.QUEUED else f"{opening}."
     return f"{opening}: {(_BECAUSE_FOR_OWNER if for_owner else _BECAUSE)[reason]}."

@@ -28,6 +28,7 @@ from bellpull.scheduling.reminders.operations import PreviewOperations, Reminder
 from bellpull.scheduling.triggers.operations import RuleOperations, TriggerOperations
 from bellpull.server.health.operations import VitalsOperations
 from bellpull.server.settings.operations import SettingsOperations
+from bellpull.server.settings.preview import SettingsPreviewOperations
 from bellpull.server.settings.replay import ReplayOperations
 from bellpull.server.telegram import TelegramOperations
 from bellpull.server.web.sessions import SessionOperations
@@ -37,6 +38,7 @@ CLASSES = (
     ReadingOperations,
     TimelineOperations,
     SettingsOperations,
+    SettingsPreviewOperations,
     SeasonOperations,
     ChannelOperations,
     ReplayOperations,

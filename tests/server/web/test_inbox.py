@@ -22,7 +22,7 @@ def test_a_new_notice_appears_by_itself_and_why_tells_its_story(world, open_page
     world.notify("Build is **green**")
     expect(page.locator("#n1 strong")).to_have_text("green")
     page.locator("#n1 summary").press("Enter")
-    expect(page.locator("#n1 .story")).to_contain_text("Held until 11:00: you have snoozed")
+    expect(page.locator("#n1 .story")).to_contain_text("Held until Wed 13 Jan 11:00 EST: you have snoozed")
     refresh(page)
     expect(page.get_by_text("Snoozed until 11:00")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()

@@ -38,10 +38,15 @@ class BookOperations:
 
     @operation(Role.OWNER, recall=_imported)
     def import_book(self, call: Call, args: ImportBookArguments) -> ImportedBook:
-        """Store a text or EPUB book in pages. It becomes the one being read."""
-        seq = call.fetch(partial(self._stage, args, call.now))
-        _change(call, seq, state=BookState.READY, opened_at=call.now)
-        return self._imported(call, f"b{seq}")
+        """Store a text or EPUB book in pages. It becomes the one being read. The same text again is kept once."""
+        seq, twin = call.fetch(partial(self._stage, args, call.now))
+        if twin is None:
+            _change(call, seq, state=BookState.READY, opened_at=call.now)
+            return self._imported(call, f"b{seq}")
+        _change(call, twin, opened_at=call.now, **({"title": args.title} if args.title else {}))
+        view = store.view_of(_find(call, f"b{twin}"))
+        sentence = f"{view.title} is on the shelf already, as {view.id}. Your place in it is kept."
+        return ImportedBook(**dict(view), duplicate=True, sentence=sentence)
 
     @operation(Role.OWNER, read_only=True)
     def list_books(self, call: Call, args: Arguments) -> BookList:
@@ -73,11 +78,17 @@ class BookOperations:
 
         return AfterCommit(finish)
 
-    def _stage(self, args: ImportBookArguments, now: datetime) -> int:
+    def _stage(self, args: ImportBookArguments, now: datetime) -> tuple[int, int | None]:
+        """Returns the new book's number. If the shelf has its twin, also that one's, and the new one is removed."""
         with args.content.read() as (details, texts):
             store.purge(self._database, now)
             title = args.title or details.title or label(PureWindowsPath(args.filename or "").stem) or details.opening
-            return store.stage(self._database, details._replace(title=title), texts, now)
+            seq = store.stage(self._database, details._replace(title=title), texts, now)
+        if twin := store.find_twin(self._database, seq):
+            with self._database.write() as tx:
+                tx.execute(update(books).where(books.c.seq == seq), {"state": BookState.DELETED})
+            store.purge(self._database, now)
+        return seq, twin
 
 
 def _find(call: Call, public_id: str | None) -> Row[Any]:

@@ -50,6 +50,18 @@ def stage(database: Database, details: BookDetails, texts: Iterable[str], now: d
     return seq
 
 
+def find_twin(database: Database, seq: int) -> int | None:
+    """The number of a book on the shelf whose pages are the same as this one's."""
+    size, theirs = select(books.c.pages).where(books.c.seq == seq).scalar_subquery(), pages.alias()
+    paired = pages.join(theirs, theirs.c.number == pages.c.number)
+    differing = select(paired).where(pages.c.book_seq == seq, theirs.c.text != pages.c.text)
+    with database.read() as tx:
+        for book in tx.execute(READY.where(books.c.pages == size)).all():
+            if tx.execute(differing.where(theirs.c.book_seq == book.seq).limit(1)).first() is None:
+                return int(book.seq)
+    return None
+
+
 def purge(database: Database, now: datetime) -> None:
     """Remove the rows of deleted books, and whatever an interrupted import or deletion left."""
     abandoned = (books.c.state == BookState.ARRIVING) & (books.c.opened_at < now - ABANDONED)

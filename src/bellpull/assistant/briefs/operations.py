@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bellpull.agent.turns import second_hand
-from bellpull.assistant.briefs import checklist, heartbeat
+from bellpull.assistant.briefs import beats, checklist, heartbeat
 from bellpull.assistant.briefs.daily import BriefPeriod
 from bellpull.assistant.briefs.heartbeat import HeartbeatKind
 from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
@@ -25,6 +25,7 @@ from bellpull.core.interfaces.calendar_and_weather import Sources
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import framing
 from bellpull.core.operations.fields import Arguments
+from bellpull.core.text.times import spell_moment
 from bellpull.core.zone import owner_zone, zone_caveat
 from bellpull.scheduling.triggers.editing import read_phrase
 from bellpull.scheduling.triggers.models import TriggerState
@@ -84,6 +85,7 @@ class HeartbeatOperations:
             messages_today=usage.messages,
             max_messages=heartbeat.MOST_MESSAGES,
             checklist=[_view(call, item) for item in checklist.items(call.tx)],
+            recent=beats.recent_runs(call.tx, trigger),
             sentence=" ".join(filter(None, words)),
         )
 
@@ -111,6 +113,7 @@ class HeartbeatOperations:
         words = [
             f"Added {item.id} to the checklist, due {schedule.description}.",
             *schedule.assumed,
+            _delay(call, item),
             "" if trigger.state is TriggerState.ACTIVE else "The heartbeat is off, so it waits until that is enabled.",
             self._kind.caveat,
             zone_caveat(call.tx, for_owner=call.caller.is_owner),
@@ -134,6 +137,16 @@ def _find(call: Call, public_id: str) -> checklist.ChecklistItem:
     raise NotFound(f"The checklist has no item {public_id!r}.", f"`{listing}` lists the ids.")
 
 
+def _delay(call: Call, item: checklist.ChecklistItem) -> str:
+    """A sentence if the heartbeat rests when the item is first due."""
+    due = _view(call, item).due
+    if due == item.due_at(call.zone):
+        return ""
+    later = f"it is first looked into at {spell_moment(due, call.zone)}" if due else "it is never looked into"
+    return f"The heartbeat rests at that time, so {later}."
+
+
 def _view(call: Call, item: checklist.ChecklistItem) -> ItemView:
     due = item.due_at(owner_zone(call.tx))
+    due = due and beats.first_chance(call.tx, heartbeat.load_trigger(call.tx), due)
     return ItemView(id=item.id, text=item.text, description=item.schedule.description, due=due)

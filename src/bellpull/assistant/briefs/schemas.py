@@ -39,7 +39,7 @@ class ItemView(Result):
     description: str
     """Its schedule."""
     due: datetime | None
-    """It is judged at the first beat from then on."""
+    """It is judged at the first beat from then on. A time at which the heartbeat rests is moved to its next beat."""
 
 
 class NewItem(ItemView, Created):
@@ -53,6 +53,14 @@ class RemovedItem(Result):
     sentence: str
 
 
+class BeatRun(Result):
+    first: datetime
+    last: datetime
+    beats: int
+    sentence: str
+    """What came of each, or why it was silent."""
+
+
 class HeartbeatStatus(Result):
     enabled: bool
     description: str
@@ -64,4 +72,6 @@ class HeartbeatStatus(Result):
     messages_today: int
     max_messages: int
     checklist: list[ItemView]
+    recent: list[BeatRun]
+    """The latest beats, newest first."""
     sentence: str

@@ -57,6 +57,11 @@ def _one_line(text: str) -> str:
     return " ".join(_not_blank(text).split())
 
 
+def _is_clock_time(text: str) -> str:
+    read_clock(text)
+    return text
+
+
 def _not_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("it must be a number")
@@ -79,6 +84,8 @@ Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValidator(_
 Label = Annotated[str, Field(max_length=limits.LABEL_CHARACTERS), AfterValidator(_one_line)]
 
 ClockTime = Annotated[Label, AfterValidator(lambda text: f"{read_clock(text):%H:%M}")]
+# Checked, but kept as it was typed, for a time whose meaning depends on another.
+TypedClockTime = Annotated[Label, AfterValidator(_is_clock_time)]
 
 # These follow the bounds in an annotation: Annotated[int, Field(ge=1), WHOLE].
 WHOLE = BeforeValidator(_not_boolean)

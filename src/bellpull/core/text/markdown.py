@@ -7,6 +7,7 @@ those. So only markup that is clearly meant is taken out, and everything else st
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -24,6 +25,7 @@ _ESCAPE = re.compile(r"\\([*_`~#>\[\]])")
 # Emphasis starts at the start of a word, which rules out `2*3*4`, `src/*/a/*.py` and `*.c,*.h`.
 _GLUED = re.compile(r"""(?![(\[{"':])[!-~]""")
 _WORD_START = re.compile(r"[^\w./\\]{0,4}[^\W_]")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 _EMPHASES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 
 
@@ -70,6 +72,19 @@ def render_plain(markdown: str) -> str:
     return _Renderer(styled=False).render(markdown).text
 
 
+def split_tables(markdown: str) -> Iterator[str | list[list[str]]]:
+    """The text in order, as Markdown, with each table as rows of cells. For a surface that can draw tables."""
+    for is_table, blocks in groupby(
+        _blocks(_clean(markdown)), lambda block: bool(block[0] and block[0].tag == "table")
+    ):
+        lines = [line for _, block_lines in blocks for line in block_lines]
+        if is_table:
+            rows = (line.strip().removeprefix("|").removesuffix("|") for line in [lines[0], *lines[2:]])
+            yield [[cell.strip().replace("\\|", "|") for cell in _CELL_EDGE.split(row)] for row in rows]
+        else:
+            yield "\n".join(lines)
+
+
 def _clean(text: str) -> str:
     return printable(_SURROGATES.sub("\ufffd", text))
 
@@ -95,23 +110,39 @@ def _link(state: StateInline, silent: bool) -> bool:
 _parser = MarkdownIt("zero").enable(["fence", "heading", "table", "backticks", "emphasis", "strikethrough"])
 _parser.inline.ruler.push("bellpull_escape", _escape)
 _parser.inline.ruler.push("bellpull_link", _link)
-# The parser compiles its rules on first use, without a lock, and senders run in several threads.
+_without_fences = MarkdownIt("zero").enable(["heading", "table"])
+# A parser compiles its rules on first use, without a lock, and senders run in several threads.
 _parser.parse("a", {"escapes": False})
+_without_fences.parse("a")
 
 
-def _blocks(source: str) -> Iterator[tuple[Token | None, list[str]]]:
+def _blocks(source: str, parser: MarkdownIt = _parser) -> Iterator[tuple[Token | None, list[str]]]:
     """Each fence, heading and table with its lines, and every other line alone, with no token."""
     lines = source.split("\n")
     tokens: list[Token] = []
-    _parser.block.parse(source, _parser, {}, tokens)
+    parser.block.parse(source, parser, {}, tokens)
     done = 0
     for index, token in enumerate(tokens):
         if token.map and token.type in ("fence", "heading_open", "table_open"):
             start, end = token.map
             yield from ((None, [line]) for line in lines[done:start])
+            if _is_open_fence(token, lines[start:end]) and "" in lines[start:]:
+                # A fence that is never closed ends at the first blank line.
+                end = lines.index("", start)
+                token.content = "\n".join(lines[start + 1 : end])
+                yield token, lines[start:end]
+                yield from _blocks("\n".join(lines[end:]), _without_fences)
+                return
             yield (tokens[index + 1] if token.type == "heading_open" else token), lines[start:end]
             done = end
     yield from ((None, [line]) for line in lines[done:])
+
+
+def _is_open_fence(token: Token, lines: list[str]) -> bool:
+    # Its content is every line but the opening one and, if there is one, the closing one.
+    return (
+        token.type == "fence" and token.content.removesuffix("\n").count("\n") + bool(token.content) == len(lines) - 1
+    )
 
 
 class _Renderer:

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from difflib import get_close_matches
 from functools import cache
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d)(?::00)?)?\s*(?:([ap])\.?\s?m?\.?)?")
 _NAMED_TIMES = {"noon": time(12), "midday": time(12), "midnight": time(0), "24:00": time(0)}
@@ -28,6 +28,13 @@ _ABBREVIATIONS = {
     for letter, city in (("e", "New_York"), ("c", "Chicago"), ("m", "Denver"), ("p", "Los_Angeles"))
     for half in "sd"
 }
+_OFFSET = re.compile(r"(?:gmt|utc)?_?([+−-])_?(\d\d?)(?:[:.]?([0-5]\d))?")
+# The zones that are suggested in place of an offset.
+_WELL_KNOWN_ZONES = """
+    Europe/Berlin Europe/London Europe/Athens Europe/Moscow Asia/Dubai Asia/Karachi Asia/Kolkata Asia/Dhaka Asia/Bangkok
+    Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland America/Sao_Paulo America/New_York America/Chicago
+    America/Denver America/Los_Angeles America/Anchorage Pacific/Honolulu
+"""
 _DAY_OFFSETS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
@@ -53,6 +60,19 @@ def could_be_am_or_pm(text: str) -> bool:
     """Whether a time of day could be meant as morning or evening, as `8:30` could and `08:30` cannot."""
     plain = _plain(text)
     return 1 <= read_clock(plain).hour <= 12 and not plain.startswith("0") and not re.search("[a-z]", plain)
+
+
+def read_day_hours(start: str, end: str) -> tuple[time, time]:
+    """Waking hours, such as `9` to `5`. An hour with no am or pm is read as pm if that keeps them within the day."""
+
+    def readings(text: str) -> list[time]:
+        clock = read_clock(text)
+        either = could_be_am_or_pm(text) and clock.hour < 12 and not re.fullmatch(r"\d\d:\d\d", text)
+        return [clock, clock.replace(hour=clock.hour + 12)] if either else [clock]
+
+    starts = sorted(readings(start), key=lambda clock: clock.hour < 5)
+    within_a_day = ((first, last) for first in starts for last in readings(end) if first < last)
+    return next(within_a_day, (read_clock(start), read_clock(end)))
 
 
 def read_duration(text: str) -> timedelta:
@@ -145,11 +165,37 @@ def read_zone(text: str) -> str:
         raise ValueError(f"{text!r} names an offset, which ignores daylight saving; did you mean {place}?")
     if wanted in _zones():
         return _zones()[wanted]
+    if offset := _OFFSET.fullmatch(wanted):
+        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        places = " or ".join(_zones_at(size if offset[1] == "+" else -size)) or "Europe/Berlin"
+        raise ValueError(f"{text!r} is an offset, which ignores daylight saving; name a place, such as {places}")
     by_city = {key.rpartition("/")[2]: name for key, name in sorted(_zones().items(), reverse=True)}
-    known = by_city | _zones()
+    # The signs in names such as Etc/GMT+1 are reversed, so none of those is suggested.
+    known = {key: name for key, name in (by_city | _zones()).items() if not name.startswith("Etc/GMT")}
     near = get_close_matches(wanted[:60], known, n=1, cutoff=0.8)
     advice = f"did you mean {known[near[0]]}" if near else "use an IANA name"
     raise ValueError(f"{text[:60]!r} is not a known time zone; {advice}" + ("?" if near else " such as Europe/Berlin"))
+
+
+def _zones_at(offset: timedelta) -> list[str]:
+    """Well-known zones that have this offset in winter or in summer."""
+    return [
+        name
+        for name in _WELL_KNOWN_ZONES.split()
+        if any(datetime(2025, month, 1, tzinfo=ZoneInfo(name)).utcoffset() == offset for month in (1, 7))
+    ]
+
+
+def zone_label(local: datetime) -> str:
+    """Such as `CET`, or `UTC+04` for a zone with no abbreviation."""
+    name = local.tzname() or "UTC"
+    return name if name[0].isalpha() else f"UTC{name}"
+
+
+def spell_moment(moment: datetime, zone: tzinfo) -> str:
+    """Such as `Thu 14 Jan 08:00 EST`, for a sentence that is read on another day."""
+    local = moment.astimezone(zone)
+    return f"{local:%a} {local.day} {local:%b %H:%M} {zone_label(local)}"
 
 
 def show_moment(moment: datetime, now: datetime, zone: tzinfo) -> str:

@@ -1,6 +1,9 @@
 """`review_decisions`: decisions with everything that the owner needs to judge them."""
 
+from collections import Counter
 from typing import Any, Literal, get_args, get_origin
+
+from sqlalchemy import select
 
 from bellpull.core.callers import Role
 from bellpull.core.ids import number_of
@@ -25,15 +28,20 @@ class ReviewOperations:
     def review_decisions(self, call: Call, args: ReviewArguments) -> Cards:
         """Read decisions as cards: the exact content, who prompted it, its checks, and the draft before it."""
         history = args.which == "history"
-        query = DECISION_ROWS.where(~_WAITING if history else _WAITING, *store.older_than(args.before)).limit(
-            args.limit + 1
+        newest_first, of_source = (
+            history or args.newest_first,
+            [decisions.c.source == args.source] if args.source else [],
         )
-        query = query.order_by(decisions.c.seq.desc() if history else decisions.c.seq)
+        query = DECISION_ROWS.where(~_WAITING if history else _WAITING, *of_source, *store.older_than(args.before))
+        # For those that wait, `+ 0` stops a planner from walking the whole history in order.
+        number = decisions.c.seq if history else decisions.c.seq + 0
+        query = query.order_by(number.desc() if newest_first else number).limit(args.limit + 1)
         found = [] if args.which == "named" else store.load(call.tx, query)
         named = store.where(call.tx, decisions.c.seq.in_([number_of(each, "d") or 0 for each in args.ids or ()]))
         chosen = {each.seq: each for each in [*found[: args.limit], *named]}
-        cards = [self._card(call, chosen[seq]) for seq in sorted(chosen, reverse=history)]
-        return Cards(cards=cards, more=len(found) > args.limit)
+        cards = [self._card(call, chosen[seq]) for seq in sorted(chosen, reverse=newest_first)]
+        waiting = Counter(call.tx.execute(select(decisions.c.source).where(_WAITING)).scalars())
+        return Cards(cards=cards, more=len(found) > args.limit, waiting=waiting)
 
     def _card(self, call: Call, decision: Decision) -> Card:
         # Its kind may have been removed from the configuration since.

@@ -42,7 +42,9 @@ class ChannelOperations:
     def test_channels(self, call: Call, args: ChannelTestArguments) -> AfterCommit[ChannelTests]:
         """Send a test message through each channel now, past every hold, and report how each attempt went."""
         active = self._channels.active(call.tx, call.now)
-        wanted = (self._channels.named(args.name).name,) if args.name else active.names
+        wanted = active.names
+        if args.name and (args.name,) != wanted:  # The local channel is on without being configured.
+            wanted = (self._channels.named(args.name).name,)
         chosen = [channel for channel in self._channels.all if channel.name in wanted]
 
         def finish() -> ChannelTests:

@@ -128,7 +128,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
 
     story: list[StoryEvent] = []
     for event in call.tx.execute(select(events).where(events.c.notice_seq == row.seq).order_by(events.c.seq)):
-        state = describe_status(event.status, event.reason, event.until, event.at, zone, for_owner=call.caller.is_owner)
+        state = describe_status(event.status, event.reason, event.until, None, zone, for_owner=call.caller.is_owner)
         words = [state, event.detail]
         if not story:
             words.insert(0, f"Accepted from {row.source} as {row.asked_class.word}.")

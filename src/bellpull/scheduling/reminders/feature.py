@@ -23,4 +23,4 @@ def build(
     scheduler.register(ReminderKind())
     turn_kinds.register(AgentCheck(database), WaitingCheck(database), WeatherCheck(database, weather))
     reminders = ReminderOperations(scheduler, channels, has_agent=has_agent, has_weather=weather is not None)
-    return Feature(operations=[reminders, PreviewOperations()])
+    return Feature(operations=[reminders, PreviewOperations(scheduler)])

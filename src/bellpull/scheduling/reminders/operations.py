@@ -30,7 +30,7 @@ from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerS
 from bellpull.scheduling.triggers.occurrences import CONDITION, WAIT
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import PageArguments
-from bellpull.scheduling.triggers.views import SHOWN_TIMES, next_due_sentence, view
+from bellpull.scheduling.triggers.views import SHOWN_TIMES, next_due_sentence, shown_schedule, view
 from bellpull.when import Schedule
 
 
@@ -170,10 +170,16 @@ def _from_now(when: str) -> str:
 
 
 class PreviewOperations:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+
     @operation(Role.OWNER, read_only=True)
     def preview_reminder(self, call: Call, args: PreviewArguments) -> ReminderPreview:
         """Show how a time phrase and a condition would be read. It stores nothing."""
-        schedule = editing.read_phrase(call, args.when) if args.when else None
+        edited = self._scheduler.find(call.tx, args.id) if args.id else None
+        schedule = shown_schedule(call, edited) if edited else None
+        if args.when and not (schedule and args.when == schedule.description):
+            schedule = editing.read_phrase(call, args.when, schedule)
         weather = read_weather(args.condition) if args.condition else None
         assumed = [
             *(schedule.assumed if schedule else ()),

@@ -57,6 +57,8 @@ class PreviewArguments(Arguments):
     """As `schedule_reminder` and `schedule_job` take it."""
     condition: Label | None = None
     """As `schedule_reminder` takes it."""
+    id: Label | None = None
+    """A reminder or job, to read `when` as an edit of it."""
 
 
 class ReminderPreview(Result):

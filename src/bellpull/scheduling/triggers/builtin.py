@@ -8,6 +8,7 @@ from bellpull.core.callers import BELLPULL
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid
 from bellpull.core.operations import Call
+from bellpull.core.text.times import read_day_hours
 from bellpull.core.zone import owner_zone
 from bellpull.scheduling.triggers import store, unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerKind, TriggerState
@@ -72,6 +73,9 @@ def adjust(call: Call, scheduler: Scheduler, trigger: Trigger, enabled: bool | N
     before = dict(kind.defaults) if unreadable.is_salvaged(trigger) else trigger.details or {}
     state = trigger.state if enabled is None else TriggerState.ACTIVE if enabled else TriggerState.OFF
     given = {name: value for name, value in details.items() if value is not None}
+    if given.keys() & {"start", "end"}:
+        start, end = read_day_hours(*((before | given)[edge] for edge in ("start", "end")))
+        given |= {"start": f"{start:%H:%M}", "end": f"{end:%H:%M}"}
     if kind.evening_only and (clock := time.fromisoformat(given.get("time", "12:00"))).hour < 12:
         raise Invalid(
             f"The {kind.label.lower()} closes the day, so it cannot come at {clock:%H:%M}, which is before noon.",

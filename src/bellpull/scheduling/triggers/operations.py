@@ -8,6 +8,7 @@ from bellpull.core.operations import Call, operation
 from bellpull.notices import ledger
 from bellpull.notices.models import Attention
 from bellpull.notices.rules import OwnerRule
+from bellpull.notices.sources import match_source
 from bellpull.notices.tables import rules
 from bellpull.scheduling.triggers import builtin, editing, store, unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
@@ -19,10 +20,10 @@ from bellpull.scheduling.triggers.schemas import (
     ChangeOutcome,
     ChangeOutcomes,
     ManageArguments,
-    PageArguments,
     RuleArguments,
     RuleReceipt,
     TriggerPage,
+    TriggersArguments,
 )
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, triggers
 from bellpull.scheduling.triggers.views import next_due_sentence, view
@@ -41,7 +42,7 @@ class TriggerOperations:
         self._scheduler = scheduler
 
     @operation(Role.ASSISTANT, read_only=True)
-    def triggers(self, call: Call, args: PageArguments) -> TriggerPage:
+    def triggers(self, call: Call, args: TriggersArguments) -> TriggerPage:
         """List everything that is standing, with its version and allowed actions.
 
         First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
@@ -49,6 +50,8 @@ class TriggerOperations:
         query = TRIGGER_ROWS.where(IS_LIVE).order_by(triggers.c.seq).limit(args.limit + 1)
         if position := args.position(1):
             query = query.where(triggers.c.seq > position[0])
+        if args.without_pending:
+            query = query.where((triggers.c.kind != "reminder") | (triggers.c.state != TriggerState.ACTIVE))
         try:
             found = store.load(call.tx, query)
         except unreadable.UNREADABLE:
@@ -138,7 +141,8 @@ class RuleOperations:
         The rule with most fields wins; ties go to `session`, then `kind`. With no field it matches every notice.
         It replaces a rule with the same fields. Remove one with manage_trigger.
         """
-        tx, rule = call.tx, OwnerRule(args.source, args.session, args.kind, args.attention)
+        known = args.source and match_source(call.tx, args.source)
+        tx, rule = call.tx, OwnerRule(known or args.source, args.session, args.kind, args.attention)
         stored = tx.execute(select(rules.c.seq, *(rules.c[name] for name in OwnerRule._fields))).all()
         existing = next(
             (store.get(tx, row.seq) for row in stored if OwnerRule._make(row[1:]).pattern == rule.pattern), None
@@ -152,7 +156,8 @@ class RuleOperations:
             tx.execute(delete(rules).where(rules.c.seq == existing.seq))
         tx.execute(insert(rules), rule._asdict() | {"seq": trigger.seq, "in_force": True})
         ledger.reroute_all(tx, call.now)
-        return self._receipt(trigger, _replacement(existing, trigger) if existing else "")
+        unknown = " No source has that name yet, so for now it matches nothing." if args.source and not known else ""
+        return self._receipt(trigger, (_replacement(existing, trigger) if existing else "") + unknown)
 
     def _receipt(self, trigger: Trigger, remark: str = "") -> RuleReceipt:
         lapsed = "" if trigger.state is TriggerState.ACTIVE else f" It is now {trigger.state}."

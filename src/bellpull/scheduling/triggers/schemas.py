@@ -8,7 +8,17 @@ from pydantic import Field, model_validator
 
 from bellpull.agent.turns.models import NOT_DONE, RESCHEDULED, TurnEffect
 from bellpull.core.errors import Invalid
-from bellpull.core.operations.fields import WHOLE, Arguments, ClockTime, Created, Creating, Label, Result, Text
+from bellpull.core.operations.fields import (
+    WHOLE,
+    Arguments,
+    ClockTime,
+    Created,
+    Creating,
+    Label,
+    Result,
+    Text,
+    TypedClockTime,
+)
 from bellpull.core.text.masking import cut_safely
 from bellpull.notices.models import Attention
 from bellpull.scheduling.triggers.models import TriggerAction, TriggerState
@@ -69,6 +79,11 @@ class PageArguments(Arguments):
         return list(map(int, numbers)) or None
 
 
+class TriggersArguments(PageArguments):
+    without_pending: bool = False
+    """Leave out the reminders that `list_reminders` lists."""
+
+
 class TriggerListPage(Result):
     cursor: str | None
     """Set when there are more; pass it as `after`."""
@@ -88,9 +103,9 @@ class _Details(Arguments):
     Its present description, given again, changes nothing."""
     time: ClockTime | None = None
     """With `set_time`: the time of day, such as `7:30`."""
-    start: ClockTime | None = None
+    start: TypedClockTime | None = None
     """With `set_active_hours`: when they start."""
-    end: ClockTime | None = None
+    end: TypedClockTime | None = None
     """With `set_active_hours`: when they end."""
 
     def _check(self, trigger_id: str | None, action: TriggerAction | None) -> None:

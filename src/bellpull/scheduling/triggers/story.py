@@ -7,7 +7,7 @@ from sqlalchemy import Row, select
 
 from bellpull.core.operations import Call
 from bellpull.core.operations.explain import Story, StoryEvent, framing
-from bellpull.core.text.times import show_moment
+from bellpull.core.text.times import spell_moment
 from bellpull.core.zone import owner_zone
 from bellpull.notices.models import notice_id
 from bellpull.notices.tables import notices
@@ -61,10 +61,15 @@ def trigger_story(scheduler: Scheduler, call: Call, public_id: str) -> Story | N
     )
 
 
+def skip_clause(occurrence: Row[Any]) -> str:
+    """Why nothing came of an occurrence."""
+    return str(occurrence.note or _WHY[occurrence.skipped])
+
+
 def _occurrence(row: Row[Any], zone: tzinfo) -> StoryEvent:
-    due = f"Due {show_moment(row.due_at, row.recorded_at, zone)}"
+    due = f"Due {spell_moment(row.due_at, zone)}"
     if row.skipped:
-        sentence = f"{due}, and skipped: {row.note or _WHY[row.skipped]}."
+        sentence = f"{due}, and skipped: {skip_clause(row)}."
     elif row.status:
         sentence = f"{due}, and fired as {notice_id(row.notice_seq)}, which is {row.status}"
         sentence += (f" ({row.reason})" if row.reason else "") + (f"; {row.note}." if row.note else ".")

@@ -63,9 +63,13 @@ def build_app(
         ok = advancing()
         return JSONResponse({"ok": ok}, 200 if ok else 503)
 
+    def no_such_route(request: Request, error: HTTPException) -> Response:
+        from_browser = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+        return site.not_found(request) if from_browser else _no_such_route(request, error)
+
     handlers: dict[Any, Any] = {
         BellpullError: lambda _, error: refusal(error),
-        HTTPException: _no_such_route,
+        HTTPException: no_such_route,
         ClientDisconnect: lambda *_: Response(status_code=400),
     }
     app = Starlette(

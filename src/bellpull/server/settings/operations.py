@@ -57,7 +57,7 @@ class SettingsOperations:
             self._scheduler.follow_zone(tx, call.now)
         changes = as_stored(changes, Pacing.load(tx))
         if changes.get("snooze"):
-            changes["snooze"] = _snooze(changes["snooze"], call)
+            changes["snooze"] = snooze_from(changes["snooze"], call)
             pause_history.begin(tx, "snooze", call.now, changes["snooze"].until)
         elif "snooze" in changes:
             pause_history.end(tx, "snooze", call.now)
@@ -119,7 +119,7 @@ def _quiet_hours(change: QuietHoursChange, current: QuietHours | None) -> QuietH
     return hours
 
 
-def _snooze(change: SnoozeChange, call: Call) -> Snooze:
+def snooze_from(change: SnoozeChange, call: Call) -> Snooze:
     now, zone = call.now, owner_zone(call.tx)
     if change.until is None:
         until = now + timedelta(minutes=min(change.minutes or 0, 10**6))

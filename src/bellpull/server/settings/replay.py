@@ -45,6 +45,7 @@ class ReplayTotals(Result):
 class ReplayDay(Result):
     day: date
     was: int
+    as_set: int
     would_be: int
 
 
@@ -63,12 +64,14 @@ class Replay(Result):
     """Later than was asked for if there were over 3,000 notices."""
     notices: int
     was: ReplayTotals
+    as_set: ReplayTotals
+    """Under your present settings and rules. Only the difference from this is the work of `settings`."""
     would_be: ReplayTotals
     days: list[ReplayDay]
     """The interruptions of each day."""
     differing: int
     differences: list[Difference]
-    """Up to 20 notices: first those whose status differs, then those that moved furthest."""
+    """Up to 20 notices that `settings` would change: those whose status differs, then those that move furthest."""
 
 
 class ReplayOperations:
@@ -86,24 +89,36 @@ class ReplayOperations:
                 history = read_history(tx, start, call.now, MOST_NOTICES)
             period = {1: "the last day", 7: "last week"}.get(args.days, f"the last {args.days} days")
             period = period if history.start == start else f"the latest {MOST_NOTICES:,} notices"
-            return _compare(history, rerun(history, pacing), period)
+            other = rerun(history, pacing)
+            return _compare(history, None if pacing == current else rerun(history, current), other, period)
 
         return AfterCommit(finish)
 
 
-def _compare(history: ReplayHistory, other: Sequence[ReplayOutcome], period: str) -> Replay:
+def _compare(
+    history: ReplayHistory, unchanged: Sequence[ReplayOutcome] | None, other: Sequence[ReplayOutcome], period: str
+) -> Replay:
+    """`unchanged` is the replay under the present settings, if `other` was run under different ones."""
     zone, real = ZoneInfo(history.zone), history.outcomes
-    was, would_be = _totals(real, history.end), _totals(other, history.end)
-    before, after = (Counter(at.astimezone(zone).date() for at in _messages(each)) for each in (real, other))
-    moved = [(_distance(*pair), *pair) for pair in zip(real, other, strict=True)]
+    runs = real, unchanged or other, other
+    was, as_set, would_be = (_totals(each, history.end) for each in runs)
+    before, present, after = (Counter(at.astimezone(zone).date() for at in _messages(each)) for each in runs)
+    moved = [(_distance(base, two), one, two) for one, base, two in zip(real, unchanged or real, other, strict=True)]
+    sentence = _sentence(as_set if unchanged else was, would_be, period)
+    if unchanged and as_set.interruptions != was.interruptions:
+        sentence += f" That is against your present settings and rules; at the time there were {was.interruptions:,}."
     moved = sorted((each for each in moved if each[0] > _SAME_TIME), key=lambda each: each[0], reverse=True)
     return Replay(
-        sentence=_sentence(was, would_be, period) if real else "There are no notices to replay.",
+        sentence=sentence if real else "There are no notices to replay.",
         start=history.start.astimezone(zone),
         notices=len(real),
         was=was,
+        as_set=as_set,
         would_be=would_be,
-        days=[ReplayDay(day=day, was=before[day], would_be=after[day]) for day in sorted(before | after)],
+        days=[
+            ReplayDay(day=day, was=before[day], as_set=present[day], would_be=after[day])
+            for day in sorted(before | present | after)
+        ],
         differing=len(moved),
         differences=[
             Difference(
@@ -142,7 +157,7 @@ def _distance(one: ReplayOutcome, two: ReplayOutcome) -> timedelta:
 
 
 def _sentence(was: ReplayTotals, would_be: ReplayTotals, period: str) -> str:
-    against = "as it was" if was.interruptions == would_be.interruptions else f"not {was.interruptions:,}"
+    against = "the same" if was.interruptions == would_be.interruptions else f"not {was.interruptions:,}"
     minutes, lost = would_be.longest_wait_minutes, would_be.never_sent - was.never_sent
     wait = counted(round(minutes / 60), "hour") if minutes >= 90 else counted(minutes, "minute")
     return (

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bellpull.core.operations.fields import DAYS, MINUTES, WHOLE, Changes, ClockTime, Label, Result
+from bellpull.core.operations.fields import DAYS, MINUTES, WHOLE, Changes, ClockTime, Label, Result, TypedClockTime
 from bellpull.core.text.times import read_zone
 from bellpull.core.zone import DateOrder
 
@@ -62,9 +62,9 @@ class HeartbeatChange(Changes):
     """Whether it beats at all."""
     every_minutes: Annotated[int, Field(ge=5, le=720), MINUTES] | None = None
     """How often code looks for something new."""
-    start: ClockTime | None = None
+    start: TypedClockTime | None = None
     """The start of its active hours."""
-    end: ClockTime | None = None
+    end: TypedClockTime | None = None
     """The end of its active hours."""
 
 

@@ -17,7 +17,16 @@ from starlette.staticfiles import StaticFiles
 from bellpull.core import failures, limits
 from bellpull.core.clock import Clock
 from bellpull.core.db.database import Database
-from bellpull.core.errors import BellpullError, Forbidden, Invalid, TooLarge, Unauthorized, Unavailable, unexpected
+from bellpull.core.errors import (
+    BellpullError,
+    Forbidden,
+    Invalid,
+    NotFound,
+    TooLarge,
+    Unauthorized,
+    Unavailable,
+    unexpected,
+)
 from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.notices.seasons import note_owner_activity
@@ -67,6 +76,12 @@ class Site:
                 paths.append((f"/{tab.name}/{name}", partial(self._action, action), "POST"))
         routes = [Route(path, self._with_error_page(handle), methods=[method]) for path, handle, method in paths]
         return [Mount("/static", StaticFiles(directory=STATIC)), *routes]
+
+    def not_found(self, request: Request) -> Response:
+        missing = NotFound("There is no page at this address.", "It may be mistyped, or from an older version.")
+        response = self._refuse(request, missing, "")
+        response.headers.update(_HEADERS)
+        return response
 
     def _with_error_page(self, handle: Handler) -> Handler:
         async def answer(request: Request) -> Response:
