@@ -18,6 +18,7 @@ SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "boo
 
 CLIENT_HEAD = '''"""Generated from the operation catalogue by scripts/generate.py. Times are ISO 8601 text."""
 
+from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict, Unpack, cast
 
 from bellpull.client.connection import Connection
@@ -58,6 +59,9 @@ class ClientTypes:
             name: ("{}" if name in schema.get("required", ()) else "NotRequired[{}]").format(self.annotation(field))
             for name, field in schema["properties"].items()
         }
+        if schema["title"] == "File":  # The client reads a path, and encodes bytes.
+            self.fields["File"]["content"] = "bytes | str"
+            return "File | Path"
         return str(schema["title"])
 
     def source(self) -> list[str]:

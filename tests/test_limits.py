@@ -22,7 +22,7 @@ from tests.support.world import World
 CLEANED_UP = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisions", "triggers", "occurrences"}
 CLEANED_UP |= {"turns", "arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
-GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks"}
+GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
@@ -51,7 +51,7 @@ def test_each_table_has_something_that_keeps_it_from_growing():
     assert set(metadata.tables) == CLEANED_UP | GO_WITH_PARENT | TIDY_THEMSELVES | OWNERS_OWN
     for name in GO_WITH_PARENT:
         assert any(
-            key.ondelete == "CASCADE" and key.column.table.name in CLEANED_UP
+            key.ondelete == "CASCADE" and key.column.table.name in CLEANED_UP | GO_WITH_PARENT
             for key in metadata.tables[name].foreign_keys
         )
 

@@ -13,13 +13,14 @@ from sqlalchemy import Row, delete, insert, select
 from bellpull.bot.bots import Bot, ChatId
 from bellpull.bot.tables import outgoing, prompts
 from bellpull.core.db.database import Tx
+from bellpull.core.interfaces.attachment import FileSupport
 from bellpull.core.interfaces.channel import Button, Message
 from bellpull.core.interfaces.interactive_channel import ChatPart, receipt_prefix
 from bellpull.core.text.display import printable
 from bellpull.core.text.markdown import CODE, PLAIN, render_styled
 from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
-from bellpull.notices import ledger, outbox
+from bellpull.notices import attachments, ledger, outbox
 from bellpull.notices.deliveries import AMENDMENTS
 from bellpull.notices.digests import NoticeBatch, as_message
 from bellpull.notices.models import NoticeClass, NoticeStatus
@@ -130,7 +131,8 @@ def render_delivery(tx: Tx, bot: Bot, delivery: Row[Any]) -> Post | None:
     members = ledger.load(tx, NOTICES.where(notices.c.message_id == delivery.message_id))
     if row is None or not members:
         return None
-    parts = _posts(bot, as_message(row.id, row.title, row.text, members, row.notice_class, silent=False))
+    message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=False)
+    parts = _posts(bot, attachments.plan(tx, members, delivery.channel, bot.channel.files).added_to(message))
     # Only the last part has a subject, however many parts there were when it was sent.
     return parts[-1 if delivery.subject else min(delivery.part, len(parts) - 1)]
 
@@ -140,7 +142,11 @@ def render_card(tx: Tx, bot: Bot, subject: str, now: datetime) -> list[Post]:
     about = notices.c.subject == subject, notices.c.notice_class == NoticeClass.DECISION, notices.c.buttons.is_not(None)
     cards = ledger.load(tx, NOTICES.where(*about).order_by(notices.c.seq.desc()).limit(1))
     routed = [(card, Route(NoticeStatus.QUEUED, None, None, card.notice_class)) for card in cards]
-    return _posts(bot, NoticeBatch(routed).compose(now, owner_zone(tx))) if cards else []
+    if not cards:
+        return []
+    # A reply of the bot's has no files.
+    files = attachments.plan(tx, cards, bot.name, FileSupport(diff_characters=bot.channel.files.diff_characters))
+    return _posts(bot, files.added_to(NoticeBatch(routed).compose(now, owner_zone(tx))))
 
 
 def in_flight(tx: Tx, bot: Bot) -> bool:

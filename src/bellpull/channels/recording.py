@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from bellpull.core import limits
+from bellpull.core.interfaces.attachment import FileSupport
 from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus
 
 
 class RecordingChannel(Channel[Message]):
     """Keeps each delivery with its time, in the form in which a webhook gets it."""
+
+    files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS)
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

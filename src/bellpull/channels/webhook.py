@@ -10,6 +10,8 @@ from standardwebhooks.webhooks import Webhook
 
 from bellpull.channels.endpoint import Endpoint, SecretUrl, encode_json, unconfirmed
 from bellpull.channels.settings import ChannelSettings
+from bellpull.core import limits
+from bellpull.core.interfaces.attachment import FileSupport
 from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, attempt_deadline
 
 # Base64 of 24 bytes or more. The library would skip stray characters, and so sign with a key that nobody meant.
@@ -32,6 +34,8 @@ class WebhookSettings(ChannelSettings):
 
 
 class WebhookChannel(Channel[Message]):
+    files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS)
+
     def __init__(self, name: str, settings: WebhookSettings) -> None:
         super().__init__(name)
         self._url = httpx2.URL(settings.url.get_secret_value())

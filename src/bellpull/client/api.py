@@ -1,5 +1,6 @@
 """Generated from the operation catalogue by scripts/generate.py. Times are ISO 8601 text."""
 
+from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict, Unpack, cast
 
 from bellpull.client.connection import Connection
@@ -44,8 +45,14 @@ Role = Literal["member", "worker", "routine", "assistant", "owner"]
 TurnState = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
+class File(TypedDict):
+    name: str
+    content: bytes | str
+
+
 class NotifyArguments(TypedDict):
     key: NotRequired[str | None]
+    attachments: NotRequired[list[File | Path] | None]
     text: str
     title: NotRequired[str | None]
     priority: NotRequired[Literal["low", "normal", "urgent"]]
@@ -77,6 +84,13 @@ class NoticesArguments(TypedDict):
     limit: NotRequired[int]
 
 
+class AttachmentView(TypedDict):
+    id: str
+    name: str
+    media_type: str
+    size: int
+
+
 class NoticeView(TypedDict):
     id: str
     at: str
@@ -89,6 +103,7 @@ class NoticeView(TypedDict):
     task: str | None
     subject: str | None
     references: list[str]
+    attachments: list[AttachmentView]
     status: NoticeStatus
     reason: Reason | None
     until: str | None

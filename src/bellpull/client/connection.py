@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from typing import Any, ClassVar
 from urllib.parse import SplitResult, quote, urlsplit
 
+from bellpull.client.files import with_encoded_files
 from bellpull.client.spool import SpoolSender
 from bellpull.core import limits
 from bellpull.core.errors import Invalid, Unauthorized, Unavailable, error_from_json
@@ -43,8 +44,9 @@ class Connection:
 
     def call(self, operation: str, arguments: Mapping[str, Any] | None = None) -> Any:
         """Call any operation by name."""
+        arguments = with_encoded_files(arguments or {})
         require_storable(arguments)
-        return self.post(f"/v1/{quote(operation, safe='', errors='replace')}", arguments or {})
+        return self.post(f"/v1/{quote(operation, safe='', errors='replace')}", arguments)
 
     def post(self, path: str, payload: Mapping[str, Any], *, late: timedelta | None = None) -> Any:
         body = json.dumps(payload, default=_iso).encode()

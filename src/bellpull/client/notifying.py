@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from bellpull.client.connection import Connection
+from bellpull.client.files import with_encoded_files
 from bellpull.client.spool import Spool, SpooledNotice
 from bellpull.core import limits
 from bellpull.core.clock import SystemClock, monotonic
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[str, Any]:
     """Send a notice and return its receipt. If it was kept instead, that has the status `spooled` and no id."""
+    notice = with_encoded_files(notice)
     require_storable(notice)
     # The first try has a key too, since a frozen server may still carry it out later.
     keyed = {"key": MADE_UP_KEY + secrets.token_hex(16), **notice}
@@ -94,11 +96,13 @@ def _call_before(deadline: float, call: Callable[[], T]) -> T:
     return outcome
 
 
-def _validate(notice: Mapping[str, str], now: datetime) -> None:
+def _validate(notice: Mapping[str, Any], now: datetime) -> None:
     """Refuse what the server would refuse later, while the sender can still see the error."""
     from bellpull.core.text.times import read_moment
 
     for name, value in notice.items():
+        if not isinstance(value, str):
+            continue
         most = limits.TEXT_CHARACTERS if name == "text" else limits.LABEL_CHARACTERS
         if len(value) > most:
             raise TooLarge(f"`{name}` has {len(value):,} characters; the limit is {most:,}.", "Shorten it.")

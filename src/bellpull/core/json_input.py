@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bellpull.core import limits
+from bellpull.core.attachment_limits import require_small_files
 from bellpull.core.errors import Invalid, TooLarge
 
 MAX_DEPTH = 20
@@ -14,7 +15,9 @@ MADE_UP_KEY = "auto:"
 # Holds how many seconds a notice waited in its sender's spool.
 LATE_HEADER = "Bellpull-Late"
 CARRIES_BOOK = "import_book"
-_MOST_VALUES_BESIDE_BOOK = 1000
+# The operations that take attachments, and the route by which MCP reaches them.
+CARRY_FILES = ("notify_user", "ask_user", "request_action", "/mcp")
+_MOST_VALUES_BESIDE_FILES = 100_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -26,9 +29,11 @@ def require_small_book(size: int) -> None:
 
 
 def require_small(size: int, operation: str = "") -> None:
-    """Refuse a request of this many bytes if it is too large. A book comes on top of the rest, as Base64."""
+    """Refuse a request of this many bytes if it is too large. A book or files come on top of the rest, as Base64."""
     if operation == CARRIES_BOOK:
         require_small_book((size - limits.REQUEST_BYTES) * 3 // 4)
+    elif operation in CARRY_FILES:
+        require_small_files((size - limits.REQUEST_BYTES) * 3 // 4)
     elif size > limits.REQUEST_BYTES:
         raise TooLarge(
             f"The request is over the limit of 1 MB ({limits.REQUEST_BYTES:,} bytes).",
@@ -55,8 +60,8 @@ def read_object(raw: str | bytes, what: str) -> dict[str, Any]:
 def _parse(raw: str | bytes) -> Any:
     if isinstance(raw, str) or len(raw) <= limits.REQUEST_BYTES:
         return json.loads(raw)
-    # Only a book may be this large, and it is one string. Millions of small values would take gigabytes.
-    if raw.count(b",") > _MOST_VALUES_BESIDE_BOOK:
+    # Only files may be this large, and each is one string. Millions of small values would take gigabytes.
+    if raw.count(b",") > _MOST_VALUES_BESIDE_FILES:
         require_small(len(raw))
     from pydantic_core import from_json
 

@@ -1,22 +1,17 @@
 """Writes a decision's card. Every line of an agent's text is quoted, so it cannot pass for bellpull's own words."""
 
-import re
-import unicodedata
 from datetime import datetime
 
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
+from bellpull.core.text.visible import marked
 from bellpull.decisions.kinds import ActionKind
 from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
-# Invisible letters and marks, beyond the control and format characters.
-_BLANKS = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
-# One of these after an emoji or a letter of another script shapes it, and hides nothing.
-_SHAPERS = re.compile("(?<=[^\x00-\x7f\u200c\u200d\ufe0e\ufe0f])(?:[\ufe0e\ufe0f]\u200d?|[\u200c\u200d])")
 PROMPTED_BY = {
     Role.OWNER: "you",
     Role.ASSISTANT: "your assistant, in a turn of yours",
@@ -49,9 +44,9 @@ def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime
 
 
 def _question(decision: Decision) -> str:
-    options = [_marked(f"{number}. {option}", "> ") for number, option in enumerate(decision.options, start=1)]
+    options = [marked(f"{number}. {option}", "> ") for number, option in enumerate(decision.options, start=1)]
     about = f", about `{decision.target}`" if decision.target else ""
-    blocks = [f"Question {decision.id}{about}{_origin(decision)}:", _marked(decision.summary, "> ")]
+    blocks = [f"Question {decision.id}{about}{_origin(decision)}:", marked(decision.summary, "> ")]
     blocks += ["Choose from:", "\n".join(options)] if options else []
     return "\n\n".join([*blocks, f"`bellpull answer {decision.id} …`"])
 
@@ -60,9 +55,9 @@ def _action(decision: Decision, kind: ActionKind) -> str:
     risk = "**HIGH RISK**" if decision.risk is Risk.HIGH else f"{decision.risk} risk"
     blocks = [f"Request {decision.id} ({risk}){_origin(decision)}."]
     for sentence, exact in kind.describe(decision):
-        blocks += [sentence, f"```\n{_marked(exact, '│ ')}\n```"] if exact else [sentence]
+        blocks += [sentence, f"```\n{marked(exact, '│ ')}\n```"] if exact else [sentence]
     said = "\n".join(filter(None, [decision.summary, decision.rationale]))
-    blocks += ["The agent says:", _marked(said, "> "), *decision.remarks]
+    blocks += ["The agent says:", marked(said, "> "), *decision.remarks]
     return "\n\n".join([*blocks, f"`bellpull approve {decision.id}` or `bellpull reject {decision.id}`"])
 
 
@@ -71,22 +66,6 @@ def _origin(decision: Decision) -> str:
     return "" if decision.role is Role.OWNER else f", from {PROMPTED_BY[decision.role]}"
 
 
-def _marked(text: str, mark: str) -> str:
-    return "\n".join(mark + _visible(line) for line in text.strip("\r\n").splitlines())
-
-
 def spelled_out(text: str) -> str:
     """The text with each invisible character written as its code, so that the owner sees all that they approve."""
-    return _marked(text, "")
-
-
-def _visible(line: str) -> str:
-    shaping = {index for found in _SHAPERS.finditer(line) for index in range(*found.span())}
-    return "".join(
-        f"⟨U+{ord(each):04X}⟩" if index not in shaping and _is_invisible(each) else each
-        for index, each in enumerate(line)
-    )
-
-
-def _is_invisible(character: str) -> bool:
-    return character != "\t" and (unicodedata.category(character) in ("Cc", "Cf") or bool(_BLANKS.match(character)))
+    return marked(text, "")

@@ -1,7 +1,7 @@
 """The channels in order of preference, their failures, and which of them may send now."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -115,6 +115,7 @@ class ActiveChannels:
     now: datetime
     # The channels that send voice messages.
     playing: frozenset[str] = frozenset()
+    by_name: Mapping[str, Channel[Any]] = field(default_factory=dict)
 
     @property
     def delivering(self) -> tuple[str, ...]:
@@ -182,7 +183,8 @@ class Channels:
         any_remote = any(not channel.local for channel in on)
         previewing = frozenset(channel.name for channel in on[1:] if channel.local and any_remote)
         playing = frozenset(channel.name for channel in on if channel.sends_voice)
-        return ActiveChannels(tuple(channel.name for channel in on), previewing, state, now, playing)
+        by_name = {channel.name: channel for channel in on}
+        return ActiveChannels(tuple(by_name), previewing, state, now, playing, by_name)
 
     def caveat(self, tx: Tx, now: datetime) -> str:
         """A sentence for receipts, while no channel is on."""

@@ -10,6 +10,8 @@ from bellpull.notices.tables import amendments, deliveries
 
 # The hint that a sent message needs editing.
 AMENDMENTS = "amendments"
+# Stands for a part's number where a file was sent ahead of the text.
+FILE_PART = -1
 
 
 def remember(tx: Tx, channel: str, receipt: str, message: Message, part: int, now: datetime, *, last: bool) -> None:
@@ -22,6 +24,10 @@ def remember(tx: Tx, channel: str, receipt: str, message: Message, part: int, no
     tx.execute(insert(deliveries), row | {"amend_at": now if settled else None})
     if settled:
         tx.hint(AMENDMENTS)
+
+
+def forget(tx: Tx, message_id: str) -> None:
+    tx.execute(delete(deliveries).where(deliveries.c.message_id == message_id))
 
 
 def amend(tx: Tx, subject: str, text: str, now: datetime) -> None:

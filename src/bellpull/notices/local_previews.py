@@ -8,7 +8,7 @@ from sqlalchemy import insert, select
 from bellpull.core.db.database import Tx
 from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.loops import earliest
-from bellpull.notices import channel_failures, ledger, outbox, queue
+from bellpull.notices import attachments, channel_failures, ledger, outbox, queue
 from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch
 from bellpull.notices.facts import FactsScope, facts_for
@@ -37,7 +37,8 @@ def pick(tx: Tx, active: ActiveChannels, name: str) -> LocalPreview | datetime |
         return earliest(chosen.until for _, chosen in routed)
     shape = free[0][0].shape
     batch = NoticeBatch(free[:1] if shape.alone else [pair for pair in free if pair[0].shape is shape])
-    return LocalPreview(name, batch, batch.compose(active.now, facts.zone, salt=name), active.now)
+    files = attachments.plan(tx, batch.members, name, active.by_name[name].files)
+    return LocalPreview(name, batch, files.added_to(batch.compose(active.now, facts.zone, salt=name)), active.now)
 
 
 def record(tx: Tx, active: ActiveChannels, preview: LocalPreview, result: SendResult) -> None:

@@ -12,9 +12,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, bindparam, delete, insert, select, update
 
 from bellpull.core.db.database import Tx
+from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.zone import owner_zone
-from bellpull.notices import channel_failures, deliveries, ledger, queue, recordings, set_aside
+from bellpull.notices import attachments, channel_failures, deliveries, ledger, queue, recordings, set_aside
 from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch, as_message
 from bellpull.notices.models import OUTBOX, UNSENT, Notice, NoticeShape, NoticeStatus, Reason
@@ -46,6 +47,9 @@ class Attempt:
     voice_note: Notice | None = None
     # It carries only some of the waiting notices, to find out whether a failing channel fails on everything.
     trial: bool = False
+    # The ids of the files that it sends: `file`, in place of a part, or else the message's `attachments`.
+    file_ids: Sequence[str] = ()
+    file: Attachment | None = None
 
 
 def lease_of(channel: str) -> str:
@@ -88,7 +92,17 @@ def claim(
     tx.execute_each(_JOIN, [each | {"message_id": message.id} for each in classes])
     if len(batch.routed) > 1 and not all(notice.gathered for notice in batch.members):
         _free_cap(tx, now)
-    return _with_speech(tx, active, Attempt(name, holder, message, now, repeat=repeat), batch.members[0])
+    return _with_files(tx, active, Attempt(name, holder, message, now, repeat=repeat), batch.members)
+
+
+def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt, members: Sequence[Notice]) -> Attempt:
+    plan = attachments.plan(tx, members, attempt.channel, active.by_name[attempt.channel].files)
+    file_ids = () if attempt.part else plan.separate[:1] or plan.embedded
+    files = tuple(filter(None, (attachments.load(tx, each) for each in file_ids)))
+    attempt = replace(attempt, message=plan.added_to(attempt.message), file_ids=file_ids)
+    if files and plan.separate:
+        return replace(attempt, file=files[0])
+    return _with_speech(tx, active, replace(attempt, message=replace(attempt.message, attachments=files)), members[0])
 
 
 def _with_speech(tx: Tx, active: ActiveChannels, attempt: Attempt, first: Notice) -> Attempt:
@@ -125,11 +139,13 @@ def _resume(
     progress = {"channel": name, "parts_sent": part, "uncertain": repeat}
     tx.execute(_UPDATE, progress | {"message": row.id, "holder": holder, "tried_at": now})
     message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=NoticeBatch(free).silent)
-    return _with_speech(tx, active, Attempt(name, holder, message, now, part, repeat), members[0])
+    return _with_files(tx, active, Attempt(name, holder, message, now, part, repeat), members)
 
 
 def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult, *, last: bool) -> bool:
     """Store how an attempt went. Returns False, and stores nothing, if the message is no longer this holder's."""
+    if (attempt.file and result.ok) or (attempt.file_ids and attachments.may_be_to_blame(result)):
+        return _record_upload(tx, attempt, result, active.now)
     now, message = active.now, {"message": attempt.message.id}
     changes: dict[str, Any] = {"holder": None}
     refused_digest = result.status is SendStatus.REJECTED and len(attempt.message.notices) > 1
@@ -164,11 +180,28 @@ def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult,
     return True
 
 
+def _record_upload(tx: Tx, attempt: Attempt, result: SendResult, now: datetime) -> bool:
+    """The message goes on at once, with or without the files. A failure is not held against the channel."""
+    this = {"message": attempt.message.id, "by": attempt.holder, "part": attempt.part}
+    uncertain = attempt.repeat or (attempt.file is None and result.status is SendStatus.UNKNOWN)
+    if not tx.execute(_STILL_MINE, this | {"holder": None, "uncertain": uncertain}).rowcount:
+        return False
+    (notice,) = _members(tx, attempt.message.id)
+    attachments.note_upload(tx, notice, attempt.file_ids, attempt.channel, result)
+    if result.ok:
+        channel_failures.note_result(tx, attempt.channel, result, attempt.began, now)
+    if result.receipt:
+        deliveries.remember(tx, attempt.channel, result.receipt, attempt.message, deliveries.FILE_PART, now, last=False)
+    return True
+
+
 def _record_failure(
     tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult, members: list[Notice], *, blamed: bool
 ) -> None:
     now, name, unknown = active.now, attempt.channel, result.status is SendStatus.UNKNOWN
     detail = f"{attempt.channel}: {result.detail}."
+    if result.status is SendStatus.TEMPORARY and not attempt.part and len(members) == 1:
+        attachments.try_again(tx, members[0], name)
     may_have_arrived = bool(attempt.part or attempt.repeat or unknown)
     dissolving = (
         may_have_arrived and result.may_be_message_fault and _must_dissolve(tx, attempt, members, blamed=blamed)
@@ -214,6 +247,7 @@ def _dissolve(tx: Tx, attempt: Attempt, now: datetime, *, counts: bool) -> None:
     this = {"message": attempt.message.id}
     tx.execute(_UPDATE_MEMBERS, this | {"message_id": None})
     if counts:
+        deliveries.forget(tx, attempt.message.id)
         # Under another id, since the same notices will make a message with this one again.
         tx.execute(_UPDATE, this | {"id": f"{attempt.message.id} {now.isoformat()}", "closed_at": now})
     else:

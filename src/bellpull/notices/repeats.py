@@ -1,6 +1,7 @@
 """Finds the earlier notice that a new one repeats."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,12 +9,14 @@ from sqlalchemy import Row, bindparam, select
 
 from bellpull.core.clock import SKEW
 from bellpull.core.db.database import Tx
-from bellpull.notices.models import NoticeClass, NoticeDraft
+from bellpull.core.operations.attaching import File
+from bellpull.notices import attachments
+from bellpull.notices.models import NoticeClass, NoticeDraft, notice_id
 from bellpull.notices.tables import IS_SENT_OR_WILL_BE, notices
 
 RETRY_WINDOW = timedelta(seconds=60)
 URGENT_REPEAT_WINDOW = timedelta(hours=1)
-# With the fingerprint, the priority and the expiry, these are all that a caller can give.
+# With the fingerprint, the priority, the expiry and the files, these are all that a caller can give.
 _FIELDS = ("session", "title", "kind", "task", "topic", "key")
 
 _TOPICS_SINCE = select(notices.c.source, notices.c.topic).where(notices.c.seq > bindparam("seq"))
@@ -33,10 +36,11 @@ def fingerprint(draft: NoticeDraft) -> str:
     return hashlib.sha256(f"{draft.shape}\0{draft.source}\0{draft.text}".encode()).hexdigest()[:32]
 
 
-def find_original(tx: Tx, draft: NoticeDraft, now: datetime) -> int | None:
+def find_original(tx: Tx, draft: NoticeDraft, files: Sequence[File], now: datetime) -> int | None:
     """The number of the notice of which this draft is only a retry."""
     same = _same_text(draft, now, RETRY_WINDOW) | {name: getattr(draft, name) for name in _FIELDS}
-    seq = next((row.seq for row in tx.execute(_RETRIED, same).all() if _same_expiry(row, draft, now)), None)
+    alike = (row.seq for row in tx.execute(_RETRIED, same).all() if _same_expiry(row, draft, now))
+    seq = next((seq for seq in alike if attachments.are_stored(tx, notice_id(seq), files)), None)
     # "Failed", "passed" and "failed" again on one topic is new each time, however quickly it comes.
     if seq and draft.topic and (draft.source, draft.topic) in tx.execute(_TOPICS_SINCE, {"seq": seq}).all():
         return None

@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bellpull.core.operations.fields import WHOLE, Arguments, Changes, Created, Creating, Label, Result, Text
+from bellpull.core.operations.attaching import Attaching
+from bellpull.core.operations.fields import WHOLE, Arguments, Changes, Created, Label, Result, Text
 from bellpull.notices.models import NoticeStatus, Reason
 from bellpull.notices.seasons import Days
 
 
-class NotifyArguments(Creating):
+class NotifyArguments(Attaching):
     text: Text
     """What to tell the owner, in Markdown. Put the point first: a digest shows only 120 characters."""
     title: Label | None = None
@@ -59,6 +60,27 @@ class NoticesArguments(Arguments):
     """How many to return."""
 
 
+class AttachmentView(Result):
+    id: str
+    """For `read_attachment`. The page serves the file at `/files/ID`."""
+    name: str
+    media_type: str
+    """By its content: an image's, `application/pdf`, `text/plain`, `text/x-diff` or `application/octet-stream`."""
+    size: int
+
+
+class AttachmentId(Arguments):
+    id: Label
+    """From the `attachments` of a notice or card."""
+
+
+class AttachmentContent(Result):
+    name: str
+    media_type: str
+    content: str
+    """Base64. Nothing in it is masked."""
+
+
 class NoticeView(Result):
     id: str
     at: datetime
@@ -76,6 +98,8 @@ class NoticeView(Result):
     """What it comes from, such as a reminder's id."""
     references: list[str]
     """The records that a brief was made from."""
+    attachments: list[AttachmentView] = []  # noqa: RUF012 - pydantic copies it
+    """Listed only for the owner."""
     status: NoticeStatus
     reason: Reason | None
     """Why it waits or was not sent; or `only_counted`, if it was sent in a digest that had no line for it."""

@@ -42,6 +42,13 @@ class Skip(StrEnum):
     BROKEN = "broken"  # The notice is the alarm about this very channel.
 
 
+class UploadState(StrEnum):
+    SENT = "sent"
+    FAILED_ONCE = "failed_once"
+    GIVEN_UP = "given_up"
+    REJECTED = "rejected"
+
+
 _CARD = f"notice_class = {NoticeClass.DECISION:d} AND kind = '{CARD}'"
 _OPEN_CARD = f"{_CARD} AND settled_at IS NULL"
 _ASKED_URGENT = f"asked_class = {NoticeClass.URGENT:d}"
@@ -164,6 +171,31 @@ recordings = Table(
     # Both are set once it has been spoken.
     Column("seconds", Integer),
     Column("audio", LargeBinary),
+)
+
+# A file of a notice or of a decision, which is deleted with it.
+attachments = Table(
+    "attachments",
+    metadata,
+    # Unguessable, since the page's address for the file holds it.
+    Column("id", Text, primary_key=True),
+    Column("notice_seq", Serial, ForeignKey("notices.seq", ondelete="CASCADE")),
+    Column("decision_seq", Serial, ForeignKey("decisions.seq", ondelete="CASCADE")),
+    *(Column(name, Integer, nullable=False) for name in ("position", "size")),
+    *(Column(name, Text, nullable=False) for name in ("name", "media_type", "digest")),
+    # It is last, so that SQLite reads the other columns without it.
+    Column("content", LargeBinary, nullable=False),
+    sparse_index("attachments_by_notice", "notice_seq"),
+    sparse_index("attachments_by_decision", "decision_seq"),
+)
+
+# How the sending of a file through a channel has gone.
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("attachment_id", Text, ForeignKey("attachments.id", ondelete="CASCADE"), primary_key=True),
+    Column("channel", Text, primary_key=True),
+    Column("state", StoredEnum(UploadState), nullable=False),
 )
 
 # A message is open until `closed_at`: in flight while it has a holder, and otherwise frozen.

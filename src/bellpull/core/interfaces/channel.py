@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from bellpull.core import clock
 from bellpull.core.errors import own_fault
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.text.masking import mask
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,8 @@ class Message:
     buttons: tuple[Button, ...] = ()
     # Given only to a channel that `sends_voice`.
     speech: Speech | None = None
+    # The files to send inside the first part: at most as many as the channel's `files.embedded`.
+    attachments: tuple[Attachment, ...] = ()
 
     def masked(self) -> "Message":
         """With the secrets masked in every field that an agent can write."""
@@ -74,6 +77,7 @@ class Message:
             text=mask(self.text),
             notices=tuple(replace(each, kind=mask(each.kind), source=mask(each.source)) for each in self.notices),
             buttons=tuple(replace(each, label=mask(each.label)) for each in self.buttons),
+            attachments=tuple(each.masked() for each in self.attachments),
         )
 
     def to_json(self, *, repeat: bool = False) -> dict[str, Any]:
@@ -84,6 +88,7 @@ class Message:
             "text": f"{REPEAT_NOTE}\n\n{self.text}" if repeat else self.text,
             "silent": self.silent,
             "notices": [vars(notice).copy() for notice in self.notices],
+            **({"attachments": [each.to_json() for each in self.attachments]} if self.attachments else {}),
         }
 
 
@@ -136,6 +141,11 @@ class Channel(ABC, Generic[Part]):
     local: ClassVar[bool] = False
     # It sends a message that has `speech` as one part, a voice message. If that is rejected, it is given the text.
     sends_voice: ClassVar[bool] = False
+    files: FileSupport = FileSupport()
+    # It has `update`, and returns a receipt for each part that it sends.
+    can_update: bool = False
+    # How many messages its service takes in a day that ends at midnight UTC, if that is limited.
+    daily_quota: int | None = None
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -153,12 +163,20 @@ class Channel(ABC, Generic[Part]):
         """Render the message as one or more parts that each fit, with room for `REPEAT_NOTE`, and lose nothing.
 
         The same message always gives the same parts, because an interrupted delivery resumes by number.
-        Where it is cut must not depend on `silent` or `urgent`.
+        Where it is cut must not depend on `silent`, `urgent` or `attachments`.
         """
 
     @abstractmethod
     def send(self, part: Part, *, repeat: bool, now: datetime) -> SendResult:
         """Try once, for about `ATTEMPT_SECONDS` at most. With `repeat`, the part carries `REPEAT_NOTE`."""
+
+    def send_file(self, file: Attachment, caption: str, now: datetime) -> SendResult:
+        """Try once to send a file silently, as a message of its own. It is masked, and `caption` is plain text."""
+        raise NotImplementedError
+
+    def update(self, receipt: str, part: Part, now: datetime) -> SendResult:
+        """Try once to silently replace a sent part, buttons and all. `REJECTED` means that it can never be done."""
+        raise NotImplementedError
 
     def has_destination(self, now: datetime) -> bool:
         """False while the channel waits to be paired."""
@@ -185,6 +203,12 @@ def send_part(
         return _UNRENDERABLE, True
     number = min(number, len(parts) - 1)
     return try_send(partial(channel.send, parts[number], repeat=repeat, now=now)), number == len(parts) - 1
+
+
+def send_attachment(channel: Channel[Any], message: Message, file: Attachment, now: datetime) -> SendResult:
+    """Try once to send a file ahead of its message."""
+    caption = mask(f"{message.notices[0].source}: {file.name}")
+    return try_send(lambda: channel.send_file(file.masked(), caption, now))
 
 
 def send_whole(channel: Channel[Any], message: Message, now: datetime, *, repeat: bool = False) -> SendResult:

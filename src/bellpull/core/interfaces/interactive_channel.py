@@ -14,6 +14,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from bellpull.core.errors import Conflict, Unavailable
+from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import NOT_PAIRED, Button, Channel, SendResult, SendStatus
 
 if TYPE_CHECKING:
@@ -133,6 +134,31 @@ class InteractiveChannel(Channel[AnyChatPart]):
         return bool(self.chat or self.pairing_status(now).chat)
 
     def send(self, part: AnyChatPart, *, repeat: bool, now: datetime) -> SendResult:
+        if isinstance(status := self._destination(now), SendResult):
+            return status
+        return self.reply(
+            status.chat or "", part if status.receiving else replace(part, buttons=()), repeat=repeat, now=now
+        )
+
+    def send_file(self, file: Attachment, caption: str, now: datetime) -> SendResult:
+        status = self._destination(now)
+        return status if isinstance(status, SendResult) else self.upload(status.chat or "", file, caption, now)
+
+    def update(self, receipt: str, part: AnyChatPart, now: datetime) -> SendResult:
+        if isinstance(status := self._destination(now), SendResult):
+            return status
+        return self.rewrite(receipt, part if status.receiving else replace(part, buttons=()), now)
+
+    def upload(self, chat: str, file: Attachment, caption: str, now: datetime) -> SendResult:
+        """`send_file`, to this chat. Needed if `files` says that it carries any."""
+        raise NotImplementedError
+
+    def rewrite(self, receipt: str, part: AnyChatPart, now: datetime) -> SendResult:
+        """`update`, with only the buttons that would work. Needed with `can_update`."""
+        raise NotImplementedError
+
+    def _destination(self, now: datetime) -> PairingStatus | SendResult:
+        """The chat that gets the messages, or why there is none."""
         try:
             status = self.pairing_status(now)
         except Unavailable:
@@ -140,7 +166,7 @@ class InteractiveChannel(Channel[AnyChatPart]):
         if (chat := self.chat or status.chat) is None:
             detail = f"no chat is paired yet; `bellpull {self.kind} pair` pairs one"
             return SendResult(SendStatus.GONE, detail, reason=NOT_PAIRED)
-        return self.reply(chat, part if status.receiving else replace(part, buttons=()), repeat=repeat, now=now)
+        return status._replace(chat=chat)
 
     @abstractmethod
     def split_text(self, body: "StyledText", buttons: tuple[Button, ...] = ()) -> Sequence[AnyChatPart]:

@@ -6,6 +6,7 @@ from bellpull.core import limits
 from bellpull.core.callers import Caller, Role
 from bellpull.core.errors import BellpullError
 from bellpull.core.operations import Awaited, Call, Operation, audit, quota
+from bellpull.core.operations.attaching import Attaching
 from bellpull.core.operations.fields import Arguments, Created
 
 # Past this share of its allowance, a source's calls are left out of the audit trail.
@@ -55,6 +56,7 @@ class Meter:
             # The JSON holds only a digest of a private text, such as a memory.
             texts = "".join(value for _, value in args if isinstance(value, str))
             size += max(quota.cost(arguments), quota.cost(texts))
+            size += sum(len(file.content.data) for file in args.files) if isinstance(args, Attaching) else 0
         quota.charge(call.tx, source, size, call.now, self._alarm, used)
 
     def refused(self, call: Call, name: str, op: Operation | None, refusal: BellpullError) -> bool:

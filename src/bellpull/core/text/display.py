@@ -20,6 +20,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def file_size(size: int) -> str:
+    """Such as `12 bytes`, `340 kB` or `2.5 MB`."""
+    if size < 1024:
+        return counted(size, "byte")
+    return f"{size / 1024:.0f} kB" if size < 1000 * 1024 else f"{size / 2**20:.1f} MB"
+
+
 def without_colours(text: str) -> str:
     return _COLOURS.sub("", text)
 

@@ -9,7 +9,14 @@ from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.leases import RENEWAL, Leases, may_have_expired
-from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, Channel, SendResult, send_part, send_whole
+from bellpull.core.interfaces.channel import (
+    ATTEMPT_SECONDS,
+    Channel,
+    SendResult,
+    send_attachment,
+    send_part,
+    send_whole,
+)
 from bellpull.core.loops import Loop, earliest
 from bellpull.notices import channel_failures, local_previews, outbox
 from bellpull.notices.active_channels import Channels
@@ -139,4 +146,6 @@ class ChannelSender(Loop):
     def _send(self, work: Attempt | LocalPreview, now: datetime) -> SendReport:
         if isinstance(work, LocalPreview):
             return SendReport(work, send_whole(self._channel, work.message, now), last=True)
+        if work.file:
+            return SendReport(work, send_attachment(self._channel, work.message, work.file, now), last=False)
         return SendReport(work, *send_part(self._channel, work.message, work.part, now, repeat=work.repeat))

@@ -1,5 +1,6 @@
 """`notify_user`: how an agent tells the owner something."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
@@ -11,10 +12,11 @@ from bellpull.core.errors import Forbidden, NotFound, RateLimited
 from bellpull.core.ids import number_of
 from bellpull.core.json_input import MADE_UP_KEY
 from bellpull.core.operations import Call, operation
+from bellpull.core.operations.attaching import File
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import zone_caveat
-from bellpull.notices import ledger, repeats
+from bellpull.notices import attachments, ledger, repeats
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.schemas import NotifyArguments, Receipt
@@ -52,12 +54,14 @@ class NotifyOperations:
             session=grant.target if grant and grant.target else args.session,
             **args.model_dump(include={"text", "title", "kind", "task", "topic", "key"}),
         )
-        notice, duplicate = (_admit_late if call.written_at else accept_from_caller)(call, self._channels, draft)
+        notice, duplicate = (_admit_late if call.written_at else accept_from_caller)(
+            call, self._channels, draft, files=args.files
+        )
         demoted = not duplicate and notice.notice_class is not draft.notice_class
         return receipt_for(call, self._channels, notice, duplicate=duplicate, demoted=demoted)
 
 
-def _admit_late(call: Call, channels: Channels, draft: NoticeDraft) -> tuple[Notice, bool]:
+def _admit_late(call: Call, channels: Channels, draft: NoticeDraft, *, files: Sequence[File]) -> tuple[Notice, bool]:
     """A notice from the spool says so in its history, and never replaces one that was written after it."""
     written = draft.meant_for or call.now
     remark = f"It is late: it was written at {show_moment(written, call.now, call.zone)}, when bellpull did not answer."
@@ -68,8 +72,8 @@ def _admit_late(call: Call, channels: Channels, draft: NoticeDraft) -> tuple[Not
         notices.c.meant_for.is_(None),  # The spool hands its own over in order.
     )
     if not draft.topic or (seq := call.tx.execute(newer.limit(1)).scalar()) is None:
-        return accept_from_caller(call, channels, draft, remark)
-    notice, duplicate = accept_from_caller(call, channels, replace(draft, topic=None), remark)
+        return accept_from_caller(call, channels, draft, remark, files=files)
+    notice, duplicate = accept_from_caller(call, channels, replace(draft, topic=None), remark, files=files)
     if not duplicate and notice.status in UNSENT:
         ledger.mark(call.tx, [notice], call.now, NoticeStatus.WITHDRAWN, Reason.SUPERSEDED, f"The newer one is n{seq}.")
     return notice_for_key(call, notice.id), duplicate
@@ -84,16 +88,17 @@ def notice_for_key(call: Call, public_id: str) -> Notice:
 
 
 def accept_from_caller(
-    call: Call, channels: Channels, draft: NoticeDraft, remark: str | None = None
+    call: Call, channels: Channels, draft: NoticeDraft, remark: str | None = None, *, files: Sequence[File] = ()
 ) -> tuple[Notice, bool]:
     """Store a caller's notice, within its limit. Returns it, or the one that it repeats, and whether it repeats one."""
     tx, now = call.tx, call.now
-    seq = repeats.find_original(tx, draft, now)
+    seq = repeats.find_original(tx, draft, files, now)
     original = ledger.get(tx, seq) if seq else None
     # Notices from the spool arrive together, however far apart they were written.
     if original and abs((draft.meant_for or now) - (original.meant_for or original.created_at)) < repeats.RETRY_WINDOW:
         return original, True
     notice = ledger.accept(tx, draft, now, outage=channels.active(tx, now).outage, remark=remark)
+    attachments.store(tx, notice.id, files)
     # Counted afterwards, so that a notice which replaces another is never refused. Refusing rolls it back.
     if not call.caller.is_owner and ledger.count_unsent(tx, draft.source) > limits.UNSENT_NOTICES:
         raise RateLimited(

@@ -100,7 +100,7 @@ class McpEndpoint:
         request = Request(scope, receive)
         caller = await to_thread.run_sync(self._credentials.identify, bearer_token(request), "mcp")
         request.state.caller = caller.as_agent()
-        body = await read_body(request)
+        body = await read_body(request, "/mcp")
         request.state.open_request = open_request(request, self._credentials, "mcp")
         if reply := malformed_request_reply(body):
             await JSONResponse(reply.model_dump(mode="json"), 400 if reply.id is None else 200)(scope, receive, send)
@@ -110,7 +110,9 @@ class McpEndpoint:
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
 
-        sessions = StreamableHTTPSessionManager(self._server, json_response=True, stateless=True)
+        sessions = StreamableHTTPSessionManager(
+            self._server, json_response=True, stateless=True, max_request_body_size=len(body) + 1
+        )
         async with sessions.run():
             await sessions.handle_request(scope, receive_again, send)
 

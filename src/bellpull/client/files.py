@@ -1,0 +1,36 @@
+"""Turns the `attachments` that a program gives, as paths or bytes, into the form that the server takes."""
+
+import os
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bellpull.core import limits
+from bellpull.core.attachment_limits import require_few_and_small
+from bellpull.core.errors import Invalid
+
+
+def with_encoded_files(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Each attachment may be a `Path`, or have bytes as its `content`. The server judges anything else."""
+    given = arguments.get("attachments")
+    if not isinstance(given, list | tuple):
+        return arguments
+    files = [_read(Path(each)) if isinstance(each, os.PathLike) else each for each in given]
+    require_few_and_small([len(file["content"]) if _has_bytes(file) else 0 for file in files])
+    encoded = [file | {"content": b64encode(file["content"]).decode()} if _has_bytes(file) else file for file in files]
+    return {**arguments, "attachments": encoded}
+
+
+def _has_bytes(file: object) -> bool:
+    return isinstance(file, dict) and isinstance(file.get("content"), bytes)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """Reads only enough of a file to know that it is too large."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.ATTACHMENT_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"Cannot attach {path}: {error.strerror}.", "Give the path of a file.") from None
+    return {"name": os.fsencode(path.name).decode(errors="replace")[-limits.LABEL_CHARACTERS :], "content": content}
