@@ -22,7 +22,7 @@ def test_reminders_and_rules_are_listed_and_changed(served):
     printed = served.output("remind", "stretch every weekday at 7")
     assert printed.startswith("r1: Set to ring every weekday")
     printed = served.output("rule", "Muted", "--source", "ci")
-    assert printed == "rule2: Mute notices from ci.\n"
+    assert printed == "rule2: Mute notices from ci. No source has that name yet, so for now it matches nothing.\n"
     printed = served.output("reminders", "snooze", "r1", "10m")
     assert "Snoozed" in printed
     printed = served.output("triggers", "edit", "r1", "--text", "Stretch well")

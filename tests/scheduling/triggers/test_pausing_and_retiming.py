@@ -98,6 +98,7 @@ def test_a_time_of_day_that_does_not_fit_the_series_is_refused(world, series):
 
 
 def test_a_rule_says_which_rule_it_replaces(world):
+    world.notify("Green", actor="worker:ci")
     first = world.call("owner", "set_rule", source="ci", attention="digest")
     second = world.call("owner", "set_rule", source="ci", attention="muted")
     world.manage(second, "pause")
