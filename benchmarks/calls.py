@@ -90,6 +90,12 @@ def _fixed(**arguments: Any) -> Callable[[Site], Arguments]:
     return lambda site: arguments
 
 
+def _attached(site: Site) -> Arguments:
+    log = {"name": "build.log", "content": base64.b64encode(b"ok\n" * 10_000).decode()}
+    site.call("notify_user", {"text": site.fresh(), "attachments": [log]})
+    return {"id": site.call("notices", {"limit": 1})["notices"][0]["attachments"][0]["id"]}
+
+
 def _of(maker: str, **arguments: Any) -> Callable[[Site], Arguments]:
     return lambda site: {"id": site.make(maker), **arguments}
 
@@ -127,6 +133,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "explain a reminder": _fixed(id="r500"),
     "notify_user": lambda site: {"text": site.fresh(), "session": site.fresh(), "topic": "build", "key": site.fresh()},
     "notify_user urgent": _worded(priority="urgent"),
+    "read_attachment": _attached,
     "replay": _fixed(days=1),
     "voice_note": _worded(),
     "check_in": _fixed(name="backup", every="1d"),

@@ -18,7 +18,8 @@ LEAST_ROLES = {
         list_channels test_channels create_token list_tokens revoke_token audit decide autonomy
         reset_storage dismiss_decisions
         pair_telegram list_telegram_chats unpair_telegram voices choose_voice
-        sign_in_link sign_out_everywhere notice_timeline replay review_decisions preview_reminder preview_settings
+        sign_in_link sign_out_everywhere notice_timeline read_attachment
+        replay review_decisions preview_reminder preview_settings
         chat get_turn chat_history list_turns
         write_reflection edit_reflection rewrite_note delete_reflection
         import_book list_books read_book turn_page delete_book

@@ -145,6 +145,16 @@ class Timeline(TypedDict):
     more: bool
 
 
+class AttachmentId(TypedDict):
+    id: str
+
+
+class AttachmentContent(TypedDict):
+    name: str
+    media_type: str
+    content: str
+
+
 class QuietHoursChange(TypedDict):
     start: NotRequired[str | None]
     end: NotRequired[str | None]
@@ -342,6 +352,7 @@ class ChooseVoiceArguments(TypedDict):
 
 class AskArguments(TypedDict):
     key: NotRequired[str | None]
+    attachments: NotRequired[list[File | Path] | None]
     session: NotRequired[str | None]
     expires_at: NotRequired[str | None]
     question: str
@@ -375,6 +386,7 @@ class NewDecision(DecisionView):
 
 class RequestArguments(TypedDict):
     key: NotRequired[str | None]
+    attachments: NotRequired[list[File | Path] | None]
     session: NotRequired[str | None]
     expires_at: NotRequired[str | None]
     kind: str
@@ -449,6 +461,7 @@ class Card(DecisionView):
     at: str
     prompted_by: str
     passages: list[Passage]
+    attachments: list[AttachmentView]
     rationale: str | None
     remarks: list[str]
     would_pass: bool | None
@@ -1137,6 +1150,10 @@ class Client(Connection):
     def notice_timeline(self, **arguments: Unpack[TimelineArguments]) -> Timeline:
         """Show when each recent notice came and left, with the quiet hours, snoozes and seasons of that time."""
         return cast(Timeline, self.call("notice_timeline", arguments))
+
+    def read_attachment(self, **arguments: Unpack[AttachmentId]) -> AttachmentContent:
+        """Read a file that came with a notice or a card."""
+        return cast(AttachmentContent, self.call("read_attachment", arguments))
 
     def notification_settings(self, **arguments: Unpack[SettingsChange]) -> Settings:
         """Show the owner's settings for when notices arrive. Fields that you give are changed, and no others.

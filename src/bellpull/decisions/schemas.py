@@ -8,10 +8,12 @@ from pydantic import AfterValidator, Field
 from bellpull.core import limits
 from bellpull.core.errors import NotFound
 from bellpull.core.operations import Call
-from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result, Text
+from bellpull.core.operations.attaching import Attaching
+from bellpull.core.operations.fields import WHOLE, Arguments, Created, Label, Result, Text
 from bellpull.decisions import store
 from bellpull.decisions.models import Decision, DecisionState, Risk
 from bellpull.decisions.wording import for_owner
+from bellpull.notices.schemas import AttachmentView
 
 
 class DecisionView(Result):
@@ -78,7 +80,7 @@ def _distinct(options: list[str]) -> list[str]:
     return options
 
 
-class CardArguments(Creating):
+class CardArguments(Attaching):
     session: Label | None = None
     """The piece of work that waits for this. Give it, so that one busy session does not hold up your others."""
     expires_at: Label | None = None
@@ -94,12 +96,12 @@ class AskArguments(CardArguments):
 
 class RequestArguments(CardArguments):
     kind: Label
-    """`confirm`, `github.first_response`, `github.comment` or `github.close`."""
+    """`confirm`, or `github.` and one of `first_response`, `comment`, `close`, `label`, `merge`."""
     target: Label
     """For GitHub, `owner/repo#N` or its URL. For `confirm`, what you are about to act on."""
     payload: dict[str, Any]
     """`{description, arguments?}` for `confirm`, where `arguments` is a JSON object; `{body}` for a first response
-    or comment; `{body?, reason?}` to close."""
+    or comment; `{body?, reason?}` to close; `{add?, remove?}` to label; `{sha, method?}` to merge."""
     summary: Text
     """What this is for, in a line."""
     rationale: Text | None = None
@@ -203,6 +205,7 @@ class Card(DecisionView):
     prompted_by: str
     passages: list[Passage]
     """Exactly what an action does."""
+    attachments: list[AttachmentView]
     rationale: str | None
     remarks: list[str]
     would_pass: bool | None

@@ -15,6 +15,7 @@ from bellpull.notices.loops.holds import HoldReleaser
 from bellpull.notices.loops.seasons import SeasonWatch
 from bellpull.notices.loops.sender import ChannelSender
 from bellpull.notices.operations.channels import ChannelOperations
+from bellpull.notices.operations.files import FileOperations
 from bellpull.notices.operations.notify import NotifyOperations
 from bellpull.notices.operations.reading import ReadingOperations, notice_story
 from bellpull.notices.operations.seasons import SeasonOperations
@@ -30,6 +31,7 @@ def build(
             NotifyOperations(channels),
             ReadingOperations(),
             TimelineOperations(),
+            FileOperations(),
             SeasonOperations(season_followers),
             ChannelOperations(channels, database, clock),
         ],

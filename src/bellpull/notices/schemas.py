@@ -98,7 +98,7 @@ class NoticeView(Result):
     """What it comes from, such as a reminder's id."""
     references: list[str]
     """The records that a brief was made from."""
-    attachments: list[AttachmentView] = []  # noqa: RUF012 - pydantic copies it
+    attachments: list[AttachmentView]
     """Listed only for the owner."""
     status: NoticeStatus
     reason: Reason | None

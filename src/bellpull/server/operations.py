@@ -18,6 +18,7 @@ from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.integrations.calendar.operations import CalendarOperations
 from bellpull.integrations.weather.operations import WeatherOperations
 from bellpull.notices.operations.channels import ChannelOperations
+from bellpull.notices.operations.files import FileOperations
 from bellpull.notices.operations.notify import NotifyOperations
 from bellpull.notices.operations.reading import ReadingOperations
 from bellpull.notices.operations.seasons import SeasonOperations
@@ -37,6 +38,7 @@ CLASSES = (
     NotifyOperations,
     ReadingOperations,
     TimelineOperations,
+    FileOperations,
     SettingsOperations,
     SettingsPreviewOperations,
     SeasonOperations,

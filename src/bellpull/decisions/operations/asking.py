@@ -18,7 +18,7 @@ from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
 from bellpull.decisions.schemas import AskArguments, CardArguments, NewDecision, RequestArguments, bound_to, own, view
 from bellpull.decisions.tables import decisions
 from bellpull.decisions.wording import HistoryText
-from bellpull.notices import ledger
+from bellpull.notices import attachments, ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.wording import describe_status
 
@@ -39,6 +39,7 @@ class AskingOperations:
         asked = _new_decision(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
         _require_under_limit(call)
         decision = store.create(call.tx, asked, HistoryText.QUESTION_WAITING)
+        attachments.store(call.tx, decision.id, args.files)
         cards.send_card(call.tx, decision, None, call.now)
         return self._receipt(call, decision)
 
@@ -78,6 +79,7 @@ class AskingOperations:
             _require_under_limit(call)
         opening = "It passed its checks, and will be done automatically." if automatic else HistoryText.ACTION_WAITING
         decision = store.create(tx, proposed, " ".join([opening, *remarks]))
+        attachments.store(tx, decision.id, args.files)
         for draft in earlier:
             store.lapse(tx, draft, now, f"{decision.id} replaced it", replaced_by=decision.id)
         for draft in self._drafts(call, kind, target, DecisionState.FAILED):

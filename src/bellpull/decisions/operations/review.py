@@ -15,6 +15,7 @@ from bellpull.decisions.models import QUESTION, RESERVING, Decision, DecisionSta
 from bellpull.decisions.operations.deciding import APPROVE, REJECT, RETRY
 from bellpull.decisions.schemas import Card, Cards, EarlierDraft, Passage, PayloadField, ReviewArguments, view
 from bellpull.decisions.tables import DECISION_ROWS, decisions
+from bellpull.notices.operations.files import attachment_views
 
 _STUCK = (decisions.c.state == DecisionState.APPROVED) & (decisions.c.failures > 0) & decisions.c.verify_until.is_(None)
 _WAITING = decisions.c.state.in_([DecisionState.OPEN, DecisionState.UNKNOWN]) | _STUCK
@@ -54,6 +55,7 @@ class ReviewOperations:
             at=decision.created_at.astimezone(call.zone),
             prompted_by=PROMPTED_BY[decision.role],
             passages=[Passage(sentence=sentence, exact=exact and spelled_out(exact)) for sentence, exact in passages],
+            attachments=attachment_views(call, decision.id),
             fields=_fields(kind) if kind else [],
             previous=self._previous(call, decision, kind) if kind and kind.redrafts else None,
             choices=_choices(decision),

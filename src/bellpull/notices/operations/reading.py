@@ -14,7 +14,9 @@ from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import Story, StoryEvent, framing, text_for
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import owner_zone
+from bellpull.notices import attachments
 from bellpull.notices.models import NoticeStatus, Reason, notice_id
+from bellpull.notices.operations.files import attachment_views
 from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
 from bellpull.notices.tables import events, notices
 from bellpull.notices.wording import describe_status
@@ -103,6 +105,7 @@ def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
         priority=row.notice_class.word,
         references=[": ".join(reference) for reference in row.refs or ()],
         text=text_for(call.caller, row.text),
+        attachments=attachment_views(call, attachments.record_of(row)),
         until=row.until and row.until.astimezone(zone),
         sent_at=row.sent_at and row.sent_at.astimezone(zone),
         reason=_reason(row),
@@ -132,6 +135,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         words = [state, event.detail]
         if not story:
             words.insert(0, f"Accepted from {row.source} as {row.asked_class.word}.")
+            words.append(attachments.describe(call.tx, attachments.record_of(row)) if call.caller.is_owner else None)
         story.append(story_event(event.at, " ".join(filter(None, words)), event.status, event.reason))
     if row.status is NoticeStatus.SENT:
         members = select(func.count()).where(notices.c.message_id == (row.message_id or ""))

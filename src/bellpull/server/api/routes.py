@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from bellpull.core.callers import Caller, Role
 from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
-from bellpull.core.json_input import read_object
+from bellpull.core.json_input import CARRY_FILES, read_object
 from bellpull.core.operations.tokens import Credentials
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.guard import HostGuard, bearer_token, lateness, open_request, read_body, refusal
@@ -36,7 +36,8 @@ def build_app(
 
     async def answer(request: Request, name: str) -> dict[str, Any]:
         caller = await to_thread.run_sync(credentials.identify, bearer_token(request), "http")
-        body = await read_body(request, name if caller.is_owner else "")  # Only the owner may send as much as a book.
+        # Only the owner may send as much as a book.
+        body = await read_body(request, name if caller.is_owner or name in CARRY_FILES else "")
         arguments = read_object(body, "The request") if body.strip() else {}
         return await calls.call(caller, name, arguments, open_request(request, credentials, "http"), lateness(request))
 
