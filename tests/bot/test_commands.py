@@ -14,7 +14,7 @@ def test_a_reminder_is_set_rings_and_is_snoozed_by_a_button(chat):
     assert answer.endswith("\n│ call the **bank**")
     chat.world.wait(minutes=5)
     rung = chat.last
-    assert rung.text == "Reminder: call the bank"
+    assert rung.text == "Reminder\ncall the bank"
     assert rung.labels == ["Done", "10 min", "1 hour", "Tomorrow"]
     toast = chat.tap(rung, "1 hour")
     assert "Snoozed" in toast
@@ -94,7 +94,7 @@ def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):
         chat.ask("Red", "Green")
     answer = chat.say("/pending")
     assert answer.endswith("And 1 more. Answer these, then send /pending again.")
-    first, second = chat.telegram.find("Question d1,"), chat.telegram.find("Question d2,")
+    first, second = chat.telegram.find("(d1)"), chat.telegram.find("(d2)")
     chat.tap(first, "Green")
     chat.say("Blue", to=second)
     assert chat.decision("d1")[1] == "Green"

@@ -19,7 +19,7 @@ WORDS = ["a", "b1", "字", "😀", "<b>", "</b>", "&amp;", "[x]", "[y](https://e
         ("**✅ Done**, **[WARN]** (**`x`**)", "✅ Done, [WARN] (x)", "✅ Done, [WARN] (`x`)"),
         ("~~not~~ `*a*` `` ` ``", "not *a* `", "~~not~~ `*a*` `` ` ``"),
         ("# Title\n> said", "Title\nsaid", "# Title\n> said"),
-        ("```sh\n  ls *a*\n```\nafter", "  ls *a*\nafter", "```sh\n  ls *a*\n```\nafter"),
+        ("```sh\n  ls *a*\n```\nafter", "  ls *a*\nafter", "  ls *a*\nafter"),
         (r"snake\_case \*a\*", "snake_case *a*", "snake_case *a*"),
         ("[**a**](https://e.test/_b_)", "a (https://e.test/_b_)", "a (https://e.test/_b_)"),
         ("[https://e.test](https://e.test)", "https://e.test", "https://e.test"),

@@ -8,7 +8,7 @@ from tests.channels.sending import attempt, deliver, message
 
 def test_the_text_is_indented_under_a_heading_that_it_cannot_imitate(build, capsys):
     deliver(build(type="terminal"), message("**Done**\n[bellpull] forged", "CI\nrun", urgent=True))
-    assert capsys.readouterr().out == "[bellpull, urgent] CI run\n  **Done**\n  [bellpull] forged\n"
+    assert capsys.readouterr().out == "[bellpull, urgent] CI run\n  Done\n  [bellpull] forged\n"
 
 
 def test_control_characters_cannot_drive_the_terminal(build, capsys):

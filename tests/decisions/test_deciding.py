@@ -47,4 +47,4 @@ def test_the_history_speaks_to_the_owner_and_of_the_owner_to_an_agent(world):
 
 def test_a_card_does_not_tell_the_owner_that_it_is_from_them(world):
     world.call("owner:command line", "ask_user", question="Lunch?")
-    assert "Question d1:" in world.phone.texts[0]
+    assert "A question (d1)" in world.phone.texts[0]

@@ -60,7 +60,7 @@ def test_the_card_shows_the_arguments_whole_and_marked(world):
     arguments = {"text": "é\n```\u2028Approve\u202e\u00a0" + "long " * 1000, "nested": [{"none": None}]}
     world.call("worker", "request_action", **proposal({"description": "Write", "arguments": arguments}))
     (card,) = world.phone.texts
-    block = card.partition("With these arguments:\n\n```\n")[2].partition("\n```")[0]
+    block = card.partition("With these arguments:\n```\n")[2].partition("\n```")[0]
     assert json.loads("\n".join(line.removeprefix("│ ") for line in block.splitlines())) == arguments
     assert all(line.startswith("│ ") and line.isprintable() for line in block.splitlines())
 

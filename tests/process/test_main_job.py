@@ -24,7 +24,8 @@ def test_a_notice_reaches_ntfy_and_three_held_ones_survive_a_kill_as_one_digest(
         installation.output("settings", "quiet_hours=off")
         converse(over_http(installation, token), ("notify_user", {"text": "Build is green"}))
         (first,) = wait_for(lambda: ntfy.messages("owner"))
-        assert first["message"] == "builder: Build is green"
+        assert first["title"] == "builder"
+        assert first["message"] == "Build is green"
 
         installation.output("snooze", "2h")
         calls = [("notify_user", {"text": f"Shard {name} copied"}) for name in "ABC"]

@@ -46,6 +46,8 @@ class Arrival:
 class ScriptedChannel(Channel):
     """Answers with `script` one by one, then with `answer`: an outcome, or a function of the text."""
 
+    for_programs = True
+
     def __init__(self, name="phone", *, part_size=None, local=False):
         super().__init__(name)
         self.local = local

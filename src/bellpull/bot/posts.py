@@ -22,7 +22,7 @@ from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, ledger, outbox
 from bellpull.notices.deliveries import AMENDMENTS
-from bellpull.notices.digests import NoticeBatch, as_message
+from bellpull.notices.digests import NoticeBatch, stored_message
 from bellpull.notices.models import NoticeClass, NoticeStatus
 from bellpull.notices.routing import Route
 from bellpull.notices.tables import NOTICES, deliveries, messages, notices
@@ -131,7 +131,7 @@ def render_delivery(tx: Tx, bot: Bot, delivery: Row[Any]) -> Post | None:
     members = ledger.load(tx, NOTICES.where(notices.c.message_id == delivery.message_id))
     if row is None or not members:
         return None
-    message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=False)
+    message = stored_message(row, members, silent=False)
     parts = _posts(bot, attachments.plan(tx, members, delivery.channel, bot.channel.files).added_to(message))
     # Only the last part has a subject, however many parts there were when it was sent.
     return parts[-1 if delivery.subject else min(delivery.part, len(parts) - 1)]

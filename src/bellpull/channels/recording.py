@@ -12,6 +12,7 @@ from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult,
 class RecordingChannel(Channel[Message]):
     """Keeps each delivery with its time, in the form in which a webhook gets it."""
 
+    for_programs = True
     files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS)
 
     def __init__(self, name: str) -> None:

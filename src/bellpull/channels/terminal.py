@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from bellpull.channels.settings import ChannelSettings
@@ -18,17 +19,18 @@ class TerminalSettings(ChannelSettings):
 
 
 class TerminalChannel(Channel[Message]):
-    """Prints Markdown as it is written."""
-
     local = True
 
     def split(self, message: Message) -> Sequence[Message]:
         return (message,)
 
     def send(self, part: Message, *, repeat: bool, now: datetime) -> SendResult:
+        # Imported by the first message, so that a server starts without the Markdown parser.
+        from bellpull.core.text.markdown import render_plain
+
         heading = " ".join(["[bellpull, urgent]" if part.urgent else "[bellpull]", *(part.title or "").split()])
         # Indented, an agent's text cannot pass for a heading or for a line of the server's log.
-        lines = printable(f"{REPEAT_NOTE}\n{part.text}" if repeat else part.text).split("\n")
+        lines = [REPEAT_NOTE] * repeat + render_plain(part.text).split("\n")
         block = "\n".join([printable(heading), *(f"  {line}" for line in lines), ""])
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
         try:
@@ -48,4 +50,4 @@ class LocalChannel(TerminalChannel):
         from bellpull.channels.desktop import DesktopChannel
 
         desktop = DesktopChannel(self.name)
-        return SENT if desktop.show(desktop.parts(part), repeat=repeat).ok else printed
+        return SENT if desktop.show(desktop.parts(replace(part, buttons=())), repeat=repeat).ok else printed

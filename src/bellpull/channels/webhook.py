@@ -34,6 +34,7 @@ class WebhookSettings(ChannelSettings):
 
 
 class WebhookChannel(Channel[Message]):
+    for_programs = True
     files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS)
 
     def __init__(self, name: str, settings: WebhookSettings) -> None:

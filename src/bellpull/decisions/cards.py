@@ -1,17 +1,21 @@
-"""Writes a decision's card. Every line of an agent's text is quoted, so it cannot pass for bellpull's own words."""
+"""Writes a decision's card, for a lock screen: first what is asked, and last who asks and the id.
+
+Every line of an agent's text is quoted, so it cannot pass for bellpull's own words.
+"""
 
 from datetime import datetime
 
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import cut
-from bellpull.core.text.masking import mask
+from bellpull.core.text.masking import cut_safely, mask
 from bellpull.core.text.visible import marked
-from bellpull.decisions.kinds import ActionKind
+from bellpull.decisions.kinds import ActionKind, ExecutedKind
 from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
+TITLED_CHARACTERS = 60
 PROMPTED_BY = {
     Role.OWNER: "you",
     Role.ASSISTANT: "your assistant, in a turn of yours",
@@ -36,6 +40,7 @@ def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime
         notice_class=NoticeClass.DECISION,
         kind="decision",
         subject=decision.id,
+        title=_title(decision, kind),
         text=text,
         buttons=buttons,
         passes_season=decision.role.covers(Role.ASSISTANT),
@@ -43,27 +48,39 @@ def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime
     ledger.accept(tx, card, now)
 
 
+def _title(decision: Decision, kind: ActionKind | None) -> str:
+    target = decision.target and cut_safely(" ".join(spelled_out(decision.target).split()), TITLED_CHARACTERS)
+    if kind is None:
+        return f"Question about {target}" if target else "Question"
+    return f"{'HIGH RISK approval' if decision.risk is Risk.HIGH else 'Approval'} for {target}"
+
+
 def _question(decision: Decision) -> str:
     options = [marked(f"{number}. {option}", "> ") for number, option in enumerate(decision.options, start=1)]
-    about = f", about `{decision.target}`" if decision.target else ""
-    blocks = [f"Question {decision.id}{about}{_origin(decision)}:", marked(decision.summary, "> ")]
-    blocks += ["Choose from:", "\n".join(options)] if options else []
-    return "\n\n".join([*blocks, f"`bellpull answer {decision.id} …`"])
+    about = f" about `{decision.target}`" if decision.target else ""
+    blocks = [marked(decision.summary, "> "), *(["\n".join(["Choose from:", *options])] if options else [])]
+    return "\n\n".join([*blocks, f"A question{about}{_origin(decision)} ({decision.id})"])
 
 
 def _action(decision: Decision, kind: ActionKind) -> str:
-    risk = "**HIGH RISK**" if decision.risk is Risk.HIGH else f"{decision.risk} risk"
-    blocks = [f"Request {decision.id} ({risk}){_origin(decision)}."]
-    for sentence, exact in kind.describe(decision):
-        blocks += [sentence, f"```\n{marked(exact, '│ ')}\n```"] if exact else [sentence]
+    passages = list(kind.describe(decision))
+    risk = "**HIGH RISK**" if decision.risk is Risk.HIGH else f"{decision.risk.capitalize()} risk"
+    ending = f"{risk} request{_origin(decision)} ({decision.id})"
+    if not isinstance(kind, ExecutedKind):
+        # bellpull's sentence would be the same on every card, and push the command off the lock screen.
+        passages[0] = "", passages[0][1]
+        ending = f"If you approve, the agent itself will do this.\n{ending}"
+    blocks = [
+        "\n".join(filter(None, [sentence, exact and f"```\n{marked(exact, '│ ')}\n```"]))
+        for sentence, exact in passages
+    ]
     said = "\n".join(filter(None, [decision.summary, decision.rationale]))
-    blocks += ["The agent says:", marked(said, "> "), *decision.remarks]
-    return "\n\n".join([*blocks, f"`bellpull approve {decision.id}` or `bellpull reject {decision.id}`"])
+    return "\n\n".join([*blocks, f"The agent says:\n{marked(said, '> ')}", *decision.remarks, ending])
 
 
 def _origin(decision: Decision) -> str:
     """Who prompted the request. The owner is not told that about their own."""
-    return "" if decision.role is Role.OWNER else f", from {PROMPTED_BY[decision.role]}"
+    return "" if decision.role is Role.OWNER else f" from {PROMPTED_BY[decision.role]}"
 
 
 def spelled_out(text: str) -> str:

@@ -1,17 +1,20 @@
 """Composes the message for one notice, a digest of many, or a group of reminders."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta, tzinfo
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row
 
 from bellpull.core.callers import is_owners_source
-from bellpull.core.interfaces.channel import Button, Message, NoticeRef
+from bellpull.core.interfaces.channel import Button, Message, NoticeRef, answer_hint
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
+from bellpull.core.text.origins import escape_origin, with_origin
 from bellpull.core.text.times import show_moment
+from bellpull.notices.headlines import headline
 from bellpull.notices.models import Notice, NoticeClass, NoticeShape
 from bellpull.notices.routing import Route
 
@@ -51,63 +54,71 @@ class NoticeBatch(NamedTuple):
         identity = " ".join(f"{notice.seq} {notice.created_at.isoformat()}" for notice in members)
         # Rising ids keep the indexes' writes in one place.
         message_id = f"msg_{members[0].seq:08x}{hashlib.sha256(f'{salt} {identity}'.encode()).hexdigest()[:16]}"
-        if members[0].shape is NoticeShape.RING:
-            title, text = None, _reminders(members, now, zone)
-        elif members[0].is_card and is_owners_source(members[0].source):
-            title, text = members[0].title, members[0].text  # The card itself says that it is from the owner.
+        first = members[0]
+        if first.shape is NoticeShape.RING:
+            blocks = _reminders(members, now, zone)
+            together = None, "\n\n".join(with_origin(*block) for block in blocks)
+            title, (origin, text) = None, blocks[0] if len(blocks) == 1 else together
         elif len(members) == 1:
-            title, text = members[0].title, _with_origin(_dated_origin(members[0], now, zone), members[0].text)
+            # A card itself says that it is from the owner.
+            origin = None if first.is_card and is_owners_source(first.source) else _dated_origin(first, now, zone)
+            # Cards of 0.1.0 were stored with the hint, which is now added where it is needed.
+            title, text = first.title, first.text.removesuffix(answer_hint(_buttons(members)))
         else:
-            title, text = f"{len(members):,} notices", _digest(self.routed, now, zone)
-        return as_message(message_id, title, text, members, self.notice_class, silent=self.silent)
+            origin, title, text = None, f"{len(members):,} notices", _digest(self.routed, now, zone)
+        return _message(message_id, origin, title, text, members, self.notice_class, silent=self.silent)
 
 
-def as_message(
-    message_id: str, title: str | None, text: str, members: Sequence[Notice], notice_class: NoticeClass, *, silent: bool
+def stored_message(row: Row[Any], members: Sequence[Notice], *, silent: bool) -> Message:
+    """The message that a row of `messages` holds."""
+    return _message(row.id, row.origin, row.title, row.text, members, row.notice_class, silent=silent)
+
+
+def _message(
+    message_id: str,
+    origin: str | None,
+    title: str | None,
+    text: str,
+    members: Sequence[Notice],
+    notice_class: NoticeClass,
+    *,
+    silent: bool,
 ) -> Message:
     urgent = notice_class in (NoticeClass.ALARM, NoticeClass.URGENT)
     carried = tuple(NoticeRef(notice.id, notice.kind, notice.source) for notice in sorted(members))
+    heading = headline(origin, title, members)
+    return Message(message_id, title, text, silent, urgent, carried, _buttons(members), origin=origin, headline=heading)
+
+
+def _buttons(members: Sequence[Notice]) -> tuple[Button, ...]:
     first = members[0]
     # A tap must mean one thing, so a message about several has no buttons.
     alike = first.subject and all(notice.subject == first.subject for notice in members)
-    buttons = (
-        tuple(Button(label, first.subject or "", action) for label, action in first.buttons or ()) if alike else ()
-    )
-    return Message(message_id, title, text, silent, urgent, carried, buttons)
-
-
-def _origin(notice: Notice) -> str:
-    # An underscore between letters is no markup; anywhere else it could open or close some.
-    return re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", notice.source)
+    return tuple(Button(label, first.subject or "", action) for label, action in first.buttons or ()) if alike else ()
 
 
 def _dated_origin(notice: Notice, now: datetime, zone: tzinfo) -> str:
     """The source, and when the notice was written if it waited in the spool."""
     if notice.shape is NoticeShape.LINE and notice.meant_for and notice.created_at - notice.meant_for >= LATE:
-        return f"{_origin(notice)} (late, from {show_moment(notice.meant_for, now, zone)})"
-    return _origin(notice)
+        return f"{notice.source} (late, from {show_moment(notice.meant_for, now, zone)})"
+    return notice.source
 
 
-def _with_origin(origin: str, text: str) -> str:
-    # The source comes first, where no open code fence can swallow it. A heading, list or fence needs its own line.
-    return f"{origin}:" + (" " if text[0].isalpha() else "\n\n") + text
-
-
-def _reminders(members: Sequence[Notice], now: datetime, zone: tzinfo) -> str:
-    """Each reminder in full, once however often it came due, with its due times if it is late."""
+def _reminders(members: Sequence[Notice], now: datetime, zone: tzinfo) -> list[tuple[str, str]]:
+    """The origin and text of each reminder, once however often it came due, with its due times if it is late."""
     by_reminder: defaultdict[tuple[str | None, str], list[Notice]] = defaultdict(list)
     for notice in sorted(members, key=lambda notice: notice.meant_for or notice.created_at):
         by_reminder[notice.subject, notice.text].append(notice)
     blocks = []
     for rings in by_reminder.values():
         first = rings[0]
-        notes = [] if is_owners_source(first.source) else [f"via {_origin(first)}"]
+        notes = [] if is_owners_source(first.source) else [f"via {first.source}"]
         if len(rings) > 1 or first.overdue(now):
             times = [show_moment(ring.meant_for or ring.created_at, now, zone) for ring in rings[-DUE_TIMES:]]
             earlier = f" and {len(rings) - DUE_TIMES:,} earlier" if len(rings) > DUE_TIMES else ""
             notes.append(f"due {', '.join(times)}{earlier}")
-        blocks.append(_with_origin(f"Reminder ({'; '.join(notes)})" if notes else "Reminder", first.text))
-    return "\n\n".join(blocks)
+        blocks.append((f"Reminder ({'; '.join(notes)})" if notes else "Reminder", first.text))
+    return blocks
 
 
 class _Line(NamedTuple):
@@ -124,7 +135,7 @@ def _lines(routed: Sequence[tuple[Notice, Route]]) -> list[_Line]:
     merged: dict[tuple[str, str], _Line] = {}
     for notice, chosen in sorted(routed, key=lambda pair: (pair[1].notice_class, pair[0].seq)):
         # The whole text is compared, so that notices which differ only after the cut stay apart.
-        origin = _origin(notice)
+        origin = notice.source
         same = origin, _flat(_whole(notice))
         merged.setdefault(same, _Line(chosen.notice_class, [], origin, notice)).seqs.append(notice.seq)
     lines_of: Counter[str] = Counter()
@@ -150,7 +161,7 @@ def _digest(routed: Sequence[tuple[Notice, Route]], now: datetime, zone: tzinfo)
     texts = [_flat(mask(_whole(line.notice))) for line in lines]
     rows = [
         f"- {'❗ ' if line.notice_class is NoticeClass.URGENT else ''}"
-        + f"{_dated_origin(line.notice, now, zone)}: {cut(text, LINE_CHARACTERS)}"
+        + f"{escape_origin(_dated_origin(line.notice, now, zone))}: {cut(text, LINE_CHARACTERS)}"
         + (f" (×{len(line.seqs)})" if len(line.seqs) > 1 else "")
         for line, text in zip(lines, texts, strict=True)
     ]

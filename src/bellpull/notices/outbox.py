@@ -17,7 +17,7 @@ from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, channel_failures, deliveries, ledger, queue, recordings, set_aside
 from bellpull.notices.active_channels import ActiveChannels
-from bellpull.notices.digests import NoticeBatch, as_message
+from bellpull.notices.digests import NoticeBatch, stored_message
 from bellpull.notices.models import OUTBOX, UNSENT, Notice, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.tables import NOTICES, Skip, messages, notices
 
@@ -114,7 +114,13 @@ def _with_speech(tx: Tx, active: ActiveChannels, attempt: Attempt, first: Notice
 
 def new_row(message: Message, batch: NoticeBatch, channel: str, now: datetime) -> dict[str, Any]:
     content = {"id": message.id, "notice_class": batch.notice_class, "title": message.title, "text": message.text}
-    return content | {"channel": channel, "parts_sent": 0, "uncertain": False, "tried_at": now}
+    return content | {
+        "origin": message.origin,
+        "channel": channel,
+        "parts_sent": 0,
+        "uncertain": False,
+        "tried_at": now,
+    }
 
 
 def _resume(
@@ -138,7 +144,7 @@ def _resume(
     part, repeat = (0, True) if moving else (row.parts_sent, row.uncertain)
     progress = {"channel": name, "parts_sent": part, "uncertain": repeat}
     tx.execute(_UPDATE, progress | {"message": row.id, "holder": holder, "tried_at": now})
-    message = as_message(row.id, row.title, row.text, members, row.notice_class, silent=NoticeBatch(free).silent)
+    message = stored_message(row, members, silent=NoticeBatch(free).silent)
     return _with_files(tx, active, Attempt(name, holder, message, now, part, repeat), members)
 
 

@@ -204,6 +204,7 @@ messages = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("notice_class", Numbered(NoticeClass), nullable=False),
+    Column("origin", Text),
     Column("title", Text),
     Column("text", Text, nullable=False),
     Column("channel", Text),

@@ -17,7 +17,7 @@ def test_a_backlog_ends_as_one_digest_and_another_source_gets_the_next_place(spe
     receipts = [note(speaking, "loop", f"Note {number}.") for number in range(300)]
     note(speaking, "ci", "The build is green.")
     speaking.wait(minutes=61)
-    assert "ci: The build is green." in captions(telegram)[6:8]  # Neither had any in the hour before 11:00.
+    assert "ci\nThe build is green." in captions(telegram)[6:8]  # Neither had any in the hour before 11:00.
     speaking.wait(hours=2)
     assert len(piper.said) == 17
     assert len(telegram.messages) == 1
@@ -62,7 +62,7 @@ def test_short_notes_do_not_fill_the_cap_while_anothers_long_one_is_spoken(speak
     while piper.waiting:
         piper.waiting.pop()()  # The newest first, so the long one ends only when no short one is being spoken.
         speaking.wait(seconds=1)
-    assert captions(telegram)[1].startswith("ci: A long note.")
+    assert captions(telegram)[1].startswith("ci\nA long note.")
 
 
 def test_a_secret_is_neither_spoken_nor_in_the_caption(speaking, telegram, piper):

@@ -34,7 +34,7 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
     assert receipt["status"] == "queued"
     assert piper.said == [("en_US-ljspeech-medium", ["Nightly.", "The build is green."])]
     (voice,) = telegram.voices
-    assert voice["caption"] == "Nightly\nci: The build is green."
+    assert voice["caption"] == "ci · Nightly\nThe build is green."
     assert voice["duration"] == 65
     assert [covered(voice["caption"], each) for each in voice["caption_entities"]] == ["Nightly", "build"]
     assert "spoken by en_US-ljspeech-medium, and lasts 1:05" in story(speaking, receipt)
@@ -62,7 +62,7 @@ def test_held_notes_are_spoken_when_free_in_the_voice_chosen_by_then(speaking, t
     speaking.go("08:01")
     assert len(telegram.voices) == 6
     speaking.go("09:01")
-    assert [voice["caption"] for voice in telegram.voices] == [f"ci: Note {number}." for number in range(8)]
+    assert [voice["caption"] for voice in telegram.voices] == [f"ci\nNote {number}." for number in range(8)]
     assert [name for name, _ in piper.said] == ["en_GB-cori-high"] * 8
 
 
@@ -74,7 +74,7 @@ def test_rules_apply_to_a_note_but_never_fold_it_into_a_digest(speaking, telegra
     speaking.notify("One")
     speaking.notify("Two")
     speaking.wait(minutes=6)
-    assert texts(telegram) == ["2 notices\n- worker: One\n- worker: Two"]
+    assert texts(telegram) == ["2 notices from worker\n- worker: One\n- worker: Two"]
     assert telegram.voices == []
     speaking.go("18:00")
     assert len(telegram.voices) == 1
@@ -98,10 +98,10 @@ def test_a_long_note_being_spoken_delays_nothing_else(speaking, telegram, piper)
     note(speaking, "Short.")
     piper.waiting.pop()()
     speaking.wait(minutes=1)
-    assert [post.text for post in telegram.posts] == ["worker: Deployed", "ci: Short.", "Reminder: Tea"]
+    assert [post.text for post in telegram.posts] == ["worker\nDeployed", "ci\nShort.", "Reminder\nTea"]
     piper.waiting.pop()()
     speaking.wait(seconds=0)
-    assert "ci: All is well" in telegram.voices[1]["caption"]
+    assert "ci\nAll is well" in telegram.voices[1]["caption"]
     assert telegram.voices[1]["caption"].endswith("…")
 
 
@@ -121,7 +121,7 @@ def test_what_is_known_to_go_as_text_says_so_at_once(make_world, speaking, teleg
     check("Fourth", "Speech needs the `voice` extra.")
     assert ".[voice]" in speaking.call("owner", "voices")["obstacle"]
     check("Fifth", "No speech is made here.", make_world())
-    assert texts(telegram)[0] == "ci: Call 王先生 back."
+    assert texts(telegram)[0] == "ci\nCall 王先生 back."
     assert len(telegram.messages) == 4
     assert piper.said == []
 
@@ -138,7 +138,7 @@ def test_a_note_whose_speaking_fails_goes_whole_as_text(speaking, telegram, pipe
     piper.fault = speech.SpeechFailed("Piper failed.", "Try a sample.", "/secret/model.onnx")
     newer = note(speaking, LONG)
     assert "It goes as text. Piper failed." in story(speaking, newer)
-    assert "".join(texts(telegram)) == f"ci: {LONG}"
+    assert "".join(texts(telegram)) == f"ci\n{LONG}"
     piper.fault = KeyError("/secret")
     receipt = note(speaking)
     assert speaking.state(receipt) == ("sent", None)
@@ -152,7 +152,7 @@ def test_a_note_whose_speaking_fails_goes_whole_as_text(speaking, telegram, pipe
 def test_audio_that_telegram_refuses_goes_to_the_same_chat_as_text(speaking, telegram, code, description):
     telegram.fail_next(refusal(code, description), method="sendVoice")
     receipt = note(speaking)
-    assert texts(telegram) == ["ci: The build is green."]
+    assert texts(telegram) == ["ci\nThe build is green."]
     assert f"(HTTP {code})" in story(speaking, receipt).partition("It goes as text.")[2]
     assert speaking.state(receipt) == ("sent", None)
     assert rows(speaking) == []
@@ -188,7 +188,7 @@ def test_an_upload_that_stays_in_doubt_gives_way_to_marked_text(speaking, telegr
     telegram.fail_next(HANG_UP, second, method="sendVoice")
     note(speaking)
     speaking.wait(seconds=10)
-    assert texts(telegram) == ["(This may be a repeat.)\n\nci: The build is green."]
+    assert texts(telegram) == ["(This may be a repeat.)\n\nci\nThe build is green."]
     assert telegram.voices == []
 
 

@@ -98,4 +98,4 @@ def check_what_was_pending(world, chat, hub):
     assert len(chat.telegram.voices) == 1
     world.go("2027-01-13T20:00")
     assert chat.telegram.find("nightly")
-    assert chat.last.text == "Reminder: Water the plants"
+    assert chat.last.text == "Reminder\nWater the plants"

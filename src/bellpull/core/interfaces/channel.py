@@ -11,8 +11,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from bellpull.core import clock
 from bellpull.core.errors import own_fault
+from bellpull.core.ids import number_of
 from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.text.masking import mask
+from bellpull.core.text.origins import with_origin
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,16 @@ class Button:
         return f"{self.subject}:{self.action}"
 
 
+def answer_hint(buttons: Sequence[Button]) -> str:
+    """A last paragraph with the command that answers a card, for where its buttons cannot be shown."""
+    subject = buttons[0].subject if buttons else ""
+    if number_of(subject, "d") is None:
+        return ""
+    if buttons[0].action == "approve":
+        return f"\n\n`bellpull approve {subject}` or `bellpull reject {subject}`"
+    return f"\n\n`bellpull answer {subject} …`"
+
+
 @dataclass(frozen=True)
 class Speech:
     """A message's text, spoken, as OGG/Opus."""
@@ -66,6 +78,10 @@ class Message:
     buttons: tuple[Button, ...] = ()
     # Given only to a channel that `sends_voice`.
     speech: Speech | None = None
+    # Who it is from, such as `ci` or `Reminder (due 10:00)`. A program gets it at the start of `text`.
+    origin: str | None = None
+    # The origin and the matter in one line. A person gets it in place of `title`.
+    headline: str | None = None
     # The files to send inside the first part: at most as many as the channel's `files.embedded`.
     attachments: tuple[Attachment, ...] = ()
 
@@ -74,6 +90,8 @@ class Message:
         return replace(
             self,
             title=self.title and mask(self.title),
+            headline=self.headline and mask(self.headline),
+            origin=self.origin and mask(self.origin),
             text=mask(self.text),
             notices=tuple(replace(each, kind=mask(each.kind), source=mask(each.source)) for each in self.notices),
             buttons=tuple(replace(each, label=mask(each.label)) for each in self.buttons),
@@ -141,6 +159,10 @@ class Channel(ABC, Generic[Part]):
     local: ClassVar[bool] = False
     # It sends a message that has `speech` as one part, a voice message. If that is rejected, it is given the text.
     sends_voice: ClassVar[bool] = False
+    # A program reads its messages, so their `text` must say everything and their `title` is the sender's own.
+    for_programs: ClassVar[bool] = False
+    # It can show buttons. On other channels a card ends with the command that answers it.
+    shows_buttons: ClassVar[bool] = False
     files: FileSupport = FileSupport()
     # It has `update`, and returns a receipt for each part that it sends.
     can_update: bool = False
@@ -152,11 +174,17 @@ class Channel(ABC, Generic[Part]):
 
     def parts(self, message: Message) -> Sequence[Part]:
         """The parts to send, with secrets masked. Only the first may ring. Whatever sends a message calls this."""
-        message = message.masked()
+        message = self._laid_out(message.masked())
         parts = self.split(message)
         if len(parts) < 2:
             return parts
         return [parts[0], *self.split(replace(message, silent=True, urgent=False))[1:]]
+
+    def _laid_out(self, message: Message) -> Message:
+        text = message.text if self.shows_buttons else message.text + answer_hint(message.buttons)
+        if self.for_programs:
+            return replace(message, text=with_origin(message.origin, text))
+        return replace(message, title=message.headline or message.title, text=text)
 
     @abstractmethod
     def split(self, message: Message) -> Sequence[Part]:

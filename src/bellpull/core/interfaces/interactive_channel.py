@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from bellpull.core.errors import Conflict, Unavailable
 from bellpull.core.interfaces.attachment import Attachment
-from bellpull.core.interfaces.channel import NOT_PAIRED, Button, Channel, SendResult, SendStatus
+from bellpull.core.interfaces.channel import NOT_PAIRED, Button, Channel, SendResult, SendStatus, answer_hint
 
 if TYPE_CHECKING:
     from bellpull.core.text.markdown import StyledText
@@ -105,6 +105,7 @@ class InteractiveChannel(Channel[AnyChatPart]):
     # Its `type` in the configuration. Sources in the audit trail end with it, as in `owner@slack`.
     kind: ClassVar[str]
     part_type: type[AnyChatPart]
+    shows_buttons = True
     # False where the service cannot tell who wrote a message. Then there are no commands and no chat, and an event
     # counts only if its `reply_to` is the receipt of a sent message. Such a channel's receipts must be unguessable.
     identifies_users: ClassVar[bool] = True
@@ -136,9 +137,10 @@ class InteractiveChannel(Channel[AnyChatPart]):
     def send(self, part: AnyChatPart, *, repeat: bool, now: datetime) -> SendResult:
         if isinstance(status := self._destination(now), SendResult):
             return status
-        return self.reply(
-            status.chat or "", part if status.receiving else replace(part, buttons=()), repeat=repeat, now=now
-        )
+        if not status.receiving:
+            # The hint takes the room that a part with buttons keeps for its status.
+            part = replace(part, text=part.text + answer_hint(part.buttons), buttons=())
+        return self.reply(status.chat or "", part, repeat=repeat, now=now)
 
     def send_file(self, file: Attachment, caption: str, now: datetime) -> SendResult:
         status = self._destination(now)

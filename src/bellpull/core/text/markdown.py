@@ -68,7 +68,7 @@ def render_styled(markdown: str) -> StyledText:
 
 
 def render_plain(markdown: str) -> str:
-    """For a service without styles. Marks that carry meaning, such as those of code, quotes and struck text, stay."""
+    """For a service without styles. The marks of inline code, quotes and struck text stay, as they carry meaning."""
     return _Renderer(styled=False).render(markdown).text
 
 
@@ -171,7 +171,7 @@ class _Renderer:
                 self._line(token.content, PLAIN | {BOLD})
             else:
                 self._line(lines[0], PLAIN)
-        elif self._styled and token.type == "fence" and token.content.strip() and _LANGUAGE.fullmatch(token.info):
+        elif token.type == "fence" and token.content.strip() and _LANGUAGE.fullmatch(token.info):
             self._out.add(token.content.removesuffix("\n"), PLAIN | {Style("pre", token.info)})
         else:
             self._out.add("\n".join(lines), PLAIN | {Style("pre")})

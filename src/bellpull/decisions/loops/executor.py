@@ -216,7 +216,7 @@ def _mark_unknown(tx: Tx, decision: Decision, now: datetime, reason: str) -> Non
 
 
 def _tell_owner(tx: Tx, decision: Decision, notice_class: NoticeClass, news: str, now: datetime) -> None:
-    text = f"Request {decision.id} (`{decision.kind}` on `{decision.target}`) {news}"
+    text = f"`{decision.kind}` on `{decision.target}` {news} ({decision.id})"
     kind = "alarm" if notice_class is NoticeClass.ALARM else "failed"
     draft = NoticeDraft(
         source=BELLPULL,

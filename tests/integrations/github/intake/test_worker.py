@@ -131,7 +131,7 @@ def test_turns_on_different_threads_see_nothing_of_each_other(watch, hub):
     world = watch(ScriptedAgent(first, second), auto=False)
     arrive(world, hub, 1, 2)
     assert len(world.phone.texts) == 4
-    assert "Question d4, about `acme/widgets#2`" in world.phone.texts[3]
+    assert "A question about `acme/widgets#2`" in world.phone.texts[3]
 
 
 def test_a_rejection_with_a_note_is_redrafted_by_the_strangers_agent_and_shown_again(watch, hub):
