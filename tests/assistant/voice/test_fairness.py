@@ -40,7 +40,7 @@ def test_a_single_free_place_goes_to_the_source_that_had_least(speaking, telegra
         speaking.wait(minutes=5)
     note(speaking, "ci", text)
     speaking.go("11:01")
-    assert [caption.partition(":")[0] for caption in captions(telegram)] == ["loop"] * 6 + ["ci"]
+    assert [caption.partition("\n")[0] for caption in captions(telegram)] == ["loop"] * 6 + ["ci"]
 
 
 def test_sources_alternate_when_a_hold_ends(speaking, telegram):
@@ -49,7 +49,7 @@ def test_sources_alternate_when_a_hold_ends(speaking, telegram):
         for number in range(count):
             note(speaking, source, f"Note {number}.")
     speaking.wait(minutes=6)
-    assert sorted(caption.partition(":")[0] for caption in captions(telegram)) == ["ci", "ci", "cron", *["loop"] * 3]
+    assert sorted(caption.partition("\n")[0] for caption in captions(telegram)) == ["ci", "ci", "cron", *["loop"] * 3]
 
 
 def test_short_notes_do_not_fill_the_cap_while_anothers_long_one_is_spoken(speaking, telegram, piper):

@@ -36,7 +36,7 @@ def test_a_note_arrives_as_a_voice_message_that_replies_can_be_traced_to(speakin
     (voice,) = telegram.voices
     assert voice["caption"] == "ci · Nightly\nThe build is green."
     assert voice["duration"] == 65
-    assert [covered(voice["caption"], each) for each in voice["caption_entities"]] == ["Nightly", "build"]
+    assert [covered(voice["caption"], each) for each in voice["caption_entities"]] == ["ci · Nightly", "build"]
     assert "spoken by en_US-ljspeech-medium, and lasts 1:05" in story(speaking, receipt)
     assert [row.receipt for row in rows(speaking, deliveries)] == [f"{telegram.chat_id}:{telegram.posts[0].id}"]
     again = note(speaking, "The **build** is green.", title="Nightly", key="a")
@@ -101,7 +101,7 @@ def test_a_long_note_being_spoken_delays_nothing_else(speaking, telegram, piper)
     assert [post.text for post in telegram.posts] == ["worker\nDeployed", "ci\nShort.", "Reminder\nTea"]
     piper.waiting.pop()()
     speaking.wait(seconds=0)
-    assert "ci\nAll is well" in telegram.voices[1]["caption"]
+    assert "\nAll is well" in telegram.voices[1]["caption"]
     assert telegram.voices[1]["caption"].endswith("…")
 
 
