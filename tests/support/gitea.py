@@ -1,6 +1,8 @@
 """A real Gitea on loopback, with one repository that our account owns."""
 
+import base64
 import os
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -42,7 +44,7 @@ class Gitea:
     def __init__(self, api_url, ours, theirs):
         self.config = {"repos": [REPO], "api_url": api_url, "token": ours}
         self._theirs = theirs
-        self._call("POST", "/user/repos", ours, {"name": REPO.partition("/")[2]})
+        self._call("POST", "/user/repos", ours, {"name": REPO.partition("/")[2], "auto_init": True})
 
     def add_issue(self, title):
         """Open an issue as `newcomer`, and return its number."""
@@ -54,6 +56,30 @@ class Gitea:
     def comments(self, number):
         """The body of every comment, whoever wrote it."""
         return [each["body"] for each in self._call("GET", f"/repos/{REPO}/issues/{number}/comments", self._theirs)]
+
+    def add_label(self, name):
+        return self._call("POST", f"/repos/{REPO}/labels", self.config["token"], {"name": name, "color": "#ededed"})[
+            "id"
+        ]
+
+    def set_labels(self, number, names):
+        self._call("PUT", f"/repos/{REPO}/issues/{number}/labels", self.config["token"], {"labels": names})
+
+    def labels(self, number):
+        return sorted(each["name"] for each in self._call("GET", f"/repos/{REPO}/issues/{number}/labels", self._theirs))
+
+    def commit(self, branch, *, new=False):
+        """Add a file on a branch, and return the commit's hash."""
+        change = {"new_branch" if new else "branch": branch, "content": base64.b64encode(b"text").decode()}
+        path = f"/repos/{REPO}/contents/{secrets.token_hex(4)}"
+        return self._call("POST", path, self.config["token"], change)["commit"]["sha"]
+
+    def add_pull_request(self, branch):
+        pull = {"title": branch, "head": branch, "base": "main"}
+        return self._call("POST", f"/repos/{REPO}/pulls", self.config["token"], pull)["number"]
+
+    def pull_request(self, number):
+        return self._call("GET", f"/repos/{REPO}/pulls/{number}", self._theirs)
 
     def lock(self, number):
         self._call("PUT", f"/repos/{REPO}/issues/{number}/lock", self.config["token"], {})

@@ -28,6 +28,7 @@ US, OUR_APP, MAINTAINER, BOT = "acme-helpdesk", "acme-bell[bot]", "maintainer", 
 HOUR = timedelta(hours=1)
 _LIST = re.compile(rf"/(?:repos/{REPO}|repositories/1)/issues", re.IGNORECASE)
 _ISSUE = re.compile(rf"/(?:repos/{REPO}|repositories/1)/issues/(\d+)(/comments)?", re.IGNORECASE)
+_DETAIL = re.compile(rf"/repos/{REPO}/(?:issues|pulls)/(\d+)(/labels|/labels/[^/]+|/timeline|/merge)?")
 
 
 @functools.cache
@@ -63,6 +64,15 @@ class Issue:
     moved: bool = False
     deleted: bool = False
     comments: list = field(default_factory=list)
+    labels: list = field(default_factory=list)
+    timeline: list = field(default_factory=list)
+    # For a pull request. `merges` holds the method of each merge.
+    head: str = "a" * 40
+    base: str = "main"
+    draft: bool = False
+    mergeable: bool | None = None
+    merged_by: str | None = None
+    merges: list = field(default_factory=list)
 
 
 class GitHub:
@@ -75,6 +85,7 @@ class GitHub:
         # What `author_association` says. A private member has a permission and none of these.
         self.associations = {MAINTAINER: "OWNER"}
         self.archived, self.installed = False, True
+        self.labels = ["bug", "needs triage", "area/cli", "Good First Issue"]
         self.quota, self.quota_resets = 5000, clock.now() + HOUR
         self.writes, self.requests, self.app_tokens = 0, [], {}
         self.closing = threading.Event()
@@ -101,6 +112,13 @@ class GitHub:
             comment = {"id": new, "body": body, "html_url": url} | self._by(author)
             self.issue(number).comments.append(comment)
             return comment
+
+    def set_label(self, number, name, author, *, on=True):
+        issue = self.issue(number)
+        if on != (name in issue.labels):
+            (issue.labels.append if on else issue.labels.remove)(name)
+            event = {"id": next(self._comment_ids), "event": "labeled" if on else "unlabeled"}
+            issue.timeline.append(event | {"actor": self.user(author), "label": {"name": name, "color": "ededed"}})
 
     def posted(self, number):
         ours = self.user(US), self.user(OUR_APP)
@@ -132,11 +150,12 @@ class GitHub:
         with self._lock:
             self.requests.append(request)
             scripted, lands, then = None, False, None
-            if _ISSUE.fullmatch(urlsplit(request.path).path):
+            path = urlsplit(request.path).path
+            if _ISSUE.fullmatch(path) or (method != "GET" and _DETAIL.fullmatch(path)):
                 self.writes += method != "GET"
                 if script := self._scripts["read" if method == "GET" else "write"]:
                     scripted, lands, then = script.popleft()
-            elif _LIST.fullmatch(urlsplit(request.path).path) and self._scripts["list"]:
+            elif _LIST.fullmatch(path) and self._scripts["list"]:
                 scripted, lands, then = self._scripts["list"].popleft()
             true = self._admit(method, request) if scripted is None or lands else None
         if then:
@@ -203,6 +222,10 @@ class GitHub:
                 return error(403, "Repository was archived so is read-only.")
             if method == ("POST" if found[2] else "PATCH"):
                 return self._comment(issue, login, request.json) if found[2] else self._edit(issue, request.json)
+        elif (found := _DETAIL.fullmatch(url.path)) and (issue := self._issues.get(int(found[1]))):
+            return self._detail(method, url, found[2], issue, request, login)
+        elif method == "GET" and path == f"/repos/{REPO}/labels":
+            return self._paged(url, [{"id": 7, "name": name} for name in self.labels])
         elif method == "GET" and _LIST.fullmatch(path):
             return self._list(dict(parse_qsl(url.query)))
         elif method == "GET" and path == "/user":
@@ -215,6 +238,48 @@ class GitHub:
             if found[1] in self._ids:
                 return Reply(200, {"permission": self.permissions.get(found[1], "read")})
         return error(404, "Not Found")
+
+    def _detail(self, method, url, rest, issue, request, login):
+        """Labels, the timeline, and a pull request's own routes."""
+        if "/pulls/" in url.path:
+            if issue.pull_request and (method, rest) == ("GET", None):
+                tips = {"head": {"ref": "fix", "sha": issue.head}, "base": {"ref": issue.base, "sha": "0" * 40}}
+                merged = {"merged": bool(issue.merged_by), "merged_by": self.user(issue.merged_by)}
+                return Reply(
+                    200, {name: getattr(issue, name) for name in ("state", "draft", "mergeable")} | tips | merged
+                )
+            if issue.pull_request and (method, rest) == ("PUT", "/merge"):
+                return self._merge(issue, login, request.json)
+        elif (method, rest) == ("GET", "/timeline"):
+            return self._paged(url, [{"event": "committed", "sha": issue.head}, *issue.timeline])
+        elif (method, rest) == ("POST", "/labels"):
+            for name in request.json["labels"]:
+                known = next((each for each in self.labels if each.lower() == name.lower()), None)
+                self.labels += [] if known else [name]
+                self.set_label(issue.number, known or name, login)
+            return Reply(200, self._shown(issue).body["labels"])
+        elif method == "DELETE" and (name := unquote(rest.removeprefix("/labels/"))) in issue.labels:
+            self.set_label(issue.number, name, login, on=False)
+            return Reply(200, self._shown(issue).body["labels"])
+        return error(404, "Not Found")
+
+    def _merge(self, issue, login, document):
+        if document.keys() != {"sha", "merge_method"} or document["merge_method"] not in ("merge", "squash", "rebase"):
+            return error(422, "Validation Failed")
+        if issue.state != "open" or issue.draft or issue.mergeable is False:
+            return error(405, "Pull Request is not mergeable")
+        if document["sha"] != issue.head:
+            return error(409, "Head branch was modified. Review and try the merge again.")
+        issue.state, issue.merged_by = "closed", login
+        issue.merges.append(document["merge_method"])
+        return Reply(200, {"sha": "f" * 40, "merged": True, "message": "Pull Request successfully merged"})
+
+    def _paged(self, url, items):
+        query = dict(parse_qsl(url.query))
+        size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+        following = f"{self.origin}{url.path}?{urlencode(query | {'page': page + 1})}"
+        link = {"Link": f'<{following}>; rel="next"'} if len(items) > page * size else {}
+        return Reply(200, items[(page - 1) * size : page * size], link)
 
     def _may_write(self, login):
         return login == OUR_APP or self.permissions.get(login) in ("admin", "write")
@@ -235,6 +300,7 @@ class GitHub:
         shown = {name: getattr(issue, name) for name in ("number", "title", "body", "state", "state_reason")}
         shown |= self._by(issue.author) | {"locked": issue.locked or self.archived}
         shown |= {"created_at": f"{issue.created_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"}
+        shown |= {"labels": [{"id": 7, "name": name} for name in issue.labels]}
         shown |= {"pull_request": {"merged_at": None}} if issue.pull_request else {}
         return Reply(200, shown | {"html_url": f"https://github.com/{REPO}/issues/{issue.number}"})
 
@@ -279,7 +345,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in answer.chunks():
             self.wfile.write(chunk)
 
-    do_POST = do_PATCH = do_GET
+    do_POST = do_PATCH = do_PUT = do_DELETE = do_GET
 
 
 class _Server(ThreadingHTTPServer):

@@ -57,6 +57,8 @@ class ActionStopped:
     cause: str
     # The action is no longer needed, as opposed to being blocked by something that the owner must fix.
     stale: bool = False
+    # What was approved no longer exists, so it lapses, and cannot be tried again.
+    lapses: bool = False
 
 
 @dataclass(frozen=True)

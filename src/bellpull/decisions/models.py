@@ -55,6 +55,7 @@ TRANSITIONS = {
         DecisionState.FAILED,
         DecisionState.OPEN,
         DecisionState.UNKNOWN,
+        DecisionState.LAPSED,
     },
     # Back to approved when the attempt certainly had no effect, or there is a further step.
     DecisionState.EXECUTING: {
@@ -62,6 +63,7 @@ TRANSITIONS = {
         DecisionState.FAILED,
         DecisionState.UNKNOWN,
         DecisionState.APPROVED,
+        DecisionState.LAPSED,
     },
     DecisionState.UNKNOWN: {DecisionState.EXECUTED, DecisionState.APPROVED, DecisionState.FAILED},
     DecisionState.FAILED: {DecisionState.APPROVED},

@@ -32,6 +32,8 @@ def configured_actions(config: Config, clock: Clock, home: Home) -> Iterator[lis
     from bellpull.integrations.github.actions.close import CloseAction
     from bellpull.integrations.github.actions.comment import CommentAction
     from bellpull.integrations.github.actions.first_response import FirstResponseAction
+    from bellpull.integrations.github.actions.label import LabelAction
+    from bellpull.integrations.github.actions.merge import MergeAction
     from bellpull.integrations.github.client import GitHubClient
     from bellpull.integrations.github.credentials import with_key_read
 
@@ -41,4 +43,6 @@ def configured_actions(config: Config, clock: Clock, home: Home) -> Iterator[lis
             FirstResponseAction(client, github, operations, config.actions.get(_AUTOMATIC, ActionConfig())),
             CommentAction(client, github, operations),
             CloseAction(client, github, operations),
+            LabelAction(client, github, operations),
+            MergeAction(client, github, operations),
         ]

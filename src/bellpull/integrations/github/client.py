@@ -1,19 +1,29 @@
 """The calls that bellpull makes to GitHub, or to a Gitea."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, RootModel, ValidationError
 
 from bellpull.core.clock import Clock
 from bellpull.core.config.github import GitHubConfig
 from bellpull.integrations.github.credentials import load_credentials
-from bellpull.integrations.github.errors import GitHubRefused
-from bellpull.integrations.github.models import GitHubUser, Issue, ListedThread, Thread, ThreadComment, ThreadListing
+from bellpull.integrations.github.errors import GitHubRefused, GitHubUnavailable
+from bellpull.integrations.github.models import (
+    GitHubUser,
+    Issue,
+    LabelEvent,
+    ListedThread,
+    PullRequest,
+    RepoLabel,
+    Thread,
+    ThreadComment,
+    ThreadListing,
+)
 from bellpull.integrations.github.rate_limit import GitHubRateLimit
 from bellpull.integrations.github.responses import GitHubResponse, Model
 from bellpull.integrations.github.targets import Target
@@ -34,6 +44,10 @@ class _ClosedIssue(BaseModel):
     state: Literal["closed"]
 
 
+class _Merged(BaseModel):
+    merged: Literal[True]
+
+
 class _Permission(BaseModel):
     permission: str
 
@@ -45,6 +59,7 @@ class GitHubClient:
         self._rate_limit = GitHubRateLimit(clock)
         self._transport = GitHubTransport(str(config.api_url), clock, self._rate_limit)
         self._credentials = load_credentials(config, folder, self._transport, clock)
+        self._is_gitea = str(config.api_url).rstrip("/").endswith("/api/v1")
         self._account_id: int | None = None
         self._cache = _ResponseCache()
 
@@ -97,17 +112,72 @@ class GitHubClient:
     def comment(self, target: Target, body: str) -> str:
         """Post once, and return the comment's URL."""
         url = f"{self._issue_url(target)}/comments"
-        return self._write(target, "POST", url, {"body": body}, ThreadComment).url
+        return self._write(target, "POST", url, {"body": body}).read(ThreadComment).url
 
     def close_thread(self, target: Target, reason: str | None) -> None:
         change = {"state": "closed"} | ({"state_reason": reason} if reason else {})
-        self._write(target, "PATCH", self._issue_url(target), change, _ClosedIssue)
+        self._write(target, "PATCH", self._issue_url(target), change).read(_ClosedIssue)
+
+    def label_names(self, target: Target) -> list[str]:
+        """The labels that a thread in this repository can be given."""
+        paths = [f"/repos/{target.repo}/labels"]
+        owner = f"/orgs/{target.repo.partition('/')[0]}"
+        if self._is_gitea and self._get(target.repo, self._transport.url(owner)).status != 404:
+            paths.append(f"{owner}/labels")
+        return [
+            label.name for path in paths for label in self._listed(target, self._transport.url(path), RepoLabel, "name")
+        ]
+
+    def label_events(self, target: Target) -> list[LabelEvent]:
+        return list(self._listed(target, f"{self._issue_url(target)}/timeline", LabelEvent, "label"))
+
+    def add_labels(self, target: Target, names: Sequence[str]) -> None:
+        url = f"{self._issue_url(target)}/labels"
+        labels = self._write(target, "POST", url, {"labels": names}).read(RootModel[list[RepoLabel]]).root
+        if not {name.casefold() for name in names} <= {label.name.casefold() for label in labels}:
+            raise GitHubRefused("the server did not add all of the labels")
+
+    def remove_label(self, target: Target, name: str) -> None:
+        """GitHub knows a label by its name, and Gitea by its number."""
+        url = self._issue_url(target)
+        for label in self._get(target.repo, url).read(Issue).labels:
+            if label.name.casefold() == name.casefold():
+                which = label.id if self._is_gitea else quote(label.name, safe="").replace(".", "%2E")
+                self._write(target, "DELETE", f"{url}/labels/{which}", {})
+                return
+
+    def pull_request(self, target: Target) -> PullRequest:
+        return self._get(target.repo, self._pull_url(target)).read(PullRequest)
+
+    def merge(self, target: Target, sha: str, method: str) -> None:
+        """The server refuses unless the head is `sha`."""
+        url = f"{self._pull_url(target)}/merge"
+        if self._is_gitea:
+            self._write(target, "POST", url, {"Do": method, "head_commit_id": sha})
+        else:
+            self._write(target, "PUT", url, {"merge_method": method, "sha": sha}).read(_Merged)
 
     def close(self) -> None:
         self._transport.close()
 
     def _issue_url(self, target: Target) -> str:
         return self._transport.url(f"/repos/{target.repo}/issues/{target.number}")
+
+    def _pull_url(self, target: Target) -> str:
+        return self._transport.url(f"/repos/{target.repo}/pulls/{target.number}")
+
+    def _listed(self, target: Target, url: str, model: type[Model], key: str) -> Iterator[Model]:
+        """The items that have this key. Gitea links to no next page, so there only an empty one ends the list."""
+        for page in range(1, MOST_PAGES + 1):
+            response = self._get(target.repo, f"{url}?per_page={PAGE_SIZE}&limit={PAGE_SIZE}&page={page}")
+            items = response.read(RootModel[list[dict[str, Any]] | None]).root or []
+            try:
+                yield from [model.model_validate(item) for item in items if item.get(key)]
+            except ValidationError:
+                raise GitHubUnavailable("GitHub's answer could not be read") from None
+            if not (items if self._is_gitea else response.next_page):
+                return
+        raise GitHubRefused(f"a list has more than {MOST_PAGES} pages")
 
     def _comments(self, target: Target) -> Iterator[ThreadComment]:
         url = f"{self._issue_url(target)}/comments?per_page={PAGE_SIZE}"
@@ -128,17 +198,18 @@ class GitHubClient:
         response = self._send(repo, "GET", url, etag=cached.headers["etag"] if cached else None)
         return replace(cached, sent_at=response.sent_at) if cached and response.status == 304 else response
 
-    def _write(self, target: Target, method: str, url: str, document: Mapping[str, str], model: type[Model]) -> Model:
+    def _write(self, target: Target, method: str, url: str, document: Mapping[str, object]) -> GitHubResponse:
         self._rate_limit.admit_write()
         try:
-            result = self._send(target.repo, method, url, document=document).read(model)
+            response = self._send(target.repo, method, url, document=document)
         finally:
             self._rate_limit.wrote()
+        response.require_success()
         self._rate_limit.write_accepted()
-        return result
+        return response
 
     def _send(
-        self, repo: str, method: str, url: str, *, document: Mapping[str, str] | None = None, etag: str | None = None
+        self, repo: str, method: str, url: str, *, document: Mapping[str, object] | None = None, etag: str | None = None
     ) -> GitHubResponse:
         token = self._credentials.token(repo)
         response = self._transport.send(method, url, token, document=document, etag=etag)

@@ -52,12 +52,49 @@ class _Opened(_Authored):
         return self.state == "open"
 
 
+class RepoLabel(BaseModel):
+    id: int = 0
+    name: str
+
+
+class LabelEvent(BaseModel):
+    """A label's being added to a thread or removed from it."""
+
+    id: int
+    label: RepoLabel
+    actor: GitHubUser | None = Field(None, validation_alias=AliasChoices("actor", "user"))
+    # GitHub has the first, and Gitea the second.
+    event: str | None = None
+    body: str | None = None
+
+    @property
+    def added(self) -> bool:
+        return self.event == "labeled" or self.body == "1"
+
+
+class BranchTip(BaseModel):
+    ref: str
+    sha: str
+
+
+class PullRequest(BaseModel):
+    state: str
+    head: BranchTip
+    base: BranchTip
+    draft: bool = False
+    # None while GitHub works it out.
+    mergeable: bool | None = None
+    merged: bool
+    merged_by: GitHubUser | None = None
+
+
 class Issue(_Opened):
     """A thread without its comments."""
 
     # Set only for a pull request.
     pull_request: object = None
     locked: bool = Field(validation_alias=AliasChoices("locked", "is_locked"))
+    labels: Annotated[tuple[RepoLabel, ...], BeforeValidator(lambda labels: labels or ())] = ()
 
 
 class Thread(Issue):

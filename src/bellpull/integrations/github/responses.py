@@ -31,16 +31,19 @@ _GONE = {
     410: "the thread was deleted, or its repository has issues turned off",
 }
 _ARCHIVED = "the repository is archived"
+_UNMERGEABLE = "a conflict, a required check or review, or the repository's merge settings are in the way"
 # GitHub gives many refusals one status, and only its wording tells them apart.
 _BY_WORDING = {
     b"archived": _ARCHIVED,
     b"is locked": "the thread is locked",
     b"too long": "the text is longer than GitHub allows",
-    b"not accessible by": "the credentials lack the permission to read and write issues and pull requests",
+    b"not accessible by": "the credentials lack the permission to read and write issues and pull requests, or to merge",
 }
 _BY_STATUS = {
     401: "GitHub does not accept the credentials, which may have expired or been revoked",
     403: "GitHub does not allow this account to do that",
+    405: _UNMERGEABLE,
+    409: _UNMERGEABLE,
     422: "GitHub rejected the request as invalid",
     423: _ARCHIVED,
 }
@@ -59,11 +62,14 @@ class GitHubResponse:
 
     def read(self, model: type[Model]) -> Model:
         """Parse the body of a success. Any other response raises its `GitHubError`."""
-        if not 200 <= self.status < 300:
-            raise self._error()
+        self.require_success()
         with suppress(ValidationError):
             return model.model_validate_json(self.body)
         raise self._unclear("GitHub's answer could not be read")
+
+    def require_success(self) -> None:
+        if not 200 <= self.status < 300:
+            raise self._error()
 
     @property
     def rate_limited(self) -> bool:
@@ -94,6 +100,8 @@ class GitHubResponse:
             return self._unclear(f"GitHub answered with a server error ({self.status})")
         if self.status == 408:
             return GitHubUnavailable("the request did not reach GitHub in time")
+        if self.status == 405 and (b"try again later" in self.body or b"Base branch was modified" in self.body):
+            return GitHubUnavailable("GitHub is still working out whether it can be merged")
         if self.status < 400:
             # A 302 or 303 is also how a server may report a write that succeeded.
             cause = f"the server answered with a redirect ({self.status}), so `github.api_url` may be wrong"

@@ -57,7 +57,13 @@ class GitHubTransport:
         raise GitHubRefused("the next page is on another host than `github.api_url`")
 
     def send(
-        self, method: str, url: str, token: str, *, document: Mapping[str, str] | None = None, etag: str | None = None
+        self,
+        method: str,
+        url: str,
+        token: str,
+        *,
+        document: Mapping[str, object] | None = None,
+        etag: str | None = None,
     ) -> GitHubResponse:
         """Raises for a rate limit, and returns any other response. A request with a `document` is a write."""
         self._rate_limit.admit_call()
@@ -67,7 +73,7 @@ class GitHubTransport:
         headers = _HEADERS | {"Authorization": f"Bearer {token}"} | ({"If-None-Match": etag} if etag else {})
         headers |= {"Content-Type": "application/json", "Connection": "close"} if writing else {}
         client = self._reads if method == "GET" else self._writes
-        body = json.dumps(document).encode() if writing else None
+        body = json.dumps(document).encode() if document else None
         deadline = monotonic() + ANSWER_SECONDS
         try:
             raw = client.request(method, url, deadline=deadline, max_bytes=BODY_BYTES, headers=headers, body=body)

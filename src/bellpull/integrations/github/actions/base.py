@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 from bellpull.core.config.github import GitHubConfig
 from bellpull.core.db.database import Tx
-from bellpull.core.errors import ChecksFailed, Conflict
+from bellpull.core.errors import ChecksFailed, Conflict, Unavailable
 from bellpull.core.operations import Call
 from bellpull.core.text.masking import MASK, mask
 from bellpull.decisions import store
@@ -30,6 +31,8 @@ from bellpull.integrations.github.errors import GitHubOutcomeUnknown, GitHubRefu
 from bellpull.integrations.github.models import Thread, ThreadComment
 from bellpull.integrations.github.signing import hides_signature, marker_of, same_text, signed
 from bellpull.integrations.github.targets import Target, read_target
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -130,8 +133,11 @@ class GitHubAction(ExecutedKind):
     def perform(self, decision: Decision) -> ActionOutcome:
         return _as_outcome(lambda: self.write(decision, Target.parse(decision.target or ""))) or ActionDone({})
 
-    def write(self, decision: Decision, target: Target) -> ActionDone:
-        return ActionDone({"url": self.client.comment(target, signed(decision))})
+    def write(self, decision: Decision, target: Target) -> ActionDone | ActionStopped:
+        return ActionDone(self._post(decision, target))
+
+    def _post(self, decision: Decision, target: Target) -> Json:
+        return {"url": self.client.comment(target, signed(decision))}
 
     def verify(self, decision: Decision) -> ActionDone | None:
         found = _as_outcome(lambda: self.find_effect(decision, self._read(Target.parse(decision.target or ""))))
@@ -147,15 +153,25 @@ class GitHubAction(ExecutedKind):
         return ThreadSnapshot(thread, tuple(comment for comment in thread.comments if comment.author_id == account))
 
     def _fetch_thread(self, call: Call, target: str) -> ThreadSnapshot | GitHubUnavailable | GitHubRefused:
-        """Read a proposal's thread, or return the error that prevented it. A missing target is refused."""
+        return self._fetch(call, target, lambda: self._read(Target.parse(target)))
 
-        def read() -> ThreadSnapshot | GitHubUnavailable | GitHubRefused:
+    def _fetch_required(self, call: Call, target: str, read: Callable[[], T]) -> T:
+        """Like `_fetch`, for a kind that can make no card without it."""
+        found = self._fetch(call, target, read)
+        if isinstance(found, GitHubUnavailable | GitHubRefused):
+            raise Unavailable(f"{target} could not be read: {found.cause}.", "Nothing was proposed. Try again later.")
+        return found
+
+    def _fetch(self, call: Call, target: str, read: Callable[[], T]) -> T | GitHubUnavailable | GitHubRefused:
+        """Read what a proposal needs, or return the error that prevented it. A missing target is refused."""
+
+        def attempt() -> T | GitHubUnavailable | GitHubRefused:
             try:
-                return self._read(Target.parse(target))
+                return read()
             except (GitHubUnavailable, GitHubRefused) as error:
                 return error
 
-        found = call.fetch(read)
+        found = call.fetch(attempt)
         if isinstance(found, TargetGone):
             raise checks_failed(f"{target} cannot be acted on: {found.cause}.", hint="Check the number.")
         return found

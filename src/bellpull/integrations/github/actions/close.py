@@ -45,7 +45,7 @@ class CloseAction(GitHubAction):
 
     def write(self, decision: Decision, target: Target) -> ActionDone:
         if _comment_is_next(decision):
-            return ActionDone(super().write(decision, target).result, more=True)
+            return ActionDone(self._post(decision, target), more=True)
         self.client.close_thread(target, decision.payload.get("reason"))
         return ActionDone({"closed": True})
 
