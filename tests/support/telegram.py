@@ -17,6 +17,7 @@ TOKEN = f"{BOT['id']}:AAstand-in_TOKEN-xyzzy"
 
 CONTENT = {"chat_id", "text", "entities", "link_preview_options", "reply_markup"}
 VOICE = {"chat_id", "voice", "duration", "caption", "caption_entities", "disable_notification"}
+FILE = {"chat_id", "caption", "caption_entities", "disable_notification"}
 EMPHASES = {"bold", "italic", "underline", "strikethrough", "spoiler"}
 CONFLICT = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running"
 CODES = {"code", "pre"}
@@ -41,7 +42,7 @@ class Telegram(Users):
     """The bot's side of the API; `Users` has the people's. `entry` is a channel's table for this bot.
 
     `messages` holds the arguments of each accepted `sendMessage`, and `calls(method)` those of any method's requests.
-    `voices` holds those of each accepted `sendVoice`.
+    `voices` holds those of each accepted `sendVoice`, and `files` those of each `sendPhoto` and `sendDocument`.
     """
 
     def __init__(self, sink):
@@ -55,6 +56,7 @@ class Telegram(Users):
         self.migrated = {}
         self.messages = []
         self.voices = []
+        self.files = []
         self.webhook = ""
         # The long poll that is waiting for an update, if any.
         self.open_poll = None
@@ -62,6 +64,8 @@ class Telegram(Users):
         self._methods = {
             "sendmessage": (self._send_message, CONTENT | {"disable_notification", "message_thread_id"}),
             "sendvoice": (self._send_voice, VOICE),
+            "sendphoto": (self._send_file, FILE | {"photo"}),
+            "senddocument": (self._send_file, FILE | {"document"}),
             "editmessagetext": (self._edit_message, CONTENT | {"message_id"}),
             "answercallbackquery": (self._answer_tap, {"callback_query_id", "text", "show_alert"}),
             "getupdates": (self._get_updates, {"offset", "limit", "timeout", "allowed_updates"}),
@@ -107,6 +111,9 @@ class Telegram(Users):
 
     def _send_voice(self, arguments):
         return self._post(arguments, _voice_content, self.voices)
+
+    def _send_file(self, arguments):
+        return self._post(arguments, _file_content, self.files)
 
     def _post(self, arguments, content, accepted):
         chat = str(arguments.get("chat_id", ""))
@@ -185,6 +192,18 @@ def _arguments(request):
             value = value.decode() if name in ("caption", "chat_id") else json.loads(value)
         arguments[name] = value
     return arguments
+
+
+def _file_content(arguments):
+    content, caption = arguments.get("photo") or arguments.get("document"), arguments.get("caption", "")
+    if not isinstance(content, bytes) or not content:
+        raise BadRequest("file must be non-empty")
+    if "photo" in arguments and not content.startswith((b"\x89PNG", b"\xff\xd8")):
+        raise BadRequest("IMAGE_PROCESS_FAILED")
+    if len(caption.encode("utf-16-le")) > 2 * 1024:
+        raise BadRequest("message caption is too long")
+    _check_entities(caption, arguments.get("caption_entities", []))
+    return caption, arguments.get("caption_entities", []), ()
 
 
 def _voice_content(arguments):

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass
 from datetime import datetime
 
-from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
+from apprise import Apprise, AppriseAttachment, NotifyBase, NotifyFormat, NotifyType, OverflowMode
+from apprise.attachment.memory import AttachMemory
 from apprise.conversion import convert_between
 from pydantic import Field, SecretStr, field_validator
 
 from bellpull.channels.apprise_log import capture_log, divert_logs
 from bellpull.channels.pages import PageLimits, TextPage
 from bellpull.channels.settings import ChannelSettings
-from bellpull.core import clock
+from bellpull.core import clock, limits
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.interfaces.channel import SENT, Channel, Message, SendResult, SendStatus, attempt_deadline
 
 divert_logs()
@@ -27,6 +30,13 @@ _SILENCE = {
     "Gotify": ("priority", 3),
     "ntfy": ("priority", "low"),
 }
+# The services that put any file into the same message. Others drop some kinds without a word, or ring for each file.
+_TAKE_FILES = {"E-Mail", "Mailgun", "SendGrid", "SMTP2Go", "Postmark", "Resend", "Signal API", "JSON", "XML", "Form"}
+
+
+@dataclass(frozen=True)
+class _PageWithFiles(TextPage):
+    files: tuple[Attachment, ...] = ()
 
 
 def _load(url: SecretStr) -> NotifyBase:
@@ -41,6 +51,11 @@ def _load(url: SecretStr) -> NotifyBase:
         raise ValueError("Input should be one URL that Apprise accepts, for a service whose packages are installed")
     service: NotifyBase = destinations[0]
     return service
+
+
+def _in_memory(files: Sequence[Attachment]) -> AppriseAttachment:
+    """Apprise would take a string for a path or a URL, and fetch it."""
+    return AppriseAttachment([AttachMemory(each.content, each.name, each.media_type) for each in files])
 
 
 class AppriseSettings(ChannelSettings):
@@ -80,13 +95,16 @@ class AppriseChannel(Channel[TextPage]):
             newline=" " if service.body_max_line_count > 0 else "\n",
         )
         self._busy = threading.Lock()
+        if str(service.service_name) in _TAKE_FILES:
+            self.files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS, diff_characters=4000)
         self._silent_service = service
         if silence := _SILENCE.get(str(service.service_name)):
             self._silent_service = copy(service)
             setattr(self._silent_service, *silence)
 
     def split(self, message: Message) -> Sequence[TextPage]:
-        return self._limits.paginate(message)
+        first, *rest = self._limits.paginate(message)
+        return [_PageWithFiles(**vars(first), files=message.attachments), *rest]
 
     def send(self, part: TextPage, *, repeat: bool, now: datetime) -> SendResult:
         deadline = attempt_deadline()
@@ -106,6 +124,7 @@ class AppriseChannel(Channel[TextPage]):
                 sent = (self._silent_service if page.silent else self._service).notify(
                     body=self._limits.body(page, repeat=repeat),
                     title=page.title,
+                    attach=_in_memory(page.files) if isinstance(page, _PageWithFiles) and page.files else None,
                     notify_type=NotifyType.WARNING if page.urgent else NotifyType.INFO,
                     body_format=NotifyFormat.TEXT,
                     overflow=OverflowMode.UPSTREAM,

@@ -8,7 +8,7 @@ from typing import Any
 from click import argument, option
 
 from bellpull.cli.access import given, invoke
-from bellpull.cli.options import json_command, wants_json
+from bellpull.cli.options import attach_option, json_command, wants_json
 from bellpull.cli.output import REFUSED, remark, show
 from bellpull.core.errors import BellpullError, RateLimited, Unauthorized, Unavailable
 
@@ -26,11 +26,12 @@ _NO = ("no", "n", "reject")
 @option("--timeout", "--expires", "expires_at", help="Give up after this, as in 10m or 5pm.")
 @option("--key", help="Run again with the same key to wait for the same question.")
 @option("--session", help="The piece of work that waits for the answer.")
+@attach_option
 def ask(
     question: tuple[str, ...],
     options: tuple[str, ...],
     free: bool,
-    **details: str | None,
+    **details: object,
 ) -> None:
     """Ask a question from a script, and wait for your answer.
 

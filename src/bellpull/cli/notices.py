@@ -9,7 +9,7 @@ from typing import Any
 from click import IntRange, argument, option
 
 from bellpull.cli.access import connection, given, invoke, own_token, read_input
-from bellpull.cli.options import id_argument, json_command, key_option
+from bellpull.cli.options import attach_option, id_argument, json_command, key_option
 from bellpull.cli.output import local_time, quoted, show, table
 from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import Connection
@@ -28,8 +28,9 @@ from bellpull.core.turn_tokens import is_turn_token
 @option("--task", help="The task that this is about.")
 @option("--topic", help="A newer notice on this topic replaces one that still waits.")
 @option("--expires", "--expires-at", "expires_at", help="Do not send it after this, as in 2h or 5pm.")
+@attach_option
 @key_option
-def notify(text: tuple[str, ...], **options: str | None) -> None:
+def notify(text: tuple[str, ...], **options: object) -> None:
     """Send yourself a notice.
 
     TEXT is Markdown. Without it, or with -, it is read from standard input.

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 key_option = click.option("--key", help="Makes it safe to run the command twice.")
+attach_option = click.option(
+    "--attach",
+    "attachments",
+    multiple=True,
+    metavar="PATH",
+    callback=lambda _context, _option, paths: [Path(path).expanduser() for path in paths] or None,
+    help="A file to send with it; up to 4, of 10 MB in all.",
+)
 id_argument = click.argument("identifier", metavar="ID")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from click import IntRange, argument, command, option
 
 from bellpull.cli.access import given, invoke, read_input
-from bellpull.cli.options import json_command, wants_json
+from bellpull.cli.options import attach_option, json_command, wants_json
 from bellpull.cli.output import decode, quoted, remark, show
 from bellpull.client.connection import Connection
 from bellpull.core.errors import Invalid
@@ -53,12 +53,14 @@ def mcp() -> None:
 @json_command()
 @argument("operation")
 @argument("arguments", default="{}")
-def call(operation: str, arguments: str) -> None:
+@attach_option
+def call(operation: str, arguments: str, attachments: list[Path] | None) -> None:
     """Call any operation, and print its result as JSON.
 
     ARGUMENTS is a JSON object, or - for standard input. With --json it prints one line, and a refusal as JSON too.
     """
-    result = invoke(operation, read_object(read_input() if arguments == "-" else arguments, "The argument"))
+    read = read_object(read_input() if arguments == "-" else arguments, "The argument")
+    result = invoke(operation, read | given(attachments=attachments))
     show(result, lambda _: [json.dumps(result, indent=2, ensure_ascii=False)])
 
 

@@ -4,14 +4,17 @@ import re
 import signal
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 from click import argument, command, option
 
 from bellpull.cli.access import connection
 from bellpull.cli.notices import send
+from bellpull.cli.options import attach_option
 from bellpull.cli.output import remark
 from bellpull.cli.output_capture import run_captured
+from bellpull.client.files import with_encoded_files
 from bellpull.core.clock import monotonic
 from bellpull.core.errors import BellpullError
 from bellpull.core.text.display import printable
@@ -27,8 +30,16 @@ _SEQUENCES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\
 @option("--lines", type=click.IntRange(0, 50), default=10, help="How many last lines to send; 10 by default.")
 @option("--priority", "-p", type=click.Choice(["low", "normal", "urgent"], False), default="normal")
 @option("--only-failures", is_flag=True, help="Say nothing if it succeeds.")
+@attach_option
 @argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
-def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, only_failures: bool) -> None:
+def run(
+    command: tuple[str, ...],
+    name: str | None,
+    lines: int,
+    priority: str,
+    only_failures: bool,
+    attachments: list[Path] | None,
+) -> None:
     """Run a command, and tell you when it is done or has failed.
 
     Its output and exit code pass through, even if bellpull is down. For example: bellpull run -- make test
@@ -50,12 +61,23 @@ def run(command: tuple[str, ...], name: str | None, lines: int, priority: str, o
         }
         try:
             # As a worker: a scheduled command does not show that the owner is present.
-            receipt = send(connection(owner=False, timeout=NOTIFY_SECONDS), notice)
+            receipt = send(connection(owner=False, timeout=NOTIFY_SECONDS), _with_files(notice, attachments or []))
             if receipt["id"] is None:
                 remark(receipt["sentence"])
         except BellpullError as error:
             remark(f"bellpull could not report this: {error}")
     raise SystemExit(128 - code if code < 0 else code)
+
+
+def _with_files(notice: dict[str, Any], paths: list[Path]) -> dict[str, Any]:
+    """A command that fails may not write its files, and the owner must still hear of it."""
+    for path in paths:
+        try:
+            notice = dict(with_encoded_files(notice | {"attachments": [*notice.get("attachments", ()), path]}))
+        except BellpullError as error:
+            remark(error.message)
+            notice = notice | {"text": f"{notice['text']}\n\nA file was left out. {_tidy(error.message)}"}
+    return notice
 
 
 def _tidy(text: str) -> str:

@@ -17,9 +17,16 @@ def with_encoded_files(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
     if not isinstance(given, list | tuple):
         return arguments
     files = [_read(Path(each)) if isinstance(each, os.PathLike) else each for each in given]
-    require_few_and_small([len(file["content"]) if _has_bytes(file) else 0 for file in files])
+    require_few_and_small([_size(file) for file in files])
     encoded = [file | {"content": b64encode(file["content"]).decode()} if _has_bytes(file) else file for file in files]
     return {**arguments, "attachments": encoded}
+
+
+def _size(file: object) -> int:
+    content = file.get("content") if isinstance(file, dict) else None
+    if isinstance(content, str):
+        return (len(content.rstrip("=\r\n")) - content.count("\n") - content.count("\r")) * 3 // 4
+    return len(content) if isinstance(content, bytes) else 0
 
 
 def _has_bytes(file: object) -> bool:

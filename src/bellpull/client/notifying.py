@@ -19,6 +19,8 @@ from bellpull.core.json_input import MADE_UP_KEY, require_storable
 from bellpull.core.text.display import printable, without_colours
 
 REACH_SECONDS = 5.0
+# Files add to that time at this rate, or one large notice would never get through a slow line, and block the rest.
+UPLOAD_BYTES_PER_SECOND = 200_000
 T = TypeVar("T")
 
 
@@ -30,7 +32,7 @@ def notify_or_keep(connection: Connection, notice: Mapping[str, Any]) -> dict[st
     keyed = {"key": MADE_UP_KEY + secrets.token_hex(16), **notice}
     at, deadline = SystemClock().now(), monotonic() + REACH_SECONDS
     try:
-        _send_kept(connection, deadline)
+        deadline = _send_kept(connection, deadline) + _upload_seconds(keyed)
         return dict(_call_before(deadline, lambda: connection.call("notify_user", keyed)))
     except Unavailable as error:
         cause = error.message
@@ -52,15 +54,18 @@ def send_kept(connection: Connection) -> None:
         _send_kept(connection, monotonic() + REACH_SECONDS)
 
 
-def _send_kept(connection: Connection, deadline: float) -> None:
+def _send_kept(connection: Connection, deadline: float) -> float:
+    """Returns the deadline, put off by the time allowed for their files."""
     spool = Spool(Home.find())
     if spool.is_empty() or not (sender := connection.sender()).url:
-        return
+        return deadline
 
     def deliver(kept: SpooledNotice) -> bool:
+        nonlocal deadline
         if kept.sender != sender and not (kept.sender.url == sender.url and kept.sender.token):
             return False
         own = connection if kept.sender == sender else Connection(sender.url, kept.sender.token)
+        deadline += _upload_seconds(kept.notice)
         _call_before(deadline, lambda: own.post("/v1/notify_user", kept.notice, late=kept.age(SystemClock().now())))
         return True
 
@@ -73,6 +78,11 @@ def _send_kept(connection: Connection, deadline: float) -> None:
             spool.set_aside(done)
     if done.trouble:
         raise done.trouble
+    return deadline
+
+
+def _upload_seconds(notice: Mapping[str, Any]) -> float:
+    return len(str(notice.get("attachments") or "")) / UPLOAD_BYTES_PER_SECOND
 
 
 def _call_before(deadline: float, call: Callable[[], T]) -> T:

@@ -61,7 +61,7 @@ def are_stored(tx: Tx, record: str, files: Sequence[File]) -> bool:
 def describe(tx: Tx, record: str) -> str:
     """A sentence for the owner that names its files, if it has any."""
     files = [f"{file.name} ({file_size(file.size)})" for file in listed(tx, record)]
-    return f"Attached: {', '.join(files)}." if files else ""
+    return f"Attached: {', '.join(files)}. `bellpull files {record} NAME` prints one." if files else ""
 
 
 def load(tx: Tx, attachment_id: str) -> Attachment | None:

@@ -69,6 +69,15 @@ class AttachmentView(Result):
     size: int
 
 
+class ListAttachmentsArguments(Arguments):
+    id: Label
+    """A notice's or decision's id, such as `n42` or `d3`."""
+
+
+class AttachmentList(Result):
+    attachments: list[AttachmentView]
+
+
 class AttachmentId(Arguments):
     id: Label
     """From the `attachments` of a notice or card."""

@@ -60,6 +60,10 @@ class TelegramPart(ChatPart):
         keyboard = {"reply_markup": _keyboard(self.buttons)} if self.buttons else {}
         return content | {"disable_notification": self.silent} | keyboard
 
+    def to_edit(self) -> dict[str, Any]:
+        """The arguments of `editMessageText` that put this part in another's place."""
+        return self._content("") | {"reply_markup": _keyboard(self.buttons)}
+
     def with_status(self, line: str) -> dict[str, Any]:
         """The arguments of `editMessageText` that add a bold last line and take the buttons away."""
         kept = f"{self.text}\n\n"
@@ -68,8 +72,7 @@ class TelegramPart(ChatPart):
             line = line.encode("utf-16-le")[: 2 * (TEXT_UNITS - start - 1)].decode("utf-16-le", "ignore") + "…"
         # One entity for the whole line, since a part with buttons keeps room for only one.
         added = [Entity(start, utf16_units(line), CODE if _APP_LINK.search(line) else BOLD)] if line else []
-        edited = replace(self, text=kept + line, entities=(*self.entities, *added))
-        return edited._content("") | {"reply_markup": _keyboard(())}
+        return replace(self, text=kept + line, entities=(*self.entities, *added), buttons=()).to_edit()
 
     def _content(self, note: str) -> dict[str, Any]:
         return {

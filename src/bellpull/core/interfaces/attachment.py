@@ -45,6 +45,10 @@ class Attachment:
         return self.media_type.startswith("image/")
 
     @property
+    def is_text(self) -> bool:
+        return self.media_type in (TEXT, DIFF)
+
+    @property
     def text(self) -> str:
         """A text file's content, for showing."""
         return self.content.decode(_WIDE_ENCODINGS.get(self.content[:2], "utf-8"), "replace").removeprefix("\ufeff")
@@ -52,7 +56,7 @@ class Attachment:
     def masked(self) -> "Attachment":
         """With the secrets masked in its name and, for a text file, its content. All other bytes stay as they are."""
         content = self.content
-        if self.media_type in (TEXT, DIFF):
+        if self.is_text:
             wide = _WIDE_ENCODINGS.get(content[:2])
             encoding, errors = (wide, "replace") if wide else ("utf-8", "surrogateescape")
             text = content.decode(encoding, errors)

@@ -197,6 +197,9 @@ def _apply(tx: Tx, decision: Decision, kind: ExecutedKind | None, outcome: Actio
                     store.add_history(tx, decision, now, f"Approved, and waiting: {cause}.")
         case ActionStopped(cause) if not attempting and decision.verify_until:
             _mark_unknown(tx, decision, now, f"the first attempt is still in doubt, and {cause}")
+        case ActionStopped(cause, lapses=True):
+            store.lapse(tx, decision, now, cause)
+            _tell_owner(tx, decision, NoticeClass.DECISION, f"was not done, and has lapsed: {cause}.", now)
         case ActionStopped(cause, stale):
             cause += f", after {so_far['url']} was posted" if "url" in so_far else ""
             store.fail(tx, decision, now, cause)

@@ -22,6 +22,7 @@ from bellpull.decisions.schemas import (
 )
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
 from bellpull.decisions.wording import for_owner
+from bellpull.notices import attachments
 from bellpull.notices.tables import notices
 
 
@@ -99,11 +100,12 @@ def decision_story(call: Call, public_id: str) -> Story | None:
     whole = "\n\n".join([decision.summary, *map(as_text, decision.payload.values()), *target])
     # The owner gets the card, which has exactly what is to be done, unless there was none or it has been edited.
     card = call.tx.execute(cards).scalar() if call.caller.is_owner and decision.drafted is None else None
+    text = "\n\n".join(filter(None, [card or whole, attachments.describe(call.tx, decision.id)]))
     return Story(
         framing=framing(call.caller),
         id=decision.id,
         title=None,
-        text=card or (whole if call.caller.is_owner else text_for(call.caller, decision.summary)),
+        text=text if call.caller.is_owner else text_for(call.caller, decision.summary),
         status=decision.state,
         reason=(decision.result or {}).get("reason"),
         until=decision.expires_at.astimezone(zone) if decision.state is DecisionState.OPEN else None,
