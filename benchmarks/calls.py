@@ -28,6 +28,8 @@ OUTSIDE = {
     "unpair_telegram",
 }
 
+_SESSION = {"session": "shop 1", "runtime": "Codex", "project": "shop", "state": "working"}
+
 
 class Site:
     """A gateway on a virtual clock. A call includes whatever it gives the loops to do."""
@@ -79,6 +81,23 @@ def _asker(site: Site) -> dict[str, str]:
     site.stage.call(Caller(Role.WORKER, "asker", "http"), "ask_user", {"question": site.fresh()})
     site.stage.rest()
     return {"source": "asker"}
+
+
+def _permission(site: Site) -> Arguments:
+    site.call("report_session", _SESSION)
+    request = {"kind": "confirm", "target": "shop", "session": "shop 1", "summary": "Run it"}
+    return request | {"payload": {"description": site.fresh()}}
+
+
+def _allowed(site: Site) -> dict[str, str]:
+    card = site.make("request_permission")
+    site.call("decide", {"id": card, "choice": "allow_session"})
+    return {"id": card}
+
+
+def _settled(site: Site) -> dict[str, str]:
+    card = site.call("request_permission", _permission(site), Role.WORKER)
+    return {"id": card["id"], "outcome": "allowed"}
 
 
 def _token(site: Site) -> str:
@@ -147,6 +166,11 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     },
     "withdraw_decision": _of("ask_user"),
     "decide": _of("ask_user", choice="yes"),
+    "report_session": _fixed(**_SESSION),
+    "report_presence": _fixed(sessions=[{"session": "shop 2", "idle_seconds": 3}]),
+    "request_permission": _permission,
+    "settle_at_terminal": _settled,
+    "revoke_allowance": _allowed,
     "autonomy": _fixed(weeks=1),
     "schedule_reminder": _worded(when="tomorrow at 5"),
     "snooze_reminder": _of("schedule_reminder", when="in 5 hours"),

@@ -50,8 +50,8 @@ def _isolated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(
-                ("BELLPULL_", "TELEGRAM_", "CALENDAR_", "DBUS_", "NOTIFY_SOCKET", "WATCHDOG_")
-            ) or name.endswith(("DISPLAY", "XDG_RUNTIME_DIR")):
+                ("BELLPULL_", "TELEGRAM_", "CALENDAR_", "DBUS_", "NOTIFY_SOCKET", "WATCHDOG_", "TMUX", "SSH_")
+            ) or name.endswith(("DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_ID", "XDG_CURRENT_DESKTOP")):
                 patch.delenv(name)
         patch.setenv("BELLPULL_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent/bus")
@@ -60,6 +60,7 @@ def _isolated(tmp_path_factory):
         sharing = partial(create_engine, execution_options={"compiled_cache": COMPILED})
         for module in ("database", "postgres"):
             patch.setattr(f"bellpull.core.db.{module}.create_engine", sharing)
+        patch.setenv("BELLPULL_PRESENCE", "away")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield
 

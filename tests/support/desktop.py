@@ -24,7 +24,8 @@ DUNST_CONFIG = '[global]\nmarkup = full\nformat = "%s|%b"\nhistory_length = 0\ns
 class Desktop:
     """Set DBUS_SESSION_BUS_ADDRESS to `address` to use it. `dunst` is the process that shows the toasts."""
 
-    def __init__(self, address, dunst):
+    def __init__(self, address, display, dunst):
+        self.display = display
         self.address = address
         self.dunst = dunst
 
@@ -83,6 +84,8 @@ def desktop_session(tmp_path):
             "DISPLAY": f":{display}",
             "DBUS_SESSION_BUS_ADDRESS": address,
         }
-        desktop = Desktop(address, stack.enter_context(_started([dunst, "-conf", dunst_config], log, env=environment)))
+        desktop = Desktop(
+            address, f":{display}", stack.enter_context(_started([dunst, "-conf", dunst_config], log, env=environment))
+        )
         wait_for(lambda: desktop.call("Ping") is not None, what="dunst")
         yield desktop

@@ -12,6 +12,7 @@ from bellpull.core.interfaces.channel import Button
 from bellpull.core.shorthand import read_answer
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
+from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.models import QUESTION, DecisionState, Risk
 from bellpull.decisions.operations.deciding import APPROVE, REJECT, ConfirmationNeeded
 
@@ -23,6 +24,7 @@ _CHOICE = re.compile(
     r"(?:(approved?|confirm(?:ed)?(?=[.!]*$)|reject(?:ed)?)(?=$|[\s,.:;!—])|(yes|no)(?=$|\s*[\n,.:;!—]))[\s,.:;!—–-]*(.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_FOR_SESSION = re.compile(r"(?:allow|approve)[ _](?:for )?(?:this |the )?session[.!]*", re.IGNORECASE)
 _DECISION_ID = re.compile(r"^(d\d+)\b[\s,.:;]*", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:but|if|unless|except|once|after|when|until|provided|later|maybe|wait)\b|^(?:no|not|never|only|or)\b|\?",
@@ -46,6 +48,8 @@ def tap_card(request: BotRequest, post: Post, action: str) -> None:
         return
     if action in (APPROVE, CONFIRM):
         _approve(request, post, decision, None)
+    elif action == ALLOW_SESSION:
+        _decide(request, decision, action, None)
     else:
         _decide(request, decision, REJECT if action == REJECT else decision["options"][int(action) - 1], None)
 
@@ -55,6 +59,8 @@ def reply_to_card(request: BotRequest, post: Post, text: str) -> None:
         return
     if decision["kind"] == QUESTION:
         _decide(request, decision, read_answer(text, decision["options"]), None)
+    elif _FOR_SESSION.fullmatch(text):
+        _decide(request, decision, ALLOW_SESSION, None)
     elif (choice := read_choice(text)) is None:
         request.say(
             f"{decision['id']} is still open. Reply to it with approve or reject. Any words after that are a note "

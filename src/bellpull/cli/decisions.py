@@ -55,10 +55,13 @@ def _decide(identifier: str, choice: str, states: tuple[str, ...] = ("open",), *
 @note_option
 @option("--body", help="Post this text instead of the draft.")
 @option("--payload", help="Any other edit, as a JSON object. A `confirm` that is changed ends as `edited`.")
-def approve(identifier: str, note: str | None, body: str | None, payload: str | None) -> None:
+@option("--for-session", is_flag=True, help="Also allow this exact command for the rest of the agent's session.")
+def approve(identifier: str, note: str | None, body: str | None, payload: str | None, for_session: bool) -> None:
     """Approve a request, as drafted or edited."""
     edits = ({} if payload is None else read_object(payload, "--payload")) | given(body=body)
-    _decide(identifier, "approve", note=note, payload=edits or None)
+    if edits and for_session:
+        raise UsageError("--for-session allows the command as it stands, so it takes no edit.")
+    _decide(identifier, "allow_session" if for_session else "approve", note=note, payload=edits or None)
 
 
 @json_command()

@@ -48,6 +48,7 @@ _SECTIONS = {
         "retry": "decisions",
         "ask": "ask",
         "autonomy": "decisions",
+        "sessions": "sessions",
     },
     "The agent, and what it knows": {
         "chat": "chat",
@@ -74,7 +75,7 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 _EVERYDAY = {
     "Set up": ["init", "serve", "connect", "open", "status"],
     "Notices": ["notify", "run", "notices", "explain", "snooze", "settings"],
-    "Questions and approvals": ["ask", "pending", "approve", "reject", "answer"],
+    "Questions and approvals": ["ask", "pending", "approve", "reject", "answer", "sessions"],
     "Reminders": ["remind", "reminders"],
 }
 

@@ -11,6 +11,7 @@ Reason = Literal[
     "muted",
     "season",
     "snoozed",
+    "at_desk",
     "quiet_hours",
     "digest_slot",
     "merge_window",
@@ -38,6 +39,7 @@ DecisionState = Literal[
     "expired",
 ]
 Risk = Literal["low", "medium", "high"]
+SessionState = Literal["blocked", "failed", "finished", "working", "lost", "ended"]
 TriggerState = Literal["active", "paused", "off", "done", "cancelled"]
 TriggerAction = Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]
 Attention = Literal["always", "digest", "muted"]
@@ -499,6 +501,79 @@ class WeekOfCards(TypedDict):
 
 class Autonomy(TypedDict):
     weeks: list[WeekOfCards]
+
+
+class ListSessionsArguments(TypedDict):
+    ended: NotRequired[bool]
+
+
+class AllowanceView(TypedDict):
+    id: str
+    description: str
+    at: str
+
+
+class SessionView(TypedDict):
+    id: str
+    source: str
+    session: str
+    runtime: str
+    project: str
+    state: SessionState
+    since: str
+    detail: str | None
+    cards: list[str]
+    at_desk: bool
+    allowances: list[AllowanceView]
+
+
+class SessionList(TypedDict):
+    sessions: list[SessionView]
+
+
+class RevokedAllowance(TypedDict):
+    sentence: str
+
+
+class PresenceReport(TypedDict):
+    session: str
+    idle_seconds: NotRequired[float | None]
+
+
+class SessionReport(PresenceReport):
+    runtime: str
+    project: str
+    process: NotRequired[str | None]
+    state: NotRequired[Literal["working", "blocked", "finished", "failed", "ended"] | None]
+    detail: NotRequired[str | None]
+    needs_you: NotRequired[str | None]
+    by_owner: NotRequired[bool]
+
+
+class ReportedSession(TypedDict):
+    id: str
+    state: SessionState
+
+
+class PresenceArguments(TypedDict):
+    sessions: list[PresenceReport]
+    after: NotRequired[str | None]
+    wait_seconds: NotRequired[float]
+
+
+class HeldNotice(TypedDict):
+    id: str
+    session: str | None
+    title: str
+    preview: str
+
+
+class HeldAtDesk(TypedDict):
+    held: list[HeldNotice]
+
+
+class SettleArguments(DecisionId):
+    outcome: Literal["allowed", "denied", "answered", "unknown", "abandoned"]
 
 
 class ScheduleArguments(TypedDict):
@@ -1240,6 +1315,43 @@ class Client(Connection):
     def autonomy(self, **arguments: Unpack[AutonomyArguments]) -> Autonomy:
         """Count how proposed actions fared, by week, kind and source. It changes nothing."""
         return cast(Autonomy, self.call("autonomy", arguments))
+
+    def list_sessions(self, **arguments: Unpack[ListSessionsArguments]) -> SessionList:
+        """List what each coding agent's session is doing, and what you have allowed for the rest of it."""
+        return cast(SessionList, self.call("list_sessions", arguments))
+
+    def revoke_allowance(self, **arguments: Unpack[DecisionId]) -> RevokedAllowance:
+        """Take back what you allowed for a session on this card, so that the agent has to ask again."""
+        return cast(RevokedAllowance, self.call("revoke_allowance", arguments))
+
+    def report_session(self, **arguments: Unpack[SessionReport]) -> ReportedSession:
+        """Say what a coding agent's session is doing, and whether the owner is at it.
+
+        `working` withdraws the unsent notice whose topic is the session. `ended` ends its cards and allowances.
+        """
+        return cast(ReportedSession, self.call("report_session", arguments))
+
+    def report_presence(self, **arguments: Unpack[PresenceArguments]) -> HeldAtDesk:
+        """Say that sessions still run and whether the owner is at them, and read what is held so as to show it there.
+
+        It affects only your own cards and notices. Two minutes after the last input reported, the owner is away.
+        """
+        return cast(HeldAtDesk, self.call("report_presence", arguments))
+
+    def request_permission(self, **arguments: Unpack[RequestArguments]) -> NewDecision:
+        """Like request_action with `confirm`, but the owner may also allow it for the rest of the session.
+
+        The same request is then `approved` at once. Only its summary, rationale, key and expiry may differ. That choice
+        is offered while report_session says that the session runs, and never for high risk.
+        """
+        return cast(NewDecision, self.call("request_permission", arguments))
+
+    def settle_at_terminal(self, **arguments: Unpack[SettleArguments]) -> DecisionView:
+        """Close a card of yours with what happened at the terminal, which a late answer to it is then told.
+
+        If the owner refused or edited it while it was already `allowed` there, they are told that it went ahead.
+        """
+        return cast(DecisionView, self.call("settle_at_terminal", arguments))
 
     def schedule_reminder(self, **arguments: Unpack[ScheduleArguments]) -> NewReminder:
         """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.

@@ -10,6 +10,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import cut_safely, mask
 from bellpull.core.text.visible import marked
+from bellpull.decisions import allowances
 from bellpull.decisions.kinds import ActionKind, ExecutedKind
 from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
@@ -34,6 +35,7 @@ def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime
         text, buttons = _question(decision), [*buttons, *dismiss]
     else:
         text, buttons = _action(decision, kind), [("Approve", "approve"), ("Reject", "reject")]
+        buttons += [("Allow for session", allowances.ALLOW_SESSION)] * allowances.is_offered(decision)
     card = NoticeDraft(
         source=decision.source,
         session=decision.session,
@@ -69,7 +71,8 @@ def _action(decision: Decision, kind: ActionKind) -> str:
     if not isinstance(kind, ExecutedKind):
         # bellpull's sentence would be the same on every card, and push the command off the lock screen.
         passages[0] = "", passages[0][1]
-        ending = f"If you approve, the agent itself will do this.\n{ending}"
+        scope = " Allowing it for the session covers only this exact command." * allowances.is_offered(decision)
+        ending = f"If you approve, the agent itself will do this.{scope}\n{ending}"
     blocks = [
         "\n".join(filter(None, [sentence, exact and f"```\n{marked(exact, '│ ')}\n```"]))
         for sentence, exact in passages

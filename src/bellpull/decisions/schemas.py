@@ -140,7 +140,8 @@ class DecisionId(Arguments):
 class DecideArguments(DecisionId):
     choice: Text
     """`approve` or `reject`. For a question: an option, your own words, or `reject` to dismiss it.
-    For an action that failed or is unknown: `retry`, or `reject` to give up one that is unknown or kept waiting."""
+    For an action that failed or is unknown: `retry`, or `reject` to give up one that is unknown or kept waiting.
+    For a coding agent's permission request, `allow_session` approves it and its exact repeats in that session."""
     note: Text | None = None
     """Passed on to the agent."""
     payload: dict[str, Any] | None = None
@@ -217,7 +218,7 @@ class Card(DecisionView):
     previous: EarlierDraft | None
     """The draft that this one follows."""
     choices: list[str]
-    """Which of `approve`, `reject` and `retry` `decide` takes now."""
+    """Which of `approve`, `allow_session`, `reject` and `retry` `decide` takes now."""
 
 
 class Cards(Result):

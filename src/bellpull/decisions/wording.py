@@ -5,6 +5,7 @@ class HistoryText:
     QUESTION_WAITING = "Waiting for the owner's answer."
     ACTION_WAITING = "Waiting for the owner."
     APPROVED = "Approved by the owner."
+    ALLOWED_FOR_SESSION = "Allowed by the owner for the rest of this session."
     EDITED = "Edited and approved by the owner."
     REPLACED = "Edited and approved by the owner. Only their version may be done."
     REJECTED = "Rejected by the owner."
@@ -16,6 +17,7 @@ _FOR_OWNER = {
     HistoryText.QUESTION_WAITING: "Waiting for your answer.",
     HistoryText.ACTION_WAITING: "Waiting for you.",
     HistoryText.APPROVED: "Approved by you.",
+    HistoryText.ALLOWED_FOR_SESSION: "Allowed by you for the rest of this session.",
     HistoryText.REPLACED: "Edited and approved by you. Only your version may be done.",
     HistoryText.EDITED: "Edited and approved by you.",
     HistoryText.REJECTED: "Rejected by you.",

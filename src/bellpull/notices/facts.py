@@ -10,6 +10,7 @@ from bellpull.core.clock import SKEW
 from bellpull.core.clock_jumps import recent_jump
 from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
+from bellpull.notices import presence
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
 from bellpull.notices.models import CARD, Notice, NoticeClass, Reason
 from bellpull.notices.pacing import Pacing, ReminderFloods, Season
@@ -129,6 +130,7 @@ def facts_for(
         urgent_passes=urgent_passes,
         cards=CardPlaces(_unanswered(tx, now, reassigned) if card_cap else ()),
         floods=ReminderFloods.load(tx),
+        at_desk=presence.at_desk_until(tx, {(notice.source, notice.session) for notice in subjects}, now),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
         jump=recent_jump(tx, now) if any(notice.expires_at for notice in subjects) else None,
     )

@@ -233,7 +233,7 @@ def _is_minor_change(before: Notice, after: Notice) -> bool:
         return True
     if before.until is None or after.until is None or before.reason is not after.reason:
         return False
-    return after.reason is Reason.HOURLY_CAP or abs(after.until - before.until) < SKEW
+    return after.reason in (Reason.HOURLY_CAP, Reason.AT_DESK) or abs(after.until - before.until) < SKEW
 
 
 def _state(notice: Notice) -> dict[str, Any]:

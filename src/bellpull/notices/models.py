@@ -50,6 +50,7 @@ class Reason(StrEnum):
     MUTED = "muted"
     SEASON = "season"
     SNOOZED = "snoozed"
+    AT_DESK = "at_desk"
     QUIET_HOURS = "quiet_hours"
     DIGEST_SLOT = "digest_slot"
     MERGE_WINDOW = "merge_window"

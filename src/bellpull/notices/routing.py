@@ -17,6 +17,8 @@ from bellpull.notices.rules import OwnerRule, attention_for
 
 # How many urgent messages may pass a full cap in an hour.
 URGENT_PASSES = 5
+# How long a notice may wait for an owner who is at the desk.
+UNATTENDED = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class RoutingFacts:
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
+    # Until when the owner counts as present, by the source and session for which that was reported.
+    at_desk: Mapping[tuple[str, str | None], datetime] = field(default_factory=dict)
 
     @property
     def quiet(self) -> bool:
@@ -114,6 +118,14 @@ def snooze(notice: Notice, facts: RoutingFacts) -> Hold | None:
     return Hold(NoticeStatus.HELD, Reason.SNOOZED, current.until)
 
 
+def at_desk(notice: Notice, facts: RoutingFacts) -> Hold | None:
+    present_until = facts.at_desk.get((notice.source, notice.session))
+    waits = notice.notice_class in (NoticeClass.DECISION, NoticeClass.NORMAL) and not notice.message_id
+    if present_until is None or not waits or notice.created_at > facts.now + SKEW:
+        return None
+    return _held_until(min(present_until, notice.created_at + UNATTENDED), Reason.AT_DESK, facts)
+
+
 def _quiet_gate(notice: Notice) -> Gate:
     gate = GATES[notice.notice_class].quiet_hours
     return Gate.SILENT if gate is Gate.HELD and notice.passes_quiet else gate
@@ -185,7 +197,7 @@ def _held_until(end: datetime, reason: Reason, facts: RoutingFacts) -> Hold | No
 Rule = Callable[[Notice, RoutingFacts], Hold | None]
 
 # The first rule that stops a notice decides. A duplicate never gets this far: the ledger answers with the original.
-WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, quiet_hours)
+WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, at_desk, quiet_hours)
 HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, reminder_flood, hourly_cap)
 
 

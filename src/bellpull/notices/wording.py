@@ -10,6 +10,7 @@ _BECAUSE = {
     Reason.MUTED: "a rule of the owner's mutes it",
     Reason.SEASON: "the owner is resting for a season",
     Reason.SNOOZED: "the owner has snoozed notices",
+    Reason.AT_DESK: "the owner is at the desk, and it goes out once they leave or after ten minutes",
     Reason.QUIET_HOURS: "it is the owner's quiet hours",
     Reason.DIGEST_SLOT: "low notices wait for a digest",
     Reason.MERGE_WINDOW: "this session has just sent a message",
@@ -27,6 +28,7 @@ _BECAUSE_FOR_OWNER = _BECAUSE | {
     Reason.MUTED: "one of your rules mutes it",
     Reason.SEASON: "you are resting for a season",
     Reason.SNOOZED: "you have snoozed notices",
+    Reason.AT_DESK: "you are at the desk, and it goes out once you leave or after ten minutes",
     Reason.QUIET_HOURS: "it is your quiet hours",
 }
 

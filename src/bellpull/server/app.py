@@ -45,6 +45,7 @@ from bellpull.core.operations.tokens import Credentials
 from bellpull.decisions import feature as decisions
 from bellpull.integrations.calendar import feature as calendar
 from bellpull.integrations.github import feature as github
+from bellpull.integrations.sessions import feature as sessions
 from bellpull.integrations.weather import feature as weather
 from bellpull.integrations.weather.open_meteo import OpenMeteo
 from bellpull.notices import feature as notices
@@ -179,6 +180,7 @@ class Gateway:
                 season_followers=followers,
                 correctors=correctors,
             ),
+            sessions.build(database=database, channels=channels, awake_for=scheduler.awake_for),
             # The personal assistant, and the page.
             memory.build(database=database, leases=leases, config=config.hindsight, spawn=spawn),
             journal.build(

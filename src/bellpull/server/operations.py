@@ -16,6 +16,8 @@ from bellpull.decisions.operations.deciding import DecidingOperations
 from bellpull.decisions.operations.following import FollowingOperations
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.integrations.calendar.operations import CalendarOperations
+from bellpull.integrations.sessions.operations import ReportingOperations, SessionListOperations
+from bellpull.integrations.sessions.permissions import PermissionOperations
 from bellpull.integrations.weather.operations import WeatherOperations
 from bellpull.notices.operations.channels import ChannelOperations
 from bellpull.notices.operations.files import FileOperations
@@ -50,6 +52,9 @@ CLASSES = (
     DecidingOperations,
     ReviewOperations,
     AutonomyOperations,
+    SessionListOperations,
+    ReportingOperations,
+    PermissionOperations,
     ReminderOperations,
     PreviewOperations,
     JobOperations,

@@ -13,7 +13,7 @@ transports = pytest.mark.parametrize("connect", [over_http, over_stdio])
 
 
 def names(*roles):
-    return {op.name for op in OPERATIONS if op.role in roles}
+    return {op.name for op in OPERATIONS if op.role in roles and not op.for_hooks}
 
 
 @transports

@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Result)
 T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., Any])
 # These only remove something, so a source whose storage is full may still call them.
-_REMOVING = frozenset({"withdraw_decision", "cancel_reminder", "forget", "remove_checklist_item"})
+_REMOVING = frozenset({"withdraw_decision", "settle_at_terminal", "cancel_reminder", "forget", "remove_checklist_item"})
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,11 @@ class Operation:
     run: Callable[[Any, Call, Any], Any]
     recall: Callable[[Any, Call, str], Any] | None
     detached: bool = False
+    for_hooks: bool = False
+
+    def is_offered_to(self, caller: Caller) -> bool:
+        is_model = caller.grant is not None or caller.surface == "mcp"
+        return caller.may(self.name, self.role) and not (self.for_hooks and is_model)
 
     def only_reads(self, raw: Any) -> bool:
         return self.read_only or (issubclass(self.arguments, Changes) and not raw)
@@ -125,6 +130,7 @@ def operation(
     *,
     read_only: bool = False,
     detached: bool = False,
+    for_hooks: bool = False,
     recall: Callable[[Any, Call, str], Any] | None = None,
 ) -> Callable[[Method], Method]:
     """Declare a method `(self, call, args)` as an operation for `role` and the roles above it.
@@ -132,6 +138,7 @@ def operation(
     Its name, docstring and annotations become the public name, help and schemas. One that creates something
     takes `Creating`, returns `Created`, and names in `recall` the method that finds its result again by id.
     A `detached` one must answer without the database: it has no `call.tx`, and only a turn's call is audited.
+    One that is `for_hooks` is never offered to a model, and calling it is no sign that the owner is active.
     """
 
     def declare(method: Method) -> Method:
@@ -147,6 +154,7 @@ def operation(
             run=method,
             recall=recall,
             detached=detached,
+            for_hooks=for_hooks,
         )
         return method
 

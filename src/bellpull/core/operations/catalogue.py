@@ -57,7 +57,7 @@ class Catalogue:
         self._entries |= {op.name: (op, feature) for feature in features for op in operations_of(type(feature))}
 
     def offered(self, caller: Caller) -> list[Operation]:
-        return [op for op, _ in self._entries.values() if caller.may(op.name, op.role)]
+        return [op for op, _ in self._entries.values() if op.is_offered_to(caller)]
 
     def call(self, caller: Caller, name: str, raw: Any, alongside: Hook | None = None) -> dict[str, Any]:
         """Check, run and audit one call, without waiting. Returns JSON, and raises nothing but `BellpullError`.
@@ -115,7 +115,7 @@ class Catalogue:
                 call = Call(tx, now, caller, fetched, None if late is None else now - late)
                 if caller.grant:
                     self._observer.admit(call, op, args)
-                for hook in filter(None, (self._before_each, alongside)):
+                for hook in filter(None, (None if op.for_hooks else self._before_each, alongside)):
                     hook(call)
                 used = quota.used(tx, caller.source) if is_limited(caller, op) else None
                 full = stores and (used or 0) >= limits.STORED_BYTES
@@ -143,8 +143,10 @@ class Catalogue:
 
     def _find(self, caller: Caller, name: str) -> tuple[Operation, object]:
         op, feature = self._entries.get(name, (None, None))
-        if op is not None and caller.may(name, op.role):
+        if op is not None and op.is_offered_to(caller):
             return op, feature
+        if op is not None and op.for_hooks and caller.role.covers(op.role):
+            raise Forbidden(f"Only a runtime's hooks may call {name}.", "Use only the tools that are listed.")
         if op is not None and caller.role.covers(op.role):
             raise Forbidden(f"This turn may not call {name}.", "Use only the tools that are listed.")
         if op is not None:

@@ -37,6 +37,8 @@ class Meter:
         self, call: Call, op: Operation, args: Arguments, result: object, used: int | None, *, stores: bool
     ) -> None:
         """`used` is the source's count before the call, or None if the call is not limited."""
+        if op.name == "report_presence":  # It comes every few seconds, and counts for itself the little that it stores.
+            return
         if used is None:
             audit.record(call, op.name, "ok", args, created_id(result))
             return

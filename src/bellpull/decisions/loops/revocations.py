@@ -9,7 +9,7 @@ from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.tables import tokens
 from bellpull.core.loops import Loop
 from bellpull.core.operations.tokens import RevokedTokens
-from bellpull.decisions import store
+from bellpull.decisions import allowances, store
 from bellpull.decisions.models import DecisionState
 from bellpull.decisions.tables import decisions
 from bellpull.notices import ledger
@@ -44,7 +44,8 @@ def _end_source(tx: Tx, source: str, now: datetime) -> None:
     for decision in store.where(tx, *its_own, decisions.c.state == DecisionState.OPEN):
         store.lapse(tx, decision, now, _WHY)
     # What the owner approved goes ahead, and an attempt that is in doubt must still be checked.
-    unasked = decisions.c.choice.is_(None), decisions.c.verify_until.is_(None)
+    unasked = decisions.c.choice.is_(None), decisions.c.verify_until.is_(None), decisions.c.ended_at.is_(None)
     for decision in store.where(tx, *its_own, *unasked, decisions.c.state == DecisionState.APPROVED):
         store.fail(tx, decision, now, _WHY)
+    allowances.end_all(tx, source)
     ledger.defer_source(tx, source, now)

@@ -11,7 +11,7 @@ from bellpull.core.callers import Role
 from bellpull.core.errors import Forbidden, Invalid, RateLimited
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.fields import moment_argument
-from bellpull.decisions import cards, store
+from bellpull.decisions import allowances, cards, store
 from bellpull.decisions.kinds import ActionKind, ActionKinds, ExecutedKind
 from bellpull.decisions.loops.executor import STALE_CHECK_EVERY
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
@@ -31,7 +31,7 @@ class AskingOperations:
         self._channels = channels
 
     def _recall(self, call: Call, public_id: str) -> NewDecision:
-        return self._receipt(call, own(call, public_id))
+        return self.receipt(call, own(call, public_id))
 
     @operation(Role.MEMBER, recall=_recall)
     def ask_user(self, call: Call, args: AskArguments) -> NewDecision:
@@ -41,7 +41,7 @@ class AskingOperations:
         decision = store.create(call.tx, asked, HistoryText.QUESTION_WAITING)
         attachments.store(call.tx, decision.id, args.files)
         cards.send_card(call.tx, decision, None, call.now)
-        return self._receipt(call, decision)
+        return self.receipt(call, decision)
 
     @operation(Role.MEMBER, recall=_recall)
     def request_action(self, call: Call, args: RequestArguments) -> NewDecision:
@@ -53,6 +53,10 @@ class AskingOperations:
         yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
         owner's version in `result.payload` is allowed.
         """
+        return self.propose(call, args)
+
+    def propose(self, call: Call, args: RequestArguments, fingerprint: str | None = None) -> NewDecision:
+        """With a `fingerprint` the owner may allow the request for its whole session, or already has."""
         tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
         proposed = _new_decision(call, kind.name, args.summary, args)
         target = _read_target(call, kind, args.target)
@@ -63,7 +67,7 @@ class AskingOperations:
         proposed = proposed._replace(
             target=target,
             payload=found.payload,
-            context=found.context,
+            context=found.context | ({allowances.FINGERPRINT: fingerprint} if fingerprint else {}),
             would_pass=found.would_pass,
             rationale=args.rationale,
             risk=risk,
@@ -74,6 +78,11 @@ class AskingOperations:
             decided_at=now if automatic else None,
             due_at=now if automatic else now + STALE_CHECK_EVERY if isinstance(kind, ExecutedKind) else None,
         )
+        if fingerprint and (card := allowances.find(tx, proposed.source, proposed.session, fingerprint)):
+            done = proposed._replace(
+                state=DecisionState.APPROVED, automatic=True, carded=False, decided_at=now, ended_at=now
+            )
+            return self.receipt(call, store.create(tx, done, f"Approved, since d{card} allows it for this session."))
         earlier = self._drafts(call, kind, target, DecisionState.OPEN)
         if not (automatic or earlier):
             _require_under_limit(call)
@@ -86,14 +95,14 @@ class AskingOperations:
             store.change(tx, draft, replaced_by=decision.id)  # So that it cannot be tried again beside its redraft.
         if not automatic:
             cards.send_card(tx, decision, kind, now)
-        return self._receipt(call, decision)
+        return self.receipt(call, decision)
 
     def _drafts(self, call: Call, kind: ActionKind, target: str, state: DecisionState) -> list[Decision]:
         family = self._kinds.family_of(kind)
         same = decisions.c.target == target, decisions.c.source == call.caller.source, decisions.c.kind.in_(family)
         return store.where(call.tx, *same, decisions.c.state == state)
 
-    def _receipt(self, call: Call, decision: Decision) -> NewDecision:
+    def receipt(self, call: Call, decision: Decision) -> NewDecision:
         shown, zone = view(call, decision), call.zone
         words = [shown.sentence]
         # A member's receipt is shown in their chat, and when the owner sleeps or rests is none of their business.

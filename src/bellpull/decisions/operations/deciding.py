@@ -10,7 +10,8 @@ from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.display import counted
 from bellpull.core.text.masking import cut_safely
-from bellpull.decisions import store
+from bellpull.decisions import allowances, store
+from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
 from bellpull.decisions.loops.expiry import is_overdue
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
@@ -60,6 +61,11 @@ class DecidingOperations:
             decision = store.move(call.tx, decision, DecisionState.ANSWERED, call.now, sentence, **answer)
         elif word == APPROVE:
             decision = self._approve(call, decision, args, HistoryText.APPROVED)
+        elif word == ALLOW_SESSION:
+            if not allowances.is_offered(decision):
+                raise Invalid(f"{decision.id} cannot be allowed for a session.", "Approve it once, or reject it.")
+            decision = self._approve(call, decision, args, HistoryText.ALLOWED_FOR_SESSION)
+            allowances.grant(call.tx, decision)
         else:
             raise Invalid(f"{decision.id} is an action, so approve or reject it.", "Put any other words in a note.")
         return view(call, decision)

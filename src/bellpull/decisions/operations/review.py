@@ -8,7 +8,7 @@ from sqlalchemy import select
 from bellpull.core.callers import Role
 from bellpull.core.ids import number_of
 from bellpull.core.operations import Call, operation
-from bellpull.decisions import store
+from bellpull.decisions import allowances, store
 from bellpull.decisions.cards import PROMPTED_BY, spelled_out
 from bellpull.decisions.kinds import ActionKind, ActionKinds
 from bellpull.decisions.models import QUESTION, RESERVING, Decision, DecisionState
@@ -87,5 +87,6 @@ def _fields(kind: ActionKind) -> list[PayloadField]:
 
 def _choices(decision: Decision) -> list[str]:
     if decision.state is DecisionState.OPEN:
-        return [REJECT] if decision.kind == QUESTION else [APPROVE, REJECT]
+        for_session = [allowances.ALLOW_SESSION] * allowances.is_offered(decision)
+        return [REJECT] if decision.kind == QUESTION else [APPROVE, *for_session, REJECT]
     return [RETRY] * decision.may_be_retried + [REJECT] * decision.may_be_given_up

@@ -14,6 +14,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import audit, tokens
 from bellpull.core.zone import owner_zone
 from bellpull.decisions import store
+from bellpull.decisions.allowances import allowances
 from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.models import QUESTION, DecisionState
 from bellpull.decisions.tables import decisions
@@ -60,6 +61,7 @@ def make_safe(tx: Tx, made_at: datetime, replaced: StoredAccess, now: datetime) 
     if replaced.founded != StoredAccess.load(tx).founded:
         replaced = StoredAccess(None, None, set(), set())
     tx.execute(delete(sign_ins))
+    tx.execute(delete(allowances))  # They may have been revoked since.
     _interrupt_turns(tx, made_at)
     report = [
         f"bellpull was restored from a backup of {made_at.astimezone(owner_zone(tx)):%a %Y-%m-%d %H:%M}. "

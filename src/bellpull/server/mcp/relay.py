@@ -48,7 +48,7 @@ def relay(connection: Connection, operations: Sequence[Operation]) -> None:
             return types.ListToolsResult.model_validate(await ask("tools/list", {}))
         except BellpullError:
             # Runtimes list tools once, often before bellpull is up. A call will then say what is wrong.
-            return as_tools(op for op in operations if Role.WORKER.covers(op.role))
+            return as_tools(op for op in operations if Role.WORKER.covers(op.role) and not op.for_hooks)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:

@@ -25,6 +25,7 @@ from bellpull.notices.loops.holds import HoldReleaser
 from bellpull.notices.loops.sender import ChannelSender
 from bellpull.notices.models import UNSENT, Notice, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing, Season, Snooze
+from bellpull.notices.presence import LatestDeskPeriod, desk_periods
 from bellpull.notices.tables import LAST_EVENT_AT, notices, rules
 
 TimedEvent = tuple[datetime, Callable[[Tx, datetime], object]]
@@ -47,6 +48,7 @@ class ReplayHistory:
     notices: Sequence[Row[Any]]
     pauses: Sequence[pause_history.PastPause]
     rules: Sequence[dict[str, Any]]
+    desk_periods: Sequence[dict[str, Any]]
 
     @property
     def outcomes(self) -> list[ReplayOutcome]:
@@ -59,7 +61,9 @@ def read_history(tx: Tx, start: datetime, end: datetime, most: int) -> ReplayHis
     rows = tx.execute(query.order_by(notices.c.created_at.desc(), notices.c.seq.desc()).limit(most + 1)).all()
     start = rows[most - 1].created_at if len(rows) > most else start
     in_force = [row._asdict() for row in tx.execute(select(rules).where(rules.c.in_force))]
-    return ReplayHistory(start, end, owner_zone(tx).key, rows[:most][::-1], pause_history.since(tx, start), in_force)
+    at_desk = [row._asdict() for row in tx.execute(select(desk_periods))]
+    pauses = pause_history.since(tx, start)
+    return ReplayHistory(start, end, owner_zone(tx).key, rows[:most][::-1], pauses, in_force, at_desk)
 
 
 def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
@@ -76,6 +80,10 @@ def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
             ZoneChoice.load(tx).change(tx, name=history.zone)
             Pacing.load(tx).change(tx, **dict(pacing) | {"snooze": None})
             tx.execute_each(insert(rules), history.rules)
+            tx.execute_each(insert(desk_periods), history.desk_periods)
+            LatestDeskPeriod.load(tx).change(
+                tx, ends=max((each["ended"] for each in history.desk_periods), default=None)
+            )
         stepper.drive(
             [HoldReleaser(channels, database), ChannelSender(channel, channels, database, Leases(database))], database
         )
