@@ -8,19 +8,19 @@ from bellpull.server.operations import OPERATIONS
 LEAST_ROLES = {
     "member": "ask_user request_action get_decisions withdraw_decision",
     "worker": """
-        notify_user voice_note check_in self_vitals
+        notify_user get_replies voice_note check_in self_vitals
         report_session report_presence request_permission settle_at_terminal
     """,
     "routine": "list_reminders calendar_week weather remember recall reflections reflections_today",
     "assistant": """
         notices explain notification_settings season triggers manage_trigger set_rule recent_proactive
-        schedule_reminder snooze_reminder cancel_reminder schedule_job
+        schedule_reminder snooze_reminder cancel_reminder schedule_job acknowledge undone_reminders
         brief heartbeat_status add_checklist_item remove_checklist_item forget rest_days
     """,
     "owner": """
         list_channels test_channels create_token list_tokens revoke_token audit decide autonomy
         reset_storage dismiss_decisions list_sessions revoke_allowance
-        pair_telegram list_telegram_chats unpair_telegram voices choose_voice
+        reply pair_telegram list_telegram_chats unpair_telegram voices choose_voice
         sign_in_link sign_out_everywhere notice_timeline read_attachment
         replay review_decisions preview_reminder preview_settings
         chat get_turn chat_history list_turns

@@ -20,6 +20,7 @@ Reason = Literal[
     "only_counted",
     "superseded",
     "resolved",
+    "acknowledged",
     "channel_failing",
     "unconfirmed",
     "rejected",
@@ -74,6 +75,38 @@ class Receipt(TypedDict):
     sentence: str
 
 
+class ReplyArguments(TypedDict):
+    key: NotRequired[str | None]
+    id: str
+    text: str
+
+
+class ReplyReceipt(TypedDict):
+    id: str
+    duplicate: bool
+    sentence: str
+
+
+class GetRepliesArguments(TypedDict):
+    session: NotRequired[str | None]
+    notice: NotRequired[str | None]
+    after: NotRequired[str | None]
+    wait_seconds: NotRequired[float]
+
+
+class ReplyView(TypedDict):
+    id: str
+    notice: str
+    session: str | None
+    text: str
+    at: str
+    picked_up_at: str | None
+
+
+class ReplyList(TypedDict):
+    replies: list[ReplyView]
+
+
 class NoticesArguments(TypedDict):
     kinds: NotRequired[list[str] | None]
     session: NotRequired[str | None]
@@ -82,6 +115,8 @@ class NoticesArguments(TypedDict):
     since: NotRequired[str | None]
     until: NotRequired[str | None]
     status: NotRequired[NoticeStatus | None]
+    priority: NotRequired[Literal["low", "normal", "urgent", "alarm"] | None]
+    unread: NotRequired[bool]
     before: NotRequired[str | None]
     limit: NotRequired[int]
 
@@ -99,6 +134,9 @@ class NoticeView(TypedDict):
     source: str
     kind: str
     priority: str
+    asked_priority: str
+    unread: bool
+    replies: list[ReplyView]
     title: str | None
     text: str
     session: str | None
@@ -118,6 +156,34 @@ class NoticePage(TypedDict):
     notices: list[NoticeView]
     more: bool
     cursor: str | None
+
+
+class AcknowledgeArguments(TypedDict):
+    id: NotRequired[str | None]
+    ids: NotRequired[list[str] | None]
+    source: NotRequired[str | None]
+    all: NotRequired[bool]
+    up_to: NotRequired[str | None]
+    undo: NotRequired[str | None]
+
+
+class Acknowledged(TypedDict):
+    count: int
+    undo: str | None
+    sentence: str
+
+
+class UndoneReminder(TypedDict):
+    id: str
+    text: str
+    source: str
+    rang_at: str
+    again_at: str | None
+
+
+class UndoneReminders(TypedDict):
+    reminders: list[UndoneReminder]
+    more: bool
 
 
 class TimelineArguments(TypedDict):
@@ -582,6 +648,7 @@ class ScheduleArguments(TypedDict):
     when: NotRequired[str | None]
     condition: NotRequired[str | None]
     wait: NotRequired[bool]
+    repeat_until_done: NotRequired[str | None]
 
 
 class TriggerView(TypedDict):
@@ -1218,9 +1285,34 @@ class Client(Connection):
         """
         return cast(Receipt, self.call("notify_user", arguments))
 
+    def reply(self, **arguments: Unpack[ReplyArguments]) -> ReplyReceipt:
+        """Answer a notice, which also marks it as read. Only its source can read the answer.
+
+        If bellpull's own agent sent the notice, it is woken. If nobody picks the reply up in two minutes, you are told.
+        """
+        return cast(ReplyReceipt, self.call("reply", arguments))
+
+    def get_replies(self, **arguments: Unpack[GetRepliesArguments]) -> ReplyList:
+        """Read the owner's replies to your notices, oldest first."""
+        return cast(ReplyList, self.call("get_replies", arguments))
+
     def notices(self, **arguments: Unpack[NoticesArguments]) -> NoticePage:
         """List what agents have told the owner, sent or not, newest first."""
         return cast(NoticePage, self.call("notices", arguments))
+
+    def acknowledge(self, **arguments: Unpack[AcknowledgeArguments]) -> Acknowledged:
+        """Mark a notice as dealt with, or a reminder's present occurrence as done, so that it rings no more.
+
+        A series goes on. `source` and `all` leave reminders and cards as they are.
+        """
+        return cast(Acknowledged, self.call("acknowledge", arguments))
+
+    def undone_reminders(self) -> UndoneReminders:
+        """List the reminders that have rung and are not done, newest first.
+
+        One that does not repeat until it is done is listed for a week.
+        """
+        return cast(UndoneReminders, self.call("undone_reminders"))
 
     def notice_timeline(self, **arguments: Unpack[TimelineArguments]) -> Timeline:
         """Show when each recent notice came and left, with the quiet hours, snoozes and seasons of that time."""

@@ -29,21 +29,24 @@ def start(tx: Tx, decision: Decision, now: datetime) -> None:
     """Queue the follow-up of a decision that has ended, if a turn asked for it and the owner decided it."""
     if decision.choice is None or decision.automatic or not (asker := queue.creator_of(tx, decision.id)):
         return
+    approved = decision.state in (DecisionState.APPROVED, DecisionState.EDITED)
+    wake(tx, asker, decision.id, _prompt_text(decision), {"decision": decision.id, APPROVED: approved}, now)
+
+
+def wake(tx: Tx, asker: Turn, about: str, news: str, facts: dict[str, Any], now: datetime) -> Turn:
+    """Queue a follow-up of `asker`, to tell it `news` of the decision or notice `about`. `facts` join its details."""
     task = asker.details["task"] if "follow_up" in asker.details else asker.text
     # The owner's chat and turns bound to a target handle their own follow-ups, and keep only the chat filter.
     if asker.target or asker.purpose == CHAT:
         purpose, kept = asker.purpose, {name: value for name, value in asker.details.items() if name == "hearing"}
     else:
         purpose, kept = asker.purpose.removesuffix(_SUFFIX) + _SUFFIX, asker.details
-    details = kept | {
-        "follow_up": True,
-        "decision": decision.id,
-        "task": task,
-        APPROVED: decision.state in (DecisionState.APPROVED, DecisionState.EDITED),
-    }
+    kept = {name: value for name, value in kept.items() if name not in ("decision", "notice", APPROVED)}
+    details = kept | facts | {"follow_up": True, "task": task}
+    text = "\n\n".join(filter(None, [news, task and f"You asked while you were working on this:\n{task}"]))
     # With a job's subject, the job's next run would replace this turn, and the answer would be lost.
-    origin = asker.subject if asker.target else decision.id, asker.target, asker.conversation
-    queue.enqueue(tx, Turn(purpose, asker.role, asker.source, _prompt_text(decision, task), *origin, details), now)
+    origin = asker.subject if asker.target else about, asker.target, asker.conversation
+    return queue.enqueue(tx, Turn(purpose, asker.role, asker.source, text, *origin, details), now)
 
 
 def drop_unneeded(tx: Tx, reader: int, decision_ids: list[str], now: datetime) -> None:
@@ -59,7 +62,7 @@ def drop_unneeded(tx: Tx, reader: int, decision_ids: list[str], now: datetime) -
             queue.change(tx, each, state=TurnState.CANCELLED, account=account, ended_at=now)
 
 
-def _prompt_text(decision: Decision, task: str) -> str:
+def _prompt_text(decision: Decision) -> str:
     if decision.state is DecisionState.ANSWERED:
         news = f"answered your question {decision.id}: {decision.choice}"
     elif decision.state is DecisionState.REJECTED:
@@ -76,7 +79,6 @@ def _prompt_text(decision: Decision, task: str) -> str:
         decision.note and f"Their note: {decision.note}",
         "They edited the payload first." if decision.drafted and decision.state is not DecisionState.EDITED else None,
         as_data(decision.id, {name: value for name in shown if (value := getattr(decision, name))}),
-        task and f"You asked while you were working on this:\n{task}",
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -114,7 +116,8 @@ class FollowUpTurn(TurnKind):
         if not begun and ending.failure is not TurnFailure.NO_AGENT and turn.attempt < TRIES:
             queue.retry(tx, turn, now, now + RETRY)
             return "It will be tried again."
-        text = f"The agent did not finish acting on your answer to {turn.details['decision']}: {ending.cause}."
+        about = turn.details.get("decision") or turn.details["notice"]
+        text = f"The agent did not finish acting on your answer to {about}: {ending.cause}."
         text += f" {MAYBE_DONE}" * turn.may_have_acted
         ledger.accept(tx, NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="failed", text=text), now)
         return None

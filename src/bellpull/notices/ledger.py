@@ -110,6 +110,7 @@ def _store(
         vars(draft)
         | _state(notice)
         | {"created_at": now, "asked_class": draft.notice_class, "fingerprint": repeats.fingerprint(draft)}
+        | {"acknowledged_by": None}
         for draft, notice in zip(drafts, routed, strict=True)
     ]
     tx.execute_each(_INSERT, rows)

@@ -59,6 +59,7 @@ class Reason(StrEnum):
     ONLY_COUNTED = "only_counted"
     SUPERSEDED = "superseded"
     RESOLVED = "resolved"
+    ACKNOWLEDGED = "acknowledged"
     CHANNEL_FAILING = "channel_failing"
     UNCONFIRMED = "unconfirmed"
     REJECTED = "rejected"

@@ -54,6 +54,10 @@ class NoticesArguments(Arguments):
     """Only those accepted before this time, written like `since`."""
     status: NoticeStatus | None = None
     """Only those with this status."""
+    priority: Literal["low", "normal", "urgent", "alarm"] | None = None
+    """Only those that were sent with this priority, even if it was lowered since."""
+    unread: bool = False
+    """Only those that the owner has not dealt with. Cards, reminders, and muted or withdrawn notices never count."""
     before: Label | None = None
     """Only those older than this notice; pass the last id of a page to get the next."""
     limit: Annotated[int, Field(ge=1, le=30), WHOLE] = 10
@@ -90,6 +94,16 @@ class AttachmentContent(Result):
     """Base64. Nothing in it is masked."""
 
 
+class ReplyView(Result):
+    id: str
+    notice: str
+    session: str | None
+    text: str
+    at: datetime
+    picked_up_at: datetime | None
+    """When the notice's source first read it. `null` in that first reading."""
+
+
 class NoticeView(Result):
     id: str
     at: datetime
@@ -98,6 +112,11 @@ class NoticeView(Result):
     kind: str
     priority: str
     """Its class, such as `normal` or `alarm`."""
+    asked_priority: str
+    """The class that it came with, before any cap or rule lowered it."""
+    unread: bool
+    replies: list[ReplyView] = []  # noqa: RUF012 - pydantic copies it
+    """Listed only for the owner."""
     title: str | None
     text: str
     """Cut to 600 characters for anyone but the owner."""

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     ForeignKey,
@@ -52,6 +53,11 @@ class UploadState(StrEnum):
 _CARD = f"notice_class = {NoticeClass.DECISION:d} AND kind = '{CARD}'"
 _OPEN_CARD = f"{_CARD} AND settled_at IS NULL"
 _ASKED_URGENT = f"asked_class = {NoticeClass.URGENT:d}"
+# Cards and reminders have states of their own. A notice that was withdrawn or muted needs no reading.
+_UNMARKED = (
+    f"acknowledged_by IS NULL AND shape != 'ring' AND NOT ({_CARD}) "
+    "AND status != 'withdrawn' AND coalesce(reason, '') != 'muted'"
+)
 _SENT_WITH_PASSES = f"sent_at IS NOT NULL AND notice_class IN ({NoticeClass.DECISION:d}, {NoticeClass.URGENT:d})"
 
 notices = Table(
@@ -97,6 +103,11 @@ notices = Table(
     Column("passed_cap", Boolean, nullable=False, server_default=false()),
     # The digest that carried it had no line for it.
     Column("only_counted", Boolean, nullable=False, server_default=false()),
+    # The acknowledgement that named it, or 0 if it was sent before there were any. See also `acknowledgements.up_to`.
+    Column("acknowledged_by", BigInteger, server_default=text("0")),
+    # The channel to which one of the owner's rules sends it.
+    Column("wanted_channel", Text),
+    sparse_index("notices_by_acknowledgement", "acknowledged_by", where="acknowledged_by > 0"),
     sparse_index("notices_by_queued_source", "status", "notice_class", "source", "seq", where="status = 'queued'"),
     sparse_index("notices_by_sending", "sent_at", "notice_class", where=_SENT_WITH_PASSES),
     sparse_index("notices_by_share", "source", "notice_class", "sent_at", where="sent_at IS NOT NULL"),
@@ -110,10 +121,12 @@ notices = Table(
     sparse_index("notices_by_merge", "session", "source", "sent_at"),
     sparse_index("notices_by_message", "message_id"),
     sparse_index("notices_by_subject", "subject"),
-    # These five serve the owner's lists, newest first.
+    # These serve the owner's lists, newest first.
     Index("notices_by_age", "created_at", "seq"),
     Index("notices_by_status", "status", "seq"),
     Index("notices_by_kind", "kind", "seq"),
+    Index("notices_by_priority", "asked_class", "seq"),
+    sparse_index("notices_unmarked", "seq", where=_UNMARKED),
     Index("notices_by_origin", "source", "seq"),
     sparse_index("notices_by_session", "session", "seq"),
     sqlite_autoincrement=True,
@@ -216,7 +229,11 @@ messages = Table(
     Column("preview", Boolean, nullable=False),
     Column("tried_at", Instant, nullable=False),
     Column("closed_at", Instant),
+    # When it goes to the next channel too, unless the owner has dealt with it, and how often that has been tried.
+    Column("escalate_at", Instant),
+    Column("escalation_tries", Integer, nullable=False, server_default=text("0")),
     Index("messages_by_close", "closed_at"),
+    sparse_index("messages_to_escalate", "escalate_at"),
 )
 
 # The id of each part of a message, on a platform that can edit it or receive replies to it.
@@ -254,8 +271,45 @@ rules = Table(
     Column("source", Text),
     Column("session", Text),
     Column("kind", Text),
-    Column("attention", StoredEnum(Attention), nullable=False),
+    Column("attention", StoredEnum(Attention)),
     Column("in_force", Boolean, nullable=False),
+    Column("channel", Text),
+    # Set for a rule with an end. It is kept after that, for `replay`.
+    Column("since", Instant),
+    Column("until", Instant),
+)
+
+# One for each time that the owner marked something as read or done, so that it can be undone.
+acknowledgements = Table(
+    "acknowledgements",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("at", Instant, nullable=False),
+    # If set, it covers every notice up to this number, without their rows being written.
+    Column("up_to", BigInteger),
+    sparse_index("acknowledgements_of_all", "up_to"),
+    sqlite_autoincrement=True,
+)
+
+# The owner's replies to notices. A reply may outlive its notice.
+replies = Table(
+    "replies",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("notice_seq", BigInteger, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("session", Text),
+    Column("text", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    # The turn that was queued to read it.
+    Column("turn_seq", BigInteger),
+    Column("picked_up_at", Instant),
+    # When the owner is told, unless it has been picked up by then.
+    Column("check_at", Instant),
+    Index("replies_by_source", "source", "seq"),
+    Index("replies_by_notice", "notice_seq"),
+    sparse_index("replies_to_check", "check_at"),
+    sqlite_autoincrement=True,
 )
 
 # Snoozes and seasons, past and present.
@@ -274,6 +328,7 @@ rests = Table(
 IS_QUEUED = notices.c.status == literal_column("'queued'")
 IS_UNSENT = notices.c.status.in_([literal_column("'queued'"), literal_column("'held'")])
 IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == NoticeStatus.SENT)
+IS_UNMARKED = literal_column(f"({_UNMARKED})")
 IS_CARD, IS_OPEN_CARD = text(_CARD), text(_OPEN_CARD)
 IS_ASKED_URGENT, IS_SENT_CARD_OR_URGENT = text(_ASKED_URGENT), text(_SENT_WITH_PASSES)
 IS_HELD_BY_CARD_CAP = (

@@ -19,12 +19,14 @@ _BECAUSE = {
     Reason.ONLY_COUNTED: "its digest had no room for it, so it was only counted and its text was not shown",
     Reason.SUPERSEDED: "a newer notice on its topic replaced it",
     Reason.RESOLVED: "what it told of no longer holds",
+    Reason.ACKNOWLEDGED: "the owner dealt with it before it left",
     Reason.CHANNEL_FAILING: "the channel is failing, and bellpull keeps trying",
     Reason.UNCONFIRMED: "it may have arrived, and will be sent again marked as a possible repeat",
     Reason.REJECTED: "a channel rejected the message",
     Reason.SET_ASIDE: "it is set aside, since a channel fails on it while taking others, and bellpull keeps trying it",
 }
 _BECAUSE_FOR_OWNER = _BECAUSE | {
+    Reason.ACKNOWLEDGED: "you dealt with it before it left",
     Reason.MUTED: "one of your rules mutes it",
     Reason.SEASON: "you are resting for a season",
     Reason.SNOOZED: "you have snoozed notices",

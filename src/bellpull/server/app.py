@@ -43,6 +43,7 @@ from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.operations.explain import ExplainOperations
 from bellpull.core.operations.tokens import Credentials
 from bellpull.decisions import feature as decisions
+from bellpull.inbox import feature as inbox
 from bellpull.integrations.calendar import feature as calendar
 from bellpull.integrations.github import feature as github
 from bellpull.integrations.sessions import feature as sessions
@@ -181,6 +182,7 @@ class Gateway:
                 correctors=correctors,
             ),
             sessions.build(database=database, channels=channels, awake_for=scheduler.awake_for),
+            inbox.build(database=database, scheduler=scheduler, has_agent=has_agent),
             # The personal assistant, and the page.
             memory.build(database=database, leases=leases, config=config.hindsight, spawn=spawn),
             journal.build(

@@ -15,6 +15,8 @@ from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
 from bellpull.decisions.operations.following import FollowingOperations
 from bellpull.decisions.operations.review import ReviewOperations
+from bellpull.inbox.acknowledging import AcknowledgeOperations
+from bellpull.inbox.replies import ReplyOperations
 from bellpull.integrations.calendar.operations import CalendarOperations
 from bellpull.integrations.sessions.operations import ReportingOperations, SessionListOperations
 from bellpull.integrations.sessions.permissions import PermissionOperations
@@ -38,7 +40,9 @@ from bellpull.server.web.sessions import SessionOperations
 
 CLASSES = (
     NotifyOperations,
+    ReplyOperations,
     ReadingOperations,
+    AcknowledgeOperations,
     TimelineOperations,
     FileOperations,
     SettingsOperations,

@@ -45,7 +45,7 @@ class Meter:
         if used >= limits.STORED_BYTES * AUDITED_SHARE:
             return
         source, arguments = call.caller.source, args.model_dump_json(exclude_unset=True)
-        if op.name in ("get_decisions", "check_in"):
+        if op.name in ("get_decisions", "get_replies", "check_in"):
             call_hash = hash((source, op.name, arguments))
             last = self._audited_at.get(call_hash)
             if last and last <= call.now < last + REPEAT_WINDOW:

@@ -14,8 +14,8 @@ from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import Story, StoryEvent, framing, text_for
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import owner_zone
-from bellpull.notices import attachments
-from bellpull.notices.models import NoticeStatus, Reason, notice_id
+from bellpull.notices import attachments, replies, unread
+from bellpull.notices.models import NoticeClass, NoticeShape, NoticeStatus, Reason, notice_id
 from bellpull.notices.operations.files import attachment_views
 from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
 from bellpull.notices.tables import events, notices
@@ -42,6 +42,9 @@ class ReadingOperations:
             older.append(notices.c.seq < before)
         rows, edge = _find(call.tx, filters, older, (args.search or "").split(), args.limit + 1)
         views = [_view(call, row, zone) for row in rows[: args.limit]]
+        answers = replies.to_notices(call.tx, [row.seq for row in rows] if call.caller.is_owner else [], zone)
+        for row, each in zip(rows, views, strict=False):
+            each.replies = answers[row.seq]
         cursor = views[-1].id if len(rows) > args.limit else edge and notice_id(edge + 1)
         return NoticePage(framing=framing(call.caller), notices=views, more=bool(cursor), cursor=cursor or None)
 
@@ -57,7 +60,10 @@ def _filters(args: NoticesArguments, now: datetime, zone: tzinfo) -> dict[str, C
     if args.kinds:
         filters["kind"] = notices.c.kind.in_(args.kinds)
     equal = {name: value for name in ("session", "source", "status") if (value := getattr(args, name))}
-    return filters | {name: notices.c[name] == value for name, value in equal.items()}
+    filters |= {name: notices.c[name] == value for name, value in equal.items()}
+    if args.priority:
+        filters["priority"] = notices.c.asked_class == NoticeClass[args.priority.upper()]
+    return filters | ({"unread": unread.IS_UNREAD} if args.unread else {})
 
 
 def _find(
@@ -75,7 +81,7 @@ def _find(
     lead = min(filters, key=matches) if len(filters) > 1 else next(iter(filters), None)
     # The two orders agree; naming the time lets a search by time use its index.
     by_time = [notices.c.created_at.desc()] if lead == _TIME else []
-    query = select(notices).order_by(*by_time, notices.c.seq.desc()).limit(most)
+    query = select(notices, unread.IS_UNREAD.label("unread")).order_by(*by_time, notices.c.seq.desc()).limit(most)
     leading = [filters[lead], *older] if lead else older
     # `IS true` keeps a planner off the filter's own index.
     others = [*(filters[name].is_(True) for name in filters if name != lead), *map(_contains, words)]
@@ -103,6 +109,8 @@ def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
         id=notice_id(row.seq),
         at=row.created_at.astimezone(zone),
         priority=row.notice_class.word,
+        asked_priority=row.asked_class.word,
+        unread=row.unread,
         references=[": ".join(reference) for reference in row.refs or ()],
         text=text_for(call.caller, row.text),
         attachments=attachment_views(call, attachments.record_of(row)),
@@ -118,6 +126,18 @@ def _view(call: Call, row: Row[Any], zone: tzinfo) -> NoticeView:
 
 def _reason(row: Row[Any]) -> Reason | None:
     return Reason.ONLY_COUNTED if row.status is NoticeStatus.SENT and row.only_counted else row.reason
+
+
+def _owners_acts(call: Call, row: Row[Any]) -> list[tuple[datetime, str]]:
+    """When the owner dealt with a notice, and their replies, whose words only they and the source may read."""
+    acts = []
+    for reply in replies.to_notices(call.tx, [row.seq], call.zone)[row.seq]:
+        acts.append((reply.at, f"You replied: {reply.text}" if call.caller.is_owner else "The owner replied."))
+        if reply.picked_up_at:
+            acts.append((reply.picked_up_at, f"{row.source} picked the reply up."))
+    if at := unread.read_at(call.tx, row.seq):
+        acts.append((at, "Marked as done." if row.shape is NoticeShape.RING else "Marked as read."))
+    return sorted(acts, key=lambda act: act[0])
 
 
 def notice_story(call: Call, public_id: str) -> Story | None:
@@ -145,6 +165,7 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         story.append(
             story_event(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", NoticeStatus.SENT, _reason(row))
         )
+    story += [story_event(at, words, row.status) for at, words in _owners_acts(call, row)]
     return Story(
         framing=framing(call.caller),
         id=notice_id(row.seq),

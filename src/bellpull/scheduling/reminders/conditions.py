@@ -16,6 +16,7 @@ from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.pacing import Pacing
+from bellpull.scheduling.reminders import rings
 from bellpull.scheduling.reminders.notice import KIND, reminder_id, ring
 from bellpull.scheduling.triggers import store
 from bellpull.scheduling.triggers.models import OccurrenceResult, SkipReason, Trigger
@@ -129,6 +130,7 @@ def apply_finding(tx: Tx, trigger: Trigger, turn: Turn, finding: ConditionFindin
             ledger.withdraw(tx, reminder_id(trigger), now, "The condition has been checked again since.")
         draft = ring(trigger, now if waits(trigger) else due, _remark(trigger, finding, goes_on))
         rung = ledger.accept(tx, draft, now).seq
+        rings.begin(tx, [(trigger, rung)], now, repeating=not goes_on)
     note += "; it goes on waiting" if goes_on else ""
     store.amend(tx, trigger.seq, due, OccurrenceResult(rung, None if rung else SkipReason.NEEDLESS, note))
     if goes_on:

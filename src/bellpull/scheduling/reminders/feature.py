@@ -8,6 +8,7 @@ from bellpull.notices.active_channels import Channels
 from bellpull.scheduling.reminders.condition_turns import AgentCheck, WaitingCheck, WeatherCheck
 from bellpull.scheduling.reminders.kind import ReminderKind
 from bellpull.scheduling.reminders.operations import PreviewOperations, ReminderOperations
+from bellpull.scheduling.reminders.rings import RingRepeater
 from bellpull.scheduling.triggers.scheduler import Scheduler
 
 
@@ -23,4 +24,4 @@ def build(
     scheduler.register(ReminderKind())
     turn_kinds.register(AgentCheck(database), WaitingCheck(database), WeatherCheck(database, weather))
     reminders = ReminderOperations(scheduler, channels, has_agent=has_agent, has_weather=weather is not None)
-    return Feature(operations=[reminders, PreviewOperations(scheduler)])
+    return Feature(operations=[reminders, PreviewOperations(scheduler)], loops=[RingRepeater(database)])

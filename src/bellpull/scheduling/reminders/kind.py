@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
-from bellpull.scheduling.reminders import conditions, notice
+from bellpull.scheduling.reminders import conditions, notice, rings
 from bellpull.scheduling.triggers.models import (
     DueTrigger,
     OccurrenceResult,
@@ -24,15 +24,19 @@ class ReminderKind(TriggerKind):
     editable = True
 
     def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
-        if trigger.state is TriggerState.DONE and ledger.unsent_about(tx, self.id_of(trigger)):
-            return [TriggerAction.CANCEL]  # Its last ring is still held, so there is something to cancel.
+        if trigger.state is TriggerState.DONE and (
+            ledger.unsent_about(tx, self.id_of(trigger)) or rings.is_repeating(tx, trigger)
+        ):
+            return [TriggerAction.CANCEL]  # A ring is still held or is to come, so there is something to cancel.
         return super().actions(tx, trigger)
 
     def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         # A snoozed ring does not depend on the condition.
         judged = [bool(conditions.condition_of(trigger)) and at != trigger.extra_at for trigger, at in dues]
-        drafts = [notice.ring(*due) for due, later in zip(dues, judged, strict=True) if not later]
-        rung = iter(ledger.accept_all(tx, drafts, now) if drafts else ())
+        ringing = [due for due, later in zip(dues, judged, strict=True) if not later]
+        stored = ledger.accept_all(tx, [notice.ring(*due) for due in ringing], now) if ringing else []
+        rings.begin(tx, [(due.trigger, each.seq) for due, each in zip(ringing, stored, strict=True)], now)
+        rung = iter(stored)
         return [
             conditions.begin(tx, *due, now) if later else OccurrenceResult(next(rung).seq)
             for due, later in zip(dues, judged, strict=True)
@@ -43,7 +47,9 @@ class ReminderKind(TriggerKind):
             conditions.resume(tx, trigger, now)
         elif trigger.state is TriggerState.PAUSED:
             conditions.pause(tx, trigger, now)
+            rings.stop_repeating(tx, trigger)
         else:
+            rings.forget(tx, trigger)
             conditions.cancel_check(tx, trigger, now, "cancelled")
             ledger.withdraw(tx, self.id_of(trigger), now, "The reminder was cancelled.")
 

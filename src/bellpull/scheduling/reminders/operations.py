@@ -7,11 +7,12 @@ from bellpull.agent.turns.budget import Budget
 from bellpull.core.callers import Role
 from bellpull.core.errors import Conflict, Invalid
 from bellpull.core.operations import Call, operation
+from bellpull.core.text.display import counted
 from bellpull.core.text.times import read_duration
 from bellpull.core.zone import ZoneChoice, zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
-from bellpull.scheduling.reminders import conditions
+from bellpull.scheduling.reminders import conditions, rings
 from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
 from bellpull.scheduling.reminders.pending import pending
 from bellpull.scheduling.reminders.schemas import (
@@ -56,6 +57,8 @@ class ReminderOperations:
             passes_snooze=editing.current_snooze_start(call)
         )
         blank = rewinding.with_phrase(call, blank, args.when)
+        if args.repeat_until_done:
+            blank = blank.with_details({rings.REPEAT: args.repeat_until_done})
         if args.condition:
             return self._set_condition(call, blank, schedule, args.condition, args.wait or not schedule)
         assert schedule is not None
@@ -119,9 +122,11 @@ class ReminderOperations:
         else:
             snoozed = snoozed.with_schedule(schedule, call.now)._replace(passes_snooze=passes)
             if trigger.ended_at:  # Its condition has been checked already.
-                snoozed = snoozed._replace(details=None)
+                repeat = trigger.detail(rings.REPEAT)
+                snoozed = snoozed._replace(details={rings.REPEAT: repeat} if repeat else None)
             snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
         ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
+        rings.forget(call.tx, trigger)
         revised = store.revise(call.tx, snoozed, call.now, f"{SNOOZED} {schedule.description} by {call.caller.source}.")
         instead = ", in place of its earlier snooze" if trigger.extra_at else ""
         opening = f"It will also ring {schedule.description}{instead}." if trigger.recurring else ""
@@ -154,6 +159,9 @@ class ReminderOperations:
     def _receipt(self, call: Call, trigger: Trigger, opening: str, assumed: tuple[str, ...] = ()) -> Reminder:
         shown = view(call, self._scheduler, trigger)
         words = [opening, next_due_sentence(self._scheduler, shown), *assumed]
+        if shown.next and (minutes := trigger.detail(rings.REPEAT)):
+            every = counted(minutes, "minute") if minutes % 60 else counted(minutes // 60, "hour")
+            words.append(f"Until it is done, it rings again after {every}, up to {rings.MOST_REPEATS} times.")
         if shown.next:
             words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx, for_owner=call.caller.is_owner)]
         return Reminder(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))

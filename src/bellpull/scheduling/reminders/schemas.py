@@ -1,11 +1,11 @@
 """The arguments and results of the reminders operations."""
 
 from datetime import datetime
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
-from bellpull.core.operations.fields import Arguments, Created, Creating, Label, Result, Text
+from bellpull.core.operations.fields import MINUTES, Arguments, Created, Creating, Label, Result, Text
 from bellpull.scheduling.triggers.schemas import TriggerListPage, TriggerView
 
 
@@ -20,6 +20,8 @@ class ScheduleArguments(Creating):
     With `when` it is judged once, at that time. Without, it is judged again and again until it is met."""
     wait: bool = False
     """If the condition is not met at `when`, go on judging it until it is."""
+    repeat_until_done: Annotated[int, Field(ge=1, le=1440), MINUTES, WithJsonSchema({"type": "string"})] | None = None
+    """Ring again at this interval, such as `15m`, until it is acknowledged; eight more times at most."""
 
     @model_validator(mode="after")
     def _has_a_cause(self) -> Self:

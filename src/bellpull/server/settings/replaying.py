@@ -140,7 +140,7 @@ def _events(history: ReplayHistory, numbers: dict[int, int]) -> list[TimedEvent]
             events.append((max(row.deferred_at, row.created_at), partial(defer, row)))
         if row.settled_at:
             events.append((max(row.settled_at, row.created_at), partial(settle, row)))
-        elif row.reason is Reason.RESOLVED:
+        elif row.reason in (Reason.RESOLVED, Reason.ACKNOWLEDGED):
             events.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
     return events
 

@@ -1,0 +1,1 @@
+"""What the owner does with a notice that has arrived: replies to it, or marks it as done."""
