@@ -1,0 +1,1 @@
+"""What the Matrix, Slack and Discord channels share."""

@@ -1,0 +1,164 @@
+"""The Matrix channel: its settings, sending, and reading the room."""
+
+import hashlib
+import json
+import re
+import secrets
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+from pydantic import Field, SecretStr, field_validator
+
+from bellpull.channels.chat.base import ChatChannel
+from bellpull.channels.chat.calls import CallFailed, ChatAttempt, text_at
+from bellpull.channels.chat.parts import StyledPart
+from bellpull.channels.endpoint import SecretUrl, encode_json
+from bellpull.channels.matrix.api import MatrixApi, path_of
+from bellpull.channels.matrix.content import content_of, notice, reactions_for
+from bellpull.channels.matrix.events import EVENT_TYPES, read_event
+from bellpull.channels.matrix.rooms import OwnerRoom
+from bellpull.channels.settings import ChannelSettings
+from bellpull.core import clock
+from bellpull.core.interfaces.channel import SendResult, SendStatus
+from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Incoming, Received, receipt_prefix
+from bellpull.core.text.display import cut
+
+_NOT_THE_OWNER = SendResult(SendStatus.REJECTED, "on Matrix the bot writes only to its owner")
+
+
+class MatrixSettings(ChannelSettings):
+    homeserver: SecretUrl = Field(description="The address of the bot's homeserver, such as `https://matrix.org`.")
+    token: SecretStr = Field(description="An access token of the bot's own account.")
+    owner: str = Field(repr=False, description="Your user id, such as `@ada:matrix.org`. The bot invites it to a room.")
+
+    @field_validator("token")
+    @classmethod
+    def _check_token(cls, token: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"[!-~]+", token.get_secret_value()):
+            raise ValueError("Input should be an access token, with no spaces")
+        return token
+
+    @field_validator("owner")
+    @classmethod
+    def _check_owner(cls, owner: str) -> str:
+        if not re.fullmatch(r"@?[^\s:@]+:[\w.:\[\]-]+", owner, re.ASCII):
+            raise ValueError("Input should be a whole user id, such as @ada:matrix.org")
+        # Homeservers give out only ids in lower case, and would invite another without complaint.
+        return "@" + owner.removeprefix("@").lower()
+
+    def build(self, name: str) -> "MatrixChannel":
+        return MatrixChannel(name, self)
+
+
+class MatrixChannel(ChatChannel):
+    """The cursor is the room's id and a place in its history. `/sync` only says when there may be more to read."""
+
+    kind = "matrix"
+    text_units = 8000
+    # An event may have 65,536 bytes in all.
+    size_limit = 40_000
+    _api: MatrixApi
+
+    def __init__(self, name: str, settings: MatrixSettings) -> None:
+        account = hashlib.sha256(f"{settings.token.get_secret_value()} {settings.owner}".encode()).hexdigest()[:16]
+        super().__init__(name, bot_id=f"matrix-{account}", chat=settings.owner, receive=True, owner=settings.owner)
+        self._owner = settings.owner
+        self._api = MatrixApi(settings.homeserver, settings.token)
+        self._room = OwnerRoom(self._api, settings.owner)
+        self._synced_to: str | None = None
+        # The room that was read last, and whether it had nothing more.
+        self._reading: str | None = None
+        self._idle = False
+
+    def size_of(self, part: StyledPart) -> int:
+        return len(encode_json(content_of(part)))
+
+    def read_receipt(self, receipt: str) -> tuple[str, str]:
+        return self._owner, receipt.removeprefix(receipt_prefix(self._owner))
+
+    def post(self, attempt: ChatAttempt, chat: str, part: StyledPart) -> str:
+        if chat != self._owner:
+            raise CallFailed(_NOT_THE_OWNER)
+        room = self._room.for_writing(attempt)
+        message = self._api.send(attempt, room, content_of(part))
+        # The message names its reactions, so it can be answered even if a rate limit stops these.
+        with suppress(CallFailed):
+            for key in reactions_for(part.buttons):
+                relation = {"rel_type": "m.annotation", "event_id": message, "key": key}
+                self._api.send(attempt, room, {"m.relates_to": relation}, "m.reaction")
+        return message
+
+    def rewrite(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+        room = self._room.for_writing(attempt)
+        edit = {"m.new_content": content_of(part), "m.relates_to": {"rel_type": "m.replace", "event_id": message}}
+        self._api.send(attempt, room, notice(f"* {cut(part.text, 2000)}") | edit)
+        if not part.buttons:
+            with suppress(CallFailed):
+                self._remove_reactions(attempt, room, message)
+
+    def check_credentials(self, attempt: ChatAttempt) -> None:
+        self._api.user(attempt, again=True)
+
+    def poll(self, attempt: ChatAttempt, cursor: str | None, wait: float) -> Received:
+        began = clock.monotonic()
+        self._sync(attempt, wait if self._idle else 0)
+        self._reading = room = self._room.for_reading(attempt)
+        self._idle = room is None
+        if room is None:
+            return Received([], cursor)
+        last_room, _, place = (cursor or "").partition(" ")
+        start = place if last_room == room else self._read_marker(attempt, room)
+        bot = self._api.user(attempt)
+        query = {"dir": "f", "limit": MOST_EVENTS, "filter": json.dumps({"not_senders": [bot], "types": EVENT_TYPES})}
+        page = self._api.call(
+            attempt, "GET", path_of("rooms", room, "messages"), query=query | ({"from": start} if start else {})
+        )
+        now = attempt.now + timedelta(seconds=clock.monotonic() - began)
+        fetch = partial(self._api.find, attempt, "rooms", room, "event")
+        events = [event for raw in page["chunk"] if (event := read_event(raw, bot, fetch, now))]
+        self._idle = len(page["chunk"]) < MOST_EVENTS
+        return Received(events, f"{room} {page.get('end') or start}")
+
+    def acknowledge(self, event: Incoming, text: str, now: datetime) -> None:
+        attempt = ChatAttempt(now)
+        if not (room := self._reading) or event.user != self._owner:
+            return
+        with suppress(CallFailed):
+            markers = {"m.fully_read": event.id, "m.read": event.id}
+            self._api.call(attempt, "POST", path_of("rooms", room, "read_markers"), markers)
+        if text:
+            with suppress(CallFailed):
+                self._api.send(attempt, room, notice(text))
+
+    def _sync(self, attempt: ChatAttempt, wait: float) -> None:
+        """Wait until something happens, and answer the owner's invitations."""
+        bot = self._api.user(attempt)
+        nothing: dict[str, Any] = {"not_types": ["*"]}
+        rooms = {"timeline": {"limit": 1, "not_senders": [bot]}, "state": nothing}
+        wanted = {"presence": nothing, "account_data": nothing}
+        wanted["room"] = rooms | {"ephemeral": nothing, "account_data": nothing}
+        query = {"timeout": int(wait * 1000), "filter": json.dumps(wanted), "set_presence": "offline"}
+        since = {"since": self._synced_to} if self._synced_to else {}
+        answer = self._api.call(attempt, "GET", path_of("sync"), query=query | since)
+        for room, invitation in answer.get("rooms", {}).get("invite", {}).items():
+            events = invitation.get("invite_state", {}).get("events", ())
+            if any(each.get("state_key") == bot and each.get("sender") == self._owner for each in events):
+                self._room.answer_invitation(attempt, room)
+        self._synced_to = text_at(answer, "next_batch")
+
+    def _read_marker(self, attempt: ChatAttempt, room: str) -> str:
+        """The place after the last event that was acknowledged, so that a new database does not replay the room."""
+        marker = self._api.find(attempt, "user", self._api.user(attempt), "rooms", room, "account_data", "m.fully_read")
+        if marker is None:
+            return ""
+        path = path_of("rooms", room, "context", text_at(marker, "event_id"))
+        return text_at(self._api.call(attempt, "GET", path, query={"limit": 0}), "end")
+
+    def _remove_reactions(self, attempt: ChatAttempt, room: str, message: str) -> None:
+        path = path_of("rooms", room, "relations", message, "m.annotation", version="client/v1")
+        for reaction in self._api.call(attempt, "GET", path, query={"limit": 50})["chunk"]:
+            if reaction["sender"] == self._api.user(attempt):
+                removal = path_of("rooms", room, "redact", reaction["event_id"], secrets.token_hex(12))
+                self._api.call(attempt, "PUT", removal, {})
