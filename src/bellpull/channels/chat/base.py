@@ -2,19 +2,21 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import ClassVar
 
 from bellpull.channels.chat.calls import CallFailed, ChatAttempt, JsonApi
-from bellpull.channels.chat.parts import StyledPart, TextRun, cut_to_fit
+from bellpull.channels.chat.parts import StyledPart, cut_to_fit
 from bellpull.channels.pages import BLANK
+from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, Button, Message, SendResult, attempt_deadline
 from bellpull.core.interfaces.interactive_channel import InteractiveChannel, Received, ReceiveFailed, receipt_prefix
 from bellpull.core.text.display import cut
 from bellpull.core.text.markdown import BOLD, PLAIN, StyledText, one_line, render_styled
 
+MOST_FILE_BYTES = 10 * 1024 * 1024
 # A command may have been pasted as code.
 _COMMAND = re.compile(r"(`?)[!/]([A-Za-z]\w*(?:\s.*)?)\1", re.DOTALL)
 
@@ -29,10 +31,20 @@ def receipt_of(chat: str, message: str) -> str:
     return receipt_prefix(chat) + message
 
 
+def _result_of(call: Callable[[], str | None], chat: str = "") -> SendResult:
+    """`call` may return the id of a message that it sent to `chat`."""
+    try:
+        message = call()
+    except CallFailed as failure:
+        return failure.result
+    return replace(SENT, receipt=message and receipt_of(chat, message))
+
+
 class ChatChannel(InteractiveChannel[StyledPart]):
     """A subclass's methods raise `CallFailed`."""
 
     part_type = StyledPart
+    can_update = True
     # These services' apps keep a leading slash for their own commands.
     command_prefix = "!"
     # The most UTF-16 units of text in a part, and the most that `size_of` may give for what is sent.
@@ -49,26 +61,25 @@ class ChatChannel(InteractiveChannel[StyledPart]):
     def split_text(self, body: StyledText, buttons: tuple[Button, ...] = ()) -> Sequence[StyledPart]:
         # The rest is kept for a note above the text, or a status below it.
         parts = list(cut_to_fit(body, self.text_units, self.size_of, self.size_limit * 17 // 20))
-        *first, last = parts or [StyledPart(text=BLANK, runs=(TextRun(BLANK),))]
+        *first, last = parts or [StyledPart(text=BLANK)]
         return [*first, replace(last, buttons=buttons)]
 
     def reply(
         self, chat: str, part: StyledPart, *, repeat: bool, now: datetime, topic: str | None = None, remark: str = ""
     ) -> SendResult:
-        try:
-            message = self.post(ChatAttempt(now), chat, part.below(remark).below(REPEAT_NOTE * repeat))
-        except CallFailed as failure:
-            return failure.result
-        return replace(SENT, receipt=receipt_of(chat, message))
+        noted = part.below(remark).below(REPEAT_NOTE * repeat)
+        return _result_of(lambda: self.post(ChatAttempt(now), chat, noted), chat)
+
+    def upload(self, chat: str, file: Attachment, caption: str, now: datetime) -> SendResult:
+        return _result_of(lambda: self.post_file(ChatAttempt(now), chat, file, caption), chat)
 
     def edit(self, receipt: str, part: StyledPart, status: str, now: datetime) -> SendResult:
         while len(status) > 10 and self.size_of(part.settled(status)) > self.size_limit:
             status = cut(status, len(status) * 3 // 4)
-        try:
-            self.rewrite(ChatAttempt(now), *self.read_receipt(receipt), part.settled(status))
-        except CallFailed as failure:
-            return failure.result
-        return SENT
+        return self.rewrite(receipt, part.settled(status), now)
+
+    def rewrite(self, receipt: str, part: StyledPart, now: datetime) -> SendResult:
+        return _result_of(lambda: self.replace_post(ChatAttempt(now), *self.read_receipt(receipt), part))
 
     def receive(self, cursor: str | None, wait: float, now: datetime) -> Received | ReceiveFailed:
         try:
@@ -77,11 +88,7 @@ class ChatChannel(InteractiveChannel[StyledPart]):
             return ReceiveFailed(failure.result, failure.contested)
 
     def probe(self, now: datetime) -> SendResult:
-        try:
-            self.check_credentials(ChatAttempt(now))
-        except CallFailed as failure:
-            return failure.result
-        return SENT
+        return _result_of(lambda: self.check_credentials(ChatAttempt(now)))
 
     def close(self) -> None:
         self.stop_receiving()
@@ -101,7 +108,11 @@ class ChatChannel(InteractiveChannel[StyledPart]):
         """Send a part to a user's private chat, and return the service's id for the message."""
 
     @abstractmethod
-    def rewrite(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+    def post_file(self, attempt: ChatAttempt, chat: str, file: Attachment, caption: str) -> str | None:
+        """Send a file silently, and return the id of its message if the service gives one."""
+
+    @abstractmethod
+    def replace_post(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
         """Replace a sent message, without ringing."""
 
     @abstractmethod

@@ -15,8 +15,7 @@ WEB_ADDRESS = re.compile(r"""(https?://(?:[^\s<>()`]|\([^\s<>()`]*\))+(?<![.,:;!
 _BLOCK_KINDS = ("pre", "blockquote")
 
 
-@dataclass(frozen=True)
-class TextRun:
+class TextRun(NamedTuple):
     text: str
     styles: tuple[Style, ...] = ()
 
@@ -37,14 +36,21 @@ class TextBlock(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class StyledPart(ChatPart):
-    # Together they hold `text`.
-    runs: tuple[TextRun, ...]
+    # The length and the styles of each run of `text`. Any text after the last is plain.
+    spans: tuple[tuple[int, tuple[Style, ...]], ...] = ()
 
     @classmethod
     def of(cls, body: StyledText) -> Self:
-        grouped = groupby(zip(body.characters, body.styles, strict=True), key=lambda pair: pair[1])
-        runs = (TextRun("".join(each for each, _ in run), tuple(sorted(styles))) for styles, run in grouped)
-        return cls(text=body.text, runs=tuple(runs))
+        spans = ((len(list(run)), tuple(sorted(styles))) for styles, run in groupby(body.styles))
+        return cls(text=body.text, spans=tuple(spans))
+
+    @property
+    def runs(self) -> list[TextRun]:
+        runs, start = [], 0
+        for length, styles in (*self.spans, (len(self.text), ())):
+            runs.append(TextRun(self.text[start : start + length], styles))
+            start += length
+        return [run for run in runs if run.text]
 
     def below(self, note: str) -> Self:
         """With a paragraph above its text, unless `note` is empty."""
@@ -60,13 +66,15 @@ class StyledPart(ChatPart):
         blocks = [TextBlock(style, list(runs)) for style, runs in groupby(self.runs, _block_style)]
         for number, (style, runs) in enumerate(blocks):
             if not style.kind and number:
-                runs[0] = replace(runs[0], text=runs[0].text.removeprefix("\n"))
+                runs[0] = runs[0]._replace(text=runs[0].text.removeprefix("\n"))
             if not style.kind and number < len(blocks) - 1:
-                runs[-1] = replace(runs[-1], text=runs[-1].text.removesuffix("\n"))
+                runs[-1] = runs[-1]._replace(text=runs[-1].text.removesuffix("\n"))
         return [TextBlock(each.style, [run for run in each.runs if run.text]) for each in blocks if each.text.strip()]
 
     def _with_runs(self, *runs: TextRun) -> Self:
-        return replace(self, text="".join(run.text for run in runs), runs=runs)
+        return replace(
+            self, text="".join(run.text for run in runs), spans=tuple((len(run.text), run.styles) for run in runs)
+        )
 
 
 def _block_style(run: TextRun) -> Style:

@@ -8,7 +8,7 @@ connection the service tells whoever tapped that it failed.
 import threading
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -19,9 +19,9 @@ from typing import Any, ClassVar, NamedTuple
 from bellpull.channels.chat.base import ChatChannel
 from bellpull.channels.chat.calls import CallFailed, ChatAttempt
 from bellpull.channels.chat.socket_thread import DROPPED, Listen, SocketThread
-from bellpull.core.errors import missing_extra
+from bellpull.core.errors import Unavailable, missing_extra
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SendResult, SendStatus
-from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Incoming, Received
+from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, ChatLink, Incoming, Received
 from bellpull.core.retry import back_off
 
 HISTORY = timedelta(days=7)
@@ -38,13 +38,18 @@ class SocketEvent(NamedTuple):
     payload: Any = None
 
 
+def require_libraries(channel: type["SocketChannel"]) -> None:
+    if not all(map(find_spec, channel.libraries)):
+        raise missing_extra(channel.kind.title(), channel.kind)
+
+
 class SocketChannel(ChatChannel):
+    pairs = True
     # The modules that the channel's extra installs.
     libraries: ClassVar[tuple[str, ...]]
 
     def __init__(self, name: str, *, bot_id: str) -> None:
-        if not all(map(find_spec, self.libraries)):
-            raise missing_extra(self.kind.title(), self.kind)
+        require_libraries(type(self))
         super().__init__(name, bot_id=bot_id)
         self._changed = threading.Condition()
         self._socket: SocketThread | None = None
@@ -83,6 +88,11 @@ class SocketChannel(ChatChannel):
             socket.close()
         with self._changed:
             self._pending.clear()
+
+    def pairing_link(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> ChatLink:
+        if not (result := self.probe(now)).ok:
+            raise Unavailable(f"The bot cannot be paired: {result.detail}.", "Put that right and try again.")
+        return ChatLink(self.chat_address())
 
     def conversation(self, attempt: ChatAttempt, user: str) -> str:
         """The service's id for the bot's direct messages with a user."""
@@ -142,6 +152,10 @@ class SocketChannel(ChatChannel):
     def confirmation(self, payload: Any) -> str | None:
         """What to write to the socket, if anything, so that the service does not repeat an event."""
         return None
+
+    @abstractmethod
+    def chat_address(self) -> str:
+        """A link that opens the bot's direct messages."""
 
     @abstractmethod
     def open_conversation(self, attempt: ChatAttempt, user: str) -> str:

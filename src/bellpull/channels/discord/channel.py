@@ -10,16 +10,18 @@ from typing import Any
 
 from pydantic import Field, SecretStr, field_validator
 
+from bellpull.channels.chat.base import MOST_FILE_BYTES
 from bellpull.channels.chat.calls import UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
-from bellpull.channels.chat.parts import StyledPart, TextRun
+from bellpull.channels.chat.parts import StyledPart
 from bellpull.channels.chat.socket_channel import SocketChannel
 from bellpull.channels.chat.socket_thread import Listen
 from bellpull.channels.discord.events import first_id_at, read_dispatch, read_message
 from bellpull.channels.discord.markup import EPHEMERAL, SILENT, content_of, message_of
-from bellpull.channels.endpoint import SecretUrl
+from bellpull.channels.endpoint import SecretUrl, encode_form
 from bellpull.channels.http_status import judge_refusal
 from bellpull.channels.settings import ChannelSettings
 from bellpull.core.http import HttpResponse
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 from bellpull.core.interfaces.interactive_channel import Incoming
 from bellpull.core.text.display import cut
@@ -67,6 +69,7 @@ class DiscordSettings(ChannelSettings):
 class DiscordChannel(SocketChannel):
     kind = "discord"
     libraries = ("discord",)
+    files = FileSupport(most_bytes=MOST_FILE_BYTES, diff_characters=1200)
     text_units = 1700
     size_limit = 2000
 
@@ -85,7 +88,13 @@ class DiscordChannel(SocketChannel):
         body = message_of(part, SILENT * part.silent)
         return text_at(self._api.call(attempt, "POST", self._messages(attempt, chat), body, delivers=True), "id")
 
-    def rewrite(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+    def post_file(self, attempt: ChatAttempt, chat: str, file: Attachment, caption: str) -> str:
+        fields = {"payload_json": message_of(StyledPart(text=caption), SILENT)}
+        body, headers = encode_form(fields, {"files[0]": (file.name, file.content, file.media_type)})
+        sent = self._api.call(attempt, "POST", self._messages(attempt, chat), body, headers=headers, delivers=True)
+        return text_at(sent, "id")
+
+    def replace_post(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
         self._api.call(attempt, "PATCH", f"{self._messages(attempt, chat)}/{message}", message_of(part), delivers=True)
 
     def check_credentials(self, attempt: ChatAttempt) -> None:
@@ -93,7 +102,7 @@ class DiscordChannel(SocketChannel):
             cause = "the application has an Interactions Endpoint URL, which gets its taps"
             raise CallFailed(SendResult(SendStatus.TEMPORARY, cause), contested=True)
 
-    def chat_link(self) -> str:
+    def chat_address(self) -> str:
         return f"https://discord.com/users/{self._user}"
 
     def install_link(self) -> str:
@@ -121,7 +130,7 @@ class DiscordChannel(SocketChannel):
 
     def answer_tap(self, attempt: ChatAttempt, payload: Any, text: str) -> None:
         text, tap = cut(text, TOAST_CHARACTERS), payload["d"]
-        shown = message_of(StyledPart(text=text, runs=(TextRun(text),)), EPHEMERAL | SILENT)
+        shown = message_of(StyledPart(text=text), EPHEMERAL | SILENT)
         body = {"type": _NEW_MESSAGE, "data": shown} if text else {"type": _NO_MESSAGE}
         self._api.call(attempt, "POST", f"/interactions/{tap['id']}/{tap['token']}/callback", body)
 

@@ -20,7 +20,7 @@ def path_of(*segments: str, version: str = "client/v3") -> str:
 
 class MatrixApi(JsonApi):
     def __init__(self, homeserver: SecretStr, token: SecretStr) -> None:
-        super().__init__("Matrix", homeserver, {"Authorization": f"Bearer {token.get_secret_value()}"}, _read_error)
+        super().__init__("Matrix", homeserver, {"Authorization": f"Bearer {token.get_secret_value()}"}, read_error)
         self._user: str | None = None
 
     def user(self, attempt: ChatAttempt, *, again: bool = False) -> str:
@@ -46,7 +46,7 @@ class MatrixApi(JsonApi):
         return text_at(self.call(attempt, "PUT", path, content, delivers=True), "event_id")
 
 
-def _read_error(response: HttpResponse, answer: Any, now: datetime) -> CallFailed | None:
+def read_error(response: HttpResponse, answer: Any, now: datetime) -> CallFailed | None:
     match answer:
         case {"errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": int(milliseconds)}:
             return CallFailed(judge_refusal(429, str(milliseconds / 1000), now))

@@ -11,19 +11,19 @@ from typing import Any
 
 from pydantic import Field, SecretStr, field_validator
 
-from bellpull.channels.chat.base import ChatChannel
+from bellpull.channels.chat.base import MOST_FILE_BYTES, ChatChannel
 from bellpull.channels.chat.calls import CallFailed, ChatAttempt, text_at
 from bellpull.channels.chat.parts import StyledPart
 from bellpull.channels.endpoint import SecretUrl, encode_json
 from bellpull.channels.matrix.api import MatrixApi, path_of
-from bellpull.channels.matrix.content import content_of, notice, reactions_for
+from bellpull.channels.matrix.content import content_of, edit_of, file_content, notice, reactions_for
 from bellpull.channels.matrix.events import EVENT_TYPES, read_event
 from bellpull.channels.matrix.rooms import OwnerRoom
 from bellpull.channels.settings import ChannelSettings
 from bellpull.core import clock
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Incoming, Received, receipt_prefix
-from bellpull.core.text.display import cut
 
 _NOT_THE_OWNER = SendResult(SendStatus.REJECTED, "on Matrix the bot writes only to its owner")
 
@@ -56,6 +56,7 @@ class MatrixChannel(ChatChannel):
     """The cursor is the room's id and a place in its history. `/sync` only says when there may be more to read."""
 
     kind = "matrix"
+    files = FileSupport(most_bytes=MOST_FILE_BYTES, diff_characters=3000)
     text_units = 8000
     # An event may have 65,536 bytes in all.
     size_limit = 40_000
@@ -90,10 +91,18 @@ class MatrixChannel(ChatChannel):
                 self._api.send(attempt, room, {"m.relates_to": relation}, "m.reaction")
         return message
 
-    def rewrite(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+    def post_file(self, attempt: ChatAttempt, chat: str, file: Attachment, caption: str) -> str:
+        room, headers = self._room.for_writing(attempt), {"Content-Type": file.media_type}
+        path = path_of("upload", version="media/v3")
+        stored = self._api.call(attempt, "POST", path, file.content, headers=headers, delivers=True)
+        # A file's message always rings. A notice and an edit do not, so the caption is sent and then becomes the file.
+        message = self._api.send(attempt, room, notice(caption))
+        self._api.send(attempt, room, edit_of(message, file_content(file, caption, text_at(stored, "content_uri"))))
+        return message
+
+    def replace_post(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
         room = self._room.for_writing(attempt)
-        edit = {"m.new_content": content_of(part), "m.relates_to": {"rel_type": "m.replace", "event_id": message}}
-        self._api.send(attempt, room, notice(f"* {cut(part.text, 2000)}") | edit)
+        self._api.send(attempt, room, edit_of(message, content_of(part)))
         if not part.buttons:
             with suppress(CallFailed):
                 self._remove_reactions(attempt, room, message)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from bellpull.channels.chat.parts import StyledPart, TextBlock, TextRun
+from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import Button
+from bellpull.core.text.display import cut
 
 # The field of a message's content that maps each reaction to its `Button.data`.
 BUTTONS = "bellpull.buttons"
@@ -45,6 +47,18 @@ def content_of(part: StyledPart) -> dict[str, Any]:
 
 def notice(text: str) -> dict[str, Any]:
     return {"msgtype": "m.notice", "body": text, "m.mentions": {}}
+
+
+def file_content(file: Attachment, caption: str, address: str) -> dict[str, Any]:
+    info = {"mimetype": file.media_type, "size": len(file.content)}
+    kind = "m.image" if file.is_image else "m.file"
+    return notice(caption) | {"msgtype": kind, "filename": file.name, "url": address, "info": info}
+
+
+def edit_of(message: str, content: dict[str, Any]) -> dict[str, Any]:
+    """Its own body is for apps that cannot show edits."""
+    relation = {"rel_type": "m.replace", "event_id": message}
+    return notice(f"* {cut(content['body'], 2000)}") | {"m.new_content": content, "m.relates_to": relation}
 
 
 def _block(block: TextBlock) -> str:

@@ -3,22 +3,26 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import datetime
 from functools import partial
 from typing import Any
 
+import httpx2
 from pydantic import Field, SecretStr, field_validator
 
+from bellpull.channels.chat.base import MOST_FILE_BYTES
 from bellpull.channels.chat.calls import UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
-from bellpull.channels.chat.parts import StyledPart, TextRun
+from bellpull.channels.chat.parts import StyledPart
 from bellpull.channels.chat.socket_channel import HISTORY, SocketChannel
 from bellpull.channels.chat.socket_thread import Listen
-from bellpull.channels.endpoint import SecretUrl
+from bellpull.channels.endpoint import Endpoint, SecretUrl
 from bellpull.channels.http_status import judge_refusal
 from bellpull.channels.settings import ChannelSettings
 from bellpull.channels.slack.blocks import message_of, rich_text
 from bellpull.channels.slack.events import read_envelope, read_message, time_of
 from bellpull.core.http import HttpResponse
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 from bellpull.core.interfaces.interactive_channel import Incoming
 
@@ -32,6 +36,7 @@ _ERRORS = {
     gone("the chat no longer exists"): "channel_not_found user_not_found user_disabled is_archived",
     SendResult(SendStatus.REJECTED, "the message was refused"): (
         "invalid_blocks invalid_blocks_format invalid_arguments msg_too_long msg_blocks_too_long no_text"
+        " file_uploads_disabled file_uploads_except_images_disabled file_type_not_allowed storage_limit_reached"
     ),
     SendResult(SendStatus.REJECTED, "the message can no longer be edited"): (
         "message_not_found cant_update_message edit_window_closed"
@@ -70,6 +75,7 @@ class SlackChannel(SocketChannel):
 
     kind = "slack"
     libraries = ("slack_sdk", "aiohttp")
+    files = FileSupport(most_bytes=MOST_FILE_BYTES, diff_characters=3000)
     text_units = 8000
     # About 13,000 characters of blocks can be refused, and the buttons need some.
     size_limit = 10_000
@@ -89,7 +95,16 @@ class SlackChannel(SocketChannel):
         arguments = {"channel": self.conversation(attempt, chat)} | message_of(part) | options
         return text_at(self._api.call(attempt, "POST", "/chat.postMessage", arguments, delivers=True), "ts")
 
-    def rewrite(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+    def post_file(self, attempt: ChatAttempt, chat: str, file: Attachment, caption: str) -> None:
+        query = {"filename": file.name, "length": len(file.content)}
+        place = self._api.call(attempt, "GET", "/files.getUploadURLExternal", query=query)
+        _store(attempt, httpx2.URL(text_at(place, "upload_url")), file.content)
+        # A title, unlike a comment, is not read as markup.
+        files = [{"id": text_at(place, "file_id"), "title": caption}]
+        arguments = {"files": files, "channel_id": self.conversation(attempt, chat)}
+        self._api.call(attempt, "POST", "/files.completeUploadExternal", arguments, delivers=True)
+
+    def replace_post(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
         arguments = {"channel": self.conversation(attempt, chat), "ts": message} | message_of(part)
         self._api.call(attempt, "POST", "/chat.update", arguments, delivers=True)
 
@@ -97,7 +112,7 @@ class SlackChannel(SocketChannel):
         self._api.call(attempt, "POST", "/auth.test", {})
         self._socket_address(attempt)
 
-    def chat_link(self) -> str:
+    def chat_address(self) -> str:
         return f"https://slack.com/app_redirect?app={self._app}"
 
     def open_conversation(self, attempt: ChatAttempt, user: str) -> str:
@@ -118,7 +133,7 @@ class SlackChannel(SocketChannel):
         if text:
             tap = payload["payload"]
             arguments = {"channel": tap["container"]["channel_id"], "user": tap["user"]["id"]}
-            part = StyledPart(text=text, runs=(TextRun(text),))
+            part = StyledPart(text=text)
             self._api.call(attempt, "POST", "/chat.postEphemeral", arguments | message_of(part))
 
     def history(self, attempt: ChatAttempt, user: str, since: datetime) -> Iterator[Incoming]:
@@ -142,6 +157,15 @@ class SlackChannel(SocketChannel):
     def _socket_address(self, attempt: ChatAttempt) -> str:
         headers = {"Authorization": f"Bearer {self._app_token}"}
         return text_at(self._api.call(attempt, "POST", "/apps.connections.open", {}, headers=headers), "url")
+
+
+def _store(attempt: ChatAttempt, url: httpx2.URL, content: bytes) -> None:
+    """The address is on another host, and is its own credential."""
+    with closing(Endpoint(url)) as store:
+        headers = {"Content-Type": "application/octet-stream"}
+        response = store.post(url, content, deadline=attempt.deadline, headers=headers)
+    if not (isinstance(response, HttpResponse) and response.succeeded):
+        raise CallFailed(SendResult(SendStatus.TEMPORARY, "the file could not be uploaded"))
 
 
 def _read_error(response: HttpResponse, answer: Any, now: datetime) -> CallFailed | None:

@@ -73,6 +73,8 @@ def read_message(raw: Any, app: str) -> Incoming | None:
         id=f"{user}-{message.ts}",
         chat=user,
         user=user,
+        # A name would take another permission.
+        user_name=user,
         # Another app, such as an agent's, may post in a user's name.
         forwarded=bool(message.app_id or message.bot_id or any(each.get("is_share") for each in message.attachments)),
         sent_at=time_of(message.ts),
