@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from bellpull.channels.registry import build_channels
 from tests.bot.chat import STRANGER
 from tests.bot.memory_channel import MemoryChannel, MemoryService
+from tests.support.socket_service import paired
 from tests.support.telegram import CHAT_ID
 
 
@@ -64,4 +65,39 @@ class MemoryRig:
         self.service.up = True
 
 
-RIGS = {"telegram": TelegramRig, "memory": MemoryRig}
+class ServiceRig:
+    """For a service in tests/support that plays the people itself."""
+
+    def __init__(self, service):
+        self.service = service
+
+    def __getattr__(self, name):
+        return getattr(self.service, name)
+
+    def open(self):
+        (channel,) = build_channels([self.service.entry], {})
+        return paired(channel, self.owner)
+
+
+class MatrixRig(ServiceRig):
+    def __init__(self, fixture):
+        super().__init__(fixture("matrix"))
+        self._taps = 0
+
+    def tap(self, user, message, label):
+        """Matrix has no toasts, so the answer to a tap is a message."""
+        self.service.tap(user, message, label)
+        before, number = len(self.shown), self._taps
+        self._taps += 1
+        return lambda: "".join(each.text for each in self.shown[before + number :][:1])
+
+
+# These services tell someone whose tap finds no bot connected that it failed, and do not keep it.
+LOSE_TAPS = ("slack", "discord")
+RIGS = {
+    "matrix": MatrixRig,
+    "slack": lambda fixture: ServiceRig(fixture("slack")),
+    "discord": lambda fixture: ServiceRig(fixture("discord")),
+    "telegram": TelegramRig,
+    "memory": MemoryRig,
+}

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack, closing
+from inspect import isabstract
 from pkgutil import resolve_name
 
 import pytest
@@ -11,7 +12,7 @@ from bellpull.channels.registry import SETTINGS_BY_TYPE
 from bellpull.core.interfaces.channel import REPEAT_NOTE, Button, Message, SendStatus
 from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, InteractiveChannel, ReceiveFailed, receipt_prefix
 from bellpull.core.text.markdown import StyledText
-from tests.bot.rigs import RIGS
+from tests.bot.rigs import LOSE_TAPS, RIGS
 from tests.channels.sending import NOW, squeezed
 from tests.support.agent import ScriptedAgent
 from tests.support.world import Crash, World
@@ -52,6 +53,7 @@ def world(rig, start):
     world = start()
     with world.database.write() as tx:
         code, _ = pairing.issue_code(tx, world.stage.gateway.bots[0], world.now)
+    world.poll()
     rig.say(rig.owner, f"/start {code}")
     world.poll()
     return world
@@ -76,16 +78,17 @@ def state(world):
 def test_every_interactive_type_in_the_registry_has_a_rig():
     modules = [sys.modules[resolve_name(path).__module__] for path in SETTINGS_BY_TYPE.values()]
     classes = {each for module in modules for each in vars(module).values() if isinstance(each, type)}
-    kinds = {each.kind for each in classes - {InteractiveChannel} if issubclass(each, InteractiveChannel)}
+    kinds = {each.kind for each in classes if issubclass(each, InteractiveChannel) and not isabstract(each)}
     assert kinds == RIGS.keys() - {"memory"}
 
 
 def test_a_tap_and_a_reply_name_the_receipt_of_their_message(rig, channel):
     (part,) = channel.split_text(plain("Ship it?"), (YES,))
     sent = channel.reply(rig.owner, part, repeat=False, now=NOW)
+    cursor = channel.receive(None, 0, NOW).cursor
     rig.tap(rig.owner, rig.shown[-1], "Yes")
     rig.say(rig.owner, "Not yet", to=rig.shown[-1])
-    tap, reply = channel.receive(None, 0, NOW).events
+    tap, reply = channel.receive(cursor, 0, NOW).events
     assert sent.receipt.startswith(receipt_prefix(rig.owner))
     assert tap.button == YES.data
     assert reply.button is None
@@ -98,16 +101,19 @@ def test_a_tap_and_a_reply_name_the_receipt_of_their_message(rig, channel):
         assert event.private
 
 
-def test_events_come_again_until_the_cursor_is_given_back(rig, channel):
+def test_events_come_again_until_they_are_acknowledged_and_the_cursor_is_given_back(rig, channel):
     texts = [f"note {number}" for number in range(MOST_EVENTS + 5)]
+    cursor = channel.receive(None, 0, NOW).cursor
     for text in texts:
         rig.say(rig.owner, text)
-    first = channel.receive(None, 0, NOW)
+    first = channel.receive(cursor, 0, NOW)
     with closing(rig.open()) as restarted:
-        again = restarted.receive(None, 0, NOW)
-        rest = restarted.receive(first.cursor, 0, NOW)
+        again = restarted.receive(cursor, 0, NOW)
+        for event in again.events:
+            restarted.acknowledge(event, "", NOW)
+        rest = restarted.receive(again.cursor, 0, NOW)
     assert len(first.events) <= MOST_EVENTS
-    assert again.events == first.events
+    assert [event.id for event in again.events] == [event.id for event in first.events]
     assert [event.text for event in (*first.events, *rest.events)] == texts
 
 
@@ -148,6 +154,7 @@ def test_an_outage_is_a_temporary_failure_and_no_exception(rig, channel):
     assert recovered.ok
 
 
+@pytest.mark.parametrize("rig", [name for name in RIGS if name not in LOSE_TAPS], indirect=True)
 def test_a_tap_made_while_bellpull_was_down_settles_the_card_once(rig, world, start):
     card = request_approval(rig, world)
     first, second = rig.tap(rig.owner, card, "Approve"), rig.tap(rig.owner, card, "Reject")
@@ -157,6 +164,25 @@ def test_a_tap_made_while_bellpull_was_down_settles_the_card_once(rig, world, st
     assert first().startswith("Approved")
     assert second().startswith("d1 is approved.")
     assert card.labels == []
+
+
+def test_a_second_tap_decides_nothing_and_says_so(rig, world):
+    card = request_approval(rig, world)
+    rig.tap(rig.owner, card, "Approve")
+    second = rig.tap(rig.owner, card, "Reject")
+    world.poll()
+    assert state(world) == "approved"
+    assert second().startswith("d1 is approved.")
+    assert card.labels == []
+
+
+def test_a_reply_typed_while_bellpull_was_down_settles_the_card(rig, world, start):
+    card = request_approval(rig, world)
+    world.phone.stop_receiving()
+    rig.say(rig.owner, "approve", to=card)
+    world = start(start=LATER)
+    world.poll()
+    assert state(world) == "approved"
 
 
 def test_a_typed_reply_answers_a_question(rig, world):

@@ -12,8 +12,10 @@ import pytest
 from bellpull.channels.registry import CHANNEL_TYPES
 from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, Channel, NoticeRef, SendStatus
 from tests.channels.sending import attempt, deliver, message, squeezed
+from tests.support import discord, slack
 from tests.support.mailpit import PASSWORD
 from tests.support.programs import free_port
+from tests.support.socket_service import paired
 from tests.support.telegram import CHAT_ID, TOKEN
 
 GITHUB_TOKEN = "ghp_" + "a1B2c3D4e" * 4
@@ -42,6 +44,7 @@ class Rig:
     secrets: tuple[str, ...] = ()
     # Whether each thing that it delivered was marked to ring. None where a message is always one part.
     rang: Callable[[], list[bool]] | None = None
+    has_silent_messages: bool = True
 
     def bodies(self):
         return [body for _title, body in self.arrived()]
@@ -66,6 +69,32 @@ def rig_ntfy(build, fixture):
         (topic,),
         lambda: [m.get("priority", 3) > 2 for m in ntfy.messages(topic)],
     )
+
+
+def chat_rig(build, service, **fields):
+    return Rig(
+        build(**service.entry),
+        lambda: [("", each.text) for each in service.shown],
+        (*service.secrets, service.owner),
+        lambda: [not each.silent for each in service.shown],
+        **fields,
+    )
+
+
+def rig_matrix(build, fixture):
+    return chat_rig(build, fixture("matrix"))
+
+
+def rig_slack(build, fixture):
+    rig = chat_rig(build, fixture("slack"), has_silent_messages=False)
+    paired(rig.channel, slack.OWNER)
+    return rig
+
+
+def rig_discord(build, fixture):
+    rig = chat_rig(build, fixture("discord"))
+    paired(rig.channel, discord.OWNER)
+    return rig
 
 
 def rig_webhook(build, fixture):
@@ -123,7 +152,7 @@ def test_the_parts_fit_with_the_repeat_note_and_rebuild_the_text(rig, name):
 def test_a_long_text_rings_once(rig, urgent):
     parts = deliver(rig.channel, message("word " * 3000, urgent=urgent))
     rang = rig.rang() if rig.rang else [True] * parts
-    assert rang == [True] + [False] * (parts - 1)
+    assert rang == [True] + [not rig.has_silent_messages] * (parts - 1)
 
 
 def test_no_secret_arrives_in_the_title_or_the_text(rig):
@@ -198,12 +227,15 @@ def test_an_absent_destination_is_a_temporary_failure_that_names_no_address(kind
     keys = {
         "telegram": {"token": TOKEN, "chat_id": CHAT_ID, "api_url": f"http://127.0.0.1:{port}"},
         "ntfy": {"url": f"http://127.0.0.1:{port}/topic"},
+        "matrix": {"homeserver": f"http://127.0.0.1:{port}", "token": "syt_a", "owner": "@ada:home.test"},
+        "slack": {"bot_token": slack.BOT_TOKEN, "app_token": slack.APP_TOKEN, "api_url": f"http://127.0.0.1:{port}"},
+        "discord": {"token": discord.TOKEN, "api_url": f"http://127.0.0.1:{port}"},
         "webhook": {"url": f"http://127.0.0.1:{port}/hook"},
         "apprise": {"url": f"mailto://127.0.0.1:{port}?from=a@home.test&to=b@home.test"},
     }
     with (tmp_path / "closed").open("w") as closed:
         monkeypatch.setattr(sys, "stdout", closed)
-    result = attempt(build(type=kind, **keys.get(kind, {})))
+    result = attempt(paired(build(type=kind, **keys.get(kind, {})), "1"))
     assert result.status == SendStatus.TEMPORARY
     assert result.detail in ("could not connect", "no desktop is available", "standard output cannot be written")
 

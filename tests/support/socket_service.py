@@ -10,8 +10,16 @@ from datetime import UTC, datetime, timedelta
 
 from aiohttp import WSMsgType, web
 
+from bellpull.core.interfaces.interactive_channel import PairingStatus
+
 # When a `World` begins.
 START = datetime(2027, 1, 13, 15, tzinfo=UTC)
+
+
+def paired(channel, user):
+    """The channel, as the bot would set it up once the user has paired."""
+    channel.pairing_status = lambda _now: PairingStatus(user, receiving=True, owners=(user,))
+    return channel
 
 
 @dataclass

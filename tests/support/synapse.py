@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import json
 import secrets
-
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote

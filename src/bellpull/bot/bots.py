@@ -134,7 +134,8 @@ class Bot:
     def _pairing_status(self, now: datetime) -> PairingStatus:
         with self._database.read() as tx:
             state = self.state(tx)
-        return PairingStatus(state.pairings[0].chat if state.pairings else None, self.is_receiving(state, now))
+        chat = state.pairings[0].chat if state.pairings else None
+        return PairingStatus(chat, self.is_receiving(state, now), tuple(sorted(self.owners(state))))
 
 
 def bots_of(channels: Iterable[Channel[Any]], database: Database, agents: Agents) -> list[Bot]:

@@ -65,7 +65,7 @@ class IncomingHandler:
         role = bot.role_of(event, state)
         if role is SenderRole.OWNER and post is None and sending:
             raise TooEarly
-        request = BotRequest(bot, self._catalogue, self._database, event, post, now, self._claim)
+        request = BotRequest(bot, self._catalogue, self._database, event, post, now, self._claim, COMMANDS)
         if bot.channel.identifies_users and role is not SenderRole.STRANGER:
             audience = Audience.OWNERS if role is SenderRole.OWNER else Audience.STRANGERS
             request.has_agent = bot.agents.serving(audience) is not None

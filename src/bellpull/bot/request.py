@@ -1,14 +1,14 @@
 """One incoming event while it is handled: calls operations for it, and collects the answers to send."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from bellpull.agent.chat.conversations import LATE_AFTER
 from bellpull.bot.bots import Bot, SenderRole
-from bellpull.bot.posts import Outgoing, Post, Reply, compose
+from bellpull.bot.posts import Outgoing, Post, Quoted, Reply, compose
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import Conflict
 from bellpull.core.interfaces.interactive_channel import Incoming
@@ -16,6 +16,7 @@ from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 
+_NAMED_COMMAND = re.compile(r"(?<!\S)/([a-z]+)(?=[\s,;]|\.?$|\.\s)")
 _COMMAND = re.compile(r"/(\w+)(?:\s+|$)")
 
 
@@ -29,10 +30,11 @@ class BotRequest:
         post: Post | None,
         now: datetime,
         claim: Callable[[Tx, Incoming], None],
+        commands: Collection[str],
     ) -> None:
         """`post` is the message that was tapped or replied to, if it is known. `claim` runs in `act`'s transaction."""
         self.bot, self.database, self.event, self.post, self.now = bot, database, event, post, now
-        self._catalogue, self._claim = catalogue, claim
+        self._catalogue, self._claim, self._commands = catalogue, claim, commands
         found = _COMMAND.match(event.text) if bot.channel.identifies_users else None
         # The name after a leading slash, or nothing; and the words that follow.
         self.command, self.words = (found[1].lower(), event.text[found.end() :]) if found else ("", event.text)
@@ -63,7 +65,7 @@ class BotRequest:
             )
 
     def say(self, *lines: str) -> None:
-        self.show(compose(self.bot, lines))
+        self.show(compose(self.bot, list(map(self._as_typed, lines))))
 
     def show(self, posts: Sequence[Post]) -> None:
         """Send to the sender's private chat, even if they wrote in a group."""
@@ -76,13 +78,20 @@ class BotRequest:
     def answer(self, sentence: str) -> None:
         """Answer a tap with a toast, and a message with a message."""
         if self.event.is_tap:
-            self.toast = sentence
+            self.toast = self._as_typed(sentence)
         else:
             self.say(sentence)
 
     def suggest(self, advice: str) -> str:
         """A sentence about a command, to append to another. Empty on a channel that takes no commands."""
         return f" {advice}" if self.bot.channel.identifies_users else ""
+
+    def _as_typed(self, line: str) -> str:
+        """With each command that it names written as the owner would type it on this channel."""
+        prefix, known = self.bot.channel.command_prefix, {*self._commands, self.command}
+        if isinstance(line, Quoted):
+            return line
+        return _NAMED_COMMAND.sub(lambda found: prefix + found[1] if found[1] in known else found[0], line)
 
     def local_time(self, moment: str) -> str:
         with self.database.read() as tx:

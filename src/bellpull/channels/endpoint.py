@@ -81,6 +81,7 @@ class Endpoint(HttpClient):
         deadline: float,
         headers: Mapping[str, str] | None = None,
         large: bool = False,
+        method: str = "POST",
     ) -> HttpResponse | SendResult:
         """The response, or the result of getting none by `deadline`. `body` is JSON unless `headers` says otherwise.
 
@@ -88,7 +89,7 @@ class Endpoint(HttpClient):
         """
         try:
             return self.request(
-                "POST",
+                method,
                 url,
                 deadline=deadline,
                 headers={"Content-Type": "application/json", **(headers or {})},

@@ -19,6 +19,9 @@ from bellpull.core.validation import describe
 SETTINGS_BY_TYPE = {
     "telegram": "bellpull.channels.telegram.channel:TelegramSettings",
     "ntfy": "bellpull.channels.ntfy:NtfySettings",
+    "matrix": "bellpull.channels.matrix.channel:MatrixSettings",
+    "slack": "bellpull.channels.slack.channel:SlackSettings",
+    "discord": "bellpull.channels.discord.channel:DiscordSettings",
     "webhook": "bellpull.channels.webhook:WebhookSettings",
     "apprise": "bellpull.channels.apprise:AppriseSettings",
     "desktop": "bellpull.channels.desktop:DesktopSettings",

@@ -27,6 +27,7 @@ _NEEDS_A_YES = {
     "dismiss_decisions": ("Deciding", "Reject them all?"),
     "create_token": ("Creating an owner token", "It can do everything that you can. Go ahead?"),
     "pair_telegram": ("Pairing a chat", "Whoever opens the link can do everything that you can. Make one?"),
+    "pair_chat": ("Pairing a chat", "Whoever uses the code can do everything that you can. Make one?"),
     "sign_in_link": ("Signing in to the page", "Whoever opens the link can do everything that you can. Make one?"),
 }
 

@@ -96,6 +96,8 @@ class ChannelState(StoredState):
     troubles: dict[str, ChannelFailure] = {}  # noqa: RUF012 - pydantic copies it
     # For each channel with rows in `setbacks`: how many failures in a row were blamed on the message.
     excused: dict[str, int] = {}  # noqa: RUF012
+    # The channels whose messages cannot be read, and about which the owner has had an alarm.
+    unreadable: frozenset[str] = frozenset()
     # When the owner was last told of a notice that was set aside.
     aside_alarm_at: datetime | None = None
 

@@ -57,12 +57,35 @@ def raise_alarms(tx: Tx, active: ActiveChannels, through: str) -> None:
         if name == through or failure is None or failure.alarmed or not failure.is_skipped(active.now):
             continue
         ChannelState.load(tx).set_failure(tx, name, failure.model_copy(update={"alarmed": True}))
+        if name in active.state.unreadable:
+            continue
         text = (
             f"The channel `{name}` is broken: {failure.cause}. Nothing is lost, and it is still being tried. "
             "Check it with `bellpull channels test`."
         )
         alarm = ledger.raise_alarm(tx, text, active.now, _subject(name))
         queue.skip(tx, [alarm], name, Skip.BROKEN)
+
+
+def note_unreadable(tx: Tx, name: str, cause: str, now: datetime) -> None:
+    """Raise an alarm about a channel whose messages cannot be read, unless this outage has had one."""
+    state = ChannelState.load(tx)
+    sending = state.troubles.get(name)
+    if name in state.unreadable or (sending and sending.alarmed):
+        return
+    state.change(tx, unreadable=state.unreadable | {name})
+    text = (
+        f"bellpull cannot read `{name}`: {cause}. Taps and replies there do nothing for now, and it is still being "
+        "tried. `bellpull pending` shows what waits for you."
+    )
+    ledger.raise_alarm(tx, text, now, f"reading {name}")
+
+
+def note_readable(tx: Tx, name: str, now: datetime) -> None:
+    state = ChannelState.load(tx)
+    if name in state.unreadable:
+        state.change(tx, unreadable=state.unreadable - {name})
+        ledger.withdraw(tx, f"reading {name}", now)
 
 
 def _subject(name: str) -> str:

@@ -21,7 +21,7 @@ from bellpull.core.interfaces.interactive_channel import Incoming, Received, Rec
 from bellpull.core.loops import Loop
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.text.masking import mask
-from bellpull.notices import ledger
+from bellpull.notices import channel_failures, ledger
 from bellpull.notices.active_channels import after_failed_send
 
 log = logging.getLogger(__name__)
@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 SHORTEST_POLL = timedelta(seconds=1)
 # Two readers each win some polls, so the other counts as gone only after this long without a conflict.
 UNCONTESTED = timedelta(minutes=10)
+# The owner is told once a bot has been unreadable for this long.
+ALARM_AFTER = timedelta(minutes=10)
 # How long an event waits for the receipt of its message to be recorded, and how often that is checked.
 RECEIPT_WAIT = timedelta(seconds=5)
 RECEIPT_CHECK = timedelta(milliseconds=50)
@@ -156,6 +158,7 @@ class BotReceiver(Loop):
         if isinstance(polled, Received):
             if state.trouble:
                 bot.change(tx, trouble=None)
+                channel_failures.note_readable(tx, bot.name, now)
             if state.rivalry and now >= state.rivalry.retry_at + UNCONTESTED:
                 bot.change(tx, rivalry=None)
                 ledger.withdraw(tx, f"updates {bot.name}", now)
@@ -164,7 +167,12 @@ class BotReceiver(Loop):
         if not polled.contested:
             if state.trouble is None or state.trouble.cause != polled.result.detail:
                 log.warning("%s could not read its updates: %s", bot.name, polled.result.detail)
-            bot.change(tx, trouble=after_failed_send(state.trouble, polled.result, began, now))
+            # A failure from before a laptop's sleep, or a restart, says nothing about the time since.
+            before = None if state.trouble and state.trouble.is_stale(now) else state.trouble
+            trouble = after_failed_send(before, polled.result, began if before else now, now)
+            bot.change(tx, trouble=trouble)
+            if trouble.gone or now - trouble.since >= ALARM_AFTER:
+                channel_failures.note_unreadable(tx, bot.name, trouble.cause, now)
         elif self._took_over:
             # The former holder may have woken and polled once more. Another program will do it again.
             self._took_over = False

@@ -28,6 +28,7 @@ from bellpull.core.http import HttpResponse
 from bellpull.core.interfaces.channel import SENT, Button, Message, SendResult, SendStatus, Speech, attempt_deadline
 from bellpull.core.interfaces.interactive_channel import (
     MOST_EVENTS,
+    ChatLink,
     Incoming,
     InteractiveChannel,
     Received,
@@ -102,6 +103,10 @@ class TelegramProfile:
     privacy_mode: bool
 
     @property
+    def link(self) -> ChatLink:
+        return ChatLink(f"https://t.me/{self.username}?start=", takes_code=True)
+
+    @property
     def group_advice(self) -> str:
         ways = f"In a group, write /ask@{self.username} and a question, or reply to one of the bot's messages."
         if self.privacy_mode:
@@ -121,6 +126,7 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
     kind = "telegram"
     part_type = TelegramPart
     sends_voice = True
+    pairs = True
 
     def __init__(self, name: str, settings: TelegramSettings) -> None:
         token, chat = settings.token.get_secret_value(), settings.chat_id
@@ -200,7 +206,15 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
         me = self._fetch("getMe", dict, now)
         return TelegramProfile(str(me.get("username")), not me.get("can_read_all_group_messages"))
 
-    def require_unshared(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> None:
+    def pairing_link(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> ChatLink:
+        return self.pairable_profile(now, is_ours).link
+
+    def pairable_profile(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> TelegramProfile:
+        profile = self.profile(now)
+        self._require_unshared(now, is_ours)
+        return profile
+
+    def _require_unshared(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> None:
         """Raise `Conflict` if another program seems to use the bot. Without `is_ours`, waiting updates are no sign."""
         webhook = self._fetch("getWebhookInfo", dict, now)
         if webhook.get("url"):

@@ -38,9 +38,8 @@ class MatrixSteps(PairedSteps):
 class SlackSteps(PairedSteps):
     def ask(self) -> dict[str, Any]:
         require_libraries(SlackChannel)
-        remark(
-            f"1. Open this link, which holds the app's manifest. Choose your workspace, then Create.\n\n{NEW_APP_LINK}\n"
-        )
+        remark("1. Open this link, which holds the app's manifest. Choose your workspace, then Create.")
+        remark(f"\n{NEW_APP_LINK}\n")
         remark("2. Under Install App, install it to the workspace.")
         bot_token = prompt("Bot User OAuth Token (xoxb-…)", secret=True)
         remark("3. Under Basic Information, App-Level Tokens, generate one with the scope connections:write.")

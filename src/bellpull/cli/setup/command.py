@@ -19,8 +19,8 @@ from bellpull.core.text.times import read_zone
 @json_command()
 @option("--timezone", help="Such as Europe/Berlin.")
 @option("--location", help="A place's name, or 'latitude, longitude'.")
-@option("--channel", help="ntfy, telegram, webhook, apprise, desktop, terminal or none.")
-@option("--url", help="The ntfy topic's, the webhook's or Apprise's URL; or your own Telegram Bot API server's.")
+@option("--channel", help="ntfy, telegram, matrix, slack, discord, webhook, apprise, desktop, terminal or none.")
+@option("--url", help="The URL of the ntfy topic, webhook, Apprise service, homeserver or chat service's API.")
 @option("--accept-database", is_flag=True, help="Use the database as it is, though it is empty or another one.")
 def init(
     timezone: str | None,

@@ -99,6 +99,15 @@ class PairingStatus(NamedTuple):
     chat: str | None = None
     # Whether a tap would be received. If not, buttons are left off.
     receiving: bool = False
+    # The user ids of every chat that is the owner's.
+    owners: tuple[str, ...] = ()
+
+
+class ChatLink(NamedTuple):
+    """Opens a chat with the bot. If it `takes_code`, the pairing code is appended, and need not be typed."""
+
+    url: str
+    takes_code: bool = False
 
 
 class InteractiveChannel(Channel[AnyChatPart]):
@@ -109,6 +118,10 @@ class InteractiveChannel(Channel[AnyChatPart]):
     # False where the service cannot tell who wrote a message. Then there are no commands and no chat, and an event
     # counts only if its `reply_to` is the receipt of a sent message. Such a channel's receipts must be unguessable.
     identifies_users: ClassVar[bool] = True
+    # The owner makes themselves known by sending a code. Such a channel has `pairing_link`.
+    pairs: ClassVar[bool] = False
+    # What the owner types before a command's name.
+    command_prefix: ClassVar[str] = "/"
 
     def __init__(
         self,
@@ -201,6 +214,10 @@ class InteractiveChannel(Channel[AnyChatPart]):
     @abstractmethod
     def probe(self, now: datetime) -> SendResult:
         """Check the connection and the credentials, without sending or receiving a message."""
+
+    def pairing_link(self, now: datetime, is_ours: Callable[[Incoming], bool] | None) -> ChatLink:
+        """Raises if the bot cannot be paired, or if it has unread events for which `is_ours` is given and false."""
+        raise NotImplementedError
 
     def group_advice(self, now: datetime) -> str | None:
         """A sentence or two on how to address the bot in a group, if there is a way besides replying to it."""

@@ -8,6 +8,7 @@ _SHAPES = {
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{22,}",
     "a bellpull token": rf"{_EDGE}bp_(?=[\w-]{{0,60}}[A-Z0-9])[\w-]{{32,}}",
     "a Telegram bot token": r"(?<!\d)\d{6,12}(?::|%3A)(?![0-9a-f-]{34,70}(?![\w-]))[\w-]{34,}",
+    "a Discord bot token": r"(?<![\w-])[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}",
     "an API key": rf"{_EDGE}(?:sk-(?=[\w-]{{0,60}}[A-Z0-9])[\w-]{{20,}}|[sr]k_(?:live|test)_\w{{16,}}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|GOCSPX-[\w-]{20,}|hv[sb]\.[\w-]{24,}|dckr_pat_[\w-]{20,}|tskey-[\w-]{20,}"
     r"|AIza[\w-]{30,}|ya29\.[\w-]{20,}|xox[a-z]-[\w-]{10,}|xapp-[\w-]{20,}|gl(?:pat|rt|dt)-[\w-]{20,}|syt_\w{30,}"
