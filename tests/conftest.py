@@ -9,8 +9,12 @@ from sqlalchemy import create_engine
 
 from bellpull.core.db.database import Database
 from bellpull.core.db.migrations import migrate
+from tests.support.discord import Discord
 from tests.support.installation import Installation
+from tests.support.matrix import MatrixChat
 from tests.support.postgres import postgres_cluster
+from tests.support.slack import Slack
+from tests.support.synapse import synapse_server
 from tests.support.webhook import webhook_sink
 from tests.support.world import World
 
@@ -156,3 +160,28 @@ def served(installation, sink):
     installation.start()
     installation.call("notification_settings", timezone="UTC", quiet_hours=None)
     return installation
+
+
+@pytest.fixture(scope="session")
+def synapse(tmp_path_factory):
+    with synapse_server(tmp_path_factory.mktemp("synapse")) as server:
+        yield server
+
+
+@pytest.fixture
+def matrix(synapse):
+    """A new bot and a new owner, who has accepted its invitation."""
+
+    return MatrixChat(synapse)
+
+
+@pytest.fixture
+def slack():
+    with Slack().serving() as service:
+        yield service
+
+
+@pytest.fixture
+def discord():
+    with Discord().serving() as service:
+        yield service

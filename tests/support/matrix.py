@@ -12,7 +12,7 @@ from bellpull.core.interfaces.channel import NOT_PAIRED
 from tests.channels.sending import attempt
 from tests.support.programs import free_port
 
-_LEGEND = re.compile(r"(?:\n\n(?=[✅❌]|1\ufe0f\u20e3)([^\n]+))\Z")
+_LEGEND = re.compile(r"(?:\n\n(?=[✅❌🔕]|1\ufe0f\u20e3)([^\n]+))\Z")
 
 
 class _Reader(HTMLParser):

@@ -147,11 +147,12 @@ def _review_chats(tx: Tx, replaced: StoredAccess) -> list[str]:
         ended += [each.name for each in gone]
         unsure += [each.name for each in missing if each not in gone]
         kept = tuple(each for each in state.pairings if each not in gone)
-        bots[bot] = state.model_copy(update={"pairings": kept, "code": None})
+        # With its old cursor, a bot would carry out again what the owner has written since the backup.
+        bots[bot] = state.model_copy(update={"pairings": kept, "code": None, "cursor": None})
     states.change(tx, bots=bots)
     return [
-        _listing("Telegram chats that stay unpaired", ended),
-        _listing("Telegram chats that are paired; if you had unpaired one, do so again", unsure),
+        _listing("Chats that stay unpaired", ended),
+        _listing("Chats that are paired; if you had unpaired one, do so again", unsure),
     ]
 
 
