@@ -24,6 +24,8 @@ OUTSIDE = {
     "choose_voice",
     "chat",
     "rewrite_note",
+    "pair_chat",
+    "unpair_chat",
     "pair_telegram",
     "unpair_telegram",
 }

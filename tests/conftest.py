@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 import shutil
 from contextlib import closing
@@ -169,10 +170,11 @@ def synapse(tmp_path_factory):
 
 
 @pytest.fixture
-def matrix(synapse):
+def matrix(synapse, caplog):
     """A new bot and a new owner, who has accepted its invitation."""
 
-    return MatrixChat(synapse)
+    with caplog.at_level(logging.WARNING):  # What the owner's client logs is not bellpull's.
+        return MatrixChat(synapse)
 
 
 @pytest.fixture

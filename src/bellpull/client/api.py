@@ -1182,6 +1182,46 @@ class Story(TypedDict):
     story: list[StoryEvent]
 
 
+class ServiceArguments(TypedDict):
+    type: NotRequired[str | None]
+
+
+class PairChatArguments(ServiceArguments):
+    channel: NotRequired[str | None]
+    take_waiting: NotRequired[bool]
+
+
+class PairingOffer(TypedDict):
+    channel: str
+    type: str
+    url: str
+    message: str | None
+    expires_at: str
+
+
+class PairedChat(TypedDict):
+    chat_id: str
+    name: str | None
+    paired_at: str | None
+
+
+class PairableBot(TypedDict):
+    channel: str
+    type: str
+    receiving: bool
+    problem: str | None
+    link_expires_at: str | None
+    chats: list[PairedChat]
+
+
+class PairableBots(TypedDict):
+    bots: list[PairableBot]
+
+
+class UnpairChatArguments(ServiceArguments):
+    chat_id: NotRequired[str | None]
+
+
 class PairArguments(TypedDict):
     channel: NotRequired[str | None]
     take_waiting: NotRequired[bool]
@@ -1632,6 +1672,18 @@ class Client(Connection):
     def explain(self, **arguments: Unpack[ExplainArguments]) -> Story:
         """Tell what happened to a notice, reminder, rule or decision, and why."""
         return cast(Story, self.call("explain", arguments))
+
+    def pair_chat(self, **arguments: Unpack[PairChatArguments]) -> PairingOffer:
+        """Make a single-use code that pairs a private chat as the owner's. From now on the bot's messages are read."""
+        return cast(PairingOffer, self.call("pair_chat", arguments))
+
+    def list_chats(self, **arguments: Unpack[ServiceArguments]) -> PairableBots:
+        """List the bots that can be paired, each with the chats that are the owner's and whether it is receiving."""
+        return cast(PairableBots, self.call("list_chats", arguments))
+
+    def unpair_chat(self, **arguments: Unpack[UnpairChatArguments]) -> PairableBots:
+        """Unpair one chat or all, and list what remains. With none left, the bot's messages are no longer read."""
+        return cast(PairableBots, self.call("unpair_chat", arguments))
 
     def pair_telegram(self, **arguments: Unpack[PairArguments]) -> PairingLink:
         """Make a link that pairs a private Telegram chat as the owner's. From now on the bot's messages are read."""

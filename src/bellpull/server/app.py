@@ -67,6 +67,7 @@ from bellpull.server.backup.used_ids import UsedIds
 from bellpull.server.environment import Environment
 from bellpull.server.health import feature as health
 from bellpull.server.operations import CLASSES
+from bellpull.server.pairing import PairingOperations
 from bellpull.server.settings import feature as settings
 from bellpull.server.telegram import TelegramOperations
 from bellpull.server.web import feature as web
@@ -110,7 +111,8 @@ class Gateway:
         """Register the features' operations, collect their loops, and create the built-in triggers."""
         explainers = [explainer for feature in features for explainer in feature.explainers]
         operations = [each for feature in features for each in feature.operations]
-        operations += [ExplainOperations(explainers), AuditOperations(), TelegramOperations(self.bots)]
+        operations += [ExplainOperations(explainers), AuditOperations()]
+        operations += [PairingOperations(self.bots), TelegramOperations(self.bots)]
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
         self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]

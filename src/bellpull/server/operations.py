@@ -32,6 +32,7 @@ from bellpull.scheduling.monitors.operations import MonitorOperations
 from bellpull.scheduling.reminders.operations import PreviewOperations, ReminderOperations
 from bellpull.scheduling.triggers.operations import RuleOperations, TriggerOperations
 from bellpull.server.health.operations import VitalsOperations
+from bellpull.server.pairing import PairingOperations
 from bellpull.server.settings.operations import SettingsOperations
 from bellpull.server.settings.preview import SettingsPreviewOperations
 from bellpull.server.settings.replay import ReplayOperations
@@ -78,6 +79,7 @@ CLASSES = (
     VitalsOperations,
     MonitorOperations,
     ExplainOperations,
+    PairingOperations,
     TelegramOperations,
     TokenOperations,
     AuditOperations,
