@@ -4,9 +4,9 @@ import json
 import sys
 
 from bellpull.channels.desktop import DesktopChannel
-from bellpull.core.interfaces.channel import Message
+from bellpull.channels.pages import TextPage
 
 if __name__ == "__main__":
     title, text = json.load(sys.stdin)
-    desktop = DesktopChannel("desktop")
-    sys.exit(not desktop.show(desktop.split(Message("toast", title, text))[:1], repeat=False).ok)
+    shown = DesktopChannel("desktop").show([TextPage(title, text, silent=False, urgent=False)], repeat=False)
+    sys.exit(not shown.ok)

@@ -63,7 +63,7 @@ def test_it_holds_what_a_runtime_left_behind_for_as_long_as_the_owner_types(desk
     desk.runtime.kill()
     desk.runtime.wait()
     desk.watch(minutes=11)
-    assert desk.toasts == [("shop: finished", "All done")]
+    assert desk.toasts == [("codex · shop: finished", "All done")]
     assert desk.world.times() == ["10:10"]
     assert desk.state() == "ended"
     assert desk.folder.sessions() == []
@@ -147,7 +147,7 @@ def test_after_the_hook_has_exited_it_toasts_rings_when_the_owner_leaves_and_end
             os.utime(keyboard, (time.time() - 600,) * 2)
             wait_for(lambda: sink.requests, what="the phone to ring")
     wait_for(lambda: not WatchFolder(link).sessions(), what="the watcher to finish")
-    assert toast["summary"] == "shop: needs you"
+    assert toast["summary"] == "codex · shop: needs you"
     assert rung_at_the_desk == 0
     assert "shop  blocked since" in listing
     assert "1 blocked (Codex in shop" in status

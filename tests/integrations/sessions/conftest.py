@@ -15,7 +15,7 @@ class Session:
         return self.call("report_session", state=state, idle_seconds=idle, **names | others)
 
     def heartbeat(self, idle=None, **others):
-        return self.call("report_presence", sessions=[{"session": self.label, "idle_seconds": idle}], **others)["held"]
+        return self.call("report_presence", sessions=[{"session": self.label, "idle_seconds": idle}], **others)
 
     def stay(self, minutes, idle=1):
         for _ in range(minutes):

@@ -80,7 +80,7 @@ def test_a_token_cannot_hold_or_read_anothers_notices(world, session):
     session.ask()
     held_for_other = other.heartbeat(idle=0)
     assert world.state(sent) == ("sent", None)
-    assert held_for_other == []
+    assert held_for_other == {"held": [], "newest": None}
 
 
 def test_each_session_has_its_own_presence_and_the_models_calls_follow_any(world, session):
@@ -91,16 +91,20 @@ def test_each_session_has_its_own_presence_and_the_models_calls_follow_any(world
     assert world.state(unlabelled) == HELD
 
 
-def test_what_is_held_is_given_masked_for_a_toast_unless_snoozed(world, session):
+def test_what_is_held_is_given_masked_for_a_toast(world, session):
     session.report(idle=0)
-    session.call("notify_user", text="Pushed to https://me:hunter2secret@example.org/x", title="shop")
-    (held,) = session.heartbeat(idle=0)
+    session.ask("git push https://me:hunter2secret@example.org/x")
+    toast = session.heartbeat(idle=0)["newest"]
+    assert toast["title"] == "codex · Approval for shop"
+    assert "example.org" in toast["text"]
+    assert "hunter2secret" not in toast["text"]
+    assert toast["text"].endswith("bellpull approve d1 or bellpull reject d1")
+
+
+def test_a_snooze_stops_the_toasts_for_news(world, session):
     world.settings(snooze={"minutes": 60})
-    while_snoozed = session.heartbeat(idle=0)
-    assert held["title"] == "shop"
-    assert "example.org" in held["preview"]
-    assert "hunter2secret" not in held["preview"]
-    assert while_snoozed == []
+    notice = session.finish(idle=0)
+    assert world.state(notice) == ("held", "snoozed")
 
 
 def test_replay_repeats_the_holds(world, session):

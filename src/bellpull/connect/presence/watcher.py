@@ -24,7 +24,7 @@ from bellpull.connect.presence.processes import children_running, is_running
 from bellpull.connect.presence.records import SessionRecord, WatchFolder
 from bellpull.core import limits
 from bellpull.core.clock import monotonic
-from bellpull.core.errors import BellpullError, Invalid, NotFound
+from bellpull.core.errors import BellpullError, Invalid, NotFound, RateLimited, Unavailable
 
 # How often it reports while something is held, and otherwise. A newly held notice ends the longer wait.
 HELD_SECONDS, QUIET_SECONDS = 2, 10
@@ -58,8 +58,9 @@ class SessionWatcher:
             "after": self._held[-1]["id"] if self._held else None,
             "wait_seconds": 0 if self._held else wait_seconds,
         }
-        self._held = self._server.call("report_presence", arguments)["held"]
-        self._toast(records, idle)
+        answer = self._server.call("report_presence", arguments)
+        self._held = answer["held"]
+        self._toast(answer["newest"], records, idle)
         for record in ended:
             if all(notice["session"] != record.label for notice in self._held):
                 self._folder.forget(record)
@@ -102,7 +103,7 @@ class SessionWatcher:
             if not (listener and listener.is_alive()):
                 self._listeners[display] = _in_thread(wayland.listen, surroundings)
 
-    def _toast(self, records: Sequence[SessionRecord], idle: dict[str, float | None]) -> None:
+    def _toast(self, newest: Any, records: Sequence[SessionRecord], idle: dict[str, float | None]) -> None:
         new = [notice for notice in self._held if notice["id"] not in self._toasted]
         present = [(seconds, label) for label, seconds in idle.items() if seconds is not None]
         if not (new and present) or monotonic() < self._next_toast:
@@ -111,7 +112,7 @@ class SessionWatcher:
         # Where the owner typed last, which need not be the session that wants them.
         surroundings = next(record.surroundings for record in records if record.label == min(present)[1])
         others = f" (and {len(new) - 1} more)" if len(new) > 1 else ""
-        self._show_toast(surroundings, new[-1]["title"] + others, new[-1]["preview"])
+        self._show_toast(surroundings, newest["title"] + others, newest["text"])
 
 
 def _in_thread(work: Callable[..., object], *arguments: object) -> threading.Thread:
@@ -136,12 +137,13 @@ def watch(link_file: Path) -> None:
                 began = monotonic()
                 try:
                     watcher.step(QUIET_SECONDS)
-                except BellpullError:
+                except (Unavailable, RateLimited):
                     if not any(is_running(record.report["process"]) for record in folder.sessions()):
                         return  # The server finds out for itself that they have fallen silent.
                 time.sleep(max(began + HELD_SECONDS - monotonic(), 0))
 
 
 if __name__ == "__main__":
-    with suppress(Timeout):
+    # Another watcher runs, or the server refuses this one. The next hook tries again.
+    with suppress(Timeout, BellpullError):
         watch(Path(sys.argv[1]))

@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import update
 
@@ -10,9 +11,10 @@ from bellpull.core.callers import Role
 from bellpull.core.checks import count_of
 from bellpull.core.errors import Invalid, NotFound, RateLimited
 from bellpull.core.ids import number_of
+from bellpull.core.interfaces.channel import Button, answer_hint
 from bellpull.core.operations import Awaited, Call, operation, quota
-from bellpull.core.text.display import cut
-from bellpull.core.text.masking import mask
+from bellpull.core.text.markdown import one_line, render_plain
+from bellpull.core.text.masking import cut_safely, mask
 from bellpull.decisions import allowances
 from bellpull.decisions import store as decision_store
 from bellpull.decisions.schemas import DecisionId, own
@@ -23,6 +25,7 @@ from bellpull.integrations.sessions.schemas import (
     HeldAtDesk,
     HeldNotice,
     ListSessionsArguments,
+    NoticePreview,
     PresenceArguments,
     PresenceReport,
     ReportedSession,
@@ -33,7 +36,8 @@ from bellpull.integrations.sessions.schemas import (
 from bellpull.integrations.sessions.tables import IS_LIVE, IS_UNENDED, sessions
 from bellpull.notices import ledger, presence
 from bellpull.notices.active_channels import Channels
-from bellpull.notices.models import HOLDS, NoticeClass, NoticeDraft, Reason
+from bellpull.notices.headlines import headline
+from bellpull.notices.models import HOLDS, Notice, NoticeClass, NoticeDraft, Reason
 from bellpull.notices.operations.notify import accept_from_caller
 from bellpull.notices.tables import IS_UNSENT, NOTICES, notices
 
@@ -52,22 +56,22 @@ class ReportingOperations:
 
         `working` withdraws the unsent notice whose topic is the session. `ended` ends its cards and allowances.
         """
-        if args.needs_you and args.state != SessionState.BLOCKED:
+        tx, now, state = call.tx, call.now, SessionState(args.state) if args.state else None
+        if args.needs_you and state is not SessionState.BLOCKED:
             raise Invalid("`needs_you` goes only with the state `blocked`.", "Leave it out.")
-        tx, now, session = call.tx, call.now, _register(call, args)
-        _record_presence(call, args)
-        if args.state:
-            state = SessionState(args.state)
+        session = _register(call, args)
+        if state:
             since = session.since if state is session.state else now
             session = store.change(tx, session, state=state, since=since, detail=args.detail)
-        if args.state == SessionState.ENDED:
+        if state is SessionState.ENDED:
             store.close(tx, session, now, "its session has ended")
             if args.by_owner:
                 store.withdraw_news(tx, session, now, "The session was closed at the terminal.")
-        elif args.state and args.state != SessionState.BLOCKED:
+        elif state and state is not SessionState.BLOCKED:
             store.clear_needs_you(tx, session, now, _WENT_ON)
-        if args.state == SessionState.WORKING:
+        if state is SessionState.WORKING:
             store.withdraw_news(tx, session, now, _WENT_ON)
+        _record_presence(call, args)
         if args.needs_you and session.needs_you is None:
             self._send_needs_you(call, session, args.needs_you)
         return ReportedSession(id=session.id, state=session.state)
@@ -91,7 +95,9 @@ class ReportingOperations:
 
         def look(later: Call) -> tuple[HeldAtDesk, bool]:
             held = _held(later)
-            return HeldAtDesk(held=held), any((number_of(each.id, "n") or 0) > after for each in held)
+            listed = [HeldNotice(id=notice.id, session=notice.session) for notice in held]
+            newest = held[-1] if held else None
+            return HeldAtDesk(held=listed, newest=newest and _preview(newest)), bool(newest and newest.seq > after)
 
         present, has_new = look(call)
         return Awaited(present, 0 if has_new else args.wait_seconds, HOLDS, look)
@@ -119,7 +125,7 @@ def _register(call: Call, args: SessionReport) -> RuntimeSession:
     tx, now, source = call.tx, call.now, call.caller.source
     tx.hint(SESSIONS)
     seen = args.model_dump(include={"runtime", "project", "process"}) | {"seen_at": now, "lost": False}
-    started = {"state": SessionState.WORKING, "since": now, "detail": None}
+    started: dict[str, Any] = {"state": SessionState.WORKING, "since": now, "detail": None}
     known = store.find(tx, source, args.session)
     if known and known.process != args.process:
         allowances.end_all(tx, source, known.session)
@@ -142,17 +148,16 @@ def _record_presence(call: Call, report: PresenceReport) -> None:
     ledger.reroute_all(tx, now, *too_long)
 
 
-def _held(call: Call) -> list[HeldNotice]:
+def _held(call: Call) -> list[Notice]:
     query = NOTICES.where(notices.c.source == call.caller.source, IS_UNSENT, notices.c.reason == Reason.AT_DESK)
-    return [
-        HeldNotice(
-            id=notice.id,
-            session=notice.session,
-            title=mask(notice.title or notice.source),
-            preview=cut(mask(notice.text), PREVIEW_CHARACTERS),
-        )
-        for notice in reversed(ledger.load(call.tx, query.order_by(notices.c.seq.desc()).limit(PAGE)))
-    ]
+    return ledger.load(call.tx, query.order_by(notices.c.seq.desc()).limit(PAGE))[::-1]
+
+
+def _preview(notice: Notice) -> NoticePreview:
+    buttons = [Button(label, notice.subject or "", action) for label, action in notice.buttons or ()]
+    text = render_plain(mask(cut_safely(notice.text, PREVIEW_CHARACTERS)))
+    title = mask(headline(notice.source, notice.title, [notice]) or "")
+    return NoticePreview(title=one_line(title), text=f"{text}\n{render_plain(answer_hint(buttons))}".strip())
 
 
 class SessionListOperations:

@@ -52,14 +52,18 @@ class PresenceArguments(Arguments):
 class HeldNotice(Result):
     id: str
     session: str | None
+
+
+class NoticePreview(Result):
     title: str
-    preview: str
-    """The start of its text, with secrets masked."""
+    text: str
 
 
 class HeldAtDesk(Result):
     held: list[HeldNotice]
     """Your latest 100 cards and notices that wait because the owner is at the desk, oldest first."""
+    newest: NoticePreview | None
+    """The start of the last of them, as plain text with secrets masked."""
 
 
 class SettleArguments(DecisionId):
