@@ -33,6 +33,7 @@ nav:
   - How-to:
       - Agents and programs:
           - how-to/connect.md
+          - how-to/presence.md
           - how-to/scripts.md
           - how-to/python.md
           - how-to/http.md
@@ -63,6 +64,7 @@ nav:
       - reference/api.md
       - reference/operations.md
       - reference/runtimes.md
+      - reference/sessions.md
       - reference/channels.md
       - reference/pacing.md
       - reference/scheduling.md

@@ -25,6 +25,7 @@ HELP = (
     "/snooze 2h — hold agents' notices; also until 5pm, or off",
     "/season enter, /season leave — a long rest",
     "/pending — what waits for your answer",
+    "/sessions — what each coding agent is doing, and what you have allowed it",
     "/journal a few words about today — write in your journal",
     "/why — what became of the latest notices; or give an id, or send it as a reply",
     "/page — a link that signs you in to your page",
@@ -129,6 +130,28 @@ def _pending(request: BotRequest, _words: str) -> None:
         request.say("Nothing is waiting for you.")
 
 
+def _sessions(request: BotRequest, words: str) -> None:
+    match words.lower().split():
+        case ["revoke", card]:
+            request.say(request.act("revoke_allowance", id=card)["sentence"])
+        case []:
+            found = request.read("list_sessions")["sessions"]
+            lines = [line for each in found[:MOST_LISTED] for line in _describe_session(request, each)]
+            more = [f"And {len(found) - MOST_LISTED} more."] * (len(found) > MOST_LISTED)
+            request.say(*(lines or ["No coding agent is running."]), *more)
+        case _:
+            request.say("Send /sessions alone, or take back what you allowed with /sessions revoke d3.")
+
+
+def _describe_session(request: BotRequest, session: Any) -> Iterator[str]:
+    yield Quoted(f"{session['runtime']} in {session['project']}")
+    cards = f": {', '.join(session['cards'])}" if session["cards"] else ""
+    yield f"{session['state'].capitalize()} since {request.local_time(session['since'])}{cards}."
+    for allowance in session["allowances"]:
+        yield f"Allowed for this session, until you send /sessions revoke {allowance['id']}:"
+        yield Quoted(excerpt(mask(allowance["description"]), 200))
+
+
 def _why(request: BotRequest, words: str) -> None:
     post = request.post
     if words:
@@ -185,6 +208,8 @@ def _status(request: BotRequest, _words: str) -> None:
     ]
     if unknown := _decisions(request, "unknown"):
         lines.append(f"Actions whose outcome is unknown: {len(unknown)}. See /pending.")
+    blocked = [each for each in request.read("list_sessions")["sessions"] if each["state"] == "blocked"]
+    lines += [line for each in blocked[:MOST_LISTED] for line in _describe_session(request, each | {"allowances": []})]
     if reminders := request.read("list_reminders", limit=1)["reminders"]:
         lines += [
             f"Next reminder: {reminders[0]['id']}, {request.local_time(reminders[0]['next'][0])}.",
@@ -219,6 +244,7 @@ COMMANDS: dict[str, Callable[[BotRequest, str], None]] = {
     "snooze": _snooze,
     "season": _season,
     "pending": _pending,
+    "sessions": _sessions,
     "journal": _journal,
     "why": _why,
     "status": _status,

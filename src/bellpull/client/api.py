@@ -630,12 +630,16 @@ class PresenceArguments(TypedDict):
 class HeldNotice(TypedDict):
     id: str
     session: str | None
+
+
+class NoticePreview(TypedDict):
     title: str
-    preview: str
+    text: str
 
 
 class HeldAtDesk(TypedDict):
     held: list[HeldNotice]
+    newest: NoticePreview | None
 
 
 class SettleArguments(DecisionId):

@@ -6,7 +6,7 @@ from sqlalchemy import delete, insert, select, update
 
 from bellpull.core.db.database import Tx
 from bellpull.core.interfaces.channel import Message
-from bellpull.notices.tables import amendments, deliveries
+from bellpull.notices.tables import amendments, deliveries, notices
 
 # The hint that a sent message needs editing.
 AMENDMENTS = "amendments"
@@ -15,7 +15,7 @@ FILE_PART = -1
 
 
 def remember(tx: Tx, channel: str, receipt: str, message: Message, part: int, now: datetime, *, last: bool) -> None:
-    subject = message.buttons[0].subject if last and message.buttons else None
+    subject = _subject(tx, message) if last else None
     # It may have been settled while it was in flight.
     settled = subject and tx.execute(select(amendments.c.at).where(amendments.c.subject == subject)).first()
     # A platform's ids start again when the owner changes to another bot.
@@ -24,6 +24,15 @@ def remember(tx: Tx, channel: str, receipt: str, message: Message, part: int, no
     tx.execute(insert(deliveries), row | {"amend_at": now if settled else None})
     if settled:
         tx.hint(AMENDMENTS)
+
+
+def _subject(tx: Tx, message: Message) -> str | None:
+    """What its buttons act on. A "needs you" has none, but is amended like a card."""
+    if message.buttons:
+        return message.buttons[0].subject
+    if message.notices and message.notices[0].kind == "needs_you":
+        return tx.execute(select(notices.c.subject).where(notices.c.message_id == message.id).limit(1)).scalar()
+    return None
 
 
 def forget(tx: Tx, message_id: str) -> None:

@@ -98,7 +98,7 @@ def test_what_is_held_is_given_masked_for_a_toast(world, session):
     assert toast["title"] == "codex · Approval for shop"
     assert "example.org" in toast["text"]
     assert "hunter2secret" not in toast["text"]
-    assert toast["text"].endswith("bellpull approve d1 or bellpull reject d1")
+    assert "bellpull approve d1 --for-session" in toast["text"]
 
 
 def test_a_snooze_stops_the_toasts_for_news(world, session):

@@ -53,7 +53,8 @@ def answer_hint(buttons: Sequence[Button]) -> str:
     if number_of(subject, "d") is None:
         return ""
     if buttons[0].action == "approve":
-        return f"\n\n`bellpull approve {subject}` or `bellpull reject {subject}`"
+        session = f", `bellpull approve {subject} --for-session`" * (buttons[-1].action == "allow_session")
+        return f"\n\n`bellpull approve {subject}`{session} or `bellpull reject {subject}`"
     return f"\n\n`bellpull answer {subject} …`"
 
 
