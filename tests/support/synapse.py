@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from tests.support.programs import free_port, require, running, wait_for
+from tests.support.programs import free_port, require, running
 
 # Where `.ci/run` installs it.
 _INSTALLED = Path(__file__).parents[2] / ".tools" / "synapse" / "bin"
@@ -101,5 +101,4 @@ def synapse_server(folder, **settings):
         running([program, "-c", "homeserver.yaml"], port=port, log=folder / "synapse.log", cwd=folder),
         httpx2.Client(base_url=url, trust_env=False, verify=False, timeout=60) as http,
     ):
-        wait_for(lambda: http.get("/health").is_success, what="Synapse")
         yield Synapse(url, http)
