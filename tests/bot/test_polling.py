@@ -153,7 +153,7 @@ def test_of_several_processes_one_polls_and_each_update_counts_once(make_chat, t
     together([chat.world for chat in chats], lambda _, world: world.poll())
     polls = len(telegram.calls("getUpdates"))
     for chat in chats:  # The process that sends the replies need not be the one that polled.
-        chat.world.stage.rest()
+        chat.world.poll()
     assert len(chats[0].reminders()) == 5
     assert len(telegram.posts) == 5
     assert polls == 2
