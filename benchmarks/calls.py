@@ -159,6 +159,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "explain a reminder": _fixed(id="r500"),
     "notify_user": lambda site: {"text": site.fresh(), "session": site.fresh(), "topic": "build", "key": site.fresh()},
     "notify_user urgent": _worded(priority="urgent"),
+    "list_attachments": _of("notify_user"),
     "read_attachment": _attached,
     "replay": _fixed(days=1),
     "voice_note": _worded(),

@@ -6,8 +6,10 @@ from uuid import uuid4
 import pytest
 from apprise.plugins.custom_json import NotifyJSON
 
+from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, SendResult, SendStatus
 from tests.channels.sending import NOW, attempt, deliver, message, squeezed
+from tests.support.files import PNG
 from tests.support.programs import free_port
 from tests.support.webhook import HANG_UP, Reply
 
@@ -37,6 +39,19 @@ def test_mail_that_the_owner_wants_as_html_holds_none_of_the_agents(build, mailp
     page = mailpit.mails(to)[0].get_body("html").get_content()
     assert "&lt;script&gt;" in page
     assert "<" not in page
+
+
+def test_mail_carries_files_and_reads_none_from_disk(build, mailpit, to):
+    files = Attachment("schärfe.png", "image/png", PNG), Attachment("etc passwd", "text/plain", b"/etc/passwd")
+    deliver(build(type="apprise", url=mailpit.apprise_url(to)), replace(message("Look"), attachments=files))
+    (mail,) = mailpit.mails(to)
+    arrived = [(part.get_filename(), part.get_payload(decode=True)) for part in mail.iter_attachments()]
+    assert arrived == [(file.name, file.content) for file in files]
+
+
+def test_a_service_that_may_drop_a_file_is_given_none(build):
+    channel = build(type="apprise", url="gotify://127.0.0.1:1/token")
+    assert channel.files.most_bytes == 0
 
 
 def test_a_title_cannot_add_mail_headers(build, mailpit, to):

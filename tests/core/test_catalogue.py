@@ -22,7 +22,7 @@ LEAST_ROLES = {
         reset_storage dismiss_decisions list_sessions revoke_allowance
         reply pair_chat list_chats unpair_chat
         pair_telegram list_telegram_chats unpair_telegram voices choose_voice
-        sign_in_link sign_out_everywhere notice_timeline read_attachment
+        sign_in_link sign_out_everywhere notice_timeline list_attachments read_attachment
         replay review_decisions preview_reminder preview_settings
         chat get_turn chat_history list_turns
         write_reflection edit_reflection rewrite_note delete_reflection

@@ -25,7 +25,7 @@ _SECTIONS = {
         "discord": "pairing",
         "token": "tokens",
     },
-    "Notices": {"notify": "notices", "run": "run", "notices": "notices", "explain": "notices"},
+    "Notices": {"notify": "notices", "run": "run", "notices": "notices", "explain": "notices", "files": "files"},
     "Be interrupted less": {
         "snooze": "settings",
         "settings": "settings",

@@ -213,6 +213,14 @@ class Timeline(TypedDict):
     more: bool
 
 
+class ListAttachmentsArguments(TypedDict):
+    id: str
+
+
+class AttachmentList(TypedDict):
+    attachments: list[AttachmentView]
+
+
 class AttachmentId(TypedDict):
     id: str
 
@@ -1361,6 +1369,10 @@ class Client(Connection):
     def notice_timeline(self, **arguments: Unpack[TimelineArguments]) -> Timeline:
         """Show when each recent notice came and left, with the quiet hours, snoozes and seasons of that time."""
         return cast(Timeline, self.call("notice_timeline", arguments))
+
+    def list_attachments(self, **arguments: Unpack[ListAttachmentsArguments]) -> AttachmentList:
+        """List the files that came with a notice or a card."""
+        return cast(AttachmentList, self.call("list_attachments", arguments))
 
     def read_attachment(self, **arguments: Unpack[AttachmentId]) -> AttachmentContent:
         """Read a file that came with a notice or a card."""

@@ -23,9 +23,11 @@ from bellpull.channels.http_status import judge_refusal
 from bellpull.channels.settings import ChannelSettings
 from bellpull.channels.telegram.entities import TelegramPart, split_message, split_styled
 from bellpull.channels.telegram.updates import ALLOWED_UPDATES, is_service, read_update, receipt_of
+from bellpull.core import limits
 from bellpull.core.errors import Conflict, Unavailable
 from bellpull.core.http import HttpResponse
-from bellpull.core.interfaces.channel import SENT, Button, Message, SendResult, SendStatus, Speech, attempt_deadline
+from bellpull.core.interfaces.attachment import Attachment, FileSupport
+from bellpull.core.interfaces.channel import SENT, Button, Message, SendResult, SendStatus, attempt_deadline
 from bellpull.core.interfaces.interactive_channel import (
     MOST_EVENTS,
     ChatLink,
@@ -37,6 +39,7 @@ from bellpull.core.interfaces.interactive_channel import (
 )
 from bellpull.core.text.display import cut
 from bellpull.core.text.markdown import StyledText
+from bellpull.core.text.splitting import utf16_units
 
 TOAST_CHARACTERS = 200
 # After a quiet week Telegram numbers updates from anywhere, and an old offset would then discard new ones. So a
@@ -126,6 +129,8 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
     kind = "telegram"
     part_type = TelegramPart
     sends_voice = True
+    files = FileSupport(limits.ATTACHMENT_BYTES, diff_characters=2500)
+    can_update = True
     pairs = True
 
     def __init__(self, name: str, settings: TelegramSettings) -> None:
@@ -156,14 +161,28 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
     def reply(
         self, chat: str, part: TelegramPart, *, repeat: bool, now: datetime, topic: str | None = None, remark: str = ""
     ) -> SendResult:
-        chat_id = self._moved.get(chat) or (chat if chat.startswith("@") else int(chat))
-        arguments = {"chat_id": chat_id, **part.to_json(repeat=repeat, remark=remark)}
+        arguments = part.to_json(repeat=repeat, remark=remark)
         if topic:
             arguments["message_thread_id"] = int(topic)
-        result = self._write("sendVoice" if part.speech else "sendMessage", arguments, now, part.speech)
-        if arguments["chat_id"] != chat_id:
-            self._moved[chat] = arguments["chat_id"]
-        return result
+        if part.speech:
+            return self._post(
+                chat, "sendVoice", arguments, now, Attachment("voice.ogg", "audio/ogg", part.speech.audio)
+            )
+        return self._post(chat, "sendMessage", arguments, now)
+
+    def upload(self, chat: str, file: Attachment, caption: str, now: datetime) -> SendResult:
+        # As code, so that nothing in the name becomes a link, a command or a mention.
+        as_code = [{"type": "code", "offset": 0, "length": utf16_units(caption)}]
+        arguments = {"caption": caption, "caption_entities": as_code, "disable_notification": True}
+        if file.media_type in ("image/png", "image/jpeg"):
+            result = self._post(chat, "sendPhoto", arguments, now, file)
+            if result.status is not SendStatus.REJECTED:  # As a very long screenshot is.
+                return result
+        return self._post(chat, "sendDocument", arguments, now, file)
+
+    def rewrite(self, receipt: str, part: TelegramPart, now: datetime) -> SendResult:
+        chat, message = map(int, receipt.split(":"))
+        return self._write("editMessageText", {"chat_id": chat, "message_id": message} | part.to_edit(), now)
 
     def edit(self, receipt: str, part: TelegramPart, status: str, now: datetime) -> SendResult:
         chat, message = map(int, receipt.split(":"))
@@ -256,11 +275,25 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
             return _Answer(SendResult(SendStatus.TEMPORARY, cause), contested=True)
         return _read_answer(response, now)
 
-    def _write(self, method: str, arguments: dict[str, Any], now: datetime, speech: Speech | None = None) -> SendResult:
+    def _post(
+        self, chat: str, method: str, content: dict[str, Any], now: datetime, file: Attachment | None = None
+    ) -> SendResult:
+        """Send a new message, and remember if its chat has moved."""
+        chat_id = self._moved.get(chat) or (chat if chat.startswith("@") else int(chat))
+        arguments = {"chat_id": chat_id, **content}
+        result = self._write(method, arguments, now, file)
+        if arguments["chat_id"] != chat_id:
+            self._moved[chat] = arguments["chat_id"]
+        return result
+
+    def _write(
+        self, method: str, arguments: dict[str, Any], now: datetime, file: Attachment | None = None
+    ) -> SendResult:
         """Send or edit a message. A 400 proves that nothing arrived, so `arguments` is corrected, once a cause."""
         deadline, moved = attempt_deadline(), False
+        upload = method.removeprefix("send").lower()
+        files = {upload: (file.name, file.content, file.media_type)} if file else None
         while True:
-            files = {"voice": ("voice.ogg", speech.audio, "audio/ogg")} if speech else None
             body, headers = encode_form(arguments, files) if files else (encode_json(arguments), None)
             response = self._endpoint.post(self._url(method), body, deadline=deadline, headers=headers)
             if isinstance(response, SendResult) or response.status != 400:
@@ -270,10 +303,10 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
             # Messages are numbered anew in the new chat, so an edit cannot follow.
             if isinstance(new_chat_id, int) and not moved and "message_id" not in arguments:
                 arguments["chat_id"], moved = new_chat_id, True
-            elif speech:
-                # The text is sent next. If the cause was not the audio, the text's own refusal will name it.
+            elif file:
+                # The text is sent next. If the cause was not the file, the text's own refusal will name it.
                 barred = _says(reply, "voices?_.*forbidden|rights to send voice")
-                cause = "the chat does not allow voice messages" if barred else "the voice message was refused"
+                cause = "the chat does not allow voice messages" if barred else f"the {upload} upload was refused"
                 return SendResult(SendStatus.REJECTED, f"{cause} (HTTP 400)")
             elif _says(reply, "not modified"):
                 return SENT
