@@ -145,7 +145,21 @@ def test_a_reply_to_a_turns_notice_starts_a_follow_up_with_the_same_role(make_wo
     assert (follow_up.role, follow_up.source) == (job.role, job.source)
     for words in ("Delete them", "Two are stale", "Check the backups"):
         assert words in world.agent.shown
-    assert len(world.phone.texts) == 1
+    assert len(world.phone.texts) == 2
+    assert "All right." in world.phone.texts[1]
+
+
+def test_a_sessions_next_message_after_a_reply_is_not_paced(world):
+    world.settings(max_per_hour=1)
+    notice = world.notify("Failed", actor="worker:ci", session="s")
+    world.wait(minutes=1)
+    reply(world, notice)
+    texts(world)
+    world.wait(minutes=1)
+    answer, chatter = (world.notify(text, actor="worker:ci", session="s") for text in ("Passed", "And so on"))
+    assert world.state(answer) == ("sent", None)
+    assert world.state(chatter) == ("held", "merge_window")
+    assert world.call("owner", "replay")["differing"] == 0
 
 
 def test_a_follow_up_that_keeps_failing_is_reported(make_world):

@@ -266,6 +266,7 @@ class SettingsChange(PacingChange):
     timezone: NotRequired[str]
     snooze: NotRequired[SnoozeChange | None]
     channels: NotRequired[dict[str, bool]]
+    escalate_minutes: NotRequired[int | None]
     location: NotRequired[str | None]
     date_order: NotRequired[Literal["mdy", "dmy"] | None]
     keep_days: NotRequired[int | None]
@@ -309,6 +310,7 @@ class Settings(TypedDict):
     merge_minutes: int
     digest_slots: list[str]
     channels: dict[str, bool]
+    escalate_minutes: int | None
     location: str | None
     date_order: Literal["mdy", "dmy"] | None
     keep_days: int | None
@@ -777,10 +779,12 @@ class ChangeOutcomes(TypedDict):
 
 class RuleArguments(TypedDict):
     key: NotRequired[str | None]
-    attention: Attention
+    attention: NotRequired[Attention | None]
     source: NotRequired[str | None]
     session: NotRequired[str | None]
     kind: NotRequired[str | None]
+    channel: NotRequired[str | None]
+    until: NotRequired[str | None]
 
 
 class RuleReceipt(TypedDict):
@@ -1549,10 +1553,11 @@ class Client(Connection):
         return cast(ChangeOutcomes, self.call("manage_trigger", arguments))
 
     def set_rule(self, **arguments: Unpack[RuleArguments]) -> RuleReceipt:
-        """Decide how much attention matching `notify_user` notices get, those now held included.
+        """Decide how much attention matching `notify_user` notices get, those now held included, or their channel.
 
-        The rule with most fields wins; ties go to `session`, then `kind`. With no field it matches every notice.
-        It replaces a rule with the same fields. Remove one with manage_trigger.
+        A rule with `until` wins over any without, which return afterwards. Then the rule with most fields wins; ties
+        go to `session`, then `kind`. With no field it matches every notice. It replaces a rule with the same fields,
+        if both have an end or neither has. Remove one with manage_trigger.
         """
         return cast(RuleReceipt, self.call("set_rule", arguments))
 

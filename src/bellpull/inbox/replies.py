@@ -49,13 +49,17 @@ class ReplyOperations:
         acknowledgement = unread.begin(tx, call.now)
         unread.mark(tx, acknowledgement, notices.c.seq == notice.seq, unread.IS_UNREAD)
         unread.withdraw_unsent(tx, acknowledgement, call.now)
+        ledger.reroute_all(tx, call.now, notices.c.source == notice.source)  # Its next message is not paced.
         tx.hint(REPLIES)
         sentence = "Your agent is woken to read that." if turn else f"Your reply is ready for {notice.source} to read."
         return ReplyReceipt(id=reply_id(seq), sentence=sentence)
 
     def _wake_agent(self, call: Call, notice: Notice, text: str) -> Turn | None:
         """Queue a turn, unless the notice came from a program that reads its replies by itself."""
+        conversation = call.caller.conversation or conversations.PAGE
         if sender := queue.creator_of(call.tx, notice.id):
+            if not (sender.conversation or sender.target):
+                sender = sender._replace(conversation=conversation)  # So that the owner reads what it answers.
             said = as_data(notice.id, {"title": notice.title, "text": notice.text})
             news = f"The owner has replied to your notice {notice.id}: {text}\n\n{said}"
             return follow_ups.wake(call.tx, sender, notice.id, news, {"notice": notice.id}, call.now)
@@ -66,7 +70,6 @@ class ReplyOperations:
                 f"bellpull itself sent {notice.id}, and no agent is configured, so nobody would read a reply.",
                 "Nothing was stored.",
             )
-        conversation = call.caller.conversation or conversations.PAGE
         message = conversations.ChatMessage(conversation, text, notice.text, (notice.id,))
         turn = conversations.queue_owner_message(call.tx, message, call.now)
         # As a follow-up, its answer comes as a notice, since nobody may be watching the page's chat.

@@ -24,11 +24,14 @@ from bellpull.notices.tables import (
     IS_SENT_OR_WILL_BE,
     messages,
     notices,
+    replies,
     rules,
 )
 
 # Sources that each had this many messages in the last hour are treated alike.
 MOST_COUNTED = 100
+# How long after the owner's reply a session's next message counts as its answer, and how many replies are looked at.
+AWAITED_FOR, LATEST_REPLIES = timedelta(days=1), 50
 
 
 class FactsScope(Enum):
@@ -95,7 +98,10 @@ _UNANSWERED = _CARDS.where(*_SENT_LATELY, ~notices.c.answered).union_all(
     _CARDS.where(IS_OPEN_CARD, notices.c.sent_at <= bindparam("after")), _CARDS.where(*_UNDER_WAY)
 )
 
-_RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(rules.c.in_force)
+_RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(
+    rules.c.in_force, rules.c.until.is_(None) | (rules.c.until > bindparam("now"))
+)
+_REPLIES = select(*replies.c["source", "session", "at"]).order_by(replies.c.seq.desc()).limit(LATEST_REPLIES)
 
 
 def facts_for(
@@ -124,7 +130,7 @@ def facts_for(
         zone=owner_zone(tx),
         pacing=pacing,
         in_season=Season.load(tx).since is not None,
-        rules=[OwnerRule._make(row) for row in tx.execute(_RULES)] if ruled else (),
+        rules=[OwnerRule._make(row) for row in tx.execute(_RULES, {"now": now})] if ruled else (),
         counted=counted,
         first_urgent=first_urgent,
         urgent_passes=urgent_passes,
@@ -132,6 +138,7 @@ def facts_for(
         floods=ReminderFloods.load(tx),
         at_desk=presence.at_desk_until(tx, {(notice.source, notice.session) for notice in subjects}, now),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
+        awaited=_awaited(tx, sessions, now, scope),
         jump=recent_jump(tx, now) if any(notice.expires_at for notice in subjects) else None,
     )
 
@@ -182,6 +189,17 @@ def _counted(tx: Tx, notice_class: NoticeClass, most: int, now: datetime, scope:
         _CLOSED if scope is FactsScope.PREVIEW else _SENT, _last_hour(now, cap=most, **of_class)
     ).scalars()
     return sorted([*[now] * under_way, *closed], reverse=True)
+
+
+def _awaited(tx: Tx, sessions: set[tuple[str, str]], now: datetime, scope: FactsScope) -> set[tuple[str, str]]:
+    """Those of these sessions that have had no normal notice sent since the owner last replied to them."""
+    rows = tx.execute(_REPLIES).all() if sessions else ()
+    replied = {(row.source, row.session): row.at for row in reversed(rows) if now - AWAITED_FOR < row.at <= now}
+    return {
+        each
+        for each in sessions & replied.keys()
+        if not _carried(tx, [each], now - replied[each] + timedelta.resolution, now, scope)
+    }
 
 
 def _carried(

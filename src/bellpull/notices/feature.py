@@ -11,6 +11,7 @@ from bellpull.core.feature import Feature
 from bellpull.notices import ledger, pause_history
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.checks import check_channels, check_outbox
+from bellpull.notices.loops.escalation import Escalator
 from bellpull.notices.loops.holds import HoldReleaser
 from bellpull.notices.loops.seasons import SeasonWatch
 from bellpull.notices.loops.sender import ChannelSender
@@ -47,6 +48,6 @@ def build_delivery(
     """Separate from `build`, since these loops must step after every loop that creates notices."""
     senders = [ChannelSender(channel, channels, database, leases) for channel in channels.all]
     return Feature(
-        loops=[HoldReleaser(channels, database), *senders],
+        loops=[HoldReleaser(channels, database), *senders, Escalator(channels, database)],
         checks={"outbox": partial(check_outbox, awake_for), "channels": partial(check_channels, channels)},
     )

@@ -34,7 +34,17 @@ _REVOKED = "Its token was revoked, so it is left for the next digest."
 _IN_DOUBT = "An earlier attempt may have arrived."
 _REPEATED_URGENT = "The same urgent text came within the hour, so it is a normal notice."
 
-_ROUTED_FIELDS = "notice_class", "shape", "gathered", "passed_cap", "deferred_at", "status", "reason", "until"
+_ROUTED_FIELDS = (
+    "notice_class",
+    "shape",
+    "gathered",
+    "passed_cap",
+    "deferred_at",
+    "status",
+    "reason",
+    "until",
+    "wanted_channel",
+)
 
 _INSERT = insert(notices)
 _NEWEST = select(notices.c.seq).order_by(notices.c.seq.desc()).limit(bindparam("count", type_=Integer))
@@ -225,12 +235,13 @@ def _apply_route(notice: Notice, chosen: Route, now: datetime) -> Notice:
         reason=notice.reason if still_queued else chosen.reason,
         until=chosen.until,
         passed_cap=chosen.passed_cap,
+        wanted_channel=chosen.channel,
     )
 
 
 def _is_minor_change(before: Notice, after: Notice) -> bool:
     """Whether a change needs no event, as when a hold lasts a little longer behind a message in flight."""
-    if after == before._replace(passed_cap=after.passed_cap):
+    if after == before._replace(passed_cap=after.passed_cap, wanted_channel=after.wanted_channel):
         return True
     if before.until is None or after.until is None or before.reason is not after.reason:
         return False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import insert, select
+from sqlalchemy import insert, select, update
 
 from bellpull.core.db.database import Tx
 from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
@@ -12,9 +12,9 @@ from bellpull.notices import attachments, channel_failures, ledger, outbox, queu
 from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch
 from bellpull.notices.facts import FactsScope, facts_for
-from bellpull.notices.models import NoticeStatus
+from bellpull.notices.models import OUTBOX, NoticeStatus
 from bellpull.notices.routing import route
-from bellpull.notices.tables import Skip, messages
+from bellpull.notices.tables import Skip, messages, notices
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class LocalPreview:
 
 def pick(tx: Tx, active: ActiveChannels, name: str) -> LocalPreview | datetime | None:
     """What to show now, or when something will be ready. Routing applies, but its results are not stored."""
-    waiting = ledger.load(tx, queue.for_channel(name, active.ahead_of(name)).queued)
+    waiting = ledger.load(tx, queue.waiting_for(name, active).queued)
     if not waiting:
         return None
     facts = facts_for(tx, waiting, active.now, FactsScope.PREVIEW)
@@ -57,7 +57,12 @@ def record(tx: Tx, active: ActiveChannels, preview: LocalPreview, result: SendRe
         ledger.add_event(
             tx, [notice for notice in subjects if notice.status is NoticeStatus.QUEUED], now, f"Shown on {name}."
         )
+        # A rule may send notices here, and those go nowhere else.
+        wanted = notices.c.seq.in_(unclaimed), notices.c.wanted_channel == name
+        tx.execute(update(notices).where(*wanted).values(queue.sent(name, now)))
         if not tx.execute(select(messages.c.id).where(messages.c.id == preview.message.id)).first():
             row = outbox.new_row(preview.message, preview.batch, name, now)
             tx.execute(insert(messages), row | {"preview": True, "closed_at": now})
+    else:
+        tx.hint(OUTBOX)  # Another channel takes what a rule had sent here.
     queue.settle_exhausted(tx, active)

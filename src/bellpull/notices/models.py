@@ -10,6 +10,8 @@ from typing import NamedTuple
 OUTBOX, HOLDS, CHANNEL_SWITCHES = "outbox", "holds", "channel switches"
 # The hint that a voice note may be ready to speak, or done with.
 SPEECH = "speech"
+# The hint that a sent message may have to go through another channel too.
+ESCALATIONS = "escalations"
 # A notice that is later than this, as after downtime, is sent together with others, as if it had been held.
 OVERDUE = timedelta(minutes=5)
 # The kind of a card, and of the digest line that stands in for one that expired unsent.
@@ -162,6 +164,8 @@ class Notice(NamedTuple):
     # When a mute or the revoking of its token left it for the next digest.
     deferred_at: datetime | None = None
     only_counted: bool = False
+    # The channel to which a rule sends it. Others take it only if that one cannot.
+    wanted_channel: str | None = None
 
     @property
     def id(self) -> str:

@@ -113,7 +113,7 @@ class AttemptChooser:
 
     @property
     def _queue(self) -> queue.ChannelQueue:
-        return queue.for_channel(self._name, self._active.ahead_of(self._name))
+        return queue.waiting_for(self._name, self._active)
 
     @property
     def _untried(self) -> ColumnElement[bool]:

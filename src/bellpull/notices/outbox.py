@@ -6,7 +6,7 @@ and content for the resend, which says that it may be a repeat. So is a message 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, bindparam, delete, insert, select, update
@@ -18,7 +18,8 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, channel_failures, deliveries, ledger, queue, recordings, set_aside
 from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch, stored_message
-from bellpull.notices.models import OUTBOX, UNSENT, Notice, NoticeShape, NoticeStatus, Reason
+from bellpull.notices.models import ESCALATIONS, OUTBOX, UNSENT, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
+from bellpull.notices.pacing import Pacing
 from bellpull.notices.tables import NOTICES, Skip, messages, notices
 
 _OPEN = select(messages).where(messages.c.closed_at.is_(None))
@@ -83,7 +84,7 @@ def claim(
     for row in frozen:
         if attempt := _resume(tx, active, row, name, holder, only):
             return attempt
-    batch = queue.next_batch(tx, queue.for_channel(name, active.ahead_of(name)).where(*only), now)
+    batch = queue.next_batch(tx, queue.waiting_for(name, active).where(*only), now)
     if batch is None:
         return None
     message, repeat = batch.compose(now, owner_zone(tx)), set_aside.in_doubt(tx, batch.members)
@@ -138,7 +139,7 @@ def _resume(
     aside = any(notice.reason is Reason.SET_ASIDE for notice, _ in free)
     if not free or (moving and active.is_available(row.channel) and not aside):
         return None
-    waiting = queue.for_channel(name, active.ahead_of(name) if moving else ())
+    waiting = queue.waiting_for(name, active) if moving else queue.for_channel(name)
     if not tx.execute(waiting.of_message.where(*only), {"message": row.id}).first():
         return None
     part, repeat = (0, True) if moving else (row.parts_sent, row.uncertain)
@@ -182,8 +183,16 @@ def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult,
         return True
     if last:
         tx.execute(_UPDATE_MEMBERS, message | queue.sent(attempt.channel, now))
+        _plan_escalation(tx, attempt.message.id, now)
     set_aside.note_success(tx, attempt.channel, attempt.message.id, now)
     return True
+
+
+def _plan_escalation(tx: Tx, message_id: str, now: datetime) -> None:
+    if minutes := Pacing.load(tx).escalate_minutes:
+        pressing = _UPDATE.where(messages.c.notice_class.in_((NoticeClass.DECISION, NoticeClass.URGENT)))
+        if tx.execute(pressing, {"message": message_id, "escalate_at": now + timedelta(minutes=minutes)}).rowcount:
+            tx.hint(ESCALATIONS)
 
 
 def _record_upload(tx: Tx, attempt: Attempt, result: SendResult, now: datetime) -> bool:

@@ -63,6 +63,7 @@ class Pacing(StoredState):
     merge_minutes: int = 10
     digest_slots: tuple[time, ...] = (time(8), time(18))
     snooze: Snooze | None = None
+    escalate_minutes: int | None = None
 
     def snooze_at(self, now: datetime) -> Snooze | None:
         """The snooze in force. An end that is too far away means that the clock was wrong, and does not apply."""

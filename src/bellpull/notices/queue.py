@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, bindparam, delete, exists, insert, or_, select, update
 
 from bellpull.core import limits
 from bellpull.core.callers import BELLPULL
@@ -55,10 +55,26 @@ def _skipped(channel: str) -> ColumnElement[bool]:
     return exists().where(skips.c.notice_seq == notices.c.seq, skips.c.channel == channel)
 
 
+def waiting_for(name: str, active: ActiveChannels) -> ChannelQueue:
+    """The notices that it is this channel's turn to take."""
+    working = (each for each in active.names if active.is_available(each) or _can_preview(each, active))
+    return for_channel(name, active.ahead_of(name), tuple(each for each in working if each != name))
+
+
+def _can_preview(name: str, active: ActiveChannels) -> bool:
+    failure = active.failure(name)
+    return name in active.previewing and not (failure and failure.is_skipped(active.now))
+
+
 @lru_cache(maxsize=256)
-def for_channel(name: str, ahead: tuple[str, ...]) -> ChannelQueue:
-    """`ahead` are the channels that must have skipped a notice first."""
-    mine = NOTICES.where(~_skipped(name), *map(_skipped, ahead))
+def for_channel(name: str, ahead: tuple[str, ...] = (), others: tuple[str, ...] = ()) -> ChannelQueue:
+    """Unless a rule sends a notice here, the channels `ahead` must have skipped it.
+
+    If a rule sends it to one of `others`, that one must have skipped it too.
+    """
+    mine, wanted = NOTICES.where(~_skipped(name)), notices.c.wanted_channel
+    if passed_on := [*map(_skipped, ahead), *(wanted.is_distinct_from(each) | _skipped(each) for each in others)]:
+        mine = mine.where((wanted == name) | and_(*passed_on))
     queued = mine.where(IS_QUEUED).order_by(notices.c.notice_class, notices.c.seq)
     unclaimed = notices.c.message_id.is_(None)
     is_line = notices.c.shape == NoticeShape.LINE

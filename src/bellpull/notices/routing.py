@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
@@ -13,7 +13,7 @@ from bellpull.core.clock_jumps import Jump, has_passed
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
 from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing, ReminderFloods
-from bellpull.notices.rules import OwnerRule, attention_for
+from bellpull.notices.rules import OwnerRule, attention_for, channel_for
 
 # How many urgent messages may pass a full cap in an hour.
 URGENT_PASSES = 5
@@ -32,6 +32,8 @@ class RoutingFacts:
     counted: Mapping[NoticeClass, Sequence[datetime]] = field(default_factory=dict)
     # When a message last carried a normal notice of each source and session.
     carried: Mapping[tuple[str, str], datetime] = field(default_factory=dict)
+    # The sources and sessions to which the owner has replied since then. Their next message is not paced.
+    awaited: Collection[tuple[str, str]] = ()
     # The number of each source's first urgent notice of the last hour, and how many messages have passed that cap.
     first_urgent: Mapping[str, int] = field(default_factory=dict)
     urgent_passes: int = 0
@@ -65,6 +67,7 @@ class Route(NamedTuple):
     passed_cap: bool = False
     # It was waiting when a rule muted it, and is left for the next digest.
     deferred: bool = False
+    channel: str | None = None
 
 
 class Gate(Enum):
@@ -208,19 +211,21 @@ def route(notice: Notice, facts: RoutingFacts) -> Route:
     if attention is Attention.DIGEST:
         notice = notice._replace(notice_class=NoticeClass.LOW)
     # A notice in a frozen message has already passed the caps, and that message still counts toward them.
-    paced = not notice.message_id and attention is not Attention.ALWAYS
+    awaited = notice.notice_class is NoticeClass.NORMAL and (notice.source, notice.session) in facts.awaited
+    paced = not notice.message_id and attention is not Attention.ALWAYS and not awaited
+    channel = channel_for(notice, facts.rules)
     for rule in WHETHER + HOW_OFTEN if paced else WHETHER:
         if stop := rule(notice, facts):
             if stop.reason is Reason.HOURLY_CAP and notice.notice_class is NoticeClass.URGENT:
                 return route(notice._replace(notice_class=NoticeClass.NORMAL), facts)._replace(demoted=True)
-            return Route(*stop, notice.notice_class)
+            return Route(*stop, notice.notice_class, channel=channel)
     in_flood = facts.floods.covering(notice, facts.now) is not None
     silent = in_flood or (_quiet_gate(notice) is Gate.SILENT and facts.quiet)
     if notice.message_id or notice.seq in facts.cards:
         passed_cap = notice.passed_cap
     else:
         passed_cap = paced and _cap_full_until(notice, facts) is not None
-    return Route(NoticeStatus.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap)
+    return Route(NoticeStatus.QUEUED, None, None, notice.notice_class, silent, passed_cap=passed_cap, channel=channel)
 
 
 def route_in_turn(subjects: Sequence[Notice], facts: RoutingFacts, cards_had: Mapping[str, int]) -> list[Route]:

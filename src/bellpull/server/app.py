@@ -138,7 +138,7 @@ class Gateway:
             # Outside sources, and whatever comes due.
             calendar.build(calendar=sources.calendar, addresses=addresses),
             weather.build(weather=sources.weather),
-            triggers.build(database=database, scheduler=scheduler, correctors=correctors),
+            triggers.build(database=database, channels=channels, scheduler=scheduler, correctors=correctors),
             reminders.build(
                 database=database,
                 channels=channels,

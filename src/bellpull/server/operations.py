@@ -30,7 +30,8 @@ from bellpull.notices.operations.timeline import TimelineOperations
 from bellpull.scheduling.jobs.operations import JobOperations
 from bellpull.scheduling.monitors.operations import MonitorOperations
 from bellpull.scheduling.reminders.operations import PreviewOperations, ReminderOperations
-from bellpull.scheduling.triggers.operations import RuleOperations, TriggerOperations
+from bellpull.scheduling.triggers.operations import TriggerOperations
+from bellpull.scheduling.triggers.rule_operations import RuleOperations
 from bellpull.server.health.operations import VitalsOperations
 from bellpull.server.pairing import PairingOperations
 from bellpull.server.settings.operations import SettingsOperations

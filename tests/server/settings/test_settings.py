@@ -17,6 +17,7 @@ def test_the_defaults(world):
         "max_urgent_per_hour": 3,
         "max_decisions_per_hour": 12,
         "merge_minutes": 10,
+        "escalate_minutes": None,
         "digest_slots": ["08:00", "18:00"],
         "channels": {"phone": True},
         "location": None,

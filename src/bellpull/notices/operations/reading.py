@@ -137,7 +137,7 @@ def _owners_acts(call: Call, row: Row[Any]) -> list[tuple[datetime, str]]:
             acts.append((reply.picked_up_at, f"{row.source} picked the reply up."))
     if at := unread.read_at(call.tx, row.seq):
         acts.append((at, "Marked as done." if row.shape is NoticeShape.RING else "Marked as read."))
-    return sorted(acts, key=lambda act: act[0])
+    return acts
 
 
 def notice_story(call: Call, public_id: str) -> Story | None:
@@ -150,7 +150,10 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         return StoryEvent(at=at.astimezone(zone), status=status, reason=reason, sentence=words)
 
     story: list[StoryEvent] = []
-    for event in call.tx.execute(select(events).where(events.c.notice_seq == row.seq).order_by(events.c.seq)):
+    history = call.tx.execute(select(events).where(events.c.notice_seq == row.seq).order_by(events.c.seq)).all()
+    # Its being sent has no event, so these tell of what came after that.
+    later = [(event.at, event.detail) for event in history if event.status is NoticeStatus.SENT]
+    for event in (event for event in history if event.status is not NoticeStatus.SENT):
         state = describe_status(event.status, event.reason, event.until, None, zone, for_owner=call.caller.is_owner)
         words = [state, event.detail]
         if not story:
@@ -165,7 +168,10 @@ def notice_story(call: Call, public_id: str) -> Story | None:
         story.append(
             story_event(row.sent_at, f"Sent through {row.channel}{together}.{unseen}", NoticeStatus.SENT, _reason(row))
         )
-    story += [story_event(at, words, row.status) for at, words in _owners_acts(call, row)]
+    story += [
+        story_event(at, words, row.status)
+        for at, words in sorted(later + _owners_acts(call, row), key=lambda act: act[0])
+    ]
     return Story(
         framing=framing(call.caller),
         id=notice_id(row.seq),

@@ -129,6 +129,10 @@ class TriggerKind:
     def seq_of(self, public_id: str) -> int | None:
         return number_of(public_id, self.prefix)
 
+    def details(self, tx: Tx, trigger: Trigger) -> dict[str, Any]:
+        """What callers see of the data that only this kind has."""
+        return {name: value for name, value in (trigger.details or {}).items() if not name.startswith("_")}
+
     def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
         if trigger.ended_at:
             return []
@@ -138,8 +142,8 @@ class TriggerKind:
     def fire(self, tx: Tx, dues: Sequence[DueTrigger], now: datetime) -> Sequence[OccurrenceResult]:
         """Commit each one's effect, and return the results.
 
-        This runs inside the scheduler's transaction, so slow work is only queued here. A kind without
-        schedules is never fired.
+        This runs inside the scheduler's transaction, so slow work is only queued here. A kind whose
+        triggers are never due needs none.
         """
         raise NotImplementedError
 

@@ -1,18 +1,11 @@
-"""The operations that list and change triggers of every kind, and that set the owner's rules."""
-
-from sqlalchemy import delete, insert, select
+"""The operations that list and change triggers of every kind."""
 
 from bellpull.core.callers import Role
 from bellpull.core.errors import BellpullError, Conflict, Invalid, NotFound
 from bellpull.core.operations import Call, operation
 from bellpull.notices import ledger
-from bellpull.notices.models import Attention
-from bellpull.notices.rules import OwnerRule
-from bellpull.notices.sources import match_source
-from bellpull.notices.tables import rules
 from bellpull.scheduling.triggers import builtin, editing, store, unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
-from bellpull.scheduling.triggers.rules import RuleKind
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import (
     FIELDS_BY_ACTION,
@@ -20,8 +13,6 @@ from bellpull.scheduling.triggers.schemas import (
     ChangeOutcome,
     ChangeOutcomes,
     ManageArguments,
-    RuleArguments,
-    RuleReceipt,
     TriggerPage,
     TriggersArguments,
 )
@@ -118,61 +109,3 @@ class TriggerOperations:
 
 def _refused(change: Change, error: BellpullError) -> ChangeOutcome:
     return ChangeOutcome(id=change.id, applied=False, error=error.code, sentence=str(error), trigger=None)
-
-
-_EFFECTS = {
-    Attention.ALWAYS: "Send {} without waiting for a digest, the merge window or the cap",
-    Attention.DIGEST: "Keep {} for the digest",
-    Attention.MUTED: "Mute {}",
-}
-
-
-class RuleOperations:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
-
-    def _recall(self, call: Call, public_id: str) -> RuleReceipt:
-        return self._receipt(editing.find_for_editing(call, self._scheduler, public_id))
-
-    @operation(Role.ASSISTANT, recall=_recall)
-    def set_rule(self, call: Call, args: RuleArguments) -> RuleReceipt:
-        """Decide how much attention matching `notify_user` notices get, those now held included.
-
-        The rule with most fields wins; ties go to `session`, then `kind`. With no field it matches every notice.
-        It replaces a rule with the same fields. Remove one with manage_trigger.
-        """
-        known = args.source and match_source(call.tx, args.source)
-        tx, rule = call.tx, OwnerRule(known or args.source, args.session, args.kind, args.attention)
-        stored = tx.execute(select(rules.c.seq, *(rules.c[name] for name in OwnerRule._fields))).all()
-        existing = next(
-            (store.get(tx, row.seq) for row in stored if OwnerRule._make(row[1:]).pattern == rule.pattern), None
-        )
-        if existing is None:
-            trigger = store.create(call, store.blank(call, RuleKind.name, _describe(rule)), "Set")
-        else:
-            trigger = existing._replace(text=_describe(rule), state=TriggerState.ACTIVE)
-            if trigger != existing:
-                trigger = store.revise(tx, trigger, call.now, f"Set to {rule.attention} by {call.caller.source}.")
-            tx.execute(delete(rules).where(rules.c.seq == existing.seq))
-        tx.execute(insert(rules), rule._asdict() | {"seq": trigger.seq, "in_force": True})
-        ledger.reroute_all(tx, call.now)
-        unknown = " No source has that name yet, so for now it matches nothing." if args.source and not known else ""
-        return self._receipt(trigger, (_replacement(existing, trigger) if existing else "") + unknown)
-
-    def _receipt(self, trigger: Trigger, remark: str = "") -> RuleReceipt:
-        lapsed = "" if trigger.state is TriggerState.ACTIVE else f" It is now {trigger.state}."
-        return RuleReceipt(
-            id=self._scheduler.id_of(trigger), version=trigger.version, sentence=f"{trigger.text}.{lapsed}{remark}"
-        )
-
-
-def _replacement(earlier: Trigger, rule: Trigger) -> str:
-    if earlier.text != rule.text:
-        return f" It replaces the earlier rule: {earlier.text}."
-    return " It was paused, and is in force again." if earlier.state is TriggerState.PAUSED else ""
-
-
-def _describe(rule: OwnerRule) -> str:
-    fields = (("from", rule.source), ("in session", rule.session), ("of kind", rule.kind))
-    which = " ".join(f"{words} {value}" for words, value in fields if value)
-    return _EFFECTS[rule.attention].format(f"notices {which}" if which else "every agent's notices")

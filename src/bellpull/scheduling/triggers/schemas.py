@@ -39,7 +39,7 @@ class TriggerView(Result):
     next: list[datetime]
     """Up to three times; none while it is paused. For a reminder with a condition, when that is checked."""
     details: dict[str, Any]
-    """What only its kind has, such as a reminder's `condition` or the heartbeat's active hours."""
+    """What only its kind has, such as a reminder's `condition`, a rule's fields or the heartbeat's active hours."""
     caveat: str | None
     """Why it cannot do its work on this installation, if so."""
     source: str
@@ -173,7 +173,7 @@ class ChangeOutcomes(Result):
 
 
 class RuleArguments(Creating):
-    attention: Attention
+    attention: Attention | None = None
     """`always` frees them from digest slots, the merge window and the cap, but not from quiet hours or a snooze.
     `digest` makes them low. `muted` suppresses new ones, urgent ones too; those that are waiting go to the next
     digest."""
@@ -183,6 +183,18 @@ class RuleArguments(Creating):
     """Only notices of this session."""
     kind: Label | None = None
     """Only notices of this kind."""
+    channel: Label | None = None
+    """Send them through the channel of this name. While it is off or broken, they take the usual one."""
+    until: Label | None = None
+    """When the rule ends by itself: a duration such as `1d`, a time of day, or ISO 8601."""
+
+    @model_validator(mode="after")
+    def _has_an_effect(self) -> Self:
+        if not (self.attention or self.channel):
+            raise ValueError("give `attention`, a `channel`, or both")
+        if self.attention is Attention.MUTED and self.channel:
+            raise ValueError("muted notices are not sent, so they take no `channel`")
+        return self
 
 
 class RuleReceipt(Created):

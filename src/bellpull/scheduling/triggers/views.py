@@ -8,6 +8,7 @@ from bellpull.core.zone import owner_zone
 from bellpull.scheduling.triggers import unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
 from bellpull.scheduling.triggers.occurrences import CONDITION, awaits_condition, resumed
+from bellpull.scheduling.triggers.rules import RuleKind
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import TriggerView
 from bellpull.when import Schedule
@@ -30,7 +31,7 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
     times = [trigger.next_at, trigger.extra_at] if trigger.state is TriggerState.ACTIVE else []
     if times and schedule and trigger.recurring and trigger.next_at:
         times += schedule.upcoming(trigger.next_at, SHOWN_TIMES - 1)
-    details = {name: value for name, value in (trigger.details or {}).items() if not name.startswith("_")}
+    details = scheduler.kind_of(trigger).details(call.tx, trigger)
     if times and awaits_condition(trigger):
         times += [turn.due_at for turn in queue.unfinished(call.tx, scheduler.id_of(trigger))]
         details["judging"] = True
@@ -53,7 +54,7 @@ def view(call: Call, scheduler: Scheduler, trigger: Trigger) -> TriggerView:
 
 def next_due_sentence(scheduler: Scheduler, shown: TriggerView) -> str:
     """When it is next due, with the zone named, for a receipt."""
-    if not shown.next:
+    if not shown.next or shown.kind == RuleKind.name:  # A rule's text names its end.
         return ""
     label = "Next check" if CONDITION in shown.details else "Next"
     soonest = f"{label}: {shown.next[0]:%a %Y-%m-%d %H:%M} ({shown.next[0].tzinfo})."

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import URL, Row, insert, select
+from sqlalchemy import URL, Row, Table, insert, select
 
 from bellpull.channels.recording import RecordingChannel
 from bellpull.core.clock import VirtualClock
@@ -26,7 +26,7 @@ from bellpull.notices.loops.sender import ChannelSender
 from bellpull.notices.models import UNSENT, Notice, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing, Season, Snooze
 from bellpull.notices.presence import LatestDeskPeriod, desk_periods
-from bellpull.notices.tables import LAST_EVENT_AT, notices, rules
+from bellpull.notices.tables import LAST_EVENT_AT, notices, replies, rules
 
 TimedEvent = tuple[datetime, Callable[[Tx, datetime], object]]
 
@@ -49,6 +49,7 @@ class ReplayHistory:
     pauses: Sequence[pause_history.PastPause]
     rules: Sequence[dict[str, Any]]
     desk_periods: Sequence[dict[str, Any]]
+    replies: Sequence[dict[str, Any]]
 
     @property
     def outcomes(self) -> list[ReplayOutcome]:
@@ -62,8 +63,9 @@ def read_history(tx: Tx, start: datetime, end: datetime, most: int) -> ReplayHis
     start = rows[most - 1].created_at if len(rows) > most else start
     in_force = [row._asdict() for row in tx.execute(select(rules).where(rules.c.in_force))]
     at_desk = [row._asdict() for row in tx.execute(select(desk_periods))]
+    answers = [row._asdict() for row in tx.execute(select(replies).where(replies.c.at >= start))]
     pauses = pause_history.since(tx, start)
-    return ReplayHistory(start, end, owner_zone(tx).key, rows[:most][::-1], pauses, in_force, at_desk)
+    return ReplayHistory(start, end, owner_zone(tx).key, rows[:most][::-1], pauses, in_force, at_desk, answers)
 
 
 def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
@@ -79,7 +81,7 @@ def rerun(history: ReplayHistory, pacing: Pacing) -> list[ReplayOutcome]:
             metadata.create_all(tx.connection)
             ZoneChoice.load(tx).change(tx, name=history.zone)
             Pacing.load(tx).change(tx, **dict(pacing) | {"snooze": None})
-            tx.execute_each(insert(rules), history.rules)
+            tx.execute_each(insert(rules), [rule for rule in history.rules if not rule["until"]])
             tx.execute_each(insert(desk_periods), history.desk_periods)
             LatestDeskPeriod.load(tx).change(
                 tx, ends=max((each["ended"] for each in history.desk_periods), default=None)
@@ -134,6 +136,9 @@ def _events(history: ReplayHistory, numbers: dict[int, int]) -> list[TimedEvent]
         events.append((pause.began, partial(_set_pause, pause, True)))
         if pause.ended:
             events.append((pause.ended, partial(_set_pause, pause, False)))
+    for rule in history.rules:
+        if rule["until"] and rule["until"] > history.start:
+            events += [(rule["since"], partial(_add_row, rules, rule)), (rule["until"], ledger.reroute_all)]
     for row in history.notices:
         events.append((row.created_at, partial(arrive, row)))
         if row.deferred_at:
@@ -142,7 +147,12 @@ def _events(history: ReplayHistory, numbers: dict[int, int]) -> list[TimedEvent]
             events.append((max(row.settled_at, row.created_at), partial(settle, row)))
         elif row.reason in (Reason.RESOLVED, Reason.ACKNOWLEDGED):
             events.append((max(row.ended_at, row.created_at), partial(withdraw, row)))
-    return events
+    return events + [(reply["at"], partial(_add_row, replies, reply)) for reply in history.replies]
+
+
+def _add_row(table: Table, row: dict[str, Any], tx: Tx, now: datetime) -> None:
+    tx.execute(insert(table), row)
+    ledger.reroute_all(tx, now)
 
 
 def _set_pause(pause: pause_history.PastPause, on: bool, tx: Tx, now: datetime) -> None:

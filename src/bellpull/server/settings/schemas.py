@@ -90,6 +90,8 @@ class SettingsChange(PacingChange):
     """Hold agents' notices, urgent ones too, for up to 24 hours. `null` ends it and releases them."""
     channels: dict[Label, bool] = {}  # noqa: RUF012
     """Switch channels on or off by name, as in `{"ntfy": false}`."""
+    escalate_minutes: Annotated[int, Field(ge=1, le=1440), MINUTES] | None = None
+    """After this long, an unanswered card or unread urgent notice goes to the next channel too; at first `null`."""
     location: Annotated[Label, AfterValidator(_valid_coordinates)] | None = None
     """Where the owner is: a place's name, or `latitude, longitude`."""
     date_order: Annotated[DateOrder, BeforeValidator(_any_case)] | None = None
@@ -143,6 +145,7 @@ class Settings(Result):
     merge_minutes: int
     digest_slots: list[str]
     channels: dict[str, bool]
+    escalate_minutes: int | None
     location: str | None
     date_order: DateOrder | None
     keep_days: int | None

@@ -1,0 +1,101 @@
+import pytest
+
+from tests.support.world import DOWN, REJECTED, Crash, ScriptedChannel
+
+
+@pytest.fixture
+def world(make_world):
+    world = make_world(ScriptedChannel(), ScriptedChannel("desk", local=True), ScriptedChannel("pager"))
+    world.pager = world.channels[2]
+    world.settings(escalate_minutes=10)
+    return world
+
+
+def ask(world, **arguments):
+    return world.call("worker", "ask_user", question="Which?", **arguments)
+
+
+def urgent(world, **arguments):
+    return world.notify("Fire", priority="urgent", **arguments)
+
+
+@pytest.mark.parametrize("send", [ask, urgent])
+def test_what_is_not_dealt_with_goes_once_to_the_next_remote_channel(world, send):
+    send(world)
+    world.restart()
+    world.wait(hours=3)
+    assert world.times(world.pager) == ["10:10"]
+    assert world.pager.arrivals[0].message == world.phone.arrivals[0].message
+    assert "went through pager too" in world.explain({"id": "n1"})["story"][-1]["sentence"]
+
+
+@pytest.mark.parametrize(
+    ("send", "operation", "arguments"),
+    [
+        (ask, "decide", {"id": "d1", "choice": "This"}),
+        (ask, "withdraw_decision", {"id": "d1"}),
+        (urgent, "acknowledge", {"id": "n1"}),
+        (urgent, "acknowledge", {"all": True}),
+        (urgent, "reply", {"id": "n1", "text": "Coming"}),
+        (urgent, "set_rule", {"attention": "muted", "until": "1d"}),
+        (urgent, "season", {"action": "enter"}),
+        (urgent, "notification_settings", {"escalate_minutes": None}),
+        (urgent, "notification_settings", {"channels": {"pager": False}}),
+    ],
+)
+def test_it_is_called_off(world, send, operation, arguments):
+    send(world)
+    world.wait(minutes=9)
+    world.call("owner", operation, **arguments)
+    world.wait(hours=3)
+    assert world.pager.texts == []
+
+
+def test_nothing_else_escalates(world):
+    world.notify("Built")
+    world.remind("Stretch", "in 1 minute")
+    urgent(world, expires_at="5m")
+    world.wait(hours=3)
+    assert world.pager.texts == []
+
+
+def test_switching_it_on_leaves_earlier_messages_alone(world):
+    world.settings(escalate_minutes=None)
+    urgent(world)
+    world.settings(escalate_minutes=10)
+    world.wait(hours=3)
+    assert world.pager.texts == []
+
+
+def test_a_snooze_puts_an_urgent_one_off(world):
+    urgent(world)
+    world.settings(snooze={"minutes": 60})
+    world.wait(hours=3)
+    assert world.times(world.pager) == ["11:00"]
+
+
+def test_a_card_stays_silent_in_quiet_hours(world):
+    world.go("22:55")
+    ask(world)
+    world.wait(minutes=15)
+    assert world.pager.arrivals[0].message.silent
+
+
+def test_it_is_tried_again_after_a_failure_or_a_crash(world):
+    world.pager.script = [DOWN, Crash]
+    urgent(world)
+    with pytest.raises(Crash):
+        world.wait(hours=1)
+    world.restart()
+    world.wait(hours=1)
+    assert world.times(world.pager) == ["10:11", "10:13"]
+    assert world.pager.arrivals[1].repeat
+
+
+@pytest.mark.parametrize(("answer", "tries"), [(DOWN, 8), (REJECTED, 1)])
+def test_giving_up_is_on_record(world, answer, tries):
+    world.pager.answer = answer
+    notice = urgent(world)
+    world.wait(days=1)
+    assert len(world.pager.attempts) == tries
+    assert "could not go through pager" in world.explain(notice)["story"][-1]["sentence"]
