@@ -62,12 +62,16 @@ class Server:
 
 
 @contextmanager
-def server(webhook_url: str, home: Path | None = None) -> Iterator[Server]:
-    """`bellpull serve` on SQLite with its default durability, and with quiet hours and the cap off."""
+def server(webhook_url: str, home: Path | None = None, channel: dict[str, Any] | None = None) -> Iterator[Server]:
+    """`bellpull serve` on SQLite with its default durability, and with quiet hours and the cap off.
+
+    Its only channel is the webhook, or else `channel`.
+    """
     with nullcontext(str(home)) if home else tempfile.TemporaryDirectory() as folder:
         environ = {name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)}
         environ |= dict.fromkeys(["BELLPULL_WEATHER__API_URL", "BELLPULL_WEATHER__GEOCODING_URL"], webhook_url)
-        environ |= {"BELLPULL_HOME": folder, "BELLPULL_CHANNELS": json.dumps([{"type": "webhook", "url": webhook_url}])}
+        channels = [channel or {"type": "webhook", "url": webhook_url}]
+        environ |= {"BELLPULL_HOME": folder, "BELLPULL_CHANNELS": json.dumps(channels)}
         with subprocess.Popen([COMMAND, "serve", "--port", "0"], env=environ, stderr=subprocess.DEVNULL) as process:
             try:
                 while not (found := Home(Path(folder)).read_access()):

@@ -13,6 +13,7 @@ from bellpull.core.db.migrations import migrate
 from tests.support.discord import Discord
 from tests.support.installation import Installation
 from tests.support.matrix import MatrixChat
+from tests.support.ntfy import ntfy_server
 from tests.support.postgres import postgres_cluster
 from tests.support.slack import Slack
 from tests.support.synapse import synapse_server
@@ -139,6 +140,12 @@ def make_world(database_url, tmp_path):
 @pytest.fixture
 def world(make_world):
     return make_world()
+
+
+@pytest.fixture(scope="session")
+def ntfy(tmp_path_factory):
+    with ntfy_server(tmp_path_factory.mktemp("ntfy")) as server:
+        yield server
 
 
 @pytest.fixture

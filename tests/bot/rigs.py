@@ -4,11 +4,15 @@ A rig has `owner` and `stranger` (user ids), and `shown`: the bot's messages, ea
 `open()` builds a new channel, as a restart does. `tap` returns a function that gives the answer to that tap.
 """
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
+from bellpull.channels.ntfy.answers import READER
 from bellpull.channels.registry import build_channels
 from tests.bot.chat import STRANGER
 from tests.bot.memory_channel import MemoryChannel, MemoryService
+from tests.support.ntfy import Phone, ntfy_server
+from tests.support.programs import free_port
 from tests.support.socket_service import paired
 from tests.support.telegram import CHAT_ID
 
@@ -79,22 +83,72 @@ class ServiceRig:
         return paired(channel, self.owner)
 
 
+def answer_by_message(rig):
+    """Where there are no toasts, the answer to a tap is the last message that follows it."""
+    before = len(rig.shown)
+    return lambda: "".join(each.text for each in rig.shown[before:][-1:])
+
+
 class MatrixRig(ServiceRig):
     def __init__(self, fixture):
         super().__init__(fixture("matrix"))
-        self._taps = 0
 
     def tap(self, user, message, label):
-        """Matrix has no toasts, so the answer to a tap is a message."""
         self.service.tap(user, message, label)
-        before, number = len(self.shown), self._taps
-        self._taps += 1
-        return lambda: "".join(each.text for each in self.shown[before + number :][:1])
+        return answer_by_message(self)
+
+
+class NtfyShown:
+    """The present state of the phone's message with this number."""
+
+    def __init__(self, phone, number):
+        self._phone, self._number = phone, number
+
+    def __getattr__(self, name):
+        return getattr(self._phone.shown[self._number], name)
+
+    @property
+    def text(self):
+        return self.message.removesuffix(f"\n\nTo reply, start with {self.code}")
+
+
+class NtfyRig:
+    """It has a server of its own, which an outage stops."""
+
+    owner = READER
+
+    def __init__(self, fixture):
+        folder, self._running = fixture("tmp_path"), ExitStack()
+        fixture("request").addfinalizer(self._running.close)
+        self._server = partial(ntfy_server, folder, port=free_port(), cache=folder / "ntfy.db")
+        self.phone = Phone(self._running.enter_context(self._server()))
+
+    @property
+    def shown(self):
+        return [NtfyShown(self.phone, number) for number in range(len(self.phone.shown))]
+
+    def open(self):
+        (channel,) = build_channels([self.phone.entry], {})
+        return channel
+
+    def say(self, user, text, to=None):
+        self.phone.type(f"{to.code} {text}" if to else text)
+
+    def tap(self, user, message, label):
+        self.phone.tap(message, label)
+        return answer_by_message(self)
+
+    @contextmanager
+    def outage(self):
+        self._running.close()
+        yield
+        self._running.enter_context(self._server())
 
 
 # These services tell someone whose tap finds no bot connected that it failed, and do not keep it.
 LOSE_TAPS = ("slack", "discord")
 RIGS = {
+    "ntfy": NtfyRig,
     "matrix": MatrixRig,
     "slack": lambda fixture: ServiceRig(fixture("slack")),
     "discord": lambda fixture: ServiceRig(fixture("discord")),

@@ -20,6 +20,8 @@ from tests.support.world import Crash, World
 YES = Button("Yes", "d1", "approve")
 # By then the lease of the gateway that stopped has run out.
 LATER = "2027-01-13T10:01"
+# ntfy cannot tell who writes, so it has no strangers, commands or chat.
+with_known_users = pytest.mark.parametrize("rig", [name for name in RIGS if name != "ntfy"], indirect=True)
 
 
 @pytest.fixture(params=RIGS)
@@ -51,6 +53,8 @@ def start(rig, tmp_path):
 def world(rig, start):
     """A gateway with the owner's chat paired."""
     world = start()
+    if not world.phone.identifies_users:
+        return world
     with world.database.write() as tx:
         code, _ = pairing.issue_code(tx, world.stage.gateway.bots[0], world.now)
     world.poll()
@@ -88,7 +92,7 @@ def test_a_tap_and_a_reply_name_the_receipt_of_their_message(rig, channel):
     cursor = channel.receive(None, 0, NOW).cursor
     rig.tap(rig.owner, rig.shown[-1], "Yes")
     rig.say(rig.owner, "Not yet", to=rig.shown[-1])
-    tap, reply = channel.receive(cursor, 0, NOW).events
+    reply, tap = sorted(channel.receive(cursor, 0, NOW).events, key=lambda event: event.is_tap)
     assert sent.receipt.startswith(receipt_prefix(rig.owner))
     assert tap.button == YES.data
     assert reply.button is None
@@ -157,11 +161,12 @@ def test_an_outage_is_a_temporary_failure_and_no_exception(rig, channel):
 @pytest.mark.parametrize("rig", [name for name in RIGS if name not in LOSE_TAPS], indirect=True)
 def test_a_tap_made_while_bellpull_was_down_settles_the_card_once(rig, world, start):
     card = request_approval(rig, world)
-    first, second = rig.tap(rig.owner, card, "Approve"), rig.tap(rig.owner, card, "Reject")
+    rig.tap(rig.owner, card, "Approve")
+    second = rig.tap(rig.owner, card, "Reject")
     world = start(start=LATER)
     world.poll()
     assert state(world) == "approved"
-    assert first().startswith("Approved")
+    assert card.text.endswith("Approved by you.")
     assert second().startswith("d1 is approved.")
     assert card.labels == []
 
@@ -174,6 +179,21 @@ def test_a_second_tap_decides_nothing_and_says_so(rig, world):
     assert state(world) == "approved"
     assert second().startswith("d1 is approved.")
     assert card.labels == []
+
+
+# Matrix itself refuses a repeated reaction.
+@pytest.mark.parametrize("rig", [name for name in RIGS if name != "matrix"], indirect=True)
+def test_a_button_that_has_had_its_effect_has_no_other(rig, world):
+    world.remind("Stretch", "in 1 minute")
+    world.wait(minutes=1)
+    ring = rig.shown[-1]
+    rig.tap(rig.owner, ring, "10 min")
+    rig.tap(rig.owner, ring, "1 hour")
+    second = rig.tap(rig.owner, ring, "10 min")
+    world.poll()
+    (reminder,) = world.call("owner", "list_reminders")["reminders"]
+    assert reminder["next"][0].startswith("2027-01-13T11:01")
+    assert second().startswith("That button has been used already.")
 
 
 def test_a_reply_typed_while_bellpull_was_down_settles_the_card(rig, world, start):
@@ -203,6 +223,7 @@ def test_high_risk_takes_a_second_tap(rig, world):
     assert confirmation.labels == []
 
 
+@with_known_users
 def test_a_stranger_decides_nothing_and_is_told_nothing(rig, world):
     card = request_approval(rig, world)
     toast = rig.tap(rig.stranger, card, "Approve")
@@ -213,12 +234,14 @@ def test_a_stranger_decides_nothing_and_is_told_nothing(rig, world):
     assert rig.shown[-1] is card
 
 
+@with_known_users
 def test_the_agent_answers_in_the_chat(rig, world):
     rig.say(rig.owner, "Hello")
     world.poll()
     assert rig.shown[-1].text == "All right."
 
 
+@with_known_users
 def test_a_crash_within_a_batch_loses_and_repeats_no_event(rig, world, start, monkeypatch):
     enqueue, calls = posts.enqueue, []
 
@@ -239,6 +262,7 @@ def test_a_crash_within_a_batch_loses_and_repeats_no_event(rig, world, start, mo
     assert sorted(each["text"] for each in reminders) == ["cake", "jam", "tea"]
 
 
+@with_known_users
 def test_handled_events_do_not_come_again_after_a_restart(rig, world, start):
     before = len(rig.shown)
     for _ in range(4 * MOST_EVENTS):

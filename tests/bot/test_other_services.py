@@ -50,7 +50,7 @@ def test_without_known_users_what_refers_to_no_sent_message_is_only_recorded(rig
     rig.service.push(rig.owner, button="d1:reject", reply_to=f"{rig.owner}:a-guess")
     anonymous.poll()
     entries = anonymous.call("owner", "audit", source="stranger@memory")["entries"]
-    assert len(rig.shown) == 1
+    assert [each.text.startswith("Nothing was done.") for each in rig.shown] == [False, True, True, True]
     assert anonymous.settings()["snooze"] is None
     assert anonymous.decision({"id": "d1"})["state"] == "open"
     assert [entry["operation"] for entry in entries] == ["memory_tap", "memory_message", "memory_message"]

@@ -8,7 +8,6 @@ from bellpull.channels.registry import build_channels
 from bellpull.core.interfaces import channel as contract
 from tests.support.desktop import desktop_session
 from tests.support.mailpit import mailpit_server
-from tests.support.ntfy import ntfy_server
 from tests.support.telegram import telegram_stand_in
 from tests.support.webhook import webhook_sink
 
@@ -62,12 +61,6 @@ def sink():
 def telegram():
     with telegram_stand_in() as telegram:
         yield telegram
-
-
-@pytest.fixture(scope="session")
-def ntfy(tmp_path_factory):
-    with ntfy_server(tmp_path_factory.mktemp("ntfy")) as server:
-        yield server
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,17 @@
-from datetime import datetime
+import threading
+import time
+from datetime import datetime, timedelta
 from uuid import uuid4
 
+import httpx2
 import pytest
 
 from bellpull.channels.http_status import DEFAULT_WAIT
-from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
-from tests.channels.sending import attempt, deliver, message
-from tests.support.ntfy import ntfy_server
+from bellpull.core.interfaces.attachment import Attachment
+from bellpull.core.interfaces.channel import SENT, Button, SendResult, SendStatus
+from tests.channels.sending import NOW, attempt, deliver, message
+from tests.support.ntfy import Phone, ntfy_server
+from tests.support.programs import free_port, wait_for
 
 
 @pytest.fixture
@@ -108,3 +113,92 @@ def test_the_daily_quota_is_waited_out_until_midnight_utc(build, tmp_path):
 def test_a_topic_that_the_server_reserves_needs_a_person(build, ntfy):
     result = attempt(build(type="ntfy", url=f"{ntfy.url}/settings"))
     assert result.status == SendStatus.GONE
+
+
+def test_buttons_post_to_the_public_address(build, ntfy, topic):
+    channel = build(type="ntfy", url=f"{ntfy.url}/{topic}", receive=True, public_url="http://127.0.0.1:1/ntfy")
+    (part,) = channel.parts(message(buttons=(Button("Yes", "d1", "1"),)))
+    channel.reply(channel.chat, part, repeat=False, now=NOW)
+    (sent,) = ntfy.messages(topic)
+    assert sent["actions"][0]["url"] == f"http://127.0.0.1:1/ntfy/{topic}-answers"
+
+
+def test_a_repeat_or_an_update_replaces_the_message(channel, ntfy, topic):
+    first, repeat = attempt(channel), attempt(channel, repeat=True)
+    (part,) = channel.parts(message("Half done"))
+    channel.update(first.receipt, part, NOW)
+    (shown,) = Phone(ntfy, topic).shown
+    assert repeat.receipt == first.receipt
+    assert shown.message == "Half done"
+    assert shown.priority == 2
+
+
+def test_a_file_arrives_silently_or_is_rejected_by_a_server_that_takes_none(build, channel, tmp_path):
+    log = Attachment("läuft & co.log", "text/plain", b"short")
+    with ntfy_server(tmp_path, files=True) as server:
+        result = build(type="ntfy", url=f"{server.url}/a").send_file(log, "ci: läuft", NOW)
+        (sent,) = server.messages("a")
+        content = httpx2.get(sent["attachment"]["url"], trust_env=False).content
+    refused = channel.send_file(log, "ci: läuft", NOW)
+    assert result == SENT
+    assert sent["title"] == "ci: läuft"
+    assert sent["priority"] == 2
+    assert sent["attachment"]["name"] == log.name
+    assert content == b"short"
+    assert refused.status is SendStatus.REJECTED
+
+
+def next_events(channel, cursor=None):
+    """A call may return with nothing, as when the stream has just opened."""
+    for _ in range(3):
+        received = channel.receive(cursor, 10, NOW)
+        if received.events:
+            break
+    return received
+
+
+def test_a_waiting_receive_returns_when_someone_types_and_ends_when_it_is_stopped(build, ntfy):
+    phone = Phone(ntfy)
+    channel = build(**phone.entry)
+    opened = channel.receive(None, 10, NOW)
+    phone.type("bcdfgh yes")
+    received = channel.receive(opened.cursor, 10, NOW)
+    channel.stop_receiving()
+    assert opened.events == []
+    assert [event.text for event in received.events] == ["yes"]
+    wait_for(lambda: "ntfy stream" not in [each.name for each in threading.enumerate()], seconds=5)
+
+
+def test_a_dropped_stream_resumes_without_loss_or_repeat(build, tmp_path):
+    again = {"port": free_port(), "cache": tmp_path / "cache.db"}
+    with ntfy_server(tmp_path, **again) as server:
+        phone = Phone(server)
+        channel = build(**phone.entry)
+        phone.type("bcdfgh one")
+        first = next_events(channel)
+    dropped = channel.receive(first.cursor, 10, NOW)
+    with ntfy_server(tmp_path, **again):
+        phone.type("bcdfgh two")
+        second = next_events(channel, first.cursor)
+    assert dropped.result.status is SendStatus.TEMPORARY
+    assert [event.text for event in (*first.events, *second.events)] == ["one", "two"]
+
+
+def test_a_cursor_whose_message_the_server_has_forgotten_does_not_replay_the_cache(build, ntfy):
+    phone = Phone(ntfy)
+    phone.type("bcdfgh old")
+    (old,) = ntfy.messages(phone.topic)
+    before = build(**phone.entry).receive(f"forgotten000@{old['time'] - 60}", 0, NOW)
+    after = build(**phone.entry).receive(f"forgotten000@{old['time'] + 60}", 0, NOW)
+    assert [event.text for event in before.events] == ["old"]
+    assert after.events == []
+
+
+def test_a_replayed_answer_is_dated_and_a_replayed_message_of_another_program_is_left_alone(build, ntfy):
+    phone = Phone(ntfy)
+    phone.type("Backup finished")
+    phone.type("bcdfgh 20m")
+    time.sleep(1)  # The server counts whole seconds.
+    (event,) = next_events(build(**phone.entry)).events
+    assert event.text == "20m"
+    assert NOW - timedelta(minutes=1) < event.sent_at < NOW

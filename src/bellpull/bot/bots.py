@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from bellpull.agent.backends.interface import Agents
+from bellpull.bot.guessing import WrongCodes
 from bellpull.core.callers import Caller, Role
 from bellpull.core.clock import SKEW
 from bellpull.core.db.database import Database, Tx
@@ -72,6 +73,7 @@ class BotState(_Frozen):
     rivalry: OtherReader | None = None
     # How many refusals of each source were recorded in the audit trail within the last day.
     refusals: dict[str, RefusalCount] = {}
+    wrong_codes: WrongCodes | None = None
 
     def live_code(self, now: datetime) -> PairingCode | None:
         return self.code if self.code and now < self.code.until <= now + CODE_LIFETIME + SKEW else None

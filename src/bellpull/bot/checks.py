@@ -23,7 +23,7 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
         elif (failure := state.trouble) and (failure.gone or failure.failures >= FAILED_POLLS):
             problems.append(
                 f"The updates of {bot.name} cannot be read{context.detail(failure.cause)}, so buttons and replies "
-                "wait. Check the bot's token and the network."
+                "wait. Check its credentials and the network."
             )
     unpaired = [bot for bot, state in bots if not (state.pairings or state.live_code(now))]
     without_chat = {channel.name for bot in unpaired for channel in bot.channels if not channel.chat}
@@ -32,6 +32,8 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
     if all(name in without_chat and not active.failure(name) for name in active.delivering):
         problem = f"No {kind.title()} chat is paired, so no message or alert can reach you. Run {pair}."
         return Check(summary="no chat is paired", problems=[*problems, problem])
+    if not bots:
+        return Check(summary="none is configured")
     if not receiving:
-        return Check(summary="it only sends" if bots else "none is configured", problems=[])
+        return Check(summary="; ".join(filter(None, ["it only sends", bots[0][0].channel.send_only_advice])))
     return Check(summary=f"{len(receiving) - len(problems)} of {len(receiving)} listening", problems=problems)

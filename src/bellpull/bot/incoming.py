@@ -3,19 +3,23 @@
 import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 
 from bellpull.agent.turns.kinds import Audience
 from bellpull.bot import agent_chat, pairing, posts
 from bellpull.bot.bots import Bot, BotState, RefusalCount, SenderRole
+from bellpull.bot.buttons import show_more, use_button
 from bellpull.bot.card_replies import reply_to_card, tap_card
 from bellpull.bot.commands import ASK, COMMANDS, HELP
+from bellpull.bot.guessing import after_wrong_code
 from bellpull.bot.posts import Reply
 from bellpull.bot.reminder_replies import answer_reminder, is_reminder
 from bellpull.bot.request import BotRequest
 from bellpull.core import failures
+from bellpull.core.checks import rough_duration
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import BellpullError, Conflict, RateLimited, TooLarge, Unavailable, unexpected
-from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Incoming
+from bellpull.core.interfaces.interactive_channel import MORE, MOST_EVENTS, Incoming
 from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.operations.fields import Arguments
@@ -63,16 +67,22 @@ class IncomingHandler:
         if event.id in state.handled or (event.album in state.handled and not event.text):
             return ""
         role = bot.role_of(event, state)
-        if role is SenderRole.OWNER and post is None and sending:
+        typed_code = not (bot.channel.identifies_users or event.is_tap or event.reply_to is None)
+        blocked = typed_code and state.wrong_codes is not None and state.wrong_codes.blocks(now)
+        if blocked:
+            post = None  # A right code must look like a wrong one, or the guessing could go on.
+        elif role is SenderRole.OWNER and post is None and sending:
             raise TooEarly
-        request = BotRequest(bot, self._catalogue, self._database, event, post, now, self._claim, COMMANDS)
+        request = BotRequest(
+            bot, self._catalogue, self._database, event, post, now, partial(self._claim, now), COMMANDS
+        )
         if bot.channel.identifies_users and role is not SenderRole.STRANGER:
             audience = Audience.OWNERS if role is SenderRole.OWNER else Audience.STRANGERS
             request.has_agent = bot.agents.serving(audience) is not None
         is_pairing = request.command == "start" and bool(request.words) and event.private and not event.forwarded
         refusal = None
         if not (post or bot.channel.identifies_users):
-            role, refusal = SenderRole.STRANGER, "it refers to no message that was sent"
+            role, refusal = SenderRole.STRANGER, _refuse_unproven(request, state, blocked=blocked)
         elif role is SenderRole.MEMBER and request.has_agent and _addresses_agent(request):
             request.for_agent = True
         elif role is not SenderRole.OWNER:
@@ -85,6 +95,8 @@ class IncomingHandler:
                 refusal = _pair(tx, request, role)
             if request.for_agent:
                 _pass_to_agent(tx, request, role)
+            if typed_code and post is None and not blocked:
+                bot.change(tx, wrong_codes=after_wrong_code(state.wrong_codes, now))
             if refusal:
                 _record_refusal(tx, request, role, refusal)
             posts.enqueue(tx, bot, request.outgoing, now)
@@ -92,14 +104,16 @@ class IncomingHandler:
             bot.change(tx, handled=(*bot.state(tx).handled, *ids)[-REMEMBERED_IDS:])
         return request.toast
 
-    def _claim(self, tx: Tx, event: Incoming) -> None:
+    def _claim(self, now: datetime, tx: Tx, event: Incoming) -> None:
         """Record, in an effect's own transaction, that this event has had its effect."""
         self._require_lease(tx)
         state = self._bot.state(tx)
         if event.user not in self._bot.owners(state):
             raise Conflict("This chat has been unpaired.", "Nothing was changed.")
         if event.id == state.acted:
-            raise Conflict("That was carried out, just before bellpull was interrupted.", "/status shows the result.")
+            raise Conflict("That was carried out, just before bellpull was interrupted.", "Nothing more was done.")
+        if event.is_tap:
+            use_button(tx, self._bot, event, now)
         self._bot.change(tx, acted=event.id)
 
 
@@ -161,6 +175,22 @@ def _refuse(request: BotRequest, role: SenderRole, state: BotState) -> str | Non
     return reason
 
 
+def _refuse_unproven(request: BotRequest, state: BotState, *, blocked: bool) -> str:
+    """Returns the reason to record. The answer goes to the owner, who is the likeliest sender."""
+    if blocked and state.wrong_codes:
+        wait = rough_duration(state.wrong_codes.retry_at - request.now)
+        reason = "too many wrong codes were typed"
+        advice = f"After several wrong codes, typed answers are off for {wait}. Buttons still work."
+    elif request.event.is_tap:
+        reason, advice = "it refers to no message that was sent", "That button is out of date, or not bellpull's."
+    else:
+        reason = "it refers to no message that was sent"
+        advice = "To answer a message, start with the code on its last line."
+    if _refusals_today(request, SenderRole.STRANGER, state).count < ANSWERED_PER_DAY:
+        request.say(f"Nothing was done. {advice}")
+    return reason
+
+
 def _advise_in_group(request: BotRequest, *, is_owner: bool) -> None:
     """Say how the bot can be used in a group, to someone known whose command did nothing."""
     if (command := request.command) not in ("start", "help", ASK):
@@ -216,12 +246,16 @@ def _serve_owner(request: BotRequest) -> str | None:
 
 def _serve_tap(request: BotRequest) -> str | None:
     post = request.post
-    tapped = next((each for each in post.part.buttons if each.data == request.event.button), None) if post else None
+    shown, _ = request.bot.channel.arrange_buttons(post.part.buttons if post else ())
+    tapped = next((each for each in shown if each.data == request.event.button), None)
     if post is None or tapped is None:
         advice = request.suggest("/pending shows what is open.")
         request.answer(f"That button is out of date, so nothing was done.{advice}")
         return "the data is not one of that message's buttons"
-    (answer_reminder if is_reminder(post) else tap_card)(request, post, tapped.action)
+    if tapped.action == MORE:
+        show_more(request, post)
+    else:
+        (answer_reminder if is_reminder(post) else tap_card)(request, post, tapped.action)
     return None
 
 

@@ -76,8 +76,8 @@ class BotRequest:
         self.outgoing += [Reply(self.event.chat, post, self.event.topic) for post in compose(self.bot, lines)]
 
     def answer(self, sentence: str) -> None:
-        """Answer a tap with a toast, and a message with a message."""
-        if self.event.is_tap:
+        """Answer a tap with a toast, where the channel has them, and anything else with a message."""
+        if self.event.is_tap and self.bot.channel.shows_toasts:
             self.toast = self._as_typed(sentence)
         else:
             self.say(sentence)

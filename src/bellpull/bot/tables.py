@@ -1,6 +1,6 @@
-"""The replies that bots have yet to send, and the sent ones that can be answered.
+"""The replies that bots have yet to send, the sent ones that can be answered, and the buttons that were used.
 
-The tables serve every service. Their names are those of the first.
+The tables serve every service, though two are named after the first.
 """
 
 from datetime import datetime
@@ -42,6 +42,21 @@ prompts = Table(
     sqlite_autoincrement=True,
 )
 
+# Each button that has had its effect. Some apps go on showing it, and a tap can be sent again.
+used_buttons = Table(
+    "used_buttons",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("bot", Text, nullable=False),
+    Column("receipt", Text, nullable=False),
+    Column("button", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Index("used_buttons_by_receipt", "bot", "receipt", "button", unique=True),
+    Index("used_buttons_by_age", "created_at"),
+    sqlite_autoincrement=True,
+)
+
 
 def delete_old(tx: Tx, before: datetime, batch: int) -> int:
-    return max(delete_batch(tx, table.c.seq, batch, table.c.created_at < before) for table in (outgoing, prompts))
+    tables = outgoing, prompts, used_buttons
+    return max(delete_batch(tx, table.c.seq, batch, table.c.created_at < before) for table in tables)

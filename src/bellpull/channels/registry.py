@@ -18,7 +18,7 @@ from bellpull.core.validation import describe
 # Named, not imported, so that a server loads only the libraries of the channels that it has.
 SETTINGS_BY_TYPE = {
     "telegram": "bellpull.channels.telegram.channel:TelegramSettings",
-    "ntfy": "bellpull.channels.ntfy:NtfySettings",
+    "ntfy": "bellpull.channels.ntfy.settings:NtfySettings",
     "matrix": "bellpull.channels.matrix.channel:MatrixSettings",
     "slack": "bellpull.channels.slack.channel:SlackSettings",
     "discord": "bellpull.channels.discord.channel:DiscordSettings",

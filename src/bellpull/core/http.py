@@ -12,7 +12,7 @@ import ssl
 import urllib.request
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -122,14 +122,39 @@ class HttpClient:
         `deadline` is on the monotonic clock. `body_seconds` shortens it once the response's headers have arrived.
         A user and password in `url` are sent as Basic credentials, unless `headers` has others.
         """
-        request = httpx2.Request(method, url, headers={"User-Agent": "bellpull", **(headers or {})}, content=body)
-        if request.url.userinfo:
-            request.headers.setdefault("Authorization", basic_authorization(request.url.username, request.url.password))
         with _exchange(deadline) as exchange:
-            response = self._send(request)
+            response = self._send(_build_request(method, url, headers, body))
             if body_seconds is not None:
                 exchange.deadline = min(deadline, clock.monotonic() + body_seconds)
             return _read(response, max_bytes, exchange)
+
+    def read_lines(
+        self,
+        url: httpx2.URL,
+        take: Callable[[bytes], bool],
+        *,
+        deadline: float,
+        silent_seconds: float,
+        max_bytes: int,
+        headers: Mapping[str, str] | None = None,
+    ) -> HttpResponse:
+        """GET a body that may never end, and give each line to `take` until that returns False. Raises `HttpFailure`.
+
+        `deadline` is for the first line, `silent_seconds` for each later one, and `max_bytes` for any one line.
+        """
+        with _exchange(deadline) as exchange, closing(self._send(_build_request("GET", url, headers))) as response:
+            if not response.is_success:
+                return _read(response, max_bytes, exchange)
+            rest = b""
+            for chunk in response.iter_bytes():
+                *lines, rest = (rest + chunk).split(b"\n")
+                if len(rest) > max_bytes:
+                    raise HttpFailure(HttpProblem.TOO_LARGE)
+                if not all(map(take, lines)):
+                    break
+                if lines:
+                    exchange.deadline = clock.monotonic() + silent_seconds
+            return HttpResponse(response.status_code, response.headers, b"", None, None, None)
 
     def close(self) -> None:
         with _exchange(deadline=0):
@@ -171,6 +196,15 @@ def get(url: str, *, seconds: float, max_bytes: int) -> HttpResponse:
 
 def basic_authorization(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
+
+
+def _build_request(
+    method: str, url: httpx2.URL | str, headers: Mapping[str, str] | None, body: bytes | None = None
+) -> httpx2.Request:
+    request = httpx2.Request(method, url, headers={"User-Agent": "bellpull", **(headers or {})}, content=body)
+    if request.url.userinfo:
+        request.headers.setdefault("Authorization", basic_authorization(request.url.username, request.url.password))
+    return request
 
 
 def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpcore2.Proxy | None:
@@ -300,6 +334,9 @@ class _Socket(httpcore2.NetworkStream):
             raise
 
     def close(self) -> None:
+        # Closing alone would not wake another thread that waits to read.
+        with suppress(OSError):
+            self._stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
         self._stream.close()
 
     def get_extra_info(self, info: str) -> Any:

@@ -56,6 +56,7 @@ class MatrixChannel(ChatChannel):
     """The cursor is the room's id and a place in its history. `/sync` only says when there may be more to read."""
 
     kind = "matrix"
+    shows_toasts = False
     files = FileSupport(most_bytes=MOST_FILE_BYTES, diff_characters=3000)
     text_units = 8000
     # An event may have 65,536 bytes in all.
@@ -137,9 +138,6 @@ class MatrixChannel(ChatChannel):
         with suppress(CallFailed):
             markers = {"m.fully_read": event.id, "m.read": event.id}
             self._api.call(attempt, "POST", path_of("rooms", room, "read_markers"), markers)
-        if text:
-            with suppress(CallFailed):
-                self._api.send(attempt, room, notice(text))
 
     def _sync(self, attempt: ChatAttempt, wait: float) -> None:
         """Wait until something happens, and answer the owner's invitations."""

@@ -20,7 +20,9 @@ from bellpull.core.text.times import read_zone
 @option("--timezone", help="Such as Europe/Berlin.")
 @option("--location", help="A place's name, or 'latitude, longitude'.")
 @option("--channel", help="ntfy, telegram, matrix, slack, discord, webhook, apprise, desktop, terminal or none.")
-@option("--url", help="The URL of the ntfy topic, webhook, Apprise service, homeserver or chat service's API.")
+@option(
+    "--url", help="The URL of the ntfy server or topic, webhook, Apprise service, homeserver or chat service's API."
+)
 @option("--accept-database", is_flag=True, help="Use the database as it is, though it is empty or another one.")
 def init(
     timezone: str | None,
@@ -70,9 +72,12 @@ def _set_up_channel(home: Home, kind: str | None, url: str | None) -> tuple[Any,
     """The result of its test, and the lines to end with."""
     from bellpull.channels.registry import CHANNEL_TYPES
     from bellpull.cli.setup.config_file import add_channel, require_sent
+    from bellpull.core.config.loading import load_config
 
     guided = kind is None
-    kind = (kind or prompt(f"Channel ({', '.join(CHANNEL_TYPES)} or none)", "ntfy")).lower()
+    # A new channel may take the messages, so someone who has one must ask for another.
+    usual = "none" if guided and load_config(home).channels else "ntfy"
+    kind = (kind or prompt(f"Channel ({', '.join(CHANNEL_TYPES)} or none)", usual)).lower()
     if kind == "none":
         require_sent(result := invoke_at_home("test_channels", {}))
         return result, [*describe_tests(result), START]

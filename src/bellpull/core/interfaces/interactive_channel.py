@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # The most events that one call of `receive` may return.
 MOST_EVENTS = 20
+# The action of the button that asks for those which did not fit.
+MORE = "more"
 
 
 def receipt_prefix(chat: str) -> str:
@@ -122,6 +124,12 @@ class InteractiveChannel(Channel[AnyChatPart]):
     pairs: ClassVar[bool] = False
     # What the owner types before a command's name.
     command_prefix: ClassVar[str] = "/"
+    # False where `acknowledge` cannot show its text. A tap that does nothing is then answered by a message.
+    shows_toasts: ClassVar[bool] = True
+    # How many buttons one message can show, if that is few. The channel shows what `arrange_buttons` says.
+    most_buttons: ClassVar[int | None] = None
+    # How to switch receiving on, for `bellpull status`.
+    send_only_advice: ClassVar[str] = ""
 
     def __init__(
         self,
@@ -146,6 +154,16 @@ class InteractiveChannel(Channel[AnyChatPart]):
 
     def has_destination(self, now: datetime) -> bool:
         return bool(self.chat or self.pairing_status(now).chat)
+
+    def arrange_buttons(self, buttons: Sequence[Button]) -> tuple[Sequence[Button], Sequence[Button]]:
+        """The buttons to show, and the others, which the bot sends when `MORE` is tapped."""
+        most = self.most_buttons
+        if most is None or len(buttons) <= most:
+            return buttons, ()
+        # To show every option is worth more than Dismiss, which can be typed.
+        if len(buttons) == most + 1 and buttons[-1].action == "reject":
+            return buttons[:most], ()
+        return [*buttons[: most - 1], Button("More…", buttons[0].subject, MORE)], buttons[most - 1 :]
 
     def send(self, part: AnyChatPart, *, repeat: bool, now: datetime) -> SendResult:
         if isinstance(status := self._destination(now), SendResult):

@@ -60,8 +60,9 @@ class ChannelOperations:
             wait = (failure.retry_at - began).total_seconds()
             problem = f"not tried: it asked for a pause of {wait:.0f} s more"
             return ChannelTest(name=channel.name, ok=False, problem=problem)
-        text = f"{BELLPULL}: This is a test. Messages from your agents can reach you here."
-        result = send_whole(channel, Message(id=f"msg_test_{secrets.token_hex(10)}", title=None, text=text), began)
+        text = "This is a test. Messages from your agents can reach you here."
+        test = Message(f"msg_test_{secrets.token_hex(10)}", None, text, origin=BELLPULL, headline=f"{BELLPULL} · Test")
+        result = send_whole(channel, test, began)
         if result.status in (SendStatus.SENT, SendStatus.RATE_LIMITED):
             # The outbox must know of either: what waits may be sent now, or must wait as the service asked.
             with self._database.write() as tx:

@@ -1,0 +1,242 @@
+"""Answering on a real ntfy server, which cannot tell who taps or types."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+
+from bellpull.channels.registry import build_channels
+from tests.support.ntfy import Phone, ntfy_server
+from tests.support.world import World
+
+WRONG_CODE = "bbbbbb"
+
+
+@pytest.fixture
+def phone(ntfy):
+    return Phone(ntfy)
+
+
+@pytest.fixture
+def start(sqlite_url):
+    """Starts a gateway with new channel objects, in place of any that is running."""
+    with ExitStack() as stack:
+
+        def start(*entries, **options):
+            stack.close()
+            channels = [stack.enter_context(closing(each)) for each in build_channels(entries, {})]
+            return stack.enter_context(closing(World(sqlite_url, *channels, **options)))
+
+        yield start
+
+
+@pytest.fixture
+def world(phone, start):
+    return start(phone.entry)
+
+
+def request(world, **arguments):
+    payload = {"description": "rm -r old"}
+    world.call("worker", "request_action", kind="confirm", target="disk", payload=payload, summary="Tidy", **arguments)
+
+
+def ask(world, *options):
+    world.call("worker", "ask_user", question="Which colour?", options=list(options))
+
+
+def outcome(world, identifier="d1"):
+    decision = world.decision({"id": identifier})
+    return decision["state"], decision["choice"]
+
+
+def status(world):
+    return world.call("owner", "self_vitals")["checks"]["ntfy"]
+
+
+def test_a_tap_approves_and_the_card_is_closed_and_cleared(phone, world):
+    request(world)
+    card = phone.last
+    assert card.title == "worker · Approval for disk"
+    assert card.message.startswith("│ rm -r old\n")
+    assert "bellpull approve" not in card.message
+    phone.tap(card, "Approve")
+    world.poll()
+    assert outcome(world) == ("approved", "approve")
+    assert phone.shown == [card]
+    assert card.message.endswith("(d1)\n\nApproved by you.")
+    assert card.labels == []
+    assert card.priority == 1
+    assert card.cleared
+
+
+def test_a_repeated_or_late_tap_decides_nothing_and_says_so_silently(phone, world):
+    request(world)
+    approve, reject = phone.last.actions
+    for action in (approve, approve, reject):
+        phone.press(action)
+    world.poll()
+    _, *answers = phone.shown
+    assert outcome(world) == ("approved", "approve")
+    assert [each.message for each in answers] == ["d1 is approved. Approved by you."] * 2
+    assert [each.priority for each in answers] == [2, 2]
+
+
+def test_a_proof_holds_for_one_choice_on_one_card(phone, world):
+    request(world)
+    request(world, session="other", key="2")
+    first, second = phone.shown
+    reject = first.actions[1]
+    forgeries = [
+        reject["body"].replace("reject", "approve"),
+        reject["body"].replace("d1:", "d2:").replace(first.code, second.code),
+        f"{first.code} d1:approve",
+        f"{first.code} approve",
+        "é" * 50,
+    ]
+    for body in forgeries:
+        phone.press(reject | {"body": body})
+    world.poll()
+    assert outcome(world) == ("open", None)
+    assert outcome(world, "d2") == ("open", None)
+    assert [each.message.startswith("Nothing was done.") for each in phone.shown[2:]] == [True] * len(forgeries)
+
+
+def test_a_flood_of_forged_taps_gets_few_answers_and_keeps_no_real_tap_out(phone, world):
+    request(world)
+    approve = phone.last.actions[0]
+    for number in range(30):
+        phone.press(approve | {"body": f"guess {number}"})
+    phone.press(approve)
+    world.poll()
+    assert outcome(world) == ("approved", "approve")
+    assert len(phone.shown) == 11
+
+
+def test_a_reminders_button_works_once_even_after_a_restart(phone, world, start):
+    world.remind("Stretch", "in 1 minute")
+    world.wait(minutes=1)
+    snooze = phone.tap(phone.last, "10 min")
+    world.poll()
+    world = start(phone.entry, start="2027-01-13T10:05")
+    phone.press(snooze)
+    world.poll()
+    (reminder,) = world.call("owner", "list_reminders")["reminders"]
+    assert reminder["next"][0].startswith("2027-01-13T10:11")
+    assert phone.last.message.startswith("That button has been used already.")
+
+
+@pytest.mark.parametrize("form", ["{} Sea green", "{}: Sea green\n", " “{}” Sea green"])
+def test_a_typed_answer_starts_with_the_code_as_a_keyboard_writes_it(phone, world, form):
+    ask(world)
+    phone.type(form.format(phone.last.code.capitalize()))
+    world.poll()
+    assert outcome(world) == ("answered", "Sea green")
+
+
+@pytest.mark.parametrize("text", ["Red", "d1 Red", f"{WRONG_CODE} Red", "/snooze 2h"])
+def test_text_without_the_code_decides_nothing_and_says_how(phone, world, text):
+    ask(world, "Red")
+    phone.type(text)
+    world.poll()
+    assert outcome(world) == ("open", None)
+    assert world.settings()["snooze"] is None
+    assert phone.last.message == "Nothing was done. To answer a message, start with the code on its last line."
+
+
+def test_wrong_codes_stop_typed_answers_for_a_while_but_not_buttons(phone, world, start):
+    ask(world, "Red")
+    request(world)
+    question, card = phone.shown
+    for _ in range(4):
+        phone.type(f"{WRONG_CODE} Red")
+    world.poll()
+    world = start(phone.entry, start="2027-01-13T10:01")
+    phone.type(f"{question.code} Red")
+    phone.tap(card, "Approve")
+    world.poll()
+    assert outcome(world) == ("open", None)
+    assert outcome(world, "d2") == ("approved", "approve")
+    assert "typed answers are off for 60 seconds" in phone.last.message
+    world.wait(minutes=1)
+    phone.type(f"{question.code} Red")
+    world.poll()
+    assert outcome(world) == ("answered", "Red")
+
+
+def test_an_agents_text_that_comes_back_from_the_topic_is_no_answer(phone, world):
+    ask(world)
+    world.notify(f"{phone.last.code} Green")
+    world.poll()
+    assert outcome(world) == ("open", None)
+    assert len(phone.shown) == 2
+
+
+def test_three_options_are_three_buttons(phone, world):
+    ask(world, "Red", "Green", "Blue")
+    assert phone.last.labels == ["Red", "Green", "Blue"]
+
+
+def test_further_options_come_on_request_and_close_with_the_card(phone, world):
+    ask(world, *"ABCDEFG")
+    phone.tap(phone.last, "More…")
+    world.poll()
+    assert [each.labels for each in phone.shown] == [["A", "B", "More…"], ["C", "D", "E"], ["F", "G", "Dismiss"]]
+    phone.tap(phone.last, "G")
+    world.poll()
+    assert outcome(world) == ("answered", "G")
+    assert [each.cleared for each in phone.shown] == [True] * 3
+
+
+def test_high_risk_is_confirmed_only_on_the_second_message(phone, world):
+    request(world, risk="high")
+    card = phone.last
+    phone.tap(card, "Approve")
+    phone.tap(card, "Approve")
+    phone.type(f"{card.code} confirm")
+    world.poll()
+    assert outcome(world) == ("open", None)
+    assert phone.last.priority == 3
+    phone.type(f"{phone.last.code} confirm")
+    world.poll()
+    assert outcome(world) == ("approved", "approve")
+
+
+def test_of_two_channels_that_answer_at_once_one_decides_and_the_other_is_told(ntfy, phone, start):
+    other = Phone(ntfy)
+    world = start(phone.entry, other.entry)
+    ask(world, "Red", "Blue")
+    phone.tap(phone.last, "Red")
+    world.decide({"id": "d1"}, "Blue", rest=False)
+    world.poll()
+    assert outcome(world) == ("answered", "Blue")
+    assert phone.last.message == "d1 is answered. Answered: Blue"
+    assert other.shown == []
+
+
+def test_without_receive_it_only_sends_and_status_says_how_to_change_that(phone, start):
+    world = start({"type": "ntfy", "url": phone.entry["url"]})
+    ask(world, "Red")
+    card = phone.last
+    assert card.labels == []
+    assert card.message.endswith("`bellpull answer d1 …`")
+    assert status(world)["ok"]
+    assert "`receive = true`" in status(world)["summary"]
+    world.decide({"id": "d1"}, "Red")
+    assert phone.last.cleared
+
+
+def test_a_closed_server_is_told_what_to_allow_and_no_button_holds_the_login(start, tmp_path):
+    with ntfy_server(tmp_path, private=True) as server:
+        server.add_user("me", "s3cret")
+        phone = Phone(server, "agents", auth=("me", "s3cret"))
+        world = start(phone.entry | {"url": phone.entry["url"].replace("//", "//me:s3cret@")})
+        request(world)
+        (problem,) = status(world)["problems"]
+        assert "ntfy access everyone TOPIC-answers write-only" in problem
+        server.allow("everyone", "agents-answers", "write-only")
+        world.wait(minutes=2)
+        assert "s3cret" not in repr(phone.last)
+        phone.tap(phone.last, "Approve")
+        world.poll()
+        assert outcome(world) == ("approved", "approve")
+        assert status(world)["ok"]
+        assert phone.last.cleared
