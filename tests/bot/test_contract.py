@@ -188,11 +188,10 @@ def test_a_button_that_has_had_its_effect_has_no_other(rig, world):
     world.wait(minutes=1)
     ring = rig.shown[-1]
     rig.tap(rig.owner, ring, "10 min")
-    rig.tap(rig.owner, ring, "1 hour")
+    rig.tap(rig.owner, ring, "Done")
     second = rig.tap(rig.owner, ring, "10 min")
     world.poll()
-    (reminder,) = world.call("owner", "list_reminders")["reminders"]
-    assert reminder["next"][0].startswith("2027-01-13T11:01")
+    assert world.call("owner", "list_reminders")["reminders"] == []
     assert second().startswith("That button has been used already.")
 
 
