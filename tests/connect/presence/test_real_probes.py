@@ -4,8 +4,11 @@ import os
 import pty
 import select
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
+
+import pytest
 
 from bellpull.connect.presence import toasts
 from bellpull.connect.presence.probes import idle_seconds, tmux_clients
@@ -53,6 +56,17 @@ def test_over_ssh_input_counts_and_output_does_not():
     assert shown == b"\x1b]9;bellpull: shop: Needs you\\x1b[2J\\x07\x07\x07"
     assert after_output > 590
     assert after_input < 60
+
+
+@pytest.mark.parametrize(("last_input", "present"), [(-30, False), (30, True)])
+def test_the_runtimes_own_terminal_counts_once_it_was_typed_at(last_input, present):
+    hook = "from bellpull.connect.presence.probes import at_desk; print(at_desk())"
+    runtime = f"import os, subprocess, sys; os.open(os.ttyname(0), 0); subprocess.run([sys.executable, '-c', {hook!r}])"
+    with terminal() as (_, program):
+        os.utime(program, (time.time() + last_input,) * 2)
+        options = {"env": os.environ | {"BELLPULL_PRESENCE": ""}, "start_new_session": True, "text": True}
+        answer = subprocess.check_output([sys.executable, "-c", runtime], stdin=program, **options)
+    assert answer == f"{present}\n"
 
 
 def test_tmux_follows_its_attached_clients_and_shows_text_as_text(tmp_path_factory):

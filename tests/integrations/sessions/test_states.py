@@ -1,5 +1,6 @@
 import pytest
 
+from bellpull.core import limits
 from bellpull.core.callers import Caller, Role
 from bellpull.core.errors import Forbidden
 from tests.integrations.sessions.conftest import Session
@@ -99,3 +100,12 @@ def test_a_model_is_neither_offered_nor_allowed_the_hooks_operations(world):
     assert not offered & {"report_session", "report_presence", "request_permission", "settle_at_terminal"}
     with pytest.raises(Forbidden):
         catalogue.call(model, "report_presence", {"sessions": []})
+
+
+def test_one_session_too_many_ends_the_stalest_that_is_not_blocked(world, session, monkeypatch):
+    monkeypatch.setattr(limits, "LIVE_SESSIONS", 2)
+    session.report("blocked")
+    for label in ("blog 2", "docs 3"):
+        Session(world, label=label).report("finished")
+    listed = world.call("owner", "list_sessions")["sessions"]
+    assert [each["project"] for each in listed] == ["shop", "docs"]

@@ -36,7 +36,12 @@ class WatchFolder:
         return FileLock(self.path / "lock", timeout=0)
 
     def sessions(self) -> list[SessionRecord]:
-        return [record for path in self.path.glob("*.session") if (record := _read(path))]
+        """The one that a hook saved last comes first."""
+        saved = []
+        for path in self.path.glob("*.session"):
+            with suppress(FileNotFoundError):
+                saved.append((path.stat().st_mtime_ns, path))
+        return [record for _, path in sorted(saved, reverse=True) if (record := _read(path))]
 
     def session(self, label: str) -> SessionRecord | None:
         return _read(self._session_file(label))

@@ -49,12 +49,12 @@ class SessionWatcher:
     def step(self, wait_seconds: float) -> None:
         """Report once, wait that long for a notice to be held, and show what is new."""
         self._clear_abandoned_cards()
-        records = self._folder.sessions()
+        records = self._folder.sessions()[: limits.LIVE_SESSIONS]
         ended = [record for record in records if self._catch_up(record)]
         idle = self._probe(records)
         reports = [{"session": label, "idle_seconds": seconds} for label, seconds in idle.items()]
         arguments = {
-            "sessions": reports[: limits.LIVE_SESSIONS],
+            "sessions": reports,
             "after": self._held[-1]["id"] if self._held else None,
             "wait_seconds": 0 if self._held else wait_seconds,
         }

@@ -8,8 +8,7 @@ from sqlalchemy import update
 
 from bellpull.core import limits
 from bellpull.core.callers import Role
-from bellpull.core.checks import count_of
-from bellpull.core.errors import Invalid, NotFound, RateLimited
+from bellpull.core.errors import Invalid, NotFound
 from bellpull.core.ids import number_of
 from bellpull.core.interfaces.channel import Button, answer_hint
 from bellpull.core.operations import Awaited, Call, operation, quota
@@ -124,7 +123,8 @@ def _register(call: Call, args: SessionReport) -> RuntimeSession:
     """The reported session, marked as just seen. One that is new, or resumed by a new process, is working."""
     tx, now, source = call.tx, call.now, call.caller.source
     tx.hint(SESSIONS)
-    seen = args.model_dump(include={"runtime", "project", "process"}) | {"seen_at": now, "lost": False}
+    seen = args.model_dump(include={"runtime", "project", "process"})
+    seen.update(seen_at=now, lost=False)
     started: dict[str, Any] = {"state": SessionState.WORKING, "since": now, "detail": None}
     known = store.find(tx, source, args.session)
     if known and known.process != args.process:
@@ -132,8 +132,12 @@ def _register(call: Call, args: SessionReport) -> RuntimeSession:
         return store.change(tx, store.clear_needs_you(tx, known, now, _WENT_ON), **seen, **started)
     if known:
         return store.change(tx, known, **seen)
-    if count_of(tx, sessions.select().where(sessions.c.source == source, IS_LIVE)) >= limits.LIVE_SESSIONS:
-        raise RateLimited(f"This token has {limits.LIVE_SESSIONS} running sessions, which is the limit.", "End some.")
+    live = store.where(tx, sessions.c.source == source, IS_LIVE)
+    # Some runtimes keep one process for weeks, and never say that a conversation is over.
+    if len(live) >= limits.LIVE_SESSIONS:
+        stalest = min(live, key=lambda each: (each.state is SessionState.BLOCKED, each.since, each.seq))
+        store.close(tx, stalest, now, "newer sessions took the place of its own")
+        store.change(tx, stalest, state=SessionState.ENDED, since=now, detail="Newer sessions took its place.")
     return store.create(tx, RuntimeSession(0, source, args.session, needs_you=None, **seen, **started))
 
 
