@@ -35,6 +35,7 @@ nav:
           - how-to/connect.md
           - how-to/presence.md
           - how-to/scripts.md
+          - how-to/files-and-progress.md
           - how-to/python.md
           - how-to/http.md
       - Where messages arrive:
@@ -67,6 +68,7 @@ nav:
       - reference/sessions.md
       - reference/channels.md
       - reference/pacing.md
+      - reference/files-and-progress.md
       - reference/scheduling.md
       - reference/time-phrases.md
       - reference/assistant.md

@@ -27,6 +27,7 @@ from bellpull.core.turn_tokens import is_turn_token
 @option("--session", help="One session's notices in quick succession are merged.")
 @option("--task", help="The task that this is about.")
 @option("--topic", help="A newer notice on this topic replaces one that still waits.")
+@option("--update", is_flag=True, default=None, help="For progress: silently edit the topic's sent message.")
 @option("--expires", "--expires-at", "expires_at", help="Do not send it after this, as in 2h or 5pm.")
 @attach_option
 @key_option

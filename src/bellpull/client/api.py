@@ -17,6 +17,8 @@ Reason = Literal[
     "merge_window",
     "hourly_cap",
     "reminder_flood",
+    "edit_limit",
+    "daily_quota",
     "only_counted",
     "superseded",
     "resolved",
@@ -63,6 +65,7 @@ class NotifyArguments(TypedDict):
     session: NotRequired[str | None]
     task: NotRequired[str | None]
     topic: NotRequired[str | None]
+    update: NotRequired[bool]
     expires_at: NotRequired[str | None]
 
 

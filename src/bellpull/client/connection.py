@@ -16,7 +16,7 @@ from bellpull.client.spool import SpoolSender
 from bellpull.core import limits
 from bellpull.core.errors import Invalid, Unauthorized, Unavailable, error_from_json
 from bellpull.core.home import DEFAULT_PORT, Home, LocalAccess
-from bellpull.core.json_input import LATE_HEADER, require_small, require_storable
+from bellpull.core.json_input import LATE_HEADER, require_small_body, require_storable
 
 # Long enough for the longest long poll.
 ANSWER_SECONDS = limits.WAIT_SECONDS + 30
@@ -50,7 +50,7 @@ class Connection:
 
     def post(self, path: str, payload: Mapping[str, Any], *, late: timedelta | None = None) -> Any:
         body = json.dumps(payload, default=_iso).encode()
-        require_small(len(body), path.removeprefix("/v1/"))
+        require_small_body(body, path.removeprefix("/v1/"))
         *newer, oldest = self._locate()
         for server, token in newer:
             with suppress(NotRunning):

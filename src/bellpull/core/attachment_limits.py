@@ -11,11 +11,7 @@ def require_few_and_small(sizes: Sequence[int]) -> None:
         raise TooLarge(
             f"There are {len(sizes):,} attachments; the limit is {limits.ATTACHMENTS}.", "Put them in one archive."
         )
-    require_small_files(sum(sizes))
-
-
-def require_small_files(size: int) -> None:
-    if size > limits.ATTACHMENT_BYTES:
+    if sum(sizes) > limits.ATTACHMENT_BYTES:
         raise TooLarge(
             f"The attachments are over the limit of 10 MB in all ({limits.ATTACHMENT_BYTES:,} bytes).",
             "Send the part that matters, such as the end of a log.",

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from bellpull.core import limits
-from bellpull.core.attachment_limits import require_small_files
 from bellpull.core.errors import Invalid, TooLarge
 
 MAX_DEPTH = 20
@@ -33,12 +32,19 @@ def require_small(size: int, operation: str = "") -> None:
     if operation == CARRIES_BOOK:
         require_small_book((size - limits.REQUEST_BYTES) * 3 // 4)
     elif operation in CARRY_FILES:
-        require_small_files((size - limits.REQUEST_BYTES) * 3 // 4)
+        if (size - limits.REQUEST_BYTES) * 3 // 4 > limits.ATTACHMENT_BYTES:
+            raise TooLarge("The request is over the limit of 1 MB plus 10 MB of attachments.", "Send less.")
     elif size > limits.REQUEST_BYTES:
         raise TooLarge(
             f"The request is over the limit of 1 MB ({limits.REQUEST_BYTES:,} bytes).",
             f"Send a summary: a text holds at most {limits.TEXT_CHARACTERS:,} characters.",
         )
+
+
+def require_small_body(body: bytes, operation: str) -> None:
+    """Like `require_small`, once the whole request is known. One with no attachments gets no room for them."""
+    without_files = operation in CARRY_FILES and b'"attachments"' not in body
+    require_small(len(body), "" if without_files else operation)
 
 
 def read_object(raw: str | bytes, what: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Stores the files of notices and cards, and works out which of them a message carries on a channel.
+"""Stores the files of notices, cards and voice notes, and works out which of them a message carries on a channel.
 
 Files go before the text or inside its first part. So a file that fails never keeps the text from arriving, and the
 text can say which files stay on the page.
@@ -19,7 +19,7 @@ from bellpull.core.operations.attaching import File
 from bellpull.core.text.display import counted, excerpt, file_size
 from bellpull.core.text.masking import mask
 from bellpull.core.text.visible import marked
-from bellpull.notices.models import Notice, notice_id
+from bellpull.notices.models import Notice, NoticeShape, notice_id
 from bellpull.notices.tables import UploadState, attachments, uploads
 
 # How many notices with files a digest names.
@@ -29,6 +29,8 @@ _DETAILS = select(*attachments.c["id", "name", "media_type", "size", "digest"]).
 _ONE = select(*attachments.c["name", "media_type", "content"]).where(attachments.c.id == bindparam("id"))
 _OF_NOTICE = _DETAILS.where(attachments.c.notice_seq == bindparam("seq"))
 _OF_DECISION = _DETAILS.where(attachments.c.decision_seq == bindparam("seq"))
+_OF_RECORDING = _DETAILS.where(attachments.c.recording_seq == bindparam("seq"))
+_LEFT_OUT = UploadState.GIVEN_UP, UploadState.REJECTED
 _NOT_SENT = "Not sent here, but on bellpull's page"
 
 
@@ -42,6 +44,14 @@ def store(tx: Tx, record: str, files: Sequence[File]) -> None:
             insert(attachments),
             row | {"notice_seq": number_of(record, "n"), "decision_seq": number_of(record, "d"), "content": data},
         )
+
+
+def store_audio(tx: Tx, note: Notice, audio: bytes) -> None:
+    """Keep it for as long as the note's recording."""
+    details = {"name": "voice.ogg", "media_type": "audio/ogg", "size": len(audio), "position": 0, "digest": ""}
+    tx.execute(
+        insert(attachments), details | {"id": secrets.token_hex(16), "recording_seq": note.seq, "content": audio}
+    )
 
 
 def listed(tx: Tx, record: str) -> Sequence[Row[Any]]:
@@ -88,6 +98,19 @@ class FilePlan:
         return replace(message, text=f"{message.text}\n\n{self.postscript}") if self.postscript else message
 
 
+def _files_of(tx: Tx, notice: Notice) -> Sequence[Row[Any]]:
+    if notice.shape is NoticeShape.VOICE:
+        return tx.execute(_OF_RECORDING, {"seq": notice.seq}).all()
+    return listed(tx, record_of(notice))
+
+
+def plan_audio(tx: Tx, note: Notice, channel: str) -> FilePlan:
+    """For a channel that sends voice messages."""
+    files = _files_of(tx, note)
+    states = _states(tx, files, channel)
+    return FilePlan(embedded=[file.id for file in files if states.get(file.id) not in _LEFT_OUT])
+
+
 def plan(tx: Tx, members: Sequence[Notice], channel: str, support: FileSupport) -> FilePlan:
     if len(members) > 1:
         return FilePlan(postscript=_digest_postscript(tx, members))
@@ -100,7 +123,7 @@ def plan(tx: Tx, members: Sequence[Notice], channel: str, support: FileSupport) 
             room -= file.size
             # Masked here, since a private key is found by whole lines.
             blocks.append(f"{_code(file.name)}:\n\n```diff\n{marked(mask(diff.text), '│ ')}\n```")
-        elif not 0 < file.size <= support.most_bytes or state in (UploadState.GIVEN_UP, UploadState.REJECTED):
+        elif not 0 < file.size <= support.most_bytes or state in _LEFT_OUT:
             left.append(f"{_code(file.name)} ({file_size(file.size)})")
         elif state is not UploadState.SENT:
             carried.append(file.id)
@@ -132,12 +155,12 @@ def may_be_to_blame(result: SendResult) -> bool:
     return result.status is SendStatus.REJECTED or result.may_be_message_fault
 
 
-def note_upload(tx: Tx, notice: Notice, file_ids: Sequence[str], channel: str, result: SendResult) -> None:
-    """Record an upload that succeeded, or that the files may have made fail.
+def note_upload(tx: Tx, notice: Notice, file_ids: Sequence[str], channel: str, result: SendResult) -> bool:
+    """Record an upload that succeeded, or that the files may have made fail. Returns whether they are left out.
 
     The text waits behind them, so a second failure gives up all of the notice's files that have yet to go.
     """
-    files = listed(tx, record_of(notice))
+    files = _files_of(tx, notice)
     states = _states(tx, files, channel)
     if result.ok or result.status is SendStatus.REJECTED:
         state = UploadState.SENT if result.ok else UploadState.REJECTED
@@ -148,11 +171,12 @@ def note_upload(tx: Tx, notice: Notice, file_ids: Sequence[str], channel: str, r
         state = UploadState.FAILED_ONCE
     tx.execute(delete(uploads).where(uploads.c.attachment_id.in_(file_ids), uploads.c.channel == channel))
     tx.execute_each(insert(uploads), [{"attachment_id": each, "channel": channel, "state": state} for each in file_ids])
+    return state in _LEFT_OUT
 
 
 def try_again(tx: Tx, notice: Notice, channel: str) -> None:
     """The text has failed by itself, so files that were given up were not to blame."""
-    file_ids = [file.id for file in listed(tx, record_of(notice))]
+    file_ids = [file.id for file in _files_of(tx, notice)]
     given_up = uploads.c.channel == channel, uploads.c.state == UploadState.GIVEN_UP
     if file_ids:
         tx.execute(delete(uploads).where(uploads.c.attachment_id.in_(file_ids), *given_up))

@@ -39,6 +39,13 @@ def note_result(tx: Tx, name: str, result: SendResult, began: datetime, now: dat
         tx.hint(OUTBOX)
 
 
+def note_inconclusive(tx: Tx, name: str, now: datetime) -> None:
+    """An attempt has ended without showing whether the channel works, so the next may follow at once."""
+    state = ChannelState.load(tx)
+    if failure := state.troubles.get(name):
+        state.set_failure(tx, name, failure.model_copy(update={"retry_at": now}))
+
+
 def note_failed_trial(tx: Tx, name: str, now: datetime) -> None:
     state = ChannelState.load(tx)
     if failure := state.troubles.get(name):

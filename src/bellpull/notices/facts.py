@@ -12,6 +12,8 @@ from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
 from bellpull.notices import presence
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
+from bellpull.notices.daily_quota import DailyQuotas
+from bellpull.notices.edit_limits import RecentEdits
 from bellpull.notices.models import CARD, Notice, NoticeClass, Reason
 from bellpull.notices.pacing import Pacing, ReminderFloods, Season
 from bellpull.notices.routing import URGENT_PASSES, RoutingFacts
@@ -136,6 +138,8 @@ def facts_for(
         urgent_passes=urgent_passes,
         cards=CardPlaces(_unanswered(tx, now, reassigned) if card_cap else ()),
         floods=ReminderFloods.load(tx),
+        edits=RecentEdits.load(tx),
+        quotas=DailyQuotas.load(tx),
         at_desk=presence.at_desk_until(tx, {(notice.source, notice.session) for notice in subjects}, now),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
         awaited=_awaited(tx, sessions, now, scope),

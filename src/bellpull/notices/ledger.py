@@ -57,8 +57,9 @@ _NEXT_DUE = select(func.min(notices.c.due_at)).where(notices.c.due_at.is_not(Non
 _OF_SOURCE = notices.c.source == bindparam("source")
 _COUNT_UNSENT = select(func.count()).select_from(notices).where(_OF_SOURCE, IS_UNSENT)
 _ABOUT = NOTICES.where(notices.c.subject == bindparam("subject"), IS_UNSENT)
+_WAITS = notices.c.gathered | (notices.c.shape == NoticeShape.UPDATE)
 _STALE = NOTICES.where(
-    _OF_SOURCE, notices.c.topic == bindparam("topic"), IS_UNSENT, notices.c.gathered, notices.c.message_id.is_(None)
+    _OF_SOURCE, notices.c.topic == bindparam("topic"), IS_UNSENT, _WAITS, notices.c.message_id.is_(None)
 )
 
 

@@ -58,6 +58,8 @@ class Reason(StrEnum):
     MERGE_WINDOW = "merge_window"
     HOURLY_CAP = "hourly_cap"
     REMINDER_FLOOD = "reminder_flood"
+    EDIT_LIMIT = "edit_limit"
+    DAILY_QUOTA = "daily_quota"
     ONLY_COUNTED = "only_counted"
     SUPERSEDED = "superseded"
     RESOLVED = "resolved"
@@ -85,10 +87,11 @@ class NoticeShape(StrEnum):
     REPORT = "report"  # A brief or a heartbeat message, which the agent is reminded of in the owner's next turns.
     OUTPUT = "output"  # A report that a job sent by `notify_user`, so that it obeys the owner's rules too.
     VOICE = "voice"  # From `voice_note`. It obeys them too, or a muted agent could use voice instead.
+    UPDATE = "update"  # Replaces the text of its topic's sent message, and is no message of its own.
 
     @property
     def ruled(self) -> bool:
-        return self in (NoticeShape.LINE, NoticeShape.OUTPUT, NoticeShape.VOICE)
+        return self in (NoticeShape.LINE, NoticeShape.OUTPUT, NoticeShape.VOICE, NoticeShape.UPDATE)
 
     @property
     def alone(self) -> bool:

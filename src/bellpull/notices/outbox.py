@@ -48,7 +48,7 @@ class Attempt:
     voice_note: Notice | None = None
     # It carries only some of the waiting notices, to find out whether a failing channel fails on everything.
     trial: bool = False
-    # The ids of the files that it sends: `file`, in place of a part, or else the message's `attachments`.
+    # The ids of the files that it sends: `file`, in place of a part, or else those in the message.
     file_ids: Sequence[str] = ()
     file: Attachment | None = None
 
@@ -97,20 +97,19 @@ def claim(
 
 
 def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt, members: Sequence[Notice]) -> Attempt:
-    plan = attachments.plan(tx, members, attempt.channel, active.by_name[attempt.channel].files)
+    name, note = attempt.channel, members[0] if members[0].shape is NoticeShape.VOICE else None
+    if note and name in active.playing:
+        plan = attachments.plan_audio(tx, note, name)
+    else:
+        plan = attachments.plan(tx, members, name, active.by_name[name].files)
     file_ids = () if attempt.part else plan.separate[:1] or plan.embedded
     files = tuple(filter(None, (attachments.load(tx, each) for each in file_ids)))
-    attempt = replace(attempt, message=plan.added_to(attempt.message), file_ids=file_ids)
+    message, attempt = plan.added_to(attempt.message), replace(attempt, file_ids=file_ids, voice_note=note)
     if files and plan.separate:
-        return replace(attempt, file=files[0])
-    return _with_speech(tx, active, replace(attempt, message=replace(attempt.message, attachments=files)), members[0])
-
-
-def _with_speech(tx: Tx, active: ActiveChannels, attempt: Attempt, first: Notice) -> Attempt:
-    if first.shape is not NoticeShape.VOICE:
-        return attempt
-    speech = recordings.speech_of(tx, first) if attempt.channel in active.playing else None
-    return replace(attempt, message=replace(attempt.message, speech=speech), voice_note=first)
+        return replace(attempt, message=message, file=files[0])
+    if files and note:
+        return replace(attempt, message=replace(message, speech=recordings.speech_of(tx, note, files[0].content)))
+    return replace(attempt, message=replace(message, attachments=files))
 
 
 def new_row(message: Message, batch: NoticeBatch, channel: str, now: datetime) -> dict[str, Any]:
@@ -163,7 +162,7 @@ def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult,
         changes |= {"parts_sent": attempt.part + 1, "uncertain": False, "closed_at": now if last else None}
     elif result.status is SendStatus.UNKNOWN:
         changes |= {"uncertain": True}
-    elif result.status is SendStatus.REJECTED and not attempt.message.speech:
+    elif result.status is SendStatus.REJECTED:
         changes |= {"channel": None}
     if not tx.execute(_STILL_MINE, changes | message | {"by": attempt.holder, "part": attempt.part}).rowcount:
         return False
@@ -176,8 +175,8 @@ def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult,
         channel_failures.note_result(tx, attempt.channel, result, attempt.began, now)
     if result.receipt:
         deliveries.remember(tx, attempt.channel, result.receipt, attempt.message, attempt.part, now, last=last)
-    if attempt.voice_note and (last or not result.ok):
-        recordings.note_result(tx, attempt.voice_note, attempt.message, attempt.channel, result, now)
+    if attempt.voice_note and last and result.ok:
+        recordings.note_sent(tx, attempt.voice_note, attempt.channel, now, plays=attempt.channel in active.playing)
     if not result.ok:
         _record_failure(tx, active, attempt, result, members, blamed=blamed)
         return True
@@ -202,9 +201,15 @@ def _record_upload(tx: Tx, attempt: Attempt, result: SendResult, now: datetime) 
     if not tx.execute(_STILL_MINE, this | {"holder": None, "uncertain": uncertain}).rowcount:
         return False
     (notice,) = _members(tx, attempt.message.id)
-    attachments.note_upload(tx, notice, attempt.file_ids, attempt.channel, result)
+    if attachments.note_upload(tx, notice, attempt.file_ids, attempt.channel, result):
+        why = f"{attempt.channel}: {result.detail}."
+        ledger.add_event(
+            tx, [notice], now, recordings.goes_as_text(why) if attempt.voice_note else f"A file is left out. {why}"
+        )
     if result.ok:
         channel_failures.note_result(tx, attempt.channel, result, attempt.began, now)
+    else:
+        channel_failures.note_inconclusive(tx, attempt.channel, now)
     if result.receipt:
         deliveries.remember(tx, attempt.channel, result.receipt, attempt.message, deliveries.FILE_PART, now, last=False)
     return True
@@ -229,9 +234,7 @@ def _record_failure(
         set_aside.note_failure(tx, name, members, now, blamed=blamed, doubt=doubt)
     elif result.status is not SendStatus.REJECTED and len(members) == 1:
         set_aside.keep_aside(tx, name, members[0].seq, now)
-    if result.status is SendStatus.REJECTED and attempt.message.speech:
-        pass  # Only the audio was refused, and the same channel gets the text next.
-    elif result.status is SendStatus.REJECTED:
+    if result.status is SendStatus.REJECTED:
         queued = [notice for notice in members if notice.status is NoticeStatus.QUEUED]
         queue.skip(tx, queued, attempt.channel, Skip.REJECTED)
         ledger.mark(tx, queued, now, NoticeStatus.QUEUED, Reason.REJECTED, detail)

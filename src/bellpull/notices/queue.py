@@ -72,7 +72,7 @@ def for_channel(name: str, ahead: tuple[str, ...] = (), others: tuple[str, ...] 
 
     If a rule sends it to one of `others`, that one must have skipped it too.
     """
-    mine, wanted = NOTICES.where(~_skipped(name)), notices.c.wanted_channel
+    mine, wanted = NOTICES.where(notices.c.shape != NoticeShape.UPDATE, ~_skipped(name)), notices.c.wanted_channel
     if passed_on := [*map(_skipped, ahead), *(wanted.is_distinct_from(each) | _skipped(each) for each in others)]:
         mine = mine.where((wanted == name) | and_(*passed_on))
     queued = mine.where(IS_QUEUED).order_by(notices.c.notice_class, notices.c.seq)

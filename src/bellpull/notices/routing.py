@@ -11,7 +11,9 @@ from typing import NamedTuple
 from bellpull.core.clock import SKEW
 from bellpull.core.clock_jumps import Jump, has_passed
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
-from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeStatus, Reason
+from bellpull.notices.daily_quota import NEWS_SHARE, DailyQuotas
+from bellpull.notices.edit_limits import RecentEdits
+from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing, ReminderFloods
 from bellpull.notices.rules import OwnerRule, attention_for, channel_for
 
@@ -39,6 +41,8 @@ class RoutingFacts:
     urgent_passes: int = 0
     cards: CardPlaces = field(default_factory=CardPlaces)
     floods: ReminderFloods = field(default_factory=ReminderFloods)
+    edits: RecentEdits = field(default_factory=RecentEdits)
+    quotas: DailyQuotas = field(default_factory=DailyQuotas)
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
@@ -141,6 +145,17 @@ def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
     return Hold(NoticeStatus.HELD, Reason.QUIET_HOURS, hours.end_after(facts.now, facts.zone))
 
 
+def daily_quota(notice: Notice, facts: RoutingFacts) -> Hold | None:
+    if notice.notice_class not in (NoticeClass.NORMAL, NoticeClass.LOW) or notice.message_id:
+        return None
+    until = facts.quotas.stopped_until(channel_for(notice, facts.rules) or facts.quotas.first, NEWS_SHARE, facts.now)
+    return Hold(NoticeStatus.HELD, Reason.DAILY_QUOTA, until) if until else None
+
+
+def edit_limit(notice: Notice, facts: RoutingFacts) -> Hold | None:
+    return _held_until(facts.edits.next_allowed(facts.now), Reason.EDIT_LIMIT, facts)
+
+
 def digest_slot(notice: Notice, facts: RoutingFacts) -> Hold | None:
     since = notice.deferred_at or notice.created_at
     if notice.notice_class is not NoticeClass.LOW or facts.digest_leaving or since > facts.now + SKEW:
@@ -200,8 +215,10 @@ def _held_until(end: datetime, reason: Reason, facts: RoutingFacts) -> Hold | No
 Rule = Callable[[Notice, RoutingFacts], Hold | None]
 
 # The first rule that stops a notice decides. A duplicate never gets this far: the ledger answers with the original.
-WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, at_desk, quiet_hours)
+WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, at_desk, quiet_hours, daily_quota)
 HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, reminder_flood, hourly_cap)
+# An edit makes no sound.
+FOR_EDITS: tuple[Rule, ...] = (expiry, muted, season, edit_limit)
 
 
 def route(notice: Notice, facts: RoutingFacts) -> Route:
@@ -214,7 +231,8 @@ def route(notice: Notice, facts: RoutingFacts) -> Route:
     awaited = notice.notice_class is NoticeClass.NORMAL and (notice.source, notice.session) in facts.awaited
     paced = not notice.message_id and attention is not Attention.ALWAYS and not awaited
     channel = channel_for(notice, facts.rules)
-    for rule in WHETHER + HOW_OFTEN if paced else WHETHER:
+    rules = WHETHER + HOW_OFTEN if paced else WHETHER
+    for rule in FOR_EDITS if notice.shape is NoticeShape.UPDATE else rules:
         if stop := rule(notice, facts):
             if stop.reason is Reason.HOURLY_CAP and notice.notice_class is NoticeClass.URGENT:
                 return route(notice._replace(notice_class=NoticeClass.NORMAL), facts)._replace(demoted=True)

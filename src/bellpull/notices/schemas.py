@@ -26,6 +26,8 @@ class NotifyArguments(Attaching):
     """The task that this is about, for the record."""
     topic: Label | None = None
     """A newer notice on the same topic replaces this one while it is still waiting."""
+    update: bool = False
+    """For progress: silently edit this topic's sent message."""
     expires_at: Label | None = None
     """Do not send it after this: an ISO 8601 time, a time of day such as `5pm`, or a duration such as `2h`."""
 

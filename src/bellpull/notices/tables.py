@@ -52,6 +52,7 @@ class UploadState(StrEnum):
 
 _CARD = f"notice_class = {NoticeClass.DECISION:d} AND kind = '{CARD}'"
 _OPEN_CARD = f"{_CARD} AND settled_at IS NULL"
+_STARTS_TOPIC = "topic IS NOT NULL AND shape != 'update'"
 _ASKED_URGENT = f"asked_class = {NoticeClass.URGENT:d}"
 # Cards and reminders have states of their own. A notice that was withdrawn or muted needs no reading.
 _UNMARKED = (
@@ -115,6 +116,7 @@ notices = Table(
     sparse_index("notices_by_open_card", "sent_at", where=_OPEN_CARD),
     sparse_index("notices_by_report", "sent_at", where="shape IN ('report', 'output')"),
     sparse_index("notices_by_turn", "status", "notice_class", "seq", where="status = 'queued'"),
+    sparse_index("notices_by_topic", "source", "topic", "seq", where=_STARTS_TOPIC),
     sparse_index("notices_by_due", "due_at"),
     sparse_index("notices_by_source", "source", "topic", where="status IN ('queued', 'held')"),
     Index("notices_by_fingerprint", "fingerprint", "created_at"),
@@ -178,15 +180,13 @@ recordings = Table(
     "recordings",
     metadata,
     _notice_key(),
-    # How often speaking has begun, and how many uploads got no answer.
+    # How often speaking has begun.
     Column("starts", Integer, nullable=False),
-    Column("doubts", Integer, nullable=False),
-    # Both are set once it has been spoken.
+    # Set once it has been spoken. The audio is in `attachments`.
     Column("seconds", Integer),
-    Column("audio", LargeBinary),
 )
 
-# A file of a notice or of a decision, which is deleted with it.
+# A file of a notice, of a decision or of a recording, which is deleted with it.
 attachments = Table(
     "attachments",
     metadata,
@@ -196,8 +196,10 @@ attachments = Table(
     Column("decision_seq", Serial, ForeignKey("decisions.seq", ondelete="CASCADE")),
     *(Column(name, Integer, nullable=False) for name in ("position", "size")),
     *(Column(name, Text, nullable=False) for name in ("name", "media_type", "digest")),
+    Column("recording_seq", Serial, ForeignKey("recordings.notice_seq", ondelete="CASCADE")),
     # It is last, so that SQLite reads the other columns without it.
     Column("content", LargeBinary, nullable=False),
+    sparse_index("attachments_by_recording", "recording_seq"),
     sparse_index("attachments_by_notice", "notice_seq"),
     sparse_index("attachments_by_decision", "decision_seq"),
 )
@@ -331,6 +333,8 @@ IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == NoticeStatus.SENT)
 IS_UNMARKED = literal_column(f"({_UNMARKED})")
 IS_CARD, IS_OPEN_CARD = text(_CARD), text(_OPEN_CARD)
 IS_ASKED_URGENT, IS_SENT_CARD_OR_URGENT = text(_ASKED_URGENT), text(_SENT_WITH_PASSES)
+# It has a topic, and is no edit.
+STARTS_TOPIC = text(_STARTS_TOPIC)
 IS_HELD_BY_CARD_CAP = (
     (notices.c.status == NoticeStatus.HELD)
     & (notices.c.reason == Reason.HOURLY_CAP)

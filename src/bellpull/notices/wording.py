@@ -16,6 +16,8 @@ _BECAUSE = {
     Reason.MERGE_WINDOW: "this session has just sent a message",
     Reason.HOURLY_CAP: "the hour's messages are used up",
     Reason.REMINDER_FLOOD: "its source's reminders come so fast that they leave together",
+    Reason.EDIT_LIMIT: "messages are edited at most twice a minute and 20 times an hour",
+    Reason.DAILY_QUOTA: "the rest of the channel's daily quota is kept for cards, reminders and urgent notices",
     Reason.ONLY_COUNTED: "its digest had no room for it, so it was only counted and its text was not shown",
     Reason.SUPERSEDED: "a newer notice on its topic replaced it",
     Reason.RESOLVED: "what it told of no longer holds",

@@ -3,7 +3,7 @@ from sqlalchemy import select
 
 from bellpull.assistant.voice import loops, speech
 from bellpull.core import limits
-from bellpull.notices.tables import deliveries, recordings
+from bellpull.notices.tables import attachments, deliveries, recordings
 from tests.assistant.voice.conftest import put_voice
 from tests.support.telegram import covered, refusal
 from tests.support.webhook import HANG_UP
@@ -222,6 +222,7 @@ def test_little_audio_waits_for_a_channel_and_none_outlives_its_note(speaking, t
     assert len(telegram.voices) == 3
     telegram.fail_next(refusal(429, "Too Many Requests", retry_after=60))
     note(speaking)
-    assert rows(speaking)[0].audio
+    assert rows(speaking, attachments)[0].content
     speaking.call("owner", "season", action="enter")
     assert rows(speaking) == []
+    assert rows(speaking, attachments) == []

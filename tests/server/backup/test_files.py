@@ -36,6 +36,7 @@ def test_moving_to_postgresql_and_back_changes_nothing(keeper, sqlite_url, postg
     keeper.restore(sqlite_url, file=RELEASES[-1], moving=True)
     original, back = content(sqlite_url), f"sqlite:///{tmp_path / 'back.db'}"
     assert original["recordings"]
+    assert original["attachments"]
     for number, (source, target) in enumerate([(sqlite_url, postgres_url), (postgres_url, back)]):
         keeper.save(source)
         report = keeper.restore(target, moving=True)

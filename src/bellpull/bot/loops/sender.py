@@ -21,7 +21,7 @@ from bellpull.core.text.display import printable
 from bellpull.core.text.masking import mask
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
-from bellpull.notices import channel_failures, ledger
+from bellpull.notices import channel_failures, daily_quota, ledger
 from bellpull.notices.active_channels import ChannelFailure, ChannelState, after_failed_send
 from bellpull.notices.deliveries import AMENDMENTS
 from bellpull.notices.pacing import Pacing
@@ -154,6 +154,8 @@ class ReplySender(Loop):
         job, result = self._done
         job.record(tx, result, now)
         self._alarm(tx, job, result, now)
+        if job.item and result.ok:
+            daily_quota.count(tx, self._bot.channel, now)
         for name in self._bot.names:
             # The limit is the bot's, so the outbox is told when it begins and ends.
             failure = ChannelState.load(tx).troubles.get(name)

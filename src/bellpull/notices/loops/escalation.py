@@ -14,7 +14,7 @@ from bellpull.core.interfaces.attachment import FileSupport
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, Channel, Message, SendResult, SendStatus, send_part
 from bellpull.core.loops import Loop
 from bellpull.core.retry import back_off
-from bellpull.notices import attachments, deliveries, ledger, unread
+from bellpull.notices import attachments, daily_quota, deliveries, ledger, unread
 from bellpull.notices.active_channels import ActiveChannels, Channels
 from bellpull.notices.digests import stored_message
 from bellpull.notices.facts import facts_for
@@ -110,6 +110,8 @@ def _send(work: Escalation, now: datetime) -> list[SendResult]:
 def _record(tx: Tx, work: Escalation, results: list[SendResult], now: datetime) -> None:
     name, outcome = work.channel.name, results[-1]
     for part, result in enumerate(results):
+        if result.ok:
+            daily_quota.count(tx, work.channel, now)
         if result.receipt:
             last = outcome.ok and part == len(results) - 1
             deliveries.remember(tx, name, result.receipt, work.message, part, now, last=last)

@@ -13,26 +13,33 @@ from bellpull.core.interfaces.channel import (
     ATTEMPT_SECONDS,
     Channel,
     SendResult,
+    SendStatus,
     send_attachment,
     send_part,
     send_whole,
 )
 from bellpull.core.loops import Loop, earliest
-from bellpull.notices import channel_failures, local_previews, outbox
+from bellpull.notices import channel_failures, daily_quota, ledger, local_previews, outbox, progress
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.local_previews import LocalPreview
-from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX
+from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX, Reason
 from bellpull.notices.next_attempt import AttemptChooser
 from bellpull.notices.outbox import Attempt
+from bellpull.notices.progress import ProgressEdit
+from bellpull.notices.tables import notices
 
 log = logging.getLogger(__name__)
+
+Work = Attempt | ProgressEdit | LocalPreview
+# What only the holder of the channel's lease may do.
+_LEASED = Attempt, ProgressEdit
 
 
 @dataclass(frozen=True)
 class SendReport:
     """An attempt that has been made and not yet recorded."""
 
-    work: Attempt | LocalPreview
+    work: Work
     result: SendResult
     last: bool
 
@@ -65,15 +72,15 @@ class ChannelSender(Loop):
         with self._database.write() as tx:
             holding = self._record(tx, now)
             work = self._next(tx, now, holding)
-            if isinstance(work, Attempt) and not holding:
+            if isinstance(work, _LEASED) and not holding:
                 self._leases.take(tx, self._lease, now)
-            elif self._report and not isinstance(work, Attempt):
+            elif self._report and not isinstance(work, _LEASED):
                 self._leases.release(tx, self._lease)
             claimed = monotonic()
         self._report = None
         if work is None or isinstance(work, datetime):
             return work
-        if isinstance(work, Attempt) and may_have_expired(claimed):
+        if isinstance(work, _LEASED) and may_have_expired(claimed):
             return now  # Another process may have sent it. If none has, the next step takes it back.
         self._report = self._send(work, now)
         if not self._report.result.ok:
@@ -96,6 +103,11 @@ class ChannelSender(Loop):
         if isinstance(report.work, LocalPreview):
             local_previews.record(tx, active, report.work, report.result)
             return False
+        if report.result.status in (SendStatus.SENT, SendStatus.UNKNOWN):
+            daily_quota.count(tx, self._channel, now)
+        if isinstance(report.work, ProgressEdit):
+            progress.record(tx, report.work, report.result, now)
+            return False
         if not report.result.ok and report.result.detail != self._last_detail:
             log.warning("%s did not confirm a message: %s", self._channel.name, report.result.detail)
         self._last_detail = report.result.detail
@@ -103,12 +115,14 @@ class ChannelSender(Loop):
         # After a freeze or an outage the message may still be ours while the lease has been cleared away.
         return mine and now - report.work.began < RENEWAL
 
-    def _next(self, tx: Tx, now: datetime, holding: bool) -> Attempt | LocalPreview | datetime | None:
+    def _next(self, tx: Tx, now: datetime, holding: bool) -> Work | datetime | None:
         """The next work, or when there may be some."""
         name, active = self._channel.name, self._channels.active(tx, now)
         self.follows = OUTBOX if name in active.names else CHANNEL_SWITCHES
         if name not in active.names:
             return None
+        if daily_quota.follow_channels(tx, active):
+            ledger.reroute_all(tx, now, notices.c.reason == Reason.DAILY_QUOTA)
         taken = {} if holding else self._leases.held_by_other_processes(tx, now)
         # While whole messages keep being sent, there is no need to look for interrupted ones at each step.
         succeeding = holding and not self._saw_open and self._report is not None and self._report.complete
@@ -125,13 +139,15 @@ class ChannelSender(Loop):
         if self._lease in taken:
             return earliest(later)
         channel_failures.raise_alarms(tx, active, name)
-        work: Attempt | LocalPreview | datetime | None
+        work: Work | datetime | None
         if name in active.previewing:
             if isinstance(work := local_previews.pick(tx, active, name), LocalPreview):
                 channel_failures.note_attempt(tx, name, now)
         else:
             frozen = [row for row in open_messages if row.holder is None]
             work = AttemptChooser(tx, active, name, self._leases.holder, frozen).claim()
+            if not isinstance(work, Attempt):
+                work = progress.pick(tx, active, name) or work
         if work is None or isinstance(work, datetime):
             return now if succeeding else earliest([*later, work])
         return work
@@ -143,7 +159,9 @@ class ChannelSender(Loop):
             return bool(row.channel == self._channel.name)
         return row.holder is not None and outbox.lease_of(row.channel) not in taken
 
-    def _send(self, work: Attempt | LocalPreview, now: datetime) -> SendReport:
+    def _send(self, work: Work, now: datetime) -> SendReport:
+        if isinstance(work, ProgressEdit):
+            return SendReport(work, progress.send(self._channel, work, now), last=True)
         if isinstance(work, LocalPreview):
             return SendReport(work, send_whole(self._channel, work.message, now), last=True)
         if work.file:

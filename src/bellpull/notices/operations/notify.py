@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from bellpull.core import limits
 from bellpull.core.callers import Role
-from bellpull.core.errors import Forbidden, NotFound, RateLimited
+from bellpull.core.errors import Forbidden, Invalid, NotFound, RateLimited
 from bellpull.core.ids import number_of
 from bellpull.core.json_input import MADE_UP_KEY
 from bellpull.core.operations import Call, operation
@@ -16,7 +16,7 @@ from bellpull.core.operations.attaching import File
 from bellpull.core.operations.fields import moment_argument
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import zone_caveat
-from bellpull.notices import attachments, ledger, repeats
+from bellpull.notices import attachments, ledger, progress, repeats
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.schemas import NotifyArguments, Receipt
@@ -40,6 +40,8 @@ class NotifyOperations:
         now, source, grant = call.now, call.caller.source, call.caller.grant
         if grant and grant.target and args.priority == "urgent":
             raise Forbidden("A turn that reads strangers' text may not send urgent notices.", "Send it as normal.")
+        if args.update and not args.topic:
+            raise Invalid("`update` needs a `topic`.", "Give every notice about one job the same topic.")
         if args.key and args.key.startswith(MADE_UP_KEY):
             args = args.model_copy(update={"key": None})
         expiry = args.expires_at and moment_argument("expires_at", args.expires_at, call.written_at or now, call.zone)
@@ -54,11 +56,14 @@ class NotifyOperations:
             session=grant.target if grant and grant.target else args.session,
             **args.model_dump(include={"text", "title", "kind", "task", "topic", "key"}),
         )
+        remark = ""
+        if args.update and not repeats.find_original(call.tx, draft, args.files, now):
+            draft, remark = progress.as_update(call.tx, self._channels.active(call.tx, now), draft)
         notice, duplicate = (_admit_late if call.written_at else accept_from_caller)(
             call, self._channels, draft, files=args.files
         )
         demoted = not duplicate and notice.notice_class is not draft.notice_class
-        return receipt_for(call, self._channels, notice, duplicate=duplicate, demoted=demoted)
+        return receipt_for(call, self._channels, notice, duplicate=duplicate, demoted=demoted, remark=remark)
 
 
 def _admit_late(call: Call, channels: Channels, draft: NoticeDraft, *, files: Sequence[File]) -> tuple[Notice, bool]:

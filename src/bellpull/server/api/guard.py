@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Forbidden, Invalid, Unauthorized
-from bellpull.core.json_input import LATE_HEADER, require_small
+from bellpull.core.json_input import LATE_HEADER, require_small, require_small_body
 from bellpull.core.operations.tokens import Credentials
 from bellpull.server.api.calls import OpenRequest
 
@@ -36,7 +36,8 @@ async def read_body(request: Request, operation: str = "") -> bytes:
     async for chunk in request.stream():
         body.write(chunk)
         require_small(body.tell(), operation)
-    return body.getvalue()
+    require_small_body(whole := body.getvalue(), operation)
+    return whole
 
 
 def open_request(request: Request, credentials: Credentials, surface: str) -> OpenRequest:

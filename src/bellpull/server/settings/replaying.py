@@ -59,6 +59,7 @@ class ReplayHistory:
 def read_history(tx: Tx, start: datetime, end: datetime, most: int) -> ReplayHistory:
     """If there are more than `most` notices, the history starts later."""
     query = select(notices, LAST_EVENT_AT.label("ended_at")).where(notices.c.created_at.between(start, end))
+    query = query.where(notices.c.shape != NoticeShape.UPDATE)  # An edit interrupts nobody.
     rows = tx.execute(query.order_by(notices.c.created_at.desc(), notices.c.seq.desc()).limit(most + 1)).all()
     start = rows[most - 1].created_at if len(rows) > most else start
     in_force = [row._asdict() for row in tx.execute(select(rules).where(rules.c.in_force))]

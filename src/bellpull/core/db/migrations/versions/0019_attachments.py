@@ -1,4 +1,4 @@
-"""The files of notices and decisions, and how their uploads went."""
+"""The files of notices and decisions, and how their uploads went. A voice note's audio becomes such a file."""
 
 from alembic import op
 from sqlalchemy import BigInteger, Column, ForeignKey, Integer, LargeBinary, Text, text
@@ -15,11 +15,12 @@ def upgrade() -> None:
         Column("id", Text, primary_key=True),
         Column("notice_seq", SERIAL, ForeignKey("notices.seq", ondelete="CASCADE")),
         Column("decision_seq", SERIAL, ForeignKey("decisions.seq", ondelete="CASCADE")),
+        Column("recording_seq", SERIAL, ForeignKey("recordings.notice_seq", ondelete="CASCADE")),
         *(Column(name, Integer, nullable=False) for name in ("position", "size")),
         *(Column(name, Text, nullable=False) for name in ("name", "media_type", "digest")),
         Column("content", LargeBinary, nullable=False),
     )
-    for parent in ("notice", "decision"):
+    for parent in ("notice", "decision", "recording"):
         where = text(f"{parent}_seq IS NOT NULL")
         op.create_index(
             f"attachments_by_{parent}", "attachments", [f"{parent}_seq"], sqlite_where=where, postgresql_where=where
@@ -30,3 +31,10 @@ def upgrade() -> None:
         Column("channel", Text, primary_key=True),
         Column("state", Text, nullable=False),
     )
+    op.execute(
+        "INSERT INTO attachments (id, recording_seq, position, size, name, media_type, digest, content)"
+        " SELECT 'voice ' || notice_seq, notice_seq, 0, length(audio), 'voice.ogg', 'audio/ogg', '', audio"
+        " FROM recordings WHERE audio IS NOT NULL"
+    )
+    op.drop_column("recordings", "audio")
+    op.drop_column("recordings", "doubts")
