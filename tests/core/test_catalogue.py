@@ -19,7 +19,7 @@ LEAST_ROLES = {
     """,
     "owner": """
         list_channels test_channels create_token list_tokens revoke_token audit decide autonomy
-        reset_storage dismiss_decisions list_sessions revoke_allowance
+        reset_storage dismiss_decisions list_sources list_sessions revoke_allowance
         reply pair_chat list_chats unpair_chat
         pair_telegram list_telegram_chats unpair_telegram voices choose_voice
         sign_in_link sign_out_everywhere notice_timeline list_attachments read_attachment

@@ -77,7 +77,7 @@ def reject(identifier: str | None, words: tuple[str, ...], source: str | None, n
     if identifier is None:
         show(invoke("dismiss_decisions", given(source=source, note=note)), sentence)
     else:
-        _decide(identifier, "reject", ("open", "approved", "unknown"), note=note)
+        _decide(identifier, "reject", ("open", "approved", "unknown", "failed"), note=note)
 
 
 @json_command()

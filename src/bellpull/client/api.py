@@ -1276,6 +1276,17 @@ class UnpairArguments(TypedDict):
     chat_id: NotRequired[int | None]
 
 
+class SourceView(TypedDict):
+    name: str
+    role: Role | None
+    last_at: str | None
+    rules: list[TriggerView]
+
+
+class SourceList(TypedDict):
+    sources: list[SourceView]
+
+
 class CreateTokenArguments(TypedDict):
     key: NotRequired[str | None]
     name: str
@@ -1720,6 +1731,10 @@ class Client(Connection):
     def unpair_telegram(self, **arguments: Unpack[UnpairArguments]) -> BotList:
         """Unpair one chat or all, and list what remains. With none left, the bot only sends again."""
         return cast(BotList, self.call("unpair_telegram", arguments))
+
+    def list_sources(self) -> SourceList:
+        """List by name every source that has a token or has sent something."""
+        return cast(SourceList, self.call("list_sources"))
 
     def create_token(self, **arguments: Unpack[CreateTokenArguments]) -> NewToken:
         """Make a token for an agent."""

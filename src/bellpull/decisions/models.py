@@ -124,6 +124,8 @@ class Decision(NamedTuple):
     # Set while an attempt is in doubt, and kept during a retry.
     verify_until: datetime | None = None
     ended_at: datetime | None = None
+    # The owner was told that it failed, and has not given it up.
+    failure_waits: bool = False
 
     @property
     def id(self) -> str:
@@ -135,9 +137,9 @@ class Decision(NamedTuple):
 
     @property
     def may_be_given_up(self) -> bool:
-        """Its outcome is unknown, or it is approved but stuck in retries with no attempt in doubt."""
+        """Its outcome is unknown, its failure waits for the owner, or it is stuck in retries with none in doubt."""
         stuck = self.state is DecisionState.APPROVED and self.failures > 0 and self.verify_until is None
-        return stuck or self.state is DecisionState.UNKNOWN
+        return stuck or self.state is DecisionState.UNKNOWN or (self.failure_waits and self.may_be_retried)
 
     @property
     def progress(self) -> Json:

@@ -140,7 +140,7 @@ class DecisionId(Arguments):
 class DecideArguments(DecisionId):
     choice: Text
     """`approve` or `reject`. For a question: an option, your own words, or `reject` to dismiss it.
-    For an action that failed or is unknown: `retry`, or `reject` to give up one that is unknown or kept waiting.
+    For an action that failed or is unknown: `retry`, or `reject` to give it up, as also one that is kept waiting.
     For a coding agent's permission request, `allow_session` approves it and its exact repeats in that session."""
     note: Text | None = None
     """Passed on to the agent."""

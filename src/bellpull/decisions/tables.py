@@ -1,6 +1,6 @@
 """Decisions and their history."""
 
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, false, select
 
 from bellpull.core.callers import Role
 from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
@@ -18,6 +18,7 @@ decisions = Table(
     *(Column(name, JSON, nullable=False) for name in ("options", "payload", "context", "remarks")),
     *(Column(name, JSON(none_as_null=True)) for name in ("drafted", "result")),
     *(Column(name, Boolean, nullable=False) for name in ("ages", "automatic", "carded")),
+    Column("failure_waits", Boolean, nullable=False, server_default=false()),
     Column("would_pass", Boolean),
     Column("failures", Integer, nullable=False),
     *(Column(name, Instant, nullable=False) for name in ("created_at", "expires_at")),

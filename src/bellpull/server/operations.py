@@ -17,6 +17,7 @@ from bellpull.decisions.operations.following import FollowingOperations
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.inbox.acknowledging import AcknowledgeOperations
 from bellpull.inbox.replies import ReplyOperations
+from bellpull.inbox.sources import SourceOperations
 from bellpull.integrations.calendar.operations import CalendarOperations
 from bellpull.integrations.sessions.operations import ReportingOperations, SessionListOperations
 from bellpull.integrations.sessions.permissions import PermissionOperations
@@ -82,6 +83,7 @@ CLASSES = (
     ExplainOperations,
     PairingOperations,
     TelegramOperations,
+    SourceOperations,
     TokenOperations,
     AuditOperations,
 )

@@ -202,8 +202,9 @@ def _apply(tx: Tx, decision: Decision, kind: ExecutedKind | None, outcome: Actio
             _tell_owner(tx, decision, NoticeClass.DECISION, f"was not done, and has lapsed: {cause}.", now)
         case ActionStopped(cause, stale):
             cause += f", after {so_far['url']} was posted" if "url" in so_far else ""
-            store.fail(tx, decision, now, cause)
+            failed = store.fail(tx, decision, now, cause)
             if not (decision.automatic and stale):
+                store.change(tx, failed, failure_waits=True)
                 _tell_owner(tx, decision, NoticeClass.DECISION, f"failed: {cause}.", now)
         case ActionInDoubt(cause):
             store.add_history(tx, decision, now, f"It may have been done: {cause}. bellpull is checking.")

@@ -47,6 +47,8 @@ class DecidingOperations:
         if word == RETRY and decision.may_be_retried:
             return view(call, self._approve(call, decision, args, HistoryText.RETRIED))
         if word == REJECT and decision.may_be_given_up:
+            if decision.state is DecisionState.FAILED:
+                return view(call, store.change(call.tx, decision, failure_waits=False))
             result = decision.progress | {"reason": "the owner gave it up"}
             failed = store.move(call.tx, decision, DecisionState.FAILED, call.now, HistoryText.GIVEN_UP, result=result)
             return view(call, failed)
@@ -95,7 +97,7 @@ class DecidingOperations:
             fields |= {"payload": payload, "drafted": decision.payload}
         if isinstance(kind, ExecutedKind):
             sentence = HistoryText.EDITED if edited else sentence
-            fields |= {"due_at": call.now, "failures": 0, "result": decision.progress or None}
+            fields |= {"due_at": call.now, "failures": 0, "failure_waits": False, "result": decision.progress or None}
         elif edited:
             fields["result"] = {"payload": payload}
             return store.move(call.tx, decision, DecisionState.EDITED, call.now, HistoryText.REPLACED, **fields)

@@ -18,7 +18,8 @@ from bellpull.decisions.tables import DECISION_ROWS, decisions
 from bellpull.notices.operations.files import attachment_views
 
 _STUCK = (decisions.c.state == DecisionState.APPROVED) & (decisions.c.failures > 0) & decisions.c.verify_until.is_(None)
-_WAITING = decisions.c.state.in_([DecisionState.OPEN, DecisionState.UNKNOWN]) | _STUCK
+_FAILED = (decisions.c.state == DecisionState.FAILED) & decisions.c.failure_waits & decisions.c.replaced_by.is_(None)
+_WAITING = decisions.c.state.in_([DecisionState.OPEN, DecisionState.UNKNOWN]) | _STUCK | _FAILED
 
 
 class ReviewOperations:
@@ -29,10 +30,9 @@ class ReviewOperations:
     def review_decisions(self, call: Call, args: ReviewArguments) -> Cards:
         """Read decisions as cards: the exact content, who prompted it, its checks, and the draft before it."""
         history = args.which == "history"
-        newest_first, of_source = (
-            history or args.newest_first,
-            [decisions.c.source == args.source] if args.source else [],
-        )
+        newest_first = history or args.newest_first
+        # `IS true` keeps a planner on the index of states.
+        of_source = [(decisions.c.source == args.source).is_(True)] if args.source else []
         query = DECISION_ROWS.where(~_WAITING if history else _WAITING, *of_source, *store.older_than(args.before))
         # For those that wait, `+ 0` stops a planner from walking the whole history in order.
         number = decisions.c.seq if history else decisions.c.seq + 0
