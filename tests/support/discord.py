@@ -19,7 +19,7 @@ _DIRECT_MESSAGES = 4096
 _MARKUP = re.compile(
     r"\\(?P<escaped>[^0-9A-Za-z\s])|```[\w+#.-]*\n(?P<pre>.*?)\n```|`` (?P<ticks>.*?) ``|`(?P<code>[^`]+)`"
     r"|<(?P<address>https?://[^\s>]+)>|(?P<mark>\*\*|~~|\*)(?P<styled>(?:\\.|[^\\])+?)(?P=mark)|(?P<quote>^> )"
-    r"|(?P<raw>[*_~`|\[<@\\]|^ *[-+#>]|^ *\d+\.|:\w+:)",
+    r"|(?P<raw>[*_~`|\[<@\\]|^ *[-+#>]|^ *\d+\.|:(?!\d\d:)\w+:)",
     re.DOTALL | re.MULTILINE,
 )
 

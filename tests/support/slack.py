@@ -64,9 +64,9 @@ class Slack(SocketService):
             "api_url": f"http://{self.address}/api",
         }
 
-    def say(self, user, text, to=None, **fields):
+    def say(self, user, text, to=None, raw=None, **fields):
         thread = {"thread_ts": to.id, "parent_user_id": BOT_USER} if to else {}
-        message = self._store(user, {"user": user, "text": html.escape(text, quote=False)} | thread | fields)
+        message = self._store(user, {"user": user, "text": raw or html.escape(text, quote=False)} | thread | fields)
         self._send_event(message)
         return message
 

@@ -1,5 +1,6 @@
 """Makes calls to a chat service's JSON API, each once, and raises `CallFailed` with what went wrong."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,13 +8,13 @@ from typing import Any
 
 import httpx2
 from pydantic import SecretStr
-from pydantic_core import from_json
 
 from bellpull.channels.endpoint import Endpoint, encode_json, quoted_path, unconfirmed
 from bellpull.core.http import HttpResponse
 from bellpull.core.interfaces.channel import SendResult, SendStatus, attempt_deadline
 
 UNRECOGNISED = SendResult(SendStatus.TEMPORARY, "the answer was not recognised", unreached=True)
+NO_CHAT = SendResult(SendStatus.GONE, "the chat no longer exists")
 
 
 class CallFailed(Exception):
@@ -77,8 +78,8 @@ class JsonApi:
         if isinstance(response, SendResult):
             raise CallFailed(response)
         try:
-            answer = {} if response.status == 204 else from_json(response.body)
-        except ValueError:
+            answer = {} if response.status == 204 else json.loads(response.body)
+        except (ValueError, RecursionError):
             answer = None
         if failure := self._read_error(response, answer, now):
             raise failure

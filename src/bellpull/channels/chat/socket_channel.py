@@ -17,7 +17,7 @@ from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from bellpull.channels.chat.base import ChatChannel
-from bellpull.channels.chat.calls import CallFailed, ChatAttempt
+from bellpull.channels.chat.calls import NO_CHAT, CallFailed, ChatAttempt
 from bellpull.channels.chat.socket_thread import DROPPED, Listen, SocketThread
 from bellpull.core.errors import Unavailable, missing_extra
 from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, SendResult, SendStatus
@@ -54,6 +54,7 @@ class SocketChannel(ChatChannel):
         self._changed = threading.Condition()
         self._socket: SocketThread | None = None
         self._caught_up = False
+        self._stops = 0
         # How many connections in a row have ended soon after they were opened.
         self._drops = 0
         self._pending: dict[str, SocketEvent] = {}
@@ -63,8 +64,9 @@ class SocketChannel(ChatChannel):
     def poll(self, attempt: ChatAttempt, cursor: str | None, wait: float) -> Received:
         since = datetime.fromisoformat(cursor) if cursor else attempt.now
         socket = self._socket or self._connect(attempt)
-        if not self._caught_up:
-            self._catch_up(attempt, max(since, attempt.now - HISTORY) if cursor else None)
+        if cursor and not self._caught_up:
+            self._catch_up(attempt, max(since, attempt.now - HISTORY))
+        self._caught_up = True
         with self._changed:
             self._changed.wait_for(lambda: self._pending or socket.failure, wait)
             events = [each.event for each in islice(self._pending.values(), MOST_EVENTS)]
@@ -83,7 +85,9 @@ class SocketChannel(ChatChannel):
                     self.answer_tap(ChatAttempt(now), pending.payload, text)
 
     def stop_receiving(self) -> None:
-        socket, self._socket = self._socket, None
+        with self._changed:
+            socket, self._socket = self._socket, None
+            self._stops += 1
         if socket:
             socket.close()
         with self._changed:
@@ -101,8 +105,11 @@ class SocketChannel(ChatChannel):
         return self._conversations[user]
 
     def _connect(self, attempt: ChatAttempt) -> SocketThread:
-        listen = self.prepare_socket(attempt)
+        stops, listen = self._stops, self.prepare_socket(attempt)
         with self._changed:
+            # A socket that nobody reads would take events from the process that now has the lease.
+            if stops != self._stops:
+                raise CallFailed(DROPPED)
             self._caught_up = False
             self._socket = socket = SocketThread(listen, self._changed, self._deliver)
             self._changed.wait_for(lambda: socket.opened_at or socket.failure, ATTEMPT_SECONDS)
@@ -125,15 +132,18 @@ class SocketChannel(ChatChannel):
             wait = back_off(FIRST_RECONNECT, self._drops - 1, SLOWEST_RECONNECT)
             raise CallFailed(replace(failure.result, status=SendStatus.RATE_LIMITED, wait=wait))
 
-    def _catch_up(self, attempt: ChatAttempt, since: datetime | None) -> None:
+    def _catch_up(self, attempt: ChatAttempt, since: datetime) -> None:
         missed: list[Incoming] = []
-        if since:
-            for user in self.pairing_status(attempt.now).owners:
+        for user in self.pairing_status(attempt.now).owners:
+            try:
                 missed += (each for each in self.history(attempt, user, since) if (each.sent_at or since) > since)
+            except CallFailed as failure:
+                if failure.result != NO_CHAT:
+                    raise
         missed.sort(key=lambda each: each.sent_at or attempt.now)
         with self._changed:
             earlier = {each.id: SocketEvent(each) for each in missed if each.id not in self._acknowledged}
-            self._pending, self._caught_up = earlier | self._pending, True
+            self._pending = earlier | self._pending
 
     def _deliver(self, payload: Any) -> bool:
         """Runs in the socket's thread. Returns whether the payload is kept, to be acknowledged later."""

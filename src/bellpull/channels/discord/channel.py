@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import Field, SecretStr, field_validator
 
 from bellpull.channels.chat.base import MOST_FILE_BYTES
-from bellpull.channels.chat.calls import UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
+from bellpull.channels.chat.calls import NO_CHAT, UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
 from bellpull.channels.chat.parts import StyledPart
 from bellpull.channels.chat.socket_channel import SocketChannel
 from bellpull.channels.chat.socket_thread import Listen
@@ -34,9 +34,9 @@ TOAST_CHARACTERS = 900
 _NEW_MESSAGE, _NO_MESSAGE = 4, 6
 _UNREACHABLE = gone("you have blocked the bot, or share no server with it that allows direct messages")
 _ERRORS = {
-    10003: gone("the chat no longer exists"),
+    10003: NO_CHAT,
     10008: SendResult(SendStatus.REJECTED, "the message has been deleted"),
-    10013: gone("the chat no longer exists"),
+    10013: NO_CHAT,
     50007: _UNREACHABLE,
     50278: _UNREACHABLE,
 }

@@ -12,7 +12,7 @@ ROW_BUTTONS = 5
 NO_EMBEDS, EPHEMERAL, SILENT = 1 << 2, 1 << 6, 1 << 12
 
 # Marks that count anywhere, an emoji's name, and what begins a heading, quotation or list.
-_MARKUP = re.compile(r"(^ *\d+(?=\.)|^ *(?=[-+#>])|(?=[\\*_~`|\[<@]|:[\w+-]+:))(.)", re.MULTILINE)
+_MARKUP = re.compile(r"(^ *\d+(?=\.)|^ *(?=[-+#>])|(?=[\\*_~`|\[<@]|:(?!\d\d:)[\w+-]+:))(.)", re.MULTILINE)
 # Discord cannot nest them all, so a run gets the first that it has.
 _MARKS = {"code": "`", "strikethrough": "~~", "bold": "**", "italic": "*"}
 _INVISIBLE = "\u200b"

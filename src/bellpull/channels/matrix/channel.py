@@ -25,6 +25,7 @@ from bellpull.core.interfaces.attachment import Attachment, FileSupport
 from bellpull.core.interfaces.channel import SendResult, SendStatus
 from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Incoming, Received, receipt_prefix
 
+_EVENT_ID = re.compile(r"\$[!-~]{1,254}")
 _NOT_THE_OWNER = SendResult(SendStatus.REJECTED, "on Matrix the bot writes only to its owner")
 
 
@@ -45,8 +46,7 @@ class MatrixSettings(ChannelSettings):
     def _check_owner(cls, owner: str) -> str:
         if not re.fullmatch(r"@?[^\s:@]+:[\w.:\[\]-]+", owner, re.ASCII):
             raise ValueError("Input should be a whole user id, such as @ada:matrix.org")
-        # Homeservers give out only ids in lower case, and would invite another without complaint.
-        return "@" + owner.removeprefix("@").lower()
+        return "@" + owner.removeprefix("@")
 
     def build(self, name: str) -> "MatrixChannel":
         return MatrixChannel(name, self)
@@ -64,7 +64,9 @@ class MatrixChannel(ChatChannel):
     _api: MatrixApi
 
     def __init__(self, name: str, settings: MatrixSettings) -> None:
-        account = hashlib.sha256(f"{settings.token.get_secret_value()} {settings.owner}".encode()).hexdigest()[:16]
+        # Not from the token: two tokens of one account share a room, whose events must be handled once.
+        server = settings.homeserver.get_secret_value().rstrip("/")
+        account = hashlib.sha256(f"{server} {settings.owner}".encode()).hexdigest()[:16]
         super().__init__(name, bot_id=f"matrix-{account}", chat=settings.owner, receive=True, owner=settings.owner)
         self._owner = settings.owner
         self._api = MatrixApi(settings.homeserver, settings.token)
@@ -126,7 +128,7 @@ class MatrixChannel(ChatChannel):
             attempt, "GET", path_of("rooms", room, "messages"), query=query | ({"from": start} if start else {})
         )
         now = attempt.now + timedelta(seconds=clock.monotonic() - began)
-        fetch = partial(self._api.find, attempt, "rooms", room, "event")
+        fetch = partial(self._fetch_event, attempt, room)
         events = [event for raw in page["chunk"] if (event := read_event(raw, bot, fetch, now))]
         self._idle = len(page["chunk"]) < MOST_EVENTS
         return Received(events, f"{room} {page.get('end') or start}")
@@ -154,6 +156,10 @@ class MatrixChannel(ChatChannel):
             if any(each.get("state_key") == bot and each.get("sender") == self._owner for each in events):
                 self._room.answer_invitation(attempt, room)
         self._synced_to = text_at(answer, "next_batch")
+
+    def _fetch_event(self, attempt: ChatAttempt, room: str, event: str) -> Any:
+        """Anyone can write any id into an event. One that the server refused would hold up the events after it."""
+        return self._api.find(attempt, "rooms", room, "event", event) if _EVENT_ID.fullmatch(event) else None
 
     def _read_marker(self, attempt: ChatAttempt, room: str) -> str:
         """The place after the last event that was acknowledged, so that a new database does not replay the room."""

@@ -16,6 +16,7 @@ _ROOMS = "bellpull.rooms"
 _INVITED = gone("the invitation to the bot's room has not been accepted yet", NOT_PAIRED)
 _DECLINED = gone("the invitation was declined; start a chat with the bot, and it invites you again", NOT_PAIRED)
 _ENCRYPTED = gone("the room is encrypted, which bellpull cannot read; leave it, and the bot makes another")
+_NO_SUCH_OWNER = gone("`owner` was not found; capital letters count in a user id")
 _SAME_ACCOUNT = gone("the token is the owner's own, and the bot needs an account of its own")
 _ENCRYPTED_NOTE = (
     "This room is encrypted, and bellpull cannot read or write encrypted messages, so it sends nothing more here. "
@@ -82,6 +83,9 @@ class OwnerRoom:
             old = self._find(attempt)
             if old and old.membership not in replacing:
                 return old
+            # A homeserver invites an id that nobody has without complaint, and few ids have capitals.
+            if self._owner != self._owner.lower() and not self._has_profile(attempt):
+                raise CallFailed(_NO_SUCH_OWNER)
             settings = {
                 "name": "bellpull",
                 "preset": "private_chat",
@@ -94,10 +98,14 @@ class OwnerRoom:
             path = path_of("user", self._api.user(attempt), "account_data", _ROOMS)
             self._api.call(attempt, "PUT", path, self._stored(attempt) | {self._owner: room})
         if old:
-            with suppress(CallFailed):
-                self._leave(attempt, old.id, "bellpull has moved to a new room.")
+            self._leave(attempt, old.id, "bellpull has moved to a new room.")
         # A homeserver may encrypt every new room.
         return self._inspect(attempt, room) or MatrixRoom(room, "invite", encrypted=False)
+
+    def _has_profile(self, attempt: ChatAttempt) -> bool:
+        with suppress(CallFailed):
+            return bool(self._api.call(attempt, "GET", path_of("profile", self._owner)))
+        return False
 
     def _refuse_if_encrypted(self, attempt: ChatAttempt, room: MatrixRoom) -> None:
         """The owner is told in the room too, since they may have no other channel."""
@@ -106,7 +114,8 @@ class OwnerRoom:
             raise CallFailed(_ENCRYPTED)
 
     def _leave(self, attempt: ChatAttempt, room: str, reason: str) -> None:
-        self._api.call(attempt, "POST", path_of("rooms", room, "leave"), {"reason": reason})
+        with suppress(CallFailed):
+            self._api.call(attempt, "POST", path_of("rooms", room, "leave"), {"reason": reason})
 
 
 def _membership(event: Any) -> str:

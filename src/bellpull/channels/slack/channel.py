@@ -12,7 +12,7 @@ import httpx2
 from pydantic import Field, SecretStr, field_validator
 
 from bellpull.channels.chat.base import MOST_FILE_BYTES
-from bellpull.channels.chat.calls import UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
+from bellpull.channels.chat.calls import NO_CHAT, UNRECOGNISED, CallFailed, ChatAttempt, JsonApi, gone, text_at
 from bellpull.channels.chat.parts import StyledPart
 from bellpull.channels.chat.socket_channel import HISTORY, SocketChannel
 from bellpull.channels.chat.socket_thread import Listen
@@ -33,7 +33,7 @@ _ERRORS = {
     gone("the app was removed from the workspace"): "account_inactive",
     gone("a token lacks a scope; make the app from the manifest that `bellpull init` shows"): "missing_scope",
     gone("the app's Messages tab is switched off"): "messages_tab_disabled",
-    gone("the chat no longer exists"): "channel_not_found user_not_found user_disabled is_archived",
+    NO_CHAT: "channel_not_found user_not_found user_disabled is_archived",
     SendResult(SendStatus.REJECTED, "the message was refused"): (
         "invalid_blocks invalid_blocks_format invalid_arguments msg_too_long msg_blocks_too_long no_text"
         " file_uploads_disabled file_uploads_except_images_disabled file_type_not_allowed storage_limit_reached"

@@ -36,6 +36,9 @@ def time_of(ts: str) -> datetime:
 
 def read_envelope(envelope: Any, app: str) -> Incoming | None:
     match envelope:
+        # Slack does not always name the app on the bot's own file.
+        case {"payload": {"event": {"user": user}, "authorizations": [{"user_id": bot}]}} if user == bot:
+            return None
         case {"type": "events_api", "payload": {"event": {"type": "message", "channel_type": "im"} as message}}:
             return read_message(message, app)
         case {
