@@ -119,6 +119,7 @@ def test_a_long_outage_raises_one_alarm_even_if_sending_fails_too(service, world
         world.notify("Deployed")
         world.wait(minutes=10)
     world.wait(minutes=2)
+    service.start = world.now
     service.say(service.owner, "!remind tea in 20 minutes")
     world.poll()
     assert early == []

@@ -73,10 +73,19 @@ class OwnerRoom:
         """None if the bot is no longer in it."""
         events = self._api.find(attempt, "rooms", room, "state") or ()
         state = {(event["type"], event["state_key"]): event for event in events}
-        if _membership(state.get(("m.room.member", self._api.user(attempt)))) != "join":
+        bot, owner = (state.get(("m.room.member", user)) for user in (self._api.user(attempt), self._owner))
+        if not (bot and owner and bot["content"]["membership"] == "join"):
             return None
-        membership = _membership(state.get(("m.room.member", self._owner)))
-        return MatrixRoom(room, membership, ("m.room.encryption", "") in state)
+        return MatrixRoom(room, self._membership(attempt, room, owner), ("m.room.encryption", "") in state)
+
+    def _membership(self, attempt: ChatAttempt, room: str, event: Any) -> str:
+        if (membership := event["content"]["membership"]) in ("join", "invite"):
+            return str(membership)
+        # The room's state leaves out what an event replaced.
+        match self._api.find(attempt, "rooms", room, "event", event["event_id"]):
+            case {"unsigned": {"prev_content": {"membership": "invite"}}}:
+                return "declined"
+        return "leave"
 
     def _find_or_make(self, attempt: ChatAttempt, replacing: tuple[str, ...]) -> MatrixRoom:
         with self._making:
@@ -116,12 +125,3 @@ class OwnerRoom:
     def _leave(self, attempt: ChatAttempt, room: str, reason: str) -> None:
         with suppress(CallFailed):
             self._api.call(attempt, "POST", path_of("rooms", room, "leave"), {"reason": reason})
-
-
-def _membership(event: Any) -> str:
-    match event:
-        case {"content": {"membership": "join" | "invite" as membership}}:
-            return str(membership)
-        case {"unsigned": {"prev_content": {"membership": "invite"}}}:
-            return "declined"
-    return "leave"
