@@ -1,7 +1,7 @@
 FROM python:3.11-slim
 
 # Any of agent, hindsight, postgres and voice. The last one adds Piper, which is under the GPL.
-ARG EXTRAS=agent,postgres
+ARG EXTRAS=agent,discord,postgres,slack
 
 RUN --mount=type=bind,target=/source \
     pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"

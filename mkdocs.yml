@@ -41,6 +41,7 @@ nav:
       - Where messages arrive:
           - how-to/channels.md
           - how-to/telegram.md
+          - how-to/chats.md
           - how-to/page.md
           - how-to/voice.md
       - Staying in control:
@@ -67,6 +68,7 @@ nav:
       - reference/runtimes.md
       - reference/sessions.md
       - reference/channels.md
+      - reference/chats.md
       - reference/pacing.md
       - reference/files-and-progress.md
       - reference/scheduling.md

@@ -20,7 +20,7 @@ def check_bots(kind: str, all_bots: Sequence[Bot], channels: Channels, tx: Tx, c
                 f"Another program reads the updates of {bot.name}, so buttons and replies do not work. "
                 f"Give bellpull a bot of its own, or stop that program and run {pair}."
             )
-        elif (failure := state.trouble) and (failure.gone or failure.failures >= FAILED_POLLS):
+        elif (failure := state.trouble) and (failure.broken(failure.failed_at) or failure.failures >= FAILED_POLLS):
             problems.append(
                 f"The updates of {bot.name} cannot be read{context.detail(failure.cause)}, so buttons and replies "
                 "wait. Check its credentials and the network."

@@ -32,12 +32,16 @@ HELP = (
     "/status — how things stand",
     "",
     "Reply to a card to answer it, or to a reminder with done or a time such as 20m.",
-    "Anything else goes to your agent, if one is configured. In a group, begin with /ask; /help there says more.",
+    "Anything else goes to your agent, if one is configured.",
 )
 
 
+def help_lines(request: BotRequest) -> list[str]:
+    return [*HELP, *["In a group, begin with /ask; /help there says more."] * request.bot.channel.has_groups]
+
+
 def _help(request: BotRequest, _words: str) -> None:
-    request.say(*HELP)
+    request.say(*help_lines(request))
 
 
 def _ask(request: BotRequest, words: str) -> None:

@@ -10,7 +10,7 @@ from bellpull.bot import agent_chat, pairing, posts
 from bellpull.bot.bots import Bot, BotState, RefusalCount, SenderRole
 from bellpull.bot.buttons import show_more, use_button
 from bellpull.bot.card_replies import reply_to_card, tap_card
-from bellpull.bot.commands import ASK, COMMANDS, HELP
+from bellpull.bot.commands import ASK, COMMANDS, help_lines
 from bellpull.bot.guessing import after_wrong_code
 from bellpull.bot.posts import Reply
 from bellpull.bot.reminder_replies import answer_reminder, is_reminder
@@ -147,7 +147,7 @@ def _pair(tx: Tx, request: BotRequest, role: SenderRole) -> str | None:
     entry = _AuditEntry(user=event.user, reason="the pairing code is right")
     audit.record(Call(tx, request.now, bot.caller(SenderRole.OWNER)), f"{bot.kind}_start", "ok", entry)
     request.outgoing.clear()
-    request.say("Paired. This chat can now answer cards and give commands.", "", *HELP)
+    request.say("Paired. This chat can now answer cards and give commands.", "", *help_lines(request))
     if event.user not in earlier:
         (news,) = posts.compose(bot, [f"Another chat has been paired as yours. `bellpull {bot.kind} list` shows it."])
         request.outgoing += [Reply(chat, news) for chat in sorted(earlier)]

@@ -3,6 +3,7 @@
 The room's id is kept in the bot's account data, so the server and the watchdog agree on it without a database.
 """
 
+import json
 import threading
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -81,11 +82,9 @@ class OwnerRoom:
     def _membership(self, attempt: ChatAttempt, room: str, event: Any) -> str:
         if (membership := event["content"]["membership"]) in ("join", "invite"):
             return str(membership)
-        # The room's state leaves out what an event replaced.
-        match self._api.find(attempt, "rooms", room, "event", event["event_id"]):
-            case {"unsigned": {"prev_content": {"membership": "invite"}}}:
-                return "declined"
-        return "leave"
+        query = {"dir": "b", "filter": json.dumps({"types": ["m.room.member"], "senders": [self._owner]})}
+        earlier = self._api.call(attempt, "GET", path_of("rooms", room, "messages"), query=query)["chunk"]
+        return "leave" if any(each["content"]["membership"] == "join" for each in earlier) else "declined"
 
     def _find_or_make(self, attempt: ChatAttempt, replacing: tuple[str, ...]) -> MatrixRoom:
         with self._making:

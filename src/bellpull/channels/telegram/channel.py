@@ -131,7 +131,7 @@ class TelegramChannel(InteractiveChannel[TelegramPart]):
     sends_voice = True
     files = FileSupport(limits.ATTACHMENT_BYTES, diff_characters=2500)
     can_update = True
-    pairs = True
+    pairs = has_groups = True
 
     def __init__(self, name: str, settings: TelegramSettings) -> None:
         token, chat = settings.token.get_secret_value(), settings.chat_id

@@ -122,6 +122,7 @@ class InteractiveChannel(Channel[AnyChatPart]):
     identifies_users: ClassVar[bool] = True
     # The owner makes themselves known by sending a code. Such a channel has `pairing_link`.
     pairs: ClassVar[bool] = False
+    has_groups: ClassVar[bool] = False
     # What the owner types before a command's name.
     command_prefix: ClassVar[str] = "/"
     # False where `acknowledge` cannot show its text. A tap that does nothing is then answered by a message.
