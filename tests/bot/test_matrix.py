@@ -144,3 +144,14 @@ def test_a_mistaken_account_is_named(synapse, start, cause):
     result = attempt(start(chat).phone)
     assert result.status is SendStatus.GONE
     assert cause in result.detail
+
+
+def test_a_room_that_is_encrypted_from_the_start_blames_the_homeserver(synapse, start):
+    chat = MatrixChat(synapse, joined=False)
+    world = start(chat)
+    attempt(world.phone)
+    chat.bot.call("PUT", "rooms", *chat.person.rooms()["invite"], "state", "m.room.encryption", "", body=ENCRYPTION)
+    result = attempt(world.phone)
+    assert result.status is SendStatus.GONE
+    assert result.reason is None
+    assert "encrypts every new room" in result.detail

@@ -17,12 +17,13 @@ _ROOMS = "bellpull.rooms"
 _INVITED = gone("the invitation to the bot's room has not been accepted yet", NOT_PAIRED)
 _DECLINED = gone("the invitation was declined; start a chat with the bot, and it invites you again", NOT_PAIRED)
 _ENCRYPTED = gone("the room is encrypted, which bellpull cannot read; leave it, and the bot makes another")
+_ALWAYS_ENCRYPTED = gone("the homeserver encrypts every new room, which bellpull cannot read; put the bot on another")
 _NO_SUCH_OWNER = gone("`owner` was not found; capital letters count in a user id")
 _SAME_ACCOUNT = gone("the token is the owner's own, and the bot needs an account of its own")
 _ENCRYPTED_NOTE = (
     "This room is encrypted, and bellpull cannot read or write encrypted messages, so it sends nothing more here. "
     "Leave the room, and you will be invited to a new one. If that is encrypted too, your homeserver requires it, "
-    "and bellpull needs another channel."
+    "and the bot needs another homeserver."
 )
 _OTHER_ROOM_NOTE = "bellpull declined your invitation. It uses only this room, since it cannot read encrypted ones."
 
@@ -119,7 +120,7 @@ class OwnerRoom:
         """The owner is told in the room too, since they may have no other channel."""
         if room.encrypted:
             self._api.send(attempt, room.id, notice(_ENCRYPTED_NOTE) | {"msgtype": "m.text"}, key="encrypted")
-            raise CallFailed(_ENCRYPTED)
+            raise CallFailed(_ENCRYPTED if room.membership == "join" else _ALWAYS_ENCRYPTED)
 
     def _leave(self, attempt: ChatAttempt, room: str, reason: str) -> None:
         with suppress(CallFailed):
