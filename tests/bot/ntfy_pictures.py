@@ -22,7 +22,7 @@ STYLE = """
 body { margin: 0; font: 14px/1.35 system-ui, sans-serif; color: #1c1b1f }
 main { display: inline-flex; flex-wrap: wrap; align-items: start; gap: 14px; padding: 14px; background: #33475b;
        border-radius: 26px }
-article { width: 370px; padding: 14px 18px; background: #f6f4f9; border-radius: 18px }
+article { width: 400px; padding: 14px 18px; background: #f6f4f9; border-radius: 18px }
 small { color: #5f5d66 }
 h1 { margin: 4px 0; font-size: 15px }
 p { margin: 0; white-space: pre-wrap; overflow-wrap: anywhere }
@@ -68,7 +68,7 @@ def draw(notifications, path):
         for each in notifications
     )
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1700, "height": 400}, device_scale_factor=2)
+        page = browser.new_page(viewport={"width": 1820, "height": 400}, device_scale_factor=2)
         page.set_content(f"<style>{STYLE}</style><main>{articles}</main>")
         page.locator("main").screenshot(path=path, omit_background=True)
 

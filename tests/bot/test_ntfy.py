@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from bellpull.channels.registry import build_channels
+from bellpull.decisions.confirm import Confirm
 from tests.support.ntfy import Phone, ntfy_server
 from tests.support.world import World
 
@@ -36,7 +37,8 @@ def world(phone, start):
 
 def request(world, **arguments):
     payload = {"description": "rm -r old"}
-    world.call("worker", "request_action", kind="confirm", target="disk", payload=payload, summary="Tidy", **arguments)
+    proposal = {"kind": "confirm", "target": "disk", "payload": payload, "summary": "Tidy"}
+    world.call("worker", "request_action", **proposal | arguments)
 
 
 def ask(world, *options):
@@ -195,6 +197,7 @@ def test_high_risk_is_confirmed_only_on_the_second_message(phone, world):
     world.poll()
     assert outcome(world) == ("open", None)
     assert phone.last.priority == 3
+    assert phone.last.message.startswith("This is high risk, and not approved yet:\n│ rm -r old\n")
     phone.type(f"{phone.last.code} confirm")
     world.poll()
     assert outcome(world) == ("approved", "approve")
@@ -203,13 +206,34 @@ def test_high_risk_is_confirmed_only_on_the_second_message(phone, world):
 def test_of_two_channels_that_answer_at_once_one_decides_and_the_other_is_told(ntfy, phone, start):
     other = Phone(ntfy)
     world = start(phone.entry, other.entry)
+    world.settings(escalate_minutes=5)
     ask(world, "Red", "Blue")
+    world.wait(minutes=5)
     phone.tap(phone.last, "Red")
-    world.decide({"id": "d1"}, "Blue", rest=False)
+    other.tap(other.last, "Blue")
     world.poll()
-    assert outcome(world) == ("answered", "Blue")
-    assert phone.last.message == "d1 is answered. Answered: Blue"
-    assert other.shown == []
+    (card,), (copy, answer) = phone.shown, other.shown
+    assert outcome(world) == ("answered", "Red")
+    assert answer.message == "d1 is answered. Answered: Red"
+    assert card.cleared
+    assert copy.cleared
+
+
+def test_a_tap_on_a_card_that_was_redrafted_decides_nothing_and_the_new_card_works(phone, start, monkeypatch):
+    monkeypatch.setattr(Confirm, "redrafts", "confirm")
+    world = start(phone.entry)
+    request(world, summary="First")
+    stale = phone.last.actions[0]
+    request(world, summary="Second")
+    phone.press(stale)
+    world.poll()
+    _, second, answer = phone.shown
+    assert "d2 replaced it" in answer.message
+    assert outcome(world, "d2") == ("open", None)
+    phone.tap(second, "Approve")
+    world.poll()
+    assert outcome(world, "d2") == ("approved", "approve")
+    assert phone.shown[1].cleared
 
 
 def test_without_receive_it_only_sends_and_status_says_how_to_change_that(phone, start):

@@ -13,6 +13,7 @@ from bellpull.core.shorthand import read_answer
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
 from bellpull.decisions.allowances import ALLOW_SESSION
+from bellpull.decisions.cards import spelled_out
 from bellpull.decisions.models import QUESTION, DecisionState, Risk
 from bellpull.decisions.operations.deciding import APPROVE, REJECT, ConfirmationNeeded
 
@@ -123,14 +124,15 @@ def _approve(request: BotRequest, post: Post, decision: Any, note: str | None) -
             return
     subject = decision["id"]
     lines = [
-        f"{subject} is {'high risk, and is ' * risky}not approved yet. Confirm it here, or reply to this with confirm.",
-        " ".join(filter(None, [decision["kind"], decision["target"]])),
-        Quoted(cut(mask(decision["summary"]), 300)),
+        f"This is {'high risk, and ' * risky}not approved yet:",
+        Quoted(cut(mask(spelled_out(decision["payload"].get("description") or decision["summary"])), 300)),
+        Quoted(mask(spelled_out(f"{decision['kind']} on {decision['target']}"))),
         *(
             ["It will be done now and as drafted. The agent only gets this note:", Quoted(cut(mask(note), 300))]
             if note
             else []
         ),
+        f"Confirm it here, or reply to this with confirm ({subject})",
     ]
     written = compose(request.bot, lines, (Button("Confirm", subject, CONFIRM), Button("Reject", subject, REJECT)))
     request.show([replace(each, subject=subject, asked_at=request.now, note=note) for each in written])
