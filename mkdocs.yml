@@ -40,6 +40,7 @@ nav:
           - how-to/http.md
       - Where messages arrive:
           - how-to/channels.md
+          - how-to/ntfy.md
           - how-to/telegram.md
           - how-to/chats.md
           - how-to/page.md
