@@ -71,7 +71,7 @@ def _action(decision: Decision, kind: ActionKind) -> str:
     if not isinstance(kind, ExecutedKind):
         # bellpull's sentence would be the same on every card, and push the command off the lock screen.
         passages[0] = "", passages[0][1]
-        scope = " Allowing it for the session covers only this exact command." * allowances.is_offered(decision)
+        scope = " Allow for session (`--for-session`) covers only this exact command." * allowances.is_offered(decision)
         ending = f"If you approve, the agent itself will do this.{scope}\n{ending}"
     blocks = [
         "\n".join(filter(None, [sentence, exact and f"```\n{marked(exact, '│ ')}\n```"]))

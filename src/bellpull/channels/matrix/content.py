@@ -11,7 +11,7 @@ from bellpull.core.text.display import cut
 
 # The field of a message's content that maps each reaction to its `Button.data`.
 BUTTONS = "bellpull.buttons"
-_KEYS = {"approve": "✅", "confirm": "✅", "done": "✅", "reject": "❌", "mute": "🔕"}
+_KEYS = {"approve": "✅", "confirm": "✅", "done": "✅", "reject": "❌", "mute": "🔕", "allow_session": "🔁"}
 _NUMBERS = [*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟"]
 _TAGS = {"code": "code", "bold": "strong", "italic": "em", "strikethrough": "del"}
 

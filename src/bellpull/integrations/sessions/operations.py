@@ -161,7 +161,7 @@ def _preview(notice: Notice) -> NoticePreview:
     buttons = [Button(label, notice.subject or "", action) for label, action in notice.buttons or ()]
     text = render_plain(mask(cut_safely(notice.text, PREVIEW_CHARACTERS)))
     title = mask(headline(notice.source, notice.title, [notice]) or "")
-    return NoticePreview(title=one_line(title), text=f"{text}\n{render_plain(answer_hint(buttons))}".strip())
+    return NoticePreview(title=one_line(title), text=f"{text}\n{answer_hint(buttons).strip()}".strip())
 
 
 class SessionListOperations:
