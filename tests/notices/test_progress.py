@@ -242,6 +242,7 @@ def test_edits_stop_at_half_of_a_daily_quota_and_news_at_four_fifths(make_world)
     world.call("worker", "ask_user", question="Deploy?")
     world.remind("Tea", "in 1 minute")
     world.downtime(until="10:10")
+    assert "phone has used 11 of today's 10 messages" in str(world.call("owner", "self_vitals"))
     assert len(world.phone.edits) == 4
     assert last_edit["reason"] == "digest_slot"
     assert [each["reason"] for each in news] == [None, None, None, "daily_quota"]

@@ -3,12 +3,13 @@
 import http.client
 import json
 import os
+import time
 from base64 import b64decode
 from contextlib import closing
 
 import pytest
 
-from bellpull.client import BellpullError, Client
+from bellpull.client import BellpullError, Client, notifying
 from bellpull.core import limits
 from tests.support.files import PNG, attached
 from tests.support.programs import wait_for
@@ -69,3 +70,11 @@ def test_the_spool_keeps_a_file_as_it_was(served, sink, tmp_path):
     wait_for(lambda: sink.received)
     assert "is kept" in said
     assert carried(sink.received[0]) == {"shot.png": PNG}
+
+
+def test_a_slow_upload_is_given_time_by_its_size(monkeypatch):
+    client = Client("http://127.0.0.1:9", "bp_token")
+    monkeypatch.setattr(client, "call", lambda *_: time.sleep(0.1) or {"id": "n1"})
+    monkeypatch.setattr(notifying, "REACH_SECONDS", 0.01)
+    receipt = notifying.notify_or_keep(client, {"text": "Look", "attachments": [attached("big", bytes(2**22))]})
+    assert receipt["id"] == "n1"

@@ -55,7 +55,8 @@ def _load(url: SecretStr) -> NotifyBase:
 
 def _in_memory(files: Sequence[Attachment]) -> AppriseAttachment:
     """Apprise would take a string for a path or a URL, and fetch it."""
-    return AppriseAttachment([AttachMemory(each.content, each.name, each.media_type) for each in files])
+    held = [AttachMemory(each.content, each.name, each.media_type) for each in files]  # type: ignore[no-untyped-call]
+    return AppriseAttachment([*held])
 
 
 class AppriseSettings(ChannelSettings):

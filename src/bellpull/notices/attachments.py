@@ -76,7 +76,7 @@ def describe(tx: Tx, record: str) -> str:
 
 def load(tx: Tx, attachment_id: str) -> Attachment | None:
     row = tx.execute(_ONE, {"id": attachment_id}).first()
-    return row and Attachment(*row)
+    return Attachment(row.name, row.media_type, row.content) if row else None
 
 
 def record_of(notice: Notice | Row[Any]) -> str:

@@ -9,6 +9,7 @@ from bellpull.core.checks import MOST_COUNTED, Check, CheckContext, count_of
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import counted
 from bellpull.notices.active_channels import Channels
+from bellpull.notices.daily_quota import EDITS_SHARE, DailyQuotas
 from bellpull.notices.models import NoticeStatus, notice_id
 from bellpull.notices.tables import IS_BEING_SPOKEN, IS_HELD_BY_CARD_CAP, IS_QUEUED, events, notices, setbacks
 
@@ -76,6 +77,10 @@ def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
         )
     only_local = active.names == (channels.default.name,)
     working = f"{len(active.delivering) - len(failing)} of {len(active.delivering)} without trouble"
+    quotas = DailyQuotas.load(tx)
+    for name, use in quotas.by_channel.items():
+        if quotas.stopped_until(name, EDITS_SHARE, context.now):
+            working += f"; {name} has used {use.used} of today's {use.quota} messages"
     return Check(
         summary="none is on, so messages show only on this machine" if only_local else working,
         problems=problems,

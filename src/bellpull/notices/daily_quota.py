@@ -39,14 +39,14 @@ def _next_reset(now: datetime) -> datetime:
     return now.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
 
 
-def count(tx: Tx, channel: Channel[Any], now: datetime) -> None:
-    """Count one message, file or edit that has or may have arrived."""
+def count(tx: Tx, channel: Channel[Any], now: datetime, messages: int = 1) -> None:
+    """Count a message, file or edit that has or may have arrived."""
     if channel.daily_quota is None:
         return
     quotas, resets_at = DailyQuotas.load(tx), _next_reset(now)
     before = quotas.by_channel.get(channel.name)
     used = before.used if before and before.resets_at == resets_at else 0
-    use = QuotaUse(resets_at=resets_at, quota=channel.daily_quota, used=used + 1)
+    use = QuotaUse(resets_at=resets_at, quota=channel.daily_quota, used=used + messages)
     quotas.change(tx, by_channel=quotas.by_channel | {channel.name: use})
 
 

@@ -155,7 +155,8 @@ class ReplySender(Loop):
         job.record(tx, result, now)
         self._alarm(tx, job, result, now)
         if job.item and result.ok:
-            daily_quota.count(tx, self._bot.channel, now)
+            channel = self._bot.channel
+            daily_quota.count(tx, channel, now, channel.edit_cost if isinstance(job.item, Edit) else 1)
         for name in self._bot.names:
             # The limit is the bot's, so the outbox is told when it begins and ends.
             failure = ChannelState.load(tx).troubles.get(name)

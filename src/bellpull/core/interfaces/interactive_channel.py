@@ -120,6 +120,8 @@ class InteractiveChannel(Channel[AnyChatPart]):
     # False where the service cannot tell who wrote a message. Then there are no commands and no chat, and an event
     # counts only if its `reply_to` is the receipt of a sent message. Such a channel's receipts must be unguessable.
     identifies_users: ClassVar[bool] = True
+    # How many messages of its `daily_quota` a call of `edit` uses.
+    edit_cost: ClassVar[int] = 1
     # The owner makes themselves known by sending a code. Such a channel has `pairing_link`.
     pairs: ClassVar[bool] = False
     has_groups: ClassVar[bool] = False

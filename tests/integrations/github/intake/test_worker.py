@@ -107,6 +107,18 @@ def test_an_agent_that_obeys_the_issue_changes_nothing_that_its_role_could_not(w
     assert "biopsy" not in agent.shown
 
 
+def test_a_strangers_pull_request_cannot_ask_for_its_own_merge(watch, hub):
+    def respond(request):
+        merge = {"kind": "github.merge", "target": "acme/widgets#1", "payload": {"sha": "a" * 40}, "summary": "Merge"}
+        assert code(attempt(request, "request_action", **merge)) == "forbidden"
+        return "Done."
+
+    world = watch(ScriptedAgent(respond))
+    arrive(world, hub, pull_request=True)
+    assert world.call("owner", "review_decisions")["cards"] == []
+    assert len(world.agent.requests) == 1
+
+
 def test_turns_on_different_threads_see_nothing_of_each_other(watch, hub):
     def first(request):
         assert draft(request, key="reply")["id"] == "d1"
