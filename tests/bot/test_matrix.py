@@ -8,6 +8,7 @@ from bellpull.channels.registry import build_channels
 from bellpull.core.interfaces.channel import NOT_PAIRED, SendStatus
 from tests.channels.sending import attempt
 from tests.support.matrix import MatrixChat
+from tests.support.programs import wait_for
 from tests.support.world import ScriptedChannel, World
 
 ENCRYPTION = {"algorithm": "m.megolm.v1.aes-sha2"}
@@ -58,6 +59,13 @@ def test_a_reaction_counts_with_or_without_its_colour_mark_and_another_emoji_doe
     matrix.person.react(matrix.room, card.id, "2\u20e3")
     assert before is None
     assert answer(world) == "Green"
+
+
+def test_reactions_that_a_rate_limit_stops_follow_later(synapse, matrix, world):
+    synapse.limit_rate(matrix.bot, per_second=1, burst=3)
+    card = ask(matrix, world)
+    wait_for(lambda: len(card.offered) == 3)
+    assert card.labels == ["Red", "Green", "Dismiss"]
 
 
 @pytest.mark.parametrize("form", ["copied quote", "thread"])

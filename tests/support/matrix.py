@@ -46,13 +46,16 @@ class MatrixMessage:
 
     @property
     def labels(self):
-        """Those that it names. The bot's own reactions must be the same."""
+        """Those that it names. The bot must have reacted with each."""
         keys = self._read(self.content)[1]
+        assert self.offered >= set(keys.values())
+        return list(keys)
+
+    @property
+    def offered(self):
         path = ("rooms", self._chat.room, "relations", self.id, "m.annotation")
         reactions = self._chat.person.call("GET", *path, version="v1", limit=50)["chunk"]
-        offered = {each["content"]["m.relates_to"]["key"] for each in reactions if each["sender"] == self._chat.bot.id}
-        assert offered == set(keys.values())
-        return list(keys)
+        return {each["content"]["m.relates_to"]["key"] for each in reactions if each["sender"] == self._chat.bot.id}
 
     @property
     def file(self):

@@ -65,10 +65,17 @@ class Synapse:
     def __init__(self, url, http):
         self.url, self._http = url, http
 
-    def new_user(self, name):
+    def limit_rate(self, user, per_second, burst):
+        admin = self.new_user("admin", admin=True)
+        address = f"/_synapse/admin/v1/users/{quote(user.id)}/override_ratelimit"
+        limits = {"messages_per_second": per_second, "burst_count": burst}
+        self._http.post(address, json=limits, headers={"Authorization": f"Bearer {admin.token}"}).raise_for_status()
+
+    def new_user(self, name, *, admin=False):
         name, nonce = f"{name}-{secrets.token_hex(4)}", self._http.get("/_synapse/admin/v1/register").json()["nonce"]
-        mac = hmac.new(_SECRET.encode(), f"{nonce}\0{name}\0{PASSWORD}\0notadmin".encode(), hashlib.sha1)
-        fields = {"nonce": nonce, "username": name, "password": PASSWORD, "mac": mac.hexdigest()}
+        role = "admin" if admin else "notadmin"
+        mac = hmac.new(_SECRET.encode(), f"{nonce}\0{name}\0{PASSWORD}\0{role}".encode(), hashlib.sha1)
+        fields = {"nonce": nonce, "username": name, "password": PASSWORD, "admin": admin, "mac": mac.hexdigest()}
         made = self._http.post("/_synapse/admin/v1/register", json=fields).raise_for_status().json()
         return MatrixUser(self._http, made["user_id"], made["access_token"])
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import secrets
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -18,6 +17,7 @@ from bellpull.channels.endpoint import SecretUrl, encode_json
 from bellpull.channels.matrix.api import MatrixApi, path_of
 from bellpull.channels.matrix.content import content_of, edit_of, file_content, notice, reactions_for
 from bellpull.channels.matrix.events import EVENT_TYPES, read_event
+from bellpull.channels.matrix.reactions import ReactionSender
 from bellpull.channels.matrix.rooms import OwnerRoom
 from bellpull.channels.settings import ChannelSettings
 from bellpull.core import clock
@@ -71,6 +71,7 @@ class MatrixChannel(ChatChannel):
         self._owner = settings.owner
         self._api = MatrixApi(settings.homeserver, settings.token)
         self._room = OwnerRoom(self._api, settings.owner)
+        self._reactions = ReactionSender(self._api)
         self._synced_to: str | None = None
         # The room that was read last, and whether it had nothing more.
         self._reading: str | None = None
@@ -87,11 +88,7 @@ class MatrixChannel(ChatChannel):
             raise CallFailed(_NOT_THE_OWNER)
         room = self._room.for_writing(attempt)
         message = self._api.send(attempt, room, content_of(part))
-        # The message names its reactions, so it can be answered even if a rate limit stops these.
-        with suppress(CallFailed):
-            for key in reactions_for(part.buttons):
-                relation = {"rel_type": "m.annotation", "event_id": message, "key": key}
-                self._api.send(attempt, room, {"m.relates_to": relation}, "m.reaction")
+        self._reactions.offer(attempt, room, message, list(reactions_for(part.buttons)))
         return message
 
     def post_file(self, attempt: ChatAttempt, chat: str, file: Attachment, caption: str) -> str:
@@ -104,11 +101,9 @@ class MatrixChannel(ChatChannel):
         return message
 
     def replace_post(self, attempt: ChatAttempt, chat: str, message: str, part: StyledPart) -> None:
+        """The reactions stay. Removing them would use up the rate limit that the next card needs."""
         room = self._room.for_writing(attempt)
         self._api.send(attempt, room, edit_of(message, content_of(part)))
-        if not part.buttons:
-            with suppress(CallFailed):
-                self._remove_reactions(attempt, room, message)
 
     def check_credentials(self, attempt: ChatAttempt) -> None:
         self._api.user(attempt, again=True)
@@ -141,6 +136,10 @@ class MatrixChannel(ChatChannel):
             markers = {"m.fully_read": event.id, "m.read": event.id}
             self._api.call(attempt, "POST", path_of("rooms", room, "read_markers"), markers)
 
+    def close(self) -> None:
+        self._reactions.cancel()
+        super().close()
+
     def _sync(self, attempt: ChatAttempt, wait: float) -> None:
         """Wait until something happens, and answer the owner's invitations."""
         bot = self._api.user(attempt)
@@ -168,10 +167,3 @@ class MatrixChannel(ChatChannel):
             return ""
         path = path_of("rooms", room, "context", text_at(marker, "event_id"))
         return text_at(self._api.call(attempt, "GET", path, query={"limit": 0}), "end")
-
-    def _remove_reactions(self, attempt: ChatAttempt, room: str, message: str) -> None:
-        path = path_of("rooms", room, "relations", message, "m.annotation", version="client/v1")
-        for reaction in self._api.call(attempt, "GET", path, query={"limit": 50})["chunk"]:
-            if reaction["sender"] == self._api.user(attempt):
-                removal = path_of("rooms", room, "redact", reaction["event_id"], secrets.token_hex(12))
-                self._api.call(attempt, "PUT", removal, {})
