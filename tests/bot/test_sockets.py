@@ -194,6 +194,19 @@ def test_a_long_discord_session_is_resumed_without_identifying_again(service, wo
 
 
 @discord_only
+def test_what_is_written_between_two_discord_sessions_is_read(service, world, monkeypatch):
+    monkeypatch.setattr(socket_thread, "STABLE_SECONDS", 0)
+    socket = world.phone._socket
+    service.push({"op": 9, "d": False})
+    wait_for(lambda: socket.failure)
+    service.say(service.owner, "!remind tea in 20 minutes")
+    world.poll()
+    world.poll()
+    assert service.identified == 2
+    assert reminders(world) == ["tea"]
+
+
+@discord_only
 def test_discords_last_sessions_of_the_day_are_left_unused(service, world):
     service.sessions_left = 100
     drop(service, world)

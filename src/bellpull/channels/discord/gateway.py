@@ -12,6 +12,7 @@ from discord.http import Route
 from bellpull.channels.chat.calls import CallFailed, gone
 from bellpull.channels.chat.socket_thread import DROPPED, SocketThread, proxy_for
 
+INVALID_SESSION = 9
 TOKEN_REFUSED = 4004
 
 # The library would log whole payloads, and with them the tokens of taps.
@@ -30,6 +31,9 @@ class _Client(discord.Client):
             payload = json.loads(args[0])
             if payload.get("t") in ("READY", "RESUMED"):
                 self._socket.mark_open()
+            elif payload.get("op") == INVALID_SESSION:
+                # The library would start a new session, and what was written in between would not be read.
+                raise CallFailed(DROPPED)
             else:
                 self._socket.deliver(payload)
         elif event == "disconnect" and not self._socket.is_stable:
