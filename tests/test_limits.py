@@ -20,9 +20,17 @@ from tests.support.world import World
 
 # Every table is in one of these, so that whoever adds one must say what keeps it from growing.
 CLEANED_UP = {"keys", "audit", "notices", "messages", "amendments", "rests", "decisions", "triggers", "occurrences"}
-CLEANED_UP |= {"turns", "arrivals", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
+CLEANED_UP |= {
+    "turns",
+    "arrivals",
+    "calendar_copies",
+    "telegram_outgoing",
+    "telegram_prompts",
+    "replies",
+    "acknowledgements",
+}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
-GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads"}
+GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads", "rings"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
@@ -62,6 +70,7 @@ def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, mo
     for number in range(3):
         asked = world.call("worker", "ask_user", question=f"{number}?", key=f"k{number}", rest=False)
         world.decide(asked, "Yes", rest=False)
+    world.call("owner", "reply", id=world.notify("Built", rest=False)["id"], text="Thanks", rest=False)
     first = before = counts(world)
     while True:
         due, after = loop.step(now), counts(world)

@@ -85,7 +85,7 @@ def test_what_cannot_be_done_gets_a_plain_reason(chat):
         answer = chat.say(text)
         assert words in answer, text
     answer = chat.say("approve", to=chat.last)
-    assert "not a single card" in answer
+    assert "Nobody would read a reply" in answer
 
 
 def test_pending_shows_cards_that_a_season_holds_and_they_can_be_answered(chat):

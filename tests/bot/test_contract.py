@@ -171,6 +171,30 @@ def test_a_tap_made_while_bellpull_was_down_settles_the_card_once(rig, world, st
     assert card.labels == []
 
 
+def test_a_notice_can_be_replied_to_muted_and_marked_as_read(rig, world):
+    world.notify("Tests failed", actor="worker:ci")
+    world.notify("Docs built", actor="worker:docs")
+    failed, built = rig.shown[-2:]
+    rig.say(rig.owner, "Run them again", to=failed)
+    rig.tap(rig.owner, built, "Mute docs for a day")
+    rig.tap(rig.owner, built, "Done")
+    world.poll()
+    assert [each["text"] for each in world.call("worker:ci", "get_replies")["replies"]] == ["Run them again"]
+    assert world.call("owner", "notices", unread=True)["notices"] == []
+    assert built.labels == []
+    later = world.notify("Again", actor="worker:docs")
+    assert later["reason"] == "muted"
+
+
+def test_done_ends_a_reminder_that_repeats(rig, world):
+    world.remind("Take the tablets", "in 1 minute", repeat_until_done="15m")
+    world.wait(minutes=17)
+    rig.tap(rig.owner, rig.shown[-1], "Done")
+    world.poll()
+    world.wait(hours=1)
+    assert len(world.call("owner", "notices", kinds=["reminder"])["notices"]) == 2
+
+
 def test_a_second_tap_decides_nothing_and_says_so(rig, world):
     card = request_approval(rig, world)
     rig.tap(rig.owner, card, "Approve")

@@ -62,7 +62,7 @@ def test_without_known_users_a_reply_is_an_answer_and_never_a_command_or_chat(ri
     rig.say(rig.owner, "Tell me more", to=rig.shown[-1])
     anonymous.poll()
     assert anonymous.decision({"id": "d1"})["choice"] == "/status"
-    assert rig.shown[-1].text == "That message is not a single card or reminder, so nothing was done."
+    assert rig.shown[-1].text == "Your reply is ready for worker to read."
     assert anonymous.agent.requests == []
 
 

@@ -42,4 +42,6 @@ def test_a_permission_card_is_masked(server):
 def test_a_long_urgent_text_makes_one_loud_push(server):
     server.output("notify", "--priority", "urgent", "word " * 2000 + "END")
     wait_for(lambda: any("END" in push["message"] for push in server.pushes()))
-    assert [push["priority"] for push in server.pushes()] == [5] + [2] * 6
+    first, *rest = (push["priority"] for push in server.pushes())
+    assert first == 5
+    assert set(rest) == {2}

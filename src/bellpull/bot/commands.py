@@ -6,13 +6,15 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bellpull.bot.card_replies import show_card
+from bellpull.bot.notice_replies import is_about_notices, mark_done, mute, mute_source
 from bellpull.bot.posts import Quoted
 from bellpull.bot.reminder_replies import answer_reminder, holds_reminders, is_reminder
 from bellpull.bot.request import BotRequest
-from bellpull.core.shorthand import OFF_WORDS, read_snooze
+from bellpull.core.shorthand import OFF_WORDS, mute_rule_ids, read_mute, read_snooze, split_until_done
 from bellpull.core.text.display import cut, excerpt
 from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
+from bellpull.notices.sources import match_source
 from bellpull.when import split_sentence
 
 ASK = "ask"
@@ -23,6 +25,8 @@ HISTORY_LINES = 12
 HELP = (
     "/remind call the bank tomorrow at 5 — set a reminder",
     "/snooze 2h — hold agents' notices; also until 5pm, or off",
+    "/mute ci 1d — mute one source; also until 5pm, or off",
+    "/done — the reminders that are not done; with an id or as a reply, finish one",
     "/season enter, /season leave — a long rest",
     "/pending — what waits for your answer",
     "/sessions — what each coding agent is doing, and what you have allowed it",
@@ -32,6 +36,7 @@ HELP = (
     "/status — how things stand",
     "",
     "Reply to a card to answer it, or to a reminder with done or a time such as 20m.",
+    "A reply to a notice goes to its sender. To ask your agent about it instead, begin with /ask.",
     "Anything else goes to your agent, if one is configured.",
 )
 
@@ -60,8 +65,9 @@ def _remind(request: BotRequest, words: str) -> None:
     request.require_fresh()
     settings = request.read("notification_settings")
     now = datetime.fromisoformat(settings["now"]).astimezone(ZoneInfo(settings["timezone"]))
+    words, repeat = split_until_done(words)
     text, phrase = split_sentence(words, now, date_order=settings["date_order"])
-    reminder = request.act("schedule_reminder", text=text, when=phrase)
+    reminder = request.act("schedule_reminder", text=text, when=phrase, repeat_until_done=repeat)
     request.say(f"{reminder['id']}: {reminder['sentence']}", Quoted(reminder["text"]))
 
 
@@ -83,6 +89,42 @@ def _snooze_line(request: BotRequest, settings: Any) -> str:
     return (
         f"Snoozed until {request.local_time(snooze['until'])} ({settings['timezone']})." if snooze else "Not snoozed."
     )
+
+
+def _mute(request: BotRequest, words: str) -> None:
+    if not words and request.post:
+        mute_source(request, request.post)
+        return
+    if not words:
+        request.say("Say which source and for how long, as in /mute ci 1d, or send /mute as a reply to a notice.")
+        return
+    with request.database.read() as tx:
+        source, until = read_mute([words] if match_source(tx, words) else words.split())
+        known = match_source(tx, source)
+    if until in OFF_WORDS:
+        standing = request.read("triggers", without_pending=True, limit=1000)["triggers"]
+        changes = [{"id": each, "action": "cancel"} for each in mute_rule_ids(standing, known or source)]
+        request.act("manage_trigger", changes=changes)
+        request.say(f"{known or source} is no longer muted.")
+    elif known:
+        request.require_fresh()
+        mute(request, known, until)
+    else:
+        request.say("No source has this name, so nothing was muted:", Quoted(source))
+
+
+def _done(request: BotRequest, words: str) -> None:
+    post = request.post
+    if words:
+        arguments = {"all": True} if words.lower() == "all" else {"ids": words.replace(",", " ").split()}
+        request.say(request.act("acknowledge", **arguments)["sentence"])
+    elif post and post.notices:
+        mark_done(request, post)
+    elif undone := request.read("undone_reminders")["reminders"][:MOST_LISTED]:
+        lines = [(f"{each['id']}, {request.local_time(each['rang_at'])}", _excerpt(each, 120)) for each in undone]
+        request.say(f"Not done yet. Finish one with /done {undone[0]['id']}", *(line for two in lines for line in two))
+    else:
+        request.say("No reminder waits to be done. /done all marks every notice as read.")
 
 
 def _season(request: BotRequest, words: str) -> None:
@@ -160,7 +202,7 @@ def _why(request: BotRequest, words: str) -> None:
     post = request.post
     if words:
         request.say(*_history(request, words))
-    elif post and post.subject and not is_reminder(post):
+    elif post and post.subject and not (is_reminder(post) or is_about_notices(post)):
         request.say(*_history(request, post.subject))
     elif post and len(post.notices) == 1:
         request.say(*_history(request, post.notices[0]))
@@ -246,6 +288,8 @@ COMMANDS: dict[str, Callable[[BotRequest, str], None]] = {
     ASK: _ask,
     "remind": _remind,
     "snooze": _snooze,
+    "mute": _mute,
+    "done": _done,
     "season": _season,
     "pending": _pending,
     "sessions": _sessions,

@@ -12,6 +12,7 @@ from bellpull.bot.buttons import show_more, use_button
 from bellpull.bot.card_replies import reply_to_card, tap_card
 from bellpull.bot.commands import ASK, COMMANDS, help_lines
 from bellpull.bot.guessing import after_wrong_code
+from bellpull.bot.notice_replies import is_about_notices, reply_to_notices, tap_notices
 from bellpull.bot.posts import Reply
 from bellpull.bot.reminder_replies import answer_reminder, is_reminder
 from bellpull.bot.request import BotRequest
@@ -120,7 +121,9 @@ class IncomingHandler:
 def _addresses_agent(request: BotRequest) -> bool:
     """False for a member's commands, taps and answers to cards, and for a group's talk among its members."""
     event, post = request.event, request.post
-    if event.is_tap or request.command not in ("", ASK) or not request.words or (post and post.subject):
+    if event.is_tap or request.command not in ("", ASK) or not request.words:
+        return False
+    if post and post.subject and not is_about_notices(post):
         return False
     return event.private or request.command == ASK or event.reply_to is not None or event.mentions_bot
 
@@ -254,6 +257,8 @@ def _serve_tap(request: BotRequest) -> str | None:
         return "the data is not one of that message's buttons"
     if tapped.action == MORE:
         show_more(request, post)
+    elif is_about_notices(post):
+        tap_notices(request, post, tapped)
     else:
         (answer_reminder if is_reminder(post) else tap_card)(request, post, tapped.action)
     return None
@@ -272,14 +277,21 @@ def _serve_message(request: BotRequest) -> None:
             if not request.has_agent:
                 raise
             request.for_agent = True
-    elif post and post.subject and text:
+    elif post and post.subject and text and not is_about_notices(post):
         reply_to_card(request, post, text)
-    elif request.has_agent and text:
+    elif not (post and text and reply_to_notices(request, post, text)):
+        _serve_chat(request)
+
+
+def _serve_chat(request: BotRequest) -> None:
+    """A message that is no command, and answers nothing."""
+    text = request.event.text
+    if request.has_agent and text:
         request.for_agent = True
     elif request.has_agent:
         request.say("I read only text and captions, so nothing was done with that attachment.")
     elif request.event.reply_to and (text or not request.bot.channel.identifies_users):
         advice = request.suggest("See /pending or /help.")
-        request.say(f"That message is not a single card or reminder, so nothing was done.{advice}")
+        request.say(f"Nobody would read a reply to that message, so nothing was done.{advice}")
     else:
-        request.say("No agent is configured, so I read only commands, and replies to cards and reminders. See /help.")
+        request.say("No agent is configured, so I read only commands, and replies to what I send. See /help.")

@@ -2,22 +2,19 @@
 
 import re
 
-from bellpull.bot.posts import Edit, Post
+from bellpull.bot.posts import Post
 from bellpull.bot.request import BotRequest
 from bellpull.core.ids import number_of
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeShape
-from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
-from bellpull.scheduling.triggers.models import Trigger, TriggerState
-from bellpull.scheduling.triggers.occurrences import awaits_condition
-from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, triggers
+from bellpull.scheduling.reminders.kind import ReminderKind
 
-_DONE = re.compile(r"(?:done|did it|finished|完成|好了|✅|✔️?)[.!。！]*", re.IGNORECASE)
+DONE_WORDS = re.compile(r"(?:done|did it|finished|完成|好了|✅|✔️?)[.!。！]*", re.IGNORECASE)
 _SNOOZE_WORDS = re.compile(r"^(?:snooze|remind me(?: again)?|again)\s+", re.IGNORECASE)
 
 
 def is_reminder(post: Post) -> bool:
-    return _number(post) is not None
+    return number_of(post.subject or "", ReminderKind.prefix) is not None
 
 
 def holds_reminders(request: BotRequest, post: Post) -> bool:
@@ -28,31 +25,10 @@ def holds_reminders(request: BotRequest, post: Post) -> bool:
 
 def answer_reminder(request: BotRequest, post: Post, words: str) -> None:
     """`words` are a button's action or what the owner typed: done, or when to ring again."""
-    if _DONE.fullmatch(words):
-        sentence = _finish(request, post)
+    if DONE_WORDS.fullmatch(words):
+        sentence = request.act("acknowledge", ids=list(post.notices) or [post.subject])["sentence"]
     else:
         request.require_fresh()
         snoozed = request.act("snooze_reminder", id=post.subject, when=_SNOOZE_WORDS.sub("", words))
         sentence = snoozed["sentence"]
-    request.answer(sentence)
-    # Only this ring is edited. An amendment applies to a subject, so it would edit every later ring of a series too.
-    if post.part.buttons and request.event.reply_to:
-        request.outgoing.append(Edit(request.event.reply_to, post.part, sentence))
-
-
-def _finish(request: BotRequest, post: Post) -> str:
-    story = request.read("explain", id=post.subject)["story"]  # Raises for a reminder that is no longer kept.
-    with request.database.read() as tx:
-        trigger = Trigger._make(tx.execute(TRIGGER_ROWS.where(triggers.c.seq == _number(post))).one())
-    if trigger.state is not TriggerState.ACTIVE:
-        return "Done."
-    if trigger.recurring:
-        return "Done. The series goes on" + (", and its snooze will still ring." if trigger.extra_at else ".")
-    if not (awaits_condition(trigger) or story[-1]["sentence"].startswith(SNOOZED)):
-        return "Done. It has been edited since this ring, and will ring as edited."
-    request.act("manage_trigger", id=post.subject, action="cancel", expected_version=trigger.version)
-    return "Done. It will not ring again."
-
-
-def _number(post: Post) -> int | None:
-    return number_of(post.subject or "", ReminderKind.prefix)
+    request.settle(post, sentence)

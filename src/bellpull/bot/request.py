@@ -8,7 +8,7 @@ from typing import Any
 
 from bellpull.agent.chat.conversations import LATE_AFTER
 from bellpull.bot.bots import Bot, SenderRole
-from bellpull.bot.posts import Outgoing, Post, Quoted, Reply, compose
+from bellpull.bot.posts import Edit, Outgoing, Post, Quoted, Reply, compose
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import Conflict
 from bellpull.core.interfaces.interactive_channel import Incoming
@@ -81,6 +81,15 @@ class BotRequest:
             self.toast = self._as_typed(sentence)
         else:
             self.say(sentence)
+
+    def settle(self, post: Post, line: str) -> None:
+        """Replace the buttons of the message that was answered with this line, and answer with it."""
+        if post.part.buttons and self.event.reply_to:
+            self.outgoing.append(Edit(self.event.reply_to, post.part, line))
+        if self.event.is_tap:
+            self.toast = line
+        else:
+            self.say(line)
 
     def suggest(self, advice: str) -> str:
         """A sentence about a command, to append to another. Empty on a channel that takes no commands."""

@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC
+from typing import Any
 
-from bellpull.core.text.times import could_be_am_or_pm, read_clock, read_duration
+from bellpull.core.clock import EARLIEST
+from bellpull.core.errors import NotFound
+from bellpull.core.text.names import folded
+from bellpull.core.text.times import could_be_am_or_pm, read_clock, read_duration, read_moment
 
 OFF_WORDS = ("off", "none", "null", "never", "no")
+_FOR_GOOD = ("forever", "for ever", "for good", "always")
+_UNTIL_DONE = re.compile(r"(?i)(.+?),?\s+(?:repeat\s+)?until done(?:,?\s+(?:every\s+)?(.+?))?\.?", re.DOTALL)
+MUTED_FOR, REPEAT_EVERY = "1d", "15m"
 
 
 def read_snooze(text: str) -> dict[str, str] | None:
@@ -19,6 +27,49 @@ def read_snooze(text: str) -> dict[str, str] | None:
     except ValueError:
         return {"until": text}
     return {"minutes": text}
+
+
+def read_mute(words: Sequence[str]) -> tuple[str, str | None]:
+    """A source and the `until` of its rule, from words such as `ci 1d` or `Build Bot until 5pm`.
+
+    That is a day if the words name no end, None for no end at all, and one of `OFF_WORDS` to end the muting.
+    """
+    splits = [(" ".join(words[:at]), _without_until(" ".join(words[at:]))) for at in range(1, len(words))]
+    source, end = next((each for each in splits if _is_end(each[1])), splits[0] if splits else (words[0], MUTED_FOR))
+    return source, None if end in _FOR_GOOD else end
+
+
+def _without_until(text: str) -> str:
+    snooze = re.match(r"(?i)until\s", text) and read_snooze(text)
+    return (snooze["until"] if snooze else text).lower()
+
+
+def _is_end(text: str) -> bool:
+    try:
+        return text in (*OFF_WORDS, *_FOR_GOOD) or bool(read_moment(text, EARLIEST, UTC))
+    except ValueError:
+        return False
+
+
+def mute_rule_ids(triggers: Sequence[Any], source: str) -> list[str]:
+    """The ids of the rules that mute all of a source, from the result of `triggers`."""
+    mutes = {each["id"]: each["details"] for each in triggers if each["details"].get("attention") == "muted"}
+    whole = {name: rule["source"] for name, rule in mutes.items() if not (rule["session"] or rule["kind"])}
+    if found := [name for name, muted in whole.items() if folded(muted or "") == folded(source)]:
+        return found
+    others = ", ".join(sorted(set(filter(None, whole.values()))))
+    raise NotFound(f"No rule mutes {source} as a whole.", f"Muted are: {others}." if others else "Nothing was changed.")
+
+
+def split_until_done(text: str) -> tuple[str, str | None]:
+    """A reminder's words without a closing `until done` or `until done every 10m`, and the `repeat_until_done`."""
+    if found := _UNTIL_DONE.fullmatch(text):
+        try:
+            read_duration(every := found[2] or REPEAT_EVERY)
+        except ValueError:
+            return text, None
+        return found[1], every
+    return text, None
 
 
 def read_answer(text: str, options: Sequence[str]) -> str:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row
 
 from bellpull.core.callers import is_owners_source
-from bellpull.core.interfaces.channel import Button, Message, NoticeRef, answer_hint
+from bellpull.core.interfaces.channel import Message, NoticeRef, answer_hint
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
 from bellpull.core.text.origins import escape_origin, with_origin
 from bellpull.core.text.times import show_moment
+from bellpull.notices.buttons import buttons_for
 from bellpull.notices.headlines import headline
 from bellpull.notices.models import Notice, NoticeClass, NoticeShape
 from bellpull.notices.routing import Route
@@ -63,7 +64,7 @@ class NoticeBatch(NamedTuple):
             # A card itself says that it is from the owner.
             origin = None if first.is_card and is_owners_source(first.source) else _dated_origin(first, now, zone)
             # Cards of 0.1.0 were stored with the hint, which is now added where it is needed.
-            title, text = first.title, first.text.removesuffix(answer_hint(_buttons(members)))
+            title, text = first.title, first.text.removesuffix(answer_hint(buttons_for(members)))
         else:
             origin, title, text = None, f"{len(members):,} notices", _digest(self.routed, now, zone)
         return _message(message_id, origin, title, text, members, self.notice_class, silent=self.silent)
@@ -87,14 +88,9 @@ def _message(
     urgent = notice_class in (NoticeClass.ALARM, NoticeClass.URGENT)
     carried = tuple(NoticeRef(notice.id, notice.kind, notice.source) for notice in sorted(members))
     heading = headline(origin, title, members)
-    return Message(message_id, title, text, silent, urgent, carried, _buttons(members), origin=origin, headline=heading)
-
-
-def _buttons(members: Sequence[Notice]) -> tuple[Button, ...]:
-    first = members[0]
-    # A tap must mean one thing, so a message about several has no buttons.
-    alike = first.subject and all(notice.subject == first.subject for notice in members)
-    return tuple(Button(label, first.subject or "", action) for label, action in first.buttons or ()) if alike else ()
+    return Message(
+        message_id, title, text, silent, urgent, carried, buttons_for(members), origin=origin, headline=heading
+    )
 
 
 def _dated_origin(notice: Notice, now: datetime, zone: tzinfo) -> str:

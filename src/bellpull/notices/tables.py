@@ -54,9 +54,9 @@ _CARD = f"notice_class = {NoticeClass.DECISION:d} AND kind = '{CARD}'"
 _OPEN_CARD = f"{_CARD} AND settled_at IS NULL"
 _STARTS_TOPIC = "topic IS NOT NULL AND shape != 'update'"
 _ASKED_URGENT = f"asked_class = {NoticeClass.URGENT:d}"
-# Cards and reminders have states of their own. A notice that was withdrawn or muted needs no reading.
+# Cards and reminders have states of their own. Progress, and what was withdrawn or muted, needs no reading.
 _UNMARKED = (
-    f"acknowledged_by IS NULL AND shape != 'ring' AND NOT ({_CARD}) "
+    f"acknowledged_by IS NULL AND shape NOT IN ('ring', 'update') AND NOT ({_CARD}) "
     "AND status != 'withdrawn' AND coalesce(reason, '') != 'muted'"
 )
 _SENT_WITH_PASSES = f"sent_at IS NOT NULL AND notice_class IN ({NoticeClass.DECISION:d}, {NoticeClass.URGENT:d})"
@@ -279,6 +279,7 @@ rules = Table(
     # Set for a rule with an end. It is kept after that, for `replay`.
     Column("since", Instant),
     Column("until", Instant),
+    sparse_index("rules_by_end", "until"),
 )
 
 # One for each time that the owner marked something as read or done, so that it can be undone.
@@ -289,6 +290,7 @@ acknowledgements = Table(
     Column("at", Instant, nullable=False),
     # If set, it covers every notice up to this number, without their rows being written.
     Column("up_to", BigInteger),
+    Index("acknowledgements_by_age", "at"),
     sparse_index("acknowledgements_of_all", "up_to"),
     sqlite_autoincrement=True,
 )
@@ -309,6 +311,7 @@ replies = Table(
     # When the owner is told, unless it has been picked up by then.
     Column("check_at", Instant),
     Index("replies_by_source", "source", "seq"),
+    Index("replies_by_age", "at"),
     Index("replies_by_notice", "notice_seq"),
     sparse_index("replies_to_check", "check_at"),
     sqlite_autoincrement=True,

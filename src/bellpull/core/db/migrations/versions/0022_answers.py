@@ -8,7 +8,7 @@ down_revision = "0021"
 
 SERIAL = BigInteger().with_variant(Integer(), "sqlite")
 _UNMARKED = (
-    "acknowledged_by IS NULL AND shape != 'ring' AND NOT (notice_class = 30 AND kind = 'decision') "
+    "acknowledged_by IS NULL AND shape NOT IN ('ring', 'update') AND NOT (notice_class = 30 AND kind = 'decision') "
     "AND status != 'withdrawn' AND coalesce(reason, '') != 'muted'"
 )
 
@@ -52,6 +52,8 @@ def upgrade() -> None:
     )
     op.create_index("notices_by_priority", "notices", ["asked_class", "seq"])
     op.create_index("replies_by_source", "replies", ["source", "seq"])
+    op.create_index("acknowledgements_by_age", "acknowledgements", ["at"])
+    op.create_index("replies_by_age", "replies", ["at"])
     op.create_index("replies_by_notice", "replies", ["notice_seq"])
     op.create_index("rings_by_age", "rings", ["until_done", "rang_at"])
     for name, table, column, condition in (
@@ -60,6 +62,7 @@ def upgrade() -> None:
         ("messages_to_escalate", "messages", "escalate_at", "escalate_at IS NOT NULL"),
         ("acknowledgements_of_all", "acknowledgements", "up_to", "up_to IS NOT NULL"),
         ("replies_to_check", "replies", "check_at", "check_at IS NOT NULL"),
+        ("rules_by_end", "rules", "until", "until IS NOT NULL"),
         ("rings_by_due", "rings", "again_at", "again_at IS NOT NULL"),
     ):
         op.create_index(name, table, [column], sqlite_where=text(condition), postgresql_where=text(condition))
