@@ -14,6 +14,7 @@ from bellpull.core.interfaces.interactive_channel import MOST_EVENTS, Interactiv
 from bellpull.core.text.markdown import StyledText
 from tests.bot.rigs import LOSE_TAPS, RIGS
 from tests.channels.sending import NOW, squeezed
+from tests.integrations.sessions.conftest import Session
 from tests.support.agent import ScriptedAgent
 from tests.support.world import Crash, World
 
@@ -303,3 +304,17 @@ def test_a_queued_reply_survives_a_restart_and_says_that_it_is_late(rig, world, 
         world.poll()
     start(start="2027-01-13T11:00").poll()
     assert rig.shown[-1].text == "(Delayed since 10:00.)\n\nHello"
+
+
+def test_a_coding_agent_is_allowed_for_its_session_and_its_needs_you_is_cleared(rig, world):
+    session = Session(world)
+    session.report("working")
+    session.ask()
+    rig.tap(rig.owner, rig.shown[-1], "Allow for session")
+    world.poll()
+    again = session.ask()
+    session.report("blocked", needs_you="Choose a model")
+    needs_you = rig.shown[-1]
+    session.report("working")
+    assert again["state"] == "approved"
+    assert needs_you.text.endswith("The session has gone on.")
