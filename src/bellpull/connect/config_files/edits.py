@@ -1,6 +1,5 @@
 """What bellpull adds to a runtime's files, and how it recognises its additions to remove them."""
 
-import shlex
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from bellpull.connect.config_files.files import ConfigFile, Syntax
 from bellpull.connect.config_files.json_text import Keys
 
 # Without -P, a json.py in the project at hand would be imported.
-_HOOK = ["-P", "-m", "bellpull", "hook"]
+HOOK_ARGUMENTS = ["-P", "-m", "bellpull", "hook"]
 
 
 class ConfigEdit(ABC):
@@ -48,21 +47,34 @@ class FileEdits:
 class ServerEntry(ConfigEdit):
     """bellpull as an MCP server on standard input and output."""
 
-    def __init__(self, *tables: Keys) -> None:
-        """`tables` are the spellings that the runtime accepts for its table of servers, the usual one first."""
-        self.tables = tables
+    def __init__(self, *tables: Keys, options: Mapping[str, Any] | None = None) -> None:
+        """`tables` are the spellings that the runtime accepts for its table of servers, the usual one first.
+
+        `options` are further keys of the entry, which the owner may change afterwards.
+        """
+        self.tables, self._options = tables, dict(options or {})
+
+    def command_in(self, file: ConfigFile) -> list[str]:
+        """The words that the entry runs."""
+        match file.get(self._keys(file), dict):
+            case {"command": list(words)}:
+                return words
+            case {"args": list(arguments)} as entry:
+                return [entry.get("command"), *arguments]
+        return []
 
     def link_in(self, file: ConfigFile) -> Path | None:
-        match file.get(self._keys(file), dict):
-            case {"args": [*_, "bellpull", "hook", "mcp", str(link)]}:
+        match self.command_in(file):
+            case [*_, "bellpull", "hook", "mcp", str(link)]:
                 return Path(link)
         return None
 
     def add(self, file: ConfigFile, link: Path) -> ConfigFile:
         keys = self._keys(file)
         if self.link_in(file) is None:
-            return file.put(keys, _launch(link))
-        for key, value in _launch(link).items():  # The owner's own keys beside these stay.
+            return file.put(keys, self._launch(link) | self._options)
+        missing = {key: value for key, value in self._options.items() if file.get((*keys, key)) is None}
+        for key, value in (self._launch(link) | missing).items():  # The owner's own keys beside these stay.
             file = file.put((*keys, key), value)
         return file
 
@@ -72,66 +84,55 @@ class ServerEntry(ConfigEdit):
         keys = self._keys(file)
         if (earlier := original.get(keys)) and self.link_in(original) is None:
             return file.put(keys, earlier)
-        return _drop(file, keys, original)
+        return drop_with_parents(file, keys, original)
 
     def describe(self, file: ConfigFile, link: Path) -> str:
         keys = self._keys(file)
-        shown: Any = _launch(link)
+        shown: Any = self._launch(link) | self._options
         for key in reversed(keys):
             shown = {key: shown}
         replaces = file.get(keys) and self.link_in(file) is None
         note = "\nIt takes the place of your own `bellpull` entry until you disconnect." if replaces else ""
         return file.syntax.show(shown).rstrip() + note
 
+    def _launch(self, link: Path) -> dict[str, Any]:
+        return {"command": sys.executable, "args": [*HOOK_ARGUMENTS, "mcp", str(link)]}
+
     def _keys(self, file: ConfigFile) -> Keys:
         used = (table for table in self.tables if file.get(table, dict) is not None)
         return (*next(used, self.tables[0]), "bellpull")
 
 
-class HookEntries(ConfigEdit):
-    """Hooks in the shape `hooks.EVENT[].hooks[]`, each in a group of its own beside the owner's."""
+class CommandListEntry(ServerEntry):
+    """For a runtime that takes the program and its arguments as one list."""
 
-    def __init__(self, runtime: str, events: Mapping[str, Mapping[str, Any]]) -> None:
-        """`events` has the runtime's name for each event, with the hook's options."""
-        self._runtime, self._events = runtime, events
+    def _launch(self, link: Path) -> dict[str, Any]:
+        return {"command": [sys.executable, *HOOK_ARGUMENTS, "mcp", str(link)]}
+
+
+class ListItem(ConfigEdit):
+    """The item in a list of allowed tools that lets the runtime call bellpull's without asking."""
+
+    def __init__(self, keys: Keys, item: str) -> None:
+        self._keys, self._item = keys, item
 
     def add(self, file: ConfigFile, link: Path) -> ConfigFile:
-        command = self._command(link)
-        for event, options in self._events.items():
-            if ours := self._our_hooks(file, event):
-                file = file.put((*ours[0], "command"), command)
-            else:
-                group = {"hooks": [{"type": "command", "command": command, **options}]}
-                file = file.put(("hooks", event, len(file.get(("hooks", event)) or [])), group)
-        return file
+        items = self._items(file)
+        return file if self._item in items else file.put((*self._keys, len(items)), self._item)
 
     def remove(self, file: ConfigFile, original: ConfigFile) -> ConfigFile:
-        for event in self._events:
-            for keys in reversed(self._our_hooks(file, event)):
-                alone = len(file.get(keys[:-1])) == 1
-                file = _drop(file, keys[:-2], original) if alone else file.drop(keys)
-        return file
+        if self._item not in (items := self._items(file)) or self._item in self._items(original):
+            return file
+        return drop_with_parents(file, (*self._keys, items.index(self._item)), original)
 
     def describe(self, file: ConfigFile, link: Path) -> str:
-        return f"A hook beside your own, on {', '.join(self._events)}:\n{self._command(link)}"
+        return f"`{self._item}` in `{'.'.join(map(str, self._keys))}`, so that bellpull's own tools need no permission."
 
-    def _command(self, link: Path) -> str:
-        return shlex.join([Path(sys.executable).as_posix(), *_HOOK, self._runtime, link.as_posix()])
-
-    def _our_hooks(self, file: ConfigFile, event: str) -> list[Keys]:
-        return [
-            ("hooks", event, group, "hooks", place)
-            for group in range(len(file.get(("hooks", event), list) or []))
-            for place, hook in enumerate(file.get(("hooks", event, group, "hooks"), list) or [])
-            if isinstance(hook, dict) and f"-m bellpull hook {self._runtime} " in str(hook.get("command"))
-        ]
+    def _items(self, file: ConfigFile) -> list[Any]:
+        return file.get(self._keys, list) or []
 
 
-def _launch(link: Path) -> dict[str, Any]:
-    return {"command": sys.executable, "args": [*_HOOK, "mcp", str(link)]}
-
-
-def _drop(file: ConfigFile, keys: Keys, original: ConfigFile) -> ConfigFile:
+def drop_with_parents(file: ConfigFile, keys: Keys, original: ConfigFile) -> ConfigFile:
     """Drop a value, with the tables that were made only to hold it."""
     while len(keys) > 1 and len(file.get(keys[:-1])) == 1 and not _has(original, keys[:-1]):
         keys = keys[:-1]

@@ -1,104 +1,112 @@
-"""Turns any runtime's hook events into notices, cards and context for the model."""
+"""Turns any runtime's hook events into notices, cards, and text for the model."""
 
 import json
-import sys
+import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
-from bellpull.client.connection import Connection
-from bellpull.client.notifying import notify_or_keep
-from bellpull.connect.hooks import permissions
+from bellpull.connect.hooks import cards, turn_ends
 from bellpull.connect.hooks.events import (
     AddContext,
     HookEvent,
     HookReply,
+    MessageWritten,
     NeedsOwner,
-    PermissionRequested,
+    NextPrompt,
+    OwnerRequest,
     PromptSubmitted,
+    RequestSettled,
     SessionEnded,
     Stopped,
-    ToolFinished,
+    TurnEnded,
 )
-from bellpull.connect.hooks.sessions import OWNER_SEEN, HookSession, shorten
-from bellpull.connect.links import Link, sessions_path
-from bellpull.core.errors import RateLimited, Unavailable
-from bellpull.core.text.display import printable
+from bellpull.connect.hooks.sessions import AWAITING_REPLY, BLOCKED, PROMPTED, TURN_ENDED, HookSession, shorten
+from bellpull.connect.hooks.turn_ends import UNREPORTED
+from bellpull.connect.links import Link
+from bellpull.connect.presence.probes import at_desk
+from bellpull.core import limits
 
-ANSWER_SECONDS = 3
-# A turn that ends this soon after the owner typed is reported only if they then stay away.
-WATCHED_SECONDS = 30
-# A note that exists from a turn's end to the next prompt. It holds the last message until that has been reported.
-_TURN_ENDED = "ending"
-_TITLES = {"done": "finished", "needs_you": "needs you"}
+_COMMAND_SECONDS = 60
 
 
 def handle(event: HookEvent, link: Link, link_file: Path) -> HookReply | None:
     """Act on one event, and return the reply for the runtime if there is one."""
-    server = Connection(timeout=ANSWER_SECONDS)
-    session = HookSession(sessions_path(link_file), event.session)
+    session = HookSession(link_file, event.session)
     match event:
-        case PermissionRequested():
-            return _ask(event, session, server)
-        case ToolFinished():
-            permissions.withdraw_requests(session, server, use=event.use)
+        case OwnerRequest():
+            return cards.CardRequest(event, session).ask()
+        case RequestSettled():
+            cards.settle_request(event, session)
         case PromptSubmitted():
-            session.write(OWNER_SEEN)
-            session.take(_TURN_ENDED)
-            permissions.withdraw_requests(session, server, main_only=True)
-            return _recent_messages(server) if link.role == "assistant" else None
-        case Stopped():
-            _report_stop(event, session, server)
+            _begin_turn(session)
+            return _recent_messages(session) if link.role == "assistant" else None
+        case MessageWritten():
+            session.notes.write(UNREPORTED, shorten(event.text, limits.TEXT_CHARACTERS))
+        case TurnEnded():
+            turn_ends.report_end(event, session)
+            if event.holds_terminal and (reply := turn_ends.await_reply(event, session)):
+                _begin_turn(session)  # Such a runtime may not say that it has a new prompt.
+                return reply
         case NeedsOwner():
-            _report_wait(event, session, server)
+            _report_wait(event, session)
         case SessionEnded():
-            permissions.withdraw_requests(session, server)
-            session.end()
+            _end_session(event, session)
     return None
 
 
-def _ask(event: PermissionRequested, session: HookSession, server: Connection) -> HookReply | None:
-    try:
-        return permissions.ask(event, session, server)
-    except (Unavailable, RateLimited):
-        # The runtime's own `NeedsOwner` may have been ignored, because a card was about to go out.
-        text = f"{event.session.runtime} needs your permission to use {shorten(event.use.tool, 100)}"
-        _notify("needs_you", text, session, server)
-        raise
+def await_reply(event: HookEvent, link_file: Path) -> NextPrompt | None:
+    """What a second hook does, which the runtime runs in the background beside the one that calls `handle`."""
+    session = HookSession(link_file, event.session)
+    match event:
+        case TurnEnded():
+            return turn_ends.await_reply(event, session)
+        case PromptSubmitted() if event.read_end:
+            return turn_ends.follow_turn(event.read_end, session)
+    return None
 
 
-def _report_stop(event: Stopped, session: HookSession, server: Connection) -> None:
-    watched = session.is_recent(OWNER_SEEN, WATCHED_SECONDS)
-    text = shorten(event.last_message, 600) or f"{event.session.runtime} has finished."
-    session.write(_TURN_ENDED, text)
+def pass_on_reply(command: Sequence[str], event: HookEvent, link_file: Path) -> None:
+    """Run the program that gives a session its next prompt. The reply counts as picked up, so a failure is told."""
     try:
-        # Notify first: with a frozen server, withdrawing the cards could use up all of the hook's time.
-        if not watched:
-            _notify("done", text, session, server)
-            session.write(_TURN_ENDED)
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError):
+        text = f"Your reply did not reach {event.session.runtime}. Type it at the terminal."
+        HookSession(link_file, event.session).notify("failed", "reply not delivered", text)
+
+
+def _begin_turn(session: HookSession) -> None:
+    session.notes.write(PROMPTED)
+    for note in (TURN_ENDED, UNREPORTED, AWAITING_REPLY):
+        session.notes.take(note)
+    session.resume()
+    cards.settle_all(session, "unknown")
+
+
+def _report_wait(event: NeedsOwner, session: HookSession) -> None:
+    """Say "needs you", unless a card or an earlier notice is about the same wait."""
+    notes = session.notes
+    if event.waits_for != "input" and cards.is_asking(session):
+        return
+    if event.waits_for == "prompt" and notes.read(TURN_ENDED) is not None:
+        return
+    if notes.read(BLOCKED) is None or event.command:
+        session.needs_owner(event.message, command=event.command)
+
+
+def _end_session(event: SessionEnded, session: HookSession) -> None:
+    by_owner, has_ended = event.session.interactive and at_desk(), session.notes.read(TURN_ENDED) is not None
+    try:
+        if event.failure and not has_ended and session.notes.read(PROMPTED) is not None:
+            turn_ends.report_end(event.failure, session)
+        elif has_ended and not by_owner and session.notes.read(UNREPORTED) is not None:
+            turn_ends.report_end(Stopped(event.session), session)  # Its background work ends with it.
+        session.report("ended", by_owner=by_owner)
     finally:
-        permissions.withdraw_requests(session, server, main_only=True)
+        session.notes.clear()
 
 
-def _report_wait(event: NeedsOwner, session: HookSession, server: Connection) -> None:
-    if event.waits_for != "input" and permissions.is_asking(session):
-        return
-    if event.waits_for == "prompt" and (unreported := session.take(_TURN_ENDED)) is not None:
-        session.write(_TURN_ENDED)
-        if unreported:
-            _notify("done", unreported, session, server)
-        return
-    _notify("needs_you", shorten(event.message, 600) or f"{event.session.runtime} is waiting.", session, server)
-
-
-def _notify(kind: str, text: str, session: HookSession, server: Connection) -> None:
-    notice = {"title": f"{session.project}: {_TITLES[kind]}", "text": text, "kind": kind, "session": session.name}
-    # With one topic for the session, its latest state replaces a notice that is still held.
-    receipt = notify_or_keep(server, notice | {"topic": session.name})
-    if receipt["id"] is None:
-        print(printable(f"bellpull: {receipt['sentence']}"), file=sys.stderr)
-
-
-def _recent_messages(server: Connection) -> AddContext | None:
-    recent = server.call("recent_proactive")
+def _recent_messages(session: HookSession) -> AddContext | None:
+    recent = session.server.call("recent_proactive")
     if not recent["messages"]:
         return None
     messages = json.dumps(recent["messages"], ensure_ascii=False).replace("<", "\\u003c")

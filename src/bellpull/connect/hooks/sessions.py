@@ -1,31 +1,52 @@
-"""State that one session's hooks share through files, since each hook is a process of its own."""
+"""One session as its hooks see it: what they share through files, and what they tell the server about it."""
 
-import hashlib
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from bellpull.client.connection import Connection
+from bellpull.client.notifying import notify_or_keep
 from bellpull.connect.hooks.events import AgentSession
+from bellpull.connect.hooks.shortcut import OPEN, session_folder
+from bellpull.connect.presence.reporting import report_session
+from bellpull.core import failures, limits
 from bellpull.core.clock import SystemClock
+from bellpull.core.errors import RateLimited, Unavailable
 from bellpull.core.text.display import printable
 from bellpull.core.text.masking import cut_safely
 
-# The note that is written whenever the owner acts at the terminal.
-OWNER_SEEN = "seen"
+ANSWER_SECONDS = 3
+NOTICE_CHARACTERS = 600
+# Notes. The first is written at each prompt, and the second exists from a turn's end to the next prompt.
+PROMPTED, TURN_ENDED = "prompted", "turn-ended"
+# Exists while the owner is needed at the terminal. It holds the request's `call`, if that is known.
+BLOCKED = f"{OPEN}blocked"
+# Names the one hook that may take the owner's reply.
+AWAITING_REPLY = "awaiting-reply"
+# The id of the last reply that was taken. It outlasts the session, which may be resumed.
+LAST_REPLY = "last-reply"
 _ABANDONED_SECONDS = 7 * 86400
 
 
-class HookSession:
-    """A session's names, and its folder of small files ("notes"). Another hook may delete any note at any moment."""
+class SessionNotes:
+    """A folder of small files, since each hook is a process of its own. Another may delete any note at any moment."""
 
-    def __init__(self, sessions: Path, session: AgentSession) -> None:
-        self.project = shorten(Path(session.folder).name, 100) or session.runtime
-        self.name = f"{self.project} {shorten(session.id, 60)}"
-        self._folder = sessions / fingerprint(session.id)
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
 
     def write(self, note: str, text: str = "") -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         (self._folder / note).write_text(text, encoding="utf-8")
+
+    def claim(self, note: str) -> bool:
+        """Make a note, and return whether this hook was the first to."""
+        try:
+            (self._folder / note).touch(exist_ok=False)
+        except (FileExistsError, FileNotFoundError):
+            return False
+        return True
 
     def renew(self, note: str, text: str = "") -> bool:
         """Write to a note only if it still exists, and return whether it did."""
@@ -36,35 +57,85 @@ class HookSession:
             return False
         return True
 
-    def take(self, note: str) -> str | None:
-        """Read a note and delete it."""
-        try:
-            text = (self._folder / note).read_text(encoding="utf-8")
-            (self._folder / note).unlink()
-        except FileNotFoundError:
-            return None
-        return text.strip()
+    def read(self, note: str) -> str | None:
+        with suppress(FileNotFoundError):
+            return (self._folder / note).read_text(encoding="utf-8").strip()
+        return None
 
-    def notes(self, pattern: str) -> list[str]:
+    def take(self, note: str) -> str | None:
+        """Read a note and delete it. Of two hooks that try, one gets None."""
+        with suppress(FileNotFoundError):
+            text = self.read(note)
+            (self._folder / note).unlink()
+            return text
+        return None
+
+    def matching(self, pattern: str) -> list[str]:
         return [path.name for path in self._folder.glob(pattern)]
 
-    def is_recent(self, note: str, seconds: float) -> bool:
-        return _age(self._folder / note) < seconds
+    def age(self, note: str) -> float:
+        """In seconds, and infinite if there is no such note."""
+        return _age(self._folder / note)
 
-    def end(self) -> None:
-        """Delete this session's folder, and those that crashed sessions left behind."""
-        for folder in self._folder.parent.glob("*"):
-            if folder == self._folder or _age(folder) > _ABANDONED_SECONDS:
+    def clear(self) -> None:
+        """Delete this session's notes, and the folders of sessions that have been silent for a week."""
+        for note in set(self.matching("*")) - {LAST_REPLY}:
+            self.take(note)
+        for folder in self._folder.parent.glob("*/"):
+            if _age(folder) > _ABANDONED_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]
+class HookSession:
+    def __init__(self, link_file: Path, session: AgentSession) -> None:
+        self.link_file, self.runtime = link_file, session.runtime
+        self.project = one_line(Path(session.folder).name, 100) or session.runtime
+        self.name = f"{self.project} {one_line(session.id, 60)}"
+        self.notes = SessionNotes(Path(session_folder(str(link_file), session.id.encode(errors="replace"))))
+        self.server = Connection(timeout=ANSWER_SECONDS)
+
+    def report(self, state: str | None = None, detail: str = "", **fields: Any) -> bool:
+        """Tell the server the session's state and the owner's presence. Returns whether it answered."""
+        names = {"session": self.name, "runtime": self.runtime, "project": self.project}
+        line = one_line(detail, limits.LABEL_CHARACTERS)
+        try:
+            report_session(self.server, self.link_file, **names, state=state, detail=line, **fields)
+        except (Unavailable, RateLimited):
+            failures.record("hook")
+            return False
+        return True
+
+    def notify(self, kind: str, title: str, text: str) -> None:
+        notice = {"title": f"{self.project}: {title}", "text": shorten(text, NOTICE_CHARACTERS), "kind": kind}
+        # With one topic for the session, its latest state replaces a notice that is still held.
+        receipt = notify_or_keep(self.server, notice | {"session": self.name, "topic": self.name})
+        if receipt["id"] is None:
+            print(printable(f"bellpull: {receipt['sentence']}"), file=sys.stderr)
+
+    def needs_owner(self, text: str, *, call: str = "", command: str | None = None) -> None:
+        """Tell the owner that only the terminal can answer. `command` is the shell command that waits, if any."""
+        text = shorten(text, NOTICE_CHARACTERS) or f"{self.runtime} is waiting."
+        self.notes.write(BLOCKED, call)
+        if not self.report("blocked", text, needs_you=text, command=command):
+            self.notify("needs_you", "needs you", text)
+
+    def resume(self) -> None:
+        """Report that the agent works, which clears its "needs you"."""
+        self.notes.take(BLOCKED)
+        self.report("working")
 
 
 def shorten(text: str, most: int) -> str:
     """Make a runtime's text printable, and cut it without uncovering part of a secret."""
-    return cut_safely(printable(text).encode(errors="replace").decode().strip(), most)
+    return cut_safely(storable(text).strip(), most)
+
+
+def one_line(text: str, most: int) -> str:
+    return shorten(" ".join(text.split()), most)
+
+
+def storable(text: str) -> str:
+    return printable(text).encode(errors="replace").decode()
 
 
 def _age(path: Path) -> float:

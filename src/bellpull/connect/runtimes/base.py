@@ -5,12 +5,16 @@ tests/connect/runtimes/test_contract.py.
 """
 
 import os
+import shutil
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 from bellpull.connect.config_files.edits import FileEdits, ServerEntry
-from bellpull.connect.config_files.files import JSON
-from bellpull.connect.hooks.events import HookEvent, HookOutput, HookReply
+from bellpull.connect.config_files.files import JSON, ConfigFile
+from bellpull.connect.hooks.events import WAIT_SECONDS, HookEvent, HookOutput, HookReply
+
+# The seconds that a runtime gives a hook: one that only reports, and one that may wait for the owner.
+TIMEOUT, LONG_TIMEOUT = 20, WAIT_SECONDS + 60
 
 
 class Runtime(ABC):
@@ -19,6 +23,10 @@ class Runtime(ABC):
     # As it is typed after `bellpull connect`, and as it is shown to the owner.
     name: str
     title: str
+    # Its command, if it has one.
+    program = ""
+    # What the owner has to do after connecting, besides restarting it.
+    next_step = ""
     syntax = JSON
     server_entry = ServerEntry(("mcpServers",))
 
@@ -26,9 +34,16 @@ class Runtime(ABC):
     def config_path(self) -> Path:
         """Where this account's file of MCP servers is, whether or not it exists."""
 
+    def is_installed(self) -> bool:
+        return bool(self.program and shutil.which(self.program)) or self.config_path().exists()
+
     def config_edits(self, config: Path) -> list[FileEdits]:
         """What connecting adds, with each file once. The first is `config`, the file of MCP servers."""
         return [FileEdits(config, self.syntax, [self.server_entry])]
+
+    def hook_obstacle(self, config: ConfigFile, hooks: ConfigFile) -> str | None:
+        """If a setting of its own keeps it from running the hooks, what to do about that."""
+        return None
 
     def parse_hook(self, raw: bytes) -> HookEvent | None:
         """Read a hook's standard input. Returns None for an event that bellpull ignores, and raises for bad input."""

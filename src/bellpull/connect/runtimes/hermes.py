@@ -9,7 +9,7 @@ from bellpull.connect.runtimes.base import Runtime, local_app_data, path_from_en
 
 
 class Hermes(Runtime):
-    name, title = "hermes", "Hermes"
+    name, title, program = "hermes", "Hermes", "hermes"
     syntax = YAML
     server_entry = ServerEntry(("mcp_servers",))
 

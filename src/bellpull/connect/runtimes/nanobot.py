@@ -7,7 +7,7 @@ from bellpull.connect.runtimes.base import Runtime
 
 
 class Nanobot(Runtime):
-    name = title = "nanobot"
+    name = title = program = "nanobot"
     server_entry = ServerEntry(("tools", "mcpServers"), ("tools", "mcp_servers"))
 
     def config_path(self) -> Path:

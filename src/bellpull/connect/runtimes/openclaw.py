@@ -9,7 +9,7 @@ from bellpull.connect.runtimes.base import Runtime, path_from_environment
 
 
 class OpenClaw(Runtime):
-    name, title = "openclaw", "OpenClaw"
+    name, title, program = "openclaw", "OpenClaw", "openclaw"
     syntax = JSON5
     server_entry = ServerEntry(("mcp", "servers"))
 

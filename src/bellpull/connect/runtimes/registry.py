@@ -7,6 +7,10 @@ from bellpull.connect.runtimes.base import Runtime
 # Named, not imported, so that a hook loads only its own runtime.
 RUNTIMES = {
     "claude-code": "claude_code:ClaudeCode",
+    "codex": "codex:Codex",
+    "gemini": "gemini:Gemini",
+    "opencode": "opencode:OpenCode",
+    "cursor": "cursor:Cursor",
     "claude-desktop": "claude_desktop:ClaudeDesktop",
     "openclaw": "openclaw:OpenClaw",
     "hermes": "hermes:Hermes",
