@@ -13,7 +13,9 @@ from bellpull.core.home import Home
 def account(tmp_path, monkeypatch):
     """An empty account, so that no test can find a real runtime's files."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "OPENCLAW", "HERMES", "NANOBOT", "XDG_")) or name.endswith("APPDATA"):
+        if name.startswith(("CLAUDE", "CODEX", "GEMINI", "OPENCLAW", "HERMES", "NANOBOT", "XDG_")) or name.endswith(
+            "APPDATA"
+        ):
             monkeypatch.delenv(name)
     folder = tmp_path / "an account"
     folder.mkdir()

@@ -105,7 +105,9 @@ def _responses(answer):
 
 
 def _gemini(answer):
-    part = {"functionCall": {"name": answer.tool, "args": answer.input}} if isinstance(answer, Call) else {"text": answer}
+    part = (
+        {"functionCall": {"name": answer.tool, "args": answer.input}} if isinstance(answer, Call) else {"text": answer}
+    )
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 

@@ -8,7 +8,6 @@ import click
 from click import argument, command
 
 from bellpull.cli.output import remark
-from bellpull.connect.hooks.handler import handle
 from bellpull.connect.links import use_link
 from bellpull.connect.runtimes.registry import RUNTIMES, load_runtime
 from bellpull.core import failures
@@ -31,21 +30,29 @@ def hook(context: click.Context, words: tuple[str, ...]) -> None:
             use_link(Path(link))
             context.invoke(mcp)
         case (runtime, link) if runtime in RUNTIMES:
-            context.exit(_answer(runtime, Path(link)))
+            context.exit(_answer(runtime, Path(link), awaits_reply=False))
+        case (runtime, link, "--await-reply") if runtime in RUNTIMES:
+            context.exit(_answer(runtime, Path(link), awaits_reply=True))
         case _:
             raise Invalid("This is not a hook that bellpull knows.", "Run `bellpull connect` again.")
 
 
-def _answer(name: str, path: Path) -> int:
+def _answer(name: str, path: Path, *, awaits_reply: bool) -> int:
     """Returns the exit code. After any failure that is 0, with no output, so the runtime acts as if it had no hook."""
     for each in ("SIGTERM", "SIGINT", "SIGHUP"):
         if number := getattr(signal, each, None):
             signal.signal(number, lambda *_: sys.exit(0))  # Unwinding withdraws the card.
     try:
+        from bellpull.connect.hooks import handler
+
         raw, runtime = sys.stdin.buffer.read(), load_runtime(name)
         if (link := use_link(path)) and (event := runtime.parse_hook(raw)):
-            output = runtime.render_reply(event, handle(event, link, path))
+            reply = handler.await_reply(event, path) if awaits_reply else handler.handle(event, link, path)
+            output = runtime.render_reply(event, reply)
+            if output.command:
+                handler.pass_on_reply(output.command, event, path)
             sys.stdout.write(output.stdout)
+            sys.stderr.buffer.write(output.stderr.encode())
             return output.exit_code
     except Exception as error:  # noqa: BLE001
         failures.record("hook")

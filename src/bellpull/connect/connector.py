@@ -14,6 +14,7 @@ from typing import Any
 from bellpull.connect.config_files.edits import FileEdits
 from bellpull.connect.config_files.files import ConfigFile
 from bellpull.connect.links import Link, link_path, sessions_path
+from bellpull.connect.presence.records import WatchFolder
 from bellpull.connect.runtimes.base import Runtime
 from bellpull.core.atomic_write import atomic_write
 from bellpull.core.errors import Conflict, Invalid
@@ -34,8 +35,8 @@ class Connector:
 
     def __init__(self, runtime: Runtime, home: Home, url: str | None, name: str | None, file: Path | None) -> None:
         self.runtime, self._home, self._url = runtime, home, url
-        self._files = runtime.config_edits(file.expanduser().absolute() if file else runtime.config_path())
-        config = self._files[0].current
+        self.files = runtime.config_edits(file.expanduser().absolute() if file else runtime.config_path())
+        config = self.files[0].current
         present = runtime.server_entry.link_in(config)
         self.name = name or (present.stem if present else runtime.name)
         if not re.fullmatch(r"[^\W_][\w .-]*", self.name):
@@ -59,13 +60,13 @@ class Connector:
             )
 
     def additions(self) -> list[FileChange]:
-        changes = [FileChange(file, file.add(file.current, self.path)) for file in self._files]
+        changes = [FileChange(file, file.add(file.current, self.path)) for file in self.files]
         return [change for change in changes if change.after != change.file.current]
 
     def removals(self) -> list[FileChange]:
         """A file that nobody else has changed since connecting gets its exact original bytes back."""
         changes = []
-        for file in self._files:
+        for file in self.files:
             original = self._original(file.current)
             after = file.remove(file.current, original)
             if after != file.current:
@@ -85,7 +86,7 @@ class Connector:
         with _undo_on_failure() as undo:
             backups = self._apply(changes, undo)
             done = [_saved(path, backup, "Made") for path, backup in backups.items()]
-            originals = dict.fromkeys(str(file.current.path) for file in self._files) | backups
+            originals = dict.fromkeys(str(file.current.path) for file in self.files) | backups
             originals |= self.link.originals if self.link else {}
             self._home.create()
             if self.link and existing and existing["role"] == role:
@@ -111,7 +112,8 @@ class Connector:
                 invoke("revoke_token", {"name": self.name})
                 done.append(f"Revoked the token {self.name!r}.")
         self.path.unlink(missing_ok=True)
-        shutil.rmtree(sessions_path(self.path), ignore_errors=True)
+        for folder in (sessions_path(self.path), WatchFolder(self.path).path):
+            shutil.rmtree(folder, ignore_errors=True)
         return done
 
     def _token(self, invoke: Invoke) -> Any:

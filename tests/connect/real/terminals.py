@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import tomlkit
@@ -38,7 +39,9 @@ class Terminal:
         raise NotImplementedError
 
     def tmux(self, *words):
-        return subprocess.run([*self._tmux, *words], env=self.environ, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            [*self._tmux, *words], env=self.environ, capture_output=True, text=True, check=True
+        ).stdout
 
     def start(self):
         command = shlex.join([self.program, *self.arguments])
@@ -48,6 +51,17 @@ class Terminal:
         """Start it with no terminal, as a script would."""
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         return subprocess.Popen([self.program, *arguments], env=self.environ, cwd=self.project, **quiet)
+
+    @contextmanager
+    def owner_at_desk(self):
+        """Attach to the terminal, as someone does who sits down at it. Until then the owner is away."""
+        command = [*self._tmux, "-C", "attach"]
+        with subprocess.Popen(command, env=self.environ, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as client:
+            try:
+                wait_for(lambda: self.tmux("list-clients"))
+                yield
+            finally:
+                client.kill()
 
     def screen(self):
         return self.tmux("capture-pane", "-p")
@@ -125,7 +139,7 @@ class OpenCodeTerminal(Terminal):
         config = {
             "model": "local/scripted",
             "provider": {"local": {"npm": "@ai-sdk/anthropic", "options": options, "models": {"scripted": {}}}},
-            "permission": {"bash": "ask", "edit": "ask"},
+            "permission": {"*": "ask", "question": "allow"},
         }
         place(self.account / ".config" / "opencode" / "opencode.json", json.dumps(config))
         off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")

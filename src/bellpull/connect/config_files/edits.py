@@ -69,6 +69,9 @@ class ServerEntry(ConfigEdit):
                 return Path(link)
         return None
 
+    def is_switched_off(self, file: ConfigFile) -> bool:
+        return file.get((*self._keys(file), "enabled")) is False
+
     def add(self, file: ConfigFile, link: Path) -> ConfigFile:
         keys = self._keys(file)
         if self.link_in(file) is None:

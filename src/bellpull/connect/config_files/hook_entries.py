@@ -82,7 +82,8 @@ class HookEntries(HookEdit):
             keys
             for item in items
             for keys in self._hooks_in(file, item)
-            if isinstance(hook := file.get(keys), dict) and f"-m bellpull hook {self._runtime} " in str(hook.get("command"))
+            if isinstance(hook := file.get(keys), dict)
+            and f"-m bellpull hook {self._runtime} " in str(hook.get("command"))
         ]
 
     def _item(self, entry: HookEntry, hook: dict[str, Any]) -> dict[str, Any]:

@@ -35,13 +35,15 @@ def confirm_fields(event: PermissionRequested | PlanProposed, project: str) -> d
 
 
 def describe(event: PermissionRequested) -> str:
-    """The command or the files first, for a lock screen. Then all else, written so that no value can imitate a field."""
+    """The command or the files first, for a lock screen. Then all else, such that no value can imitate a field."""
     tool, given = event.use
     fields = [("tool", tool), ("folder", event.folder), *given.items()]
     if event.diff:
         paths = (Path(path) for path in event.diff.paths)
         root = event.session.folder or event.folder
-        first = "Change " + ", ".join(str(each.relative_to(root) if each.is_relative_to(root) else each) for each in paths)
+        first = "Change " + ", ".join(
+            str(each.relative_to(root) if each.is_relative_to(root) else each) for each in paths
+        )
     elif isinstance(given.get("command"), str):
         first = given["command"]
         fields.remove(("command", first))

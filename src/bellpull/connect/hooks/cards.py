@@ -82,7 +82,9 @@ class CardRequest:
                 return self._ask_questions(event)
             case PermissionRequested() | PlanProposed():
                 fields = card_text.confirm_fields(event, self._session.project)
-                card = self._decide("request_action" if isinstance(event, PlanProposed) else "request_permission", fields)
+                card = self._decide(
+                    "request_action" if isinstance(event, PlanProposed) else "request_permission", fields
+                )
                 if isinstance(reply := card and _verdict(card, fields["payload"]), Deny):
                     self._notes.write(f"{_REFUSED}-{event.call}", card["id"])
                 return reply
@@ -107,19 +109,32 @@ class CardRequest:
             with waiting_for(self._session.link_file, card["id"]):
                 while self._is_wanted(card) and not card["final"] and not self._must_show_prompt():
                     card = self._poll(card)
-        except SystemExit:  # The runtime has ended this hook: the owner refused at the terminal, or its time is up.
-            self._outcome = "abandoned" if self._event.is_prompt_open() else "denied" if self._prompt_was_open else None
-            self._settle(card, self._outcome or "abandoned")
-            if self._outcome == "denied":
-                self._notes.write(TURN_ENDED)
+        except SystemExit:
+            self._settle_when_ended(card)
             raise
         if self._outcome or not card["final"]:
             self._settle(card, self._outcome or "abandoned")
             return None
         return card
 
+    def _settle_when_ended(self, card: Any) -> None:
+        """The runtime has ended this hook: either the owner refused at the terminal, or the hook's time is up."""
+        if self._event.is_prompt_open():
+            time.sleep(POLL_SECONDS / 4)  # The runtime may end the hook first, and close its prompt after.
+        was_refused = self._prompt_was_open and self._event.is_prompt_open() is False
+        self._settle(card, "denied" if was_refused else "abandoned")
+        if was_refused:
+            self._notes.write(TURN_ENDED)
+            self._session.report("finished", "Its request was refused at the terminal.")
+        elif self._event.is_prompt_open():
+            self._session.needs_owner(card_text.waiting_text(self._event), call=self._event.call)
+
     def _send(self, operation: str, fields: dict[str, Any]) -> Any:
-        request = fields | {"session": self._session.name, "expires_at": f"{self._seconds}s", "key": secrets.token_hex(16)}
+        request = fields | {
+            "session": self._session.name,
+            "expires_at": f"{self._seconds}s",
+            "key": secrets.token_hex(16),
+        }
         try:
             return self._session.server.call(operation, request)
         except NotRunning:
@@ -128,7 +143,7 @@ class CardRequest:
             return self._session.server.call(operation, request)
 
     def _poll(self, card: Any) -> Any:
-        """Fetch the card's current state. A card survives a restart of the server, so an outage does not end the wait."""
+        """Fetch the card again. It survives a restart of the server, so an outage does not end the wait."""
         try:
             found = self._session.server.call("get_decisions", {"ids": [card["id"]], "wait_seconds": POLL_SECONDS})
         except (Unavailable, RateLimited):
@@ -139,8 +154,10 @@ class CardRequest:
     def _is_wanted(self, card: Any) -> bool:
         """Whether the runtime still waits for this hook."""
         is_open = self._event.is_prompt_open()
-        if not self._notes.renew(self._note, card["id"]) or not is_running(self._runtime):
+        if not self._notes.renew(self._note, card["id"]):
             self._outcome = "unknown"
+        elif not is_running(self._runtime):
+            self._outcome = "abandoned"
         elif self._prompt_was_open and is_open is False:
             time.sleep(POLL_SECONDS / 2)  # After a no, the runtime ends this hook meanwhile.
             self._outcome = "allowed"

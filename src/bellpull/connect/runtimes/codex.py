@@ -61,7 +61,9 @@ class Codex(Runtime):
     def hook_obstacle(self, config: ConfigFile, hooks: ConfigFile) -> str | None:
         if config.get(("features", "hooks")) is False:
             return f"Remove `hooks = false` from `[features]` in {config.path}."
-        states = {key.rpartition("hooks.json:")[2]: state for key, state in (config.get(("hooks", "state")) or {}).items()}
+        states = {
+            key.rpartition("hooks.json:")[2]: state for key, state in (config.get(("hooks", "state")) or {}).items()
+        }
         for _, event, group, _, place in HookEntries(self.name, _HOOKS).places(hooks):
             state = states.get(f"{re.sub('(?<!^)(?=[A-Z])', '_', str(event)).lower()}:{group}:{place}", {})
             if "trusted_hash" not in state or state.get("enabled") is False:
@@ -107,7 +109,9 @@ class Codex(Runtime):
                 return printed_for("UserPromptSubmit", additionalContext=text)
             case _, events.NextPrompt(text):
                 program = shutil.which(self.program) or self.program
-                return events.HookOutput(command=[program, "queue", f"--thread={event.session.id}", f"--message={text}"])
+                return events.HookOutput(
+                    command=[program, "queue", f"--thread={event.session.id}", f"--message={text}"]
+                )
         return events.HookOutput()
 
 
@@ -116,7 +120,10 @@ def _permission(session: events.AgentSession, data: dict[str, Any], by_subagent:
     if tool in ("Bash", "apply_patch"):
         reason, given = given.get("description") or "", without(given, "description")
     if tool == "apply_patch":
-        diff, given = events.FileDiff(_PATCHED_FILE.findall(given["command"]), given["command"]), without(given, "command")
+        diff, given = (
+            events.FileDiff(_PATCHED_FILE.findall(given["command"]), given["command"]),
+            without(given, "command"),
+        )
     use = events.ToolUse(tool, given)
     return events.PermissionRequested(
         session, _call(data), use, data["cwd"], reason, diff, hides_prompt=True, by_subagent=by_subagent

@@ -66,7 +66,9 @@ class Gemini(Runtime):
                 questions, call = read_questions(data["tool_input"]["questions"]), call_id(_QUESTION_TOOL)
                 return events.QuestionsAsked(session, call, questions, data["tool_input"], hides_prompt=True)
             case "AfterTool":
-                return events.RequestSettled(session, call_id(data["tool_name"]), "answered" if is_question else "allowed")
+                return events.RequestSettled(
+                    session, call_id(data["tool_name"]), "answered" if is_question else "allowed"
+                )
             case "Notification" if data.get("notification_type") == "ToolPermission":
                 return _permission(session, data.get("details") or {})
             case "AfterAgent":
@@ -107,7 +109,7 @@ def _permission(session: events.AgentSession, details: dict[str, Any]) -> events
 
 
 def _turn_end(session: events.AgentSession, data: dict[str, Any]) -> events.TurnEnded:
-    """The event does not tell a failure from a finish, and joins all of the turn's messages. The transcript is exact."""
+    """The event does not tell a failure from a finish, and joins the turn's messages. The transcript is exact."""
     records = latest_records(data.get("transcript_path"))
     last = next((each for each in records if each.get("type") in ("user", "gemini", "error")), {})
     content = last.get("content") if isinstance(last.get("content"), str) else ""

@@ -74,7 +74,9 @@ def _use(request: dict[str, Any]) -> tuple[events.ToolUse, events.FileDiff | Non
     tool, details = request["permission"], request.get("metadata") or {}
     if "diff" in details:
         paths = [details["filepath"]] if "filepath" in details else request["patterns"]
-        return events.ToolUse(tool, without(details, "diff", "filepath", "files")), events.FileDiff(paths, details["diff"])
+        return events.ToolUse(tool, without(details, "diff", "filepath", "files")), events.FileDiff(
+            paths, details["diff"]
+        )
     # For some tools, such as another MCP server's, only the call itself says what would be done.
     shown = without(request.get("input") or {}, *(["description"] if tool == "bash" else [])) | details
     return events.ToolUse(tool, shown if tool == "bash" else shown | {"patterns": request["patterns"]}), None

@@ -72,7 +72,7 @@ def error_message(text: str) -> str:
 
 def started_with(*options: str) -> bool:
     """Whether the runtime that started this hook has one of these options on its command line."""
-    process = runtime_process(Path(sys.argv[-1]))
+    process = runtime_process(Path(sys.argv[-1]))  # A hook that asks this has its link file last.
     with suppress(psutil.Error):
         words = psutil.Process(int(process.partition(" ")[0])).cmdline() if process else []
         return any(word.partition("=")[0] in options for word in words)
