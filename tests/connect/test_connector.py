@@ -1,4 +1,5 @@
 import json
+import shlex
 import stat
 import sys
 
@@ -55,7 +56,7 @@ def test_disconnecting_keeps_what_the_owner_had_and_has_added(run, account):
     servers.write_text(json.dumps(json.loads(servers.read_text()) | {"starts": 2}))
     hooks = json.loads(settings.read_text())["hooks"]
     assert hooks["Stop"][0] == own
-    assert len(hooks["Stop"]) == 2
+    assert len(hooks["Stop"]) == 3
     hooks["Notification"][0]["hooks"] += own["hooks"]
     settings.write_text(json.dumps({"hooks": hooks}))
     run("disconnect", "claude-code")
@@ -67,7 +68,7 @@ def test_a_moved_installation_is_followed_without_a_second_hook(run, account, mo
     run("connect", "claude-code")
     monkeypatch.setattr(sys, "executable", "/moved/python")
     run("connect", "claude-code")
-    [group] = json.loads((account / SETTINGS).read_text())["hooks"]["Stop"]
+    [group] = json.loads((account / SETTINGS).read_text())["hooks"]["Notification"]
     assert [hook["command"].split()[0] for hook in group["hooks"]] == ["/moved/python"]
     run("disconnect", "claude-code")
     assert [path for path in files(account) if path.suffix != ".bak"] == []
@@ -104,3 +105,55 @@ def test_a_late_failure_leaves_no_token_and_no_change(run, account, home):
     assert "Cannot write" in printed
     assert files(account) == before
     assert tokens(run) == {}
+
+
+def test_the_hooks_of_the_first_release_are_upgraded_in_place(run, account, home):
+    run("connect", "claude-code")
+    settings = account / SETTINGS
+    current = json.loads(settings.read_text())
+    command = shlex.join(
+        [sys.executable, "-P", "-m", "bellpull", "hook", "claude-code", str(link_path(home, "claude-code"))]
+    )
+    timeouts = {"UserPromptSubmit": 10, "PermissionRequest": 660, "PostToolUse": 10, "Stop": 10}
+    hooks = {
+        event: [{"hooks": [{"type": "command", "command": command, "timeout": n}]}] for event, n in timeouts.items()
+    }
+    settings.write_text(json.dumps({"hooks": hooks}))
+    run("connect", "claude-code")
+    assert json.loads(settings.read_text()) == current
+
+
+def test_a_tool_that_the_owner_had_allowed_stays_allowed(run, account):
+    settings = place(account / SETTINGS, '{"permissions": {"allow": ["mcp__bellpull"]}}')
+    run("connect", "claude-code")
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"theme": "dark"}))
+    run("disconnect", "claude-code")
+    assert json.loads(settings.read_text()) == {"permissions": {"allow": ["mcp__bellpull"]}, "theme": "dark"}
+
+
+def test_cursors_allowlist_is_added_to_but_never_made(run, account):
+    editor = place(account / ".cursor" / "permissions.json", '{"terminalAllowlist": ["git"]}')
+    command_line = place(account / ".cursor" / "cli-config.json", '{"permissions": {"allow": []}}')
+    run("connect", "cursor")
+    assert json.loads(editor.read_text()) == {"terminalAllowlist": ["git"]}
+    assert json.loads(command_line.read_text()) == {"permissions": {"allow": ["Mcp(bellpull:*)"]}}
+
+
+def test_a_plugin_of_the_owners_is_never_replaced(run, account):
+    place(account / ".config/opencode/plugins/bellpull.js", "// mine")
+    before = files(account)
+    printed = run("connect", "opencode", code=1)
+    assert "not written by bellpull" in printed
+    assert files(account) == before
+
+
+def test_with_no_name_it_connects_what_is_installed(run, account, monkeypatch):
+    monkeypatch.setenv("PATH", str(account / "bin"))
+    nothing = run("connect", code=1)
+    assert "No agent runtime was found" in nothing
+    place(account / "bin" / "codex", "").chmod(0o755)
+    place(account / SERVERS, "{")
+    place(account / ".gemini" / "settings.json", "{}")
+    printed = run("connect", code=1)
+    assert "Found Claude Code, Codex, Gemini CLI." in printed
+    assert tokens(run) == {"codex": "worker", "gemini": "worker"}

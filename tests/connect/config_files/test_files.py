@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from bellpull.connect.config_files.files import JSON, JSON5, ConfigFile
+from bellpull.connect.config_files.toml_text import TOML
 from bellpull.connect.config_files.yaml_text import YAML
 from bellpull.core.errors import Conflict, Invalid
 
@@ -37,11 +38,37 @@ def test_an_entry_comes_and_goes_and_every_other_byte_stays(syntax, text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "# top\n[servers.x]\na = 1  # kept\n\n# about y\n[y]\nb = 2\n",
+        "[servers.x]\r\na = 1\r\n[y]\r\nb = 2\r\n[servers.z]\r\nc = 3",
+        "servers.x.a = 1\nb = 2\n",
+        "servers = { x = { a = 1 } }\n",
+    ],
+)
+def test_an_entry_comes_and_goes_in_toml_and_every_comment_stays(text):
+    before = config_file(TOML, text)
+    after = before.put(KEYS, ENTRY).put((*KEYS, "args"), ["x"])
+    assert after.get(KEYS) == ENTRY | {"args": ["x"]}
+    assert after.content.count(b"\r\n") in (0, after.content.count(b"\n"))
+    assert b"".join(after.drop(KEYS).content.split()) == b"".join(before.content.split())
+
+
+def test_dropping_a_toml_table_keeps_the_comment_on_the_next():
+    text = "a = 1\n\n[servers.bellpull]\nargs = [\n  1,\n]\n\n[servers.bellpull.env]\nb = 2\n\n# about y\n[servers.y]\n"
+    assert config_file(TOML, text).drop(KEYS).content == b"a = 1\n\n# about y\n[servers.y]\n"
+
+
+@pytest.mark.parametrize(
     ("syntax", "text"),
     [
         *[(syntax, text) for syntax in (JSON, JSON5, YAML) for text in ("", "\ufeff", " \n", "{}", '{"servers":null}')],
         (JSON5, "// kept"),
         (JSON5, "{ // kept\n}"),
+        (TOML, ""),
+        (TOML, "a = 1  # kept"),
+        (TOML, "\ufeff[servers]\r\n# kept\r\n"),
+        (TOML, "servers = {}  # kept\n"),
         (YAML, "# kept"),
         (YAML, "---\n# kept\n"),
         (YAML, "servers:  # kept\nb: 1"),
@@ -65,6 +92,7 @@ def test_what_should_hold_the_entry_is_made(syntax, text):
         (JSON, '["hunter2"]', "the top level is not a set"),
         (JSON, '{"servers": []}', "`servers` is not a set"),
         (JSON5, '{\nkey: "hunter2', "not valid JSON5 at line 2"),
+        (TOML, "a = 1\nkey = hunter2", "not valid TOML at line 2"),
         (YAML, "a:\n\tkey: hunter2", "line 2, where a tab"),
         (YAML, "key: *hunter2", "not valid YAML at line 1"),
         (YAML, "servers: &both\n  x: hunter2\nother: *both\n", "would change more"),

@@ -57,7 +57,9 @@ class Owner:
         wait_for(lambda: [each["state"] for each in self.sessions()] == [state], what=f"a {state} session")
 
     def check(self, terminal):
-        return self.server.run("connect", terminal.name, "--check", HOME=str(terminal.account))
+        done = self.server.run("connect", terminal.name, "--check", HOME=str(terminal.account))
+        assert "This is a test" in self.next_message()["text"]
+        return done
 
 
 @pytest.fixture

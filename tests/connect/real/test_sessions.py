@@ -1,5 +1,9 @@
 """One scripted session with each real runtime. They are slow to start, so each covers all that its runtime allows."""
 
+import re
+from pathlib import Path
+
+from tests.connect.conftest import place
 from tests.connect.real.terminals import ClaudeCodeTerminal, CodexTerminal, GeminiTerminal, OpenCodeTerminal
 from tests.support.programs import wait_for
 from tests.support.scripted_model import Call, Refusal
@@ -85,7 +89,10 @@ def test_claude_code(connected):
 
     terminal.type("Plan it")
     model.answer(Call("EnterPlanMode", {}))
-    model.answer(Call("ExitPlanMode", {"plan": "Cache the prices"}))
+    instructions = model.answer(Call("Glob", {"pattern": "*"}))
+    [plan_file] = set(re.findall(r"/[\w./-]+/plans/[\w-]+\.md", instructions))
+    place(Path(plan_file), "Cache the prices")
+    model.answer(Call("ExitPlanMode", {}))
     approve(owner, "Cache the prices")
     (terminal.project / "release").unlink()
     result = model.answer(Call("Bash", {"command": LONG_COMMAND, "run_in_background": True}))

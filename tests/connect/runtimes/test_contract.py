@@ -11,24 +11,29 @@ import pytest
 from click.testing import CliRunner
 
 from bellpull.cli.main import bellpull
-from bellpull.connect.config_files.edits import FileEdits, HookEntries
+from bellpull.connect.config_files.edits import FileEdits
 from bellpull.connect.config_files.files import ConfigFile
-from bellpull.connect.hooks.events import HookOutput, PermissionRequested
+from bellpull.connect.config_files.hook_entries import HookEntries, HookEntry
+from bellpull.connect.hooks.events import HookOutput
 from bellpull.connect.links import Link, link_path
 from bellpull.connect.runtimes.registry import RUNTIMES, load_runtime
 from tests.connect.conftest import files, place, tokens
-from tests.connect.runtimes import claude_code
+from tests.connect.runtimes import claude_code, codex, cursor, gemini, opencode
 
 # A configuration as its owner might have it, with a secret.
 CONFIGS = {
     "claude-code": '{\n  "mcpServers": {\n    "db": {"env": {"KEY": "hunter2"}}\n  }\n}\n',
+    "codex": '# mine\nmodel = "m"\n\n[mcp_servers.db]\nenv = { KEY = "hunter2" }  # secret\n\n[tui]\ntheme = "dark"\n',
+    "gemini": '{\n  // mine\n  "key": "hunter2"\n}\n',
+    "opencode": '{\n  "key": "hunter2",\n}\n',
+    "cursor": '{"key": "hunter2"}',
     "claude-desktop": '{"key": "hunter2", "mcpServers": {}}',
     "openclaw": "{\n  // mine\n  gateway: {token: 'hunter2'},\n}\n",
     "hermes": "# mine\nkey: hunter2\n",
     "nanobot": '{"tools": {"mcp_servers": {"db": {"command": "hunter2"}}}}',
 }
 # Each module has EVENTS (input, event), IGNORED (input) and REPLIES (event, reply, printed JSON).
-HOOKS = {"claude-code": claude_code}
+HOOKS = {"claude-code": claude_code, "codex": codex, "gemini": gemini, "opencode": opencode, "cursor": cursor}
 
 
 def samples(kind):
@@ -44,6 +49,7 @@ def runtime(request):
 def hook(home, monkeypatch):
     """Run a runtime's hook in this process, with a server that cannot be reached."""
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr("bellpull.connect.presence.reporting._start_watcher", lambda *_: None)
 
     def hook(runtime, raw):
         path = link_path(home, runtime.name)
@@ -89,6 +95,13 @@ def test_connecting_twice_and_disconnecting(run, home, account, runtime):
     assert "not connected" in again
 
 
+@pytest.mark.parametrize("name", HOOKS)
+def test_disconnecting_leaves_no_file_where_there_was_none(run, account, name):
+    run("connect", name)
+    run("disconnect", name)
+    assert files(account) == {}
+
+
 def test_it_edits_the_given_file_first_and_no_file_twice(runtime, account):
     paths = [file.current.path for file in runtime.config_edits(account / "chosen")]
     assert paths[0] == account / "chosen"
@@ -97,7 +110,7 @@ def test_it_edits_the_given_file_first_and_no_file_twice(runtime, account):
 
 def test_two_edits_of_one_file_come_and_go_together(run, account, monkeypatch):
     def both(self, config):
-        return [FileEdits(config, self.syntax, [self.server_entry, HookEntries(self.name, {"Stop": {}})])]
+        return [FileEdits(config, self.syntax, [self.server_entry, HookEntries(self.name, [HookEntry("Stop", {})])])]
 
     nanobot = load_runtime("nanobot")
     monkeypatch.setattr(type(nanobot), "config_edits", both)
@@ -144,18 +157,16 @@ def test_bad_input_allows_and_blocks_nothing(runtime, hook, raw):
     assert done.stdout == ""
 
 
-@pytest.mark.parametrize(
-    ("runtime", "given"),
-    [(runtime, given) for runtime, (given, event) in samples("EVENTS") if isinstance(event, PermissionRequested)],
-)
-def test_a_stopped_bellpull_allows_and_blocks_nothing(runtime, hook, given):
-    done = hook(runtime, json.dumps(given))
+@pytest.mark.parametrize(("runtime", "sample"), samples("EVENTS"))
+def test_a_stopped_bellpull_allows_and_blocks_nothing(runtime, hook, sample):
+    done = hook(runtime, json.dumps(sample[0]))
     assert done.exit_code == 0
     assert done.stdout == ""
 
 
 @pytest.mark.parametrize("name", HOOKS)
 def test_its_hook_loads_no_heavy_library(name):
-    code = f"import sys, bellpull.cli.hook as hook; hook.load_runtime({name!r}); print(*sys.modules)"
+    imports = "import sys, bellpull.connect.hooks.handler, bellpull.cli.hook as hook"
+    code = f"{imports}; hook.load_runtime({name!r}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pydantic", "sqlalchemy", "mcp", "httpx2", "yaml", "json5"} & set(loaded)
+    assert not {"pydantic", "sqlalchemy", "mcp", "httpx2", "yaml", "json5", "tomlkit"} & set(loaded)

@@ -24,13 +24,27 @@ def show(value: Any) -> str:
 
 
 def put(text: str, keys: Keys, value: Any, newline: str) -> str:
-    """Set a key. Its parent exists."""
+    """Set a key. Its parent exists. A new table goes last, where it parts no comment or key from its own table."""
+    from tomlkit.items import InlineTable
+
     document, parent = _find_parent(text, keys)
-    parent[keys[-1]] = value
-    return re.sub(r"\r?\n", newline, document.as_string()) if newline != "\n" else str(document.as_string())
+    if isinstance(value, dict) and keys[-1] not in parent and not isinstance(parent, InlineTable):
+        for key in reversed(keys):
+            value = {key: value}
+        edited = text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + show(value)
+    else:
+        parent[keys[-1]] = value
+        edited = document.as_string()
+    return re.sub(r"\r?\n", newline, edited)
 
 
 def drop(text: str, keys: Keys) -> str:
+    """tomlkit counts the comments after a table as part of it, so a table is cut as text, up to its last key."""
+    header = re.escape(".".join(map(str, keys)))
+    table = rf"(?:^\r?\n)?^\[{header}(?:\..*)?\].*\n?(?:(?:[ \t]*(?:#.*|\r)?\n)*[ \t]*[^\s#\[].*\n?)*"
+    cut, count = re.subn(table, "", text, flags=re.MULTILINE)
+    if count:
+        return cut
     document, parent = _find_parent(text, keys)
     del parent[keys[-1]]
     return str(document.as_string())

@@ -96,10 +96,10 @@ class HookSession:
 
     def report(self, state: str | None = None, detail: str = "", **fields: Any) -> bool:
         """Tell the server the session's state and the owner's presence. Returns whether it answered."""
-        names = {"session": self.name, "runtime": self.runtime, "project": self.project}
+        fields |= {"session": self.name, "runtime": self.runtime, "project": self.project}
         line = one_line(detail, limits.LABEL_CHARACTERS)
         try:
-            report_session(self.server, self.link_file, **names, state=state, detail=line, **fields)
+            report_session(self.server, self.link_file, state=state, detail=line, **fields)
         except (Unavailable, RateLimited):
             failures.record("hook")
             return False
