@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC
 from typing import Any
 
-from bellpull.core.clock import EARLIEST
 from bellpull.core.errors import NotFound
-from bellpull.core.text.names import folded
-from bellpull.core.text.times import could_be_am_or_pm, read_clock, read_duration, read_moment
+from bellpull.core.text.names import letters_of
+from bellpull.core.text.times import could_be_am_or_pm, read_clock, read_duration
 
 OFF_WORDS = ("off", "none", "null", "never", "no")
 _FOR_GOOD = ("forever", "for ever", "for good", "always")
@@ -34,19 +32,16 @@ def read_mute(words: Sequence[str]) -> tuple[str, str | None]:
 
     That is a day if the words name no end, None for no end at all, and one of `OFF_WORDS` to end the muting.
     """
-    splits = [(" ".join(words[:at]), _without_until(" ".join(words[at:]))) for at in range(1, len(words))]
+    splits = [(" ".join(words[:at]), " ".join(words[at:]).lower()) for at in range(1, len(words))]
     source, end = next((each for each in splits if _is_end(each[1])), splits[0] if splits else (words[0], MUTED_FOR))
+    if end.startswith("until ") and (snooze := read_snooze(end)):
+        return source, snooze["until"]
     return source, None if end in _FOR_GOOD else end
-
-
-def _without_until(text: str) -> str:
-    snooze = re.match(r"(?i)until\s", text) and read_snooze(text)
-    return (snooze["until"] if snooze else text).lower()
 
 
 def _is_end(text: str) -> bool:
     try:
-        return text in (*OFF_WORDS, *_FOR_GOOD) or bool(read_moment(text, EARLIEST, UTC))
+        return text in (*OFF_WORDS, *_FOR_GOOD) or text.startswith(("for ", "until ")) or bool(read_duration(text))
     except ValueError:
         return False
 
@@ -55,7 +50,7 @@ def mute_rule_ids(triggers: Sequence[Any], source: str) -> list[str]:
     """The ids of the rules that mute all of a source, from the result of `triggers`."""
     mutes = {each["id"]: each["details"] for each in triggers if each["details"].get("attention") == "muted"}
     whole = {name: rule["source"] for name, rule in mutes.items() if not (rule["session"] or rule["kind"])}
-    if found := [name for name, muted in whole.items() if folded(muted or "") == folded(source)]:
+    if found := [name for name, muted in whole.items() if letters_of(muted or "") == letters_of(source)]:
         return found
     others = ", ".join(sorted(set(filter(None, whole.values()))))
     raise NotFound(f"No rule mutes {source} as a whole.", f"Muted are: {others}." if others else "Nothing was changed.")

@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import tokens
-from bellpull.core.text.names import folded
+from bellpull.core.text.names import folded, letters_of
 from bellpull.notices.tables import notices
 
 # Steps from each name in the index to the next, so that a long history costs nothing.
@@ -21,11 +21,7 @@ def known_sources(tx: Tx) -> list[str]:
 def match_source(tx: Tx, typed: str) -> str | None:
     """The known source with this name. Case, spaces and punctuation count only if they tell two sources apart."""
     known = known_sources(tx)
-    for form in (str, folded, _letters):
+    for form in (str, folded, letters_of):
         if len(found := [name for name in known if form(name) == form(typed)]) == 1:
             return found[0]
     return None
-
-
-def _letters(name: str) -> str:
-    return "".join(each for each in folded(name) if each not in " ._-")

@@ -1,4 +1,4 @@
-"""Normalises and compares channel names, however they are typed."""
+"""Normalises and compares the names of channels and sources, however they are typed."""
 
 import re
 import unicodedata
@@ -23,6 +23,11 @@ def read_name(typed: str) -> str:
 def folded(word: str) -> str:
     """A form that is equal for words that differ only in case, spacing or how their accents are stored."""
     return _tidied(word, "NFKC").casefold()
+
+
+def letters_of(name: str) -> str:
+    """Like `folded`, without spaces or punctuation."""
+    return "".join(each for each in folded(name) if each not in " ._-")
 
 
 def _tidied(text: str, form: Literal["NFC", "NFKC"]) -> str:
