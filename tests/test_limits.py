@@ -29,8 +29,10 @@ CLEANED_UP |= {
     "replies",
     "acknowledgements",
 }
+CLEANED_UP |= {"desk_periods", "runtime_sessions"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads", "rings"}
+GO_WITH_PARENT |= {"allowances"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
@@ -71,6 +73,7 @@ def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, mo
         asked = world.call("worker", "ask_user", question=f"{number}?", key=f"k{number}", rest=False)
         world.decide(asked, "Yes", rest=False)
     world.call("owner", "reply", id=world.notify("Built", rest=False)["id"], text="Thanks", rest=False)
+    world.call("worker", "report_session", session="shop 1", runtime="Codex", project="shop", rest=False)
     first = before = counts(world)
     while True:
         due, after = loop.step(now), counts(world)
