@@ -202,3 +202,12 @@ def test_a_replayed_answer_is_dated_and_a_replayed_message_of_another_program_is
     (event,) = next_events(build(**phone.entry)).events
     assert event.text == "20m"
     assert NOW - timedelta(minutes=1) < event.sent_at < NOW
+
+
+def test_closing_a_card_takes_as_much_of_the_quota_as_the_channel_says(build, tmp_path):
+    with ntfy_server(tmp_path, daily=10) as server:
+        channel = build(type="ntfy", url=f"{server.url}/a")
+        (part,) = channel.parts(message())
+        channel.edit(channel.send(part, repeat=False, now=NOW).receipt, part, "Approved.", NOW)
+        used = httpx2.get(f"{server.url}/v1/account", trust_env=False).json()["stats"]["messages"]
+    assert used == 1 + channel.edit_cost

@@ -81,6 +81,7 @@ class NtfyChannel(InteractiveChannel[NtfyPart]):
     shows_toasts = False
     most_buttons = 3
     can_update = True
+    edit_cost = 2
     send_only_advice = "to answer from your phone, add `receive = true` to its table in config.toml and restart"
 
     def __init__(self, name: str, address: NtfyAddress, *, receive: bool) -> None:
