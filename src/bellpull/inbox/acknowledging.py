@@ -36,11 +36,11 @@ class AcknowledgeOperations:
         """
         if args.undo:
             return _undo(call, args.undo)
-        number, reminders = unread.begin(call.tx, call.now), []
+        number = unread.begin(call.tx, call.now)
         if ids := [args.id] if args.id else args.ids:
             read, reminders = self._mark_each(call, number, ids)
         else:
-            read = _mark_many(call, number, args)
+            read, reminders = _mark_many(call, number, args), []
         # An agent's word is not enough to keep a notice from the owner.
         withdrawn = unread.withdraw_unsent(call.tx, number, call.now) if call.caller.is_owner else 0
         count = read + sum(each.changed for each in reminders)

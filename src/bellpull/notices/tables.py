@@ -7,6 +7,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     ForeignKey,
     Index,
     Integer,
@@ -333,7 +334,7 @@ rests = Table(
 IS_QUEUED = notices.c.status == literal_column("'queued'")
 IS_UNSENT = notices.c.status.in_([literal_column("'queued'"), literal_column("'held'")])
 IS_SENT_OR_WILL_BE = IS_UNSENT | (notices.c.status == NoticeStatus.SENT)
-IS_UNMARKED = literal_column(f"({_UNMARKED})")
+IS_UNMARKED: ColumnElement[bool] = literal_column(f"({_UNMARKED})")
 IS_CARD, IS_OPEN_CARD = text(_CARD), text(_OPEN_CARD)
 IS_ASKED_URGENT, IS_SENT_CARD_OR_URGENT = text(_ASKED_URGENT), text(_SENT_WITH_PASSES)
 # It has a topic, and is no edit.

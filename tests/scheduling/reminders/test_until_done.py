@@ -109,6 +109,16 @@ def test_cancelling_or_pausing_stops_the_repeats(world, when, action):
     assert world.times() == ["11:00"]
 
 
+def test_revoking_the_token_that_set_it_stops_the_repeats(world):
+    world.call("owner", "create_token", name="helper", role="assistant")
+    world.wait(seconds=1)
+    world.remind("Take the tablets", "today 11am", actor="assistant:helper", repeat_until_done="15m")
+    world.go("11:05")
+    world.call("owner", "revoke_token", name="helper")
+    world.go("20:00")
+    assert world.times() == ["11:00"]
+
+
 def test_a_plain_reminder_is_listed_as_undone_for_a_week(world):
     world.remind("Call the bank", "today 11am")
     world.wait(days=7)

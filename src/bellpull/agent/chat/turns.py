@@ -29,7 +29,8 @@ reminders, jobs, rules, briefs, the heartbeat, snoozes and seasons.
 so. bellpull lists the real outcomes under your reply.
 - Pass times in the owner's own words; do no date arithmetic.
 - `notices` tells what was sent, `explain` why, and `triggers` what is standing. manage_trigger takes several changes \
-in one call. To mute for a while, give `snooze` to notification_settings.
+in one call. To hold everything for a while, give `snooze` to notification_settings; for one source, `until` to \
+set_rule.
 - Use `recall` for what you may have been told before, and `remember` for what will matter later.
 - You cannot approve a card or end a season; the owner does those directly."""
 _FOR_MEMBER = """\

@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, update
 
 from bellpull.core.callers import BELLPULL
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import tokens
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
+from bellpull.scheduling.reminders.tables import rings
 from bellpull.scheduling.triggers import store, unreadable
 from bellpull.scheduling.triggers.models import TriggerState
 from bellpull.scheduling.triggers.scheduler import Scheduler
@@ -20,14 +21,12 @@ _MOST_NAMED = 20
 def pause_source(scheduler: Scheduler, tx: Tx, source: str, now: datetime) -> None:
     """Pause its reminders, jobs and rules, and tell the owner which."""
     of_a_later_token = exists().where(tokens.c.name == source, tokens.c.created_at <= triggers.c.created_at)
-    its_own = (
-        triggers.c.source == source,
-        triggers.c.by_agent,
-        triggers.c.state == TriggerState.ACTIVE,
-        ~of_a_later_token,
-    )
+    its_own = select(triggers.c.seq).where(triggers.c.source == source, triggers.c.by_agent, ~of_a_later_token)
+    # A one-off that has rung cannot be paused, though it may still be repeating.
+    tx.execute(update(rings).where(rings.c.trigger_seq.in_(its_own)).values(again_at=None))
+    active = its_own.where(triggers.c.state == TriggerState.ACTIVE).order_by(triggers.c.seq)
     ids = []
-    for seq in tx.execute(select(triggers.c.seq).where(*its_own).order_by(triggers.c.seq)).scalars().all():
+    for seq in tx.execute(active).scalars().all():
         trigger = unreadable.salvage(tx, seq)
         if not unreadable.is_salvaged(trigger):
             paused = store.revise(
