@@ -6,8 +6,9 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import event, func, select
+from sqlalchemy import event, func, insert, select
 
+from bellpull.bot.tables import used_buttons
 from bellpull.core import clock_jumps
 from bellpull.core.db import retention
 from bellpull.core.db.tables import metadata
@@ -29,7 +30,7 @@ CLEANED_UP |= {
     "replies",
     "acknowledgements",
 }
-CLEANED_UP |= {"desk_periods", "runtime_sessions"}
+CLEANED_UP |= {"desk_periods", "runtime_sessions", "used_buttons"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads", "rings"}
 GO_WITH_PARENT |= {"allowances"}
@@ -74,6 +75,8 @@ def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, mo
         world.decide(asked, "Yes", rest=False)
     world.call("owner", "reply", id=world.notify("Built", rest=False)["id"], text="Thanks", rest=False)
     world.call("worker", "report_session", session="shop 1", runtime="Codex", project="shop", rest=False)
+    with world.database.write() as tx:
+        tx.execute(insert(used_buttons), {"bot": "b", "receipt": "1:1", "button": "r1:10m", "created_at": world.now})
     first = before = counts(world)
     while True:
         due, after = loop.step(now), counts(world)

@@ -264,3 +264,32 @@ def test_a_closed_server_is_told_what_to_allow_and_no_button_holds_the_login(sta
         assert outcome(world) == ("approved", "approve")
         assert status(world)["ok"]
         assert phone.last.cleared
+
+
+def test_a_notice_takes_a_typed_reply_and_then_each_of_its_buttons(phone, world):
+    world.notify("Tests failed")
+    notice = phone.last
+    done, mute = notice.actions
+    phone.type(f"{notice.code} run them again")
+    world.poll()
+    phone.press(mute)
+    phone.press(done)
+    world.poll()
+    (reply,) = world.call("worker", "get_replies")["replies"]
+    assert reply["text"] == "run them again"
+    assert world.call("owner", "notices", unread=True)["notices"] == []
+    assert world.notify("Tests failed again")["reason"] == "muted"
+
+
+def test_the_sources_of_a_digest_that_do_not_fit_can_be_chosen_for_a_reply(phone, world):
+    world.settings(snooze={"minutes": 1})
+    for source in "abcd":
+        world.notify("Finished", actor=f"worker:{source}")
+    world.wait(minutes=1)
+    phone.type(f"{phone.last.code} go on")
+    for label in ("More…", "a"):
+        world.poll()
+        phone.tap(phone.last, label)
+    world.poll()
+    (reply,) = world.call("worker:a", "get_replies")["replies"]
+    assert reply["text"] == "go on"
