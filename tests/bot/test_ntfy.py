@@ -293,3 +293,16 @@ def test_the_sources_of_a_digest_that_do_not_fit_can_be_chosen_for_a_reply(phone
     world.poll()
     (reply,) = world.call("worker:a", "get_replies")["replies"]
     assert reply["text"] == "go on"
+
+
+def test_done_clears_every_ring_of_that_occurrence_and_no_other(phone, make_world):
+    with closing(build_channels([phone.entry], {})[0]) as channel:
+        world = make_world(channel)
+        world.remind("Tablets", "every hour", repeat_until_done="25m")
+        world.wait(minutes=145)
+        phone.tap(phone.shown[0], "Done")
+        world.poll()
+        assert [each.cleared for each in phone.shown] == [True, False, False, False, False]
+        phone.tap(phone.last, "Done")
+        world.poll()
+    assert [each.cleared for each in phone.shown] == [True, False, False, True, True]
