@@ -60,7 +60,7 @@ def test_the_first_is_a_message_and_the_next_silently_edits_it(world):
     assert edit.message.silent
     assert edit.message.id == world.phone.arrivals[0].message.id
     assert "edits the message of n1" in second["sentence"]
-    assert "edits the message of n1" in world.explain(second)["story"][0]["sentence"]
+    assert "edits the message of n1" in world.explain(second)["story"][1]["sentence"]
     assert world.state(second) == ("sent", None)
 
 

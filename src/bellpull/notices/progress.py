@@ -148,6 +148,7 @@ def record(tx: Tx, edit: ProgressEdit, result: SendResult, now: datetime) -> Non
     if notice is None or notice.shape is not NoticeShape.UPDATE:
         return
     if result.ok:  # Even if a newer one has replaced it meanwhile, it was shown.
+        ledger.add_event(tx, [edit.notice], now, f"It silently edits the message of {message.notices[0].id}.")
         tx.execute(update(notices).where(notices.c.seq == notice.seq).values(queue.sent(edit.channel, now)))
         shown = {"title": message.title, "text": message.text, "origin": message.origin}
         tx.execute(update(messages).where(messages.c.id == message.id).values(shown))
