@@ -16,7 +16,7 @@ from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import ANSWER_SECONDS, Connection, NotRunning
 from bellpull.client.notifying import send_kept
 from bellpull.core import limits
-from bellpull.core.errors import Forbidden, Unauthorized
+from bellpull.core.errors import Forbidden, Invalid, Unauthorized
 from bellpull.core.home import Home
 from bellpull.core.json_input import require_small
 from bellpull.core.text.display import excerpt, printable
@@ -145,6 +145,13 @@ def read_input() -> str:
     data = sys.stdin.buffer.read(limits.REQUEST_BYTES + 1)
     require_small(len(data))
     return decode(data, "Standard input")
+
+
+def text_or_input(words: tuple[str, ...], example: str) -> str:
+    """The words, or standard input if there are none or just a dash."""
+    if not words and sys.stdin.isatty():
+        raise Invalid("There is no text to send.", f"Give it as in: {example}")
+    return " ".join(words) if words and words != ("-",) else read_input().replace("\r\n", "\n").rstrip()
 
 
 def own_token() -> str:

@@ -1,7 +1,6 @@
 """`bellpull ask`: a question from a shell script."""
 
 import signal
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -10,11 +9,9 @@ from click import argument, option
 from bellpull.cli.access import given, invoke
 from bellpull.cli.options import attach_option, json_command, wants_json
 from bellpull.cli.output import REFUSED, remark, show
-from bellpull.core.errors import BellpullError, RateLimited, Unauthorized, Unavailable
+from bellpull.cli.waiting import POLL_SECONDS, UNANSWERED, poll
+from bellpull.core.errors import BellpullError
 
-UNANSWERED = 4
-# How long the wait goes on while the server is down, so that it survives a restart.
-OUTAGE_SECONDS = 120
 _YES = ("yes", "y", "approve", "ok", "okay")
 _NO = ("no", "n", "reject")
 
@@ -56,19 +53,9 @@ def ask(
 
 def _wait(decision: Any, *, withdraw: bool) -> Any:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    failures = 0
     try:
         while not decision["final"]:
-            try:
-                (decision,) = invoke("get_decisions", {"ids": [decision["id"]], "wait_seconds": 60})["decisions"]
-                failures = 0
-            except RateLimited:  # Other commands hold all the long polls that this token may have.
-                time.sleep(1)
-            except (Unavailable, Unauthorized):  # The local credential changes with each start.
-                failures += 1
-                if failures > OUTAGE_SECONDS:
-                    raise
-                time.sleep(1)
+            (decision,) = poll("get_decisions", {"ids": [decision["id"]], "wait_seconds": POLL_SECONDS})["decisions"]
     except KeyboardInterrupt:
         # Nothing would read the answer, so take the question off the owner's phone.
         if withdraw:

@@ -25,7 +25,16 @@ _SECTIONS = {
         "discord": "pairing",
         "token": "tokens",
     },
-    "Notices": {"notify": "notices", "run": "run", "notices": "notices", "explain": "notices", "files": "files"},
+    "Notices": {
+        "notify": "notices",
+        "run": "run",
+        "notices": "notices",
+        "reply": "inbox",
+        "replies": "inbox",
+        "done": "inbox",
+        "explain": "notices",
+        "files": "files",
+    },
     "Be interrupted less": {
         "snooze": "settings",
         "settings": "settings",
@@ -76,7 +85,7 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 # What `--help` lists. It must fit in 40 lines.
 _EVERYDAY = {
     "Set up": ["init", "serve", "connect", "open", "status"],
-    "Notices": ["notify", "run", "notices", "explain", "snooze", "settings"],
+    "Notices": ["notify", "run", "notices", "reply", "explain", "snooze", "settings"],
     "Questions and approvals": ["ask", "pending", "approve", "reject", "answer", "sessions"],
     "Reminders": ["remind", "reminders"],
 }

@@ -1,20 +1,20 @@
 """Commands that send, list and explain notices."""
 
 import shutil
-import sys
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from click import IntRange, argument, option
 
-from bellpull.cli.access import connection, given, invoke, own_token, read_input
+from bellpull.cli.access import connection, given, invoke, own_token, text_or_input
 from bellpull.cli.options import attach_option, id_argument, json_command, key_option
-from bellpull.cli.output import local_time, quoted, show, table
+from bellpull.cli.output import local_time, quoted, remark, show, table
+from bellpull.cli.waiting import read_wait, wait_for_reply
 from bellpull.cli.wording import in_command_terms
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
-from bellpull.core.errors import Invalid
+from bellpull.core.errors import Unavailable
 from bellpull.core.text.display import excerpt, printable
 from bellpull.core.turn_tokens import is_turn_token
 
@@ -30,18 +30,25 @@ from bellpull.core.turn_tokens import is_turn_token
 @option("--update", is_flag=True, default=None, help="For progress: silently edit the topic's sent message.")
 @option("--expires", "--expires-at", "expires_at", help="Do not send it after this, as in 2h or 5pm.")
 @attach_option
+@option("--wait-reply", metavar="LENGTH", help="Wait this long for your reply, and print it. With none, exit with 4.")
 @key_option
-def notify(text: tuple[str, ...], **options: object) -> None:
+def notify(text: tuple[str, ...], wait_reply: str | None, **options: object) -> None:
     """Send yourself a notice.
 
     TEXT is Markdown. Without it, or with -, it is read from standard input.
     If the server cannot be reached within 5 seconds, the notice is kept and sent later.
     """
-    if not text and sys.stdin.isatty():
-        raise Invalid("There is no text to send.", 'Give it as in: bellpull notify "Backup finished"')
-    words = " ".join(text) if text and text != ("-",) else read_input().replace("\r\n", "\n").rstrip()
+    seconds = read_wait(wait_reply) if wait_reply else None
+    words = text_or_input(text, 'bellpull notify "Backup finished"')
     receipt = send(connection(), given(text=words, **options))
-    show(receipt, lambda _: [f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"])
+    line = f"{receipt['id'] or receipt['status']}: {receipt['sentence']}"
+    if seconds is None:
+        show(receipt, lambda _: [line])
+        return
+    remark(line)
+    if not receipt["id"]:
+        raise Unavailable("The notice has not reached bellpull, so no reply can be waited for.", "Start the server.")
+    show(wait_for_reply({"notice": receipt["id"]}, seconds)["replies"][0], lambda first: [first["text"]])
 
 
 def send(server: Connection, notice: dict[str, Any]) -> Any:
@@ -58,12 +65,14 @@ def send(server: Connection, notice: dict[str, Any]) -> Any:
 @option("--kind", "kinds", multiple=True, help="Only this kind; may be repeated.")
 @option("--session", help="Only this session's.")
 @option("--source", help="Only this source's.")
+@option("--priority", "-p", type=str.lower, metavar="TEXT", help="Only those sent as low, normal, urgent or alarm.")
+@option("--unread", is_flag=True, default=None, help="Only those that you have not dealt with.")
 @option("--search", help="Only those that hold each of these words.")
 @option("--since", help="From this time on, as in 12h, 8:30 or 'yesterday 9pm'.")
 @option("--until", help="Before this time.")
 @option("--before", help="Older than the notice with this id.")
 @option("--full", is_flag=True, help="Print each whole text, in place of one line.")
-def notices(limit: int, kinds: tuple[str, ...], before: str | None, full: bool, **options: str | None) -> None:
+def notices(limit: int, kinds: tuple[str, ...], before: str | None, full: bool, **options: object) -> None:
     """List notices, sent or not, newest first."""
     filters = given(kinds=list(kinds) or None, **options)
     found: list[Any] = []
