@@ -1,7 +1,9 @@
 """The error for a refused time phrase, and the reasons for refusing one."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from bellpull.core.errors import Invalid
 
@@ -20,6 +22,21 @@ class WhenReason(StrEnum):
 
 class WhenError(Invalid):
     """A refused time phrase. Branch on its `reason`, a `WhenReason`, since the message may be reworded."""
+
+
+class Reading(NamedTuple):
+    """One way to take a sentence apart."""
+
+    text: str
+    phrase: str
+    description: str
+    """The schedule that the phrase gives."""
+
+
+class TwoReadings(WhenError):
+    """A sentence that can be taken apart in more than one way. Ask which is meant, where there is someone to ask."""
+
+    readings: Sequence[Reading] = ()
 
 
 class Refusal(Exception):
@@ -44,6 +61,7 @@ class NotUnderstood(Malformed):
 
     def __init__(self, words: str) -> None:
         super().__init__(f'is not a time that bellpull can read: "{_printable(words[:60].strip())}" was not understood')
+        self.unread = len(words)
 
 
 class NoTime(Refusal):

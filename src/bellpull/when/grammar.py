@@ -1,6 +1,7 @@
 """What a language consists of, and the scanner that runs its rules over a phrase."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,12 @@ Token = tuple[str, int]
 Meaning = Callable[..., bool | None]
 """Writes a rule's values to the `ParsedPhrase`. Returning False leaves the words to the next rule."""
 _Function = TypeVar("_Function", bound=Meaning)
+_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x180)} | {ord("’"): "'"}
+
+
+def without_accents(text: str) -> str:
+    """Every character keeps its place."""
+    return text.translate(_UNACCENTED)
 
 
 class Term(NamedTuple):
@@ -79,22 +86,37 @@ class PhraseRules(list[PhraseRule]):
 
 
 class SentencePatterns(NamedTuple):
-    """Regular expressions over a sentence as it was typed, which tell its time phrase from its text."""
+    """Regular expressions that tell a sentence's time from its text. They see it without accents, in any case."""
 
     request: str
-    """Matches "remind me to" at the start of the sentence or of its text."""
+    """Words such as "remind me to", which are neither time nor text."""
     connective: str
-    """Matches what links a leading time to the text, such as "to"."""
-    time_in_text: str
-    """If found in the text, some of the time was left there."""
-    time_before_phrase: str
-    time_after_phrase: str
-    """The same, but only for text that stands before, or after, the phrase."""
-    text_at_phrase_end: str
-    text_at_phrase_start: str
-    """If found at the edge of the phrase that touches the text, the word could belong to either."""
-    articles: tuple[str, ...] = ()
-    """Plain endings that a leading phrase never has: in "at 9 a call with Bo", " a" is not short for am."""
+    """What links a leading time to the text, such as "to"."""
+    thanks: str
+    """A polite ending."""
+    in_text: Sequence[str]
+    """The first group of each holds words that read as a time but are text, as in "the Sunday roast".
+
+    A match in which that group takes no part is an exception to the rest of the pattern.
+    """
+    maybe_text: Sequence[str]
+    """The same, for words that could be either. The sentence is read both ways."""
+    topic: str
+    """A word such as "for", after which a time is usually what the text is about."""
+    subclause: str
+    """A word such as "that", after which a second time belongs to the text."""
+    unread_time: str
+    """If found in words that did not read as a time, the sentence is refused."""
+    vague_hour: str
+    """The same, but only if no time of day was given, as with "tomorrow after work"."""
+    before_time: str
+    after_time: str
+    """The same, for words right before, or after, the time, which would change its meaning."""
+    morning_text: tuple[str, str]
+    evening_text: tuple[str, str]
+    """A text that settles am or pm, such as "dinner with Bo", and the words that say so in a phrase."""
+    topic_follows: str = "(?!)"
+    """What follows a time that the text is about, in a language that marks it there."""
     word_boundary: str = r"(?<=\S)(?=\s)"
     """Where the sentence may be cut, besides after a comma or the like."""
 
@@ -108,14 +130,18 @@ class Language:
     sentence_patterns: SentencePatterns
     separator: str = " "
     """Follows each token in the text that rules match."""
+    date_order: DateOrder | None = None
+    """The order of an owner who has this language and has not chosen one."""
+    early_hours_are_doubtful: bool = False
 
-    def read(self, phrase: str, date_order: DateOrder | None) -> ParsedPhrase:
+    def read(self, phrase: str, date_order: DateOrder | None, *, in_series: bool = False) -> ParsedPhrase:
         """Account for every token or raise `NotUnderstood`. Any other fault is kept in the result's `refusal`."""
         tokens = self.tokenize(phrase)
         if not tokens:
             raise NotUnderstood(phrase)
         text = "".join(word + self.separator for word, _ in tokens)
-        parsed, position = ParsedPhrase(date_order, text), 0
+        parsed, position = ParsedPhrase(date_order, text, phrase, in_series), 0
+        parsed.early_hours_are_doubtful = self.early_hours_are_doubtful
         while position < len(text):
             for pattern, names, rule in self.compiled_rules:
                 if (found := pattern.match(text, position)) and self._apply(rule, names, found, parsed):

@@ -11,6 +11,8 @@ from bellpull.when.series import DAY, wall_time
 from bellpull.when.times_of_day import lacks_am_pm, seconds_of, times_of
 from bellpull.when.wording import show_clock, show_date
 
+_NIGHT = range(3600, 6 * 3600)
+
 
 def next_whole_second(now: datetime) -> datetime:
     """In UTC and rounded up, so that "in 5 minutes" never rings early."""
@@ -60,10 +62,12 @@ def instant_of(clause: Clause, parsed: ParsedPhrase, now: datetime, zone: tzinfo
         for seconds in times:
             wall = wall_time(_seek_weekday(moved(day, shift), clause), seconds).replace(tzinfo=zone, fold=clause.fold)
             instant = wall.astimezone(UTC) + timedelta(seconds=shift.seconds)
-            if instant > now:
+            # Someone who says "at 3" in the evening does not mean the coming night.
+            if instant > now and not (times[1:] and day > today and seconds in _NIGHT):
                 note_clock_change(wall, parsed)
                 if times[1:]:
-                    parsed.assume(f"With no am or pm, it is the next such time, {show_clock(seconds)}.")
+                    by_day = " by day" * (day > today and times[0] in _NIGHT)
+                    parsed.assume(f"With no am or pm, it is the next such time{by_day}, {show_clock(seconds)}.")
                 return instant
         if day == today and (clause.dates or clause.feast) and not clause.shift:
             break  # Whoever gives today's date does not mean a year from now.

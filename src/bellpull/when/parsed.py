@@ -106,6 +106,10 @@ class Clause:
     def names_a_period(self) -> bool:
         return bool(self.months or self.year or self.offsets)
 
+    def names_one_day(self) -> bool:
+        kinds = self.weekdays, self.nth, self.monthdays, self.dates
+        return self.names_a_day() and not any(kind[1:] for kind in kinds)
+
     def is_dated(self) -> bool:
         return self.names_a_day() or self.names_a_period() or bool(self.shift or self.country)
 
@@ -137,6 +141,9 @@ class ParsedPhrase:
     date_order: DateOrder | None = None
     text: str = ""
     """The phrase in its language's tokens, for a rule that must look around."""
+    typed: str = ""
+    in_series: bool = False
+    """Other words of the sentence, which are not read here, make it a series."""
     main: Clause = field(default_factory=Clause)
     current: Clause = field(init=False)
     start: Clause | None = None
@@ -154,9 +161,15 @@ class ParsedPhrase:
     """How a weekday and a day of the month were joined: `and` for Friday the 13th, or `or`."""
     count: int | None = None
     lasting: Span | None = None
+    lasts_from_now: bool = False
+    """The length in "for the next 10 days" counts from now, and "for 10 days" from the first ring."""
+    rings_at_start: bool = False
+    """The start was given as the first ring, as in "Friday at 9, then daily"."""
     zone: str = ""
     assumed: list[str] = field(default_factory=list)
     refusal: Refusal | None = None
+    early_hours_are_doubtful: bool = False
+    """The language has no am and pm, so 5 and 6 are as likely to be morning."""
     order: str = ""
     """A `d` for each day and a `c` for each time of day in the main clause, as they came."""
     meal: bool = False
@@ -189,6 +202,7 @@ class ParsedPhrase:
 
     def repeat(self, interval: Length = ()) -> None:
         """Make it a series, with that interval if one is given, and return to the main clause."""
+        opens = not self.repeats and not self.start and self.current is self.main
         self.repeats, self.current = True, self.main
         if not interval:
             return
@@ -205,6 +219,13 @@ class ParsedPhrase:
         if self.step if span.seconds else self.period not in (None, period):
             raise Ambiguous("it gives more than one interval")
         self.step, self.period = span.seconds or self.step, self.period if span.seconds else period
+        if opens and not span.seconds and self.main.names_one_day() and not _comes_each(period[0], self.main):
+            self.start_from_main(rings=True)
+
+    def start_from_main(self, *, rings: bool = False) -> None:
+        """What was read as the main clause turns out to be the start, as in "Saturday onwards"."""
+        self.start, self.main, self.order, self.rings_at_start = self.main, Clause(), "", rings
+        self.current = self.main
 
     def note_order(self) -> None:
         main = self.main
@@ -226,6 +247,13 @@ class ParsedPhrase:
         if self.zone not in ("", name):
             raise Ambiguous("it names more than one time zone")
         self.zone = name
+
+
+def _comes_each(unit: Unit, day: Clause) -> bool:
+    """Whether the day says when in each week, month or year. Otherwise it can only be the day on which to start."""
+    if unit == "day" or day.offsets or day.coming or day.year or any(each.year for each in day.dates):
+        return False
+    return unit == "year" or not (day.dates or day.feast or (unit == "week" and day.monthdays))
 
 
 def is_date(named: Date) -> bool:

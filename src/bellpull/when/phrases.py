@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from bellpull.when.errors import Impossible, InThePast, NeverFires, NoTime, NotUnderstood, Refusal, Vague
-from bellpull.when.languages import languages_for
+from bellpull.when.grammar import without_accents
+from bellpull.when.languages import date_order_of, languages_for
 from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read_rrule
 from bellpull.when.one_off import instant_of, note_clock_change
 from bellpull.when.parsed import DateOrder, ParsedPhrase
@@ -36,8 +37,9 @@ def parse(
 ) -> Schedule:
     """Understand the whole phrase or raise `WhenError`. `now` is aware, and its zone is the owner's.
 
-    `language` is the code of the owner's language, which is tried before English and Chinese. If the phrase is only a
-    time of day and is `replacing` a schedule, the result keeps that schedule's days.
+    `language` is the code of the owner's language, which is tried before English and Chinese, and decides a
+    `date_order` that is not given. If the phrase is only a time of day and is `replacing` a schedule, the result keeps
+    that schedule's days.
     """
     try:
         return _schedule(normalize(phrase), now, date_order, language, replacing)
@@ -55,22 +57,23 @@ def normalize(phrase: str) -> str:
         raise Refusal("is too long for a time phrase")
     # A closing question mark is a field in cron.
     kept = " ?" if "?" in text and re.fullmatch(r"(?:[\d*]\S* ){3,4}\S+ \?[.!。]*", text) else ""
-    return text.lstrip("\"'“「 ").rstrip("\"'”」.,;:!?。、~ ") + kept
+    # A closing dot may belong to a date.
+    kept += "." * bool(re.search(r"(?<![\d:.*,/-])\d\d?\.(?:\d\d?\.)?[\"'”,;:!?。 ]*$", text) and "*" not in text)
+    return text.lstrip("\"'“„«「¿¡ ").rstrip("\"'“”»」.,;:!?。、~ ") + kept
 
 
-def read_words(
-    text: str, date_order: DateOrder | None, preferred: str | None, *, drop_request: bool = False
-) -> ParsedPhrase:
-    """Read normalized text in the first language that knows all of its words, or raise the first one's refusal."""
+def read_words(text: str, date_order: DateOrder | None, preferred: str | None) -> ParsedPhrase:
+    """Read normalized text in the first language that knows all of its words. Else the one that got furthest refuses."""
     refusals = []
     for language in languages_for(text, preferred):
         request = language.sentence_patterns.request
-        words = re.sub(f"^(?:{request})|(?:{request})$", "", text).strip(" ,") if drop_request else text
+        found = re.search(f"^(?:{request})|(?:{request})$", without_accents(text))
+        words = (text[: found.start()] + text[found.end() :]).strip(" ,") if found else text
         try:
-            return language.read(words or text, date_order)
+            return language.read(words or text, date_order or date_order_of(preferred))
         except NotUnderstood as refusal:
             refusals.append(refusal)
-    raise refusals[0]
+    raise min(refusals, key=lambda refusal: refusal.unread)
 
 
 def _schedule(
@@ -91,7 +94,7 @@ def _schedule(
         if span := read_iso_duration(text):
             parsed.main.add_shift(span)
         else:
-            parsed = read_words(text, date_order, language, drop_request=True)
+            parsed = read_words(text, date_order, language)
             if parsed.refusal:
                 raise parsed.refusal
         if replacing and isinstance(replacing.rule, Series) and is_only_a_time(parsed):

@@ -9,8 +9,8 @@ from bellpull.when.dates import bounds_of, moved, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days
 from bellpull.when.errors import Ambiguous, InThePast, NeverFires, Refusal, Vague
 from bellpull.when.one_off import instant_of, next_whole_second
-from bellpull.when.parsed import Clause, ParsedPhrase, TimeOfDay
-from bellpull.when.recurring_days import days_of, skips_of
+from bellpull.when.parsed import Clause, ParsedPhrase, Span, TimeOfDay
+from bellpull.when.recurring_days import NOT_ONE_SERIES, days_of, skips_of
 from bellpull.when.series import DAY, EVERY_DAY, Series, epoch_seconds, wall_time
 from bellpull.when.times_of_day import times_of
 from bellpull.when.wording import show_date
@@ -22,11 +22,15 @@ _END_OF_DAY = time(23, 59, 59)
 
 
 def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
+    if parsed.rings_at_start and parsed.start and parsed.start.clocks and parsed.main.clocks and not parsed.step:
+        if parsed.start.clocks != parsed.main.clocks:
+            raise Refusal(NOT_ONE_SERIES)
     _move_times_to_main(parsed)
+    _shift_monthdays(parsed.main)
     main, today = parsed.main, now.astimezone(zone).date()
     # Days and times that alternate, as in "Monday at 9 and Friday at 5", would need a series each.
     if main.shift or main.coming or main.country or main.date_range or re.search("d+c+d+c|c+d+c+d", parsed.order):
-        raise Refusal("is not one series: set a reminder for each part")
+        raise Refusal(NOT_ONE_SERIES)
     if 0 < parsed.step < 60:
         raise Refusal(TOO_OFTEN)
     elapsed = bool(parsed.step) and not main.window
@@ -55,6 +59,10 @@ def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
         series = with_start(series, since, zone, any_period=not implied and days.unit != "day")
         if series.start and days.interval > 1 and not parsed.start:
             parsed.assume(f"The interval counts from {show_date(series.start)}.")
+    if parsed.rings_at_start and start and start > now:
+        first_ring = series.after(int(since.timestamp()), zone)
+        if first_ring is None or first_ring - start.timestamp() >= DAY:
+            raise Refusal(NOT_ONE_SERIES)
     return _with_end(series, parsed, since, zone)
 
 
@@ -107,13 +115,37 @@ def _as_bound(instant: int, series: Series, zone: tzinfo) -> datetime:
 
 
 def _with_end(series: Series, parsed: ParsedPhrase, since: datetime, zone: tzinfo) -> Series:
+    if parsed.count is not None and (parsed.lasting or parsed.end):
+        raise Ambiguous("it has more than one end")
     if span := parsed.lasting:
         if (first := series.after(int(since.timestamp()), zone)) is None or not any(span):
             raise NeverFires
-        local = datetime.fromtimestamp(first, zone)
+        origin = int(since.timestamp()) + 1 if parsed.lasts_from_now else first
+        local = datetime.fromtimestamp(origin, zone)
         limit = int(datetime.combine(moved(local.date(), span), local.timetz()).timestamp()) + span.seconds - 1
-        series = replace(series, until=_as_bound(series.at_or_before(limit, zone) or first, series, zone))
+        if limit < first:
+            raise NeverFires
+        last = series.at_or_before(limit, zone) or first
+        if last == first and not parsed.lasts_from_now:
+            raise Ambiguous("in that length of time it would ring only once")
+        series = replace(series, until=_as_bound(last, series, zone))
     return series if parsed.count is None else with_count(series, parsed.count, zone)
+
+
+def _shift_monthdays(main: Clause) -> None:
+    """Two days before the end of each month is its third day from the end."""
+    shift = main.shift
+    if not (shift and shift == Span(days=shift.days) and main.from_day and len(main.monthdays) == 1):
+        return
+    if main.seek or main.weekdays or main.months or main.within not in ("", "month"):
+        return
+    day, shifted = main.monthdays[0], main.monthdays[0] + shift.days
+    if day > 0 >= shifted:
+        shifted -= 1  # The day before the 1st is the last.
+    elif day < 0 <= shifted:
+        shifted += 1
+    if day <= 28 and abs(shifted) <= 28:
+        main.monthdays, main.shift, main.from_day = [shifted], None, False
 
 
 def _move_times_to_main(parsed: ParsedPhrase) -> None:
@@ -172,7 +204,7 @@ def _bound(
         day = instant_of(late, parsed, now, fixed_offset).astimezone(fixed_offset).date()
     elif clause.same_time and not ending and not clause.names_a_period():
         return None
-    elif ending and not clause.through:
+    elif ending and not (clause.through or clause.months):
         raise Vague("name the last day")
     else:
         day = period_of(clause, local.date())[ending]

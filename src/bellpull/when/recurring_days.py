@@ -6,9 +6,10 @@ from datetime import date
 from bellpull.when.dates import NO_SUCH_DATE, candidates, pattern_of, period_of
 from bellpull.when.days import WEEKDAY_CODES, Days, Unit
 from bellpull.when.errors import Ambiguous, Impossible, Refusal, Vague
-from bellpull.when.parsed import Clause, ParsedPhrase, is_date
+from bellpull.when.parsed import Clause, ParsedPhrase, cyclic_range, is_date
 from bellpull.when.wording import show_date
 
+NOT_ONE_SERIES = "is not one series: set a reminder for each part"
 LONGEST_INTERVAL = {"day": 3660, "week": 520, "month": 120, "year": 100}
 
 
@@ -18,7 +19,7 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
     days = pattern_of(main, parsed)
     monthly = bool(days.monthdays or days.nth or days.positions)
     if days.weekdays and (days.feast or days.nth or (days.monthdays and not parsed.both_days)):
-        raise Refusal("is not one series: set a reminder for each part")
+        raise Refusal(NOT_ONE_SERIES)
     if not parsed.period:
         if not (main.names_a_day() or parsed.step or ((main.clocks or main.parts) and not main.within)):
             raise Vague("say how often, and on which day")
@@ -27,6 +28,14 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
     unit, interval = parsed.period or ("year" if days.feast else "month" if monthly else "day", 1)
     if main.within == "quarter" and days.months and (unit, interval) == ("month", 3):
         interval = 1
+    if unit == "day" and days.weekdays and interval % 7 == 0:
+        unit, interval = "week", interval // 7
+    elif unit == "day" and len(days.weekdays) == 1 and interval > 1:
+        raise Ambiguous('count the weeks, as in "every 2 weeks on Tuesday", or say "starting" with that day')
+    if unit == "week" and main.weekdays[1:] and main.weekdays[0] > main.weekdays[-1]:
+        # Saturday to Monday is one run of days, so its week begins on Saturday.
+        if main.weekdays == cyclic_range(main.weekdays[0], main.weekdays[-1], range(7)):
+            days = replace(days, week_start=main.weekdays[0])
     implied = unit != "day" and not (days.weekdays or monthly or days.feast)
     if implied:
         days = _days_like(first, days, unit)
@@ -37,7 +46,7 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
         raise Vague(f"those days do not fit a series that repeats by the {unit}")
     if main.or_last:
         if days.weekdays or days.monthdays[1:]:
-            raise Refusal("is not one series: set a reminder for each part")
+            raise Refusal(NOT_ONE_SERIES)
         days = replace(days, or_last=True)
     short_months = not days.months or 2 in days.months or days.months[1:]
     if short_months and not days.or_last and any(day > 28 for day in days.monthdays):

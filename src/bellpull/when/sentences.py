@@ -1,105 +1,202 @@
-"""Splits a sentence into a reminder's text and its time phrase."""
+"""Splits a sentence into a reminder's text and its time phrase.
+
+`mentions` finds the words that read as a time, and `choices` the plausible ways to use them. Each way is parsed here.
+"""
 
 import re
+import unicodedata
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from itertools import combinations, pairwise
 
-from bellpull.when.errors import Ambiguous, NoText, NoTime, NotUnderstood, Refusal
-from bellpull.when.grammar import Language
-from bellpull.when.languages import languages_for
-from bellpull.when.notations import is_notation
+from bellpull.when.choices import choices, rivals
+from bellpull.when.errors import Ambiguous, NoText, NoTime, Reading, Refusal, TwoReadings, WhenError, WhenReason
+from bellpull.when.grammar import Language, without_accents
+from bellpull.when.languages import date_order_of, languages_for, load_language
+from bellpull.when.mentions import EDGE, STOPS, Mention, Sentence
 from bellpull.when.parsed import DateOrder
-from bellpull.when.phrases import normalize, parse, read_words
+from bellpull.when.phrases import normalize, parse
+from bellpull.when.times_of_day import lacks_am_pm
 
-_LONGEST_PHRASE = 200
-_EDGE = " \t\r\n,;:，；：、—–-"
-_STOPS = ".!?。！？"
-_AFTER_COMMA = r"(?<=[,，；：])(?=\D)"
 _EXAMPLE = '"call the bank tomorrow at 5"'
+_MOST_DOUBTS = 3
+_CONTRADICTIONS = (WhenReason.AMBIGUOUS, WhenReason.IMPOSSIBLE, WhenReason.UNSUPPORTED)
 
 
 def split_sentence(
     sentence: str, now: datetime, *, date_order: DateOrder | None = None, language: str | None = None
 ) -> tuple[str, str]:
-    """The text and the time phrase, which may stand at either end or be shared between the two.
+    """The text and the time phrase, which parses. The time may stand anywhere, and in several pieces.
 
-    The phrase is the longest that reads as a time, and it parses. Raises `WhenError` rather than guess.
+    Raises `WhenError` rather than guess: `TwoReadings` if the sentence can be taken in more than one way.
     """
-    refusals = []
-    for candidate in languages_for(sentence, language):
+    typed, order = unicodedata.normalize("NFC", sentence), date_order or date_order_of(language)
+    candidates = dict.fromkeys(each.code for text in (typed, "") for each in languages_for(text, language))
+    splitters = [_Splitter.of(typed, load_language(code), now, order, language) for code in candidates]
+    readings = max(splitters, key=_Splitter.time_length).readings()
+    if readings[1:]:
+        offers = " or ".join(f'"{reading.text[:60]}" on {reading.description}'.replace(" on every", " every") for reading in readings)
+        error = TwoReadings(
+            f"That could mean {offers}.", "Give the text and the time apart.", reason=WhenReason.AMBIGUOUS
+        )
+        error.readings = readings
+        raise error
+    return readings[0].text, readings[0].phrase
+
+
+@dataclass
+class _Splitter:
+    typed: str
+    sentence: Sentence
+    requested: bool
+    now: datetime
+    date_order: DateOrder | None
+    owners_language: str | None
+
+    @staticmethod
+    def of(
+        typed: str, language: Language, now: datetime, date_order: DateOrder | None, owners_language: str | None
+    ) -> "_Splitter":
+        patterns, whole = language.sentence_patterns, typed.strip().lstrip("¿¡")
+        body = _without_start(patterns.request, whole)
+        requested = body != whole.strip(EDGE)
+        body = _without_end(rf"(?:[,.!，]\s*|\s+)(?:{patterns.thanks})[.!?。]*", body)
+        return _Splitter(typed, Sentence(body, language, date_order), requested, now, date_order, owners_language)
+
+    def time_length(self) -> int:
+        """How much of the sentence this language reads as a time or a request, which tells the language that it is in."""
+        sentence = self.sentence
+        mentions = sentence.mentions(sentence.text_words) or next(choices(sentence, [], sentence.text_words), [])
+        read = sum(len(sentence.words(each.first, each.end)) for each in mentions)
+        return read and read + len(self.typed) - len(sentence.text)
+
+    def readings(self) -> list[Reading]:
+        """One for each schedule that the sentence may mean. Raises `WhenError` if there is none."""
+        found: list[Reading] = []
+        errors: list[WhenError] = []
+        for hidden in self._hidden_words():
+            mentions = self.sentence.mentions(hidden)
+            for chosen in choices(self.sentence, mentions, hidden):
+                try:
+                    found.append(self._reading(chosen, mentions, hidden))
+                except WhenError as error:
+                    errors.append(error)
+        if not found and errors and errors[0].reason in _CONTRADICTIONS:
+            found = self._rival_readings()
+        if not found:
+            raise errors[0] if errors else self._error(NoTime("has no time that bellpull can read"))
+        # Of readings that ring alike, the one that keeps the most text comes last, and stays.
+        by_schedule = {each.description: each for each in sorted(found, key=lambda each: len(each.text))}
+        return list(by_schedule.values())
+
+    def _hidden_words(self) -> Iterator[set[int]]:
+        """The words to take as text: the certain ones, with each combination of the doubtful ones."""
+        sentence = self.sentence
+        doubts = [words for words in sentence.find(sentence.patterns.maybe_text) if words - sentence.text_words]
+        for count in range(_MOST_DOUBTS + 1):
+            for chosen in combinations(doubts[:_MOST_DOUBTS], count):
+                yield sentence.text_words.union(*chosen)
+
+    def _rival_readings(self) -> list[Reading]:
+        hidden, found = self.sentence.text_words, []
+        mentions = self.sentence.mentions(hidden)
+        if any(mention.is_relative or mention.parsed.refusal for mention in mentions):
+            return []
+        chosen = next(choices(self.sentence, mentions, hidden))
+        candidates, must_ask = rivals(self.sentence, chosen, requested=self.requested) if chosen else ([], True)
+        for mention in candidates:
+            try:
+                found.append(self._reading([mention], mentions, hidden))
+            except WhenError:
+                return []
+        return found if len({each.description for each in found}) > must_ask else []
+
+    def _reading(self, chosen: Sequence[Mention], mentions: Sequence[Mention], hidden: Set[int]) -> Reading:
         try:
-            text, phrase = _split(sentence, candidate, date_order)
+            if not chosen:
+                raise NoTime("has no time that bellpull can read")
+            text = self._text(chosen)
+            self._refuse_unread_time(chosen, mentions, hidden)
         except Refusal as refusal:
-            refusals.append(refusal)
-        else:
-            parse(phrase, now, date_order=date_order, language=candidate.code)
-            return text, phrase
-    raise refusals[0].about(sentence, now, _EXAMPLE)
+            raise self._error(refusal) from None
+        phrase = self._phrase(chosen, text)
+        schedule = parse(phrase, self.now, date_order=self.date_order, language=self.owners_language)
+        return Reading(text, phrase, schedule.description)
+
+    def _error(self, refusal: Refusal) -> WhenError:
+        return refusal.about(self.typed, self.now, _EXAMPLE)
+
+    def _phrase(self, chosen: Sequence[Mention], text: str) -> str:
+        phrase, patterns = "", self.sentence.patterns
+        for mention in chosen:
+            words = self.sentence.words(mention.first, mention.end).strip(EDGE)
+            words = words.rstrip(STOPS) + "." * (normalize(words).endswith(".") and "th " in mention.parsed.text)
+            phrase += (", " if phrase[-1:].isdigit() and words[0].isdigit() else " ") + words
+        clocks = [clock for mention in chosen for clock in mention.parsed.main.clocks]
+        if len(clocks) == 1 and lacks_am_pm(clocks[0]) and not any(mention.parsed.main.parts for mention in chosen):
+            for (pattern, part), hours in ((patterns.morning_text, range(4, 12)), (patterns.evening_text, range(5, 12))):
+                if clocks[0].hour in hours and re.search(pattern, without_accents(text), re.IGNORECASE):
+                    return f"{phrase} {part}".strip()
+        return phrase.strip()
+
+    def _text(self, chosen: Sequence[Mention]) -> str:
+        """The other words. An event keeps its own time, as in "30 minutes before the 3pm meeting"."""
+        sentence, patterns = self.sentence, self.sentence.patterns
+        if relative := next((mention for mention in chosen if mention.is_relative), None):
+            named_first = sentence.ends_a_clause(relative.end) or not sentence.language.separator
+            chosen = [relative] if named_first else [each for each in chosen if each.end <= relative.first]
+        cuts = [at for each in chosen for at in (sentence.places[each.first][0], sentence.places[each.end - 1][1])]
+        pieces = [sentence.text[start:end] for start, end in pairwise([0, *cuts, len(sentence.text)])]
+        text = ""
+        for index, piece in list(enumerate(pieces))[::2]:
+            mark = pieces[index - 1][-1] if index and pieces[index - 1][-1] in ",;:!?，。" else ""
+            if index:
+                piece = _without_start(patterns.request, piece.lstrip(STOPS + EDGE)) if not text else piece.strip()
+                piece = _without_start(patterns.request, piece) if _starts_with(patterns.request, piece) else piece
+            if index and not text:
+                piece = _without_start(patterns.connective, piece)
+            if index < len(pieces) - 1:
+                piece = _without_end(rf"(?<![a-z])(?:{patterns.request})\s*", piece)
+            if piece := piece.strip():
+                text = text.rstrip(EDGE if mark else " ") + (mark + sentence.language.separator if text else "") + piece
+        if not any(char.isalnum() or ord(char) > 0x2100 for char in text.strip(STOPS + EDGE)):
+            raise NoText
+        return text.strip(EDGE)
+
+    def _refuse_unread_time(self, chosen: Sequence[Mention], mentions: Sequence[Mention], hidden: Set[int]) -> None:
+        sentence, patterns = self.sentence, self.sentence.patterns
+        taken = {word for each in chosen for word in range(each.first, each.end)}
+        explained = taken.union(hidden, *(range(each.first, each.end) for each in mentions))
+
+        def words_outside(left_out: Set[int], first: int = 0, end: int = len(sentence)) -> str:
+            words = ("|" if word in left_out else sentence.words(word, word + 1) for word in range(first, end))
+            return without_accents(sentence.language.separator.join(words))
+
+        if not any(each.is_complete and each.parsed.main.clocks for each in chosen):
+            _refuse_if_found(patterns.unread_time, words_outside(explained))
+        if not any(each.has_hour for each in chosen):
+            _refuse_if_found(patterns.vague_hour, words_outside(taken))
+        for each in () if any(each.is_relative for each in chosen) else chosen:
+            _refuse_if_found(patterns.before_time, words_outside(taken | hidden, end=each.first))
+            if not sentence.ends_a_clause(each.end):
+                _refuse_if_found(patterns.after_time, words_outside(taken | hidden, each.end))
 
 
-def _split(sentence: str, language: Language, date_order: DateOrder | None) -> tuple[str, str]:
-    patterns, is_phrase = language.sentence_patterns, partial(_is_phrase, language, date_order)
-    body = _without(patterns.request, sentence.strip())
-    if len(body) <= _LONGEST_PHRASE and is_phrase(body, leading=None):
-        raise NoText
-    cut = re.compile(f"{patterns.word_boundary}|{_AFTER_COMMA}")
-    heads = [body[: found.start()] for found in cut.finditer(body, 0, _LONGEST_PHRASE + 1)]
-    head = next((piece for piece in reversed(heads) if is_phrase(piece, leading=True)), "")
-    rest = body[len(head) :]
-    tails = (rest[found.start() :] for found in cut.finditer(rest, max(0, len(rest) - _LONGEST_PHRASE)))
-    tail = next((piece for piece in tails if is_phrase(piece, leading=False)), "")
-    if not head and not tail:
-        raise NoTime("has no time that bellpull can read at either end")
-    text = rest[: len(rest) - len(tail)].strip(_EDGE)
-    if head:
-        text = _without(patterns.connective, text.lstrip(_STOPS + _EDGE))
-        text = _without(patterns.request, text)
-    if not any(char.isalnum() or ord(char) > 0x2100 for char in text.strip(_STOPS)):
-        raise NoText
-    _refuse_if_found(patterns.time_in_text, text)
-    if head:
-        _refuse_if_found(patterns.time_after_phrase, text)
-    if tail:
-        _refuse_if_found(patterns.time_before_phrase, text)
-    # Punctuation or a connective between the two settles which of them a word belongs to.
-    if head and rest.lstrip().startswith(text):
-        _refuse_if_found(patterns.text_at_phrase_end, head)
-    if tail and rest[: -len(tail)].rstrip().endswith(text):
-        _refuse_if_found(patterns.text_at_phrase_start, tail)
-    return text, " ".join(part.strip(_EDGE).rstrip(_STOPS) for part in (head, tail) if part)
+def _starts_with(pattern: str, text: str) -> re.Match[str] | None:
+    return re.match(pattern, without_accents(text), re.IGNORECASE)
 
 
-def _without(pattern: str, text: str) -> str:
-    found = re.match(pattern, text, re.IGNORECASE)
-    return text[found.end() if found else 0 :].strip(_EDGE)
+def _without_start(pattern: str, text: str) -> str:
+    found = _starts_with(pattern, text)
+    return text[found.end() if found else 0 :].strip(EDGE)
 
 
-def _is_phrase(language: Language, date_order: DateOrder | None, piece: str, *, leading: bool | None) -> bool:
-    """Whether every word belongs to a time, even a past or impossible one.
-
-    `leading` says whether the piece stands before the text, and is None if there is no text.
-    """
-    try:
-        text = normalize(piece.strip(_EDGE))
-    except Refusal:
-        return False
-    if leading and text.endswith(language.sentence_patterns.articles):
-        return False
-    if is_notation(text):
-        return True
-    try:
-        parsed = read_words(text, date_order, language.code)
-    except (NotUnderstood, ValueError):
-        return False
-    if parsed.meal or (leading is not None and (parsed.loose_end if leading else parsed.loose_start)):
-        return False
-    main = parsed.main
-    if not (main.names_a_day() or main.clocks or main.shift or parsed.repeats or parsed.start):
-        # "Morning" and "next year" are as likely to be the text's own words; `time_in_text` decides.
-        return leading is None
-    return True
+def _without_end(pattern: str, text: str) -> str:
+    found = re.search(f"(?:{pattern})$", without_accents(text), re.IGNORECASE)
+    return text[: found.start()] if found else text
 
 
 def _refuse_if_found(pattern: str, words: str) -> None:
-    if found := re.search(pattern, " ".join(words.lower().replace("’", "'").split())):
-        raise Ambiguous(f'"{found[0]}" may be part of the time, so give the text and the time apart')
+    if found := re.search(pattern, words, re.IGNORECASE):
+        raise Ambiguous(f'"{found[0].strip()}" may be part of the time, so give the text and the time apart')

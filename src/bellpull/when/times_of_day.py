@@ -43,6 +43,8 @@ def times_of(clause: Clause, parsed: ParsedPhrase) -> list[int]:
         stride = _HALF_DAY if unsure[1] else DAY
         times[1] = times[0] + ((times[1] - times[0]) % stride or stride)
     for clock, seconds, guessed in zip(clocks, times, unsure, strict=True):
+        if guessed and parsed.early_hours_are_doubtful and clock.hour in (5, 6) and not clause.window:
+            raise Ambiguous(f"write the hour as {clock.hour:02} or {clock.hour + 12}")
         if guessed:
             parsed.assume(f"With no am or pm, {clock.hour} is read as {show_clock(seconds)}.")
     return times

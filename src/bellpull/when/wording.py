@@ -69,7 +69,7 @@ def _every_seconds(seconds: int) -> str:
 
 def _days(days: Days) -> str:
     every = _every(days.interval, days.unit)
-    weekdays = _list(WEEKDAYS[day] for day in days.weekdays)
+    weekdays = _list(WEEKDAYS[day] for day in sorted(days.weekdays, key=lambda day: (day - days.week_start) % 7))
     months = _list(MONTHS[month - 1] for month in days.months)
     during = f" in {months}" if months else ""
     if days.feast:

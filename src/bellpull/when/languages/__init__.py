@@ -10,8 +10,9 @@ from functools import cache
 from importlib import import_module
 
 from bellpull.when.grammar import Language
+from bellpull.when.parsed import DateOrder
 
-PACKAGES = {"en": "english", "zh": "chinese"}
+PACKAGES = {"en": "english", "zh": "chinese", "de": "german", "es": "spanish", "fr": "french"}
 CHINESE_CHARACTER = "[\u3400-\u9fff]"
 
 
@@ -19,6 +20,10 @@ CHINESE_CHARACTER = "[\u3400-\u9fff]"
 def load_language(code: str) -> Language:
     language: Language = import_module(f"{__name__}.{PACKAGES[code]}").LANGUAGE
     return language
+
+
+def date_order_of(code: str | None) -> DateOrder | None:
+    return load_language(code).date_order if code else None
 
 
 def languages_for(text: str, preferred: str | None = None) -> list[Language]:

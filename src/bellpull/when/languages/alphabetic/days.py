@@ -23,7 +23,7 @@ def _lacks_its_year(clause: Clause) -> bool:
 
 
 RULES = PhraseRules()
-RULES.add(r"(on )?((?P<coming>next) |this (coming )?|<year> )?<feast>( day)?( (?P<eve>eve))?( ' (?P<year>\d\d))?")
+RULES.add(r"(on |at |in )?((?P<coming>next) |this (coming )?|<year> )?<feast>( day)?( (?P<eve>eve))?( ' (?P<year>\d\d))?")
 
 # Dates.
 RULES.add(
@@ -33,7 +33,8 @@ RULES.add(
 )
 RULES.add(
     r"<numbers> [-/.\\] <numbers> [-/.\\] (?P<year>\d{4}|\d\d)(?! [ap]m )|<numbers> <numbers> <year>"
-    r"|(<numbers> /|(?<=on )<numbers> \.|(?P<numbers>2[5-9]|3[01]) \.) <numbers>(( ,)? <year>)?"
+    r"|(<numbers> /|(?<=on )<numbers> \.|(?P<numbers>2[4-9]|3[01]) \.(?! 00 )) <numbers>(( ,)? <year>)?"
+    r"|(?<!at )<numbers> \. (?P<numbers>0[1-9]|1[0-2])(?= at \d| \d\d? (:|[ap]m|oclock) )"
     rf"|<numbers> (- <numbers>(?! {MONTH} )|\. (?P<numbers>\d)){_NO_CLOCK}",
     numeric_date,
 )
@@ -64,7 +65,9 @@ RULES.add(
     date,
 )
 RULES.add(rf"(in |during |from )?(?P<months>{MONTH} (to|through|-) {MONTH})(?! \d)")
-RULES.add(r"(in |during )?(next |this )?<months>", loose=True)
+RULES.add(r"((in|during|of) (next |this )?|next |this )<months>")
+RULES.add(r"<months>", only_if=lambda parsed: parsed.current is not parsed.main or parsed.main.months)
+RULES.add(r"<months>", loose=True)
 RULES.add(rf"(in|of) (the year )?<year>{_NO_CLOCK}")
 RULES.add(rf"(the year )?<year>{_NO_CLOCK}", only_if=lambda parsed: _lacks_its_year(parsed.current))
 
@@ -85,7 +88,11 @@ def _end_of_week(parsed: ParsedPhrase, **offsets: object) -> None:
 
 RULES.add(
     r"(at )?(the )?(?P<monthdays>end|start|starting|last)"
-    rf"(?= of (the |this |next |every )?(month|quarter|year|{MONTH}|{YEAR}) )"
+    rf"(?= of (the |this |next |every (other |\d+ )?)?(month|quarter|year|{MONTH}|{YEAR}) )"
+)
+RULES.add(
+    r"(at|on) (the|its) (?P<monthdays>end|start|starting)(?! of )|(?P<monthdays>end)(?<!^end)(?= $| at | , )",
+    only_if=lambda parsed: parsed.current is parsed.main and parsed.period and parsed.period[0] in ("month", "year"),
 )
 RULES.add(r"(at )?((?P<within>month|quarter|year) end|eom)", monthdays=[-1], within="month")
 RULES.add(r"(of|in) (the |a )?(?P<within>month|quarter|year)")
@@ -98,6 +105,23 @@ RULES.add(
 RULES.add(r"later (?P<offsets>today)|(?P<offsets>today|tomorrow|yesterday)")
 RULES.add(r"(the )?(next|following|coming)( day|(?= morning ))", offsets={"day": 1})
 RULES.add(r"(in |during )?(the )?(?P<offsets>(this coming|this|next|coming|following|last|previous) (week|month|year))")
+
+
+@RULES.on(
+    rf"(?P<names>{WEEKDAY}( - {WEEKDAY}){{2,}}|{WEEKDAY}(( [,/+])?( and)? {WEEKDAY})+)(?! (to|through) )",
+    only_if=lambda parsed: parsed.current is parsed.main and (not parsed.main.weekdays or parsed.main.offsets),
+)
+def _timetable(parsed: ParsedPhrase, names: str) -> bool:
+    """A list of weekdays repeats, except two that are joined by "and" and written in full: those may be meant once."""
+    weekdays = [WEEKDAYS.index(word) for word in names.split() if word in WEEKDAYS]
+    if re.fullmatch(r"\w+ and \w+", names) and not re.search(r"\b\w{2,4}\.? ?(and|und|y|et|&) ", parsed.typed):
+        return False
+    if not is_series(parsed):
+        parsed.assume("A list of weekdays is read as every week.")
+    fill(parsed, recurs=True, weekdays=weekdays)
+    return True
+
+
 RULES.add(rf"(from )?(?P<weekdays>{WEEKDAY}s? (to|through|-) {WEEKDAY}s?)", recurs=True)
 
 
@@ -121,4 +145,5 @@ def _weekday(parsed: ParsedPhrase, weekdays: list[int], before: str = "", after:
 
 RULES.add(rf"(<weekdays>|{_DAY_GROUP})s", recurs=True)
 RULES.add(_DAY_GROUP, only_if=lambda parsed: parsed.in_exception or is_series(parsed), recurs=True)
-RULES.refuse(_DAY_GROUP, Vague, "name the day")
+RULES.refuse(rf"(on|at|over|during) (the |a )?{_DAY_GROUP}", Vague, "name the day", only_if=lambda parsed: not is_series(parsed))
+RULES.refuse(_DAY_GROUP, Vague, "name the day", loose=True)

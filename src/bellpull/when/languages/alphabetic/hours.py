@@ -4,6 +4,7 @@ import re
 
 from bellpull.when.errors import Ambiguous, Vague
 from bellpull.when.grammar import PhraseRules
+from bellpull.when.languages.alphabetic.series import SHORT_INTERVAL
 from bellpull.when.languages.alphabetic.terms import CLOCK_DIGITS, CLOCK_ENDING, MONTH, NOON_OR_MIDNIGHT, UNIT, WEEKDAY
 from bellpull.when.meanings import fill
 from bellpull.when.parsed import ParsedPhrase, PartOfDay, TimeOfDay
@@ -11,7 +12,6 @@ from bellpull.when.parsed import ParsedPhrase, PartOfDay, TimeOfDay
 _CLOCK_ENDS = rf"(?! ({UNIT}|times|[:/.]) )"
 _PART = r"( (in the|at) <parts>)?"
 _SHARE = r"(a )?(half|quarter)"
-_SHORT_INTERVAL = re.compile(r"hourly|(every|times|twice) (\S+ ){0,5}(sec|min|hour|h) ")
 
 # These must see "10 to 5" and "10 minutes after 5" before the rules for lengths and dates do.
 EARLY_RULES = PhraseRules()
@@ -22,7 +22,7 @@ EARLY_RULES = PhraseRules()
     rf"<clocks>(?! ({MONTH}|{UNIT}|[:/.-]) ){_PART}"
 )
 def _window(parsed: ParsedPhrase, link: str, opening: str = "", **times: object) -> bool:
-    expected = _SHORT_INTERVAL.search(parsed.text) and (parsed.current is parsed.main or parsed.current.is_dated())
+    expected = SHORT_INTERVAL.search(parsed.text) and (parsed.current is parsed.main or parsed.current.is_dated())
     if (link == "and") != (opening == "between") or not (opening or expected):
         return False
     fill(parsed, window=True, **times)
@@ -53,7 +53,7 @@ def _past_or_to(parsed: ParsedPhrase, minute: int, amount: str, link: str, clock
 EARLY_RULES.add(
     r"(on|at) the (top of the )?((?P<minute>half) )?hour|at (: |minute |min )<minute>"
     rf"|(at )?(?P<minute>({_SHARE}|[0-5]?\d( min)?) (past|after|to))( the hour|(?= $| every | from | on | ,))",
-    only_if=lambda parsed: parsed.minute is None and _SHORT_INTERVAL.search(parsed.text),
+    only_if=lambda parsed: parsed.minute is None and SHORT_INTERVAL.search(parsed.text),
     minute=0,
 )
 
@@ -73,7 +73,7 @@ RULES.add(
     only_if=lambda parsed: parsed.current is parsed.start or parsed.text.count(" ") > 2,
     same_time=True,
 )
-RULES.add(r"(later )?(to(?P<parts>night)|this (<parts>|(?P<parts>noon|eve|[ap]m)))", offsets={"day": 0})
+RULES.add(r"(later )?(to(?P<parts>night)|this (<parts>|(?P<parts>noon|forenoon|eve|[ap]m)))", offsets={"day": 0})
 
 
 @RULES.on(r"(at |around )?(?P<parts>(?P<word>breakfast|dinner))")
@@ -85,7 +85,8 @@ def _meal(parsed: ParsedPhrase, parts: list[PartOfDay], word: str) -> None:
 
 
 @RULES.on(r"(?P<parts>(?P<word>lunch))", loose=True)
-@RULES.on(r"(at |in the )?(?P<parts>(?P<word>noon|midnight|(?<=at )lunch|lunchtime))")
+@RULES.on(r"(at |in the |around |by )?(?P<parts>(?P<word>noon|midnight|lunchtime))")
+@RULES.on(r"(at|around|during|over|by) (my |the )?(?P<parts>(?P<word>lunch))( break| hour)?")
 def _part_beside_a_clock(parsed: ParsedPhrase, parts: list[PartOfDay], word: str) -> bool:
     listed = re.search(rf"(and|,) (at )?{word}|{word} (and|, \d)", parsed.text)
     beside = parsed.current.clocks or re.search(rf"{word} (at )?\d\d? (: |oclock |[ap]m |$)", parsed.text)
@@ -97,7 +98,7 @@ def _part_beside_a_clock(parsed: ParsedPhrase, parts: list[PartOfDay], word: str
     return True
 
 
-RULES.add(r"((in|on|during) the |at |the |in )?(early |late )?(<parts>|(?P<parts>forenoon|eve))(?P<repeats>s)?")
+RULES.add(r"((in|on|during) the |at |the |in )?(early |late )?(<parts>|(?P<parts>forenoon|eve|smallhours))(?P<repeats>s)?")
 RULES.add(
     r"(in the )?(?P<parts>[ap]m)",
     only_if=lambda parsed: parsed.current.clocks or parsed.current.names_a_day() or re.match(r"[ap]m \d", parsed.text),

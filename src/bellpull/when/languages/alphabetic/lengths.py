@@ -9,7 +9,7 @@ from bellpull.when.parsed import ParsedPhrase
 _IN = r"(in|after|within|now \+|\+) ((around|exactly|another|just|the next) )?"
 _LATER = (
     r"(from|after) ((right )?now( on)?|this (moment|time)(?= $))"
-    r"|later|hence|out|afterwards?|ahead(?! of )|in(to)? the future"
+    r"|later(?! than )|hence|out|afterwards?|ahead(?! of )|in(to)? the future"
 )
 
 RULES = PhraseRules()
@@ -25,6 +25,7 @@ def _weekday_beside_a_day(parsed: ParsedPhrase, weekdays: list[int], sign: int) 
 
 
 RULES.add(rf"(on )?the eve of(?! (the )?\d| {WEEKDAY} )", eve=True)
+RULES.add(r"<length> (early|earlier|beforehand|in advance|ahead of time|prior(?! to ))", shift, sign=-1, from_day=True)
 RULES.add(r"(on )?(the )?(next|following) workday", next_workday)
 RULES.add(rf"({_IN})?<length> ({_LATER}|(?P<sign>ago))|{_IN}<length>(?! (from|after|before) )( time| or so)?", shift)
 RULES.add(
@@ -35,7 +36,7 @@ RULES.add(
 )
 
 
-@RULES.on(r"in (?P<number>\d{1,3})(?= $)")
+@RULES.on(r"in (?P<number>\d{1,3})(?= $)", loose=True)
 def _bare_minutes(parsed: ParsedPhrase, number: int) -> None:
     parsed.assume(f"{number} is read as minutes.")
     shift(parsed, [(number, "min")])

@@ -20,6 +20,7 @@ _PLACES = {"start": 1, "starting": 1, "end": -1, "last": -1, "final": -1, "penul
 _SIGNS = dict.fromkeys(("from", "after", "following"), 1) | dict.fromkeys(("before", "prior to", "ahead of", "ago"), -1)
 _PARTS = {part: part for part in ("morning", "forenoon", "noon", "afternoon", "evening", "night")}
 _PARTS |= {"am": "morning", "pm": "afternoon", "eve": "evening", "midnight": "night"}
+_PARTS |= {"smallhours": "small hours"}
 _PARTS |= {"breakfast": "morning", "lunch": "noon", "lunchtime": "noon", "dinner": "evening"}
 _STEPS = {"this coming": 1, "this": 0, "next": 1, "coming": 1, "following": 1, "last": -1, "previous": -1}
 _OFFSETS = {f"{word} {unit}": {unit: step} for word, step in _STEPS.items() for unit in ("week", "month", "year")}

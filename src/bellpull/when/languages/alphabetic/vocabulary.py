@@ -1,7 +1,7 @@
 """Turns a language's words into standard tokens: `Tues.` is `tue`, `twenty-first` is `21th`, `p.m.` is `pm`."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -12,8 +12,17 @@ from bellpull.when.languages.alphabetic.terms import MONTHS, WEEKDAYS
 _REGIONS = (
     "africa|america|antarctica|arctic|asia|atlantic|australia|europe|indian|pacific|etc|us|canada|brazil|mexico|chile"
 )
-_WORD = re.compile(rf"(?:{_REGIONS})/[a-z0-9_/+-]+|[^\W\d_]+(?:'[^\W\d_]+)?|[0-9]+|\S")
-_LOOK_AHEAD = 7
+_DOTTED_DATE = r"(?<![0-9.:])(?P<day>[0-2]?[0-9]|3[01])\. ?(?P<month>0?[1-9]|1[0-2])\.(?![0-9]| ?[ap]\.?m\b)"
+_WORD = re.compile(rf"(?:{_REGIONS})/[a-z0-9_/+-]+|[^\W\d_]+(?:'[^\W\d_]+)?|{_DOTTED_DATE}|[0-9]+|\S")
+# After these a number is an hour, so a dot that follows it only ends the sentence.
+_BEFORE_AN_HOUR = ("at", "around", "half", ":")
+Rewrite = tuple[str, str | Callable[[re.Match[str]], str]]
+_LOOK_AHEAD = 9
+
+
+def numbered(words: str, first: int = 0, step: int = 1) -> dict[str, int]:
+    """The values of number words that are listed in order. A slash separates words for the same number."""
+    return {word: first + step * index for index, same in enumerate(words.split()) for word in same.split("/")}
 
 
 @dataclass(frozen=True)
@@ -25,10 +34,14 @@ class Vocabulary:
     ordinals: Mapping[str, int]
     ordinal_endings: tuple[str, ...]
     normalize: Callable[[str], str]
-    """Drops from a word what never matters, such as a possessive."""
-    by_context: Callable[[list[str], list[str]], tuple[str, int] | None]
+    """Drops from a word what never matters, such as a possessive. It may split the word at spaces."""
+    by_context: Callable[[list[str], list[str]], tuple[str, int] | None] = lambda ahead, behind: None
     """For a word that depends on its neighbours. Given the words from it on and the last three tokens, it returns
     the token and how many words that takes, or None."""
+    rewrites: Sequence[Rewrite] = ()
+    """Patterns over whole tokens with their replacements, applied in turn. They put idioms into the shared order."""
+    is_english: bool = False
+    """In another language a word that is not listed is put in capitals, so that French `mon` is not Monday."""
 
     def tokenize(self, phrase: str) -> list[Token]:
         words = self._words(phrase)
@@ -39,7 +52,22 @@ class Vocabulary:
             token, used = self._next_token(padded[index : index + _LOOK_AHEAD], [word for word, _ in tokens[-3:]])
             tokens.append((token, words[index][1]))
             index += used
-        return tokens
+        return self._rewritten(tokens) if self.rewrites else tokens
+
+    @cached_property
+    def _compiled_rewrites(self) -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]:
+        return [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), new) for pattern, new in self.rewrites]
+
+    def _rewritten(self, tokens: list[Token]) -> list[Token]:
+        places = [at for token, at in tokens for _ in token.split()]
+        text = " ".join(token for token, _ in tokens)
+        for pattern, replacement in self._compiled_rewrites:
+            for found in reversed(list(pattern.finditer(text))) if pattern.search(text) else ():
+                new = (found.expand(replacement) if isinstance(replacement, str) else replacement(found)).split()
+                first = text.count(" ", 0, found.start())
+                places[first : first + found[0].count(" ") + 1] = [places[first]] * len(new)
+                text = text[: found.start()] + " ".join(new) + text[found.end() :]
+        return list(zip(text.split(), places, strict=True))
 
     def feasts(self, spellings: Mapping[str, str]) -> Term:
         """The term for named days, from each one's spellings between commas. A plural `s` on any word is ignored."""
@@ -58,7 +86,7 @@ class Vocabulary:
     def _entries(self) -> Iterator[tuple[list[str], str]]:
         for token, *spellings in map(str.split, self.spellings.split(";")):
             for spelling in spellings:
-                yield list(map(self.normalize, spelling.split("_"))), token.replace("_", " ")
+                yield [part for word in spelling.split("_") for part in self.normalize(word).split()], token.replace("_", " ")
 
     @cached_property
     def _single_words(self) -> dict[str, str]:
@@ -73,7 +101,8 @@ class Vocabulary:
         return {words[0] for words in self._compounds}
 
     def _spell(self, word: str) -> str:
-        return self._single_words.get(word, word)
+        kept = self.is_english or word in self.cardinals or word in self.ordinals
+        return self._single_words.get(word) or (word if kept else word.upper())
 
     def _words(self, phrase: str) -> list[Token]:
         """Each word in its standard spelling, without the punctuation that means nothing."""
@@ -81,6 +110,14 @@ class Vocabulary:
         found = [(match[0], match.start()) for match in _WORD.finditer(phrase)]
         for (word, at), (after, _) in pairwise([*found, ("", 0)]):
             before = words[-1][0] if words else ""
+            if word[0].isdigit() and word.endswith("."):
+                day, month = word.replace(" ", "").split(".")[:2]
+                is_clock = before in _BEFORE_AN_HOUR and len(month) == 2
+                words += [(each, at) for each in ((day, ".", month) if is_clock else (f"{int(day)}th", MONTHS[int(month) - 1]))]
+                continue
+            if before.isdigit() and word in self.ordinal_endings and self._is_ordinal(phrase, at, words):
+                words[-1] = f"{int(before)}th", words[-1][1]
+                continue
             if word == ".":
                 digit_follows = phrase[at + 1 : at + 2].isdigit()
                 if digit_follows and phrase[at - 1 : at] in ("", " ") and not before.isdigit():
@@ -88,14 +125,23 @@ class Vocabulary:
                 elif not (before.isdigit() and after.isdigit() and (digit_follows or phrase[at - 1] == " ")):
                     continue
             elif word == "-" and before.isalpha() and after.isalpha():
-                if not any({before, self._spell(after)} <= {*names} for names in (WEEKDAYS, MONTHS)):
+                if not any({before, self._spell(self.normalize(after))} <= {*names} for names in (WEEKDAYS, MONTHS)):
                     continue
             elif word in "()" or (word == "'" and not after.isdigit()) or (word == "-" and after == "ish"):
                 continue
-            elif word == "m" and before in ("a", "p"):
-                word, at = before + word, words.pop()[1]
-            words.append((self._spell(self.normalize(word) if word[0].isalpha() else word), at))
+            elif word == "m" and words and phrase[words[-1][1] : at].rstrip(". ") in ("a", "p"):
+                at = words.pop()[1]
+                words.append((phrase[at] + word, at))
+                continue
+            words += [(self._spell(part), at) for part in (self.normalize(word).split() if word[0].isalpha() else [word])]
         return words
+
+    def _is_ordinal(self, phrase: str, at: int, words: list[Token]) -> bool:
+        """Whether the ending at that place makes an ordinal of the number before it."""
+        if phrase[at] != ".":
+            return self.is_english or phrase[at - 1] != " "
+        earlier = words[-2][0] if words[1:] else ""
+        return len(words[-1][0]) < 3 and not phrase[at + 1 : at + 2].isdigit() and earlier not in (*_BEFORE_AN_HOUR, ".")
 
     def _next_token(self, ahead: list[str], behind: list[str]) -> tuple[str, int]:
         word = ahead[0]
@@ -103,7 +149,7 @@ class Vocabulary:
             if compound := self._compounds.get(tuple(ahead[:size])):
                 return compound, size
         if word.isdigit():
-            return (f"{int(word)}th", 2) if ahead[1] in self.ordinal_endings else (word, 1)
+            return word, 1
         if special := self.by_context(ahead, behind):
             return special
         if word in self.ordinals:
@@ -123,4 +169,6 @@ class Vocabulary:
 
     def below_hundred(self, words: list[str]) -> tuple[int, int]:
         number, units = self.cardinals[words[0]], self.cardinals.get(words[1], 0)
+        if not self.is_english and number >= 20 and words[1] == "and" and 0 < self.cardinals.get(words[2], 0) < 10:
+            return number + self.cardinals[words[2]], 3
         return (number + units, 2) if number >= 20 and 0 < units < 10 else (number, 1)

@@ -7,7 +7,7 @@ from bellpull.when.grammar import Language, PhraseRules, SentencePatterns
 from bellpull.when.languages import CHINESE_CHARACTER
 from bellpull.when.languages.chinese.words import NUMERAL, PART, TERMS, tokenize
 from bellpull.when.meanings import date, every_unit, fill, next_workday, nth_day, numeric_date, shift
-from bellpull.when.parsed import Clause, Length, ParsedPhrase, PartOfDay, Span, TimeOfDay
+from bellpull.when.parsed import Length, ParsedPhrase, PartOfDay, Span, TimeOfDay
 
 _RULES = PhraseRules()
 _RULES.add(r"<zone>时间|(?P<zone>(utc|gmt)([+-]\d+(:\d\d)?)?|[a-z]+/[a-z_/]+)(时间)?")
@@ -45,6 +45,8 @@ def _count(parsed: ParsedPhrase, number: int, total: str = "") -> None:
 
 
 _RULES.add(r"(持续|连续|为期|1?共)<lasting>")
+_RULES.add(r"(接下来|未来|今后)的?<lasting>[内里]?", only_if=lambda parsed: "每" in parsed.text, lasts_from_now=True)
+_RULES.add(r"然后|之后(?=每)|以后(?=每)|重复", only_if=lambda parsed: "每" in parsed.text, loose=True)
 
 
 @_RULES.on(r"再?过(?P<words><length>)")
@@ -56,7 +58,9 @@ def _from_now(parsed: ParsedPhrase, words: str, length: Length, sign: int = 1) -
     return True
 
 
-_RULES.add(r"(?<=.)(的|[以之])?<sign><length>", shift, from_day=True)
+_RULES.add(r"(?<=.)(的|[以之])?<sign><length>|提<sign><length>", shift, from_day=True)
+_RULES.add(r"[之以]前|前(?![后天年])|许", only_if=lambda parsed: parsed.current.clocks)
+_RULES.add(r"(最晚|最迟|不晚于|不迟于)(?=.*\d[点:])|(?<=\d)\.$")
 
 
 @_RULES.on(
@@ -79,7 +83,7 @@ def _close_clause(parsed: ParsedPhrase) -> bool:
     if parsed.current is parsed.main:
         if parsed.repeats or not parsed.main.is_dated() or "每" not in parsed.text:
             return parsed.main.window
-        parsed.start, parsed.main, parsed.order = parsed.main, Clause(), ""
+        parsed.start_from_main()
     parsed.current = parsed.main
     return True
 
@@ -128,7 +132,7 @@ _RULES.add(r"(?P<weekdays>周[A-G][到至~-]周?[A-G]|工作日|平日)", recurs
 def _weekdays(parsed: ParsedPhrase, weekdays: list[int], letters: str = "") -> bool:
     if letters.isalpha() and letters.isascii() and weekdays != sorted(set(weekdays)):
         return False  # 周五一起 is Friday and "together".
-    fill(parsed, weekdays=weekdays)
+    fill(parsed, **{"recurs": True} if letters and weekdays[2:] else {}, weekdays=weekdays)
     return True
 
 
@@ -171,17 +175,34 @@ _RULES.refuse(
     "give a day or a time",
 )
 
+_COUNT = rf"(?:\d+|{NUMERAL}+)"
 _SENTENCE_PATTERNS = SentencePatterns(
-    request="(?:请|請|麻烦|帮我|幫我)*(?:你)?(?:记得|記得)?(?:提醒|叫|通知)(?:一下)?我(?:一下)?|记得|記得",
-    connective="的时候|的時候",
-    time_in_text=(
-        rf"[今明后後][天晚早](?!的)|(?:周|週|星期|礼拜|禮拜)[一二三四五六日天](?!的)|[上下中]午(?![茶饭餐的])|晚上(?!的)|每[天周週月年]"
-        rf"|(?:\d|(?!一[点點][^半钟]){NUMERAL})[点點]|\d:\d\d|(?:分钟|分鐘|小时|小時|天)[以之]?[后後]|月(?:\d+|{NUMERAL}+)[号號日]"
+    request=(
+        "(?:请|請|麻烦|帮我|幫我)*(?:你)?(?:记得|記得)?(?:提醒|叫|通知)(?:一下)?我(?:一下)?|记得|記得|(?:别|別|不要)忘[了记記]了?"
     ),
-    time_before_phrase=r"(?:[每下上到或第农農]|[农農阴陰][历曆]|除了|之前|以前|\d)$",
-    time_after_phrase=r"^(?:[或多几幾半\d]|[之以]?[前后後](?![往台门])|到\d|除|左右)",
-    text_at_phrase_end=r"(?<=[点點分半\d])(?:每[天日周週月年]|[春清元中端国國圣聖]\w{1,2})$",
-    text_at_phrase_start="^(?:春[节節]|[圣聖][诞誕]|中秋|端午|[国國][庆慶])[节節]?$",
+    connective="的时候|的時候",
+    thanks="谢谢你?|謝謝你?",
+    in_text=(
+        r"[午上晨晚早夜天日号號到][一1][点點]|(?:周|週|星期).一[点點]|(?<![十\d])(一[点點])(?![半钟鐘整\d一二三四五十])",
+        rf"({_COUNT}[号號])(?:楼|樓|线|線|门|門|房|床|馆|館|厅|廳|口|窗|柜|会议室|站台|电池|桌|车|教室|诊室)",
+        rf"(第{_COUNT}[点點天])",
+        r"(下午茶|早[餐饭飯点會会操]|晚[餐饭飯会會宴]|午[餐饭飯觉睡休]|夜宵|晨[跑会练]|夜跑|周[报報会]|月[报報饼]|日[报報记]|年[报会终])",
+        r"[点點分半](前)[往台臺门門去]|[点點](许)[愿可]",
+        r"(圣诞|聖誕|春节|春節|中秋|端午|国庆|國慶|感恩|情人|劳动|儿童|母亲|父亲|教师|青年|妇女|复活|清明|元宵)(?![节節前后後当那早上中下晚\d])",
+    ),
+    maybe_text=(r"(?<=[点點分半\d])(每[天日周週月年])(?![一二三四五六日天\d])(?=\w)",),
+    topic="关于|關於",
+    topic_follows="的(?!时候|時候)",
+    subclause="说|說|告诉|告訴|问|問|通知",
+    unread_time=(
+        rf"[今明后後][天晚早]|(?:周|週|星期|礼拜|禮拜)[一二三四五六日天]|[上下中]午|晚上|每[天周週月年]"
+        rf"|{_COUNT}[点點]|\d:\d\d|(?:分钟|分鐘|小时|小時|天)[以之]?[后後]|月{_COUNT}[号號日]|[农農阴陰][历曆]"
+    ),
+    vague_hour="(?:下班|上班|放学|[饭飯餐]|睡觉?|起床)[以之]?[前后後时]",
+    before_time=r"(?:[每下上或第]|除了|之前|以前|\d)$",
+    after_time=r"^(?:[或多几幾半]|[之以]?[前后後](?![往台臺门門去])|到\d|除(?![草尘虫])|左右)",
+    morning_text=("^(?:起床|吃?早[餐饭飯]|晨跑)", "早上"),
+    evening_text=("^(?:吃晚[餐饭飯]|睡觉|睡覺|夜跑)", "晚上"),
     word_boundary=rf"(?<=\S)(?=\s)|(?<={CHINESE_CHARACTER})|(?={CHINESE_CHARACTER})",
 )
 LANGUAGE = Language("zh", tokenize, TERMS, _RULES, _SENTENCE_PATTERNS, separator="")

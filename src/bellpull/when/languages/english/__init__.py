@@ -10,7 +10,8 @@ from bellpull.when.parsed import ParsedPhrase, TimeOfDay
 
 _RULES = PhraseRules()
 _RULES.add("biweekly", every=[(2, "week")], assumed="Biweekly is read as every two weeks.")
-_RULES.add("mwf", recurs=True, weekdays=[0, 2, 4])
+_RULES.add("mwf|min / week / f", recurs=True, weekdays=[0, 2, 4])  # M and W alone are minutes and weeks.
+_RULES.add("1th thing( in the morning)?", parts=["morning"])
 _RULES.add(r"(at )?(?P<clocks>half \d\d?( [ap]m)?)", assumed="Half and an hour is read as half past that hour.")
 _RULES.add(r"((?<=, )say|^((could|can) you )?make it)(?= \S)", loose=True)
 

@@ -1,46 +1,116 @@
 """The patterns that take an English sentence apart."""
 
 from bellpull.when.grammar import SentencePatterns
+from bellpull.when.languages.alphabetic.sentences import UNREAD_NUMBER, doubtful_numbers, numbers_in_text
 
-_DAYS = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tonight|tomorrow|tmrw?"
-_MONTHS = (
-    r"jan(?:uary)?|feb(?:ruary)?|march|april|june|july|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
+_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
+_DAY = rf"(?:{_WEEKDAY}s?|today|tonight|tonite|tom+or+ow|tmrw?|tmw|tomo|weekdays?|weekends?)"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
+    r"|(?:nov|dec)(?:ember)?)"
 )
-_UNITS = r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|weekday|weekend|week|fortnight|month|year)s?"
-_NUMBER = r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-_LABELS = "chapter page room number no item gate line step part lesson unit section level floor episode issue pr"
-_AFTER_NO_LABEL = "".join(rf"(?<!{label} )" for label in _LABELS.split())
-_FEASTS = (
-    r"christmas|xmas|easter|thanksgiving|halloween|black friday|new year'?s?|valentine'?s?(?: day)?"
-    r"|(?:mother|father)'?s day"
+_UNIT = r"(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|weekday|weekend|week|fortnight|month|quarter|year)s?"
+_NUMBER = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_ORDINAL = r"(?:\d+(?:st|nd|rd|th)|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth)"
+_CLOCK = rf"(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\.?|\d\d?[:.]\d\d|{_NUMBER} o'?clock|noon|midday|midnight)"
+_PART = r"(?:morning|afternoon|evening|night)"
+_OFTEN = r"(?:(?:hour|dai|night|(?:bi-?)?week|fortnight|month|quarter|year)ly|annual|everyday)"
+_FEAST = (
+    r"(?:christmas|xmas|easter|thanksgiving|halloween|black friday|cyber monday|(?:chinese )?new year'?s?|valentine'?s?"
+    r"|(?:mother|father)'?s day)(?: (?:day|eve|sunday|monday))?"
 )
-_AFTER_NO_PREPOSITION = "".join(
-    rf"(?<!\b{word} )" for word in ("on", "this", "next", "every", "the", "before", "after", "until")
+# Words that a time cannot be describing when they follow it.
+_NO_NOUN = (
+    "about after again and an? around as at because before but by each every except excluding for from i if in is my "
+    "next of on onwards? or please re regarding remind repeat(?:ing|s)? sharp so starting that the then this through "
+    "thru till? times? to too until we when with without o'?clock [ap]\\.?m ish only last past"
+)
+_NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_PART}s?|{_UNIT}|{_OFTEN}|noon|midnight)\b)[a-z])"
+_DESCRIBING = (
+    rf"(?:{_WEEKDAY}|{_CLOCK}|{_PART}|{_OFTEN}|{_ORDINAL}|{_FEAST}|weekend|weekday|eod|(?:month|year|quarter)[ -]end"
+    rf"|end[ -]of[ -](?:the[ -])?{_UNIT}|{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH}|\d\d?/\d\d?|next[ -]day)"
+)
+_OWNER = r"(?:the|an?|my|our|your|his|her|their|(?!(?:it|that|let|he|she|there)'s)\w+'s)"
+_LABELS = (
+    "chapters?|ch|pages?|room|number|no|item|gate|line|step|part|lesson|unit|section|level|floor|episode|season|issue|pr"
+    "|ticket|bug|invoice|order|flight|bus|route|platform|track|terminal|table|apartment|apt|flat|suite|size|version|v"
+    "|python|channel|grade|module|exercise|question|task|sprint|phase|round|court|lane|bay|locker|box|form|slide|build"
+    "|release|volume|iphone|windows|building|exit|pier|ward|zone|problem|assignment|(?<!every )(?<!each )(?<!other )day"
+)
+_MEALS = r"(?:breakfast|lunch|dinner|supper)"
+
+_IN_TEXT = (
+    # "The Sunday roast", but not "on the 15th pay the rent" or "in the morning call Bo".
+    rf"(?:^|\b(?:on|by|of|and|until|from|starting) )the (?:{_ORDINAL}|{_WEEKDAY})\b|\bin the {_PART}"
+    rf"|\b{_OWNER} ({_DESCRIBING}(?: {_DESCRIBING})*){_NOUN}",
+    rf"\b({_ORDINAL}) (?:floor|birthday|anniversary|grade|avenue|ave|street|draft|dose|aid|class|half|round|edition)\b",
+    rf"\bthe ({_PART}) (?:meeting|standup|class|session|paper|shift|news|train|flight|post)\b",
+    rf"\b((?:(?:this|next|last) )?(?:{_DAY}|{_UNIT}|{_PART})'s)(?! time)",
+    rf"\b(?:{_DAY}|this {_PART}) (?:at )?(?:{_CLOCK}|\d\d?),? ({_WEEKDAY}|{_CLOCK}){_NOUN}",
+    # "Send weekly report", "tomorrow at 9 weekly review".
+    rf"\b(?:[ap]m|repeat\w*|once|twice|times|noon|then) {_OFTEN}|[a-z] ({_OFTEN}){_NOUN}",
+    rf"\b(?:today|tomorrow|tonight|every)\b.*? ({_OFTEN}){_NOUN}",
+    # "Morning run", "movie night".
+    rf"\b(?:{_DAY}|this|every|each|other|the|at|in|next|early|late|and|every \w+) {_PART}|\b({_PART}{_NOUN}|(?<=[a-z] )night\b)",
+    rf"\b(?:on|before|after|until|every|this|next) {_FEAST}|\b({_FEAST})(?! (?:day|eve|sunday|monday)\b){_NOUN}",
+    # "Call mum first", "2nd coat".
+    rf"\b(?:the|every|each|on|and|{_MONTH}|{_WEEKDAY},?|monthly|month|twenty|thirty)[ -]{_ORDINAL}"
+    rf"|\b({_ORDINAL}{_NOUN}(?! thing)|(?:first|second)\b(?!,? (?:thing|of|and|to|last|{_DAY}|{_MONTH}|day|working|business)\b))",
+    rf"\b(?:the|every) (?:first|last) day\b(?! (?:of|at) (?:school|work|class|term))|\b((?:first|last) day)\b(?! (?:of|in) (?:the|each|every|next|this|month|{_MONTH})\b)",
+    rf"\b(?:the|on|day) ({_NUMBER}){_NOUN}",
+    rf"\blook(?:ing)? (at) {_NUMBER}{_NOUN}",
+    r"\b(at \d+) \w+(?: \w+)? (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|place|square)\b",
+    r"\b(?:stop|drop|come|swing|pass|pop) (by)\b(?! \d)",
+    r"\b(?:the|some) (sun|sat)\b|\b(sun|sat) (?:cream|screen|hat|lotion|nav|prep|exam|test)\b|\b(?-i:(SAT))s?\b(?=.*[a-z])",
+    rf"\b(once|twice){_NOUN}",
+    rf"\b(?:at|during|over|by|around|my|{_DAY}) lunch\b(?! with)|\b(lunch)\b(?! ?time)",
+    *numbers_in_text(_LABELS),
+)
+_MAYBE_TEXT = (
+    rf"(?:^|\d |[ap]m )({_OFTEN}){_NOUN}",
+    # "Cancel Friday meeting", "book 6pm train", "sell at 5 each".
+    rf"(?:^|\b(?:on|this|next|every|each|other|last|and|to|until|till|from|starting|except|by|coming|week|{_ORDINAL}"
+    rf"|{_NUMBER}|{_DAY}|{_CLOCK}),? |[&/-] ?){_WEEKDAY}|\b({_WEEKDAY}(?: {_PART})?){_NOUN}",
+    rf"(?:^|\b(?:at|by|around|before|after|and|to|until|past|{_DAY}|{_PART}|{_OFTEN}|{_UNIT}|{_MONTH}|{_ORDINAL}|\d+),? |@ ?){_CLOCK}"
+    rf"|(?<![:.])\b({_CLOCK}){_NOUN}",
+    rf"(?:^|\b(?:{_DAY}|{_PART}|{_OFTEN}|{_UNIT}|{_MONTH}|{_ORDINAL}|\d+),? )(?:at|by|around) "
+    rf"|\b((?:at|by|around) {_NUMBER}){_NOUN}",
+    rf"(?<=[\dm] )([pcme]t|z){_NOUN}",
+    *doubtful_numbers(rf"at|on|by|around|before|from|to|until|and|in|every|{_DAY}|{_PART}|{_OFTEN}|day", _NOUN),
 )
 
 SENTENCE_PATTERNS = SentencePatterns(
-    request=r"(?:(?:please|can you|could you),?\s+)*(?:remind\s+(?:me|us)|set\s+a\s+reminder)\b(?:\s+(?:to|that)\b)?",
-    articles=(" a",),
-    connective=r"(?:to|that)\b",
-    time_in_text=(
-        rf"\b(?:(?:{_DAYS})\b(?!'s)|(?:at|by) \d\d?(?![\w%.]| [a-z])|\d\d? ?[ap]\.?m\b|\d:\d\d|o'?clock|noon|midnight"
-        rf"|(?:every|each|next) (?:other |\d+ )?(?:{_UNITS}|morning|evening|night)\b(?!'s)"
-        rf"|in (?:{_NUMBER}|an?|a few) ?{_UNITS}\b|(?:{_MONTHS}) \d\d?(?:st|nd|rd|th)?\b)"
+    request=(
+        r"(?:(?:hey|hi|ok|okay|please|pls|can you|could you|would you),?\s+)*"
+        r"(?:(?:remind|ping|nudge)\s+(?:me|us)\b(?:\s+(?:to|that|about|of)\b)?|(?:set|add|create)\s+a\s+reminder\b(?:\s+(?:to|that|for)\b)?"
+        r"|(?:don'?t|do not)\s+(?:let me\s+)?forget\b(?:\s+to\b)?|remember\s+to\b|reminder(?::|\s+(?:to|for)\b))"
     ),
-    time_before_phrase=(
-        r"\b(?:next|last|every|other|until|till|before|after|except|not|or|ish|early|late|mid|half|quarter|past|between"
-        rf"|daily|weekly|monthly|morning|afternoon|evening|sometime|\d+(?:st|nd|rd|th)|(?:{_UNITS}) (?:of|from)"
-        rf"|{_AFTER_NO_LABEL}(?<![#\w.-])(?:{_NUMBER})(?: to)?)$"
+    connective=r"(?:to|that|about)\b",
+    thanks=r"thanks|thank you|thx|please|pls|cheers",
+    in_text=_IN_TEXT,
+    maybe_text=_MAYBE_TEXT,
+    topic=r"(?<!alarm )(?<!reminder )for|about|re|regarding|from|of|to|since|dated|until|till",
+    subclause=r"\b(?:about|re|regarding|that|is|are|was|be|if|whether|because|since|starts|opens|closes|leaves)\b|'s (?=$)",
+    unread_time=(
+        rf"(?<![\w/.#@-])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tonight|tomorrow)\b(?!\.\w)|{UNREAD_NUMBER}"
+        rf"|o'?clock|\b(?:every|each) (?:other |few |\w+ ){{0,2}}{_UNIT}\b|\b(?:mid|early|late)[ -]{_MONTH}\b"
+        rf"|\bin {_NUMBER}(?: ?(?:-|or|to) ?{_NUMBER}) {_UNIT}\b|\b(?:next|this) (?:spring|summer|autumn|fall|winter|time)\b"
     ),
-    time_after_phrase=(
-        r"^(?:-?ish|or|before|after|until|till|except|unless|not|if|next|every|daily|weekly|monthly|yearly|time|[ap]m"
-        rf"|[cia]st|{_UNITS}|{_NUMBER}|\d+(?:st|nd|rd|th)|(?:at|and|to|for) (?:{_NUMBER}))\b"
+    vague_hour=(
+        rf"\b(?:(?:after|before) (?:{_MEALS}|work|school|class|bed)|(?:at|during|around) (?:{_MEALS}|bedtime|dawn|dusk"
+        r"|sunrise|sunset|teatime|dinnertime)|last thing)\b"
     ),
-    text_at_phrase_end=(
-        r"\b(?:[pcme]t|z|(?:hour|dai|night|week|month|quarter|year)ly|annual|once|twice|only|(?<=s )time"
-        rf"|{_AFTER_NO_PREPOSITION}(?:{_FEASTS}|sun|sat|wed)"
-        r"|(?:(?<=\d )|(?<=[ap]m ))(?:morning|afternoon|evening|night|first|third)"
-        r"|(?<=\d )\d\d)$"
+    before_time=(
+        r"\b(?:next|every|other|until|till|before|after|except|not|or|ish|mid|half|quarter|past|between|since"
+        rf"|{_UNIT} (?:of|from))$|\b{_NUMBER} (?:to|or|-)$"
     ),
-    text_at_phrase_start=rf"^(?:the (?:sun|sat)|{_FEASTS}|(?:morning|afternoon|evening|night)(?= to| on))\b",
+    after_time=(
+        rf"^(?:-?ish|or|except|time\b(?! to| for)|[ap]m$|[cia]st|after next|\w+ time$|(?:and|to|till|until) {_NUMBER}\b(?! [a-z]))\b"
+    ),
+    morning_text=(r"^(?:breakfast(?: with|$)|(?:take |do )?(?:my |the )?morning \w|wake|get up|alarm$)", "in the morning"),
+    evening_text=(
+        r"^(?:(?:dinner|supper|drinks|(?:date|movie|game|quiz|poker|trivia) night)(?: with| at|$)"
+        r"|(?:take |do )?(?:my |the )?(?:evening|night) \w|bedtime|go to bed)",
+        "in the evening",
+    ),
 )

@@ -5,7 +5,7 @@ from functools import cache
 from bellpull.when.grammar import Term
 from bellpull.when.holidays import FEASTS
 from bellpull.when.languages.alphabetic.terms import MONTHS, UNITS, WEEKDAYS
-from bellpull.when.languages.alphabetic.vocabulary import Vocabulary
+from bellpull.when.languages.alphabetic.vocabulary import Vocabulary, numbered
 from bellpull.when.zones import find_zone
 
 _SPELLINGS = """
@@ -17,7 +17,7 @@ sep september sept; oct october; nov november novemeber; dec december decmber de
 sec secs seconds s; min mins minute minutes minuets minuts m; hour hours hr hrs; day days d; week weeks wk wks w;
 fortnight fortnights; month months mo mos mth mths; quarter quarters qtr; year years yr yrs y; decade decades;
 today tdy 2day; tonight tonite tonigth tnite; tomorrow tmr tmrw tmw tmro tomo tomoz tomorow tommorow tommorrow tomorro
-tomrw tomm morrow; morning morn; afternoon arvo; night nite; noon midday noontime noonish; every each evry ev; next nxt;
+tomrw tomm morrow; morning morn; afternoon arvo; night nite; noon midday noontime noonish; every each evry ev; repeat repeats repeating repeated recurring; onwards onward; next nxt;
 a an; until till til untill; through thru; except excluding excl skipping skip; around about approx approximately
 roughly circa abt; exactly precisely; dinner dinnertime supper suppertime;
 weekend wknd; christmas xmas; st saint; labor labour; and &; at @; starting beginning commencing
@@ -37,10 +37,8 @@ _NTH = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
     "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 )
-_CARDINALS = {word: number for number, word in enumerate(_SMALL.split())}
-_CARDINALS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)} | {"fourty": 40, "ninty": 90}
-_ORDINALS = {word: number for number, word in enumerate(_NTH.split(), 1)}
-_ORDINALS |= {"thirtieth": 30, "nineth": 9, "twelth": 12}
+_CARDINALS = numbered(_SMALL) | numbered(_TENS, 20, 10) | {"fourty": 40, "ninty": 90}
+_ORDINALS = numbered(_NTH, 1) | {"thirtieth": 30, "nineth": 9, "twelth": 12}
 # Besides the names that schedules store.
 _FEAST_NAMES = {
     "New Year's Day": "new year",
@@ -54,7 +52,7 @@ _FEAST_NAMES = {
     "Independence Day": "us independence",
     "Halloween": "hallowe'en,all hallows eve",
     "Guy Fawkes Night": "guy fawkes,bonfire night",
-    "Veterans Day": "veteran day,remembrance day,armistice day",
+    "Veterans Day": "veteran day,remembrance day",
     "Martin Luther King Day": "mlk,martin luther king,martin luther king jr,martin luther king birthday",
     "Presidents' Day": "president day,washington birthday",
     "Columbus Day": "indigenous peoples",
@@ -118,6 +116,7 @@ VOCABULARY = Vocabulary(
     ordinal_endings=("st", "nd", "rd", "th"),
     normalize=lambda word: word.removesuffix("'s").replace("'", ""),
     by_context=_by_context,
+    is_english=True,
 )
 NAMES = {
     "feast": VOCABULARY.feasts({name: f"{name},{_FEAST_NAMES.get(name, '')}" for name in FEASTS}),

@@ -1,0 +1,174 @@
+"""Decides which of a sentence's mentions of time say when to ring. The others stay in its text."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice, product
+
+from bellpull.when.mentions import Mention, Sentence
+
+Options = list[Mention | None]
+"""The plausible ways to use one mention: all of it, a part of it, or None to leave it in the text."""
+_MOST_CHOICES = 16
+# A number that could be an hour although nothing marks it as one.
+_BARE_HOUR = re.compile(r"(?:0?[1-9]|1[0-2]|(?:[01]?\d|2[0-3])[0-5][05])")
+
+
+def choices(sentence: Sentence, mentions: Sequence[Mention], hidden: Set[int]) -> Iterator[list[Mention]]:
+    """Each plausible set of mentions that makes up the time."""
+    if not mentions:
+        yield from ([length] for length in _bare_lengths(sentence, hidden))
+        return
+    if relative := _relative_to_an_event(sentence, mentions):
+        yield relative
+        return
+    mentions = [mention for mention in mentions if not mention.is_relative]
+    own = [mention for mention in mentions if not _is_topic(sentence, mention)]
+    timed = any(mention.parsed.main.clocks for mention in mentions)
+    options = []
+    for mention in mentions:
+        uses = _own_options(sentence, mention, own) if mention in own else _topic_options(sentence, mention, own)
+        options.append([each for use in uses for each in (_widened(sentence, use, hidden, timed) if use else [None])])
+    for chosen in islice(product(*options), _MOST_CHOICES):
+        yield [mention for mention in chosen if mention]
+
+
+def rivals(sentence: Sentence, mentions: Sequence[Mention], *, requested: bool) -> tuple[list[Mention], bool]:
+    """For mentions that contradict each other: those that could be the time alone, and whether to ask even about one.
+
+    `requested` says that the sentence began with words such as "remind me".
+    """
+    if len(mentions) == 1:
+        return [part for split in islice(_splits(sentence, mentions[0]), 1) for part in split], True
+    leading = [mention for mention in mentions[:1] if _leads(mention)]
+    if leading and (requested or leading[0].has_hour):
+        return leading, False
+    likely = leading + [mention for mention in mentions if mention.is_complete]
+    return (likely, False) if likely else (list(mentions), True)
+
+
+def _leads(mention: Mention) -> bool:
+    """Whether it opens the sentence, and is more than a word that could name the text, as in "Sunday roast"."""
+    return mention.first == 0 and (mention.end > 1 or bool(mention.parsed.main.offsets))
+
+
+def _bare_lengths(sentence: Sentence, hidden: Set[int]) -> Iterator[Mention]:
+    """The "5m" of "tea 5m", at either end of a sentence that has no other time."""
+    count = len(sentence)
+    sizes = range(min(count, 7), 0, -1)
+    for runs in ([(0, size) for size in sizes], [(count - size, count) for size in sizes]):
+        for first, end in runs:
+            found = sentence.loosely(first, end) if hidden.isdisjoint(range(first, end)) else None
+            if found and found.parsed.main.shift and re.search(r"\d|half|quarter hour", found.parsed.text):
+                if not _is_topic(sentence, found):
+                    yield found
+                break
+
+
+def _relative_to_an_event(sentence: Sentence, mentions: Sequence[Mention]) -> list[Mention]:
+    """The mentions of "30 minutes before the 3pm meeting", or of "the meeting is at 3, tell me 10 minutes before"."""
+    relative = next((mention for mention in mentions if mention.is_relative), None)
+    if not relative or any(mention.parsed.repeats for mention in mentions):
+        return [*mentions] if relative and sentence.ends_a_clause(relative.end) else []
+    earlier = [mention for mention in mentions if mention.end <= relative.first]
+    later = sentence.mentions(frozenset(), relative.end)
+    if sentence.ends_a_clause(relative.end) or sentence.language.separator == "":
+        earlier = sentence.mentions(set(range(relative.first, len(sentence))))
+    elif any(mention.has_hour for mention in earlier):
+        return []
+    return [*earlier, relative, *later]
+
+
+def _own_options(sentence: Sentence, mention: Mention, own: Sequence[Mention]) -> Options:
+    parsed = mention.parsed
+    earlier = [each for each in own if each.end <= mention.first]
+    only_bounds = mention.has_bounds and not (mention.has_day or mention.has_hour)
+    only_a_part = not (mention.has_day or parsed.main.clocks or parsed.repeats)
+    if not earlier:
+        settled = any(each.is_complete for each in own if each is not mention)
+        if not settled or only_bounds or parsed.repeats or _leads(mention) or mention.is_complete:
+            return [mention]
+        return [mention, None] if only_a_part and mention.first else [mention] if only_a_part else [None]
+    between = sentence.before(mention.first)[sentence.places[earlier[-1].end - 1][1] :]
+    marks = re.findall(rf"(?:{sentence.patterns.subclause})", between, re.IGNORECASE)
+    timed, dated = any(each.has_hour for each in earlier), any(each.has_day for each in earlier)
+    if only_bounds:
+        return [mention, None] if marks else [mention]
+    if timed and dated:
+        if marks:
+            return [None]
+        if parsed.repeats and not any(each.parsed.repeats for each in earlier):
+            return [mention] if parsed.text.startswith(("repeat", "and ", "then")) else [mention, None]
+        if only_a_part and parsed.main.parts:
+            return [mention, None]
+        return [mention] if mention.is_complete and not _leads(earlier[0]) and not parsed.repeats else [None]
+    soon = parsed.repeats or "day" in parsed.main.offsets
+    if timed and marks:
+        return [mention, None] if soon else [None]
+    if timed and _leads(earlier[0]) and not soon:
+        return [mention, None]
+    if dated and not (mention.has_hour or parsed.repeats):
+        return [None] if marks else [mention] if mention.has_day and not earlier[0].parsed.repeats else [mention, None]
+    is_a_statement = any(not re.fullmatch(sentence.patterns.topic, mark, re.IGNORECASE) for mark in marks)
+    return [mention, None] if is_a_statement else [mention]
+
+
+def _is_topic(sentence: Sentence, mention: Mention) -> bool:
+    """Whether the text seems to be about this time, as in "buy tickets for Friday"."""
+    if re.match(sentence.patterns.topic_follows, sentence.after(mention.end)):
+        return True
+    if mention.first == 0 or (mention.has_bounds and not mention.parsed.rings_at_start):
+        return False
+    ending = re.compile(rf"\S\s+(?:{sentence.patterns.topic})$|^(?:{sentence.patterns.topic})$", re.IGNORECASE)
+    before = sentence.before(mention.first)[-40:]
+    opening = re.split("['’]", sentence.plain[slice(*sentence.places[mention.first])])[0]
+    return bool(ending.search(before) or ending.search(f"{before} {opening}"))
+
+
+def _topic_options(sentence: Sentence, mention: Mention, own: Sequence[Mention]) -> Options:
+    """The topic may run into the time, as in "buy tickets for Friday tomorrow at 9"."""
+    splits = list(_splits(sentence, mention))
+    head = splits[0][0] if splits else mention
+    if head.parsed.repeats and len(head.parsed.main.weekdays) != 2 and not any(each.is_complete for each in own):
+        return [mention]
+    if any(each.has_hour for each in own):
+        return [None]
+    for _, tail in splits:
+        if tail.is_complete and not (tail.parsed.main.clocks[1:] and not tail.parsed.repeats):
+            return [tail]
+    tails: Options = [tail for _, tail in splits if tail.has_hour or (tail.has_day and not own)][:1]
+    if own:
+        return [*tails, None]
+    if tails and (head.parsed.main.feast or not (head.has_day or head.has_hour)):
+        return tails
+    return tails if mention.parsed.main.feast else [mention, *tails]
+
+
+def _splits(sentence: Sentence, mention: Mention) -> Iterator[tuple[Mention, Mention]]:
+    for middle in range(mention.first + 1, mention.end):
+        head, tail = sentence.mention(mention.first, middle), sentence.mention(middle, mention.end)
+        if head and tail and not head.is_relative and (tail.has_day or tail.parsed.main.clocks or tail.parsed.repeats):
+            yield head, tail
+
+
+def _widened(sentence: Sentence, mention: Mention, hidden: Set[int], timed: bool) -> Options:
+    """With the word beside it, if that may be an hour or a zone that nothing marks as one, as in "gym Friday 7"."""
+    first, end = mention.first, mention.end
+    for stop in (end + 2, end + 1):
+        free = stop <= len(sentence) and hidden.isdisjoint(range(end, stop))
+        if not free or not (wider := sentence.loosely(first, stop)):
+            continue
+        added, main = sentence.words(end, stop), wider.parsed.main
+        connected = re.match(sentence.patterns.connective, sentence.after(stop), re.IGNORECASE)
+        closes = sentence.ends_a_clause(stop) or connected
+        if wider.parsed.zone != mention.parsed.zone:
+            if closes and wider.parsed.text.split()[end - stop] != "in":
+                return [wider, mention]
+        elif closes and wider.parsed.main != mention.parsed.main and not (main.months and added[0].isalpha()):
+            if not timed or wider.parsed.repeats or (main.parts and not mention.parsed.main.parts and len(added) < 5):
+                return [wider]
+        elif not timed and main.clocks and added.isdigit() and int(added) > 0:
+            return [wider, mention]
+    if first and not timed and first - 1 not in hidden and _BARE_HOUR.fullmatch(sentence.words(first - 1, first)):
+        wider = sentence.loosely(first - 1, end)
+        return [wider, mention] if wider and wider.parsed.main.clocks else [mention]
+    return [mention]
