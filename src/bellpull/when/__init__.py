@@ -5,8 +5,9 @@ to a `Schedule`, which `wording` describes.
 """
 
 from bellpull.when.errors import Reading, TwoReadings, WhenError, WhenReason
+from bellpull.when.moments import read_moment
 from bellpull.when.phrases import parse
 from bellpull.when.schedule import Schedule
 from bellpull.when.sentences import split_sentence
 
-__all__ = ["Reading", "Schedule", "TwoReadings", "WhenError", "WhenReason", "parse", "split_sentence"]
+__all__ = ["Reading", "Schedule", "TwoReadings", "WhenError", "WhenReason", "parse", "read_moment", "split_sentence"]

@@ -22,6 +22,7 @@ def choices(sentence: Sentence, mentions: Sequence[Mention], hidden: Set[int]) -
         yield relative
         return
     mentions = [mention for mention in mentions if not mention.is_relative]
+    mentions = [part for mention in mentions for part in _without_a_closing_topic(sentence, mention)]
     own = [mention for mention in mentions if not _is_topic(sentence, mention)]
     timed = any(mention.parsed.main.clocks for mention in mentions)
     options = []
@@ -124,6 +125,15 @@ def _is_topic(sentence: Sentence, mention: Mention) -> bool:
     return bool(ending.search(before) or ending.search(f"{before} {opening}"))
 
 
+def _without_a_closing_topic(sentence: Sentence, mention: Mention) -> Sequence[Mention]:
+    """Cuts "tonight at 8 for tomorrow" in two."""
+    for head, tail in _splits(sentence, mention) if mention.is_complete else ():
+        more = tail.parsed.repeats or tail.has_bounds or tail.has_hour
+        if head.is_complete and not more and not head.parsed.repeats and _is_topic(sentence, tail):
+            return head, tail
+    return [mention]
+
+
 def _topic_options(sentence: Sentence, mention: Mention, own: Sequence[Mention]) -> Options:
     """The topic may run into the time, as in "buy tickets for Friday tomorrow at 9"."""
     splits = list(_splits(sentence, mention))
@@ -133,7 +143,7 @@ def _topic_options(sentence: Sentence, mention: Mention, own: Sequence[Mention])
     if any(each.has_hour for each in own):
         return [None]
     for _, tail in splits:
-        if tail.is_complete and not (tail.parsed.main.clocks[1:] and not tail.parsed.repeats):
+        if tail.is_complete and (tail.parsed.repeats or not (tail.parsed.main.clocks[1:] or tail.parsed.text.split().count("at") > 1)):
             return [tail]
     tails: Options = [tail for _, tail in splits if tail.has_hour or (tail.has_day and not own)][:1]
     if own:
@@ -166,7 +176,7 @@ def _widened(sentence: Sentence, mention: Mention, hidden: Set[int], timed: bool
         elif closes and wider.parsed.main != mention.parsed.main and not (main.months and added[0].isalpha()):
             if not timed or wider.parsed.repeats or (main.parts and not mention.parsed.main.parts and len(added) < 5):
                 return [wider]
-        elif not timed and main.clocks and added.isdigit() and int(added) > 0:
+        elif not timed and main.clocks and added.isdigit() and int(added) > (4 if main.parts else 0):
             return [wider, mention]
     if first and not timed and first - 1 not in hidden and _BARE_HOUR.fullmatch(sentence.words(first - 1, first)):
         wider = sentence.loosely(first - 1, end)

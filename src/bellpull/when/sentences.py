@@ -38,7 +38,7 @@ def split_sentence(
     if readings[1:]:
         offers = " or ".join(f'"{reading.text[:60]}" on {reading.description}'.replace(" on every", " every") for reading in readings)
         error = TwoReadings(
-            f"That could mean {offers}.", "Give the text and the time apart.", reason=WhenReason.AMBIGUOUS
+            f"That is ambiguous: it could be {offers}.", "Give the text and the time apart.", reason=WhenReason.AMBIGUOUS
         )
         error.readings = readings
         raise error

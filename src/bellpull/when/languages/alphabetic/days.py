@@ -97,7 +97,7 @@ RULES.add(
 RULES.add(r"(at )?((?P<within>month|quarter|year) end|eom)", monthdays=[-1], within="month")
 RULES.add(r"(of|in) (the |a )?(?P<within>month|quarter|year)")
 RULES.add(
-    rf"(the|day) <monthdays>{_NO_CLOCK}|(?P<monthdays>\d\d?)(th|(?= (of|(this|next) month) ))"
+    rf"(the|day) <monthdays>(?! [/.] \d){_NO_CLOCK}|(?P<monthdays>\d\d?)(th|(?= (of|(this|next) month) ))"
     rf"|on (?P<monthdays>\d\d?)(?! ([-/.]|{MONTH}) ){_NO_CLOCK}"
 )
 

@@ -8,13 +8,16 @@ _MEASURES = (
 UNREAD_NUMBER = r"(?<![\w/.:-])(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\d\d? ?[ap]\.?m)\b"
 
 
-def numbers_in_text(labels: str) -> list[str]:
-    """Amounts, telephone numbers, and numbers after one of the `labels`, such as "room"."""
+def numbers_in_text(labels: str, counted: str) -> list[str]:
+    """Amounts, telephone numbers, and numbers after one of the `labels`, such as "room".
+
+    `counted` matches the words, such as months, before which a number is a time even so.
+    """
     number = r"\d+(?:[.,/-]\d+)*"
     return [
         rf"(?<![\w:])({number}) ?(?:{_MEASURES})",
         r"(?<![\w:.-])(\d{3}[ -]\d{3,}(?:[ -]\d+)*|24/7)\b",
-        rf"\b(?:{labels})\.? (#?{number})(?![\w:.]*\w| ?(?:[ap]\.?m|uhr|h|heures?|mins?|minut\w+)\b|\.\d*\.)",
+        rf"\b(?:{labels})\.? (#?\d+(?:[.-]\d+)*)(?![\w:./]*\w| ?(?:[ap]\.?m|h|{counted})\b|\.\d*\.|\. (?:{counted})\b)",
     ]
 
 

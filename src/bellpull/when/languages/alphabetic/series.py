@@ -75,7 +75,7 @@ RULES.add(
     r"|(just |only )?(?P<count>once|twice|thrice)"
 )
 RULES.add(
-    r"(for|over|during)( the)? (next|coming) (<lasting>|(?P<lasting>hour|day|week|fortnight|month|year))",
+    r"((for|over|during)( the)?|the(?= \w+ \d)) (next|coming) (<lasting>|(?P<lasting>hour|day|week|fortnight|month|year))",
     only_if=is_series,
     lasts_from_now=True,
 )
@@ -85,6 +85,9 @@ RULES.add(r"(for|over|ending after|ending in) <lasting>", only_if=is_series)
 @RULES.on(r"(for |during )?the (rest|remainder) of (the |this )?(?P<unit>day|today|week|month|year)")
 def _rest_of_a_period(parsed: ParsedPhrase, unit: str) -> None:
     fill(parsed, clause="end", through=True, offsets={unit.removeprefix("to"): 0})
+
+
+RULES.add(rf"(for |during )?the (rest|remainder) of(?= {MONTH} )", clause="end")
 
 
 @RULES.on(r"(, )?(and )?(then( repeat)?|repeat)(?= \S)", only_if=_follows_one_day)

@@ -179,6 +179,7 @@ _COUNT = rf"(?:\d+|{NUMERAL}+)"
 _SENTENCE_PATTERNS = SentencePatterns(
     request=(
         "(?:请|請|麻烦|帮我|幫我)*(?:你)?(?:记得|記得)?(?:提醒|叫|通知)(?:一下)?我(?:一下)?|记得|記得|(?:别|別|不要)忘[了记記]了?"
+        rf"|[请請](?=[\d半今明每]|{NUMERAL})"
     ),
     connective="的时候|的時候",
     thanks="谢谢你?|謝謝你?",

@@ -28,14 +28,14 @@ _NO_NOUN = (
 _NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_PART}s?|{_UNIT}|{_OFTEN}|noon|midnight)\b)[a-z])"
 _DESCRIBING = (
     rf"(?:{_WEEKDAY}|{_CLOCK}|{_PART}|{_OFTEN}|{_ORDINAL}|{_FEAST}|weekend|weekday|eod|(?:month|year|quarter)[ -]end"
-    rf"|end[ -]of[ -](?:the[ -])?{_UNIT}|{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH}|\d\d?/\d\d?|next[ -]day)"
+    rf"|end[ -]of[ -](?:the[ -])?{_UNIT}|{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH}|\d\d?/\d\d?|next[ -]day|\d+ {_UNIT})"
 )
 _OWNER = r"(?:the|an?|my|our|your|his|her|their|(?!(?:it|that|let|he|she|there)'s)\w+'s)"
 _LABELS = (
     "chapters?|ch|pages?|room|number|no|item|gate|line|step|part|lesson|unit|section|level|floor|episode|season|issue|pr"
     "|ticket|bug|invoice|order|flight|bus|route|platform|track|terminal|table|apartment|apt|flat|suite|size|version|v"
     "|python|channel|grade|module|exercise|question|task|sprint|phase|round|court|lane|bay|locker|box|form|slide|build"
-    "|release|volume|iphone|windows|building|exit|pier|ward|zone|problem|assignment|(?<!every )(?<!each )(?<!other )day"
+    "|release|volume|iphone|windows|building|exit|pier|ward|zone|problem|assignment|(?<!alarm )for|(?<!every )(?<!each )(?<!other )day"
 )
 _MEALS = r"(?:breakfast|lunch|dinner|supper)"
 
@@ -62,9 +62,9 @@ _IN_TEXT = (
     r"\b(at \d+) \w+(?: \w+)? (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|place|square)\b",
     r"\b(?:stop|drop|come|swing|pass|pop) (by)\b(?! \d)",
     r"\b(?:the|some) (sun|sat)\b|\b(sun|sat) (?:cream|screen|hat|lotion|nav|prep|exam|test)\b|\b(?-i:(SAT))s?\b(?=.*[a-z])",
-    rf"\b(once|twice){_NOUN}",
+    rf"\b(once|twice){_NOUN}|\d (a)\b(?= (?!{_UNIT}\b|m\b)\w)",
     rf"\b(?:at|during|over|by|around|my|{_DAY}) lunch\b(?! with)|\b(lunch)\b(?! ?time)",
-    *numbers_in_text(_LABELS),
+    *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|of {_MONTH}|o'?clock|times"),
 )
 _MAYBE_TEXT = (
     rf"(?:^|\d |[ap]m )({_OFTEN}){_NOUN}",

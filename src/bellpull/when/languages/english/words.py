@@ -73,6 +73,7 @@ _REGIONS = (
     "germany:cet german:cet france:paris french:paris spain:madrid italy:rome india:delhi indian:delhi china:beijing "
     "japan:jst korea:kst new_zealand:nzst zulu:utc"
 )
+_PARTS = ("morning", "afternoon", "evening", "night")
 _ZONES = dict(pair.split(":") for pair in _REGIONS.split())
 
 
@@ -86,7 +87,7 @@ def _by_context(ahead: list[str], behind: list[str]) -> tuple[str, int] | None:
     if word in ("oh", "o", "zero") and 0 < following < 10:
         return (f"0{following}00", 3) if ahead[2] == "hundred" else (f"0{following}", 2)
     if word == "second" and (before.isdigit() or before in ("a", "every")):
-        counts_days = ahead[1] in (*WEEKDAYS, *MONTHS, *UNITS, "of", "to", "last", "and", "weekday", "weekend")
+        counts_days = ahead[1] in (*WEEKDAYS, *MONTHS, *UNITS, "of", "to", "last", "and", "weekday", "weekend", *_PARTS)
         return None if counts_days else ("sec", 1)
     if number and ahead[1:3] == ["second", ""] and before in ("in", "every"):
         return str(number), 1  # "In twenty second" is not the 22nd.

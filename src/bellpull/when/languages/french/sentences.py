@@ -13,7 +13,7 @@ _NO_NOUN = "a au de du d et en h vers dans chaque tous toutes sauf jusqu moins c
 _NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_UNIT})\b)[a-z])"
 _LABELS = (
     "chapitre|page|salle|chambre|numero|no|porte|ligne|bus|vol|facture|episode|saison|exercice|lecon|version|table"
-    "|taille|etage|quai|voie|commande|ticket|bureau|batiment|tome"
+    "|taille|etage|quai|voie|commande|ticket|bureau|batiment|tome|pour"
 )
 
 SENTENCE_PATTERNS = SentencePatterns(
@@ -30,7 +30,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         rf"\b(?:la|le|un|du|au|de|en|mon|ce) (mer|jeu)\b(?!\.? \d)|(?<=\w )(?-i:(Sam))\b|\b(?:bonne|une|la|ma) (soiree|nuit|matinee)\b(?! d[eu] {_DAY})",
         rf"(?:^|\b(?:{_DAY}|en|la|cette|de) )soiree|\b(soiree)|^(soiree){_NOUN}",
         rf"\b(une fois){_NOUN}(?! par)",
-        *numbers_in_text(_LABELS),
+        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}"),
     ),
     maybe_text=(
         rf"\b(?:a|vers|dans|les|de|et|avant|{_DAY}) \w+ ?h|(?<=[a-z] )((?:[12]|une|deux) ?h(?:eures?|30)?)\b(?! (?:avant|apres|plus|du))",

@@ -93,6 +93,7 @@ _REWRITES: list[Rewrite] = [
     (r"LES (mornings|evenings)", r"in the \1"),
     (rf"of ({_CLOCK}) (?:at|until) ({_CLOCK})", r"from \1 to \2"),
     (rf"from ({_CLOCK}) at ({_CLOCK})", r"from \1 to \2"),
+    (r"(?<!: )12 (?:(: \d\d)|oclock)(?! :)", lambda found: f"12 {found[1] or ': 00'} h"),  # Not midnight.
     ("a times", "once"),
     # Days.
     (rf"a (day|week|month) SUR (\d)", r"every \2 \1"),

@@ -14,7 +14,7 @@ _ORDINAL = r"(?:\d\d?\.|(?:ers|zwei|drit|vier|funf)te[nsmr]?)"
 _OWNER = r"(?:de[rnm]|die|das|(?:m|d|s)?ein(?:e[nmr]?)?|unser(?:e[nmr]?)?|zu[mr]|im)"
 _LABELS = (
     "kapitel|seite|raum|zimmer|nummer|nr|gleis|linie|bus|flug|rechnung|folge|staffel|aufgabe|lektion|version|tor|halle"
-    "|tisch|platz|groe?sse|große|stufe|klasse|teil|ticket|bestellung|haus|etage"
+    "|tisch|platz|groe?sse|große|stufe|klasse|teil|ticket|bestellung|haus|etage|fue?r"
 )
 
 SENTENCE_PATTERNS = SentencePatterns(
@@ -31,7 +31,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         rf"\b(einmal|zweimal|mal){_NOUN}(?! pro| die woche| wochentlich| monatlich)",
         rf"(?<=[a-z] )(?-i:(so)){_NOUN}|\b(fr)\. (?-i:[A-Z])\w+ (?:anrufen|schreiben|fragen|mailen)|\b(?:zu) (frue?h)\b|\b(do)[ -]it",
         rf"\b(um {_NUMBER}) (?:{_UNIT}|prozent|euro)\b",
-        *numbers_in_text(_LABELS),
+        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|uhr"),
     ),
     maybe_text=(
         r"\b(?-i:(so)) um\b",

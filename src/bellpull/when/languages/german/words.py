@@ -37,7 +37,7 @@ exactly genau punkt pünktlich; the der die das den dem; of_the des; from von vo
 starting ab beginnend; until bis; between zwischen; before vor; after nach; beforehand vorher davor früher zuvor;
 except außer ausgenommen ohne aber_nicht nicht; then dann danach; repeat wiederholen wiederholt; by spätestens;
 inclusive einschließlich; half halb halbe halben; 1_and_a_half anderthalb eineinhalb; 2_and_a_half zweieinhalb;
-a ein eine einer einem einen; few paar einigen; hundred hundert; time zeit; local_time ortszeit; utc utc; gmt gmt;
+a ein eine einer einem einen eines ne ner nem; few paar einigen; hundred hundert; time zeit; local_time ortszeit; utc utc; gmt gmt;
 cet mez mesz; please bitte
 """
 _ONES = "ein zwei drei vier funf sechs sieben acht neun"
@@ -100,9 +100,11 @@ _REWRITES: list[Rewrite] = [
     (rf"(today|tomorrow|overmorrow|yesterday|{WEEKDAY}s?|this|every|on|next|the|ALLE \d+|every \d+th) tomorrow", r"\1 morning"),
     (rf"(?:on|in the) {_PART}", r"in the \1"),
     ("on noon", "at noon"),
-    ("at a(?= oclock|$)|(?<!in )a(?= oclock)", lambda found: found[0][:-1] + "1"),
+    ("a oclock", "1 oclock"),
+    ("14 (?:- )?(?:TAGIG|daily)", "fortnightly"),
     (r"(?<!in )(?<!for )(?<!ALLE )([7-9]|[12]\d) h", r"\1 oclock"),
     (rf"{_HOUR} oclock ([0-5]\d)(?! (?:{UNIT}|{MONTH}|[.:/])(?: |$))", r"\1 : \2"),
+    (r"(?<!: )(?<!\. )12(?: ([:.] \d\d)(?: oclock)?| oclock)(?! [:./h])", lambda found: f"12 {found[1] or ': 00'} h"),  # Not midnight.
     # Halb acht is half an hour before eight.
     (rf"(\d\d?)(?: min)? before half {_HOUR}", lambda found: f"{30 + int(found[1])} min to {found[2]}"),
     (rf"([12]?\d)(?: min)? after half {_HOUR}", lambda found: f"{30 - int(found[1])} min to {found[2]}"),

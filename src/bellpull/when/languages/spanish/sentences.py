@@ -12,7 +12,7 @@ _NO_NOUN = "a al de del en y por para con menos cada todos todas hasta desde sob
 _NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_UNIT})\b)[a-z])"
 _LABELS = (
     "capitulo|pagina|sala|aula|habitacion|numero|num|puerta|linea|autobus|bus|vuelo|factura|episodio|temporada|tema"
-    "|ejercicio|leccion|version|mesa|talla|piso|planta|anden|pedido|ticket|unidad|calle|canal"
+    "|ejercicio|leccion|version|mesa|talla|piso|planta|anden|pedido|ticket|unidad|calle|canal|para"
 )
 
 SENTENCE_PATTERNS = SentencePatterns(
@@ -28,7 +28,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         rf"\b((?:primer[ao]?|segund[ao]|tercer[ao]?|quinto|\d+[ºª°o])){_NOUN}",
         rf"\b(?:el|la|al|del|a|con) (mar)\b(?!\.? \d)|\b(?:a|con|de) (?-i:(Domingo))\b|\bbuenas (noches|tardes)\b|\b(?:llegar|llego|es) (tarde)\b",
         rf"\b(una vez){_NOUN}",
-        *numbers_in_text(_LABELS),
+        *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las"),
     ),
     maybe_text=doubtful_numbers(rf"las?|el|del?|al?|en|cada|y|{_DAY}", _NOUN),
     topic=r"(?<!alarma )para|de|del|sobre(?! las?)|al",

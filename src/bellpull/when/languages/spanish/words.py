@@ -95,7 +95,7 @@ _REWRITES: list[Rewrite] = [
     (r"(LAS )?(\d\d?) MENOS (?:(\d\d?)(?: min)?|CUARTO)", lambda found: f"{found[1] or ''}{found[3] or 15} min to {found[2]}"),
     (r"(?:to )?(?:LAS )?(?:(\d\d?)(?: min)?|(?:a )?CUARTO) for LAS (\d\d?)", lambda found: f"at {found[1] or 15} min to {found[2]}"),
     (r"(12(?: : \d\d)?) in the morning", r"\1 in the forenoon"),
-    (r"(\d) of EL day", r"\1 at noon"),
+    (r"(\d+) of EL day", r"\1 at noon"),
     (rf"(?:of|from) (?:LAS )?({_CLOCK}|\d\d? oclock) (?:to|until) (?:LAS )?(\d\d?)(?! of)", r"from \1 to \2"),
     (rf"between (?:LAS )?({_CLOCK}) and (?:LAS )?(\d\d?)", r"between \1 and \2"),
     (r"(before|after) of (EL|LAS)", r"\1 \2"),
