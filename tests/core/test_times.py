@@ -1,12 +1,8 @@
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import time, timedelta
 
 import pytest
 
-from bellpull.core.text.times import read_clock, read_duration, read_moment, read_zone
-
-NEW_YORK = ZoneInfo("America/New_York")
-EVENING = datetime(2027, 1, 13, 19, 0, tzinfo=NEW_YORK)
+from bellpull.core.text.times import read_clock, read_duration, read_zone
 
 
 @pytest.mark.parametrize(
@@ -63,44 +59,6 @@ def test_what_is_no_duration_is_refused(text):
         read_duration(text)
 
 
-@pytest.mark.parametrize(
-    ("text", "past", "expected"),
-    [
-        ("2027-01-14T03:00:00Z", False, "2027-01-13T22:00"),
-        ("2027-01-14 03:00:00+01:00", False, "2027-01-13T21:00"),
-        ("2027-01-14T03:00", False, "2027-01-14T03:00"),
-        ("2027-01-14", False, "2027-01-15T00:00"),
-        ("tomorrow at 5", False, "2027-01-14T17:00"),
-        ("today", False, "2027-01-14T00:00"),
-        ("5pm tomorrow", False, "2027-01-14T17:00"),
-        ("2027-01-14 5pm", False, "2027-01-14T17:00"),
-        ("11pm", False, "2027-01-13T23:00"),
-        ("5pm", False, "2027-01-14T17:00"),
-        ("8:30", False, "2027-01-13T20:30"),
-        ("08:30", False, "2027-01-14T08:30"),
-        ("Tomorrow at 8:30", False, "2027-01-14T08:30"),
-        ("2h", False, "2027-01-13T21:00"),
-        ("1h30", False, "2027-01-13T20:30"),
-        ("2h ago", True, "2027-01-13T17:00"),
-        ("11pm", True, "2027-01-12T23:00"),
-        ("yesterday", True, "2027-01-12T00:00"),
-    ],
-)
-def test_moments_are_read_in_the_owners_zone(text, past, expected):
-    assert read_moment(text, EVENING, NEW_YORK, past=past) == datetime.fromisoformat(expected).replace(tzinfo=NEW_YORK)
-
-
-def test_a_duration_is_elapsed_time_across_a_clock_change():
-    before_the_gap = datetime(2027, 3, 14, 1, 0, tzinfo=NEW_YORK)
-    assert read_moment("2h", before_the_gap, NEW_YORK).astimezone(NEW_YORK).hour == 4
-
-
-@pytest.mark.parametrize("text", ["2027-02-30", "0001-01-01T00:00+14:00", "9999-12-31T23:59", "later", "2h ago"])
-def test_what_is_no_moment_is_refused(text):
-    with pytest.raises(ValueError, match="is not a time"):
-        read_moment(text, EVENING, NEW_YORK)
-
-
 def test_zones_are_read_in_any_case_and_a_near_miss_is_named():
     assert read_zone(" america/new york ") == "America/New_York"
     with pytest.raises(ValueError, match="did you mean Europe/Berlin"):
@@ -111,7 +69,3 @@ def test_zones_are_read_in_any_case_and_a_near_miss_is_named():
         read_zone("../../secrets")
 
 
-@pytest.mark.parametrize("text", ["15", "30", "120"])
-def test_a_bare_number_is_too_ambiguous_for_a_moment(text):
-    with pytest.raises(ValueError, match="time of day or a length of time"):
-        read_moment(text, EVENING, NEW_YORK)

@@ -49,6 +49,8 @@ def test_the_next_three_times(row):
     [
         ("Friday", NOW, ["01-15 09:00 EST"], "09:00"),
         ("at 9", NOW, ["01-13 21:00 EST"], "next such time"),
+        ("at 3:15", NOW.replace(hour=19), ["01-14 15:15 EST"], "by day"),
+        ("at 3:15", NOW.replace(hour=0), ["01-13 03:15 EST"], "next such time"),
         ("Friday at 6", NOW, ["01-15 18:00 EST"], "6 is read as 18:00"),
         ("Friday at 7", NOW, ["01-15 07:00 EST"], "7 is read as 07:00"),
         ("tomorrow 9am", NOW.replace(hour=0), ["01-14 09:00 EST"], "next calendar day"),

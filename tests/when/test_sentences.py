@@ -2,7 +2,7 @@
 
 import pytest
 
-from bellpull.when import WhenError, split_sentence
+from bellpull.when import TwoReadings, WhenError, split_sentence
 from tests.when.cases import NOW
 
 
@@ -43,6 +43,16 @@ from tests.when.cases import NOW
         ("book lunch tomorrow", "book lunch", "tomorrow"),
         ("tomorrow at 7pm dinner with Bo", "dinner with Bo", "tomorrow at 7pm"),
         ("call mum on Christmas at 5", "call mum", "on Christmas at 5"),
+        ("call John at 5, he has the key", "call John, he has the key", "at 5"),
+        ("call mum tomorrow at 6pm, thanks", "call mum", "tomorrow at 6pm"),
+        ("watch Saturday Night Live tomorrow at 9", "watch Saturday Night Live", "tomorrow at 9"),
+        ("tomorrow at 9 weekly review", "weekly review", "tomorrow at 9"),
+        ("plan movie night tomorrow", "plan movie night", "tomorrow"),
+        ("at 5 first aid course", "first aid course", "at 5"),
+        ("dinner with Bo Friday at 7", "dinner with Bo", "Friday at 7 in the evening"),
+        ("leave 30 min before the 3pm meeting", "leave 30 min before the 3pm meeting", "30 min before the 3pm"),
+        ("我明天早上8点要去体检", "我要去体检", "明天早上8点"),
+        ("明天3点5楼开会", "5楼开会", "明天3点"),
         ("交房租，每月1号", "交房租", "每月1号"),
     ],
 )
@@ -55,23 +65,9 @@ def test_the_text_and_the_time_come_apart(sentence, text, phrase):
     [
         ("call mum next Friday-ish at 5", "ambiguous"),
         ("call mum on Friday or so maybe at 5", "ambiguous"),
-        ("call mum 5 tomorrow", "ambiguous"),
-        ("call mum before 5pm", "ambiguous"),
-        ("tomorrow buy tickets for Friday", "impossible"),
         ("call mum yesterday at 5", "past"),
         ("pay rent February 30 at 5", "impossible"),
         ("remind me tomorrow at 5", "nothing to be reminded of"),
-        ("明天3点5楼开会", "ambiguous"),
-        ("Friday at 3 PT session", '"pt" may be'),
-        ("tomorrow at 9 weekly review", '"weekly" may be'),
-        ("weekly review Friday at 4", '"weekly" may be'),
-        ("daily standup tomorrow at 9", '"daily" may be'),
-        ("watch Saturday Night Live tomorrow at 9", '"saturday" may be'),
-        ("Christmas shopping at 5", '"christmas" may be'),
-        ("enjoy the sun at 5", '"the sun" may be'),
-        ("plan movie night tomorrow", '"night" may be'),
-        ("at 5 first aid course", '"first" may be'),
-        ("9点每周例会", "may be"),
         ("buy milk", "no time"),
         ("明天下午三点多开会", "ambiguous"),
     ],
@@ -79,3 +75,20 @@ def test_the_text_and_the_time_come_apart(sentence, text, phrase):
 def test_a_doubtful_sentence_is_refused(sentence, reason):
     with pytest.raises(WhenError, match=reason):
         split_sentence(sentence, NOW)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "texts"),
+    [
+        ("call mum 5 tomorrow", {"call mum", "call mum 5"}),
+        ("Friday at 3 PT session", {"session", "PT session"}),
+        ("weekly review Friday at 4", {"review", "weekly review"}),
+        ("prepare slides for Monday at 5pm", {"prepare slides", "prepare slides for Monday"}),
+        ("9点每周例会", {"例会", "每周例会"}),
+    ],
+)
+def test_two_plausible_readings_are_both_offered(sentence, texts):
+    with pytest.raises(TwoReadings) as refused:
+        split_sentence(sentence, NOW)
+    assert {reading.text for reading in refused.value.readings} == texts
+    assert all(reading.description in refused.value.message for reading in refused.value.readings)

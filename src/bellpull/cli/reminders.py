@@ -1,16 +1,18 @@
 """Commands for reminders, jobs and time phrases."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from click import IntRange, argument, option
+from click import IntRange, argument, option, prompt
 
 from bellpull.cli.access import given, invoke, invoke_all, invoke_either
-from bellpull.cli.options import group_with_default, id_argument, json_command, key_option
-from bellpull.cli.output import local_time, quoted, show
-from bellpull.when import WhenError, WhenReason, parse, split_sentence
+from bellpull.cli.options import group_with_default, id_argument, json_command, key_option, wants_json
+from bellpull.cli.output import local_time, quoted, remark, show
+from bellpull.core.text.display import printable
+from bellpull.when import Reading, TwoReadings, WhenError, WhenReason, parse, split_sentence
 
 
 def _owners_now(settings: Any) -> datetime:
@@ -26,7 +28,7 @@ def _owners_now(settings: Any) -> datetime:
 def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wait: bool, key: str | None) -> None:
     """Set a reminder.
 
-    WORDS are one sentence with the time at either end, as in "call the bank tomorrow at 5", or the text and the
+    WORDS are one sentence that holds the time, as in "call the bank at 5 about the loan", or the text and the
     time as two arguments. With --if, the time may be left out.
     """
     text = " ".join(words)
@@ -46,27 +48,42 @@ def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wa
 def job(words: tuple[str, ...], phrase: str | None, key: str | None) -> None:
     """Give the agent a prompt at set times.
 
-    WORDS are one sentence with the time at either end, as in "sum up my week every Friday at 5", or the prompt and
+    WORDS are one sentence that holds the time, as in "sum up my week every Friday at 5", or the prompt and
     the time as two arguments. `bellpull triggers` lists and changes jobs.
     """
-    prompt, phrase = (" ".join(words), phrase) if phrase else _text_and_time(words)
-    show(invoke("schedule_job", given(prompt=prompt, when=phrase, key=key)), _receipt)
+    text, phrase = (" ".join(words), phrase) if phrase else _text_and_time(words)
+    show(invoke("schedule_job", given(prompt=text, when=phrase, key=key)), _receipt)
 
 
 def _text_and_time(words: tuple[str, ...]) -> tuple[str, str]:
     settings = invoke("notification_settings")
-    now, order = _owners_now(settings), settings["date_order"]
     # Two single words are just a sentence that the shell split.
     if len(words) == 2 and any(" " in word for word in words):
-        if _is_time(words[0], now, order) and not _is_time(words[1], now, order):
+        if _is_time(words[0], settings) and not _is_time(words[1], settings):
             return words[1], words[0]
         return words[0], words[1]  # If this is no time either, the server says why.
-    return split_sentence(" ".join(words), now, date_order=order)
-
-
-def _is_time(phrase: str, now: datetime, order: Any) -> bool:
     try:
-        parse(phrase, now, date_order=order)
+        return split_sentence(" ".join(words), _owners_now(settings), **_conventions(settings))
+    except TwoReadings as error:
+        if wants_json() or not sys.stdin.isatty():
+            raise
+        return _ask_which(error.readings)
+
+
+def _ask_which(readings: Sequence[Reading]) -> tuple[str, str]:
+    for number, reading in enumerate(readings, 1):
+        remark(f"{number}. {reading.description}: {printable(reading.text)}")
+    chosen = readings[prompt("Which do you mean", type=IntRange(1, len(readings)), err=True) - 1]
+    return chosen.text, chosen.description
+
+
+def _conventions(settings: Any) -> dict[str, Any]:
+    return {name: settings[name] for name in ("date_order", "language")}
+
+
+def _is_time(phrase: str, settings: Any) -> bool:
+    try:
+        parse(phrase, _owners_now(settings), **_conventions(settings))
     except WhenError:
         return False
     return True
@@ -122,7 +139,7 @@ def when(phrase: tuple[str, ...], count: int) -> None:
     """Show how a time phrase is read. Nothing is set."""
     settings = invoke_either("notification_settings", {})
     now = _owners_now(settings)
-    schedule = parse(" ".join(phrase), now, date_order=settings["date_order"])
+    schedule = parse(" ".join(phrase), now, **_conventions(settings))
     reading = {
         "next": [moment.astimezone(now.tzinfo).isoformat() for moment in schedule.upcoming(now, count)],
         "timezone": str(schedule.zone),

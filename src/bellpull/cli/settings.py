@@ -95,7 +95,7 @@ def _settings_table(current: Any) -> list[str]:
         "digest_slots": ", ".join(current["digest_slots"]),
         "keep_days": current["keep_days"] or "forever",
     }
-    shown |= {name: current[name] or "none" for name in ("location", "date_order")}
+    shown |= {name: current[name] or "none" for name in ("location", "language", "date_order")}
     for name in _BUILT_IN:
         times = current[name].get("time") or "every {every_minutes} minutes, {start}-{end}".format(**current[name])
         shown[name] = f"{'on' if current[name]['enabled'] else 'off'} ({times})"

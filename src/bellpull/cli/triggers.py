@@ -63,11 +63,13 @@ _add_switch("disable", "Switch off built-in ones.")
 @id_argument
 @option("--text", help="The new text.")
 @option("--when", help="The new time or series.")
-def edit(identifier: str, text: str | None, when: str | None) -> None:
-    """Change a reminder's or job's text, its time, or both."""
-    if text is None and when is None:
-        raise UsageError("Give --text, --when or both.")
-    _change([given(id=identifier, action="edit", text=text, when=when)])
+@option("--if", "condition", help="A reminder's new condition, or none.")
+@option("--wait/--no-wait", default=None, help="Whether it waits until the condition is met.")
+def edit(identifier: str, **changes: str | bool | None) -> None:
+    """Change a reminder's or job's text or time, or a reminder's condition."""
+    if not given(**changes):
+        raise UsageError("Give --text, --when, --if or --wait.")
+    _change([given(id=identifier, action="edit", **changes)])
 
 
 @json_command()

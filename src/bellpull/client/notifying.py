@@ -108,8 +108,6 @@ def _call_before(deadline: float, call: Callable[[], T]) -> T:
 
 def _validate(notice: Mapping[str, Any], now: datetime) -> None:
     """Refuse what the server would refuse later, while the sender can still see the error."""
-    from bellpull.core.text.times import read_moment
-
     for name, value in notice.items():
         if not isinstance(value, str):
             continue
@@ -121,7 +119,19 @@ def _validate(notice: Mapping[str, Any], now: datetime) -> None:
     if notice.get("priority", "normal") not in ("low", "normal", "urgent"):
         raise Invalid("`priority` is not one that bellpull knows.", "Use low, normal or urgent.")
     if "expires_at" in notice:
+        _validate_expiry(notice["expires_at"], now)
+
+
+def _validate_expiry(text: str, now: datetime) -> None:
+    """Only the server knows the owner's language, so a time in any of them passes."""
+    from bellpull.when import WhenError, read_moment
+    from bellpull.when.languages import PACKAGES
+
+    errors = []
+    for language in PACKAGES:
         try:
-            read_moment(notice["expires_at"], now, now.tzinfo)  # type: ignore[arg-type]
-        except ValueError as error:
-            raise Invalid(f"`expires_at`: {error}.", "Correct it.") from None
+            read_moment(text, now, language=language)
+            return
+        except WhenError as error:
+            errors.append(error)
+    raise Invalid(f"`expires_at`: {errors[0].message}", errors[0].hint)

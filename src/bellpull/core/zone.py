@@ -1,4 +1,4 @@
-"""The owner's time zone, date order and location."""
+"""The owner's time zone, language, date order and location."""
 
 import warnings
 from functools import cache
@@ -11,6 +11,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
 
 DateOrder = Literal["mdy", "dmy"]
+LanguageCode = Literal["en", "zh", "de", "es", "fr"]
 
 
 class ZoneChoice(StoredState):
@@ -19,6 +20,7 @@ class ZoneChoice(StoredState):
     # None until the owner confirms one.
     name: str | None = None
     date_order: DateOrder | None = None
+    language: LanguageCode | None = None
     # A place's name, or `latitude, longitude`.
     location: str | None = None
 

@@ -92,6 +92,8 @@ def _own_options(sentence: Sentence, mention: Mention, own: Sequence[Mention]) -
     between = sentence.before(mention.first)[sentence.places[earlier[-1].end - 1][1] :]
     marks = re.findall(rf"(?:{sentence.patterns.subclause})", between, re.IGNORECASE)
     timed, dated = any(each.has_hour for each in earlier), any(each.has_day for each in earlier)
+    if parsed.main.clocks and not mention.has_day and all(each.parsed.main.parts for each in earlier if each.has_hour):
+        timed = any(each.parsed.main.clocks for each in earlier)  # "Friday evening" still lacks its hour.
     if only_bounds:
         return [mention, None] if marks else [mention]
     if timed and dated:
@@ -127,10 +129,11 @@ def _is_topic(sentence: Sentence, mention: Mention) -> bool:
 
 def _without_a_closing_topic(sentence: Sentence, mention: Mention) -> Sequence[Mention]:
     """Cuts "tonight at 8 for tomorrow" in two."""
-    for head, tail in _splits(sentence, mention) if mention.is_complete else ():
-        more = tail.parsed.repeats or tail.has_bounds or tail.has_hour
-        if head.is_complete and not more and not head.parsed.repeats and _is_topic(sentence, tail):
-            return head, tail
+    for middle in range(mention.first + 1, mention.end) if mention.is_complete else ():
+        head, tail = sentence.mention(mention.first, middle), sentence.loosely(middle, mention.end)
+        if head and tail and head.is_complete and tail.has_day and _is_topic(sentence, tail):
+            more = head.parsed.repeats or tail.parsed.repeats or tail.has_bounds or tail.has_hour
+            return [mention] if more else [head, tail]
     return [mention]
 
 
@@ -143,7 +146,9 @@ def _topic_options(sentence: Sentence, mention: Mention, own: Sequence[Mention])
     if any(each.has_hour for each in own):
         return [None]
     for _, tail in splits:
-        if tail.is_complete and (tail.parsed.repeats or not (tail.parsed.main.clocks[1:] or tail.parsed.text.split().count("at") > 1)):
+        if tail.is_complete and (
+            tail.parsed.repeats or not (tail.parsed.main.clocks[1:] or tail.parsed.text.split().count("at") > 1)
+        ):
             return [tail]
     tails: Options = [tail for _, tail in splits if tail.has_hour or (tail.has_day and not own)][:1]
     if own:
@@ -177,7 +182,7 @@ def _widened(sentence: Sentence, mention: Mention, hidden: Set[int], timed: bool
             if not timed or wider.parsed.repeats or (main.parts and not mention.parsed.main.parts and len(added) < 5):
                 return [wider]
         elif not timed and main.clocks and added.isdigit() and int(added) > (4 if main.parts else 0):
-            return [wider, mention]
+            return [wider] if added[0] == "0" else [wider, mention]
     if first and not timed and first - 1 not in hidden and _BARE_HOUR.fullmatch(sentence.words(first - 1, first)):
         wider = sentence.loosely(first - 1, end)
         return [wider, mention] if wider and wider.parsed.main.clocks else [mention]

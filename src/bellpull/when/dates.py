@@ -19,6 +19,8 @@ def pattern_of(clause: Clause, parsed: ParsedPhrase) -> Days:
     """The days that the clause names, whatever the week or year."""
     if not all(map(is_date, clause.dates)) or not all(0 < abs(day) <= 31 for day in clause.monthdays):
         raise Impossible(NO_SUCH_DATE)
+    if clause.dates and clause.months:
+        raise Ambiguous("it names a month beside a date")
     months = {*clause.months, *(each.month for each in clause.dates)}
     monthdays = {*clause.monthdays, *(each.day for each in clause.dates)}
     if (
@@ -94,6 +96,7 @@ def candidates(clause: Clause, parsed: ParsedPhrase, today: date, earliest: date
     """The dates that the clause may mean, in order: one, or several from `earliest` on if it recurs, like "Friday"."""
     days = pattern_of(clause, parsed)
     several = days.nth[1:] or days.monthdays[1:] or days.positions[1:] or (days.weekdays[1:] and not days.positions)
+    several = several or (days.months[1:] and clause.dates)
     if several or clause.months[1:] or clause.date_range or clause.country or (days.nth and days.weekdays):
         raise Ambiguous('it names several days; pick one, or say "every"')
     if (days.nth or days.positions) and not (days.months or clause.within or clause.offsets):

@@ -32,7 +32,9 @@ class Mention:
     def has_hour(self) -> bool:
         main = self.parsed.main
         elapsed = main.shift and main.shift.seconds and not main.from_day
-        return bool(main.clocks or main.parts or main.same_time or elapsed or self.parsed.step or self._starts_at_an_hour)
+        return bool(
+            main.clocks or main.parts or main.same_time or elapsed or self.parsed.step or self._starts_at_an_hour
+        )
 
     @property
     def _starts_at_an_hour(self) -> bool:
@@ -120,6 +122,8 @@ class Sentence:
         found = self.loosely(first, end)
         if not found or found.parsed.loose_start or found.parsed.loose_end:
             return None
+        if end - first > 1 and end < len(self) and self.words(end - 1, end).isdigit() and self._counts(first, end - 1):
+            return None
         parsed = found.parsed
         says_when = parsed.main != Clause() or parsed.repeats or parsed.refusal or found.has_bounds
         return found if says_when else None
@@ -135,6 +139,11 @@ class Sentence:
         found = parsed and Mention(first, end, parsed)
         return found if found and self._is_whole(found) else None
 
+    def _counts(self, first: int, number: int) -> bool:
+        """Whether a number after a clock time goes with the next word, as in "at 7 10 minutes of yoga"."""
+        clock, length = self.loosely(first, number), self.loosely(number, number + 2)
+        return bool(clock and clock.parsed.main.clocks and length and length.parsed.main.shift)
+
     def _parse(self, words: str) -> ParsedPhrase | None:
         try:
             text = normalize(words.strip(EDGE))
@@ -148,6 +157,8 @@ class Sentence:
         """False for words such as "starts at 3" or "for 10 minutes", which are a time only if they bound a series."""
         parsed = found.parsed
         if parsed.meal or Clause() in (parsed.start, parsed.end, *parsed.skips[:1]):
+            return False
+        if found.is_relative and (parsed.text.startswith("in ") or parsed.text.endswith(" from ")):
             return False
         if parsed.lasting and parsed.lasting == Span(seconds=parsed.lasting.seconds):
             return 0 < parsed.step < parsed.lasting.seconds

@@ -17,8 +17,10 @@ from bellpull.when.parsed import Clause, DateOrder, ParsedPhrase, Span, TimeOfDa
 from bellpull.when.phrases import normalize, read_words
 from bellpull.when.zones import load_zone
 
-_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dt|\d{8}|\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d|[z+-])")
-_WITH_A_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d|today|tomorrow|yesterday),? (?:at )?([\d:.]+|midnight)")
+_ISO_TIME = re.compile(r"\d{8}|\d{4}-\d\d-\d\d(?:[^ ,]| \d\d(?::?\d\d)?[z+-]| \d\d:\d\d:)")
+_PLAIN_DAY = r"(?:\d{4}-\d\d-\d\d|today|tomorrow|yesterday)"
+_DAY_LAST = re.compile(rf"^(?:at )?([\d:]+|midnight) ({_PLAIN_DAY})$")
+_MIDNIGHT = re.compile(rf"^({_PLAIN_DAY}),? (?:at )?(?:midnight|24:00)$")
 _EXAMPLE = '"5pm", "2h", "tomorrow 8:30" or "2027-03-01T17:00"'
 _SECOND = timedelta(seconds=1)
 
@@ -70,15 +72,14 @@ def _nearest(plain: str, now: datetime, direction: int) -> datetime:
 
 
 def _worded(plain: str, now: datetime, past: bool, date_order: DateOrder | None, language: str | None) -> datetime:
-    parsed = read_words(plain, date_order, language)
+    # Callers rely on "tomorrow midnight" being the start of that day, and on "2030 today" being a time.
+    parsed = read_words(_MIDNIGHT.sub(r"\1 00:00", _DAY_LAST.sub(r"\2 \1", plain)), date_order, language)
     if parsed.refusal:
         raise parsed.refusal
     clauses = [each for each in (parsed.main, parsed.end, parsed.start) if each and each != Clause()]
     if parsed.repeats or parsed.skips or parsed.count or len(clauses) != 1:
         raise Vague("give one time, not a series")
     clause, zone = clauses[0], load_zone(parsed.zone) if parsed.zone else now.tzinfo or UTC
-    if clause.clocks and clause.clocks[0].half == "midnight" and _WITH_A_CLOCK.fullmatch(plain):
-        clause.clocks = [TimeOfDay(0, half="24")]
     if past:
         return _behind(clause, parsed, now, zone)
     if _is_a_whole_day(clause):

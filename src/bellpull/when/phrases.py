@@ -63,7 +63,7 @@ def normalize(phrase: str) -> str:
 
 
 def read_words(text: str, date_order: DateOrder | None, preferred: str | None) -> ParsedPhrase:
-    """Read normalized text in the first language that knows all of its words. Else the one that got furthest refuses."""
+    """Read normalized text in the first language that knows all of its words. The one that got furthest refuses."""
     refusals = []
     for language in languages_for(text, preferred):
         request = language.sentence_patterns.request

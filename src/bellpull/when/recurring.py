@@ -12,7 +12,7 @@ from bellpull.when.one_off import instant_of, next_whole_second
 from bellpull.when.parsed import Clause, ParsedPhrase, Span, TimeOfDay
 from bellpull.when.recurring_days import NOT_ONE_SERIES, days_of, skips_of
 from bellpull.when.series import DAY, EVERY_DAY, Series, epoch_seconds, wall_time
-from bellpull.when.times_of_day import times_of
+from bellpull.when.times_of_day import lacks_am_pm, times_of
 from bellpull.when.wording import show_date
 
 TOO_OFTEN = "repeats too often: the most is once a minute"
@@ -22,11 +22,18 @@ _END_OF_DAY = time(23, 59, 59)
 
 
 def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
-    if parsed.rings_at_start and parsed.start and parsed.start.clocks and parsed.main.clocks and not parsed.step:
-        if parsed.start.clocks != parsed.main.clocks:
+    if parsed.start and parsed.rings_at_start and not parsed.step:
+        pairs = (parsed.start.clocks, parsed.main.clocks), (parsed.start.parts, parsed.main.parts)
+        if any(first and later and first != later for first, later in pairs):
             raise Refusal(NOT_ONE_SERIES)
     _move_times_to_main(parsed)
     _shift_monthdays(parsed.main)
+    if parsed.step and len(parsed.main.dates) == 1 and not parsed.period:
+        if parsed.start or parsed.end:
+            raise Ambiguous('say "starting" or "until" with that day')
+        # "Every 2 hours on March 3" is for that day, not for every year's.
+        parsed.start, parsed.end = (Clause(dates=parsed.main.dates) for _ in range(2))
+        parsed.main.dates = []
     main, today = parsed.main, now.astimezone(zone).date()
     # Days and times that alternate, as in "Monday at 9 and Friday at 5", would need a series each.
     if main.shift or main.coming or main.country or main.date_range or re.search("d+c+d+c|c+d+c+d", parsed.order):
@@ -164,6 +171,8 @@ def _move_times_to_main(parsed: ParsedPhrase) -> None:
         if not main.clocks and not (main.parts and clause.parts) and (clause.is_dated() or clause is parsed.start):
             main.clocks, main.parts, main.window = clause.clocks, main.parts + clause.parts, clause.window
             clause.clocks, clause.parts, clause.window = [], [], False
+        elif clause is parsed.start and not (clause.clocks or main.parts) and all(map(lacks_am_pm, main.clocks)):
+            main.parts, clause.parts = clause.parts, []  # "Daily at 8, starting tomorrow evening."
 
 
 def _bounds(
@@ -174,6 +183,10 @@ def _bounds(
     if bounds := bounds_of(main, local.date()):
         if parsed.start or parsed.end or ("day" in main.offsets and not parsed.step):
             raise Ambiguous('say "starting" or "until" with that day')
+        if parsed.count or parsed.lasting:
+            raise Ambiguous("it has more than one end")
+        if "week" in main.offsets and parsed.period and parsed.period[0] != "day":
+            raise Ambiguous('say "starting" with that day')
         start = datetime.combine(bounds[0], time(), zone) if bounds[0] > local.date() else None
         until = datetime.combine(bounds[1], _END_OF_DAY, zone)
     if parsed.start:

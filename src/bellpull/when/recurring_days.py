@@ -30,12 +30,12 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
         interval = 1
     if unit == "day" and days.weekdays and interval % 7 == 0:
         unit, interval = "week", interval // 7
-    elif unit == "day" and len(days.weekdays) == 1 and interval > 1:
+    elif unit == "day" and len(days.weekdays) == 1 and parsed.period and not parsed.step:
         raise Ambiguous('count the weeks, as in "every 2 weeks on Tuesday", or say "starting" with that day')
-    if unit == "week" and main.weekdays[1:] and main.weekdays[0] > main.weekdays[-1]:
-        # Saturday to Monday is one run of days, so its week begins on Saturday.
-        if main.weekdays == cyclic_range(main.weekdays[0], main.weekdays[-1], range(7)):
-            days = replace(days, week_start=main.weekdays[0])
+    if len({main.weekdays.count(day) for day in main.weekdays}) > 1:
+        raise Ambiguous('it names a weekday twice; say "starting" with the day on which to begin')
+    if unit == "week" and _runs_past_sunday(main.weekdays):
+        days = replace(days, week_start=main.weekdays[0])
     implied = unit != "day" and not (days.weekdays or monthly or days.feast)
     if implied:
         days = _days_like(first, days, unit)
@@ -56,6 +56,13 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
     if days.positions and (unit, interval) == ("year", 1):
         unit = "month"
     return replace(days, unit=unit, interval=interval, either=parsed.both_days == "or").simplest(), implied
+
+
+def _runs_past_sunday(weekdays: list[int]) -> bool:
+    """Saturday to Monday is one run of days, so its week must begin on Saturday."""
+    return (
+        bool(weekdays) and weekdays[0] > weekdays[-1] and weekdays == cyclic_range(weekdays[0], weekdays[-1], range(7))
+    )
 
 
 def _days_like(first: date, days: Days, unit: Unit) -> Days:

@@ -36,9 +36,13 @@ def split_sentence(
     splitters = [_Splitter.of(typed, load_language(code), now, order, language) for code in candidates]
     readings = max(splitters, key=_Splitter.time_length).readings()
     if readings[1:]:
-        offers = " or ".join(f'"{reading.text[:60]}" on {reading.description}'.replace(" on every", " every") for reading in readings)
+        offers = " or ".join(
+            f'"{reading.text[:60]}" on {reading.description}'.replace(" on every", " every") for reading in readings
+        )
         error = TwoReadings(
-            f"That is ambiguous: it could be {offers}.", "Give the text and the time apart.", reason=WhenReason.AMBIGUOUS
+            f"That is ambiguous: it could be {offers}.",
+            "Give the text and the time apart.",
+            reason=WhenReason.AMBIGUOUS,
         )
         error.readings = readings
         raise error
@@ -65,7 +69,7 @@ class _Splitter:
         return _Splitter(typed, Sentence(body, language, date_order), requested, now, date_order, owners_language)
 
     def time_length(self) -> int:
-        """How much of the sentence this language reads as a time or a request, which tells the language that it is in."""
+        """How much of the sentence this language reads as a time or a request. That tells which language it is in."""
         sentence = self.sentence
         mentions = sentence.mentions(sentence.text_words) or next(choices(sentence, [], sentence.text_words), [])
         read = sum(len(sentence.words(each.first, each.end)) for each in mentions)
@@ -135,7 +139,10 @@ class _Splitter:
             phrase += (", " if phrase[-1:].isdigit() and words[0].isdigit() else " ") + words
         clocks = [clock for mention in chosen for clock in mention.parsed.main.clocks]
         if len(clocks) == 1 and lacks_am_pm(clocks[0]) and not any(mention.parsed.main.parts for mention in chosen):
-            for (pattern, part), hours in ((patterns.morning_text, range(4, 12)), (patterns.evening_text, range(5, 12))):
+            for (pattern, part), hours in (
+                (patterns.morning_text, range(4, 12)),
+                (patterns.evening_text, range(5, 12)),
+            ):
                 if clocks[0].hour in hours and re.search(pattern, without_accents(text), re.IGNORECASE):
                     return f"{phrase} {part}".strip()
         return phrase.strip()

@@ -21,6 +21,7 @@ def test_the_defaults(world):
         "digest_slots": ["08:00", "18:00"],
         "channels": {"phone": True},
         "location": None,
+        "language": None,
         "date_order": None,
         "keep_days": 365,
         "morning_brief": {"enabled": False, "time": "08:00"},

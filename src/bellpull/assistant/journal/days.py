@@ -85,4 +85,5 @@ def _weekdays(schedule: Schedule) -> tuple[int, ...]:
 
 
 def _parse(tx: Tx, phrase: str, now: datetime) -> Schedule:
-    return parse(phrase, now, date_order=ZoneChoice.load(tx).date_order)
+    choice = ZoneChoice.load(tx)
+    return parse(phrase, now, date_order=choice.date_order, language=choice.language)

@@ -1,5 +1,6 @@
-"""`bellpull init`: the time zone, the location and a channel."""
+"""`bellpull init`: the time zone, the language, the location and a channel."""
 
+import os
 import sys
 from typing import Any
 
@@ -15,9 +16,12 @@ from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 from bellpull.core.text.times import read_zone
 
+_LANGUAGES = {"de": "German", "es": "Spanish", "fr": "French"}
+
 
 @json_command()
 @option("--timezone", help="Such as Europe/Berlin.")
+@option("--language", help="Read times in this language too: de, es or fr.")
 @option("--location", help="A place's name, or 'latitude, longitude'.")
 @option("--channel", help="ntfy, telegram, matrix, slack, discord, webhook, apprise, desktop, terminal or none.")
 @option(
@@ -26,6 +30,7 @@ from bellpull.core.text.times import read_zone
 @option("--accept-database", is_flag=True, help="Use the database as it is, though it is empty or another one.")
 def init(
     timezone: str | None,
+    language: str | None,
     location: str | None,
     channel: str | None,
     url: str | None,
@@ -41,16 +46,20 @@ def init(
     home.create()
     if accept_database:
         said = _accept_database(home)
-        if not (timezone or location or channel or url):
+        if not (timezone or language or location or channel or url):
             show({"ok": True}, lambda _: [said])
             return
     current = invoke_at_home("notification_settings", {})
     # UTC is usually a server's zone and not its owner's, and quiet hours in it would fall in their day.
     if channel is None or (current["timezone"] in ("UTC", "Etc/UTC") and sys.stdin.isatty()):
         timezone = timezone or until_valid(lambda: _zone(prompt("Your time zone", current["timezone"])))
+    if channel is None and not (language or current["language"]) and sys.stdin.isatty():
+        language = _offer_language()
     if channel is None:
         location = location or prompt("Location (optional)", current["location"] or "") or None
-    current = invoke_at_home("notification_settings", given(timezone=timezone and _zone(timezone), location=location))
+    current = invoke_at_home(
+        "notification_settings", given(timezone=timezone and _zone(timezone), language=language, location=location)
+    )
     result, closing = until_valid(lambda: _set_up_channel(home, channel, url), again=channel is None)
     lines = [f"Time zone: {current['timezone']}", f"Configuration: {home.config}", *closing]
     show(result | {"timezone": current["timezone"], "config": str(home.config)}, lambda _: lines)
@@ -86,6 +95,15 @@ def _set_up_channel(home: Home, kind: str | None, url: str | None) -> tuple[Any,
     older = ", ".join(result.get("ahead_of", ()))
     order = [f"Messages go to the new channel first, and to {older} when it is broken."] if older else []
     return result, [*order, *steps.closing_lines(result)]
+
+
+def _offer_language() -> str | None:
+    """The machine's language, if times can be read in it and the owner wants that."""
+    code = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")[:2]
+    if code not in _LANGUAGES:
+        return None
+    answer = prompt(f"Read times in {_LANGUAGES[code]} too, with the day before the month? (yes or no)", "yes")
+    return None if answer.lower().startswith("n") else code
 
 
 def _zone(text: str) -> str:

@@ -2,15 +2,13 @@
 
 import unicodedata
 from collections.abc import Callable
-from datetime import datetime, tzinfo
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from bellpull.core import limits
-from bellpull.core.errors import Invalid
 from bellpull.core.text.display import without_colours
-from bellpull.core.text.times import read_clock, read_duration, read_moment
+from bellpull.core.text.times import read_clock, read_duration
 
 
 class Arguments(BaseModel):
@@ -104,11 +102,3 @@ class Created(Result):
     id: str
     duplicate: bool = False
     """True when this call repeated an earlier one and created nothing."""
-
-
-def moment_argument(name: str, text: str, now: datetime, zone: tzinfo, *, past: bool = False) -> datetime:
-    """Read an argument that holds a time. Its meaning depends on the owner's zone, so validation cannot."""
-    try:
-        return read_moment(text, now, zone, past=past)
-    except ValueError as error:
-        raise Invalid(f"`{name}`: {error}.", f"It is now {now.astimezone(zone):%Y-%m-%d %H:%M} in {zone}.") from None

@@ -1,4 +1,7 @@
-"""Reads and formats times of day, durations and moments. Each reader raises ValueError with an example."""
+"""Reads the times of day, lengths and zones of settings, and formats moments.
+
+Each reader raises ValueError with an example. Times in words are read by `bellpull.when`.
+"""
 
 import re
 import unicodedata
@@ -21,8 +24,6 @@ _UNITS = {
     }.items()
     for name in names.split()
 }
-_DATED = re.compile(r"(\d{4}-\d\d-\d\d|today|tomorrow|yesterday)(?:,?\s+(?:at\s+)?(.+))?")
-_DAY_LAST = re.compile(r"^(?:at )?(.+) (today|tomorrow|yesterday)$")
 _ABBREVIATIONS = {
     f"{letter}{half}t": f"America/{city}"
     for letter, city in (("e", "New_York"), ("c", "Chicago"), ("m", "Denver"), ("p", "Los_Angeles"))
@@ -35,7 +36,6 @@ _WELL_KNOWN_ZONES = """
     Asia/Shanghai Asia/Tokyo Australia/Sydney Pacific/Auckland America/Sao_Paulo America/New_York America/Chicago
     America/Denver America/Los_Angeles America/Anchorage Pacific/Honolulu
 """
-_DAY_OFFSETS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 def _plain(text: str) -> str:
@@ -91,56 +91,6 @@ def read_duration(text: str) -> timedelta:
     if position == 0 or position < len(plain):
         raise ValueError(f"{text[:40]!r} is not a length of time; write it like 45m, 2h or 1h30m")
     return total
-
-
-def read_moment(text: str, now: datetime, zone: tzinfo, *, past: bool = False) -> datetime:
-    """An instant, in UTC, from ISO 8601, a day with a time, a time of day, or a duration.
-
-    A time of day or a duration lies ahead of `now`, or behind it with `past`. Whatever has no offset is in `zone`.
-    A day without a time means its end, or with `past` its start.
-    """
-    plain = _plain(text)
-    if plain.isdigit() and len(plain) < 8:
-        raise ValueError(f"{plain!r} could be a time of day or a length of time; write it like 5pm, 17:00 or 30m")
-    try:
-        moment = _read_moment(plain, now.astimezone(zone), past)
-        if 1970 <= moment.year < 9000:
-            return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-    except (ValueError, OverflowError):
-        pass
-    raise ValueError(f"{text[:40]!r} is not a time; write it like 5pm, 2h, tomorrow 8:30 or 2027-03-01T17:00")
-
-
-def _read_moment(plain: str, local: datetime, past: bool) -> datetime:
-    direction = -1 if past else 1
-    if dated := _DATED.fullmatch(_DAY_LAST.sub(r"\2 \1", plain)):
-        offset = _DAY_OFFSETS.get(dated[1])
-        day = date.fromisoformat(dated[1]) if offset is None else local.date() + timedelta(days=offset)
-        if not dated[2]:
-            return datetime.combine(day + timedelta(days=not past), time(0))
-        if _is_clock(dated[2]):
-            clock = read_clock(dated[2])
-            afternoon = could_be_am_or_pm(dated[2]) and clock.hour <= 6
-            return datetime.combine(day, clock.replace(hour=clock.hour + 12 * afternoon))
-    if _is_clock(plain):
-        return _nearest(plain, local, direction)
-    if re.match(r"\d{4}-?\d\d-?\d\d", plain):
-        return datetime.fromisoformat(plain.upper())
-    return local.astimezone(UTC) + direction * read_duration(plain.removesuffix(" ago") if past else plain)
-
-
-def _is_clock(plain: str) -> bool:
-    # `1h30` is a French clock time too, but where either could stand it is a duration.
-    return plain in _NAMED_TIMES or ("h" not in plain and _CLOCK.fullmatch(plain) is not None)
-
-
-def _nearest(plain: str, local: datetime, direction: int) -> datetime:
-    """The closest time in that direction at which the wall clock shows this. `8:30` may be morning or evening."""
-    clock = read_clock(plain)
-    hours = {clock.hour, (clock.hour + 12) % 24} if could_be_am_or_pm(plain) else {clock.hour}
-    days = local.date(), local.date() + timedelta(days=direction)
-    moments = [wall_instant(day, clock.replace(hour=hour), local.tzinfo or UTC) for day in days for hour in hours]
-    return min((m for m in moments if direction * (m - local) > timedelta(0)), key=lambda m: abs(m - local))
 
 
 def is_within(clock: time, start: time, end: time) -> bool:

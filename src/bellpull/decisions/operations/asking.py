@@ -10,7 +10,6 @@ from bellpull.core import limits
 from bellpull.core.callers import Role
 from bellpull.core.errors import Forbidden, Invalid, RateLimited
 from bellpull.core.operations import Call, operation
-from bellpull.core.operations.fields import moment_argument
 from bellpull.decisions import allowances, cards, store
 from bellpull.decisions.kinds import ActionKind, ActionKinds, ExecutedKind
 from bellpull.decisions.loops.executor import STALE_CHECK_EVERY
@@ -20,6 +19,7 @@ from bellpull.decisions.tables import decisions
 from bellpull.decisions.wording import HistoryText
 from bellpull.notices import attachments, ledger
 from bellpull.notices.active_channels import Channels
+from bellpull.notices.moments import moment_argument
 from bellpull.notices.wording import describe_status
 
 LIFETIME = timedelta(days=7)
@@ -115,7 +115,7 @@ class AskingOperations:
 
 def _new_decision(call: Call, kind: str, summary: str, args: CardArguments) -> Decision:
     now, expires_at = call.now, args.expires_at
-    expiry = moment_argument("expires_at", expires_at, now, call.zone) if expires_at else now + LIFETIME
+    expiry = moment_argument("expires_at", expires_at, call) if expires_at else now + LIFETIME
     if expiry <= now:
         raise Invalid(
             "The time at which it expires is in the past.", f"It is now {now.astimezone(call.zone):%Y-%m-%d %H:%M}."

@@ -1,18 +1,16 @@
 """Reading the calendar."""
 
 import re
-from contextlib import suppress
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date, timedelta
 
 from bellpull.core.callers import Role
 from bellpull.core.errors import Invalid, Unavailable
 from bellpull.core.interfaces.calendar_and_weather import Calendar
 from bellpull.core.operations import AfterCommit, Call, operation
 from bellpull.core.operations.explain import framing, text_for
-from bellpull.core.text.times import read_moment
 from bellpull.core.zone import owner_zone
 from bellpull.integrations.calendar.schemas import EventView, Week, WeekArguments
+from bellpull.notices.moments import moment_argument
 
 
 class CalendarOperations:
@@ -23,7 +21,7 @@ class CalendarOperations:
     def calendar_week(self, call: Call, args: WeekArguments) -> AfterCommit[Week]:
         """List the owner's calendar events for a week, or for up to 31 days, in the owner's time zone."""
         calendar, zone = self._calendar, owner_zone(call.tx)
-        first = _first_day(args.start or "today", call.now, zone)
+        first = _first_day(call, args.start or "today")
         if calendar is None:
             raise Invalid(
                 "No calendar is configured.",
@@ -58,12 +56,8 @@ class CalendarOperations:
         return AfterCommit(finish)
 
 
-def _first_day(text: str, now: datetime, zone: ZoneInfo) -> date:
-    # A length of time or a time of day would be read as lying in the past.
-    if re.match(r"(?i)\d{4}-?\d\d-?\d\d|today|tomorrow|yesterday", text):
-        with suppress(ValueError):
-            return read_moment(text, now, zone, past=True).astimezone(zone).date()
-    raise Invalid(
-        f"The start, {text[:40]!r}, is not a date.",
-        f"Write it like {now.astimezone(zone):%F}, which is today, or tomorrow.",
-    )
+def _first_day(call: Call, text: str) -> date:
+    # Read back, a day with no time is its start; read ahead, it is its end. A date gives that day either way.
+    is_dated = re.match(r"(?i)\d{4}-?\d\d-?\d\d|today|tomorrow|yesterday", text)
+    moment = moment_argument("start", text, call, past=bool(is_dated))
+    return (moment - timedelta(seconds=not is_dated)).astimezone(call.zone).date()

@@ -13,12 +13,12 @@ from bellpull.core.ids import number_of
 from bellpull.core.json_input import MADE_UP_KEY
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.attaching import File
-from bellpull.core.operations.fields import moment_argument
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import zone_caveat
 from bellpull.notices import attachments, ledger, progress, repeats
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import UNSENT, Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
+from bellpull.notices.moments import moment_argument
 from bellpull.notices.schemas import NotifyArguments, Receipt
 from bellpull.notices.tables import notices
 from bellpull.notices.wording import describe_status
@@ -44,7 +44,7 @@ class NotifyOperations:
             raise Invalid("`update` needs a `topic`.", "Give every notice about one job the same topic.")
         if args.key and args.key.startswith(MADE_UP_KEY):
             args = args.model_copy(update={"key": None})
-        expiry = args.expires_at and moment_argument("expires_at", args.expires_at, call.written_at or now, call.zone)
+        expiry = args.expires_at and moment_argument("expires_at", args.expires_at, call, now=call.written_at)
         draft = NoticeDraft(
             source=source,
             meant_for=call.written_at,

@@ -12,10 +12,10 @@ from bellpull.core.errors import Invalid
 from bellpull.core.ids import number_of
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import Story, StoryEvent, framing, text_for
-from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, replies, unread
 from bellpull.notices.models import NoticeClass, NoticeShape, NoticeStatus, Reason, notice_id
+from bellpull.notices.moments import moment_argument
 from bellpull.notices.operations.files import attachment_views
 from bellpull.notices.schemas import NoticePage, NoticesArguments, NoticeView
 from bellpull.notices.tables import events, notices
@@ -33,7 +33,7 @@ class ReadingOperations:
     def notices(self, call: Call, args: NoticesArguments) -> NoticePage:
         """List what agents have told the owner, sent or not, newest first."""
         zone = owner_zone(call.tx)
-        filters = _filters(args, call.now, zone)
+        filters = _filters(call, args)
         older = []
         if args.before:
             before = number_of(args.before, "n")
@@ -49,13 +49,13 @@ class ReadingOperations:
         return NoticePage(framing=framing(call.caller), notices=views, more=bool(cursor), cursor=cursor or None)
 
 
-def _filters(args: NoticesArguments, now: datetime, zone: tzinfo) -> dict[str, ColumnElement[bool]]:
+def _filters(call: Call, args: NoticesArguments) -> dict[str, ColumnElement[bool]]:
     """The conditions that have an index each."""
     times = []
     if args.since:
-        times.append(notices.c.created_at >= moment_argument("since", args.since, now, zone, past=True))
+        times.append(notices.c.created_at >= moment_argument("since", args.since, call, past=True))
     if args.until:
-        times.append(notices.c.created_at < moment_argument("until", args.until, now, zone, past=True))
+        times.append(notices.c.created_at < moment_argument("until", args.until, call, past=True))
     filters = {_TIME: and_(*times)} if times else {}
     if args.kinds:
         filters["kind"] = notices.c.kind.in_(args.kinds)

@@ -11,6 +11,7 @@ from bellpull.core.checks import exact_duration
 from bellpull.core.errors import Forbidden, Invalid, RateLimited
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.times import read_duration
+from bellpull.core.zone import ZoneChoice
 from bellpull.scheduling.monitors.kind import MonitorKind
 from bellpull.scheduling.monitors.schemas import CheckedIn, CheckInArguments
 from bellpull.scheduling.monitors.tables import monitors
@@ -35,7 +36,11 @@ class MonitorOperations:
         """
         if call.caller.grant and call.caller.grant.target:
             raise Forbidden("This turn ends with its task, so it cannot check in again.", "Go on without it.")
-        every, source, name = _read_period(args.every, call.now), call.caller.source, args.name.casefold()
+        every, source, name = (
+            _read_period(args.every, call.now, ZoneChoice.load(call.tx).language),
+            call.caller.source,
+            args.name.casefold(),
+        )
         rows = call.tx.execute(select(monitors).where(monitors.c.source == source))
         known = {row.name: row.trigger_seq for row in rows}
         trigger = store.get(call.tx, known[name]) if name in known else None
@@ -65,24 +70,24 @@ class MonitorOperations:
         )
 
 
-def _read_period(words: str, now: datetime) -> timedelta:
+def _read_period(words: str, now: datetime, language: str | None) -> timedelta:
     try:
         every = read_duration(re.sub(r"(?i)^(?:every|each) ", "", words))
     except ValueError:
-        every = _longest_gap(words, now)
+        every = _longest_gap(words, now, language)
     if not SHORTEST <= every <= LONGEST:
         raise Invalid(f"`every` must be from one minute to one year, and {words!r} is not.", _HINT)
     return timedelta(seconds=round(every.total_seconds()))
 
 
-def _longest_gap(words: str, now: datetime) -> timedelta:
+def _longest_gap(words: str, now: datetime, language: str | None) -> timedelta:
     """The longest gap in a series. It does not depend on when it is asked, since the agent may be in any zone."""
     # Begun on the 31st, `monthly` would leave out the shorter months.
     start = now.astimezone(UTC)
     start = start.replace(day=min(start.day, 28))
     for phrase in (words, f"every {words}"):
         try:
-            series = parse(phrase, start)
+            series = parse(phrase, start, language=language)
         except WhenError:
             continue
         if len(times := series.upcoming(now, _SAMPLE)) < 2:

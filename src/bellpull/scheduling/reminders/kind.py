@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from bellpull.core.db.database import Tx
+from bellpull.core.operations import Call
 from bellpull.notices import ledger
-from bellpull.scheduling.reminders import conditions, notice, rings
+from bellpull.scheduling.reminders import condition_changes, conditions, notice, rings
 from bellpull.scheduling.triggers.models import (
     DueTrigger,
     OccurrenceResult,
@@ -55,6 +56,9 @@ class ReminderKind(TriggerKind):
 
     def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
         conditions.retime_checks(tx, now)
+
+    def edit_condition(self, call: Call, trigger: Trigger, condition: str | None, wait: bool | None) -> Trigger:
+        return condition_changes.edit_condition(call, trigger, condition, wait)
 
     def after_retiming(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
         return conditions.cancel_check(tx, trigger, now, "given a new time")

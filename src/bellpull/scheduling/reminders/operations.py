@@ -13,6 +13,7 @@ from bellpull.core.zone import ZoneChoice, zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.scheduling.reminders import conditions, rings
+from bellpull.scheduling.reminders.condition_changes import with_condition
 from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
 from bellpull.scheduling.reminders.pending import pending
 from bellpull.scheduling.reminders.schemas import (
@@ -28,7 +29,6 @@ from bellpull.scheduling.reminders.schemas import (
 from bellpull.scheduling.reminders.weather_words import read_weather
 from bellpull.scheduling.triggers import cadence, editing, rewinding, store
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
-from bellpull.scheduling.triggers.occurrences import CONDITION, WAIT
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import PageArguments
 from bellpull.scheduling.triggers.views import SHOWN_TIMES, next_due_sentence, shown_schedule, view
@@ -70,15 +70,7 @@ class ReminderOperations:
         self, call: Call, blank: Trigger, schedule: Schedule | None, condition: str, wait: bool
     ) -> NewReminder:
         weather = read_weather(condition)
-        if weather and not ZoneChoice.load(call.tx).location:
-            whose = "your" if call.caller.is_owner else "the owner's"
-            how = "Run" if call.caller.is_owner else "Set `location` in notification_settings, or run"
-            raise Invalid(
-                f"A reminder that depends on the weather needs {whose} location, and none is set.",
-                f"{how} `bellpull settings location=PLACE`.",
-            )
-        judge = conditions.WEATHER if weather else "agent"
-        blank = blank.with_details({CONDITION: condition, WAIT: wait, conditions.JUDGE: judge})
+        blank = with_condition(call, blank, condition, wait)
         start = conditions.outside_quiet(call.tx, call.now)
         timed = blank.with_schedule(schedule, call.now) if schedule else blank._replace(next_at=start)
         if wait:

@@ -14,7 +14,8 @@ class ScheduleArguments(Creating):
     """What the owner will be told, word for word."""
     when: Label | None = None
     """The time or series in the owner's own words, such as `tomorrow at 5` or `every weekday at 7 until March 3`.
-    English, Chinese, ISO 8601, cron or RRULE. Do not work out dates yourself. Needed unless there is a `condition`."""
+    English, Chinese, the owner's `language`, ISO 8601, cron or RRULE. Do not work out dates yourself.
+    Needed unless there is a `condition`."""
     condition: Label | None = None
     """It rings only if this is so, in the owner's own words, such as `it's raining` or `the parcel has shipped`.
     With `when` it is judged once, at that time. Without, it is judged again and again until it is met."""

@@ -10,6 +10,7 @@ from bellpull.scheduling.triggers import rewinding, store, unreadable
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
 from bellpull.scheduling.triggers.occurrences import ended_if_finished, resumed
 from bellpull.scheduling.triggers.scheduler import Scheduler
+from bellpull.scheduling.triggers.schemas import Change
 from bellpull.scheduling.triggers.views import shown_schedule
 from bellpull.when import Schedule, parse
 
@@ -21,8 +22,8 @@ _SWITCHES = {
 
 
 def read_phrase(call: Call, phrase: str, replacing: Schedule | None = None) -> Schedule:
-    now, order = call.now.astimezone(owner_zone(call.tx)), ZoneChoice.load(call.tx).date_order
-    return parse(phrase, now, date_order=order, replacing=replacing)
+    now, choice = call.now.astimezone(owner_zone(call.tx)), ZoneChoice.load(call.tx)
+    return parse(phrase, now, date_order=choice.date_order, language=choice.language, replacing=replacing)
 
 
 def current_snooze_start(call: Call) -> datetime | None:
@@ -70,24 +71,25 @@ def switch(call: Call, scheduler: Scheduler, trigger: Trigger, action: TriggerAc
     return scheduler.catch_up(call.tx, [store.current(call.tx, revised)], call.now)[0]
 
 
-def edit(
-    call: Call, scheduler: Scheduler, trigger: Trigger, text: str | None, when: str | None
-) -> tuple[Trigger, tuple[str, ...]]:
+def edit(call: Call, scheduler: Scheduler, trigger: Trigger, change: Change) -> tuple[Trigger, tuple[str, ...]]:
     """Returns the trigger and what was assumed about `when`."""
     require_action(call, scheduler, trigger, TriggerAction.EDIT)
-    current, edited = shown_schedule(call, trigger), trigger._replace(text=text or trigger.text)
+    current, edited = shown_schedule(call, trigger), trigger._replace(text=change.text or trigger.text)
+    kind, when = scheduler.kind_of(trigger), change.when
     changes = ["reworded"] if edited.text != trigger.text else []
     assumed: tuple[str, ...] = ()
     # A form sends back the schedule that it showed, which must not move the time.
     unchanged = current and when == current.description
     if when and not unchanged and (schedule := read_phrase(call, when, current)) != current:
-        kind = scheduler.kind_of(trigger)
         kind.check_schedule(schedule, call.now)
         edited = edited.with_schedule(schedule, call.now)._replace(passes_snooze=current_snooze_start(call))
         edited = rewinding.with_phrase(call, edited, when, is_edit=True)
         edited = ended_if_finished(kind.after_retiming(call.tx, edited, call.now), call.now)
         changes.append(f"set to {schedule.description}")
         assumed = schedule.assumed
+    if change.condition or change.wait is not None:
+        retimed, edited = edited, kind.edit_condition(call, edited, change.condition, change.wait)
+        changes += ["condition changed"] if edited != retimed else []
     if not changes:
         return trigger, assumed
     sentence = " and ".join(changes)

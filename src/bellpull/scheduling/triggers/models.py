@@ -6,8 +6,10 @@ from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
 from bellpull.core.db.database import Tx
+from bellpull.core.errors import Invalid
 from bellpull.core.ids import number_of
 from bellpull.core.loops import earliest
+from bellpull.core.operations import Call
 from bellpull.when import Schedule
 
 # The database hint that wakes the scheduler when a due time changes.
@@ -156,6 +158,10 @@ class TriggerKind:
     def after_retiming(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
         """Called when an edit changes the time. Returns the trigger to store."""
         return trigger
+
+    def edit_condition(self, call: Call, trigger: Trigger, condition: str | None, wait: bool | None) -> Trigger:
+        """Returns the trigger to store."""
+        raise Invalid(f"A {trigger.kind} has no condition.", "Only a reminder has one.")
 
     def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
         """Called when the quiet hours or the time zone have changed."""

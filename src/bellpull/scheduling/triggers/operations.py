@@ -98,7 +98,7 @@ class TriggerOperations:
     def _changed(self, call: Call, trigger: Trigger, change: Change) -> tuple[Trigger, tuple[str, ...]]:
         scheduler, action = self._scheduler, change.action
         if action is TriggerAction.EDIT:
-            return editing.edit(call, scheduler, trigger, change.text, change.when)
+            return editing.edit(call, scheduler, trigger, change)
         if trigger.kind not in builtin.SEQS:
             return editing.switch(call, scheduler, trigger, action), ()
         if action not in _ENABLES:

@@ -93,9 +93,15 @@ def _moved_back(tx: Tx, trigger: Trigger, correction: Correction, now: datetime)
         schedule = _earlier(schedule, since, ahead)
     details = dict(trigger.details or {})
     if (said := details.pop(_SAID, None)) and (at := datetime.fromisoformat(said["at"])) >= since:
-        then, order = (at - ahead).astimezone(owner_zone(tx)), ZoneChoice.load(tx).date_order
+        then, choice = (at - ahead).astimezone(owner_zone(tx)), ZoneChoice.load(tx)
         with suppress(WhenError):  # As with a weekday that fits its date only in the wrong year.
-            schedule = parse(said["phrase"], then, date_order=order, replacing=schedule if said["is_edit"] else None)
+            schedule = parse(
+                said["phrase"],
+                then,
+                date_order=choice.date_order,
+                language=choice.language,
+                replacing=schedule if said["is_edit"] else None,
+            )
         moved = moved._replace(schedule=schedule.dumps(), details=details or None)
         if not schedule.recurring and trigger.next_at is None and not schedule.upcoming(now, 1):
             # It was both set and due under the wrong clock, so it came after the right wait.

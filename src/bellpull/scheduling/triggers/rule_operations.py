@@ -7,11 +7,11 @@ from sqlalchemy import delete, insert
 from bellpull.core.callers import Role
 from bellpull.core.errors import Invalid
 from bellpull.core.operations import Call, operation
-from bellpull.core.operations.fields import moment_argument
 from bellpull.core.text.times import spell_moment
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.models import Attention
+from bellpull.notices.moments import moment_argument
 from bellpull.notices.rules import OwnerRule
 from bellpull.notices.sources import match_source
 from bellpull.notices.tables import rules
@@ -68,7 +68,7 @@ class RuleOperations:
 
 
 def _end(call: Call, args: RuleArguments) -> datetime | None:
-    until = moment_argument("until", args.until, call.now, call.zone) if args.until else None
+    until = moment_argument("until", args.until, call) if args.until else None
     if until and until <= call.now:
         raise Invalid("The end of the rule is in the past.", f"It is now {spell_moment(call.now, call.zone)}.")
     return until

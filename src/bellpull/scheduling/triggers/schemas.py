@@ -59,7 +59,7 @@ class TriggerView(Result):
 
 Version = Annotated[int, Field(ge=1), WHOLE]
 FIELDS_BY_ACTION = {
-    TriggerAction.EDIT: ("text", "when"),
+    TriggerAction.EDIT: ("text", "when", "condition", "wait"),
     TriggerAction.SET_TIME: ("time",),
     TriggerAction.SET_ACTIVE_HOURS: ("start", "end"),
 }
@@ -101,6 +101,10 @@ class _Details(Arguments):
     when: Label | None = None
     """With `edit`: the new time or series. A time of day alone keeps a series' days.
     Its present description, given again, changes nothing."""
+    condition: Label | None = None
+    """With `edit`: a reminder's new condition, or `none` to remove it."""
+    wait: bool | None = None
+    """With `edit`: whether a reminder waits until its condition is met."""
     time: ClockTime | None = None
     """With `set_time`: the time of day, such as `7:30`."""
     start: TypedClockTime | None = None
@@ -110,10 +114,10 @@ class _Details(Arguments):
 
     def _check(self, trigger_id: str | None, action: TriggerAction | None) -> None:
         for taker, names in FIELDS_BY_ACTION.items():
-            given = [name for name in names if getattr(self, name)]
+            given = [name for name in names if getattr(self, name) is not None]
             if action is taker and not given:
                 # Not a ValueError, whose message would start with the argument's path. The owner may read this one.
-                wanted = " or ".join("time" if name == "when" else name for name in names)
+                wanted = " or ".join("time" if name == "when" else name for name in names[:2])
                 raise Invalid(f"There is nothing to change in {trigger_id}.", f"Give a new {wanted}.")
             if action is not taker and given:
                 raise ValueError(f"`{given[0]}` goes only with the action `{taker}`")

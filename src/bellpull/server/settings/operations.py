@@ -10,12 +10,12 @@ from bellpull.core.db.database import Tx
 from bellpull.core.db.retention import GeneralSettings
 from bellpull.core.errors import Forbidden, Invalid
 from bellpull.core.operations import Call, operation
-from bellpull.core.operations.fields import moment_argument
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.notices import pause_history
 from bellpull.notices.active_channels import Channels, ChannelState
 from bellpull.notices.channel_switches import switch_channels
 from bellpull.notices.loops.holds import reroute_everything
+from bellpull.notices.moments import moment_argument
 from bellpull.notices.pacing import LONGEST_SNOOZE, Pacing, QuietHours, Snooze
 from bellpull.scheduling.triggers import builtin, editing, store
 from bellpull.scheduling.triggers.models import TriggerState
@@ -55,6 +55,8 @@ class SettingsOperations:
         if "timezone" in changes:  # First, since a snooze's end may be read in it.
             ZoneChoice.load(tx).change(tx, name=changes["timezone"])
             self._scheduler.follow_zone(tx, call.now)
+        if reading := {name: changes[name] for name in ("language", "date_order") if name in changes}:
+            ZoneChoice.load(tx).change(tx, **reading)
         changes = as_stored(changes, Pacing.load(tx))
         if changes.get("snooze"):
             changes["snooze"] = snooze_from(changes["snooze"], call)
@@ -85,7 +87,7 @@ class SettingsOperations:
             channels={channel.name: channel.name not in off for channel in self._channels.configured},
             now=call.now.astimezone(zone),
             **pacing.model_dump(exclude={"quiet_hours", "snooze", "digest_slots"}),
-            **ZoneChoice.load(tx).model_dump(include={"date_order", "location"}),
+            **ZoneChoice.load(tx).model_dump(include={"language", "date_order", "location"}),
             **{name: _built_in(tx, self._scheduler, seq) for name, seq in builtin.SEQS.items()},
             max_turns_per_day=Budget.load(tx).max_turns_per_day,
             **GeneralSettings.load(tx).model_dump(),
@@ -124,7 +126,7 @@ def snooze_from(change: SnoozeChange, call: Call) -> Snooze:
     if change.until is None:
         until = now + timedelta(minutes=min(change.minutes or 0, 10**6))
     else:
-        until = moment_argument("snooze.until", change.until, now, zone)
+        until = moment_argument("snooze.until", change.until, call)
     present = f"It is now {now.astimezone(zone):%Y-%m-%d %H:%M} in {zone.key}."
     if until <= now:
         raise Invalid("The end of the snooze is in the past.", present)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from bellpull.core.operations.fields import DAYS, MINUTES, WHOLE, Changes, ClockTime, Label, Result, TypedClockTime
 from bellpull.core.text.times import read_zone
-from bellpull.core.zone import DateOrder
+from bellpull.core.zone import DateOrder, LanguageCode
 
 Cap = Annotated[int, Field(ge=1, le=1_000_000), WHOLE]
 
@@ -94,8 +94,10 @@ class SettingsChange(PacingChange):
     """After this long, an unanswered card or unread urgent notice goes to the next channel too; at first `null`."""
     location: Annotated[Label, AfterValidator(_valid_coordinates)] | None = None
     """Where the owner is: a place's name, or `latitude, longitude`."""
+    language: Annotated[LanguageCode, BeforeValidator(_any_case)] | None = None
+    """Times are read in English and Chinese, and also in this language: `de`, `es` or `fr`."""
     date_order: Annotated[DateOrder, BeforeValidator(_any_case)] | None = None
-    """How a date such as 3/4 is read: `mdy` or `dmy`."""
+    """How a date such as 3/4 is read: `mdy` or `dmy`. If unset, `language` decides."""
     keep_days: Annotated[int, Field(ge=7, le=36_500), DAYS] | None = None
     """How long finished notices and the audit trail are kept; at first 365. `null` keeps them for ever."""
     morning_brief: DailyChange = DailyChange()
@@ -147,6 +149,7 @@ class Settings(Result):
     channels: dict[str, bool]
     escalate_minutes: int | None
     location: str | None
+    language: LanguageCode | None
     date_order: DateOrder | None
     keep_days: int | None
     morning_brief: DailyView

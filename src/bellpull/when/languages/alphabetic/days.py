@@ -23,7 +23,9 @@ def _lacks_its_year(clause: Clause) -> bool:
 
 
 RULES = PhraseRules()
-RULES.add(r"(on |at |in )?((?P<coming>next) |this (coming )?|<year> )?<feast>( day)?( (?P<eve>eve))?( ' (?P<year>\d\d))?")
+RULES.add(
+    r"(on |at |in )?((?P<coming>next) |this (coming )?|<year> )?<feast>( day)?( (?P<eve>eve))?( ' (?P<year>\d\d))?"
+)
 
 # Dates.
 RULES.add(
@@ -127,7 +129,7 @@ RULES.add(rf"(from )?(?P<weekdays>{WEEKDAY}s? (to|through|-) {WEEKDAY}s?)", recu
 
 @RULES.on(
     r"((this |the )?(?P<before>coming|next|following) |(?P<before>this) )?<weekdays>"
-    r"( (?P<after>week|after next|next(?= $| at ))(?! from ))?((?= (the )?(?P<numbered>\d\d?th) ))?"
+    r"( (?P<after>week|after next|next(?= $| at ))(?! from | after next ))?((?= (the )?(?P<numbered>\d\d?th) ))?"
 )
 def _weekday(parsed: ParsedPhrase, weekdays: list[int], before: str = "", after: str = "", numbered: str = "") -> None:
     fill(parsed, weekdays=weekdays, both_days=parsed.both_days or ("and" if numbered else ""))
@@ -145,5 +147,7 @@ def _weekday(parsed: ParsedPhrase, weekdays: list[int], before: str = "", after:
 
 RULES.add(rf"(<weekdays>|{_DAY_GROUP})s", recurs=True)
 RULES.add(_DAY_GROUP, only_if=lambda parsed: parsed.in_exception or is_series(parsed), recurs=True)
-RULES.refuse(rf"(on|at|over|during) (the |a )?{_DAY_GROUP}", Vague, "name the day", only_if=lambda parsed: not is_series(parsed))
+RULES.refuse(
+    rf"(on|at|over|during) (the |a )?{_DAY_GROUP}", Vague, "name the day", only_if=lambda parsed: not is_series(parsed)
+)
 RULES.refuse(_DAY_GROUP, Vague, "name the day", loose=True)

@@ -89,7 +89,7 @@ def _meal(parsed: ParsedPhrase, parts: list[PartOfDay], word: str) -> None:
 @RULES.on(r"(at|around|during|over|by) (my |the )?(?P<parts>(?P<word>lunch))( break| hour)?")
 def _part_beside_a_clock(parsed: ParsedPhrase, parts: list[PartOfDay], word: str) -> bool:
     listed = re.search(rf"(and|,) (at )?{word}|{word} (and|, \d)", parsed.text)
-    beside = parsed.current.clocks or re.search(rf"{word} (at )?\d\d? (: |oclock |[ap]m |$)", parsed.text)
+    beside = parsed.current.clocks or re.search(rf"{word} (at )?\d\d? (: |oclock |[ap]m |min to |$)", parsed.text)
     if word in ("noon", "midnight") and (listed or not beside):
         return False
     if word.startswith("lunch") and not beside:
@@ -98,7 +98,9 @@ def _part_beside_a_clock(parsed: ParsedPhrase, parts: list[PartOfDay], word: str
     return True
 
 
-RULES.add(r"((in|on|during) the |at |the |in )?(early |late )?(<parts>|(?P<parts>forenoon|eve|smallhours))(?P<repeats>s)?")
+RULES.add(
+    r"((in|on|during) the |at |the |in )?(early |late )?(<parts>|(?P<parts>forenoon|eve|smallhours))(?P<repeats>s)?"
+)
 RULES.add(
     r"(in the )?(?P<parts>[ap]m)",
     only_if=lambda parsed: parsed.current.clocks or parsed.current.names_a_day() or re.match(r"[ap]m \d", parsed.text),

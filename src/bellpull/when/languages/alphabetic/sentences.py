@@ -24,6 +24,9 @@ def numbers_in_text(labels: str, counted: str) -> list[str]:
 def doubtful_numbers(before_a_time: str, noun: str) -> list[str]:
     """2.50 may be a price and 2-3 an amount. In "at 9 20 pushups" the 20 may be minutes."""
     return [
-        rf"(?:^|\b(?:{before_a_time}),? )\d[\d.-]+|(?<![\w:./-])(\d\d?\.\d\d?(?![\w.:/-]| ?(?:[ap]\.?m|uhr|h)\b)|\d\d?[-/]\d\d?{noun})",
+        (
+            rf"(?:^|\b(?:{before_a_time}),? )\d[\d.-]+|(?<![\w:./-])(\d\d?\.\d\d?(?![\w.:/-]| ?(?:[ap]\.?m|uhr|h)\b)"
+            rf"|\d\d?[-/]\d\d?{noun})"
+        ),
         rf"(?<![:.\d])\d\d?(?: ?h| uhr| heures)? ([1-5]\d){noun}",
     ]

@@ -11,10 +11,13 @@ from bellpull.when.parsed import ParsedPhrase
 
 _EVERY_OTHER = r"(every other|(on |every )?alternat(e|ing))"
 SHORT_INTERVAL = re.compile(r"hourly|(every|times|twice) (\S+ ){0,5}(sec|min|hour|h) ")
-_NOT_WEEKLY = r"(then|repeat) (repeat )?(monthly|yearly|every (\S+ )?(month|year|weekday|workday|morning|evening|night))"
+_NOT_WEEKLY = (
+    r"(then|repeat) (repeat )?(monthly|yearly|every (\S+ )?(month|year|weekday|workday|morning|evening|night))"
+)
 _A_DATE = rf"((the )?{DAY} (of )?{MONTH}|{MONTH} \d+(th)?|\d+ [-/.] \d+ [-/.] \d+|\d+ / \d+) "
 _REPEATS = re.compile(
-    rf"\b(every|alternat\w+|{'|'.join(FREQUENCIES)}|\w*nightly|quarterly|biweekly|per|({WEEKDAY}|weekday|workday|weekend)s) "
+    rf"\b(every|alternat\w+|{'|'.join(FREQUENCIES)}|\w*nightly|quarterly|biweekly|per"
+    rf"|({WEEKDAY}|weekday|workday|weekend)s) "
 )
 
 
@@ -75,7 +78,10 @@ RULES.add(
     r"|(just |only )?(?P<count>once|twice|thrice)"
 )
 RULES.add(
-    r"((for|over|during)( the)?|the(?= \w+ \d)) (next|coming) (<lasting>|(?P<lasting>hour|day|week|fortnight|month|year))",
+    (
+        r"((for|over|during)( the)?|the(?= \w+ \d)) (next|coming)"
+        r" (<lasting>|(?P<lasting>hour|day|week|fortnight|month|year))"
+    ),
     only_if=is_series,
     lasts_from_now=True,
 )
@@ -94,9 +100,13 @@ RULES.add(rf"(for |during )?the (rest|remainder) of(?= {MONTH} )", clause="end")
 def _first_ring(parsed: ParsedPhrase) -> None:
     """A day of the month, or a weekday before an interval of weeks, is left to say when in each period."""
     main = parsed.main
-    if main.offsets or main.dates or main.shift or (main.clocks and SHORT_INTERVAL.search(parsed.text)):
-        parsed.start_from_main(rings=True)
-    elif main.weekdays and not (main.monthdays or main.positions) and re.search(_NOT_WEEKLY, parsed.text):
+    if (
+        main.offsets
+        or main.dates
+        or main.shift
+        or (main.clocks and SHORT_INTERVAL.search(parsed.text))
+        or (main.weekdays and not (main.monthdays or main.positions) and re.search(_NOT_WEEKLY, parsed.text))
+    ):
         parsed.start_from_main(rings=True)
 
 
@@ -116,7 +126,10 @@ def _back_to_the_series(parsed: ParsedPhrase) -> bool:
 
 
 RULES.add(r"after that|thereafter|after(?= $)", only_if=lambda parsed: parsed.rings_at_start)
-RULES.add(r"(except|but not|not(?! later )|other than|apart from|but|without)( for| on| during| from| between)?", clause="skip")
+RULES.add(
+    r"(except|but not|not(?! later )|other than|apart from|but|without)( for| on| during| from| between)?",
+    clause="skip",
+)
 RULES.add(
     rf"(to|through|-)(?= {_A_DATE})",
     only_if=lambda parsed: parsed.in_exception and len(parsed.current.dates) == 1,
@@ -151,6 +164,10 @@ RULES.add(
 # These words mean something else wherever another rule can use them.
 LATE_RULES = PhraseRules()
 # A time to do something by, or from, is the time at which to be reminded of it.
+LATE_RULES.add(
+    r"(before|(no|not|by no) later than) (?P<clocks>\d\d?)(?= $| (?!\d|[:./-]|[ap]m |oclock |h ))",
+    only_if=lambda parsed: not (parsed.current.clocks or SHORT_INTERVAL.search(parsed.text)),
+)
 LATE_RULES.add(
     r"(before|(no|not) later than|by no later than|after)(?= (\S+ ){0,5}(\d+ (:|[ap]m|oclock|h)|noon|midnight) |"
     r" (at )?\d\d? (?!\d))",
@@ -187,10 +204,11 @@ for _place in _PLACES:
 # Words that add nothing.
 LATE_RULES.add(
     rf"(on|by|for)(?= (the|next|this|coming|{WEEKDAY}s?|{MONTH}|week\w+|workdays|\d+(th)?) )"
-    r"|on(?= (last|every) )|by(?= (today|tonight|tomorrow) )|later(?= (at|around) \d)"
+    r"|on(?= (last|every) )|by(?= (today|tonight|tomorrow|end) )|later(?= (at|around) \d)"
     r"|(at|around)(?= (a|half|quarter|around|\d+) )|the(?= \w)"
 )
-LATE_RULES.add(r"(?<=.)(sharp|exactly|on the dot|(local|my) time|onwards|inclusive|only)")
+LATE_RULES.add(r"(?<=.)(sharp|exactly|on the dot|(local|my) time|inclusive|only)")
+LATE_RULES.add("onwards", only_if=lambda parsed: parsed.current is parsed.start or not is_series(parsed))
 LATE_RULES.add(r"(on|by|for|at|of|and|around|exactly|repeat|,|;)(?= \S)|(?<=.)(/|-|:)(?= [a-z])", loose=True)
 LATE_RULES.add(r"((?<=[a-z] )|(?<=\d{4} ))-(?= \d+ (: |[ap]m ))|(?<=.)please", loose=True)
 _SOME_TIME = rf"(a (while|bit|moment)|(a few|few|several|some) {UNIT})"

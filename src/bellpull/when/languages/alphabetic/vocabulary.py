@@ -86,7 +86,10 @@ class Vocabulary:
     def _entries(self) -> Iterator[tuple[list[str], str]]:
         for token, *spellings in map(str.split, self.spellings.split(";")):
             for spelling in spellings:
-                yield [part for word in spelling.split("_") for part in self.normalize(word).split()], token.replace("_", " ")
+                yield (
+                    [part for word in spelling.split("_") for part in self.normalize(word).split()],
+                    token.replace("_", " "),
+                )
 
     @cached_property
     def _single_words(self) -> dict[str, str]:
@@ -113,7 +116,10 @@ class Vocabulary:
             if word[0].isdigit() and word.endswith("."):
                 day, month = word.replace(" ", "").split(".")[:2]
                 is_clock = before in _BEFORE_AN_HOUR and len(month) == 2
-                words += [(each, at) for each in ((day, ".", month) if is_clock else (f"{int(day)}th", MONTHS[int(month) - 1]))]
+                words += [
+                    (each, at)
+                    for each in ((day, ".", month) if is_clock else (f"{int(day)}th", MONTHS[int(month) - 1]))
+                ]
                 continue
             if before.isdigit() and word in self.ordinal_endings and self._is_ordinal(phrase, at, words):
                 words[-1] = f"{int(before)}th", words[-1][1]
@@ -133,7 +139,9 @@ class Vocabulary:
                 at = words.pop()[1]
                 words.append((phrase[at] + word, at))
                 continue
-            words += [(self._spell(part), at) for part in (self.normalize(word).split() if word[0].isalpha() else [word])]
+            words += [
+                (self._spell(part), at) for part in (self.normalize(word).split() if word[0].isalpha() else [word])
+            ]
         return words
 
     def _is_ordinal(self, phrase: str, at: int, words: list[Token]) -> bool:
@@ -141,7 +149,9 @@ class Vocabulary:
         if phrase[at] != ".":
             return self.is_english or phrase[at - 1] != " "
         earlier = words[-2][0] if words[1:] else ""
-        return len(words[-1][0]) < 3 and not phrase[at + 1 : at + 2].isdigit() and earlier not in (*_BEFORE_AN_HOUR, ".")
+        return (
+            len(words[-1][0]) < 3 and not phrase[at + 1 : at + 2].isdigit() and earlier not in (*_BEFORE_AN_HOUR, ".")
+        )
 
     def _next_token(self, ahead: list[str], behind: list[str]) -> tuple[str, int]:
         word = ahead[0]

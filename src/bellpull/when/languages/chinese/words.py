@@ -102,7 +102,7 @@ def _offsets(text: str) -> dict[str, int]:
 
 
 TERMS = {
-    **dict.fromkeys(("length", "lasting"), Term(rf"{_SO_MANY}(又?{_SO_MANY})*", _length)),
+    **dict.fromkeys(("length", "lasting"), Term(rf"{_SO_MANY}(又?(?!\d+月\d+[日号]){_SO_MANY})*", _length)),
     **dict.fromkeys(("months", "monthdays", "numbers"), Term(r"\d\d?", lambda text: [_number(text)])),
     **dict.fromkeys(("minute", "second", "early"), Term(r"[0-5]?\d", _number)),
     "number": Term(r"\d+", _number),

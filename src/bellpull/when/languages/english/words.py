@@ -12,21 +12,21 @@ _SPELLINGS = """
 mon monday mondy munday; tue tuesday tues teusday tusday tuseday; wed wednesday weds wednes wensday wednsday wendsday
 wedensday; thu thursday thur thurs thrusday thurday thursay; fri friday firday fryday; sat saturday saterday satuday;
 sun sunday; mons mondays; tues tuesdays; weds wednesdays; thus thursdays; fris fridays; sats saturdays; suns sundays;
-jan january janurary; feb february febuary feburary; mar march; apr april; jun june; jul july; aug august;
-sep september sept; oct october; nov november novemeber; dec december decmber decemeber;
-sec secs seconds s; min mins minute minutes minuets minuts m; hour hours hr hrs; day days d; week weeks wk wks w;
-fortnight fortnights; month months mo mos mth mths; quarter quarters qtr; year years yr yrs y; decade decades;
-today tdy 2day; tonight tonite tonigth tnite; tomorrow tmr tmrw tmw tmro tomo tomoz tomorow tommorow tommorrow tomorro
-tomrw tomm morrow; morning morn; afternoon arvo; night nite; noon midday noontime noonish; every each evry ev; repeat repeats repeating repeated recurring; onwards onward; next nxt;
-a an; until till til untill; through thru; except excluding excl skipping skip; around about approx approximately
-roughly circa abt; exactly precisely; dinner dinnertime supper suppertime;
-weekend wknd; christmas xmas; st saint; labor labour; and &; at @; starting beginning commencing
-starts begins; ending ends; coming upcoming; yearly annually annual; times x occurrences occurences; this current;
-oclock o_clock; midnight mid_night; noon mid_day high_noon; afternoon after_noon; tonight to_night; weekend week_end;
-weekday week_day; weekdays m_f; weekendday weekend_day; workday business_day working_day work_day; daily everyday;
-biweekly bi_weekly; lunch lunch_time; dinner dinner_time; breakfast breakfast_time; tomorrow 2_moro 2_mrw;
-soon soonish sometime someday eventually asap shortly whenever bimonthly; holidays holiday public_holidays
-bank_holidays national_holidays legal_holidays official_holidays statutory_holidays
+jan january janurary; feb february febuary feburary; mar march; apr april; jun june; jul july; aug august; sep
+september sept; oct october; nov november novemeber; dec december decmber decemeber; sec secs seconds s; min mins
+minute minutes minuets minuts m; hour hours hr hrs; day days d; week weeks wk wks w; fortnight fortnights; month
+months mo mos mth mths; quarter quarters qtr; year years yr yrs y; decade decades; today tdy 2day; tonight tonite
+tonigth tnite; tomorrow tmr tmrw tmw tmro tomo tomoz tomorow tommorow tommorrow tomorro tomrw tomm morrow; morning
+morn; afternoon arvo; night nite; noon midday noontime noonish; every each evry ev; repeat repeats repeating repeated
+recurring; onwards onward; next nxt; a an; until till til untill; through thru; except excluding excl skipping skip;
+around about approx approximately roughly circa abt; exactly precisely; dinner dinnertime supper suppertime; weekend
+wknd; christmas xmas; st saint; labor labour; and &; at @; starting beginning commencing starts begins; ending ends;
+coming upcoming; yearly annually annual; times x occurrences occurences; this current; oclock o_clock; midnight
+mid_night; noon mid_day high_noon; afternoon after_noon; tonight to_night; weekend week_end; weekday week_day;
+weekdays m_f; weekendday weekend_day; workday business_day working_day work_day; daily everyday; biweekly bi_weekly;
+lunch lunch_time; dinner dinner_time; breakfast breakfast_time; tomorrow 2_moro 2_mrw; soon soonish sometime someday
+eventually asap shortly whenever bimonthly; holidays holiday public_holidays bank_holidays national_holidays
+legal_holidays official_holidays statutory_holidays
 """
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "

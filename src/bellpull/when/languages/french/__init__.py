@@ -9,12 +9,18 @@ from bellpull.when.languages.french.sentences import SENTENCE_PATTERNS
 from bellpull.when.languages.french.words import FEASTS, VOCABULARY
 from bellpull.when.parsed import ParsedPhrase
 
-_DATED = re.compile(rf"\b(?:next|this|last|after|before|{MONTH}|of the week)\b|{WEEKDAY} (, )?(the )?\d+(th)? (?!:|oclock)|^of ")
+_DATED = re.compile(
+    rf"\b(?:next|this|last|after|before|{MONTH}|of the week)\b|{WEEKDAY} (, )?(the )?\d+(th)? (?!:|oclock)|^of "
+)
 
 
 def _is_a_habit(parsed: ParsedPhrase) -> bool:
     """With its article and no date, as in "le lundi à 9h", a weekday is every such day."""
-    return parsed.current is parsed.main and not _DATED.search(parsed.text) and not re.search("GRAS|SAINT| of [A-Z]", parsed.text)
+    return (
+        parsed.current is parsed.main
+        and not _DATED.search(parsed.text)
+        and not re.search("GRAS|SAINT| of [A-Z]", parsed.text)
+    )
 
 
 _RULES = PhraseRules()

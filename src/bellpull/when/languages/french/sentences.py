@@ -6,7 +6,9 @@ from bellpull.when.languages.alphabetic.sentences import UNREAD_NUMBER, doubtful
 _WEEKDAY = r"(?:lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche)s?"
 _SHORT_DAY = r"(?:lun|mar|mer|jeu|ven|sam|dim)"
 _DAY = rf"(?:{_WEEKDAY}|{_SHORT_DAY}|aujourd'hui|demain)"
-_MONTH = r"(?:janv(?:ier)?|fevr?(?:ier)?|mars|avr(?:il)?|mai|juin|juil(?:let)?|aout|(?:sept|nov|dec)(?:embre)?|oct(?:obre)?)"
+_MONTH = (
+    r"(?:janv(?:ier)?|fevr?(?:ier)?|mars|avr(?:il)?|mai|juin|juil(?:let)?|aout|(?:sept|nov|dec)(?:embre)?|oct(?:obre)?)"
+)
 _UNIT = r"(?:secondes?|min(?:utes?)?|heures?|jours?|semaines?|mois|ans?)"
 _NUMBER = r"(?:\d+|deux|trois|quatre|cinq|six|sept|huit|neuf|dix|onze|douze)"
 _NO_NOUN = "a au de du d et en h vers dans chaque tous toutes sauf jusqu moins ce cet le matin soir"
@@ -18,37 +20,57 @@ _LABELS = (
 
 SENTENCE_PATTERNS = SentencePatterns(
     request=(
-        r"(?:(?:salut|stp|svp|s'il (?:te|vous) plait),?\s+)*(?:(?:rappel(?:le|ez)[ -]moi|(?:peux|pourrais)[ -]tu me rappeler"
-        r"|tu peux me rappeler|me rappeler|previens[ -]moi|n'oublie pas|ne pas oublier)\b(?:\s+(?:de\b(?! \d)|d'|que\b|qu'))?"
+        r"(?:(?:salut|stp|svp|s'il (?:te|vous) plait),?\s+)*"
+        r"(?:(?:rappel(?:le|ez)[ -]moi|(?:peux|pourrais)[ -]tu me rappeler"
+        r"|tu peux me rappeler|me rappeler|previens[ -]moi|n'oublie pas|ne pas oublier)\b"
+        r"(?:\s+(?:de\b(?! \d)|d'|que\b|qu'))?"
         r"|(?:fais[ -]moi )?pense[rz]? a\b(?! \d)|fais[ -]moi penser\b|rappel ?:)"
     ),
     connective=r"(?:de\b|d'|que\b|qu'|a\b(?= \w+(?:er|ir|re)\b))",
     thanks=r"merci(?: beaucoup)?|stp|svp|s'il (?:te|vous) plait",
     in_text=(
-        rf"\b((?:a|vers|entre) {_NUMBER}){_NOUN}",
-        rf"\ble (?:1er|premier) (?=\w+(?:er|ir|re)\b)|\b(premiere?|deuxieme|second|troisieme|\d+(?:er|ere|e|eme)){_NOUN}",
-        rf"\b(?:la|le|un|du|au|de|en|mon|ce) (mer|jeu)\b(?!\.? \d)|(?<=\w )(?-i:(Sam))\b|\b(?:bonne|une|la|ma) (soiree|nuit|matinee)\b(?! d[eu] {_DAY})",
-        rf"(?:^|\b(?:{_DAY}|en|la|cette|de) )soiree|\b(soiree)|^(soiree){_NOUN}",
+        rf"\b((?:a|vers|entre|avant) {_NUMBER}){_NOUN}",
+        (
+            r"\ble (?:1er|premier) (?=\w+(?:er|ir|re)\b)"
+            rf"|\b(premiere?|deuxieme|second|troisieme|\d+(?:er|ere|e|eme)){_NOUN}"
+        ),
+        (
+            r"\b(?:la|le|un|du|au|de|en|mon|ce) (mer|jeu)\b(?!\.? \d)|(?<=\w )(?-i:(Sam))\b"
+            rf"|\b(?:bonne|une|la|ma) (soiree|nuit|matinee)\b(?! d[eu] {_DAY})"
+        ),
+        rf"\b(?:{_DAY}|en|la|cette|de) soiree|\b(soiree)",
         rf"\b(une fois){_NOUN}(?! par)",
         *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}"),
     ),
     maybe_text=(
-        rf"\b(?:a|vers|dans|les|de|et|avant|{_DAY}) \w+ ?h|(?<=[a-z] )((?:[12]|une|deux) ?h(?:eures?|30)?)\b(?! (?:avant|apres|plus|du))",
+        (
+            rf"\b(?:a|vers|dans|les|de|et|avant|{_DAY}) \w+ ?h"
+            r"|(?<=[a-z] )((?:[12]|une|deux) ?h(?:eures?|30)?)\b(?! (?:avant|apres|plus|du))"
+        ),
         *doubtful_numbers(rf"a|le|du|au|vers|dans|les|et|{_DAY}", _NOUN),
     ),
     topic=r"(?<!reveil )(?<!alarme )pour|de|du|d|pendant|depuis",
     subclause=r"\b(?:que|qu|si|est|sont|parce|a propos|au sujet)\b",
     unread_time=(
-        rf"(?<![\w/.-])(?:{_WEEKDAY}|aujourd'hui|demain)\b(?!\.\w)|{UNREAD_NUMBER}|\ba \d\d? ?h|\bmi-{_MONTH}|\bquinzaine\b"
-        rf"|\b(?:chaque|tous les|toutes les) (?:\w+ ){{1,2}}{_UNIT}\b|\bdans {_NUMBER}(?: ?(?:-|ou|a) ?{_NUMBER}) {_UNIT}\b"
+        rf"(?<![\w/.-])(?:{_WEEKDAY}|aujourd'hui|demain)\b(?!\.\w)|{UNREAD_NUMBER}|\ba \d\d? ?h|\bmi-{_MONTH}"
+        r"|\bquinzaine\b"
+        rf"|\b(?:chaque|tous les|toutes les) (?:\w+ ){{1,2}}{_UNIT}\b|\bdans {_NUMBER}(?: ?(?:-|ou|a) ?{_NUMBER})"
+        rf" {_UNIT}\b"
         r"|\b(?:a|le jour de) la fete (?:des meres|nationale)\b"
     ),
     vague_hour=(
-        r"\b(?:(?:apres|avant) (?:le |l'|de )?(?:travail|boulot|(?:petit[ -])?dejeuner|diner|repas|ecole|dormir|me coucher)"
+        r"\b(?:(?:apres|avant) (?:le |l'|de )?(?:travail|boulot|(?:petit[ -])?dejeuner|diner|repas|ecole|dormir"
+        r"|me coucher)"
         r"|au (?:reveil|coucher|dejeuner|diner)|a l'heure du|a la pause|en (?:rentrant|sortant))\b"
     ),
-    before_time=rf"\b(?:prochaine?|chaque|jusqu'(?:a|au)|avant|apres|sauf|pas|ou|entre|(?:fin|debut) d[e']|{_NUMBER} (?:a|ou))$",
-    after_time=rf"^(?:ou|sauf|moins|heure|en (?:huit|quinze|8|15)|sur {_NUMBER}$|et quelques|(?:et|a) {_NUMBER}\b(?! (?!h)[a-z]))\b",
+    before_time=(
+        r"\b(?:prochaine?|chaque|jusqu'(?:a|au)|avant|apres|sauf|pas|ou|entre|(?:fin|debut) d[e']"
+        rf"|{_NUMBER} (?:a|ou))$"
+    ),
+    after_time=(
+        rf"^(?:ou|sauf|moins|heure|en (?:huit|quinze|8|15)|sur {_NUMBER}$|et quelques"
+        rf"|(?:et|a) {_NUMBER}\b(?! (?!h)[a-z]))\b"
+    ),
     morning_text=(r"^(?:(?:me )?reveil|(?:me|se) lever|debout|petit[ -]dej\w*(?: avec|$))|\bdu matin\b", "du matin"),
     evening_text=(r"^(?:diner(?: avec| chez|$)|(?:me|se) coucher|apero)|\bdu soir\b", "du soir"),
 )

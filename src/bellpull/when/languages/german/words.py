@@ -7,38 +7,36 @@ from bellpull.when.languages.alphabetic.terms import MONTH, UNIT, WEEKDAY
 from bellpull.when.languages.alphabetic.vocabulary import Rewrite, Vocabulary, numbered
 
 _SPELLINGS = """
-mon montag mo; tue dienstag di; wed mittwoch mi; thu donnerstag do; fri freitag fr; sat samstag sonnabend sa;
-sun sonntag so; mons montags montage montagen; tues dienstags dienstage dienstagen; weds mittwochs mittwoche mittwochen;
-thus donnerstags donnerstage donnerstagen; fris freitags freitage freitagen; sats samstags sonnabends samstage samstagen;
-suns sonntags sonntage sonntagen; jan januar jänner jan; feb februar feber feb; mar märz mär mrz; apr april apr; may mai;
-jun juni jun; jul juli jul; aug august aug; sep september sep sept; oct oktober okt; nov november nov; dec dezember dez;
-sec sekunde sekunden sek s; min minute minuten min m; hour stunde stunden std; h h; day tag tage tagen tages tags;
-week woche wochen; month monat monate monaten monats; quarter quartal quartals quartale; year jahr jahre jahren jahres;
-quarter_hour viertelstunde; 3_quarter_hour dreiviertelstunde; 6_month halbes_jahr halben_jahr; oclock uhr; pm pm;
-today heute heut; tomorrow morgen; overmorrow übermorgen; yesterday gestern; day_before_yesterday vorgestern;
-morning morgens früh frühe frühmorgens frühs; forenoon vormittag vormittags; noon mittag mittags;
-afternoon nachmittag nachmittags; evening abend abends spätabends; night nacht nachts; midnight mitternacht;
-nights nächte; evenings abende; at_lunch in_der_mittagspause zur_mittagszeit; now jetzt sofort; later später;
-soon bald demnächst irgendwann nachher; weekday wochentag; workday werktag arbeitstag;
-workdays werktage werktagen arbeitstage arbeitstagen; weekdays werktags wochentags wochentagen unter_der_woche werktäglich;
-weekend wochenende; weekends wochenenden wochenends; holidays feiertage feiertagen feiertags gesetzlichen_feiertagen;
-every jeden jede jedes jeder jedem; hourly stündlich; half_hourly halbstündlich; daily täglich tgl; weekly wöchentlich;
-fortnightly zweiwöchentlich vierzehntägig vierzehntäglich; monthly monatlich; yearly jährlich;
-quarterly vierteljährlich quartalsweise; every_6_month halbjährlich; every_15_min viertelstündlich;
-once einmal; twice zweimal; 3_times dreimal; 4_times viermal; 5_times fünfmal; 10_times zehnmal; times mal x; per pro;
-this diesen diese dieser dieses diesem; next nächsten nächste nächster nächstes nächstem;
-coming kommenden kommende kommender kommendes; following folgenden folgende;
-AFTERNEXT übernächsten übernächste übernächster übernächstes; last letzten letzte letzter letztes;
-previous vorigen vorige voriger vergangenen vergangene; penultimate vorletzten vorletzte vorletzter;
-end ende; start anfang beginn; end_of_the_month monatsende monatsletzten ultimo; end_of_the_year jahresende;
-start_of_the_month monatsanfang monatsersten monatsbeginn; end_of_the_quarter quartalsende; rest rest;
-at um @; on am an; in in im; within innerhalb innerhalb_von binnen; around gegen ca circa etwa ungefähr so_gegen;
-exactly genau punkt pünktlich; the der die das den dem; of_the des; from von vom; for für zu zum; and und & sowie;
-starting ab beginnend; until bis; between zwischen; before vor; after nach; beforehand vorher davor früher zuvor;
-except außer ausgenommen ohne aber_nicht nicht; then dann danach; repeat wiederholen wiederholt; by spätestens;
-inclusive einschließlich; half halb halbe halben; 1_and_a_half anderthalb eineinhalb; 2_and_a_half zweieinhalb;
-a ein eine einer einem einen eines ne ner nem; few paar einigen; hundred hundert; time zeit; local_time ortszeit; utc utc; gmt gmt;
-cet mez mesz; please bitte
+mon montag mo; tue dienstag di; wed mittwoch mi; thu donnerstag do; fri freitag fr; sat samstag sonnabend sa; sun
+sonntag so; mons montags montage montagen; tues dienstags dienstage dienstagen; weds mittwochs mittwoche mittwochen;
+thus donnerstags donnerstage donnerstagen; fris freitags freitage freitagen; sats samstags sonnabends samstage
+samstagen; suns sonntags sonntage sonntagen; jan januar jänner jan; feb februar feber feb; mar märz mär mrz; apr april
+apr; may mai; jun juni jun; jul juli jul; aug august aug; sep september sep sept; oct oktober okt; nov november nov;
+dec dezember dez; sec sekunde sekunden sek s; min minute minuten min m; hour stunde stunden std; h h; day tag tage
+tagen tages tags; week woche wochen; month monat monate monaten monats; quarter quartal quartals quartale; year jahr
+jahre jahren jahres; quarter_hour viertelstunde; 3_quarter_hour dreiviertelstunde; 6_month halbes_jahr halben_jahr;
+oclock uhr; pm pm; today heute heut; tomorrow morgen; overmorrow übermorgen; yesterday gestern; day_before_yesterday
+vorgestern; morning morgens früh frühe frühmorgens frühs; forenoon vormittag vormittags; noon mittag mittags;
+afternoon nachmittag nachmittags; evening abend abends spätabends; night nacht nachts; midnight mitternacht; nights
+nächte; evenings abende; at_lunch in_der_mittagspause zur_mittagszeit; now jetzt sofort; later später; soon bald
+demnächst irgendwann nachher; weekday wochentag; workday werktag arbeitstag; workdays werktage werktagen arbeitstage
+arbeitstagen; weekdays werktags wochentags wochentagen unter_der_woche werktäglich; weekend wochenende; weekends
+wochenenden wochenends; holidays feiertage feiertagen feiertags gesetzlichen_feiertagen; every jeden jede jedes jeder
+jedem; hourly stündlich; half_hourly halbstündlich; daily täglich tgl; weekly wöchentlich; fortnightly zweiwöchentlich
+vierzehntägig vierzehntäglich; monthly monatlich; yearly jährlich; quarterly vierteljährlich quartalsweise;
+every_6_month halbjährlich; every_15_min viertelstündlich; once einmal; twice zweimal; 3_times dreimal; 4_times
+viermal; 5_times fünfmal; 10_times zehnmal; times mal x; per pro; this diesen diese dieser dieses diesem; next
+nächsten nächste nächster nächstes nächstem; coming kommenden kommende kommender kommendes; following folgenden
+folgende; AFTERNEXT übernächsten übernächste übernächster übernächstes; last letzten letzte letzter letztes; previous
+vorigen vorige voriger vergangenen vergangene; penultimate vorletzten vorletzte vorletzter; end ende; start anfang
+beginn; end_of_the_month monatsende monatsletzten ultimo; end_of_the_year jahresende; start_of_the_month monatsanfang
+monatsersten monatsbeginn; end_of_the_quarter quartalsende; rest rest; at um @; on am an; in in im; within innerhalb
+innerhalb_von binnen; around gegen ca circa etwa ungefähr so_gegen; exactly genau punkt pünktlich; the der die das den
+dem; of_the des; from von vom; for für zu zum; and und & sowie; starting ab beginnend; until bis; between zwischen;
+before vor; after nach; beforehand vorher davor früher zuvor; except außer ausgenommen ohne aber_nicht nicht; then
+dann danach; repeat wiederholen wiederholt; by spätestens; inclusive einschließlich; half halb halbe halben;
+1_and_a_half anderthalb eineinhalb; 2_and_a_half zweieinhalb; a ein eine einer einem einen eines ne ner nem; few paar
+einigen; hundred hundert; time zeit; local_time ortszeit; utc utc; gmt gmt; cet mez mesz; please bitte
 """
 _ONES = "ein zwei drei vier funf sechs sieben acht neun"
 _SMALL = "null eins zwei/zwo drei vier funf sechs sieben acht neun zehn elf zwolf dreizehn vierzehn funfzehn sechzehn"
@@ -97,14 +95,21 @@ _PART = "(morning|forenoon|afternoon|evening|night)"
 _COUNTED = r"(?:\d+|a|half) "
 _REWRITES: list[Rewrite] = [
     # Morgen is tomorrow, unless it follows a day or an article.
-    (rf"(today|tomorrow|overmorrow|yesterday|{WEEKDAY}s?|this|every|on|next|the|ALLE \d+|every \d+th) tomorrow", r"\1 morning"),
+    (
+        rf"(today|tomorrow|overmorrow|yesterday|{WEEKDAY}s?|this|every|on|next|the|ALLE \d+|every \d+th) tomorrow",
+        r"\1 morning",
+    ),
     (rf"(?:on|in the) {_PART}", r"in the \1"),
     ("on noon", "at noon"),
+    (r"(?<!in )(\d\d? \. \d\d) h", r"\1 oclock"),
     ("a oclock", "1 oclock"),
     ("14 (?:- )?(?:TAGIG|daily)", "fortnightly"),
     (r"(?<!in )(?<!for )(?<!ALLE )([7-9]|[12]\d) h", r"\1 oclock"),
     (rf"{_HOUR} oclock ([0-5]\d)(?! (?:{UNIT}|{MONTH}|[.:/])(?: |$))", r"\1 : \2"),
-    (r"(?<!: )(?<!\. )12(?: ([:.] \d\d)(?: oclock)?| oclock)(?! [:./h])", lambda found: f"12 {found[1] or ': 00'} h"),  # Not midnight.
+    (
+        r"(?<!: )(?<!\. )(?<!on )12(?: [:.] (\d\d)(?: oclock)?| oclock)(?! [:./h])",
+        lambda found: f"12 : {found[1] or '00'} h",
+    ),  # Not midnight.
     # Halb acht is half an hour before eight.
     (rf"(\d\d?)(?: min)? before half {_HOUR}", lambda found: f"{30 + int(found[1])} min to {found[2]}"),
     (rf"([12]?\d)(?: min)? after half {_HOUR}", lambda found: f"{30 - int(found[1])} min to {found[2]}"),
@@ -146,4 +151,6 @@ def _normalize(word: str) -> str:
     return f"{found[1]}{found[3]} {found[2]}" if found else plain
 
 
-VOCABULARY = Vocabulary(_SPELLINGS, _CARDINALS, _ORDINALS, (".", "ten", "te", "ter", "sten"), _normalize, rewrites=_REWRITES)
+VOCABULARY = Vocabulary(
+    _SPELLINGS, _CARDINALS, _ORDINALS, (".", "ten", "te", "ter", "sten"), _normalize, rewrites=_REWRITES
+)

@@ -17,7 +17,8 @@ _LABELS = (
 
 SENTENCE_PATTERNS = SentencePatterns(
     request=(
-        r"(?:(?:oye|hola|por favor|porfa),?\s+)*(?:(?:recuerda(?:me|nos)|recordame|acuerdame|avisame|(?:puedes|podrias) recordarme"
+        r"(?:(?:oye|hola|por favor|porfa),?\s+)*"
+        r"(?:(?:recuerda(?:me|nos)|recordame|acuerdame|avisame|(?:puedes|podrias) recordarme"
         r"|me (?:recuerdas|puedes recordar)|acuerdate|no (?:te )?olvid(?:es|ar)|que no se me olvide)\b"
         r"(?:\s+(?:de que|que|de(?! (?:lunes|\d)))\b)?|recordatorio(?::| para\b))"
     ),
@@ -26,7 +27,10 @@ SENTENCE_PATTERNS = SentencePatterns(
     in_text=(
         rf"(?:^|\b(?:a|de|sobre|hacia|hasta|desde|entre|y|para|{_DAY}) )las \w+|\b(las {_NUMBER}){_NOUN}",
         rf"\b((?:primer[ao]?|segund[ao]|tercer[ao]?|quinto|\d+[ºª°o])){_NOUN}",
-        rf"\b(?:el|la|al|del|a|con) (mar)\b(?!\.? \d)|\b(?:a|con|de) (?-i:(Domingo))\b|\bbuenas (noches|tardes)\b|\b(?:llegar|llego|es) (tarde)\b",
+        (
+            r"\b(?:el|la|al|del|a|con) (mar)\b(?!\.? \d)|\b(?:a|con|de) (?-i:(Domingo))\b|\bbuenas (noches|tardes)\b"
+            r"|\b(?:llegar|llego|es) (tarde)\b"
+        ),
         rf"\b(una vez){_NOUN}",
         *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las"),
     ),
@@ -34,15 +38,21 @@ SENTENCE_PATTERNS = SentencePatterns(
     topic=r"(?<!alarma )para|de|del|sobre(?! las?)|al",
     subclause=r"\b(?:que|si|porque|sobre|es|son)\b",
     unread_time=(
-        rf"(?<![\w/.-])(?:{_WEEKDAY}|hoy|manana)\b(?!\.\w)|{UNREAD_NUMBER}|\ba las? {_NUMBER}\b|\bmediados\b|\bquincena\b"
+        rf"(?<![\w/.-])(?:{_WEEKDAY}|hoy|manana)\b(?!\.\w)|{UNREAD_NUMBER}|\ba las? {_NUMBER}\b|\bmediados\b"
+        r"|\bquincena\b"
         rf"|\bcada (?:\w+ ){{1,2}}{_UNIT}\b|\ben {_NUMBER}(?: ?(?:-|o|a) ?{_NUMBER}) {_UNIT}\b"
         r"|(?<!para )\b(?:el dia del? (?:la madre|padre)|en semana santa)\b"
     ),
     vague_hour=(
-        r"\b(?:(?:despues|antes) del? (?:l[ao]s? )?(?:comer|cenar|desayunar|almorzar|dormir|acostarme|trabajo|comida|cena"
-        r"|almuerzo|desayuno|clases?)|a la hora de|al (?:salir|despertar|levantar|amanecer|anochecer)\w*|a ultima hora)\b"
+        r"\b(?:(?:despues|antes) del? (?:l[ao]s? )?(?:comer|cenar|desayunar|almorzar|dormir|acostarme|trabajo"
+        r"|comida|cena"
+        r"|almuerzo|desayuno|clases?)|a la hora de|al (?:salir|despertar|levantar|amanecer|anochecer)\w*"
+        r"|a ultima hora)\b"
     ),
-    before_time=rf"\b(?:proxim[oa]|cada|hasta|antes del?|despues del?|excepto|salvo|menos|no|o|entre|{_NUMBER} (?:a|o))$",
+    before_time=(
+        r"\b(?:proxim[oa]|cada|hasta|antes del?|despues del?|excepto|salvo|menos|no|o|entre"
+        rf"|{_NUMBER} (?:a|o))$"
+    ),
     after_time=rf"^(?:o|excepto|salvo|menos|y pico|y algo|hora|en ocho|en quince|(?:y|a) {_NUMBER}\b(?! [a-z]))\b",
     morning_text=(r"^(?:despert|despiert|levantar|desayun(?:o|ar)(?: con|$))|\bde la manana\b", "de la mañana"),
     evening_text=(r"^(?:cenar?(?: con| en|$)|acostar|ir a dormir)|\bde la noche\b", "de la noche"),

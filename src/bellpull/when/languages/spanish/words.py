@@ -7,27 +7,27 @@ from bellpull.when.languages.alphabetic.vocabulary import Rewrite, Vocabulary, n
 _SPELLINGS = """
 mon lunes lun; tue martes; wed miércoles mié mier; thu jueves jue; fri viernes vie; sat sábado sáb; sun domingo dom;
 sats sábados; suns domingos; jan enero ene; feb febrero feb; mar marzo; apr abril abr; may mayo may; jun junio jun;
-jul julio jul; aug agosto ago; sep septiembre setiembre sep sept; oct octubre oct; nov noviembre nov; dec diciembre dic;
-sec segundos seg s; min minuto minutos minutitos min mins m; hour hora horas horita; h h hs hr hrs; day día días;
-week semana semanas; month mes meses; quarter trimestre trimestres; year año años; am am; pm pm;
-today hoy; tomorrow mañana mñn; overmorrow pasado_mañana; yesterday ayer; day_before_yesterday anteayer antier;
-yesterday_night anoche; mornings mañanas; afternoon tarde; afternoons tardes; night noche; nights noches;
-smallhours madrugada; noon mediodía; midnight medianoche; morning temprano tempranito; now ahora ahora_mismo;
-later más_tarde; soon pronto luego; weekdays entre_semana; weekend finde; weekends findes; FINES fines;
-WORKING laborable laborables hábil hábiles laboral laborales; holidays festivos feriados;
-every cada; ALL todos todas; daily diariamente a_diario; weekly semanalmente; monthly mensualmente;
-yearly anualmente; quarterly trimestralmente; every_2_day día_por_medio un_día_sí_y_otro_no días_alternos;
-times veces; VEZ vez; this este esta; next próximo próxima próximos próximas próx que_viene entrante que_entra;
-following siguiente siguientes; last último última últimos; penultimate penúltimo; PAST pasado pasada;
-end fin final finales; start principio principios inicio comienzo comienzos; rest resto;
-to a; to_EL al; of de; of_EL del; in en dentro_de; for para durante; and y &; at @; between entre; from desde a_partir_de;
-from_EL a_partir_del; starting empezando comenzando; until hasta; before antes; after después tras;
-except excepto salvo; MENOS menos; around sobre hacia alrededor_de a_eso_de como tipo aproximadamente; sharp en_punto;
-by a_más_tardar como_muy_tarde; repeat repetir repite repitiendo; inclusive inclusive incluido; half media medio;
-couple par; few unos unas pocos; thousand mil; utc utc; gmt gmt; please por_favor
+jul julio jul; aug agosto ago; sep septiembre setiembre sep sept; oct octubre oct; nov noviembre nov; dec diciembre
+dic; sec segundos seg s; min minuto minutos minutitos min mins m; hour hora horas horita; h h hs hr hrs; day día días;
+week semana semanas; month mes meses; quarter trimestre trimestres; year año años; am am; pm pm; today hoy; tomorrow
+mañana mñn; overmorrow pasado_mañana; yesterday ayer; day_before_yesterday anteayer antier; yesterday_night anoche;
+mornings mañanas; afternoon tarde; afternoons tardes; night noche; nights noches; smallhours madrugada; noon mediodía;
+midnight medianoche; morning temprano tempranito; now ahora ahora_mismo; later más_tarde; soon pronto luego; weekdays
+entre_semana; weekend finde; weekends findes; FINES fines; WORKING laborable laborables hábil hábiles laboral
+laborales; holidays festivos feriados; every cada; ALL todos todas; daily diariamente a_diario; weekly semanalmente;
+monthly mensualmente; yearly anualmente; quarterly trimestralmente; every_2_day día_por_medio en_días_alternos
+días_alternos; times veces; VEZ vez; this este esta; next próximo próxima próximos próximas próx que_viene entrante
+que_entra; following siguiente siguientes; last último última últimos; penultimate penúltimo; PAST pasado pasada; end
+fin final finales; start principio principios inicio comienzo comienzos; rest resto; to a; to_EL al; of de; of_EL del;
+in en dentro_de; for para durante; and y &; at @; between entre; from desde a_partir_de; from_EL a_partir_del;
+starting empezando comenzando; until hasta; before antes; after después tras; except excepto salvo; MENOS menos;
+around sobre hacia alrededor_de a_eso_de como tipo aproximadamente; sharp en_punto; by a_más_tardar como_muy_tarde;
+repeat repetir repite repitiendo; inclusive inclusive incluido; half media medio; couple par; few unos unas pocos;
+thousand mil; utc utc; gmt gmt; please por_favor
 """
 _CARDINALS = numbered(
-    "cero uno/un/una dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciseis diecisiete "
+    "cero uno/un/una dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince"
+    " dieciseis diecisiete "
     "dieciocho diecinueve veinte veintiuno/veintiun/veintiuna veintidos veintitres veinticuatro veinticinco veintiseis "
     "veintisiete veintiocho veintinueve"
 ) | numbered("treinta cuarenta cincuenta sesenta setenta ochenta noventa", 30, 10)
@@ -85,15 +85,25 @@ _REWRITES: list[Rewrite] = [
     # Clock times.
     (r"LA a|^a(?= and | MENOS | in the | [ap]m| sharp)", lambda found: "LAS 1" if "LA" in found[0] else "1"),
     ("LA 1", "LAS 1"),
+    (r"(?<!in )(\d\d? \. \d\d) h", r"\1 oclock"),
     (r"(LAS \d\d?(?: [:.] \d\d)?) (?:hour|h)(?! of [A-Z])", r"\1 oclock"),
     (r"(?<!in )(?<!for )(?<!every )([7-9]|[12]\d) h", r"\1 oclock"),
-    (r"(\d\d?)(?: oclock)? and (half|CUARTO)(?! hour| of hour)", lambda found: f"{found[1]} : {30 if found[2] == 'half' else 15}"),
+    (
+        r"(\d\d?)(?: oclock)? and (half|CUARTO)(?! hour| of hour)",
+        lambda found: f"{found[1]} : {30 if found[2] == 'half' else 15}",
+    ),
     (
         rf"((?:^|LAS |, )\d\d?)(?: oclock)? (?:and|CON) ([0-5]?\d)(?: min|{_NOT_COUNTING})",
         lambda found: f"{found[1]} : {int(found[2]):02}",
     ),
-    (r"(LAS )?(\d\d?) MENOS (?:(\d\d?)(?: min)?|CUARTO)", lambda found: f"{found[1] or ''}{found[3] or 15} min to {found[2]}"),
-    (r"(?:to )?(?:LAS )?(?:(\d\d?)(?: min)?|(?:a )?CUARTO) for LAS (\d\d?)", lambda found: f"at {found[1] or 15} min to {found[2]}"),
+    (
+        r"(LAS )?(\d\d?) MENOS (?:(\d\d?)(?: min)?|CUARTO)",
+        lambda found: f"{found[1] or ''}{found[3] or 15} min to {found[2]}",
+    ),
+    (
+        r"(?:to )?(?:LAS )?(?:(\d\d?)(?: min)?|(?:a )?CUARTO) for LAS (\d\d?)",
+        lambda found: f"at {found[1] or 15} min to {found[2]}",
+    ),
     (r"(12(?: : \d\d)?) in the morning", r"\1 in the forenoon"),
     (r"(\d+) of EL day", r"\1 at noon"),
     (rf"(?:of|from) (?:LAS )?({_CLOCK}|\d\d? oclock) (?:to|until) (?:LAS )?(\d\d?)(?! of)", r"from \1 to \2"),
@@ -101,7 +111,7 @@ _REWRITES: list[Rewrite] = [
     (r"(before|after) of (EL|LAS)", r"\1 \2"),
     (r"(before|after) of", r"\1"),
     (r"around (?:to )?LAS", "around"),
-    (r"(before|after|until|from) LAS (\d\d?)", r"\1 \2"),
+    (r"(until|from) LAS (\d\d?)", r"\1 \2"),
     (r"(?:to )?LAS (\d+)", r"at \1"),
     # Lengths.
     ("(a|3) CUARTOS? of hour|(?<=every )CUARTO of hour", r"\1 quarter hour"),
@@ -113,11 +123,16 @@ _REWRITES: list[Rewrite] = [
     (rf"POR ({_COUNTED}{UNIT}|LOS next|LAS next|EL rest)", r"for \1"),
     (rf"CON ({_COUNTED}{UNIT}) of (?:ANTELACION|ANTICIPACION)", r"\1 beforehand"),
     (rf"(?:LOS|LAS) (next|following)( \d+ {UNIT})", r"the next\2"),
+    ("a (day|week) SI and OTR[OA] NO", r"every 2 \1"),
+    (rf"^({_COUNTED}{UNIT}) after$", r"\1 later"),
     ("a VEZ", "once"),
     (r"(once|times) (?:to EL|to LA|POR) (\w+)", r"\1 per \2"),
     # Days.
     (rf"CUARTO ({WEEKDAY})", r"4th \1"),
-    (rf"(week|month|year|weekend|{WEEKDAY}) (next|following|PAST)(?! (?:week|month|year))", lambda found: f"{found[3].replace('PAST', 'last')} {found[1]}"),
+    (
+        rf"(week|month|year|weekend|{WEEKDAY}) (next|following|PAST)(?! (?:week|month|year))",
+        lambda found: f"{found[3].replace('PAST', 'last')} {found[1]}",
+    ),
     ("(?:to )?EL day following", "the next day"),
     (rf"(?:LOS|every) ({WEEKDAY})s? (?:ALTERNOS|POR half)|a ({WEEKDAY}) SI and OTRO NO", r"every other \1\3"),
     (rf"LOS ({WEEKDAY})s?", r"\1s"),
@@ -126,7 +141,10 @@ _REWRITES: list[Rewrite] = [
     (r"(?:to |in )?(?:EL )?(end|start) of (?:EL )?(month|year|day)", r"at the \1 of the \2"),
     (r"to (?:EL )?(end|start)", r"at the \1"),
     (r"of EL (\d\d?)((?: of \w+)?) to EL", r"from EL \1\2 to EL"),
-    (r"(?:LOS day|LOS|EL day|EL|every day|every) (\d\d?)(?:th)? and (?:EL )?(\d\d?)(?! :)", lambda found: f"{'every' if 'every' in found[0] else 'on'} {found[1]}th and {found[2]}th"),
+    (
+        r"(?:LOS day|LOS|EL day|EL|every day|every) (\d\d?)(?:th)? and (?:EL )?(\d\d?)(?! :)",
+        lambda found: f"{'every' if 'every' in found[0] else 'on'} {found[1]}th and {found[2]}th",
+    ),
     (r"every (?:day )?(\d\d?)(?= of )|every day (\d\d?)(?= at |$)", r"every \1\2th"),
     (r"(?:EL day|LOS day|EL) (\d\d?)(?! [-/.:] | [ap]m)", r"the \1th"),
     (r"(\d+th) of month", r"\1 of the month"),
@@ -143,5 +161,11 @@ def _by_context(ahead: list[str], behind: list[str]) -> tuple[str, int] | None:
 
 
 VOCABULARY = Vocabulary(
-    _SPELLINGS, _CARDINALS, _ORDINALS, ("o", "°", "ro", "ero", "er", "do", "to"), without_accents, _by_context, _REWRITES
+    _SPELLINGS,
+    _CARDINALS,
+    _ORDINALS,
+    ("o", "°", "ro", "ero", "er", "do", "to"),
+    without_accents,
+    _by_context,
+    _REWRITES,
 )
