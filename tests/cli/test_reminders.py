@@ -1,3 +1,9 @@
+import os
+import subprocess
+
+from tests.support.installation import COMMAND
+
+
 def test_remind_takes_a_sentence_two_arguments_or_an_option(served):
     forms = [
         (["Call the bank tomorrow at 5"], "Call the bank"),
@@ -56,3 +62,18 @@ def test_when_reads_a_phrase_in_the_owners_zone_with_no_server(installation):
     refused = installation.run("when", "tomorrow at teatime")
     assert refused.returncode == 1
     assert "teatime" in refused.stderr
+
+
+def test_two_readings_are_asked_about_at_a_terminal_and_refused_elsewhere(served):
+    refused = served.run("remind", "call mum 5 tomorrow", stdin="1\n")
+    assert refused.returncode == 1
+    assert '"call mum" on' in refused.stderr
+    assert '"call mum 5" on' in refused.stderr
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"2\n")
+    command = [*COMMAND, "remind", "call mum 5 tomorrow"]
+    asked = subprocess.run(command, stdin=terminal, env=served.environ, capture_output=True, text=True)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Which do you mean" in asked.stderr
+    assert [each["text"] for each in served.json("reminders")["reminders"]] == ["call mum 5"]

@@ -153,3 +153,14 @@ def test_a_wrong_key_stops_the_server_and_is_named(installation, content, cause)
     done = installation.run("serve", "--port", "0")
     assert done.returncode == 1, done.stderr
     assert cause in done.stderr, done.stderr
+
+
+def test_init_offers_the_machines_language(installation):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"Europe/Berlin\n\n\nterminal\n")
+    environ = installation.environ | {"LC_ALL": "", "LC_MESSAGES": "de_DE.UTF-8"}
+    done = subprocess.run([*COMMAND, "init"], stdin=terminal, env=environ, capture_output=True, text=True)
+    os.close(keyboard)
+    os.close(terminal)
+    assert "Read times in German too" in done.stdout + done.stderr
+    assert installation.output("when", "werktags um halb acht").startswith("every weekday at 07:30")

@@ -65,7 +65,7 @@ def test_bad_arguments_are_refused_by_name_and_store_nothing(world):
         ({"text": "a", "priorty": "low"}, "invalid", "did you mean `priority`?"),
         ({"text": "a", "priority": "alarm"}, "invalid", "'low', 'normal' or 'urgent'"),
         ({"text": "a", "source": "bellpull"}, "invalid", "Unknown argument `source`"),
-        ({"text": "a", "expires_at": "soonish"}, "invalid", "`expires_at`: 'soonish' is not a time"),
+        ({"text": "a", "expires_at": "soonish"}, "invalid", '`expires_at`: "soonish" is vague'),
         ({"text": "half \ud83d"}, "invalid", "`text` holds a lone surrogate (U+D83D)"),
         ({"text": "a", "\udc00": 1}, "invalid", "lone surrogate"),
         ({"text": "a\x00b"}, "invalid", "NUL"),

@@ -67,5 +67,3 @@ def test_zones_are_read_in_any_case_and_a_near_miss_is_named():
         read_zone("EST")
     with pytest.raises(ValueError, match="IANA name"):
         read_zone("../../secrets")
-
-

@@ -36,6 +36,7 @@ EVENING = datetime(2027, 1, 13, 19, 0, tzinfo=NEW_YORK)
         ("tomorrow midnight", False, "2027-01-14T00:00"),
         ("Friday", False, "2027-01-16T00:00"),
         ("until Friday at noon", False, "2027-01-15T12:00"),
+        ("for two hours", False, "2027-01-13T21:00"),
         ("tomorrow morning", False, "2027-01-14T09:00"),
         ("in an hour and a half", False, "2027-01-13T20:30"),
         ("end of the month", False, "2027-02-01T00:00"),

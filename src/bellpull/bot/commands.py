@@ -1,21 +1,19 @@
 """The chat commands, such as /remind and /status. All but /ask work without a model."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from bellpull.bot.card_replies import show_card
+from bellpull.bot.new_reminders import remind
 from bellpull.bot.notice_replies import is_about_notices, mark_done, mute, mute_source
 from bellpull.bot.posts import Quoted
 from bellpull.bot.reminder_replies import answer_reminder, holds_reminders, is_reminder
 from bellpull.bot.request import BotRequest
-from bellpull.core.shorthand import OFF_WORDS, mute_rule_ids, read_mute, read_snooze, split_until_done
+from bellpull.core.shorthand import OFF_WORDS, mute_rule_ids, read_mute, read_snooze
 from bellpull.core.text.display import cut, excerpt
 from bellpull.core.text.masking import mask
 from bellpull.core.zone import owner_zone
 from bellpull.notices.sources import match_source
-from bellpull.when import split_sentence
 
 ASK = "ask"
 MOST_LISTED = 10
@@ -56,19 +54,6 @@ def _ask(request: BotRequest, words: str) -> None:
         request.for_agent = True
     else:
         request.say("Write your question after the command, as in /ask what is on today?")
-
-
-def _remind(request: BotRequest, words: str) -> None:
-    if not words:
-        request.say("Say what and when, as in /remind call the bank tomorrow at 5")
-        return
-    request.require_fresh()
-    settings = request.read("notification_settings")
-    now = datetime.fromisoformat(settings["now"]).astimezone(ZoneInfo(settings["timezone"]))
-    words, repeat = split_until_done(words)
-    text, phrase = split_sentence(words, now, date_order=settings["date_order"])
-    reminder = request.act("schedule_reminder", text=text, when=phrase, repeat_until_done=repeat)
-    request.say(f"{reminder['id']}: {reminder['sentence']}", Quoted(reminder["text"]))
 
 
 def _snooze(request: BotRequest, words: str) -> None:
@@ -286,7 +271,7 @@ COMMANDS: dict[str, Callable[[BotRequest, str], None]] = {
     "start": _help,
     "help": _help,
     ASK: _ask,
-    "remind": _remind,
+    "remind": remind,
     "snooze": _snooze,
     "mute": _mute,
     "done": _done,

@@ -12,6 +12,7 @@ from bellpull.bot.buttons import show_more, use_button
 from bellpull.bot.card_replies import reply_to_card, tap_card
 from bellpull.bot.commands import ASK, COMMANDS, help_lines
 from bellpull.bot.guessing import after_wrong_code
+from bellpull.bot.new_reminders import choose_reading
 from bellpull.bot.notice_replies import is_about_notices, reply_to_notices, tap_notices
 from bellpull.bot.posts import Reply
 from bellpull.bot.reminder_replies import answer_reminder, is_reminder
@@ -257,6 +258,8 @@ def _serve_tap(request: BotRequest) -> str | None:
         return "the data is not one of that message's buttons"
     if tapped.action == MORE:
         show_more(request, post)
+    elif post.readings:
+        choose_reading(request, post, tapped.action)
     elif is_about_notices(post):
         tap_notices(request, post, tapped)
     else:
@@ -270,6 +273,8 @@ def _serve_message(request: BotRequest) -> None:
         COMMANDS[command](request, request.words)
     elif command:
         request.say(f"There is no command /{command[:32]}, so nothing was done. See /help.")
+    elif post and post.readings and text:
+        choose_reading(request, post, text)
     elif post and is_reminder(post) and text:
         try:
             answer_reminder(request, post, text)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from bellpull.bot.posts import Edit, Post, Quoted, compose
 from bellpull.bot.request import BotRequest
 from bellpull.core.interfaces.channel import Button
+from bellpull.core.shorthand import split_until_done
 from bellpull.core.text.display import cut
 from bellpull.when import TwoReadings, split_sentence
 
@@ -20,12 +21,13 @@ def remind(request: BotRequest, words: str) -> None:
     request.require_fresh()
     settings = request.read("notification_settings")
     now = datetime.fromisoformat(settings["now"]).astimezone(ZoneInfo(settings["timezone"]))
+    words, repeat = split_until_done(words)
     try:
         text, phrase = split_sentence(words, now, date_order=settings["date_order"], language=settings["language"])
     except TwoReadings as error:
-        _ask(request, error)
+        _ask(request, error, repeat)
     else:
-        _set(request, text, phrase)
+        _set(request, text, phrase, repeat)
 
 
 def choose_reading(request: BotRequest, post: Post, words: str) -> None:
@@ -40,18 +42,18 @@ def choose_reading(request: BotRequest, post: Post, words: str) -> None:
         request.outgoing.append(Edit(request.event.reply_to, post.part, request.toast))
 
 
-def _ask(request: BotRequest, error: TwoReadings) -> None:
+def _ask(request: BotRequest, error: TwoReadings, repeat: str | None) -> None:
     lines, buttons = ["Which do you mean? Nothing is set until you tap its number, or reply with it."], []
     for number, reading in enumerate(error.readings, 1):
         lines += [f"{number}. {reading.description}", Quoted(cut(reading.text, 200))]
         buttons.append(Button(str(number), _SUBJECT, str(number)))
     # A description, unlike "tomorrow", still means the same when the answer comes.
-    readings = tuple((reading.text, reading.description) for reading in error.readings)
+    readings = tuple((reading.text, reading.description, repeat) for reading in error.readings)
     posts = compose(request.bot, lines, tuple(buttons))
     request.show([replace(post, subject=_SUBJECT, asked_at=request.now, readings=readings) for post in posts])
 
 
-def _set(request: BotRequest, text: str, phrase: str, key: str | None = None) -> str:
-    reminder = request.act("schedule_reminder", text=text, when=phrase, key=key)
+def _set(request: BotRequest, text: str, phrase: str, repeat: str | None, key: str | None = None) -> str:
+    reminder = request.act("schedule_reminder", text=text, when=phrase, repeat_until_done=repeat, key=key)
     request.say(f"{reminder['id']}: {reminder['sentence']}", Quoted(reminder["text"]))
     return f"Set as {reminder['id']}."

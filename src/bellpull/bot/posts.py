@@ -44,6 +44,8 @@ class Post:
     # When it asked the owner to confirm an approval, and the note that came with that approval.
     asked_at: datetime | None = None
     note: str | None = None
+    # If it asked which reminder was meant: each one's text, time and `repeat_until_done`.
+    readings: tuple[tuple[str, str, str | None], ...] = ()
 
 
 @dataclass(frozen=True)

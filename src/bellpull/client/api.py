@@ -271,6 +271,7 @@ class SettingsChange(PacingChange):
     channels: NotRequired[dict[str, bool]]
     escalate_minutes: NotRequired[int | None]
     location: NotRequired[str | None]
+    language: NotRequired[Literal["en", "zh", "de", "es", "fr"] | None]
     date_order: NotRequired[Literal["mdy", "dmy"] | None]
     keep_days: NotRequired[int | None]
     morning_brief: NotRequired[DailyChange]
@@ -315,6 +316,7 @@ class Settings(TypedDict):
     channels: dict[str, bool]
     escalate_minutes: int | None
     location: str | None
+    language: Literal["en", "zh", "de", "es", "fr"] | None
     date_order: Literal["mdy", "dmy"] | None
     keep_days: int | None
     morning_brief: DailyView
@@ -749,6 +751,8 @@ class Change(TypedDict):
     expected_version: NotRequired[int | None]
     text: NotRequired[str | None]
     when: NotRequired[str | None]
+    condition: NotRequired[str | None]
+    wait: NotRequired[bool | None]
     time: NotRequired[str | None]
     start: NotRequired[str | None]
     end: NotRequired[str | None]
@@ -760,6 +764,8 @@ class ManageArguments(TypedDict):
     expected_version: NotRequired[int | None]
     text: NotRequired[str | None]
     when: NotRequired[str | None]
+    condition: NotRequired[str | None]
+    wait: NotRequired[bool | None]
     time: NotRequired[str | None]
     start: NotRequired[str | None]
     end: NotRequired[str | None]

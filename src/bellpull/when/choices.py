@@ -150,7 +150,7 @@ def _topic_options(sentence: Sentence, mention: Mention, own: Sequence[Mention])
             tail.parsed.repeats or not (tail.parsed.main.clocks[1:] or tail.parsed.text.split().count("at") > 1)
         ):
             return [tail]
-    tails: Options = [tail for _, tail in splits if tail.has_hour or (tail.has_day and not own)][:1]
+    tails: Options = [*[tail for _, tail in splits if tail.has_hour or (tail.has_day and not own)][:1]]
     if own:
         return [*tails, None]
     if tails and (head.parsed.main.feast or not (head.has_day or head.has_hour)):

@@ -96,8 +96,8 @@ def candidates(clause: Clause, parsed: ParsedPhrase, today: date, earliest: date
     """The dates that the clause may mean, in order: one, or several from `earliest` on if it recurs, like "Friday"."""
     days = pattern_of(clause, parsed)
     several = days.nth[1:] or days.monthdays[1:] or days.positions[1:] or (days.weekdays[1:] and not days.positions)
-    several = several or (days.months[1:] and clause.dates)
-    if several or clause.months[1:] or clause.date_range or clause.country or (days.nth and days.weekdays):
+    months = days.months if clause.dates else clause.months
+    if several or months[1:] or clause.date_range or clause.country or (days.nth and days.weekdays):
         raise Ambiguous('it names several days; pick one, or say "every"')
     if (days.nth or days.positions) and not (days.months or clause.within or clause.offsets):
         last = [place for place, _ in days.nth] == [-1]

@@ -73,7 +73,10 @@ def _nearest(plain: str, now: datetime, direction: int) -> datetime:
 
 def _worded(plain: str, now: datetime, past: bool, date_order: DateOrder | None, language: str | None) -> datetime:
     # Callers rely on "tomorrow midnight" being the start of that day, and on "2030 today" being a time.
-    parsed = read_words(_MIDNIGHT.sub(r"\1 00:00", _DAY_LAST.sub(r"\2 \1", plain)), date_order, language)
+    words = _MIDNIGHT.sub(r"\1 00:00", _DAY_LAST.sub(r"\2 \1", plain))
+    parsed = read_words(words, date_order, language, in_series=True)  # Which lets "for two hours" be read.
+    if parsed.lasting:
+        parsed.main.add_shift(parsed.lasting)
     if parsed.refusal:
         raise parsed.refusal
     clauses = [each for each in (parsed.main, parsed.end, parsed.start) if each and each != Clause()]

@@ -62,15 +62,17 @@ def normalize(phrase: str) -> str:
     return text.lstrip("\"'“„«「¿¡ ").rstrip("\"'“”»」.,;:!?。、~ ") + kept
 
 
-def read_words(text: str, date_order: DateOrder | None, preferred: str | None) -> ParsedPhrase:
-    """Read normalized text in the first language that knows all of its words. The one that got furthest refuses."""
+def read_words(
+    text: str, date_order: DateOrder | None, preferred: str | None, *, in_series: bool = False
+) -> ParsedPhrase:
+    """Read normalized text in the first language that knows all of its words. Else raise a refusal."""
     refusals = []
     for language in languages_for(text, preferred):
         request = language.sentence_patterns.request
         found = re.search(f"^(?:{request})|(?:{request})$", without_accents(text))
         words = (text[: found.start()] + text[found.end() :]).strip(" ,") if found else text
         try:
-            return language.read(words or text, date_order or date_order_of(preferred))
+            return language.read(words or text, date_order or date_order_of(preferred), in_series=in_series)
         except NotUnderstood as refusal:
             refusals.append(refusal)
     raise min(refusals, key=lambda refusal: refusal.unread)

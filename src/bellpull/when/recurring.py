@@ -22,10 +22,8 @@ _END_OF_DAY = time(23, 59, 59)
 
 
 def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
-    if parsed.start and parsed.rings_at_start and not parsed.step:
-        pairs = (parsed.start.clocks, parsed.main.clocks), (parsed.start.parts, parsed.main.parts)
-        if any(first and later and first != later for first, later in pairs):
-            raise Refusal(NOT_ONE_SERIES)
+    if parsed.start and not parsed.step and _starts_at_another_time(parsed.start, parsed.main):
+        raise Refusal(NOT_ONE_SERIES)
     _move_times_to_main(parsed)
     _shift_monthdays(parsed.main)
     if parsed.step and len(parsed.main.dates) == 1 and not parsed.period:
@@ -137,6 +135,14 @@ def _with_end(series: Series, parsed: ParsedPhrase, since: datetime, zone: tzinf
             raise Ambiguous("in that length of time it would ring only once")
         series = replace(series, until=_as_bound(last, series, zone))
     return series if parsed.count is None else with_count(series, parsed.count, zone)
+
+
+def _starts_at_another_time(start: Clause, main: Clause) -> bool:
+    """As in "tomorrow at 9, then daily at 8". A start with its year is a description's, which may be any instant."""
+    if any(each.year for each in start.dates):
+        return False
+    first, later = ({(clock.hour % 12, clock.minute) for clock in each.clocks} for each in (start, main))
+    return bool((later and first - later) or (main.parts and {*start.parts} - {*main.parts}))
 
 
 def _shift_monthdays(main: Clause) -> None:

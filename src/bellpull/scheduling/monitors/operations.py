@@ -70,7 +70,7 @@ class MonitorOperations:
         )
 
 
-def _read_period(words: str, now: datetime, language: str | None) -> timedelta:
+def _read_period(words: str, now: datetime, language: str | None = None) -> timedelta:
     try:
         every = read_duration(re.sub(r"(?i)^(?:every|each) ", "", words))
     except ValueError:
