@@ -34,7 +34,7 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
         (["settings", "timezone=Mars/Olympus"], "", "not a known time zone"),
         (["settings", "quiet_hours=11-7"], "", "most of the day"),
         (["settings", "timezone=UTC", "timezone.x=1"], "", "given twice"),
-        (["snooze", "soon"], "", "is not a time"),
+        (["snooze", "soon"], "", "is vague"),
         (["explain", "n99"], "", "Nothing has the id"),
     ]:
         done = served.run(*arguments, stdin=stdin)

@@ -1,7 +1,7 @@
 """Reading the calendar."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 
 from bellpull.core.callers import Role
 from bellpull.core.errors import Invalid, Unavailable
@@ -60,4 +60,6 @@ def _first_day(call: Call, text: str) -> date:
     # Read back, a day with no time is its start; read ahead, it is its end. A date gives that day either way.
     is_dated = re.match(r"(?i)\d{4}-?\d\d-?\d\d|today|tomorrow|yesterday", text)
     moment = moment_argument("start", text, call, past=bool(is_dated))
+    if not is_dated and moment.astimezone(call.zone).time() != time():
+        raise Invalid(f"The start, {text[:40]!r}, is not a date.", "Write it like 2027-03-01, tomorrow or next Monday.")
     return (moment - timedelta(seconds=not is_dated)).astimezone(call.zone).date()
