@@ -15,7 +15,7 @@ from bellpull.core.text.display import excerpt
 @option("--ended", is_flag=True, help="Also those that have ended.")
 @option("--revoke", metavar="ID", help="Take back what you allowed for a session on this card.")
 def sessions(ended: bool, revoke: str | None) -> None:
-    """List what each coding agent is doing, and what you have allowed it."""
+    """List what each coding agent is doing, and is allowed."""
     if revoke is None:
         show(invoke("list_sessions", {"ended": ended}), _report)
     else:
