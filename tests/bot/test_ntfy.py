@@ -6,6 +6,7 @@ import pytest
 
 from bellpull.channels.registry import build_channels
 from bellpull.decisions.confirm import Confirm
+from bellpull.notices.models import NoticeClass
 from tests.support.ntfy import Phone, ntfy_server
 from tests.support.world import World
 
@@ -172,6 +173,11 @@ def test_an_agents_text_that_comes_back_from_the_topic_is_no_answer(phone, world
     assert len(phone.shown) == 2
 
 
+def test_an_alarm_offers_no_reply(phone, world):
+    world.accept(NoticeClass.ALARM, "The disk is full", kind="alarm")
+    assert phone.last.message == "The disk is full"
+
+
 def test_three_options_are_three_buttons(phone, world):
     ask(world, "Red", "Green", "Blue")
     assert phone.last.labels == ["Red", "Green", "Blue"]
@@ -250,13 +256,19 @@ def test_without_receive_it_only_sends_and_status_says_how_to_change_that(phone,
 
 def test_a_closed_server_is_told_what_to_allow_and_no_button_holds_the_login(start, tmp_path):
     with ntfy_server(tmp_path, private=True) as server:
-        server.add_user("me", "s3cret")
+        server.add_user("me", "s3cret", role="user")
+        server.allow("me", "agents", "read-write")
         phone = Phone(server, "agents", auth=("me", "s3cret"))
         world = start(phone.entry | {"url": phone.entry["url"].replace("//", "//me:s3cret@")})
         request(world)
         (problem,) = status(world)["problems"]
         assert "ntfy access everyone TOPIC-answers write-only" in problem
         server.allow("everyone", "agents-answers", "write-only")
+        server.allow("me", "agents-answers", "deny")
+        world.wait(minutes=2)
+        (problem,) = status(world)["problems"]
+        assert "read both TOPIC and TOPIC-answers" in problem
+        server.allow("me", "agents-answers", "read-only")
         world.wait(minutes=2)
         assert "s3cret" not in repr(phone.last)
         phone.tap(phone.last, "Approve")

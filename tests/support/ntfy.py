@@ -29,9 +29,9 @@ class Ntfy:
     def allow(self, user, topic, access):
         self._administer("access", user, topic, access)
 
-    def add_user(self, name, password):
-        """Add a user who may use every topic, and return an access token of theirs. Needs `private=True`."""
-        self._administer("user", "add", "--role=admin", name, password=password)
+    def add_user(self, name, password, role="admin"):
+        """Add a user and return an access token of theirs. An admin may use every topic. Needs `private=True`."""
+        self._administer("user", "add", f"--role={role}", name, password=password)
         return next(word for word in self._administer("token", "add", name).split() if word.startswith("tk_"))
 
     def _administer(self, subject, *arguments, password=""):

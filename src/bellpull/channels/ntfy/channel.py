@@ -12,6 +12,7 @@ from bellpull.channels.ntfy.address import PUBLIC_HOST, NtfyAddress, without_log
 from bellpull.channels.ntfy.answers import READER, AnswerReader, code_of, receipt_of
 from bellpull.channels.ntfy.proofs import code_for, proof_for, random_code
 from bellpull.channels.pages import BLANK, PageLimits
+from bellpull.core.callers import BELLPULL
 from bellpull.core.http import HttpResponse
 from bellpull.core.ids import number_of
 from bellpull.core.interfaces.attachment import Attachment, FileSupport
@@ -38,7 +39,6 @@ from bellpull.core.text.splitting import slices_of
 
 # The `reason` of a failed probe when the server takes bellpull's messages, but would refuse a tap.
 TAPS_REFUSED = "taps_refused"
-OWN_TITLE = "bellpull"
 STATUS_CHARACTERS = 200
 # The Android app cuts a pushed message at about 1,650 bytes. The push is JSON, so escapes count, and so do buttons.
 BODY_BYTES, BUTTON_BYTES = 1500, 220
@@ -95,12 +95,13 @@ class NtfyChannel(InteractiveChannel[NtfyPart]):
         self._taps_allowed = not (receive and address.has_login)
 
     def split(self, message: Message) -> Sequence[NtfyPart]:
-        # A test message and the watchdog's alerts carry no notice that could be answered.
-        answerable = not self.send_only and any(number_of(each.id, "n") for each in message.notices)
+        # Nobody would read a reply to a test message, an alarm or the watchdog's alert.
+        has_sender = any(number_of(each.id, "n") and each.source != BELLPULL for each in message.notices)
+        answerable = not self.send_only and (has_sender or bool(message.buttons))
         room = self._room(message.buttons) - FOOTER_BYTES * (answerable or bool(message.buttons))
         *first, last = [
             NtfyPart(
-                title=page.title or OWN_TITLE,
+                title=page.title or BELLPULL,
                 text=page.text,
                 code=code_for(self.address.key, message.id, number),
                 silent=page.silent,
@@ -114,7 +115,7 @@ class NtfyChannel(InteractiveChannel[NtfyPart]):
         """Only a part with buttons rings. The rest is news of a tap, for someone who has the phone in their hand."""
         text, room = body.text, self._room(buttons) - FOOTER_BYTES - REMARK_BYTES - len(REPEAT_NOTE)
         texts = [text[piece] for piece in slices_of(text, room, _json_bytes)] or [BLANK]
-        *first, last = [NtfyPart(title=OWN_TITLE, text=each, code=random_code(), silent=not buttons) for each in texts]
+        *first, last = [NtfyPart(title=BELLPULL, text=each, code=random_code(), silent=not buttons) for each in texts]
         return [*first, replace(last, buttons=buttons, shows_code=bool(buttons))]
 
     def reply(
