@@ -37,6 +37,7 @@ _SECTIONS = {
     },
     "Be interrupted less": {
         "snooze": "settings",
+        "mute": "triggers",
         "settings": "settings",
         "rule": "triggers",
         "season": "settings",

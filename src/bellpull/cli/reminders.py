@@ -11,6 +11,7 @@ from click import IntRange, argument, option, prompt
 from bellpull.cli.access import given, invoke, invoke_all, invoke_either
 from bellpull.cli.options import group_with_default, id_argument, json_command, key_option, wants_json
 from bellpull.cli.output import local_time, quoted, remark, show
+from bellpull.core.shorthand import split_until_done
 from bellpull.core.text.display import printable
 from bellpull.when import Reading, TwoReadings, WhenError, WhenReason, parse, split_sentence
 
@@ -24,20 +25,37 @@ def _owners_now(settings: Any) -> datetime:
 @option("--when", "--at", "phrase", help="The time. WORDS are then the text, exactly.")
 @option("--if", "condition", help='Ring only if this is so, as in "it\'s raining". With no time, wait until it is.')
 @option("--wait", is_flag=True, help="If the condition is not met at that time, wait until it is.")
+@option(
+    "--until-done",
+    "repeat_until_done",
+    metavar="LENGTH",
+    help="Ring again this often, as in 15m, until `bellpull done`.",
+)
 @key_option
-def remind(words: tuple[str, ...], phrase: str | None, condition: str | None, wait: bool, key: str | None) -> None:
+def remind(
+    words: tuple[str, ...],
+    phrase: str | None,
+    condition: str | None,
+    wait: bool,
+    repeat_until_done: str | None,
+    key: str | None,
+) -> None:
     """Set a reminder.
 
     WORDS are one sentence that holds the time, as in "call the bank at 5 about the loan", or the text and the
     time as two arguments. With --if, the time may be left out.
     """
+    if not (phrase or repeat_until_done) and (split := split_until_done(" ".join(words)))[1]:
+        words, repeat_until_done = (split[0],), split[1]
     text = " ".join(words)
     try:
         text, phrase = (text, phrase) if phrase else _text_and_time(words)
     except WhenError as error:
         if not (condition and error.reason == WhenReason.NO_TIME):
             raise
-    arguments = given(text=text, when=phrase, condition=condition, wait=wait or None, key=key)
+    arguments = given(
+        text=text, when=phrase, condition=condition, wait=wait or None, repeat_until_done=repeat_until_done, key=key
+    )
     show(invoke("schedule_reminder", arguments), _receipt)
 
 

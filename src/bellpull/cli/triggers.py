@@ -9,6 +9,7 @@ from bellpull.cli.access import given, invoke, invoke_all
 from bellpull.cli.options import group_with_default, id_argument, json_command
 from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, show
 from bellpull.cli.reminders import condition_line
+from bellpull.core.shorthand import OFF_WORDS, mute_rule_ids, read_mute
 
 
 @group_with_default
@@ -19,7 +20,7 @@ def triggers() -> None:
 
 def _listing(result: Any) -> Iterator[str]:
     for trigger in result["triggers"]:
-        soon = [f"next {local_time(moment)}" for moment in trigger["next"][:1]]
+        soon = [f"next {local_time(moment)}" for moment in trigger["next"][:1] if trigger["kind"] != "rule"]
         kind = "job" if trigger["kind"] == "job" else None
         facts = [trigger["id"], kind, trigger["state"], f"v{trigger['version']}", trigger["description"], *soon]
         yield "  ".join(filter(None, facts))
@@ -73,10 +74,28 @@ def edit(identifier: str, **changes: str | bool | None) -> None:
 
 
 @json_command()
-@argument("attention", type=Choice(["always", "digest", "muted"], case_sensitive=False))
+@argument("attention", required=False, type=Choice(["always", "digest", "muted"], case_sensitive=False))
 @option("--source", help="Only notices from the token of this name.")
 @option("--session", help="Only notices of this session.")
 @option("--kind", help="Only notices of this kind.")
+@option("--channel", help="Send them through this channel.")
+@option("--until", "--for", help="When the rule ends, as in 2h or 5pm.")
 def rule(**fields: str | None) -> None:
-    """Always send some notices, keep them for a digest, or mute them."""
+    """Always send some notices, keep them for a digest, mute them, or choose their channel."""
     show(invoke("set_rule", given(**fields)), id_and_sentence)
+
+
+@json_command()
+@argument("words", nargs=-1, required=True, metavar="SOURCE [LENGTH]")
+def mute(words: tuple[str, ...]) -> None:
+    """Mute one source's notices for a while.
+
+    LENGTH is like 2h, 1w or "until 5pm", or forever, or off. Without it, a day. Questions and requests still come.
+    """
+    source, until = read_mute(words)
+    if until in OFF_WORDS:
+        ids = mute_rule_ids(invoke_all("triggers", "triggers")["triggers"], source)
+        result = invoke("manage_trigger", {"changes": [{"id": each, "action": "cancel"} for each in ids]})
+        show(result, lambda _: [f"{source} is no longer muted."])
+    else:
+        show(invoke("set_rule", given(attention="muted", source=source, until=until)), id_and_sentence)
