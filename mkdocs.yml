@@ -48,6 +48,7 @@ nav:
       - Staying in control:
           - how-to/pacing.md
           - how-to/approvals.md
+          - how-to/replies.md
           - how-to/github.md
       - Personal assistant:
           - how-to/reminders.md
@@ -71,6 +72,7 @@ nav:
       - reference/channels.md
       - reference/chats.md
       - reference/pacing.md
+      - reference/replies.md
       - reference/files-and-progress.md
       - reference/scheduling.md
       - reference/time-phrases.md

@@ -239,6 +239,8 @@ def _status(request: BotRequest, _words: str) -> None:
     ]
     if unknown := _decisions(request, "unknown"):
         lines.append(f"Actions whose outcome is unknown: {len(unknown)}. See /pending.")
+    if undone := request.read("undone_reminders")["reminders"]:
+        lines.append(f"Reminders that are not done: {len(undone)}. See /done.")
     blocked = [each for each in request.read("list_sessions")["sessions"] if each["state"] == "blocked"]
     lines += [line for each in blocked[:MOST_LISTED] for line in _describe_session(request, each | {"allowances": []})]
     if reminders := request.read("list_reminders", limit=1)["reminders"]:
