@@ -102,6 +102,16 @@ def _settled(site: Site) -> dict[str, str]:
     return {"id": card["id"], "outcome": "allowed"}
 
 
+def _gated(site: Site) -> Arguments:
+    return _permission(site) | {"server": "one"}
+
+
+def _claimable(site: Site) -> dict[str, str]:
+    card = site.call("request_call", _gated(site), Role.WORKER)["id"]
+    site.call("decide", {"id": card, "choice": "approve"})
+    return {"id": card, "claimant": "first"}
+
+
 def _token(site: Site) -> str:
     site.call("create_token", {"name": (name := site.fresh())})
     return name
@@ -178,6 +188,8 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "report_presence": _fixed(sessions=[{"session": "shop 2", "idle_seconds": 3}]),
     "request_permission": _permission,
     "settle_at_terminal": _settled,
+    "request_call": _gated,
+    "claim_call": _claimable,
     "revoke_allowance": _allowed,
     "autonomy": _fixed(weeks=1),
     "schedule_reminder": _worded(when="tomorrow at 5"),

@@ -1,5 +1,6 @@
-"""Writes the Python client and the reference pages from the code. With --check, only compares."""
+"""Writes the Python client, the relay's tool list and the reference pages from the code. With --check, only compares."""
 
+import json
 import subprocess
 import sys
 import textwrap
@@ -8,9 +9,11 @@ from typing import Any
 
 import references
 
+from bellpull.core.callers import Role
 from bellpull.core.operations import Operation
 from bellpull.core.operations.fields import Arguments, Result
 from bellpull.core.operations.json_schema import input_schema, output_schema
+from bellpull.server.mcp.endpoint import INSTRUCTIONS, as_tools
 from bellpull.server.operations import OPERATIONS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -142,10 +145,18 @@ def reference() -> str:
     return "\n".join(sections)
 
 
+def relay_data() -> str:
+    """What `bellpull mcp` offers without asking the server."""
+    listed = as_tools(op for op in OPERATIONS if Role.WORKER.covers(op.role) and not op.for_hooks)
+    tools = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed.tools]
+    return json.dumps({"instructions": INSTRUCTIONS, "tools": tools}, indent=1) + "\n"
+
+
 def main() -> int:
     (live,) = (input_schema(op) for op in OPERATIONS if op.name == "notification_settings")
     wanted = {
         ROOT / "src/bellpull/client/api.py": client(),
+        ROOT / "src/bellpull/connect/mcp/generated.json": relay_data(),
         ROOT / "docs/reference/operations.md": reference(),
         ROOT / "docs/reference/commands.md": references.commands(),
         ROOT / "docs/reference/settings.md": references.settings(rows(live, of_input=True)),

@@ -25,7 +25,7 @@ def hook(context: click.Context, words: tuple[str, ...]) -> None:
     """
     match words:
         case ("mcp", link):
-            from bellpull.cli.processes import mcp
+            from bellpull.cli.mcp import mcp
 
             use_link(Path(link))
             context.invoke(mcp)

@@ -1,4 +1,4 @@
-"""`bellpull serve` and `watchdog`, and the commands for programs: `mcp`, `call` and `simulate`."""
+"""`bellpull serve` and `watchdog`, and the commands for programs: `call` and `simulate`."""
 
 import json
 import signal
@@ -14,7 +14,6 @@ from click import IntRange, argument, command, option
 from bellpull.cli.access import given, invoke, read_input
 from bellpull.cli.options import attach_option, json_command, wants_json
 from bellpull.cli.output import decode, quoted, remark, show
-from bellpull.client.connection import Connection
 from bellpull.core.errors import Invalid
 from bellpull.core.home import Home
 from bellpull.core.json_input import read_object
@@ -36,18 +35,6 @@ def serve(host: str | None, port: int | None) -> None:
     from bellpull.server import serving  # Late, so that a wrong key is reported at once.
 
     serving.serve(home, config)
-
-
-@command()
-def mcp() -> None:
-    """Speak MCP over standard input and output.
-
-    It offers the running server's tools, as BELLPULL_TOKEN or else as a worker.
-    """
-    from bellpull.server.mcp.relay import relay
-    from bellpull.server.operations import OPERATIONS
-
-    relay(Connection(), OPERATIONS)
 
 
 @json_command()

@@ -15,7 +15,7 @@ MADE_UP_KEY = "auto:"
 LATE_HEADER = "Bellpull-Late"
 CARRIES_BOOK = "import_book"
 # The operations that take attachments, and the route by which MCP reaches them.
-CARRY_FILES = ("notify_user", "ask_user", "request_action", "request_permission", "/mcp")
+CARRY_FILES = ("notify_user", "ask_user", "request_action", "request_permission", "request_call", "/mcp")
 _MOST_VALUES_BESIDE_FILES = 100_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 

@@ -10,6 +10,10 @@ CALLS_PER_MINUTE = 600
 UNSENT_NOTICES = 1_000
 OPEN_DECISIONS = 100
 WAIT_SECONDS = 300
+# Hosts give up on a tool call after as little as 30 seconds.
+MCP_WAIT_SECONDS = 25
+# An approval of a gated call is void after this long.
+CLAIM_SECONDS = 3600
 LIVE_SESSIONS = 100
 # The owner counts as away this long after their last input.
 AWAY_SECONDS = 120

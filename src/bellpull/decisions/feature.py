@@ -25,6 +25,7 @@ from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
 from bellpull.decisions.operations.following import FollowingOperations, decision_story
+from bellpull.decisions.operations.gating import GatingOperations
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.decisions.tables import decisions
 from bellpull.notices.active_channels import Channels
@@ -41,11 +42,13 @@ def build(
     correctors: list[Corrector],
 ) -> Feature:
     kinds = ActionKinds([Confirm(), *actions])
+    asking = AskingOperations(kinds, channels)
     season_followers.append(PauseExpiry())
     correctors.append(move_back)
     return Feature(
         operations=[
-            AskingOperations(kinds, channels),
+            asking,
+            GatingOperations(asking),
             FollowingOperations(database),
             DecidingOperations(kinds),
             ReviewOperations(kinds),

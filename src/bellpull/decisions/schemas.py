@@ -125,7 +125,7 @@ class GetDecisionsArguments(Arguments):
     before: Label | None = None
     """Without `ids`: only those older than this one."""
     wait_seconds: Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS), WHOLE] = 0
-    """Wait up to this long for one of them to become final. Keep it under your own tool time-out."""
+    """Wait up to this long for one of them to become final. Over MCP it returns after 25 seconds; call again."""
 
 
 class DecisionList(Result):

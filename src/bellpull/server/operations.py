@@ -14,6 +14,7 @@ from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
 from bellpull.decisions.operations.following import FollowingOperations
+from bellpull.decisions.operations.gating import GatingOperations
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.inbox.acknowledging import AcknowledgeOperations
 from bellpull.inbox.replies import ReplyOperations
@@ -62,6 +63,7 @@ CLASSES = (
     SessionListOperations,
     ReportingOperations,
     PermissionOperations,
+    GatingOperations,
     ReminderOperations,
     PreviewOperations,
     JobOperations,

@@ -128,3 +128,11 @@ def test_the_relay_ends_a_poll_that_its_runtime_cancels_or_leaves(agent, waits, 
         finally:
             relay.kill()
     assert code == 0
+
+
+def test_a_poll_over_mcp_returns_before_hosts_give_up(agent, monkeypatch):
+    monkeypatch.setattr(limits, "MCP_WAIT_SECONDS", 0.05)
+    looping = agent("looping")
+    reply = Client(looping.url, looping.token, timeout=20).post("/mcp", looping.tool_call)
+    (card,) = reply["result"]["structuredContent"]["decisions"]
+    assert card["state"] == "open"

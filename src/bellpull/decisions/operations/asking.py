@@ -1,6 +1,7 @@
 """`ask_user` and `request_action`: an agent asks the owner a question, or proposes an action."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -55,14 +56,19 @@ class AskingOperations:
         """
         return self.propose(call, args)
 
-    def propose(self, call: Call, args: RequestArguments, fingerprint: str | None = None) -> NewDecision:
-        """With a `fingerprint` the owner may allow the request for its whole session, or already has."""
+    def propose(
+        self, call: Call, args: RequestArguments, fingerprint: str | None = None, notes: Sequence[str] = ()
+    ) -> NewDecision:
+        """With a `fingerprint` the owner may allow the request for its whole session, or already has.
+
+        `notes` are added to the remarks on its card.
+        """
         tx, now, kind = call.tx, call.now, self._kinds.named(args.kind)
         proposed = _new_decision(call, kind.name, args.summary, args)
         target = _read_target(call, kind, args.target)
         found = kind.assess(call, target, kind.read_payload(args.payload))
         risk = args.risk.at_least(kind.risk_floor)
-        remarks = [*found.remarks, *_reasons_to_ask(call, kind, risk)]
+        remarks = [*found.remarks, *notes, *_reasons_to_ask(call, kind, risk)]
         automatic = kind.autonomy is not None and not remarks
         proposed = proposed._replace(
             target=target,

@@ -55,7 +55,8 @@ class Calls:
             request.check_token()
             return self.catalogue.recheck(caller, awaited)
 
-        result, deadline = awaited.present, monotonic() + awaited.seconds
+        seconds = min(awaited.seconds, limits.MCP_WAIT_SECONDS) if caller.surface == "mcp" else awaited.seconds
+        result, deadline = awaited.present, monotonic() + seconds
         if refusal := self._over_wait_limit(caller):
             result, finished = await to_thread.run_sync(recheck)
             # A call that has created something must not be reported as refused.

@@ -17,6 +17,7 @@ from bellpull.decisions import store
 from bellpull.decisions.allowances import allowances
 from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.models import QUESTION, DecisionState
+from bellpull.decisions.operations.gating import void_answers
 from bellpull.decisions.tables import decisions
 from bellpull.integrations.github.actions.close import CloseAction
 from bellpull.notices import ledger
@@ -62,6 +63,7 @@ def make_safe(tx: Tx, made_at: datetime, replaced: StoredAccess, now: datetime) 
         replaced = StoredAccess(None, None, set(), set())
     tx.execute(delete(sign_ins))
     tx.execute(delete(allowances))  # They may have been revoked since.
+    void_answers(tx, now)  # A gated call may have claimed one since.
     _interrupt_turns(tx, made_at)
     report = [
         f"bellpull was restored from a backup of {made_at.astimezone(owner_zone(tx)):%a %Y-%m-%d %H:%M}. "

@@ -34,16 +34,6 @@ INSTRUCTIONS = (
 Context = ServerRequestContext[Any, Any]
 
 
-def tool_server(list_tools: Any, call_tool: Any) -> Server[Any]:
-    return Server(
-        "bellpull",
-        version=version("bellpull"),
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-
-
 def as_tools(operations: Iterable[Operation]) -> types.ListToolsResult:
     return types.ListToolsResult(
         tools=[
@@ -64,11 +54,7 @@ def as_tools(operations: Iterable[Operation]) -> types.ListToolsResult:
     )
 
 
-def as_refusal(error: BellpullError) -> types.CallToolResult:
-    return types.CallToolResult(content=[_text(error.to_json())], is_error=True)
-
-
-def malformed_request_reply(request: str | bytes) -> types.JSONRPCError | None:
+def _malformed_request_reply(request: bytes) -> types.JSONRPCError | None:
     """The error for malformed JSON or a lone surrogate, which the MCP library reports with no cause or not at all."""
     if not request.strip():
         return None
@@ -94,7 +80,13 @@ class McpEndpoint:
     def __init__(self, calls: Calls, credentials: Credentials) -> None:
         self._calls = calls
         self._credentials = credentials
-        self._server = tool_server(self._list_tools, self._call_tool)
+        self._server = Server(
+            "bellpull",
+            version=version("bellpull"),
+            instructions=INSTRUCTIONS,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -102,7 +94,7 @@ class McpEndpoint:
         request.state.caller = caller.as_agent()
         body = await read_body(request, "/mcp")
         request.state.open_request = open_request(request, self._credentials, "mcp")
-        if reply := malformed_request_reply(body):
+        if reply := _malformed_request_reply(body):
             await JSONResponse(reply.model_dump(mode="json"), 400 if reply.id is None else 200)(scope, receive, send)
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
@@ -125,7 +117,7 @@ class McpEndpoint:
         try:
             result = await self._calls.call(_caller(context), params.name, params.arguments or {}, request)
         except BellpullError as error:
-            return as_refusal(error)
+            return types.CallToolResult(content=[_text(error.to_json())], is_error=True)
         return types.CallToolResult(content=[_text(result)], structured_content=result)
 
 

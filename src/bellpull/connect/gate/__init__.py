@@ -1,0 +1,1 @@
+"""`bellpull gate`: the owner's approval in front of another MCP server."""

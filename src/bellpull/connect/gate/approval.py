@@ -1,0 +1,103 @@
+"""Gets the owner's approval for one tool call, and claims it on the server so that no other call can use it."""
+
+import json
+import secrets
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from bellpull.client.connection import Connection
+from bellpull.connect.gate.cards import call_fields
+from bellpull.connect.gate.server import GatedServer
+from bellpull.connect.mcp.stdio import Json
+from bellpull.core.clock import monotonic
+from bellpull.core.errors import BellpullError, RateLimited, Unavailable
+
+_POLL_SECONDS, _ANSWER_SECONDS, _RETRY_SECONDS = 5, 10, 1
+
+
+@dataclass(frozen=True)
+class ClaimedApproval:
+    card: str
+    # The owner's arguments, if they changed the model's.
+    edited: Json | None
+
+
+class NotApproved(Exception):
+    """The call must not run. The text tells the model why."""
+
+
+class HeldCall:
+    """A call that waits for the owner."""
+
+    def __init__(self, server: GatedServer, tool: str, arguments: Json, wait: float) -> None:
+        self._server, self._tool, self._arguments = server, tool, arguments
+        self._deadline = monotonic() + wait
+        # Polls have their own connection, so that hanging up never cuts off a call that changes something.
+        self._bellpull, self._polls = Connection(timeout=_ANSWER_SECONDS), Connection(timeout=_ANSWER_SECONDS)
+        self._stopped = threading.Event()
+        self._withdraws = False
+
+    def stop(self, *, withdraw: bool) -> None:
+        """End the wait from another thread. Unless the card is withdrawn, the same call can find it later."""
+        self._withdraws = withdraw
+        self._stopped.set()
+        self._polls.hang_up()
+
+    def approval(self) -> ClaimedApproval:
+        """Raises `NotApproved` unless this call, and no other, may now run."""
+        try:
+            fields = call_fields(self._server.name, self._tool, self._arguments)
+            card = self._wait_for(self._call("request_call", fields | {"server": self._server.identity}))
+            if self._stopped.is_set():
+                if self._withdraws:
+                    with suppress(BellpullError):
+                        self._bellpull.call("withdraw_decision", {"id": card["id"]})
+                raise NotApproved("It was cancelled.")
+            if not card["final"]:
+                raise NotApproved(
+                    f"It needs the owner's approval, and they have not answered yet ({card['id']}). "
+                    "Call this tool again with exactly the same arguments to keep waiting; they are not asked twice."
+                )
+            return self._claim(card, fields["payload"]["description"])
+        except BellpullError as error:
+            raise NotApproved(f"It needs the owner's approval, which could not be had: {error}") from None
+
+    def _call(self, operation: str, arguments: Json) -> Any:
+        try:
+            return self._bellpull.call(operation, arguments)
+        except Unavailable:  # Only the answer may have been lost, and a repeat gets the same one.
+            return self._bellpull.call(operation, arguments)
+
+    def _wait_for(self, card: Any) -> Any:
+        while not (card["final"] or self._stopped.is_set()) and (left := self._deadline - monotonic()) > 0:
+            query = {"ids": [card["id"]], "wait_seconds": min(left, _POLL_SECONDS)}
+            try:
+                (card,) = self._polls.call("get_decisions", query)["decisions"]
+            except (Unavailable, RateLimited):  # The card outlasts a restart of bellpull.
+                self._stopped.wait(min(left, _RETRY_SECONDS))
+        return card
+
+    def _claim(self, card: Any, description: str) -> ClaimedApproval:
+        outcome = self._call("claim_call", {"id": card["id"], "claimant": secrets.token_hex(16)})["outcome"]
+        note = f"\nTheir note: {card['note']}" if card["note"] else ""
+        if card["state"] == "rejected":
+            raise NotApproved(f"The owner rejected it.{note}")
+        if card["state"] not in ("approved", "edited"):
+            raise NotApproved(f"The request ended without an answer. {card['sentence']} Call again to ask anew.")
+        if outcome == "taken":
+            raise NotApproved(
+                f"An identical call has used the owner's approval ({card['id']}). "
+                "Call again only if it should be done a second time."
+            )
+        if outcome != "claimed":
+            raise NotApproved("The owner's approval is over an hour old. Call again to ask anew.")
+        if card["state"] == "approved":
+            return ClaimedApproval(card["id"], None)
+        version = card["result"]["payload"]
+        # Words in place of the tool's name cannot be run, and are no yes to the original.
+        if version["description"] != description or "arguments" not in version:
+            changed = json.dumps(version, ensure_ascii=False)
+            raise NotApproved(f"The owner did not allow it as it stands, and changed it to:\n{changed}{note}")
+        return ClaimedApproval(card["id"], version["arguments"])

@@ -1,0 +1,110 @@
+"""`request_call` and `claim_call`: how `bellpull gate` makes sure that one approval runs one tool call."""
+
+import hashlib
+import json
+from datetime import datetime, timedelta
+from typing import Literal
+
+from bellpull.core import limits
+from bellpull.core.callers import Role
+from bellpull.core.clock import SKEW
+from bellpull.core.db.database import Tx
+from bellpull.core.errors import Conflict, Invalid
+from bellpull.core.operations import Call, operation
+from bellpull.core.operations.fields import Label, Result
+from bellpull.decisions import store
+from bellpull.decisions.confirm import Confirm
+from bellpull.decisions.loops.expiry import is_overdue
+from bellpull.decisions.models import Decision, DecisionState
+from bellpull.decisions.operations.asking import AskingOperations
+from bellpull.decisions.schemas import DecisionId, NewDecision, RequestArguments, own
+from bellpull.decisions.tables import decisions
+
+CLAIM_WINDOW = timedelta(seconds=limits.CLAIM_SECONDS)
+# In a card's context: a hash of the call, or None once it is voided, and who took the owner's answer.
+_CALL, _CLAIMANT = "call", "claimant"
+_APPROVALS = (DecisionState.APPROVED, DecisionState.EDITED)
+
+
+class GatedCallArguments(RequestArguments):
+    server: Label
+    """Tells apart servers that have the same `target`. It is not shown."""
+
+
+class ClaimArguments(DecisionId):
+    claimant: Label
+    """Random, and new for each call. A repeat with the same one gets the same answer."""
+
+
+class CallClaim(Result):
+    outcome: Literal["claimed", "taken", "void"]
+    """`claimed`: the answer is this call's. `taken`: another call has it. `void`: there is none from the last hour."""
+
+
+class GatingOperations:
+    def __init__(self, asking: AskingOperations) -> None:
+        self._asking = asking
+
+    def _recall(self, call: Call, public_id: str) -> NewDecision:
+        return self._asking.receipt(call, own(call, public_id))
+
+    @operation(Role.WORKER, recall=_recall, for_hooks=True)
+    def request_call(self, call: Call, args: GatedCallArguments) -> NewDecision:
+        """Like request_action with `confirm`, but the same call finds its card again until that is claimed or void.
+
+        Calls are the same if their server, target, payload and attachments are. Run nothing before claim_call.
+        """
+        if args.kind != Confirm.name:
+            raise Invalid("Only a `confirm` can be claimed.", "Use request_action for other kinds.")
+        shown = args.model_dump(mode="json", include={"server", "target", "payload", "attachments"})
+        digest = hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()
+        earlier = _recent_cards(call, args.target, digest)
+        if waiting := next((card for card in earlier if _awaits_call(call, card)), None):
+            return self._asking.receipt(call, waiting).model_copy(update={"duplicate": True})
+        remarks = ["It runs once, if the agent still asks for it within an hour of your approval."]
+        if used := [card.id for card in earlier if card.state in _APPROVALS and _CLAIMANT in card.context]:
+            remarks.append(f"This is a repeat: the same call has already used your approval of {used[-1]}.")
+        receipt = self._asking.propose(call, args, notes=remarks)
+        store.change(call.tx, own(call, receipt.id), context={_CALL: digest})
+        return receipt
+
+    @operation(Role.WORKER, for_hooks=True)
+    def claim_call(self, call: Call, args: ClaimArguments) -> CallClaim:
+        """Take the owner's answer to a request_call for one call. Run it only if you claimed an approval or edit."""
+        card = own(call, args.id)
+        if _CALL not in card.context:
+            raise Invalid(f"{card.id} did not come from request_call.", "Only such a card can be claimed.")
+        if card.state is DecisionState.OPEN:
+            raise Conflict(f"{card.id} is still open.", "Wait for it with get_decisions.")
+        if card.context[_CALL] is None or not _has_fresh_answer(card, call.now):
+            return CallClaim(outcome="void")
+        if _CLAIMANT in card.context:
+            return CallClaim(outcome="claimed" if card.context[_CLAIMANT] == args.claimant else "taken")
+        store.change(call.tx, card, context=card.context | {_CLAIMANT: args.claimant})
+        if card.state in _APPROVALS:
+            store.add_history(call.tx, card, call.now, "The call has used this approval.")
+        return CallClaim(outcome="claimed")
+
+
+def void_answers(tx: Tx, now: datetime) -> None:
+    """Let no call find or claim an answer that has been given so far."""
+    for card in store.where(tx, decisions.c.decided_at > now - CLAIM_WINDOW):
+        if _CALL in card.context:
+            store.change(tx, card, context=card.context | {_CALL: None})
+
+
+def _recent_cards(call: Call, target: str, digest: str) -> list[Decision]:
+    """This caller's cards for this call that are open or ended within the hour, oldest first."""
+    same = decisions.c.target == target, decisions.c.source == call.caller.source, decisions.c.role == call.caller.role
+    recent = decisions.c.ended_at.is_(None) | (decisions.c.ended_at > call.now - CLAIM_WINDOW)
+    return [card for card in store.where(call.tx, *same, recent) if card.context.get(_CALL) == digest]
+
+
+def _awaits_call(call: Call, card: Decision) -> bool:
+    if card.state is DecisionState.OPEN:
+        return not is_overdue(call.tx, card, call.now)
+    return _has_fresh_answer(card, call.now) and _CLAIMANT not in card.context
+
+
+def _has_fresh_answer(card: Decision, now: datetime) -> bool:
+    return card.decided_at is not None and now - CLAIM_WINDOW < card.decided_at <= now + SKEW
