@@ -1,4 +1,4 @@
-"""Writes the Python client, the relay's tool list and the reference pages from the code. With --check, only compares."""
+"""Writes the Python client, the relay's tools and the reference pages from the code. With --check, only compares."""
 
 import json
 import subprocess

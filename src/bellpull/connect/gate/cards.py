@@ -24,7 +24,7 @@ def call_fields(server: str, tool: str, arguments: Json) -> Json:
     fields = {"kind": "confirm", "target": server, "session": server, "summary": f"Call {tool} on {server}."}
     if len(text) <= MOST_CHARACTERS and _is_storable(arguments):
         return fields | {"payload": {"description": tool, "arguments": arguments}, "risk": "medium"}
-    lines = [line.strip() for line in text.split("\n")[1:-1][:_PREVIEWED]]
+    lines = [_on_one_line({name: ordered[name]}) for name in list(ordered)[:_PREVIEWED]]
     preview = "\n".join(cut_safely(line, _PREVIEW_CHARACTERS) for line in lines)
     return fields | {
         "payload": {
@@ -34,6 +34,10 @@ def call_fields(server: str, tool: str, arguments: Json) -> Json:
         # What the card leaves out may do anything, so approving takes a second confirmation.
         "risk": "high",
     }
+
+
+def _on_one_line(argument: Json) -> str:
+    return " ".join(line.strip() for line in as_text(argument).split("\n")[1:-1])
 
 
 def _is_storable(arguments: Json) -> bool:
