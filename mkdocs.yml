@@ -48,6 +48,7 @@ nav:
       - Staying in control:
           - how-to/pacing.md
           - how-to/approvals.md
+          - how-to/gate.md
           - how-to/replies.md
           - how-to/github.md
       - Personal assistant:

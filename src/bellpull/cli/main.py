@@ -80,7 +80,7 @@ _SECTIONS = {
         "restore": "backup",
         "help": "main",
     },
-    "For programs": {"call": "processes", "mcp": "processes", "hook": "hook", "simulate": "processes"},
+    "For programs": {"call": "processes", "mcp": "mcp", "gate": "mcp", "hook": "hook", "simulate": "processes"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 # What `--help` lists. It must fit in 40 lines.

@@ -34,8 +34,8 @@ def gate(command: tuple[str, ...], allow: tuple[str, ...], wait: float, name: st
     Give this to the host in place of the server's own COMMAND. It asks as BELLPULL_TOKEN, or else as a worker.
     For example: bellpull gate --allow list_directory -- mcp-server-filesystem ~/notes
     """
-    from bellpull.connect.gate.proxy import Gate
+    from bellpull.connect.gate.proxy import GateProxy
     from bellpull.connect.gate.server import GatedServer
 
     allowed = {tool.strip() for tools in allow for tool in tools.split(",")}
-    raise SystemExit(Gate(McpHost(), GatedServer(command, name), allowed, wait).run())
+    raise SystemExit(GateProxy(McpHost(), GatedServer(command, name), allowed, wait).run())

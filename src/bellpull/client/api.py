@@ -661,6 +661,18 @@ class SettleArguments(DecisionId):
     outcome: Literal["allowed", "denied", "answered", "unknown", "abandoned"]
 
 
+class GatedCallArguments(RequestArguments):
+    server: str
+
+
+class ClaimArguments(DecisionId):
+    claimant: str
+
+
+class CallClaim(TypedDict):
+    outcome: Literal["claimed", "taken", "void"]
+
+
 class ScheduleArguments(TypedDict):
     key: NotRequired[str | None]
     text: str
@@ -1524,6 +1536,17 @@ class Client(Connection):
         If the owner refused or edited it while it was already `allowed` there, they are told that it went ahead.
         """
         return cast(DecisionView, self.call("settle_at_terminal", arguments))
+
+    def request_call(self, **arguments: Unpack[GatedCallArguments]) -> NewDecision:
+        """Like request_action with `confirm`, but the same call finds its card again until that is claimed or void.
+
+        Calls are the same if their server, target, payload and attachments are. Run nothing before claim_call.
+        """
+        return cast(NewDecision, self.call("request_call", arguments))
+
+    def claim_call(self, **arguments: Unpack[ClaimArguments]) -> CallClaim:
+        """Take the owner's answer to a request_call for one call. Run it only if you claimed an approval or edit."""
+        return cast(CallClaim, self.call("claim_call", arguments))
 
     def schedule_reminder(self, **arguments: Unpack[ScheduleArguments]) -> NewReminder:
         """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.

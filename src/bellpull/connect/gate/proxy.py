@@ -34,7 +34,7 @@ class _Forwarded:
     approval: ClaimedApproval | None = None
 
 
-class Gate:
+class GateProxy:
     def __init__(self, host: McpHost, server: GatedServer, allowed: Collection[str], wait: float) -> None:
         self._host, self._server, self._allowed, self._wait = host, server, allowed, wait
         # Orders forwarding, cancelling and closing. It is held while writing to the server, so the thread that
