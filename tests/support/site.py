@@ -12,8 +12,8 @@ from bellpull.server.api.routes import build_app
 from bellpull.server.web.site import Site
 from tests.support.programs import require, wait_for
 
-DESK, PHONE = {"width": 1120, "height": 800}, {"width": 375, "height": 740}
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+DESK, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 740}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         yield browser
         browser.close()
 
@@ -68,7 +68,7 @@ def signed_in(browser, world, **options):
 
     def heard(message):
         # The browser logs every refusal, and the tests look at those themselves.
-        refusal = any(f"status of {status}" in message.text for status in (401, 403, 409, 413, 422))
+        refusal = any(f"status of {status}" in message.text for status in (401, 403, 404, 409, 413, 422, 502))
         if message.type == "error" and not refusal:
             faults.append(message.text)
 
@@ -86,12 +86,17 @@ def signed_in(browser, world, **options):
             yield page
         finally:
             context.close()
-    assert faults == []
+    assert faults == [], faults
 
 
 def refresh(page):
     """Make every panel refresh now, as each live one does by itself every few seconds."""
     page.evaluate("htmx.trigger(document.body, 'changed')")
+
+
+def tick(page):
+    """Make every panel's timer go off now."""
+    page.evaluate("document.querySelectorAll('.panel').forEach((panel) => htmx.trigger(panel, 'every', {}, false))")
 
 
 def fits(page):

@@ -27,6 +27,11 @@ def mark(tx: Tx, acknowledgement: int, *conditions: ColumnElement[bool]) -> int:
     return tx.execute(unmarked.values(acknowledged_by=acknowledgement)).rowcount
 
 
+def mark_about(tx: Tx, subject: str, now: datetime) -> None:
+    """Mark the notices about something that has been dealt with in another way."""
+    mark(tx, begin(tx, now), notices.c.subject == subject, IS_UNMARKED.is_(True))
+
+
 def mark_all(tx: Tx, acknowledgement: int, up_to: int) -> int:
     """Like `mark`, for every unread notice up to that number. However many there are, only the unsent are written."""
     covered = IS_UNREAD, notices.c.seq <= up_to

@@ -1,4 +1,4 @@
-"""The page over plain HTTP, for what needs no browser."""
+"""What the page's tests share: posting over plain HTTP, for what needs no browser, and working its forms."""
 
 import html
 import re
@@ -26,3 +26,19 @@ def touching(fields):
 
 def words(reply):
     return " ".join(html.unescape(re.sub("<[^>]*>", "", reply.text)).split())
+
+
+HOSTILE = (
+    "<script>document.title = 'run'</script><img src=http://127.0.0.2:9/a.png onerror=alert(1)> "
+    "[tap](javascript:alert(1)) [x](JaVaScRiPt&#58;alert(1)) ![remote](http://127.0.0.2:9/b.png) "
+    '<b hx-get="/sign-out" hx-trigger="load">bold</b> gpj.\u202eexe &#x202e; ' + "w" * 300
+)
+
+
+def press(place, name):
+    place.get_by_role("button", name=name, exact=True).click()
+
+
+def fault(place, field):
+    """The refusal beside a field."""
+    return place.locator(f'.field[data-field="{field}"] .problem')

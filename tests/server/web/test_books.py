@@ -4,10 +4,9 @@ from playwright.sync_api import expect
 
 from bellpull.core import limits
 from tests.assistant.books.samples import TEXT
-from tests.server.web.demo.books import LONG_BOOK
-from tests.server.web.forms import posting, words
-from tests.server.web.test_inbox import HOSTILE
-from tests.support.site import PHONE, fits
+from tests.server.web.demo.books import LONG_BOOK, fill
+from tests.server.web.forms import HOSTILE, fault, posting, words
+from tests.support.site import PHONE, fits, tick
 
 
 def shelf(world):
@@ -24,7 +23,7 @@ def test_a_book_is_imported_read_by_keyboard_and_opens_where_it_was_left(world, 
 
     page.get_by_label("Title").fill("<b>Crossing</b>")
     send("ferry.pdf", b"%PDF-1.7")
-    expect(page.locator(".problem")).to_contain_text("The file is a PDF")
+    expect(fault(page, "content")).to_contain_text("The file is a PDF")
     send("ferry.epub", LONG_BOOK)
     page.get_by_role("button", name="Read").click()
     place = page.locator(".turners [role=status]")
@@ -49,6 +48,9 @@ def test_a_book_is_imported_read_by_keyboard_and_opens_where_it_was_left(world, 
     assert page.locator("main b").count() == 0
     assert fits(page)
     page.get_by_role("link", name="All books").click()
+    send("again.epub", LONG_BOOK)
+    expect(page.locator("#toast")).to_contain_text("on the shelf already")
+    expect(page.locator(".shelf > li")).to_have_count(1)
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No books yet")).to_be_visible()
 
@@ -57,9 +59,9 @@ def test_a_large_book_sent_twice_is_imported_once_and_stays_text(world):
     content = "\n\n".join([HOSTILE, *[TEXT] * 2000]).encode()
     assert len(content) > limits.REQUEST_BYTES
     with posting(world) as client:
-        for _ in range(2):
-            reply = client.post("/books/add", data={"key": "a"}, files={"file": ("Zoë.txt", content)})
-            assert words(reply) == "Imported Zoë."
+        first, second = (client.post("/books/add", files={"content": ("Zoë.txt", content)}) for _ in range(2))
+        assert words(first) == "Imported Zoë."
+        assert words(second) == "Zoë is on the shelf already."
         leaf = client.get("/books/panels/reader?read=b1").text
         assert "&lt;script&gt;" in leaf
         assert "<img" not in leaf
@@ -72,8 +74,21 @@ def test_no_file_an_empty_one_and_one_over_the_limit_are_refused(world):
     with posting(world) as client:
         response = client.post("/books/add")
         assert "No file was chosen" in words(response)
-        response = client.post("/books/add", files={"file": ("a.txt", b"")})
+        response = client.post("/books/add", files={"content": ("a.txt", b"")})
         assert response.status_code == 422
-        huge = client.post("/books/add", files={"file": ("a.txt", b"a" * (limits.BOOK_BYTES + 2**17))})
+        huge = client.post("/books/add", files={"content": ("a.txt", b"a" * (limits.BOOK_BYTES + 2**17))})
         assert "limit of 50 MB" in words(huge)
     assert shelf(world) == []
+
+
+def test_a_reader_left_open_elsewhere_catches_up_and_never_moves_the_place_back(world, open_page):
+    fill(world)
+    page = open_page(world, "/books?read=b2")
+    page.route("**/panels/reader*", lambda route: route.fulfill(status=204))
+    world.call("owner", "turn_page", page=4)
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#toast")).to_contain_text("You had gone to page 4 elsewhere")
+    assert shelf(world)[0] == ("The Ferry", 4)
+    page.unroute_all()
+    tick(page)
+    expect(page.locator(".turners")).to_contain_text("Page 4 of")

@@ -4,8 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.server.web.test_decisions import plain_client
-from tests.server.web.test_inbox import HOSTILE
+from tests.server.web.forms import HOSTILE, posting, press
 from tests.support.agent import ScriptedAgent, calls, hang
 from tests.support.site import PHONE, fits, refresh
 
@@ -34,11 +33,15 @@ def test_real_outcomes_stand_apart_from_the_agents_words(make_world, open_page):
     refresh(page)
     expect(page.locator("#t3 .outcomes")).to_contain_text("The agent gave no reply")
     expect(box).to_have_value("Half a thought")
+    press(page, "Send it again")
+    expect(page.locator("#t4 .mine")).to_contain_text("<i>Again")
+    expect(page.get_by_role("button", name="Send it again")).to_have_count(0)
+    expect(box).to_have_value("Half a thought")
 
 
 def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_words(make_world):
     world = make_world(agent=ScriptedAgent(calls("ask_user", question="Which day?")))
-    with plain_client(world) as client:
+    with posting(world) as client:
         for _ in range(2):
             client.post("/chat/say", data={"text": "Book it", "key": "once"})
         world.decide({"id": "d1"}, "Friday")
@@ -52,7 +55,7 @@ def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_w
 
 
 def test_with_no_agent_it_says_what_to_do(world):
-    with plain_client(world) as client:
+    with posting(world) as client:
         assert "<code>[agent]</code>" in client.get("/chat").text
         response = client.post("/chat/say", data={"text": "Hello"})
         assert response.status_code == 422

@@ -1,23 +1,13 @@
 """The Decisions tab."""
 
 import re
-from contextlib import contextmanager
 
-import httpx2
 from playwright.sync_api import expect
 
 from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
-from tests.server.web.test_inbox import HOSTILE
-from tests.server.web.test_signing_in import sign_in
-from tests.support.site import PHONE, fits, refresh, serving
-
-
-@contextmanager
-def plain_client(world):
-    with serving(world) as url, httpx2.Client(base_url=url, headers={"Origin": url}) as client:
-        client.headers.update({"X-CSRF": sign_in(world, client), "HX-Request": "true"})
-        yield client
+from tests.server.web.forms import HOSTILE, posting, press
+from tests.support.site import PHONE, fits, refresh
 
 
 def confirmation(world, description="Delete the snapshots", **arguments):
@@ -32,6 +22,7 @@ def test_a_draft_is_rejected_redrafted_replaced_while_being_edited_and_posted_as
     page.locator("#d1").get_by_text("Reject…").click()
     page.locator("#d1").get_by_label("A note").fill("Keep it open")
     page.locator("#d1").get_by_role("button", name="Reject").click()
+    page.locator("#d1").get_by_text("rejected").click()
     expect(page.locator("#d1 .outcome")).to_contain_text("Rejected by you. Your note: Keep it open")
     expect(page.locator("#d1 textarea")).to_have_count(0)
     assert world.decision(first)["note"] == "Keep it open"
@@ -44,10 +35,8 @@ def test_a_draft_is_rejected_redrafted_replaced_while_being_edited_and_posted_as
     expect(page.locator("#d2").get_by_role("button", name="Approve", exact=True)).to_be_hidden()
     propose(world, "comment", WELCOME + " Soon.")
     refresh(page)
-    expect(page.locator("#d2 .outcome")).to_contain_text("d3 replaced it")
-    expect(page.locator("#d2 textarea")).to_have_value("My own words")
-    page.locator("#d2").get_by_role("button", name="Approve as edited").click()
-    expect(page.locator("#d2 .problem")).to_contain_text("Soon.")
+    expect(page.locator("#d2 .tag")).to_have_text("lapsed")
+    expect(page.locator("#unsent")).to_contain_text("My own words")
     assert hub.writes == 0
 
     page.locator("#d3").get_by_text("Edit…").click()
@@ -55,6 +44,7 @@ def test_a_draft_is_rejected_redrafted_replaced_while_being_edited_and_posted_as
         page.locator("#d3").get_by_label("Body").fill(body)
         page.locator("#d3").get_by_role("button", name="Approve as edited").click()
         expect(page.locator("#d3 .problem")).to_have_count(problems)
+    page.locator("#d3").get_by_text("done as edited").click()
     expect(page.locator("#d3").get_by_role("link", name="See the post")).to_be_visible()
     assert [body[:10] for body in hub.posted(1)] == ["Two\nlines\n"]
     expect(page.locator(".fared rect")).to_have_count(3)
@@ -75,17 +65,17 @@ def test_questions_and_high_risk_on_a_phone_where_an_agents_text_stays_text(worl
     assert fits(page)
     page.locator("#d2").get_by_label("Your answer").fill("Friday")
     page.get_by_role("button", name='<b>"Yes"').click()
-    expect(page.locator("#d1 .outcome")).to_be_visible()
+    expect(page.locator("#d1 .tag")).to_have_text('answered: <b>"Yes"')
     page.locator("#d2").get_by_role("button", name="Answer").click()
-    expect(page.locator("#d2 .outcome")).to_be_visible()
+    expect(page.locator("#d2 .tag")).to_have_text("answered: Friday")
     assert [world.decision(each)["choice"] for each in (chosen, worded)] == ['<b>"Yes"', "Friday"]
     page.get_by_role("button", name="Approve", exact=True).dblclick()
     expect(page.locator("#d3 .problem")).to_contain_text("high risk")
     assert state(world, risky) == "open"
     page.get_by_role("button", name="Yes, go ahead").click()
-    expect(page.locator("#d3 .outcome")).to_contain_text("Approved")
+    expect(page.locator("#d3 .tag")).to_have_text("approved")
     page.locator("#past-d3 summary").click()
-    expect(page.locator("#past-d3 .story")).to_contain_text("Waiting for you")
+    expect(page.locator("#past-d3 .steps")).to_contain_text("Waiting for you")
     assert fits(page)
 
 
@@ -93,7 +83,7 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
     world = connect()
     hub.next_write(502)
     made = propose(world, "comment", risk="high")
-    with plain_client(world) as client:
+    with posting(world) as client:
 
         def decide(choice, **more):
             return client.post("/decisions/decide", data={"id": "d1", "choice": choice} | more).status_code
@@ -111,8 +101,8 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
         status = decide("reject")
         assert status == 200
         assert state(world, made) == "failed"
-        assert "Nothing waits" in client.get("/decisions/panels/cards").text
-        assert "to try again" in client.get("/decisions/panels/history").text
+        assert "No card is open" in client.get("/decisions/panels/cards").text
+        assert "Try again" in client.get("/decisions/panels/whole?card=d1").text
         status = decide("retry")
         assert status == 422
         status = decide("retry", confirmed="yes")
@@ -122,15 +112,15 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
     assert len(hub.posted(1)) == 1
 
 
-def test_cards_come_oldest_first_and_history_pages_newest_first(make_world):
+def test_cards_and_their_history_come_newest_first(make_world):
     world = make_world()
     for number in range(23):
         made = confirmation(world)
         if number < 21:
             world.decide(made, "reject")
-    with plain_client(world) as client:
+    with posting(world) as client:
         page = client.get("/decisions").text
-        assert re.findall(r'decision" id="(d\d+)"', page) == ["d22", "d23"]
+        assert re.findall(r'waits" id="(d\d+)"', page) == ["d23", "d22"]
         assert re.findall(r'id="past-(d\d+)"', page) == [f"d{number}" for number in range(21, 1, -1)]
         assert "/decisions?before=d2#" in page
         assert re.findall(r'id="past-(d\d+)"', client.get("/decisions?before=d2").text) == ["d1"]
@@ -143,10 +133,21 @@ def test_cards_come_oldest_first_and_history_pages_newest_first(make_world):
 def test_a_closing_can_lose_its_comment_and_gain_a_reason(connect, hub):  # noqa: F811
     world = connect()
     propose(world, "close")
-    with plain_client(world) as client:
+    with posting(world) as client:
         assert '<option value="not_planned">' in client.get("/decisions").text
         edits = {"payload.body": "", "was:payload.body": WELCOME, "payload.reason": "not_planned"}
         client.post("/decisions/decide", data={"id": "d1", "choice": "approve", "was:payload.reason": ""} | edits)
-        assert "What you changed" in client.get("/decisions?id=d1").text
+        assert "What you changed" in client.get("/decisions/panels/whole?card=d1").text
     assert hub.posted(1) == []
     assert hub.issue(1).state_reason == "not_planned"
+
+
+def test_a_typed_number_or_reject_means_what_it_does_on_the_command_line(world, open_page):
+    asked = [world.call("worker", "ask_user", question=f"Which {n}?", options=["Red", "Blue"]) for n in range(2)]
+    page = open_page(world)
+    for card, typed, outcome in (("#d1", " 2 ", "answered: Blue"), ("#d2", "Reject", "rejected")):
+        page.locator(card).get_by_text("Type…").click()
+        page.locator(card).get_by_label("Your answer").fill(typed)
+        press(page.locator(card), "Answer")
+        expect(page.locator(f"{card} .tag")).to_have_text(outcome)
+    assert [world.decision(each)["choice"] for each in asked] == ["Blue", "reject"]

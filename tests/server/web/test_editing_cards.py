@@ -7,6 +7,7 @@ from sqlalchemy import update
 from bellpull.decisions.tables import decisions
 from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
+from tests.server.web.forms import fault, press
 from tests.support.site import PHONE, fits, refresh
 
 FILES = {"description": "Delete two files", "arguments": {"files": ["a.log", "b.log"]}}
@@ -22,10 +23,6 @@ def edit_and_fold(page, label, text):
     page.get_by_text("Edit…").click()
     page.get_by_label(label).fill(text)
     page.get_by_text("Edit…").click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def await_refresh(page, world):
@@ -45,8 +42,11 @@ def test_an_edit_in_a_folded_editor_is_shown_and_posted(connect, hub, open_page,
     expect(page.locator(".yours .quoted").first).to_have_text("My <b>own</b> words")
     expect(page.get_by_text("which your edit replaces")).to_be_visible()
     assert fits(page)
-    press(page, "Approve")
-    expect(page.get_by_role("link", name="See the post").first).to_be_visible()
+    with page.expect_response("**/decide"):
+        press(page, "Approve")
+    world.wait(seconds=5)
+    refresh(page)
+    expect(page.locator("#d1 .tag")).to_have_text("done as edited")
     assert [body.splitlines()[0] for body in hub.posted(1)] == ["My <b>own</b> words"]
 
 
@@ -58,13 +58,13 @@ def test_a_reason_chosen_in_a_folded_editor_is_shown_and_used(connect, hub, open
     page.get_by_label("Reason").select_option("not_planned")
     page.get_by_text("Edit…").click()
     expect(page.locator(".yours .quoted").last).to_have_text("not planned")
-    press(page, "Approve")
-    expect(page.locator("#d1 .outcome")).to_be_visible()
+    with page.expect_response("**/decide"):
+        press(page, "Approve")
     world.wait(seconds=5)
     assert hub.issue(1).state_reason == "not_planned"
 
 
-@pytest.mark.parametrize("undo", ["discard", "retype", "reload", "back"])
+@pytest.mark.parametrize("undo", ["discard", "retype"])
 def test_an_edit_that_was_undone_is_neither_shown_nor_sent(world, open_page, undo):
     made = confirm(world, {"description": "Line one\r\nLine two\n"})
     page = open_page(world, "/decisions")
@@ -72,17 +72,12 @@ def test_an_edit_that_was_undone_is_neither_shown_nor_sent(world, open_page, und
     if undo == "discard":
         page.get_by_text("Edit…").click()
         press(page, "Discard")
-    elif undo == "retype":
-        edit_and_fold(page, "Description", "Line one\nLine two")
-    elif undo == "reload":
-        page.reload()
     else:
-        page.goto("/inbox")
-        page.go_back()
+        edit_and_fold(page, "Description", "Line one\nLine two")
     expect(page.locator(".yours")).to_be_hidden()
     expect(page.locator(".replaced")).to_be_hidden()
     press(page, "Approve")
-    expect(page.locator("#d1 .outcome")).to_be_visible()
+    expect(page.locator("#d1 .card-line")).to_be_visible()
     assert state(world, made) == "approved"
 
 
@@ -91,7 +86,7 @@ def test_a_change_of_indentation_is_an_edit(world, open_page):
     page = open_page(world, "/decisions")
     edit_and_fold(page, "Description", "    make")
     press(page, "Approve")
-    expect(page.locator("#d1 .outcome")).to_be_visible()
+    expect(page.locator("#d1 .card-line")).to_be_visible()
     assert world.decision(made)["result"] == {"payload": {"description": "    make"}}
 
 
@@ -101,13 +96,14 @@ def test_arguments_are_edited_as_json_and_a_slip_loses_nothing(world, open_page)
     expect(page.locator(".draft")).to_contain_text('"b.log"')
     edit_and_fold(page, "Arguments", '{"files": ["a.log"')
     press(page, "Approve")
-    expect(page.locator("#d1 .problem")).to_contain_text("Arguments is not valid JSON")
+    expect(fault(page, "payload.arguments")).to_contain_text("Arguments is not valid JSON")
     expect(page.get_by_label("Arguments")).to_have_value('{"files": ["a.log"')
     assert state(world, made) == "open"
-    edit_and_fold(page, "Arguments", '{"files": ["a.log"]}')
-    press(page, "Approve")
+    page.get_by_label("Arguments").fill('{"files": ["a.log"]}')
+    press(page, "Approve as edited")
+    page.locator("#d1").get_by_text("edited", exact=True).click()
     expect(page.locator("#d1 .outcome")).to_contain_text("Only your version")
-    expect(page.locator("#edits-d1 del")).to_contain_text(["b.log"])
+    expect(page.locator("#d1 .edits del")).to_contain_text(["b.log"])
     assert state(world, made) == "edited"
     assert world.decision(made)["result"]["payload"] == FILES | {"arguments": {"files": ["a.log"]}}
 
@@ -123,22 +119,36 @@ def test_high_risk_is_confirmed_again_after_an_edit(world, open_page):
     expect(page.locator("#d1 .problem")).to_contain_text("high risk")
     assert state(world, made) == "open"
     press(page, "Yes, go ahead")
-    expect(page.locator("#d1 .outcome")).to_be_visible()
+    expect(page.locator("#d1 .card-line")).to_be_visible()
     assert world.decision(made)["result"]["payload"]["description"] == "Delete one file"
 
 
-def test_a_folded_edit_outlasts_a_redraft_and_approves_nothing(connect, hub, open_page):  # noqa: F811
+def test_an_edit_outlasts_a_reload_in_plain_sight_and_is_what_is_approved(world, open_page):
+    made = confirm(world, {"description": "make"})
+    page = open_page(world)
+    edit_and_fold(page, "Description", "make test")
+    page.reload()
+    expect(page.get_by_label("Description")).to_be_visible()
+    expect(page.get_by_label("Description")).to_have_value("make test")
+    press(page, "Approve as edited")
+    expect(page.locator("#d1 .tag")).to_have_text("edited")
+    assert world.decision(made)["result"] == {"payload": {"description": "make test"}}
+
+
+def test_a_late_tap_on_a_replaced_card_approves_nothing_and_says_so(connect, hub, open_page):  # noqa: F811
     world = connect()
     propose(world, "comment")
-    page = open_page(world, "/decisions")
+    page = open_page(world)
     edit_and_fold(page, "Body", "My own words")
+    page.route("**/panels/current*", lambda route: route.fulfill(status=204))
     redraft = propose(world, "comment", WELCOME + " Soon.")
+    press(page, "Approve")
+    expect(page.locator("#d1 .problem")).to_contain_text("d2 replaced it")
+    page.unroute_all()
     refresh(page)
-    expect(page.locator("#d1 .outcome")).to_contain_text("d2 replaced it")
-    expect(page.locator("#d1 .yours")).to_contain_text("My own words")
+    expect(page.locator("#toast")).to_contain_text("d2 replaced it")
+    expect(page.locator("#unsent")).to_contain_text("My own words")
     expect(page.locator("#d2 .yours")).to_be_hidden()
-    press(page.locator("#d1"), "Approve")
-    expect(page.locator("#d1 .problem")).to_contain_text("Soon.")
     assert state(world, redraft) == "open"
     assert hub.writes == 0
 

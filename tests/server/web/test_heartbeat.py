@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.server.web.forms import posting, touching, words
-from tests.server.web.test_inbox import HOSTILE
+from tests.server.web.forms import HOSTILE, fault, posting, press, touching, words
 from tests.support.agent import ScriptedAgent, calls
 from tests.support.site import PHONE, fits, refresh
 from tests.support.world import DOWN
@@ -19,7 +18,7 @@ def test_the_checklist_a_turn_and_a_season_on_a_phone(make_world, open_page):
     page.get_by_label("What to look into").fill(HOSTILE[:400])
     page.locator("#add-item [name=when]").fill("whenever")
     page.keyboard.press("Enter")
-    expect(page.locator("#add-item .problem")).to_be_visible()
+    expect(fault(page, "when")).to_be_visible()
     page.locator("#add-item [name=when]").fill("every weekday at 5pm")
     page.keyboard.press("Enter")
     expect(page.locator("#check1")).to_contain_text("<script>")
@@ -28,7 +27,7 @@ def test_the_checklist_a_turn_and_a_season_on_a_phone(make_world, open_page):
     refresh(page)
     expect(page.locator("#t1")).to_contain_text("☑")
     page.locator("#t1 summary").click()
-    expect(page.locator("#t1 .story")).to_contain_text("Given to the agent.")
+    expect(page.locator("#t1 .steps")).to_contain_text("Given to the agent.")
     assert page.locator("main :is(script, img, b)").count() == 0
     assert "\u202e" not in page.content()
     assert fits(page)
@@ -43,8 +42,33 @@ def test_the_checklist_a_turn_and_a_season_on_a_phone(make_world, open_page):
     page.get_by_label("What the rest is for").fill("Writing the book")
     page.get_by_role("button", name="Begin a season").click()
     expect(page.locator(".banner.rest")).to_contain_text("Writing the book")
-    page.get_by_role("button", name="Leave the season").click()
-    expect(page.locator(".banner.rest")).to_be_hidden()
+    page.get_by_label("Entry note").fill("Half typed")
+    world.call("owner", "season", action="leave")
+    refresh(page)
+    expect(page.locator("#season-form")).to_contain_text("A season is a long rest")
+    expect(page.get_by_role("button", name="Begin a season")).to_be_visible()
+    expect(page.get_by_label("Entry note")).to_have_value("Half typed")
+
+
+def test_nine_to_five_an_item_outside_those_hours_the_reason_for_silence_and_a_briefs_switch(make_world, open_page):
+    world = make_world(agent=ScriptedAgent())
+    world.settings(heartbeat={"enabled": True})
+    world.call("owner", "add_checklist_item", text="Look at the evening's news", when="every day at 8pm")
+    world.go("11:10")
+    page = open_page(world, "/heartbeat")
+    expect(page.locator(".beats")).to_contain_text("Silent: nothing was new or due")
+    page.get_by_label("Active from").fill("9")
+    page.get_by_label("Active until").fill("5")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Active until")).to_have_value("17:00")
+    expect(page.locator("#check1")).to_contain_text("next looked into tomorrow 09:00 EST")
+
+    for enabled in (True, False):
+        page.get_by_role("switch", name="Morning brief").click()
+        press(page.locator("#daily"), "Save")
+        expect(page.locator("[name='was:morning_brief.enabled']")).to_have_value("on" if enabled else "")
+        expect(page.get_by_role("switch", name="Morning brief")).to_be_checked(checked=enabled)
+        assert world.settings()["morning_brief"]["enabled"] is enabled
 
 
 def test_the_automatic_start_shows_only_while_it_is_in_force(world):

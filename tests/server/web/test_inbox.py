@@ -1,100 +1,162 @@
-"""The inbox, and what every page shares, in a real browser."""
+"""The first screen: what waits, and what is unread."""
 
 import re
 
 from playwright.sync_api import expect
 
-from tests.server.web.demo.inbox import fill
-from tests.server.web.forms import posting, words
+from tests.integrations.github.conftest import connect, hub  # noqa: F401
+from tests.integrations.github.proposals import propose, state
+from tests.integrations.sessions.conftest import Session
+from tests.server.web.forms import posting, press, words
 from tests.support.site import PHONE, fits, refresh
 
-HOSTILE = (
-    "<script>document.title = 'run'</script><img src=http://127.0.0.2:9/a.png onerror=alert(1)> "
-    "[tap](javascript:alert(1)) [x](JaVaScRiPt&#58;alert(1)) ![remote](http://127.0.0.2:9/b.png) "
-    '<b hx-get="/sign-out" hx-trigger="load">bold</b> gpj.\u202eexe &#x202e; ' + "w" * 300
-)
+
+def unread(world):
+    return [each["text"] for each in world.call("owner", "notices", unread=True)["notices"]]
 
 
-def test_a_new_notice_appears_by_itself_and_why_tells_its_story(world, open_page):
-    page = open_page(world)
-    expect(page.get_by_text("No notices yet")).to_be_visible()
-    world.settings(snooze={"minutes": 60})
-    world.notify("Build is **green**")
-    expect(page.locator("#n1 strong")).to_have_text("green")
-    page.locator("#n1 summary").press("Enter")
-    expect(page.locator("#n1 .story")).to_contain_text("Held until Wed 13 Jan 11:00 EST: you have snoozed")
-    refresh(page)
-    expect(page.get_by_text("Snoozed until 11:00")).to_be_visible()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#n1 summary")).to_contain_text("via phone")
-    expect(page.locator("#n1 .story")).to_be_visible()
-    expect(page.get_by_text("Snoozed until")).to_be_hidden()
+def test_what_waits_comes_first_newest_first_and_is_cleared_in_place_on_a_phone(world, open_page):
+    world.remind("Call the dentist", "in 1 minute")
+    world.wait(minutes=2)
+    blocked = Session(world)
+    blocked.report("blocked", detail="It asks you to sign in", needs_you="Sign in")
+    world.wait(minutes=1)
+    asked = world.call("worker:ci", "ask_user", question="Ship today?", options=["Yes", "No"])
+    world.notify("Build is green")
+    page = open_page(world, viewport=PHONE, has_touch=True)
 
-
-def test_search_filters_paging_and_the_picture(world, open_page):
-    fill(world)
-    for number in range(20):
-        world.notify(f"Filler {number}", priority="low")
-    page = open_page(world)
-    rows = page.locator(".notices > li")
-    assert page.locator(".band.quiet_hours").count() == 1
-    assert page.locator(".band.snooze").count() == 2
-    assert page.locator(".picture .mark").count() == 36
-    page.get_by_role("link", name="Older").click()
-    expect(rows).to_have_count(11)
-    page.get_by_label("Search").fill("NIGHTLY")
-    page.keyboard.press("Enter")
-    expect(rows).to_have_count(2)
-    rows.get_by_role("link", name="backups").click()
-    expect(rows).to_have_count(1)
-    page.get_by_role("link", name="Show 7 days").click()
-    expect(page.locator(".band.quiet_hours")).to_have_count(7)
-    page.get_by_label("Status").select_option("failed")
-    page.get_by_role("button", name="Show", exact=True).click()
-    expect(page.get_by_text("Nothing matches")).to_be_visible()
-
-
-def test_an_agents_text_stays_text_on_a_phone(world, open_page):
-    world.notify(HOSTILE + " end" * 200, title=HOSTILE[:60] + "\u202e", kind="<i>kind", session='"><i>')
-    page = open_page(world, viewport=PHONE)
-    page.get_by_role("button", name="Show all").click()
-    expect(page.get_by_role("button", name="Show all")).to_be_hidden()
-    assert "<script>document.title" in page.locator("#n1 .body").inner_text()
-    assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
-    assert "\u202e" not in page.content()
+    expect(page.locator(".waits .ask")).to_have_text(["Ship today?", "It asks you to sign in", "Call the dentist"])
+    expect(page.locator(".notice")).to_have_text([re.compile("Build is green")])
+    expect(page).to_have_title("(3) Inbox · bellpull")
+    for name in ("Yes", "Done"):
+        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#picture figure")).to_be_hidden()
     assert fits(page)
 
+    press(page, "Yes")
+    expect(page.locator("#d1 summary")).to_contain_text("answered: Yes")
+    assert page.locator("#d1").bounding_box()["height"] < 60
+    press(page, "Done")
+    expect(page).to_have_title("(1) Inbox · bellpull")
+    blocked.report("working")
+    press(page, "Mark read")
+    expect(page.get_by_role("heading", name="Nothing waits")).to_be_in_viewport()
+    expect(page).to_have_title("Inbox · bellpull")
+    assert world.decision(asked)["choice"] == "Yes"
+    assert world.call("owner", "undone_reminders")["reminders"] == []
+    assert unread(world) == []
 
-def test_a_season_shows_on_every_page_and_can_be_ended_there(world, open_page):
-    world.call("owner", "season", action="enter", meaning="Writing")
-    page = open_page(world, viewport=PHONE)
-    for address in [link.get_attribute("href") for link in page.locator("nav a").all()]:
-        page.goto(address)
-        expect(page.locator(".banner.rest")).to_contain_text("Writing")
-        assert fits(page), address
-    page.get_by_role("button", name="End the season").click()
-    expect(page.locator("#toast")).to_have_text("Welcome back.")
-    assert not world.call("owner", "season")["active"]
 
-
-def test_a_page_whose_session_has_ended_says_so_and_keeps_what_it_showed(world, open_page):
-    world.notify("Still here")
+def test_a_card_that_arrives_under_the_finger_does_not_take_the_tap(world, open_page):
+    session = Session(world)
+    session.report("working")
+    session.ask("make test")
     page = open_page(world)
-    world.call("owner", "sign_out_everywhere")
+    box = page.get_by_role("button", name="Approve", exact=True).bounding_box()
+    newer = session.ask("rm -rf build")
+    under_the_finger = """([x, y]) => new Promise((resolve) => {
+        document.addEventListener("htmx:after:settle", () => {
+            if (document.getElementById("d2")) resolve(document.elementFromPoint(x, y).tagName);
+        });
+        htmx.trigger(document.body, "changed");
+    })"""
+    tapped = page.evaluate(under_the_finger, [box["x"] + 20, box["y"] + 10])
+    assert tapped == "DIV"
+    assert page.locator("#d2 .approve").bounding_box() == box
+    press(page.locator("#d2"), "Allow this exact command for this session")
+    expect(page.locator("#d2 .tag")).to_have_text("approved")
+    assert session.listed()["allowances"][0]["id"] == newer["id"]
+
+
+def test_failed_and_unknown_actions_wait_until_they_are_tried_again_or_given_up(connect, hub, open_page):  # noqa: F811
+    world = connect()
+    made = []
+    for number, status in ((1, 422), (2, 502)):
+        hub.next_write(status)
+        made.append(propose(world, "comment", number=number))
+        world.decide(made[-1], "approve")
+        world.wait(minutes=5)
+    page = open_page(world)
+    expect(page.locator(".waits .tag")).to_have_text(["unknown", "failed"])
+    expect(page.locator(".notice")).to_have_count(0)
+    press(page.locator("#d1"), "Give up")
+    press(page.locator("#d2"), "Try again")
+    expect(page.get_by_role("heading", name="Nothing waits")).to_be_visible()
+    assert [state(world, each) for each in made] == ["failed", "executed"]
+
+
+def test_one_a_sources_or_all_are_marked_read_with_undo_and_an_urgent_one_stays_marked(world, open_page):
+    for text, source in (("One", "ci"), ("Two", "ci"), ("Three", "backups")):
+        world.notify(text, actor=f"worker:{source}")
+    world.call("owner", "set_rule", source="monitor", attention="digest")
+    world.notify("Disk full", actor="worker:monitor", priority="urgent")
+    page = open_page(world)
+    rows = page.locator(".notice")
+    expect(page.locator("#n4 .tag")).to_have_text(["urgent", "held"])
+
+    press(page.locator("#n3"), "Mark read")
+    expect(rows).to_have_count(3)
+    press(page, "Undo")
+    expect(rows).to_have_count(4)
+    page.get_by_label("Priority").select_option("urgent")
+    expect(rows).to_have_text([re.compile("Disk full")])
+    page.goto("/inbox")
+    page.get_by_label("Source").select_option("ci")
+    expect(rows).to_have_count(2)
+    press(page, "Mark these read")
+    expect(page.get_by_text("Nothing unread matches")).to_be_visible()
+    assert unread(world) == ["Disk full", "Three"]
+
+    page.goto("/inbox")
+    page.route("**/panels/current*", lambda route: route.fulfill(status=204))
+    world.notify("Not yet seen")
+    press(page, "Mark all read")
+    expect(page.locator("#toast")).to_contain_text("Marked 2 notices as read")
+    assert unread(world) == ["Not yet seen"]
+    press(page, "Undo")
+    expect(page.locator("#toast")).to_have_text("Undone.")
+    assert unread(world) == ["Not yet seen", "Disk full", "Three"]
+
+
+def test_from_a_notice_its_source_is_answered_muted_for_a_while_or_sent_to_the_digest(world, open_page):
+    world.notify("Done. What next?", actor="worker:Build Bot")
+    page = open_page(world, "/notices", viewport=PHONE)
+    row = page.locator("#n1")
+    row.get_by_text("Reply", exact=True).click()
+    row.get_by_label("Your reply").fill("Now the docs")
+    press(row, "Send")
+    expect(row.locator(".your-reply")).to_contain_text("Not picked up yet")
+    (reply,) = world.call("worker:Build Bot", "get_replies")["replies"]
+    assert reply["text"] == "Now the docs"
+
+    row.get_by_text("Mute…").click()
+    press(row, "Mute for a day")
+    expect(page.locator("#toast")).to_contain_text("Mute notices from Build Bot")
+    assert world.notify("Hush", actor="worker:Build Bot")["reason"] == "muted"
+    press(page, "Undo")
+    expect(page.locator("#toast")).to_contain_text("cancelled")
+    row.get_by_text("Mute…").click()
+    press(row, "Send to the digest")
+    expect(page.locator("#toast")).to_contain_text("for the digest")
+    assert world.notify("Later", actor="worker:Build Bot")["reason"] == "digest_slot"
+
+
+def test_a_reminder_is_put_off_from_the_first_screen(world, open_page):
+    world.remind("Stretch", "in 1 minute")
+    world.wait(minutes=2)
+    page = open_page(world)
+    press(page, "In an hour")
+    expect(page.get_by_role("heading", name="Nothing waits")).to_be_visible()
+    world.wait(hours=1)
     refresh(page)
-    expect(page.locator("#offline")).to_contain_text("signed out")
-    expect(page.locator("#n1")).to_be_visible()
+    expect(page.locator(".waits")).to_contain_text("Stretch")
 
 
-def test_a_card_leads_to_decisions_and_not_to_a_terminal(world):
-    world.call("worker", "ask_user", question="Ship today?")
-    world.call(
-        "worker", "request_action", kind="confirm", target="disk", payload={"description": "Wipe"}, summary="Full"
-    )
-    world.notify("Run this:\n\n`bellpull approve d9`")
+def test_more_cards_than_are_shown_are_all_counted(world):
+    for number in range(23):
+        world.call("worker", "ask_user", question=f"Question {number}?")
     with posting(world) as client:
-        shown = words(client.get("/inbox/panels/notices"))
-    assert shown.count("See it in Decisions") == 2
-    assert "Ship today?" in shown
-    assert "Wipe" in shown
-    assert re.findall(r"bellpull \w+ d\d", shown) == ["bellpull approve d9"]
+        shown = words(client.get("/inbox/panels/current"))
+    assert "Waiting for you · 23" in shown
+    assert "Question 22?" in shown
+    assert "3 older ones wait too" in shown

@@ -1,4 +1,4 @@
-"""The Reflections tab."""
+"""The Journal tab."""
 
 import html
 import re
@@ -6,10 +6,9 @@ import re
 from playwright.sync_api import expect
 
 from tests.server.web.demo import books
-from tests.server.web.forms import posting, touching, words
-from tests.server.web.test_inbox import HOSTILE
+from tests.server.web.forms import HOSTILE, fault, posting, press, touching, words
 from tests.support.agent import ScriptedAgent, fail
-from tests.support.site import PHONE, fits
+from tests.support.site import PHONE, fits, refresh
 
 
 def entries(world):
@@ -24,7 +23,7 @@ def test_an_entry_is_written_noted_edited_and_deleted(make_world, open_page):
     desk.get_by_label("Entry").fill(text)
     desk.get_by_label("Day").fill("tomorrow")
     desk.get_by_role("button").click()
-    expect(desk.locator(".problem")).to_contain_text("Day: 'tomorrow' is not today")
+    expect(fault(desk, "date")).to_contain_text("tomorrow")
     desk.get_by_label("Day").fill("yesterday")
     desk.get_by_label("Entry").press("Control+Enter")
     expect(entry).to_contain_text("Tuesday 12 January 2027")
@@ -55,8 +54,22 @@ def test_an_entry_is_written_noted_edited_and_deleted(make_world, open_page):
     page.locator("#rest-Wednesday").get_by_role("button").click()
     expect(page.get_by_text("Today is a rest day.")).to_be_hidden()
     entry.locator("summary").click()
+    entry.get_by_label("Entry").fill("Touched, and then deleted")
     entry.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Nothing is written yet")).to_be_visible()
+    expect(page.locator("#unsent")).to_be_empty()
+    world.call("owner", "write_reflection", text="A new one")
+    refresh(page)
+    expect(page.locator("#e2")).to_contain_text("A new one")
+
+
+def test_a_note_can_be_asked_for_on_an_entry_from_before_there_was_an_agent(make_world, open_page):
+    earlier = make_world()
+    earlier.call("owner", "write_reflection", text="Rain")
+    earlier.stage.stop()
+    page = open_page(make_world(agent=ScriptedAgent("It rained here too.")), "/reflections")
+    press(page, "Ask for a note")
+    expect(page.locator("#e1 .note")).to_contain_text("It rained here too.")
 
 
 def test_a_form_sent_twice_writes_once_and_an_edit_cannot_blank_it(world):

@@ -10,7 +10,7 @@ from bellpull.channels.registry import build_channels
 from bellpull.core.config.sections import VoiceConfig
 from bellpull.server.settings.schemas import QuietHoursChange, SettingsChange
 from tests.server.web.demo.settings import install_voices
-from tests.server.web.forms import posting, touching, words
+from tests.server.web.forms import fault, posting, press, touching, words
 from tests.support.site import PHONE, fits, refresh
 from tests.support.telegram import telegram_stand_in
 from tests.support.world import DOWN, ScriptedChannel
@@ -18,14 +18,15 @@ from tests.support.world import DOWN, ScriptedChannel
 
 def test_every_setting_has_a_field(world):
     with posting(world) as client:
-        page = client.get("/settings").text
+        page = client.get("/settings").text + client.get("/heartbeat").text
     wanted = set()
     for name, field in SettingsChange.model_fields.items():
         parts = QuietHoursChange if name == "quiet_hours" else field.default
         has_parts = name == "quiet_hours" or isinstance(parts, BaseModel)
         wanted |= {f"{name}.{part}" for part in parts.__pydantic_fields__} if has_parts else {name}
-    assert wanted - set(re.findall(r'name="was:([\w.]+)"', page)) == {"snooze", "channels"}
-    assert "/settings/snooze" in page
+    assert wanted - set(re.findall(r'name="was:([\w.]+)"', page)) == {"snooze", "channels", "heartbeat.enabled"}
+    assert "/frame/snooze" in page
+    assert "/heartbeat/switch" in page
     assert "/settings/switch_channel" in page
 
 
@@ -40,11 +41,13 @@ def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
             ({"max_urgent_per_hour": "Off"}, "max_urgent_per_hour", None),
             ({"max_decisions_per_hour": ""}, "max_decisions_per_hour", None),
             ({"max_turns_per_day": "0"}, "max_turns_per_day", 0),
-            ({"keep_days": "30 days"}, "keep_days", 30),
+            ({"escalate_minutes": "1h"}, "escalate_minutes", 60),
+            ({"escalate_minutes": "off"}, "escalate_minutes", None),
+            ({"keep_days": "400 days"}, "keep_days", 400),
             ({"keep_days": ""}, "keep_days", None),
             ({"location": ""}, "location", None),
             ({"date_order": ""}, "date_order", None),
-            ({"timezone": "europe/berlin"}, "timezone", "Europe/Berlin"),
+            ({"timezone": "america/toronto"}, "timezone", "America/Toronto"),
             ({"quiet_hours.start": "", "quiet_hours.end": ""}, "quiet_hours", None),
             ({"quiet_hours.start": "10pm", "quiet_hours.end": "7"}, "quiet_hours", {"start": "22:00", "end": "07:00"}),
             (
@@ -58,8 +61,6 @@ def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
             assert world.settings()[name] == stored
         client.post("/settings/save", data={"was:heartbeat.enabled": "on"})
         assert not world.settings()["heartbeat"]["enabled"]
-        response = client.post("/settings/snooze", data={"snooze": "until 5pm"})
-        assert words(response) == "Snoozed until 17:00."
 
 
 def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
@@ -78,7 +79,7 @@ def test_a_refusal_names_the_field_by_its_label_and_changes_nothing(world):
             assert reply.status_code == 422, words(reply)
             assert words(reply).startswith(said), words(reply)
             assert "_" not in words(reply), words(reply)
-        response = client.post("/settings/snooze", data={"snooze": "3 days"})
+        response = client.post("/frame/snooze", data={"snooze": "3 days"})
         assert "24 hours at most" in words(response)
     assert world.settings() == before
 
@@ -90,21 +91,18 @@ def test_a_form_keeps_its_typing_and_writes_only_what_was_touched(world, open_pa
     world.settings(quiet_hours={"start": "22:00"}, max_per_hour=9)
     refresh(page)
     expect(caps.get_by_label("Messages an hour")).to_have_value("9")
+    expect(page.locator("#quiet").get_by_label("Quiet from")).to_have_value("22:00")
     until.press("Enter")
-    expect(page.locator("#quiet .problem")).to_contain_text("Quiet until:")
+    expect(fault(page.locator("#quiet"), "quiet_hours.end")).to_contain_text("Quiet until:")
     expect(until).to_have_value("half eight-ish")
+    expect(until).to_have_attribute("aria-invalid", "true")
     until.fill("8.30am")
+    expect(page.locator("#quiet .problem")).to_have_count(0)
     until.press("Enter")
     expect(page.locator("#quiet").get_by_label("Quiet from")).to_have_value("22:00")
     expect(until).to_have_value("08:30")
     assert world.settings()["quiet_hours"] == {"start": "22:00", "end": "08:30"}
 
-    for _ in range(2):
-        was = world.settings()["morning_brief"]["enabled"]
-        page.get_by_role("switch", name="Morning brief").click()
-        page.locator("#daily").get_by_role("button").click()
-        expect(page.locator("[name='was:morning_brief.enabled']")).to_have_value("" if was else "on")
-        expect(page.get_by_role("switch", name="Morning brief")).to_be_checked(checked=not was)
     page.get_by_label("Order of dates").select_option("dmy")
     page.locator("#whereabouts").get_by_role("button").click()
     expect(page.locator("[name='was:date_order']")).to_have_value("dmy")
@@ -112,6 +110,7 @@ def test_a_form_keeps_its_typing_and_writes_only_what_was_touched(world, open_pa
 
     expect(page.locator("#zone-offer")).to_contain_text("but bellpull keeps time in America/New_York")
     page.get_by_role("button", name="Use it").click()
+    press(page, "Change it")
     expect(page.locator("#zone-offer")).to_be_hidden()
     assert world.settings()["now"].endswith("+05:30")
     world.settings(timezone="Asia/Kolkata")
@@ -119,7 +118,7 @@ def test_a_form_keeps_its_typing_and_writes_only_what_was_touched(world, open_pa
     expect(page.locator("#zone-offer")).to_be_hidden()
 
 
-def test_channels_pairing_tokens_and_signing_out_on_a_phone(make_world, open_page):
+def test_channels_pairing_and_signing_out_on_a_phone(make_world, open_page):
     with telegram_stand_in() as telegram:
         (bot,) = build_channels([{key: each for key, each in telegram.entry.items() if key != "chat_id"}], {})
         with closing(bot):
@@ -149,19 +148,42 @@ def test_channels_pairing_tokens_and_signing_out_on_a_phone(make_world, open_pag
             page.get_by_role("button", name="Unpair").click()
             expect(page.locator("#bot-1")).not_to_contain_text("Ada")
 
-    page.locator("#create-token").get_by_role("textbox").fill("desk helper")
-    page.get_by_role("radio", name="assistant Also").check()
-    page.get_by_role("button", name="Create a token").click()
-    expect(page.get_by_role("button", name="Revoke")).to_be_visible()
-    token = page.locator(".secret").inner_text()
-    assert world.stage.gateway.credentials.identify(token, "test").role == "assistant"
-    assert fits(page)
-    page.reload()
-    assert token not in page.content()
-    page.get_by_role("button", name="Revoke").click()
-    expect(page.get_by_text("There are no tokens yet")).to_be_visible()
     page.get_by_role("button", name="Sign out everywhere").click()
     expect(page.get_by_text("You are not signed in")).to_be_visible()
+
+
+def test_a_zone_change_and_fewer_days_say_what_they_do_first_and_an_offset_is_refused(world, open_page):
+    world.notify("Long ago")
+    world.wait(days=14)
+    world.remind("Stretch", "every day at 3pm")
+    page = open_page(world, "/settings")
+    form, zone = page.locator("#whereabouts"), page.get_by_label("Time zone")
+    zone.fill("GMT+1")
+    press(form, "Save")
+    expect(fault(form, "timezone")).to_contain_text("such as Europe/Berlin")
+    zone.fill("America/Chicago")
+    press(form, "Save")
+    expect(form.locator(".confirm")).to_contain_text(
+        "“Stretch” moves from Wed 27 Jan 15:00 EST to Wed 27 Jan 15:00 CST"
+    )
+    page.get_by_label("Days to keep records").fill("7")
+    expect(form.locator(".confirm")).to_have_count(0)
+    press(form, "Save")
+    expect(form.locator(".confirm")).to_contain_text("Today that is 1 notice")
+    assert world.settings()["keep_days"] == 365
+    press(form, "Save anyway")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    assert world.settings()["keep_days"] == 7
+    assert world.settings()["timezone"] == "America/Chicago"
+
+
+def test_the_local_channel_can_be_tested_and_adding_one_mentions_the_restart(world, open_page):
+    world.settings(channels={"phone": False})
+    page = open_page(world, "/settings")
+    press(page.locator("#channel-2"), "Test")
+    expect(page.locator("#channel-2")).to_contain_text("The test was sent.")
+    expect(page.locator("#settings-channels")).to_contain_text("then restart bellpull")
+    assert "This is a test" in world.terminal.texts[-1]
 
 
 def test_the_voice_is_chosen_among_those_installed(make_world, tmp_path):

@@ -29,7 +29,7 @@ def sign_in(world, client):
 def test_every_route_needs_a_session_and_a_token_is_not_one(world, client):
     client.headers["Authorization"] = "Bearer " + world.call("owner", "create_token", name="me", role="owner")["token"]
     client.cookies[f"bellpull_{client.base_url.port}"] = code(world)
-    for tab in (*TABS, *SHARED.values()):
+    for tab in (*TABS, *SHARED):
         replies = [client.get(f"/{tab.name}/panels/{name}") for name in tab.panels]
         replies += [client.post(f"/{tab.name}/{name}") for name in tab.actions]
         replies += [client.get(f"/{tab.name}")] if tab in TABS else []
@@ -153,7 +153,7 @@ def test_a_cookie_that_reached_another_port_reads_nothing(world, open_page):
     with httpx2.Client(base_url=page.url.removesuffix("/inbox"), cookies={cookie["name"]: cookie["value"]}) as other:
         tabs = {other.get(f"/{tab.name}").text for tab in TABS}
         guessed = other.get("/inbox", headers={"X-Browser-Key": "guess"})
-        panels = [f"/{tab.name}/panels/{name}" for tab in (*TABS, *SHARED.values()) for name in tab.panels]
+        panels = [f"/{tab.name}/panels/{name}" for tab in (*TABS, *SHARED) for name in tab.panels]
         statuses = {other.get(path).status_code for path in panels}
     assert "Private words" in page.inner_text("main")
     assert len(tabs) == 1

@@ -26,6 +26,7 @@ from bellpull.decisions.schemas import (
 )
 from bellpull.decisions.tables import decisions
 from bellpull.decisions.wording import HistoryText
+from bellpull.notices import unread
 
 APPROVE, REJECT, RETRY = "approve", "reject", "retry"
 
@@ -45,8 +46,10 @@ class DecidingOperations:
         if args.payload is not None and (word != APPROVE or decision.kind == QUESTION):
             raise Invalid("An edit goes only with approving an action.", "Leave it out.")
         if word == RETRY and decision.may_be_retried:
+            unread.mark_about(call.tx, decision.id, call.now)
             return view(call, self._approve(call, decision, args, HistoryText.RETRIED))
         if word == REJECT and decision.may_be_given_up:
+            unread.mark_about(call.tx, decision.id, call.now)
             if decision.state is DecisionState.FAILED:
                 return view(call, store.change(call.tx, decision, failure_waits=False))
             result = decision.progress | {"reason": "the owner gave it up"}

@@ -13,7 +13,7 @@ from bellpull.decisions.models import DecisionState
 from bellpull.decisions.tables import decisions
 from bellpull.integrations.sessions.models import RuntimeSession
 from bellpull.integrations.sessions.tables import sessions
-from bellpull.notices import deliveries, ledger
+from bellpull.notices import deliveries, ledger, unread
 from bellpull.notices.models import NoticeStatus, Reason
 from bellpull.notices.tables import IS_UNSENT, NOTICES, notices
 
@@ -45,6 +45,7 @@ def clear_needs_you(tx: Tx, session: RuntimeSession, now: datetime, sentence: st
     if session.needs_you is None:
         return session
     ledger.withdraw(tx, session.needs_you, now, sentence)
+    unread.mark_about(tx, session.needs_you, now)
     deliveries.amend(tx, session.needs_you, sentence, now)
     return change(tx, session, needs_you=None)
 

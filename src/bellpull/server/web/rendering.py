@@ -9,52 +9,67 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from bellpull.core.text.display import cut, printable
-from bellpull.core.text.times import show_moment
+from bellpull.core.callers import is_owners_source
+from bellpull.core.text.display import counted, cut, excerpt, file_size, printable
+from bellpull.core.text.times import zone_label
+from bellpull.decisions.cards import spelled_out
+from bellpull.decisions.models import as_text
+from bellpull.server.web.cards import difference, fingerprint
+from bellpull.server.web.request import PageRequest
+from bellpull.server.web.text import around_hit, linked, marked, prose, verbatim
 
 STATIC = Path(__file__).with_name("static")
 _ON_THE_PAGE = {
     "channels test": ("/settings#channels", "Settings"),
-    "telegram pair": ("/settings#telegram", "Settings"),
-    "triggers cancel": ("/rules", "Rules"),
-    "reject": ("/decisions", "Decisions"),
+    "(?:telegram|slack|discord) pair": ("/settings#chats", "Settings"),
+    "triggers cancel": ("/rules", "Reminders"),
+    "reject": ("/inbox", "Inbox"),
+    "settings location": ("/settings#place", "Settings"),
 }
+_FILTERS = (
+    prose,
+    verbatim,
+    marked,
+    around_hit,
+    cut,
+    excerpt,
+    counted,
+    file_size,
+    spelled_out,
+    as_text,
+    difference,
+    fingerprint,
+)
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
-_MARKDOWN.validateLink = lambda url: re.match(r"https?://|mailto:", url, re.IGNORECASE) is not None  # type: ignore[method-assign]
 
-
-def markdown(text: str) -> Markup:
-    """Render Markdown with no raw HTML or images. A link shows its address, and headings become the smallest kind."""
-    tokens = _MARKDOWN.parse(printable(text))
-    for token in tokens:
-        if token.type.startswith("heading_"):
-            token.tag = "h6"
-        token.attrs.pop("style", None)
-        for child in token.children or ():
-            if child.type == "link_open":
-                child.attrs |= {"rel": "noopener noreferrer nofollow", "target": "_blank", "title": child.attrs["href"]}
-    # An entity such as &#x202e; becomes a control character only now.
-    return Markup(
-        f'<div class="prose" dir="auto">{printable(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))}</div>'
-    )
+@pass_context
+def _days_away(context: Context, moment: str) -> int:
+    request: PageRequest = context["request"]
+    at, now = (each.astimezone(request.zone).date() for each in (datetime.fromisoformat(moment), request.now))
+    return (at - now).days
 
 
 @pass_context
 def _moment(context: Context, moment: str) -> Markup:
-    """Render an ISO 8601 time in the shortest form that is clear today."""
-    at, request = datetime.fromisoformat(moment), context["request"]
-    return Markup('<time datetime="{}" title="{:%A %Y-%m-%d %H:%M:%S %z}">{}</time>').format(
-        moment, at, show_moment(at, request.now, request.zone)
+    """Render an ISO 8601 time with its day and zone."""
+    request: PageRequest = context["request"]
+    at = datetime.fromisoformat(moment).astimezone(request.zone)
+    year = "" if at.year == request.now.astimezone(request.zone).year else f" {at.year}"
+    day = _NEAR_DAYS.get(_days_away(context, moment), f"{at:%a} {at.day} {at:%b}{year}")
+    return Markup('<time datetime="{}" title="{:%A %Y-%m-%d %H:%M:%S %z}">{} {:%H:%M} {}</time>').format(
+        moment, at, day, at, zone_label(at)
     )
 
 
 def _sentence(text: str) -> Markup:
     """Render one of bellpull's own sentences, whose only markup is `code`."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+    parts = re.split("`([^`]+)`", printable(text))
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if index % 2 else linked(part) for index, part in enumerate(parts)
+    )
 
 
 def _advice(text: str) -> Markup:
@@ -65,7 +80,11 @@ def _advice(text: str) -> Markup:
     return Markup(html)
 
 
-def _as_text(value: Any) -> Any:
+def _who(source: str) -> str:
+    return "you" if is_owners_source(source) else source
+
+
+def _printed(value: Any) -> Any:
     if value is None:
         return ""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -81,13 +100,20 @@ def environment() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
-        finalize=_as_text,
+        finalize=_printed,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"markdown": markdown, "moment": _moment, "sentence": _sentence, "advice": _advice, "cut": cut}
+    templates.filters |= {each.__name__: each for each in _FILTERS}
+    templates.filters |= {
+        "moment": _moment,
+        "days_away": _days_away,
+        "sentence": _sentence,
+        "advice": _advice,
+        "who": _who,
+    }
     # `typed` is for a field's value, which must come back exactly as it was.
     templates.filters["typed"] = escape
     templates.globals["asset"] = _asset

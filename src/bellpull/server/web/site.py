@@ -31,17 +31,19 @@ from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.notices.seasons import note_owner_activity
 from bellpull.server.web import sessions
+from bellpull.server.web.files import file_response, read_file
+from bellpull.server.web.refusals import FormError
 from bellpull.server.web.rendering import STATIC, environment
 from bellpull.server.web.request import OWNER, PageRequest
-from bellpull.server.web.tab import FormAction, FormError, FormResult, Redirect, Tab
-from bellpull.server.web.tabs import SHARED, TABS
+from bellpull.server.web.tab import FormAction, FormResult, Redirect, Tab, Undoable
+from bellpull.server.web.tabs import EVERYDAY, OTHERS, SHARED, TABS
 
 log = logging.getLogger(__name__)
 
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     # With no referrer at all, a browser would also withhold the Origin of the page's own posts.
     "Referrer-Policy": "same-origin",
@@ -59,7 +61,11 @@ class Site:
         self._database = database
         self._clock = clock
         self._templates = environment()
-        self._templates.globals |= {"tabs": TABS, **SHARED}
+        self._templates.globals |= {
+            "everyday": EVERYDAY,
+            "others": OTHERS,
+            "tabs": {tab.name: tab for tab in (*TABS, *SHARED)},
+        }
 
     def routes(self) -> list[BaseRoute]:
         paths: list[tuple[str, Handler, str]] = [
@@ -67,9 +73,10 @@ class Site:
             ("/sign-in", self._sign_in_page, "GET"),
             ("/sign-in", self._sign_in, "POST"),
             ("/sign-out", self._sign_out, "POST"),
+            ("/files/{id}", _in_thread(self._file), "GET"),
             *((f"/{tab.name}", _in_thread(partial(self._page, tab)), "GET") for tab in TABS),
         ]
-        for tab in (*TABS, *SHARED.values()):
+        for tab in (*TABS, *SHARED):
             for name in tab.panels:
                 paths.append((f"/{tab.name}/panels/{name}", _in_thread(partial(self._panel, tab, name)), "GET"))
             for name, action in tab.actions.items():
@@ -79,32 +86,29 @@ class Site:
 
     def not_found(self, request: Request) -> Response:
         missing = NotFound("There is no page at this address.", "It may be mistyped, or from an older version.")
-        response = self._refuse(request, missing, "")
-        response.headers.update(_HEADERS)
-        return response
+        return _secured(self._refuse(request, FormError(missing)))
 
     def _with_error_page(self, handle: Handler) -> Handler:
         async def answer(request: Request) -> Response:
             try:
                 response = await handle(request)
             except FormError as refusal:
-                response = self._refuse(request, refusal.error, refusal.html)
+                response = self._refuse(request, refusal)
             except BellpullError as error:
-                response = self._refuse(request, error, "")
+                response = self._refuse(request, FormError(error))
             except ClientDisconnect:
                 raise
             except Exception:
                 log.exception("The page failed")
                 failures.record("page")
-                response = self._refuse(request, unexpected(), "")
-            response.headers.update(_HEADERS)
-            return response
+                response = self._refuse(request, FormError(unexpected()))
+            return _secured(response)
 
         return answer
 
-    def _refuse(self, request: Request, error: BellpullError, more: str) -> Response:
+    def _refuse(self, request: Request, refusal: FormError) -> Response:
         template = "problem.html" if "hx-request" in request.headers else "outside.html"
-        return self._html(template, error.status, error=error, more=more, code=None)
+        return self._html(template, refusal.error.status, refusal=refusal, code=None)
 
     def _html(self, template: str, status: int = 200, **context: object) -> Response:
         return HTMLResponse(self._templates.get_template(template).render(**context), status)
@@ -117,7 +121,7 @@ class Site:
         code = request.query_params.get("code", "")
         if not await to_thread.run_sync(self._is_live, code, True):
             return await self._used_link(request)
-        return self._html("outside.html", error=None, code=code)
+        return self._html("outside.html", refusal=None, code=code)
 
     async def _used_link(self, request: Request) -> Response:
         """Refuse a used or expired link, unless this browser is signed in already."""
@@ -176,6 +180,11 @@ class Site:
         html, mark = tab.show(self._page_request(request, session, FormData()), name)
         return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
 
+    def _file(self, request: Request) -> Response:
+        """An image cannot send the browser's key. The file's random id, which only the page shows, stands in."""
+        page_request = self._page_request(request, self._session(request), FormData())
+        return file_response(read_file(page_request, request.path_params["id"]))
+
     async def _action(self, action: FormAction, request: Request) -> Response:
         page_request = await self._checked_post(request, action.most_bytes)
         try:
@@ -185,8 +194,10 @@ class Site:
             await page_request.form.close()
         if isinstance(answer, Redirect):
             return Response(headers={"HX-Redirect": answer.path})
-        kept, sentence = (answer.html, None) if isinstance(answer, FormResult) else ("", answer)
-        return HTMLResponse(page_request.render("done.html", kept=kept, said=sentence))
+        if isinstance(answer, FormResult):
+            return HTMLResponse(answer.html, headers={} if answer.saved else {"X-Unsaved": "true"})
+        sentence, undo = (answer.sentence, answer) if isinstance(answer, Undoable) else (answer, None)
+        return HTMLResponse(page_request.render("done.html", sentence=sentence, undo=undo))
 
     async def _checked_post(self, request: Request, most_bytes: int) -> PageRequest:
         _require_own_origin(request)
@@ -213,6 +224,12 @@ class Site:
         query = {name: value for name, value in [*of_page, *request.query_params.multi_items()] if value}
         csrf = sessions.csrf_token(session)
         return PageRequest(self._catalogue, self._templates, self._clock.now(), csrf, query, form)
+
+
+def _secured(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
 
 
 def _in_thread(handle: Callable[[Request], Response]) -> Handler:

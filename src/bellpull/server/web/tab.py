@@ -1,7 +1,7 @@
 """Declares a tab: its page, the panels that refresh on it, and the actions that its forms post to."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from bellpull.core import limits
 from bellpull.core.errors import BellpullError, Unavailable
+from bellpull.server.web.refusals import for_the_form
 from bellpull.server.web.request import PageRequest
 
 PanelContext = Callable[[PageRequest], Mapping[str, Any]]
@@ -18,23 +19,26 @@ PanelContext = Callable[[PageRequest], Mapping[str, Any]]
 class Panel:
     context: PanelContext
     # Seconds between refreshes while the page is in view.
-    every: int | None
+    every: int
     # It is rendered without the wrapper that refreshes it, for a template that fetches it on demand.
     bare: bool
 
 
 @dataclass(frozen=True)
 class FormResult:
-    """HTML that an action leaves in its form, such as a new token."""
+    """HTML that an action leaves in its form, such as a new token. Unless it is `saved`, what was typed stays too."""
 
     html: Markup
+    saved: bool = True
 
 
-class FormError(Exception):
-    """A refusal with more to show beneath it, such as the present version of what was being edited."""
+@dataclass(frozen=True)
+class Undoable:
+    """A sentence with an Undo button, which posts `values` to the action at `path`."""
 
-    def __init__(self, error: BellpullError, html: Markup) -> None:
-        self.error, self.html = error, html
+    sentence: str
+    path: str
+    values: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,29 @@ class Redirect:
     path: str
 
 
-Answer = str | FormResult | Redirect | None
+Answer = str | Undoable | FormResult | Redirect | None
+Action = Callable[[PageRequest], Answer]
+
+
+def ask_first(request: PageRequest, effects: Sequence[str], button: str) -> FormResult | None:
+    """What a change would do, with a button to go ahead. None if there is nothing to say, or once it is pressed."""
+    posted = _digest(ascii(sorted((name, request.field(name)) for name in request.form if name != "confirmed")))
+    if not effects or request.field("confirmed") == posted:
+        return None
+    return FormResult(request.render("confirm.html", effects=effects, button=button, posted=posted), saved=False)
 
 
 @dataclass(frozen=True)
 class FormAction:
-    run: Callable[[PageRequest], Answer]
+    action: Action
+    labels: Mapping[str, str]
     most_bytes: int
+
+    def run(self, request: PageRequest) -> Answer:
+        try:
+            return self.action(request)
+        except BellpullError as error:
+            raise for_the_form(error, request, self.labels) from None
 
 
 @dataclass
@@ -60,7 +80,7 @@ class Tab:
     panels: dict[str, Panel] = field(default_factory=dict)
     actions: dict[str, FormAction] = field(default_factory=dict)
 
-    def panel(self, *, every: int | None = None, bare: bool = False) -> Callable[[PanelContext], PanelContext]:
+    def panel(self, *, every: int = 30, bare: bool = False) -> Callable[[PanelContext], PanelContext]:
         """Declare a function that gathers a panel's context. It is also served alone, at `/NAME/panels/PANEL`."""
 
         def declare(context: PanelContext) -> PanelContext:
@@ -69,16 +89,18 @@ class Tab:
 
         return declare
 
-    def action(self, *, most_bytes: int = limits.REQUEST_BYTES) -> Callable[[Callable[[PageRequest], Answer]], Any]:
+    def action(
+        self, labels: Mapping[str, str] | None = None, *, most_bytes: int = limits.REQUEST_BYTES
+    ) -> Callable[[Action], Action]:
         """Declare a function that `POST /NAME/ACTION` runs. A sentence that it returns is shown for a moment.
 
-        Afterwards every panel on the page refreshes. If it raises, the message appears in the form, which keeps what
-        was typed.
+        Afterwards every panel on the page refreshes. If it raises, the form keeps what was typed and shows the
+        message, in which `labels` stand for the names of arguments.
         """
 
-        def declare(run: Callable[[PageRequest], Answer]) -> Any:
-            self.actions[run.__name__] = FormAction(run, most_bytes)
-            return run
+        def declare(action: Action) -> Action:
+            self.actions[action.__name__] = FormAction(action, labels or {}, most_bytes)
+            return action
 
         return declare
 
@@ -90,8 +112,8 @@ class Tab:
         except Unavailable:
             raise
         except BellpullError as error:
-            body = request.render("problem.html", error=error, more="")
-        mark = hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16]
+            body = request.render("problem.html", refusal=for_the_form(error, request, {}))
+        mark = _digest(body)
         if panel.bare:
             return body, mark
         return request.render("panel.html", tab=self, name=name, every=panel.every, body=body, mark=mark), mark
@@ -99,3 +121,7 @@ class Tab:
     def place(self, request: PageRequest, name: str) -> Markup:
         """Render a panel inside a page's template."""
         return self.show(request, name)[0]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -4,6 +4,7 @@ from tests.assistant.books.samples import PARAGRAPHS, TEXT, epub
 
 _CHAPTER = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS[1:] * 12)
 LONG_BOOK = epub({"book/text/z z.xhtml": f"<html><body>{_CHAPTER}</body></html>"})
+ADDRESSES = ("/books", "/books?read=b2")
 
 
 def fill(world):

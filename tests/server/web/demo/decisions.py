@@ -7,6 +7,7 @@ from bellpull.core.config.loading import Config
 from bellpull.core.home import Home
 from bellpull.server.actions import configured_actions
 from tests.integrations.github.proposals import WELCOME, propose
+from tests.server.web.demo.inbox import DIFF, attached
 from tests.support.github import github_stand_in
 
 
@@ -51,3 +52,5 @@ def fill(world):
         summary="The disk is 96% full.",
         risk="high",
     )
+    fix = {"kind": "confirm", "target": "shop", "payload": {"description": "Edit cart/total.py"}, "summary": "Round it"}
+    world.call("worker:codex", "request_action", attachments=[attached("total.diff", DIFF.encode())], **fix)

@@ -7,7 +7,7 @@ OPTIONS = {"agent": ScriptedAgent()}
 
 def fill(world):
     world.agent.answer = json.dumps({"verdict": "silent"})
-    world.settings(heartbeat={"enabled": True})
+    world.settings(heartbeat={"enabled": True}, evening_brief={"enabled": True})
     world.call("owner", "season", meaning="Finishing the manuscript", auto_after_days=21)
     world.call("owner", "add_checklist_item", text="Tell me if tomorrow starts before 9", when="every weekday at 5pm")
     world.call("owner", "add_checklist_item", text="Look for promises that I have not kept", when="daily at 11am")

@@ -4,4 +4,3 @@ def fill(world):
     world.manage(world.remind("Water the ferns", "every 3 days at 8am"), "pause")
     world.call("owner", "schedule_job", prompt="Sum up last week's issues.", when="every Monday at 9am")
     world.call("owner", "set_rule", source="backups", attention="digest")
-    world.manage({"id": "morning_brief"}, "enable")

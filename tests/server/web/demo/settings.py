@@ -19,8 +19,6 @@ def install_voices(world, *names):
 def fill(world):
     install_voices(world, "en_GB-cori-high", "en_US-ljspeech-medium")
     world.settings(timezone="Europe/Lisbon", location="Lisbon", morning_brief={"enabled": True, "time": "7:30"})
-    for name, role in (("builder", "worker"), ("research", "routine"), ("desk assistant", "assistant")):
-        world.call("owner", "create_token", name=name, role=role)
     world.phone.answer = DOWN
     world.notify("The build is green.", priority="urgent")
     world.wait(minutes=20)

@@ -5,7 +5,7 @@
 
   document.addEventListener("keydown", (event) => {
     const turner = { ArrowLeft: "previous", ArrowRight: "next" }[event.key];
-    if (!turner || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input")) return;
+    if (!turner || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.target.matches("input, textarea")) return;
     document.querySelector(`#${turner} button`)?.click();
   });
 

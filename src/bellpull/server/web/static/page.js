@@ -1,85 +1,76 @@
-// What every tab shares: the CSRF token, refreshing that never loses typing, and word of a lost connection.
-const csrf = document.querySelector("meta[name=csrf]").content;
-const offline = document.getElementById("offline");
-const toast = document.getElementById("toast");
-const isPanel = (element) => element.classList.contains("panel");
-let fading;
+// What every tab shares: refreshing its panels, the toast, the count in the title, and word of a lost connection.
+{
+  const csrf = document.querySelector("meta[name=csrf]").content;
+  const offline = document.getElementById("offline");
+  const toast = document.getElementById("toast");
+  const refresh = () => htmx.trigger(document.body, "changed");
+  let fading, refused;
 
-document.querySelector("nav [aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  addEventListener("pageshow", ({ persisted }) => persisted && refresh());
+  document.addEventListener("change", ({ target: { form } }) => form?.matches(".filters") && form.requestSubmit());
+  if (matchMedia("(width > 50rem)").matches) for (const fold of document.querySelectorAll(".open-if-wide")) fold.open = true;
 
-// A form that holds typing is left alone by refreshes, along with the version that it began from.
-document.addEventListener("input", ({ target: { form } }) => {
-  form?.setAttribute("hx-morph-skip", "");
-  form?.querySelector("[data-key]")?.setAttribute("value", crypto.getRandomValues(new Uint32Array(4)).join("-"));
-});
-document.addEventListener("reset", (event) => {
-  event.target.removeAttribute("hx-morph-skip");
-  event.target.querySelector(".answer > :is(.problem, [data-keeps-typing])")?.remove();
-  (event.target.closest("details.closes") ?? event.target.querySelector("details.closes"))?.removeAttribute("open");
-  htmx.trigger(document.body, "changed");
-});
-document.addEventListener("visibilitychange", () => document.hidden || htmx.trigger(document.body, "changed"));
+  document.addEventListener("htmx:config:request", (event) => {
+    const { sourceElement: source, sourceEvent, request } = event.detail.ctx;
+    request.headers["X-CSRF"] = csrf;
+    request.headers["X-Browser-Key"] = localStorage.browserKey ?? "";
+    if (request.body?.has?.(":id")) request.body.set("id", request.body.get(":id"));
+    if (request.method === "POST" && !toast.contains(source)) toast.replaceChildren();
+    if (source.matches("details:not([open])")) event.preventDefault();
+    if (!source.matches(".panel")) return;
+    // The count goes on in a hidden tab, since the title shows it.
+    const idle = source.matches(".htmx-request") || (document.hidden && source.id !== "frame-count");
+    if (sourceEvent.type === "every" && idle) return event.preventDefault();
+    request.headers["X-Seen"] = source.dataset.mark;
+    for (const fold of source.querySelectorAll("details[open][hx-get]")) htmx.trigger(fold, "refresh", {}, false);
+  });
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
-});
+  document.addEventListener("htmx:after:request", (event) => {
+    const { sourceElement: source, sourceEvent, response } = event.detail.ctx;
+    if (!source.matches(".panel")) return;
+    offline.hidden = response.status < 400;
+    offline.textContent =
+      response.status === 401 ? "You are signed out. Run bellpull open to sign in again." : "bellpull cannot refresh this page.";
+    // A form that is being posted must still be there for its answer.
+    if (!offline.hidden || source.querySelector("form.htmx-request")) return event.preventDefault();
+    // Something has changed since the toast spoke, so it may no longer be true.
+    if (response.status === 200 && sourceEvent.type === "every" && !toast.querySelector("form")) toast.replaceChildren();
+  });
 
-document.addEventListener("htmx:config:request", (event) => {
-  const { sourceElement, sourceEvent, request } = event.detail.ctx;
-  request.headers["X-CSRF"] = csrf;
-  request.headers["X-Browser-Key"] = localStorage.browserKey ?? "";
-  if (request.body?.has?.(":id")) request.body.set("id", request.body.get(":id"));
-  if (!isPanel(sourceElement)) return;
-  if (sourceEvent.type !== "every") return;
-  request.headers["X-Seen"] = sourceElement.dataset.mark;
-  if (document.hidden) event.preventDefault();
-});
+  document.addEventListener("htmx:error", () => {
+    offline.textContent = "bellpull is not answering. What you see may be out of date.";
+    offline.hidden = false;
+  });
 
-document.addEventListener("htmx:after:request", (event) => {
-  const { sourceElement, response, text } = event.detail.ctx;
-  if (!isPanel(sourceElement)) return;
-  offline.hidden = response.status < 400;
-  if (response.status === 200 && wouldLoseTyping(sourceElement, text)) {
-    event.preventDefault();
-    say("What you are editing has ended meanwhile. Copy what you typed if you need it, then press Discard.");
+  document.addEventListener("htmx:finally:request", (event) => {
+    const { sourceElement: source, response, request } = event.detail.ctx;
+    if (request.method !== "POST" || !response) return;
+    refused = source.querySelector(".problem p");
+    fade();
+    refresh();
+  });
+
+  document.addEventListener("htmx:after:settle", () => {
+    showCount();
+    // A refusal must outlast a refresh that removes its form.
+    if (!refused || refused.isConnected) return;
+    if (!document.getElementById(refused.closest("form")?.id ?? "main")) toast.replaceChildren(refused);
+    refused = null;
+    fade();
+  });
+
+  function fade() {
+    clearTimeout(fading);
+    const wait = toast.querySelector("form") ? 20_000 : 5000 + 50 * toast.textContent.length;
+    fading = setTimeout(() => (toast.matches(":hover, :focus-within") ? fade() : toast.replaceChildren()), wait);
   }
-  if (offline.hidden) return;
-  event.preventDefault();
-  offline.textContent =
-    response.status === 401 ? "You are signed out. Run bellpull open to sign in again." : "bellpull cannot refresh this page.";
-});
 
-document.addEventListener("htmx:error", (event) => {
-  offline.textContent = "bellpull is not answering. What you see may be out of date.";
-  offline.hidden = false;
-  if (event.detail.ctx?.request.method === "POST") say("No answer came, so that may not be saved. What you typed is still here.");
-});
-
-document.addEventListener("htmx:finally:request", (event) => {
-  const { sourceElement: source, response, request, text } = event.detail.ctx;
-  if (request.method !== "POST" || !response) return;
-  if (response.status >= 400) {
-    // The refusal must outlast a refresh that removes its form.
-    if (response.status === 409) say(source.querySelector(".problem p")?.textContent ?? "");
-    return;
+  function showCount() {
+    const count = Number(document.querySelector("#frame-count data")?.value ?? 0);
+    document.title = document.title.replace(/^(\(\d+\) )?/, count ? `(${count}) ` : "");
+    navigator.setAppBadge?.(count).catch(() => {});
   }
-  // An answer that is only a toast leaves the last one in place, so the form itself cannot tell.
-  if (!text.includes("data-keeps-typing>")) source.reset();
-  fade();
-});
 
-// A refresh that would remove such a form waits until its typing is discarded.
-function wouldLoseTyping(panel, html) {
-  const forms = panel.querySelectorAll("form[hx-morph-skip]:has([type=reset])");
-  return [...forms].some((form) => !html.includes(`id="${form.id}"`));
-}
-
-function say(text) {
-  toast.replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
-  fade();
-}
-
-function fade() {
-  clearTimeout(fading);
-  fading = setTimeout(() => toast.replaceChildren(), 4000 + 40 * toast.textContent.length);
+  showCount();
 }

@@ -1,12 +1,14 @@
 """The tabs, in the order of the navigation."""
 
 from bellpull.server.web.tabs import (
+    agents,
     books,
     chat,
     decisions,
     frame,
     heartbeat,
     inbox,
+    notices,
     reflections,
     replay,
     rules,
@@ -14,6 +16,9 @@ from bellpull.server.web.tabs import (
     vitals,
 )
 
-TABS = tuple(each.TAB for each in (inbox, decisions, rules, heartbeat, reflections, books, chat, settings))
-# These have no page of their own. A template places their panels by these names.
-SHARED = {"frame": frame.TAB, "vitals": vitals.TAB, "replay": replay.TAB}
+EVERYDAY = (inbox.TAB, agents.TAB, rules.TAB, chat.TAB)
+# These are under "More".
+OTHERS = (notices.TAB, decisions.TAB, heartbeat.TAB, reflections.TAB, books.TAB, settings.TAB)
+TABS = (*EVERYDAY, *OTHERS)
+# These have no page of their own, only panels that other tabs place.
+SHARED = (frame.TAB, vitals.TAB, replay.TAB)

@@ -6,11 +6,12 @@ from typing import Any
 from bellpull.core import limits
 from bellpull.core.errors import Invalid
 from bellpull.core.text.display import cut
+from bellpull.server.web.refusals import for_the_form
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import Redirect, Tab
-from bellpull.server.web.tabs.form_values import labelled
 
 TAB = Tab("books", "Books")
+_LABELS = {"title": "Title", "content": "The file", "page": "Page"}
 # Room for the rest of the form.
 _OTHER_FIELDS_BYTES = 2**16
 
@@ -20,20 +21,22 @@ def shelf(request: PageRequest) -> dict[str, Any]:
     return {**request.read("list_books"), "most_bytes": limits.BOOK_BYTES}
 
 
-@TAB.panel()
+@TAB.panel(every=5)
 def reader(request: PageRequest) -> dict[str, Any]:
     return dict(request.read("read_book", id=request.query.get("read")))
 
 
-@TAB.action(most_bytes=limits.BOOK_BYTES + _OTHER_FIELDS_BYTES)
+@TAB.action(_LABELS, most_bytes=limits.BOOK_BYTES + _OTHER_FIELDS_BYTES)
 def add(request: PageRequest) -> str:
-    if not (upload := request.file("file")):
+    if not (upload := request.file("content")):
         raise Invalid("No file was chosen.", "Choose a text or EPUB file.")
     names = {"title": request.optional("title"), "filename": cut(upload.filename or "", limits.LABEL_CHARACTERS)}
     content = b64encode(upload.file.read()).decode()
-    with labelled({"title": "Title", "content": "The file"}):
+    try:
         book = request.call("import_book", content=content, key=request.optional("key"), **names)
-    return f"Imported {book['title']}."
+    except Invalid as error:
+        raise for_the_form(error, request, _LABELS, otherwise="content") from None
+    return f"{book['title']} is on the shelf already." if book["duplicate"] else f"Imported {book['title']}."
 
 
 @TAB.action()
@@ -41,10 +44,14 @@ def take_up(request: PageRequest) -> Redirect:
     return Redirect(f"/books?read={request.call('turn_page', id=request.field('id'))['book']['id']}")
 
 
-@TAB.action()
-def turn(request: PageRequest) -> None:
-    with labelled({"page": "Page"}):
-        request.call("turn_page", id=request.field("id"), page=request.field("page"))
+@TAB.action(_LABELS)
+def turn(request: PageRequest) -> str | None:
+    """Go to a page. A turn `from` a page that is no longer the place only catches up, and does not move it."""
+    place = request.read("read_book", id=request.field("id"))["page"]
+    if request.field("from") not in ("", str(place)):
+        return f"You had gone to page {place} elsewhere, so here it is."
+    request.call("turn_page", id=request.field("id"), page=request.field("page"))
+    return None
 
 
 @TAB.action()

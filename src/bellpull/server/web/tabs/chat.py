@@ -11,9 +11,12 @@ PAGE = 20
 
 @TAB.panel(every=2)
 def conversation(request: PageRequest) -> dict[str, Any]:
-    return {"page": request.read("chat_history", before=request.query.get("before"), limit=PAGE)}
+    page = request.read("chat_history", before=request.query.get("before"), limit=PAGE)
+    # Of the same words sent twice, only the latest attempt counts.
+    latest = {turn["text"]: turn for turn in reversed(page["turns"]) if not turn["subject"]}
+    return {"page": page, "unanswered": [turn["id"] for turn in latest.values() if turn["state"] == "failed"]}
 
 
-@TAB.action()
+@TAB.action({"text": "Message"})
 def say(request: PageRequest) -> None:
     request.call("chat", text=request.field("text"), key=request.optional("key"))

@@ -1,48 +1,39 @@
 """The Decisions tab: open cards, their history, and weekly counts of their outcomes."""
 
-import hashlib
-import re
 from collections import Counter, defaultdict
-from datetime import timedelta
-from difflib import SequenceMatcher
-from functools import lru_cache
+from datetime import datetime, timedelta
 from typing import Any
 
-from bellpull.core.errors import Conflict, NotFound
+from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.json_input import read_object
-from bellpull.decisions.cards import spelled_out
-from bellpull.decisions.models import as_text
+from bellpull.core.shorthand import read_answer
 from bellpull.decisions.operations.deciding import ConfirmationNeeded
+from bellpull.server.web.cards import fingerprint
+from bellpull.server.web.refusals import FormError
 from bellpull.server.web.request import PageRequest
-from bellpull.server.web.tab import FormError, Tab
+from bellpull.server.web.tab import Tab
+from bellpull.server.web.waiting import cards_on_screen
 
 TAB = Tab("decisions", "Decisions")
 PAGE = 20
-MOST_SHOWN = 100
 WEEKS = 12
 _OUTCOMES = ("automatic", "approved", "edited", "rejected", "lapsed", "expired", "open")
 
 
-@lru_cache(maxsize=64)
-def _difference(old: str, new: str) -> tuple[tuple[str, str], ...]:
-    """A word diff, as pairs of old and new text. The two are equal where nothing changed."""
-    before, after = (re.findall(r"\S+\s*|\s+", spelled_out(text)) for text in (old, new))
-    runs = SequenceMatcher(None, before, after).get_opcodes()
-    return tuple(("".join(before[start:end]), "".join(after[first:last])) for _, start, end, first, last in runs)
-
-
-def _fingerprint(card: Any) -> str:
-    """A digest of a card's content. An id alone is not enough if an older database is restored while a page is open."""
-    content = [card[name] for name in ("kind", "source", "target", "summary", "options")]
-    return hashlib.sha256(ascii([*content, card["drafted"] or card["payload"]]).encode()).hexdigest()[:16]
-
-
 @TAB.panel(every=3)
 def cards(request: PageRequest) -> dict[str, Any]:
-    # A card that is on the screen stays there once it is settled, to say what became of it.
-    ids = [*request.query.get("shown", "").split()[-MOST_SHOWN:], *request.query.get("id", "").split()[:1]]
-    functions = {"spelled_out": spelled_out, "difference": _difference, "as_text": as_text, "fingerprint": _fingerprint}
-    return {"page": request.read("review_decisions", ids=ids), **functions}
+    ids = [*cards_on_screen(request), *request.query.get("id", "").split()[:1]]
+    return {"page": request.read("review_decisions", newest_first=True, ids=ids)}
+
+
+@TAB.panel(bare=True)
+def whole(request: PageRequest) -> dict[str, Any]:
+    """A card that is shown as a line, with its history and that of the notice that carried it."""
+    card = _card(request, request.query.get("card", ""))
+    told = request.read("explain", id=card["id"])
+    sending = request.read("explain", id=request.query["notice"])["story"] if "notice" in request.query else []
+    steps = [*told["story"], *(step for step in sending if step["status"] != "withdrawn")]
+    return {"card": card, "told": told | {"story": sorted(steps, key=lambda step: datetime.fromisoformat(step["at"]))}}
 
 
 @TAB.panel(every=10)
@@ -66,27 +57,21 @@ def autonomy(request: PageRequest) -> dict[str, Any]:
     }
 
 
-@TAB.action()
-def decide(request: PageRequest) -> str:
+@TAB.action({"choice": "Your answer", "note": "The note", "payload.body": "Body", "payload.description": "Description"})
+def decide(request: PageRequest) -> None:
+    """It has no toast, since the card itself then says what became of it."""
     card = _card(request, request.field("id"))
-    if request.field("seen") not in ("", _fingerprint(card)):
-        raise Conflict(f"{card['id']} is not the card that this page showed.", "Nothing was done. Reload the page.")
+    if request.field("seen") not in ("", fingerprint(card)):
+        raise Conflict(f"{card['id']} is not the card that this page showed.", "Nothing was done.")
     answer = {
-        "choice": request.field("choice"),
+        "choice": request.field("choice") or read_answer(request.field("words").strip(), card["options"]),
         "note": request.optional("note"),
         "payload": _edits(request, card) or None,
     }
     try:
-        decided = request.call("decide", id=card["id"], confirmed=bool(request.field("confirmed")), **answer)
+        request.call("decide", id=card["id"], confirmed=bool(request.field("confirmed")), **answer)
     except ConfirmationNeeded as needed:
         raise FormError(needed, request.render("decisions/confirm.html")) from None
-    except Conflict as conflict:
-        if successor := _card(request, card["id"])["replaced_by"]:
-            raise FormError(
-                conflict, request.render("decisions/successor.html", card=_card(request, successor))
-            ) from None
-        raise
-    return f"{decided['id']}: {decided['sentence']}"
 
 
 def _edits(request: PageRequest, card: Any) -> dict[str, Any]:
@@ -98,8 +83,11 @@ def _edits(request: PageRequest, card: Any) -> dict[str, Any]:
             continue
         if not (typed.strip() or field["required"]):
             edits[name] = None
-        else:
-            edits[name] = read_object(typed, f"The field {name.capitalize()}") if field["is_object"] else typed
+            continue
+        try:
+            edits[name] = read_object(typed, name.capitalize()) if field["is_object"] else typed
+        except Invalid as error:
+            raise FormError(error, field=posted) from None
     return edits
 
 

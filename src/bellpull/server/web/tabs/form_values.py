@@ -1,13 +1,13 @@
-"""Turns form fields into operations' arguments, and rewords errors with the form's labels."""
+"""Turns the fields of the settings forms into arguments, and saves them."""
 
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
-from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.errors import Invalid
 from bellpull.core.shorthand import OFF_WORDS, probably_means_evening, read_times
+from bellpull.server.web.refusals import FormError
 from bellpull.server.web.request import PageRequest
+from bellpull.server.web.tab import FormResult, ask_first
 
 NOTHING_CHANGED = "Nothing was changed."
 # A field's name is the path of its argument to `notification_settings`.
@@ -25,6 +25,7 @@ LABELS = {
     "max_urgent_per_hour": "Urgent an hour",
     "max_decisions_per_hour": "Decisions an hour",
     "merge_minutes": "Merge window",
+    "escalate_minutes": "Escalate after",
     "morning_brief.enabled": "Morning brief",
     "morning_brief.time": "Time of the morning brief",
     "evening_brief.enabled": "Evening brief",
@@ -41,29 +42,23 @@ LABELS = {
     "date_order": "Order of dates",
     "keep_days": "Days to keep records",
 }
-_MAY_BE_OFF = ("max_per_hour", "max_urgent_per_hour", "max_decisions_per_hour", "location", "date_order", "keep_days")
-_PLAINER = {
-    "Input should be a valid integer, unable to parse string as an integer": "it must be a whole number",
-    "Input should be greater than or equal to": "it must be at least",
-    "Input should be less than or equal to": "it must be at most",
-    "`null`": "a blank",
-}
+_MAY_BE_OFF = (
+    "max_per_hour",
+    "max_urgent_per_hour",
+    "max_decisions_per_hour",
+    "escalate_minutes",
+    "location",
+    "date_order",
+    "keep_days",
+)
 
 
-@contextmanager
-def labelled(labels: Mapping[str, str]) -> Iterator[None]:
-    """Reword an error raised in the block, so that it names fields by their labels and not as arguments."""
-
-    def reword(text: str) -> str:
-        for technical, plain in _PLAINER.items():
-            text = text.replace(technical, plain)
-        return re.sub(r"`([\w.]+?)(?:\.\d+)?`", lambda found: labels.get(found[1], found[0]), text)
-
-    try:
-        yield
-    except BellpullError as error:
-        hint = "" if error.reason == "arguments" else reword(error.hint)
-        raise type(error)(reword(error.message), hint, reason=error.reason) from None
+def change_settings(request: PageRequest, changes: Mapping[str, Any], button: str) -> FormResult | None:
+    """Save the changes. If they would move, hold or delete something, first return what, with that button."""
+    if question := ask_first(request, request.read("preview_settings", **changes)["effects"], button):
+        return question
+    request.call("notification_settings", **changes)
+    return None
 
 
 def or_off(text: str) -> str | None:
@@ -71,10 +66,10 @@ def or_off(text: str) -> str | None:
     return None if text.lower() in ("", "forever", "for ever", *OFF_WORDS) else text
 
 
-def setting_changes(request: PageRequest) -> dict[str, Any]:
-    """The fields that were touched, as arguments to `notification_settings`."""
+def setting_changes(request: PageRequest, fields: Mapping[str, str]) -> dict[str, Any]:
+    """These of the form's fields, as arguments to `notification_settings`."""
     changes: dict[str, Any] = {}
-    for path, text in request.touched().items():
+    for path, text in fields.items():
         name, _, part = path.partition(".")
         changes[name] = changes.get(name, {}) | {part: _value(part, text)} if part else _value(name, text)
     if "quiet_hours" in changes:
@@ -92,12 +87,14 @@ def _value(name: str, text: str) -> Any:
     return or_off(text) if name in _MAY_BE_OFF else text
 
 
-def _quiet_hours(request: PageRequest, touched: dict[str, str]) -> dict[str, str] | None:
+def _quiet_hours(request: PageRequest, given: dict[str, str]) -> dict[str, str] | None:
     start, end = (or_off(request.field(f"quiet_hours.{each}").strip()) for each in ("start", "end"))
     if not (start or end):
         return None
     if not (start and end):
-        raise Invalid("Quiet hours need both a start and an end.", "For none, leave both blank.")
-    if "start" in touched and probably_means_evening(start, end):
-        raise Invalid(f"{start} to {end} would be quiet for most of the day.", "Say am or pm, as in 11pm.")
-    return touched
+        half = Invalid("Quiet hours need both a start and an end.", "For none, leave both blank.")
+        raise FormError(half, field="quiet_hours.end" if start else "quiet_hours.start")
+    if "quiet_hours.start" in request.touched() and probably_means_evening(start, end):
+        long = Invalid(f"{start} to {end} would be quiet for most of the day.", "Say am or pm, as in 11pm.")
+        raise FormError(long, field="quiet_hours.start")
+    return given

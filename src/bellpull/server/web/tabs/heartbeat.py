@@ -1,10 +1,10 @@
-"""The Heartbeat tab: the season, the checklist, and the agent's recent turns."""
+"""The Heartbeat tab: what the heartbeat did and why, its checklist, the briefs, the season and the agent's turns."""
 
 from typing import Any
 
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import Tab
-from bellpull.server.web.tabs.form_values import NOTHING_CHANGED, labelled, or_off
+from bellpull.server.web.tabs.form_values import LABELS, NOTHING_CHANGED, or_off
 
 TAB = Tab("heartbeat", "Heartbeat")
 PAGE = 10
@@ -26,12 +26,17 @@ def beat(request: PageRequest) -> dict[str, Any]:
     return {"status": request.read("heartbeat_status")}
 
 
+@TAB.panel(every=10)
+def routines(request: PageRequest) -> dict[str, Any]:
+    return {"labels": LABELS}
+
+
 @TAB.panel(every=5)
 def turns(request: PageRequest) -> dict[str, Any]:
     return {"record": request.read("list_turns", limit=PAGE, before=request.query.get("before"))}
 
 
-@TAB.action()
+@TAB.action(_SEASON_LABELS)
 def save_season(request: PageRequest) -> str:
     """Save the season's settings. With `action`, also enter or leave a season."""
     changes: dict[str, str | None] = {}
@@ -41,8 +46,7 @@ def save_season(request: PageRequest) -> str:
         changes["action"] = action
     if not changes:
         return NOTHING_CHANGED
-    with labelled(_SEASON_LABELS):
-        request.call("season", **changes)
+    request.call("season", **changes)
     return {"enter": "The season has begun.", "leave": "Welcome back."}.get(action or "", "Saved.")
 
 
@@ -52,10 +56,9 @@ def switch(request: PageRequest) -> str:
     return str(request.read("heartbeat_status")["sentence"])
 
 
-@TAB.action()
+@TAB.action({"text": "What to look into", "when": "When"})
 def add_item(request: PageRequest) -> str:
-    with labelled({"text": "What to look into", "when": "When"}):
-        return request.submit("add_checklist_item", text=request.field("text"), when=request.optional("when"))
+    return request.submit("add_checklist_item", text=request.field("text"), when=request.optional("when"))
 
 
 @TAB.action()

@@ -1,46 +1,44 @@
-"""The Inbox tab: every notice, and a timeline of when each arrived and was sent."""
+"""The Inbox, which is the first screen: what waits for the owner, and then what they have not read."""
 
-import re
-from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
-from bellpull.server.web.chart import draw
+from bellpull.server.web import waiting
 from bellpull.server.web.request import PageRequest
 from bellpull.server.web.tab import Tab
+from bellpull.server.web.tabs.notices import PAGE, source_names
 
 TAB = Tab("inbox", "Inbox")
-PAGE = 25
-_FILTERS = ("search", "status", "source", "kind", "session")
-# A card ends with the commands that settle it. Here a link to Decisions does.
-_COMMANDS = re.compile(r"\n\n`bellpull (answer|approve) d\d+.*\Z")
-
-
-def _address(request: PageRequest, **changes: str | None) -> str:
-    kept = {name: value for name, value in request.query.items() if name in (*_FILTERS, "days")} | changes
-    return "/inbox?" + urlencode({name: value for name, value in kept.items() if value})
-
-
-@TAB.panel(every=30)
-def picture(request: PageRequest) -> dict[str, Any]:
-    week = request.query.get("days") == "7"
-    timeline = request.read("notice_timeline", hours=7 * 24 if week else 24)
-    links = {"day": _address(request, days=None), "week": _address(request, days="7")}
-    return {"week": week, "timeline": timeline, "drawing": draw(timeline, request.zone), "links": links}
 
 
 @TAB.panel(every=3)
-def notices(request: PageRequest) -> dict[str, Any]:
-    chosen = {name: value for name, value in request.query.items() if name in _FILTERS and value.strip()}
-    arguments = {name: value for name, value in chosen.items() if name != "kind"}
-    kinds = [chosen["kind"]] if "kind" in chosen else None
-    page = request.read("notices", limit=PAGE, before=request.query.get("before"), kinds=kinds, **arguments)
-    for notice in page["notices"]:
-        if notice["priority"] == "decision":
-            notice["text"] = _COMMANDS.sub("", notice["text"])
-    return {"page": page, "chosen": chosen, "address": partial(_address, request)}
+def current(request: PageRequest) -> dict[str, Any]:
+    chosen = {name: request.query[name] for name in ("priority", "source") if name in request.query}
+    page = request.read("notices", unread=True, limit=PAGE, before=request.query.get("before"), **chosen)
+    waits = waiting.gather(request)
+    # What only tells of something that waits is not shown a second time.
+    cards = {card["id"] for card in waits.cards if "reject" in card["choices"]}
+    unread = [each for each in page["notices"] if each["subject"] not in cards and not _is_needs_you(each)]
+    return {
+        "waiting": waits,
+        "unread": unread,
+        "page": page,
+        "chosen": chosen,
+        "sources": source_names(request),
+        "everything": _all_of(unread, chosen),
+    }
 
 
-@TAB.panel(bare=True)
-def whole(request: PageRequest) -> dict[str, Any]:
-    return {"told": request.read("explain", id=request.query.get("id"))}
+def _is_needs_you(notice: Any) -> bool:
+    return bool(notice["kind"] == "needs_you" and notice["asked_priority"] == "decision")
+
+
+def _all_of(unread: list[Any], chosen: dict[str, str]) -> dict[str, str]:
+    """The fields that mark the filtered notices as read, but none that comes after the owner has looked."""
+    if "priority" in chosen or not unread:
+        return {"ids": " ".join(notice["id"] for notice in unread)}
+    return {"up_to": unread[0]["id"], **(chosen or {"all": "true"})}
+
+
+@TAB.action()
+def postpone(request: PageRequest) -> str:
+    return request.submit("snooze_reminder", **request.given("id", "when"))

@@ -1,15 +1,16 @@
-"""The Reflections tab: the journal, with the agent's note beneath each entry. It shows no counts or streaks."""
+"""The Journal tab: its entries, with the agent's note beneath each. It shows no counts or streaks."""
 
 from datetime import date
 from typing import Any
 
 from bellpull.assistant.journal.days import format_day
 from bellpull.core.errors import Conflict
+from bellpull.server.web.refusals import FormError
 from bellpull.server.web.request import PageRequest
-from bellpull.server.web.tab import FormError, Tab
-from bellpull.server.web.tabs.form_values import NOTHING_CHANGED, labelled
+from bellpull.server.web.tab import Tab
+from bellpull.server.web.tabs.form_values import NOTHING_CHANGED
 
-TAB = Tab("reflections", "Reflections")
+TAB = Tab("reflections", "Journal")
 _LABELS = {"text": "Entry", "date": "Day", "reading": "What you read", "add": "Rest day"}
 
 
@@ -24,7 +25,8 @@ def desk(request: PageRequest) -> dict[str, Any]:
 
 @TAB.panel(every=3)
 def journal(request: PageRequest) -> dict[str, Any]:
-    return {"page": request.read("reflections", after=request.query.get("after")), "spell": _spell, "labels": _LABELS}
+    page = request.read("reflections", after=request.query.get("after"))
+    return {"page": page, "spell": _spell, "labels": _LABELS}
 
 
 @TAB.panel()
@@ -32,22 +34,20 @@ def rest(request: PageRequest) -> dict[str, Any]:
     return {"rest": request.read("rest_days"), "spell": _spell, "labels": _LABELS}
 
 
-@TAB.action()
+@TAB.action(_LABELS)
 def write(request: PageRequest) -> str:
     entry = {"text": request.field("text"), "date": request.optional("date"), "reading": request.optional("reading")}
-    with labelled(_LABELS):
-        return request.submit("write_reflection", key=request.optional("key"), **entry)
+    return request.submit("write_reflection", key=request.optional("key"), **entry)
 
 
-@TAB.action()
+@TAB.action(_LABELS)
 def edit(request: PageRequest) -> str:
     changes = {name: request.optional(name) if name == "reading" else request.field(name) for name in request.touched()}
     if not changes:
         return NOTHING_CHANGED
     changes |= {name: request.optional(name) for name in ("id", "expected_version")}
     try:
-        with labelled(_LABELS):
-            return request.submit("edit_reflection", **changes)
+        return request.submit("edit_reflection", **changes)
     except Conflict:
         (entry,) = request.read("reflections", id=changes["id"])["entries"]
         stale = Conflict("This entry has been changed since you saw it.", "Nothing was saved. It is now:")
@@ -65,10 +65,9 @@ def delete(request: PageRequest) -> str:
     return "The entry is deleted."
 
 
-@TAB.action()
+@TAB.action(_LABELS)
 def add_rest_day(request: PageRequest) -> str:
-    with labelled(_LABELS):
-        return request.submit("rest_days", add=request.field("day"))
+    return request.submit("rest_days", add=request.field("day"))
 
 
 @TAB.action()

@@ -1,0 +1,33 @@
+"""axe-core finds nothing serious in any view."""
+
+from pathlib import Path
+
+import pytest
+
+from bellpull.server.web.tabs import TABS
+from tests.server.web.screenshots import demo_page
+from tests.support.site import DESK, PHONE
+
+AXE = Path(__file__).parents[3] / ".tools" / "axe" / "node_modules" / "axe-core" / "axe.min.js"
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`))"""
+# The editors and forms that are folded away count too.
+UNFOLD = "document.querySelectorAll('details:not([hx-get])').forEach((each) => { each.name = ''; each.open = true })"
+
+
+@pytest.mark.parametrize("tab", [tab.name for tab in TABS])
+def test_nothing_serious_in_light_at_a_desk_or_in_dark_on_a_phone(browser, tab):
+    if not AXE.exists():
+        pytest.skip("needs axe-core, which .ci/run installs")
+    found = []
+    with demo_page(browser, tab, full=True) as (page, addresses):
+        page.add_init_script(path=AXE)
+        for address in addresses[:2]:
+            for size, scheme in ((DESK, "light"), (PHONE, "dark")):
+                page.set_viewport_size(size)
+                page.emulate_media(color_scheme=scheme)
+                page.goto(address)
+                page.evaluate(UNFOLD)
+                found += page.evaluate(SERIOUS)
+    assert found == [], "\n".join(found)
