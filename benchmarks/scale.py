@@ -22,17 +22,23 @@ from bellpull.notices.models import NoticeClass, NoticeDraft, NoticeShape
 
 MEASURES = ("server", "operations", "release")
 CALLS, IDLE_SECONDS = 15, 30
-INBOX = {
-    "first page": "",
-    "deep page": "before=n500",
-    "by status": "status=suppressed",
-    "by source": "source=agent3",
-    "by kind": "kind=failed",
-    "by session": "session=run3",
-    "filters that match nothing": "kind=done&status=suppressed",
-    "a search that finds nothing": "search=zebra",
-    "the 7-day picture": "days=7",
+PAGES = {
+    "First screen": "/inbox",
+    "First screen, one source's": "/inbox?source=agent3",
+    "First screen, only urgent": "/inbox?priority=urgent",
+    "Agents": "/agents",
+    "One agent": "/agents?source=agent3",
+    "All notices": "/notices",
+    "All notices, a deep page": "/notices?before=n500",
+    "All notices by status": "/notices?status=suppressed",
+    "All notices by source": "/notices?source=agent3",
+    "All notices by kind": "/notices?kind=failed",
+    "All notices by session": "/notices?session=run3",
+    "All notices, filters that match nothing": "/notices?kind=done&status=suppressed",
+    "All notices, a search that finds nothing": "/notices?search=zebra",
+    "All notices, the 7-day picture": "/notices?days=7",
 }
+OPEN_CARDS = 5
 
 
 def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
@@ -56,17 +62,20 @@ def operations(small: Path, large: Path, now: datetime) -> list[bool]:
     return met
 
 
-def inbox(running: Server) -> list[bool]:
+def pages(running: Server) -> list[bool]:
+    """Nine in ten of the notices are unread, and a few cards wait."""
+    for number in range(OPEN_CARDS):
+        running.owner.ask_user(question=f"Ship build {number}?", options=["Yes", "No"])
     address = running.owner.url.rstrip("/")
     with httpx2.Client(base_url=address, headers={"Origin": address}, trust_env=False, timeout=60) as browser:
         code = running.owner.sign_in_link()["path"].partition("=")[2]
         browser.post("/sign-in", data={"code": code})
 
-        def show(query: str) -> None:
-            browser.get(f"/inbox?{query}").raise_for_status()
+        def show(path: str) -> None:
+            browser.get(path).raise_for_status()
 
-        took = {name: median(seconds(partial(show, query)) for _ in range(CALLS)) for name, query in INBOX.items()}
-    return [report(f"Inbox, {name}", each * 1000, "ms", 100) for name, each in took.items()]
+        took = {name: median(seconds(partial(show, path)) for _ in range(CALLS)) for name, path in PAGES.items()}
+    return [report(name, each * 1000, "ms", 100) for name, each in took.items()]
 
 
 def serving(home: Path) -> list[bool]:
@@ -74,7 +83,7 @@ def serving(home: Path) -> list[bool]:
         began = time.perf_counter()
         with server(url, home) as running:
             met = report("Start-up, until a first call is answered", time.perf_counter() - began, "s", 2)
-            return [met, idle(running, IDLE_SECONDS), *inbox(running)]
+            return [met, idle(running, IDLE_SECONDS), *pages(running)]
 
 
 def releasing(folder: Path, now: datetime, held: int) -> float:

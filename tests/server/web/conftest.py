@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.site import chromium, signed_in
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture

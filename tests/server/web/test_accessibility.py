@@ -9,6 +9,7 @@ from tests.server.web.screenshots import demo_page
 from tests.support.site import DESK, PHONE
 
 AXE = Path(__file__).parents[3] / ".tools" / "axe" / "node_modules" / "axe-core" / "axe.min.js"
+pytestmark = pytest.mark.skipif(not AXE.exists(), reason="needs axe-core, which .ci/run installs")
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`))"""
@@ -18,8 +19,6 @@ UNFOLD = "document.querySelectorAll('details:not([hx-get])').forEach((each) => {
 
 @pytest.mark.parametrize("tab", [tab.name for tab in TABS])
 def test_nothing_serious_in_light_at_a_desk_or_in_dark_on_a_phone(browser, tab):
-    if not AXE.exists():
-        pytest.skip("needs axe-core, which .ci/run installs")
     found = []
     with demo_page(browser, tab, full=True) as (page, addresses):
         page.add_init_script(path=AXE)
@@ -31,3 +30,11 @@ def test_nothing_serious_in_light_at_a_desk_or_in_dark_on_a_phone(browser, tab):
                 page.evaluate(UNFOLD)
                 found += page.evaluate(SERIOUS)
     assert found == [], "\n".join(found)
+
+
+def test_a_fault_would_be_found(world, open_page):
+    page = open_page(world)
+    page.add_init_script(path=AXE)
+    page.reload()
+    page.evaluate("document.querySelector('main').append(document.createElement('button'))")
+    assert [each.split()[0] for each in page.evaluate(SERIOUS)] == ["button-name"]

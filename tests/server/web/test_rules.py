@@ -86,6 +86,15 @@ def test_the_soonest_comes_first_and_an_edit_shows_its_next_times_before_it_is_s
     page.locator("#r1").get_by_label("When").fill("8am")
     expect(page.locator("#r1 .times li")).to_have_text([f"Fri {day} Jan 2027, 08:00" for day in (15, 22, 29)])
     assert world.triggers()[0]["description"] == "every Friday at 19:00"
+    page.locator("#r1").get_by_label("Only if").fill("the bin is full")
+    press(page.locator("#r1"), "Save")
+    expect(page.locator("#r1")).to_contain_text(
+        re.compile("Every Friday at 08:00.*Only if: the bin is full", re.DOTALL)
+    )
+    page.locator("#r1").get_by_text("Edit…").click()
+    page.locator("#r1").get_by_label("Only if").fill("")
+    press(page.locator("#r1"), "Save")
+    expect(page.locator("#r1")).not_to_contain_text("Only if:")
 
 
 def test_a_mute_of_everything_says_so_first(world, open_page):

@@ -46,6 +46,8 @@ def test_values_are_taken_as_people_type_them_and_blank_is_off(world):
             ({"keep_days": "400 days"}, "keep_days", 400),
             ({"keep_days": ""}, "keep_days", None),
             ({"location": ""}, "location", None),
+            ({"language": "de"}, "language", "de"),
+            ({"language": ""}, "language", None),
             ({"date_order": ""}, "date_order", None),
             ({"timezone": "america/toronto"}, "timezone", "America/Toronto"),
             ({"quiet_hours.start": "", "quiet_hours.end": ""}, "quiet_hours", None),

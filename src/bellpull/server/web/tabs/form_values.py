@@ -39,6 +39,7 @@ LABELS = {
     "max_turns_per_day": "Turns a day",
     "timezone": "Time zone",
     "location": "Location",
+    "language": "Language of times",
     "date_order": "Order of dates",
     "keep_days": "Days to keep records",
 }
@@ -48,6 +49,7 @@ _MAY_BE_OFF = (
     "max_decisions_per_hour",
     "escalate_minutes",
     "location",
+    "language",
     "date_order",
     "keep_days",
 )

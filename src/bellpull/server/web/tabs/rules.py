@@ -101,7 +101,9 @@ def rule(request: PageRequest) -> FormResult | Undoable | str:
 @TAB.action(_LABELS)
 def manage(request: PageRequest) -> str:
     change = {name: request.field(name) for name in ("id", "action", "expected_version")}
-    edits = {name: request.field(name) for name in ("text", "when") if name in request.touched()}
+    typed = {"text": request.field("text"), "when": request.field("when"), "wait": "wait" in request.form}
+    typed["condition"] = request.optional("condition") or "none"
+    edits = {name: value for name, value in typed.items() if name in request.touched()}
     editing = change["action"] == "edit"
     if editing and not edits:
         return NOTHING_CHANGED
