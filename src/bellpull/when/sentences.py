@@ -65,7 +65,7 @@ class _Splitter:
         patterns, whole = language.sentence_patterns, typed.strip().lstrip("¿¡")
         body = _without_start(patterns.request, whole)
         requested = body != whole.strip(EDGE)
-        body = _without_end(rf"(?:[,.!，]\s*|\s+)(?:{patterns.thanks})[.!?。]*", body)
+        body = _without_end(rf"[,.!，]\s*(?:{patterns.thanks})[.!?。]*", body)
         return _Splitter(typed, Sentence(body, language, date_order), requested, now, date_order, owners_language)
 
     def time_length(self) -> int:
@@ -161,6 +161,8 @@ class _Splitter:
             if index:
                 piece = _without_start(patterns.request, piece.lstrip(STOPS + EDGE)) if not text else piece.strip()
                 piece = _without_start(patterns.request, piece) if _starts_with(patterns.request, piece) else piece
+            if index == len(pieces) - 1 and text:
+                piece = _without_end(rf"^(?:{patterns.thanks})[.!?。]*", piece)
             if index and not text:
                 piece = _without_start(patterns.connective, piece)
             if index < len(pieces) - 1:
@@ -185,9 +187,9 @@ class _Splitter:
         if not any(each.has_hour for each in chosen):
             _refuse_if_found(patterns.vague_hour, words_outside(taken))
         for each in () if any(each.is_relative for each in chosen) else chosen:
-            _refuse_if_found(patterns.before_time, words_outside(taken | hidden, end=each.first))
+            _refuse_if_found(patterns.before_time, words_outside(explained, end=each.first))
             if not sentence.ends_a_clause(each.end):
-                _refuse_if_found(patterns.after_time, words_outside(taken | hidden, each.end))
+                _refuse_if_found(patterns.after_time, words_outside(explained, each.end))
 
 
 def _starts_with(pattern: str, text: str) -> re.Match[str] | None:

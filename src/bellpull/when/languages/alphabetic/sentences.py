@@ -8,14 +8,16 @@ _MEASURES = (
 UNREAD_NUMBER = r"(?<![\w/.:-])(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\d\d? ?[ap]\.?m)\b"
 
 
-def numbers_in_text(labels: str, counted: str) -> list[str]:
+def numbers_in_text(labels: str, counted: str, numbers: str) -> list[str]:
     """Amounts, telephone numbers, and numbers after one of the `labels`, such as "room".
 
-    `counted` matches the words, such as months, before which a number is a time even so.
+    `counted` matches the words, such as months, before which a number is a time even so. Digits after one
+    of the `numbers` in words are not its minutes.
     """
     number = r"\d+(?:[.,/-]\d+)*"
     return [
         rf"(?<![\w:])({number}) ?(?:{_MEASURES})",
+        rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted}|[ap]\.?m)",
         r"(?<![\w:.-])(\d{3}[ -]\d{3,}(?:[ -]\d+)*|24/7)\b",
         rf"\b(?:{labels})\.? (#?\d+(?:[.-]\d+)*)(?![\w:./]*\w| ?(?:[ap]\.?m|h|{counted})\b|\.\d*\.|\. (?:{counted})\b)",
     ]

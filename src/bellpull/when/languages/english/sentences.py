@@ -4,7 +4,7 @@ from bellpull.when.grammar import SentencePatterns
 from bellpull.when.languages.alphabetic.sentences import UNREAD_NUMBER, doubtful_numbers, numbers_in_text
 
 _WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
-_DAY = rf"(?:{_WEEKDAY}s?|today|tonight|tonite|tom+or+ow|tmrw?|tmw|tomo|weekdays?|weekends?)"
+_DAY = rf"(?:{_WEEKDAY}s?|today|tonight|tonite|tom+or+ow|tmrw?|tmw|tomo|weekdays?|weekends?|m-f|mwf)"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?"
     r"|(?:nov|dec)(?:ember)?)"
@@ -68,6 +68,7 @@ _IN_TEXT = (
         rf"|\b((?:first|last) day)\b(?! (?:of|in) (?:the|each|every|next|this|month|{_MONTH})\b)"
     ),
     rf"\b(?:the|on|day) ({_NUMBER}){_NOUN}",
+    rf"\b{_OWNER} ({_CLOCK})",
     rf"\blook(?:ing)? (at) {_NUMBER}{_NOUN}",
     r"\b(at \d+) \w+(?: \w+)? (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|place|square)\b",
     r"\b(?:stop|drop|come|swing|pass|pop) (by)\b(?! \d)",
@@ -77,7 +78,7 @@ _IN_TEXT = (
     ),
     rf"\b(once|twice){_NOUN}|\d (a)\b(?= (?!{_UNIT}\b|m\b)\w)",
     rf"\b(?:at|during|over|by|around|my|{_DAY}) lunch\b(?! with)|\b(lunch)\b(?! ?time)",
-    *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|of {_MONTH}|o'?clock|times"),
+    *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|of {_MONTH}|o'?clock|times", _NUMBER),
 )
 _MAYBE_TEXT = (
     rf"(?:^|\d |[ap]m )({_OFTEN}){_NOUN}",
@@ -96,7 +97,7 @@ _MAYBE_TEXT = (
 SENTENCE_PATTERNS = SentencePatterns(
     request=(
         r"(?:(?:hey|hi|ok|okay|please|pls|can you|could you|would you),?\s+)*"
-        r"(?:(?:remind|ping|nudge)\s+(?:me|us)\b(?:\s+(?:to|that|about|of)\b)?"
+        r"(?:(?:remind|ping|nudge)\s+(?:me|us)(?:\s+again)?\b(?:\s+(?:to|that|about|of)\b)?"
         r"|(?:set|add|create|i need)\s+a\s+reminder\b(?:\s+(?:to|that|for)\b)?"
         r"|(?:don'?t|do not)\s+(?:let me\s+)?forget\b(?:\s+to\b)?|remember\s+to\b|reminder(?::|\s+(?:to|for)\b))"
     ),

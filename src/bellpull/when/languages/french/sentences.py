@@ -40,7 +40,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         ),
         rf"\b(?:{_DAY}|en|la|cette|de) soiree|\b(soiree)",
         rf"\b(une fois){_NOUN}(?! par)",
-        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}"),
+        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}", _NUMBER),
     ),
     maybe_text=(
         (

@@ -43,7 +43,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         ),
         rf"\bmit (mo|di|mi|do|sa|jan)\b|\b(vor {_NUMBER}){_NOUN}",
         rf"\b(um {_NUMBER}) (?:{_UNIT}|prozent|euro)\b",
-        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|uhr"),
+        *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|uhr", _NUMBER),
     ),
     maybe_text=(
         r"\b(?-i:(so)) um\b",

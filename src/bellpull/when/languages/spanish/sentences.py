@@ -32,7 +32,7 @@ SENTENCE_PATTERNS = SentencePatterns(
             r"|\b(?:llegar|llego|es) (tarde)\b"
         ),
         rf"\b(una vez){_NOUN}",
-        *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las"),
+        *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las", _NUMBER),
     ),
     maybe_text=doubtful_numbers(rf"las?|el|del?|al?|en|cada|y|{_DAY}", _NOUN),
     topic=r"(?<!alarma )para|de|del|sobre(?! las?)|al",

@@ -125,6 +125,8 @@ _REWRITES: list[Rewrite] = [
     (rf"(?:LOS|LAS) (next|following)( \d+ {UNIT})", r"the next\2"),
     ("a (day|week) SI and OTR[OA] NO", r"every 2 \1"),
     (rf"^({_COUNTED}{UNIT}) after$", r"\1 later"),
+    ("this next", "this coming"),
+    (rf"(EL|LOS) day ({WEEKDAY}s?)", r"\1 \2"),
     ("a VEZ", "once"),
     (r"(once|times) (?:to EL|to LA|POR) (\w+)", r"\1 per \2"),
     # Days.
