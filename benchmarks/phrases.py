@@ -24,14 +24,21 @@ PHRASES = [
     "30 8 * * 1-5",
     "2030-01-01T09:00:00+01:00",
 ]
+IN_OTHER_LANGUAGES = {
+    "de": ["morgen um halb acht", "jeden zweiten Dienstag um 18 Uhr"],
+    "es": ["mañana a las ocho menos cuarto", "de lunes a viernes a las 7"],
+    "fr": ["demain à 7h30", "le dernier vendredi de chaque mois"],
+}
+SAMPLES = [(None, phrase) for phrase in PHRASES]
+SAMPLES += [(language, phrase) for language, phrases in IN_OTHER_LANGUAGES.items() for phrase in phrases]
 
 
 def parsing() -> bool:
     now, took = datetime(2027, 1, 13, 10, 15, tzinfo=ZoneInfo("America/New_York")), []
     for minute in range(200):
-        for phrase in PHRASES:
+        for language, phrase in SAMPLES:
             began = time.perf_counter()
-            parse(phrase, now + timedelta(minutes=minute))
+            parse(phrase, now + timedelta(minutes=minute), language=language)
             took.append((time.perf_counter() - began) * 1000)
     return report("Parsing a phrase, median", median(took), "ms", 0.5, f"p99 {quantiles(took, n=100)[98]:.2f} ms")
 

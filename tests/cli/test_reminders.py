@@ -67,8 +67,8 @@ def test_when_reads_a_phrase_in_the_owners_zone_with_no_server(installation):
 def test_two_readings_are_asked_about_at_a_terminal_and_refused_elsewhere(served):
     refused = served.run("remind", "call mum 5 tomorrow", stdin="1\n")
     assert refused.returncode == 1
-    assert '"call mum" on' in refused.stderr
-    assert '"call mum 5" on' in refused.stderr
+    assert '"call mum" (' in refused.stderr
+    assert '"call mum 5" (' in refused.stderr
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"2\n")
     command = [*COMMAND, "remind", "call mum 5 tomorrow"]

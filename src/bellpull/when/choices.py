@@ -43,7 +43,9 @@ def rivals(sentence: Sentence, mentions: Sequence[Mention], *, requested: bool) 
     leading = [mention for mention in mentions[:1] if _leads(mention)]
     if leading and (requested or leading[0].has_hour):
         return leading, False
-    likely = leading + [mention for mention in mentions if mention.is_complete]
+    likely = leading + [
+        each for each in mentions if each.is_complete and (each.parsed.main.clocks or each.end - each.first > 1)
+    ]
     return (likely, False) if likely else (list(mentions), True)
 
 
@@ -80,39 +82,58 @@ def _relative_to_an_event(sentence: Sentence, mentions: Sequence[Mention]) -> li
 
 
 def _own_options(sentence: Sentence, mention: Mention, own: Sequence[Mention]) -> Options:
+    """A mention joins the others while they lack something that it gives, and is text once they are complete."""
     parsed = mention.parsed
     earlier = [each for each in own if each.end <= mention.first]
-    only_bounds = mention.has_bounds and not (mention.has_day or mention.has_hour)
-    only_a_part = not (mention.has_day or parsed.main.clocks or parsed.repeats)
     if not earlier:
-        settled = any(each.is_complete for each in own if each is not mention)
-        if not settled or only_bounds or parsed.repeats or _leads(mention) or mention.is_complete:
-            return [mention]
-        return [mention, None] if only_a_part and mention.first else [mention] if only_a_part else [None]
+        return _opening_options(mention, own)
     between = sentence.before(mention.first)[sentence.places[earlier[-1].end - 1][1] :]
-    marks = re.findall(rf"(?:{sentence.patterns.subclause})", between, re.IGNORECASE)
+    subclauses = re.findall(sentence.patterns.subclause, between, re.IGNORECASE)
+    if _is_only_bounds(mention):
+        return [mention, None] if subclauses else [mention]
     timed, dated = any(each.has_hour for each in earlier), any(each.has_day for each in earlier)
     if parsed.main.clocks and not mention.has_day and all(each.parsed.main.parts for each in earlier if each.has_hour):
         timed = any(each.parsed.main.clocks for each in earlier)  # "Friday evening" still lacks its hour.
-    if only_bounds:
-        return [mention, None] if marks else [mention]
     if timed and dated:
-        if marks:
-            return [None]
-        if parsed.repeats and not any(each.parsed.repeats for each in earlier):
-            return [mention] if parsed.text.startswith(("repeat", "and ", "then")) else [mention, None]
-        if only_a_part and parsed.main.parts:
-            return [mention, None]
-        return [mention] if mention.is_complete and not _leads(earlier[0]) and not parsed.repeats else [None]
-    soon = parsed.repeats or "day" in parsed.main.offsets
-    if timed and marks:
-        return [mention, None] if soon else [None]
-    if timed and _leads(earlier[0]) and not soon:
+        return [None] if subclauses else _options_after_a_whole_time(mention, earlier)
+    # In "at 5 call Bo about the party on Saturday" the day is the party's. "Tomorrow" or "daily" may be the call's.
+    may_be_the_day = parsed.repeats or "day" in parsed.main.offsets
+    if timed and subclauses:
+        return [mention, None] if may_be_the_day else [None]
+    if timed and _leads(earlier[0]) and not may_be_the_day:
         return [mention, None]
     if dated and not (mention.has_hour or parsed.repeats):
-        return [None] if marks else [mention] if mention.has_day and not earlier[0].parsed.repeats else [mention, None]
-    is_a_statement = any(not re.fullmatch(sentence.patterns.topic, mark, re.IGNORECASE) for mark in marks)
+        is_a_second_day = mention.has_day and not earlier[0].parsed.repeats
+        return [None] if subclauses else [mention] if is_a_second_day else [mention, None]
+    is_a_statement = any(not re.fullmatch(sentence.patterns.topic, word, re.IGNORECASE) for word in subclauses)
     return [mention, None] if is_a_statement else [mention]
+
+
+def _opening_options(mention: Mention, own: Sequence[Mention]) -> Options:
+    """The first mention is text only if a later one is complete without it."""
+    later_is_complete = any(each.is_complete for each in own if each is not mention)
+    stands_alone = mention.parsed.repeats or mention.is_complete or _leads(mention)
+    if not later_is_complete or stands_alone or _is_only_bounds(mention):
+        return [mention]
+    if mention.has_day or mention.parsed.main.clocks:
+        return [None]
+    return [mention, None] if mention.first else [mention]
+
+
+def _options_after_a_whole_time(mention: Mention, earlier: Sequence[Mention]) -> Options:
+    parsed = mention.parsed
+    if parsed.repeats:
+        if any(each.parsed.repeats for each in earlier):
+            return [None]
+        return [mention] if parsed.text.startswith(("repeat", "and ", "then")) else [mention, None]
+    if parsed.main.parts and not (mention.has_day or parsed.main.clocks):
+        return [mention, None]
+    # Two whole times contradict each other, which `rivals` settles.
+    return [mention] if mention.is_complete and not _leads(earlier[0]) else [None]
+
+
+def _is_only_bounds(mention: Mention) -> bool:
+    return mention.has_bounds and not (mention.has_day or mention.has_hour)
 
 
 def _is_topic(sentence: Sentence, mention: Mention) -> bool:

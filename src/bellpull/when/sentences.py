@@ -36,9 +36,7 @@ def split_sentence(
     splitters = [_Splitter.of(typed, load_language(code), now, order, language) for code in candidates]
     readings = max(splitters, key=_Splitter.time_length).readings()
     if readings[1:]:
-        offers = " or ".join(
-            f'"{reading.text[:60]}" on {reading.description}'.replace(" on every", " every") for reading in readings
-        )
+        offers = " or ".join(f'"{reading.text[:60]}" ({reading.description})' for reading in readings)
         error = TwoReadings(
             f"That is ambiguous: it could be {offers}.",
             "Give the text and the time apart.",

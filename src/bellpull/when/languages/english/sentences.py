@@ -24,6 +24,7 @@ _NO_NOUN = (
     "about after again and an? around as at because before but by each every except excluding for from i if in is my "
     "next of on onwards? or please re regarding remind repeat(?:ing|s)? sharp so starting that the then this through "
     "thru till? times? to too until we when with without o'?clock [ap]\\.?m ish only last past"
+    " lunch(?:time)? midday eod arvo early late"
 )
 _NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_PART}s?|{_UNIT}|{_OFTEN}|noon|midnight)\b)[a-z])"
 _DESCRIBING = (
@@ -69,6 +70,8 @@ _IN_TEXT = (
     ),
     rf"\b(?:the|on|day) ({_NUMBER}){_NOUN}",
     rf"\b{_OWNER} ({_CLOCK})",
+    rf"\bevery \w+ nights|\b{_NUMBER} (nights|mornings|evenings)\b",
+    rf"\b((?:one|1) on (?:one|1))\b",
     rf"\blook(?:ing)? (at) {_NUMBER}{_NOUN}",
     r"\b(at \d+) \w+(?: \w+)? (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|place|square)\b",
     r"\b(?:stop|drop|come|swing|pass|pop) (by)\b(?! \d)",

@@ -39,6 +39,7 @@ SENTENCE_PATTERNS = SentencePatterns(
             rf"|\b(?:bonne|une|la|ma) (soiree|nuit|matinee)\b(?! d[eu] {_DAY})"
         ),
         rf"\b(?:{_DAY}|en|la|cette|de) soiree|\b(soiree)",
+        rf"\b(?:tous|toutes) les \w+ \w+|\b{_NUMBER} (nuits|soirs|matins)\b",
         rf"\b(une fois){_NOUN}(?! par)",
         *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}", _NUMBER),
     ),

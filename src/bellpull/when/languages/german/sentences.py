@@ -42,11 +42,12 @@ SENTENCE_PATTERNS = SentencePatterns(
             r"|\b(?:zu) (frue?h)\b|\b(do)[ -]it"
         ),
         rf"\bmit (mo|di|mi|do|sa|jan)\b|\b(vor {_NUMBER}){_NOUN}",
+        rf"\balle \w+ nae?chte|\b{_NUMBER} (nae?chte|abende)\b",
         rf"\b(um {_NUMBER}) (?:{_UNIT}|prozent|euro)\b",
         *numbers_in_text(_LABELS, rf"{_MONTH}|{_UNIT}|uhr", _NUMBER),
     ),
     maybe_text=(
-        r"\b(?-i:(so)) um\b",
+        rf"\b(?-i:(so)) um\b|\b(do){_NOUN}",
         *doubtful_numbers(rf"um|am|gegen|ab|bis|vo[nm]|de[nm]|und|in|alle|{_DAY}|abends?|fruh|tag", _NOUN),
     ),
     topic=r"(?<!wecker )fue?r|vo[nm]|wegen|zu|auf|ue?ber|seit",

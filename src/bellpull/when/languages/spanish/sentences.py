@@ -31,6 +31,7 @@ SENTENCE_PATTERNS = SentencePatterns(
             r"\b(?:el|la|al|del|a|con) (mar)\b(?!\.? \d)|\b(?:a|con|de) (?-i:(Domingo))\b|\bbuenas (noches|tardes)\b"
             r"|\b(?:llegar|llego|es) (tarde)\b"
         ),
+        rf"\bcada \w+ \w+|\b{_NUMBER} (noches|tardes|mananas)\b",
         rf"\b(una vez){_NOUN}",
         *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las", _NUMBER),
     ),
