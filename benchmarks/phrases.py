@@ -29,7 +29,7 @@ IN_OTHER_LANGUAGES = {
     "es": ["mañana a las ocho menos cuarto", "de lunes a viernes a las 7"],
     "fr": ["demain à 7h30", "le dernier vendredi de chaque mois"],
 }
-SAMPLES = [(None, phrase) for phrase in PHRASES]
+SAMPLES: list[tuple[str | None, str]] = [(None, phrase) for phrase in PHRASES]
 SAMPLES += [(language, phrase) for language, phrases in IN_OTHER_LANGUAGES.items() for phrase in phrases]
 
 

@@ -71,7 +71,7 @@ _IN_TEXT = (
     rf"\b(?:the|on|day) ({_NUMBER}){_NOUN}",
     rf"\b{_OWNER} ({_CLOCK})",
     rf"\bevery \w+ nights|\b{_NUMBER} (nights|mornings|evenings)\b",
-    rf"\b((?:one|1) on (?:one|1))\b",
+    r"\b((?:one|1) on (?:one|1))\b",
     rf"\blook(?:ing)? (at) {_NUMBER}{_NOUN}",
     r"\b(at \d+) \w+(?: \w+)? (?:st|street|rd|road|ave|avenue|lane|drive|way|blvd|place|square)\b",
     r"\b(?:stop|drop|come|swing|pass|pop) (by)\b(?! \d)",
