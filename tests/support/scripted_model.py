@@ -3,7 +3,7 @@
 import json
 import queue
 import secrets
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from tests.support.webhook import HANG_UP, Reply, webhook_sink
@@ -16,7 +16,7 @@ class Call(NamedTuple):
     namespace: str | None = None
 
 
-class Refusal(NamedTuple):
+class _Refusal(NamedTuple):
     message: str
 
 
@@ -26,36 +26,48 @@ class ScriptedModel:
     def __init__(self, sink):
         self.origin, self._closing = sink.origin, sink.closing
         self._requests, self._answers = queue.Queue(), queue.Queue()
+        self._retry_answer = None
         sink.hook = self._serve
 
     def answer(self, answer, *, seconds=90):
-        """Answer the next request with a text, a `Call` or a `Refusal`. Returns what was new in it, as JSON text."""
-        self.request = self._requests.get(timeout=seconds)
+        """Answer the next request with a text or a `Call`. Returns what was new in it, as JSON text."""
+        request = self._requests.get(timeout=seconds)
+        self._retry_answer = answer if isinstance(answer, _Refusal) else None
         self._answers.put(answer)
-        return json.dumps(_since_last_answer(self.request))
+        return json.dumps(_since_last_answer(request))
+
+    @contextmanager
+    def refusing(self, message):
+        """Refuse the next request, and any retry within the block. Yields what was new in it."""
+        yield self.answer(_Refusal(message))
+        self._retry_answer = None
 
     def _serve(self, request):
-        body, answer = request.json, "Title"
+        body = request.json
         if "count" in request.path.lower():
             return Reply(200, {"input_tokens": 1, "totalTokens": 1})
-        if _is_turn(body):
-            self._requests.put(body)
-            answer = None
-            while answer is None:
-                try:
-                    answer = self._answers.get(timeout=0.1)
-                except queue.Empty:
-                    if self._closing.is_set():
-                        return HANG_UP
-        if isinstance(answer, Refusal):
+        answer = (self._retry_answer or self._await_answer(body)) if _is_turn(body) else "Title"
+        if answer is None:
+            return HANG_UP
+        if isinstance(answer, _Refusal):
             error = {"type": "invalid_request_error", "code": 400, "message": answer.message}
             return Reply(400, {"type": "error", "error": error}, {"Content-Type": "application/json"})
         events = _gemini(answer) if "contents" in body else _responses(answer) if "input" in body else _messages(answer)
-        lines = (f"event: {each['type']}\n" if "type" in each else "" for each in events)
-        text = "".join(f"{name}data: {json.dumps(each)}\n\n" for name, each in zip(lines, events, strict=True))
         if ":generateContent" in request.path:
             return Reply(200, events[0], {"Content-Type": "application/json"})
-        return Reply(200, text.encode(), {"Content-Type": "text/event-stream"})
+        return Reply(200, "".join(map(_streamed, events)).encode(), {"Content-Type": "text/event-stream"})
+
+    def _await_answer(self, body):
+        self._requests.put(body)
+        while not self._closing.is_set():
+            with suppress(queue.Empty):
+                return self._answers.get(timeout=0.1)
+        return None
+
+
+def _streamed(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
 
 
 def _is_turn(body):

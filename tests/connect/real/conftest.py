@@ -67,17 +67,21 @@ def connected(tmp_path_factory, sqlite_template):
     """Connects a `Terminal` class, and returns its terminal, its model and its owner."""
     with sealed(), ExitStack() as stack:
 
-        def connect(kind):
-            folder = tmp_path_factory.mktemp("real")  # Short, since a socket's path has a limit.
-            terminal = kind(folder, stack.enter_context(scripted_model()))
+        def serve(folder, channel):
             sink, server = stack.enter_context(webhook_sink()), stack.enter_context(Installation(folder))
             server.plain = True  # The process that forks servers is outside the namespace.
-            server.configure({"type": "webhook", "url": sink.url})
+            server.configure(channel or {"type": "webhook", "url": sink.url})
             shutil.copy(sqlite_template, server.home.database)
             server.start()
             server.call("notification_settings", timezone="UTC", quiet_hours=None, max_per_hour=None)
-            server.output("connect", kind.name, HOME=str(terminal.account))
+            return Owner(server, sink)
+
+        def connect(kind, *, owner=None, channel=None):
+            folder = tmp_path_factory.mktemp("real")  # Short, since a socket's path has a limit.
+            terminal = kind(folder, stack.enter_context(scripted_model()))
+            owner = owner or serve(folder, channel)
+            owner.server.output("connect", kind.name, HOME=str(terminal.account))
             stack.callback(lambda: print(terminal.screen()))  # Shown if the test fails.
-            return terminal, terminal.model, Owner(server, sink)
+            return terminal, terminal.model, owner
 
         yield connect

@@ -12,6 +12,7 @@ import tomlkit
 
 from tests.connect.conftest import place
 from tests.support.programs import require, wait_for
+from tests.support.scripted_model import Call
 
 INSTALLED = Path(__file__).parents[3] / ".tools" / "runtimes" / "node_modules" / ".bin"
 
@@ -24,8 +25,7 @@ class Terminal:
 
     def __init__(self, folder, model):
         # Only the pinned version, never the developer's own.
-        if not (INSTALLED / self.program).exists():
-            require(str(INSTALLED / self.program))
+        require(str(INSTALLED / self.program))
         self.model, self.account, self.project = model, folder / "account", folder / "shop"
         self.project.mkdir(parents=True)
         self.account.mkdir()
@@ -72,6 +72,9 @@ class Terminal:
         except AssertionError:
             raise AssertionError(f"{text!r} never showed in:\n{self.screen()}") from None
 
+    def wait_until_ready(self):
+        self.wait_to_show(self.ready)
+
     def press(self, key):
         time.sleep(0.5)  # Keys that come sooner after other text are taken as part of a paste.
         self.tmux("send-keys", key)
@@ -85,6 +88,9 @@ class Terminal:
 class ClaudeCodeTerminal(Terminal):
     name, program, ready = "claude-code", "claude", "for shortcuts"
     arguments = ("--permission-mode", "default")
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
 
     def prepare(self):
         projects = {str(self.project): {"hasTrustDialogAccepted": True}}
@@ -100,6 +106,15 @@ class ClaudeCodeTerminal(Terminal):
 class CodexTerminal(Terminal):
     name, program, ready = "codex", "codex", "scripted default"
     arguments = ("--no-daemon", "--sandbox", "read-only", "--ask-for-approval", "on-request")
+
+    def shell(self, command):
+        return Call("exec_command", {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "?"})
+
+    def wait_until_ready(self):
+        self.wait_to_show("Trust all and continue")
+        self.press("Down")
+        self.press("Enter")
+        super().wait_until_ready()
 
     def prepare(self):
         config = {

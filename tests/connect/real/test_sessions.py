@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.connect.conftest import place
 from tests.connect.real.terminals import ClaudeCodeTerminal, CodexTerminal, GeminiTerminal, OpenCodeTerminal
 from tests.support.programs import wait_for
-from tests.support.scripted_model import Call, Refusal
+from tests.support.scripted_model import Call
 
 OPTIONS = [{"label": "Redis", "description": "Needs a server"}, {"label": "Files", "description": "Slower"}]
 QUESTION = {"question": "Which cache?", "header": "Cache", "options": OPTIONS}
@@ -37,28 +37,30 @@ def finish_reply_and_fail(owner, model):
     """From the end of a turn: the owner's reply starts a turn that fails, and another reply one that finishes."""
     expect(owner, "shop: finished", "All done.")
     owner.reply("Now deploy")
-    prompt = model.answer(Refusal("No credit left"))
+    with model.refusing("No credit left") as prompt:
+        expect(owner, "shop: failed", "No credit left")
     assert "Now deploy" in prompt
-    expect(owner, "shop: failed", "No credit left")
     owner.reply("Try again")
     prompt = model.answer("Deployed.")
     assert "Try again" in prompt
     expect(owner, "shop: finished", "Deployed.")
 
 
-def run_scripts(terminal, owner, *arguments):
+def run_scripts(terminal, owner, *arguments, cause="Key revoked"):
     """A script's run is reported however short it is, and is not kept waiting for a reply."""
-    for answer, title, text in [("Quick.", "finished", "Quick."), (Refusal("Key revoked"), "failed", "")]:
-        with terminal.run(*arguments) as script:
-            terminal.model.answer(answer)
-            script.wait(timeout=60)
-        expect(owner, f"shop: {title}", text)
+    with terminal.run(*arguments) as script:
+        terminal.model.answer("Quick.")
+        script.wait(timeout=60)
+    expect(owner, "shop: finished", "Quick.")
+    with terminal.run(*arguments) as script, terminal.model.refusing("Key revoked"):
+        script.wait(timeout=60)
+    expect(owner, "shop: failed", cause)
 
 
 def test_claude_code(connected):
     terminal, model, owner = connected(ClaudeCodeTerminal)
     terminal.start()
-    terminal.wait_to_show(terminal.ready)
+    terminal.wait_until_ready()
     terminal.type("Build it")
 
     model.answer(Call("Bash", {"command": "touch built", "description": "Build"}))
@@ -113,15 +115,10 @@ def test_codex(connected):
     terminal.start()
     terminal.wait_to_show("Hooks need review")
     assert "trust them" in owner.check(terminal).stdout
-    terminal.press("Down")
-    terminal.press("Enter")
-    terminal.wait_to_show(terminal.ready)
+    terminal.wait_until_ready()
     terminal.type("Build it")
 
-    def escalated(command):
-        return Call("exec_command", {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "?"})
-
-    model.answer(escalated("touch built"))
+    model.answer(terminal.shell("touch built"))
     approve(owner, "touch built")
     patch = "*** Begin Patch\n*** Add File: cache.py\n+SIZE = 1\n*** End Patch"
     model.answer(Call("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"}))
@@ -137,7 +134,7 @@ def test_codex(connected):
     terminal.type("Report")
     model.answer(Call("notify_user", {"title": "Progress", "text": "Half way"}, "mcp__bellpull"))
     expect(owner, "Progress", "Half way")
-    model.answer(escalated("touch later"))
+    model.answer(terminal.shell("touch later"))
     _, card = owner.next_card()
     with terminal.owner_at_desk():
         terminal.wait_to_show("Would you like to run")
@@ -163,7 +160,7 @@ def test_codex(connected):
 def test_gemini(connected):
     terminal, model, owner = connected(GeminiTerminal)
     terminal.start()
-    terminal.wait_to_show(terminal.ready)
+    terminal.wait_until_ready()
     terminal.type("Build it")
 
     model.answer(Call("run_shell_command", {"command": LONG_COMMAND}))
@@ -184,14 +181,14 @@ def test_gemini(connected):
     with terminal.owner_at_desk():
         wait_for(lambda: "Executing Hook" not in terminal.screen())
 
-    run_scripts(terminal, owner, *terminal.arguments, "-p", "Say something")
+    run_scripts(terminal, owner, *terminal.arguments, "-p", "Say something", cause="did not say which")
     assert owner.unread() == []
 
 
 def test_opencode(connected):
     terminal, model, owner = connected(OpenCodeTerminal)
     terminal.start()
-    terminal.wait_to_show(terminal.ready)
+    terminal.wait_until_ready()
     terminal.type("Build it")
 
     model.answer(Call("bash", {"command": "touch built", "description": "Build"}))

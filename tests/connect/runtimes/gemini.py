@@ -20,7 +20,7 @@ EVENTS = [
     ),
     (given("AfterAgent", prompt_response="Done"), STOPPED),
     (given("AfterAgent", prompt_response="[no response text]"), events.TurnFailed(SESSION, holds_terminal=True)),
-    (given("SessionEnd"), events.SessionEnded(SESSION)),
+    (given("SessionEnd"), events.SessionEnded(SESSION, ANY)),
 ]
 IGNORED = [given("FromALaterVersion"), given("BeforeTool", tool_name="run_shell_command", tool_input={})]
 REPLIES = [

@@ -144,7 +144,7 @@ class MessageWritten(HookEvent):
 class SessionEnded(HookEvent):
     """The runtime has closed the session."""
 
-    # How the last turn failed, for a runtime that fires no hook then.
+    # Reported if no hook told of the last turn's end.
     failure: TurnFailed | None = None
 
 

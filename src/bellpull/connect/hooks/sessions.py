@@ -13,7 +13,7 @@ from bellpull.connect.hooks.shortcut import OPEN, session_folder
 from bellpull.connect.presence.reporting import report_session
 from bellpull.core import failures, limits
 from bellpull.core.clock import SystemClock
-from bellpull.core.errors import RateLimited, Unavailable
+from bellpull.core.errors import BellpullError
 from bellpull.core.text.display import printable
 from bellpull.core.text.masking import cut_safely
 
@@ -95,12 +95,12 @@ class HookSession:
         self.server = Connection(timeout=ANSWER_SECONDS)
 
     def report(self, state: str | None = None, detail: str = "", **fields: Any) -> bool:
-        """Tell the server the session's state and the owner's presence. Returns whether it answered."""
+        """Tell the server the session's state and the owner's presence. Returns whether that worked."""
         fields |= {"session": self.name, "runtime": self.runtime, "project": self.project}
         line = one_line(detail, limits.LABEL_CHARACTERS)
         try:
             report_session(self.server, self.link_file, state=state, detail=line, **fields)
-        except (Unavailable, RateLimited):
+        except BellpullError:  # The notice that follows must still be sent, or kept.
             failures.record("hook")
             return False
         return True

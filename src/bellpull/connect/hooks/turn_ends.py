@@ -38,7 +38,6 @@ def report_end(event: TurnEnded, session: HookSession) -> None:
     text = event.text.strip() or notes.read(UNREPORTED) or ""
     for note in (BLOCKED, UNREPORTED):
         notes.take(note)
-    notes.write(TURN_ENDED)
     try:
         match event:
             case Interrupted():
@@ -53,6 +52,7 @@ def report_end(event: TurnEnded, session: HookSession) -> None:
             case _:
                 session.report("finished")
                 session.notify("done", "finished", text or f"{session.runtime} has finished.")
+        notes.write(TURN_ENDED)  # Only now, so that if this hook is killed, the session's end reports for it.
     finally:
         # Last, since with a frozen server this could use up all of the hook's time.
         cards.settle_all(session, "denied" if isinstance(event, Interrupted) else "unknown")

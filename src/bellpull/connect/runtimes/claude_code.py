@@ -13,7 +13,7 @@ from bellpull.connect.config_files.files import ConfigFile
 from bellpull.connect.config_files.hook_entries import HookEntries, HookEntry
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime, path_from_environment
-from bellpull.connect.runtimes.translating import call_id, error_message, printed_for, read_questions, without
+from bellpull.connect.runtimes.translating import call_id, error_message, latest_records, printed_for, read_questions, without
 from bellpull.core.json_input import read_object
 
 _HOOKS = [
@@ -78,7 +78,7 @@ class ClaudeCode(Runtime):
             case "StopFailure":
                 return events.TurnFailed(session, error_message(message or data.get("error") or ""))
             case "SessionEnd":
-                return events.SessionEnded(session)
+                return events.SessionEnded(session, None if interactive else _read_failure(session, data))
         return None
 
     def render_reply(self, event: events.HookEvent, reply: events.HookReply | None) -> events.HookOutput:
@@ -155,6 +155,15 @@ def _background(data: dict[str, Any]) -> list[str]:
     tasks = [*(data.get("background_tasks") or ()), *(data.get("session_crons") or ())]
     running = (task for task in tasks if task.get("status") not in ("completed", "failed", "killed", "stopped"))
     return [task.get("description") or task.get("command") or task.get("prompt") or "a task" for task in running]
+
+
+def _read_failure(session: events.AgentSession, data: dict[str, Any]) -> events.TurnFailed | None:
+    """In a script it exits without waiting for `StopFailure`, so the cause is read from the transcript."""
+    last = next((each for each in latest_records(data.get("transcript_path")) if each.get("type") == "assistant"), {})
+    match last:
+        case {"isApiErrorMessage": True, "message": {"content": [{"text": str(text)}]}}:
+            return events.TurnFailed(session, error_message(text))
+    return None
 
 
 def _is_prompt_open(session_id: str) -> bool | None:

@@ -34,6 +34,7 @@ _HOOKS = [
     HookEntry("AfterAgent", _LONG),
     HookEntry("SessionEnd", _SHORT),
 ]
+_SCRIPTED = ("-p", "--prompt")
 _NO_TEXT = "[no response text]"
 
 
@@ -57,7 +58,7 @@ class Gemini(Runtime):
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
         data = read_object(raw, "The hook's input")
         project = os.environ.get("GEMINI_PROJECT_DIR") or data["cwd"]
-        session = events.AgentSession(self.title, data["session_id"], project, is_interactive())
+        session = events.AgentSession(self.title, data["session_id"], project, _is_interactive())
         is_question = data.get("tool_name") == _QUESTION_TOOL
         match data["hook_event_name"]:
             case "BeforeAgent":
@@ -74,7 +75,8 @@ class Gemini(Runtime):
             case "AfterAgent":
                 return _turn_end(session, data)
             case "SessionEnd":
-                return events.SessionEnded(session)
+                # In a script, a turn that fails ends the session without `AfterAgent`.
+                return events.SessionEnded(session, events.TurnFailed(session) if started_with(*_SCRIPTED) else None)
         return None
 
     def render_reply(self, event: events.HookEvent, reply: events.HookReply | None) -> events.HookOutput:
@@ -88,9 +90,9 @@ class Gemini(Runtime):
         return events.HookOutput()
 
 
-def is_interactive() -> bool:
+def _is_interactive() -> bool:
     """Its hooks are not told. They share its terminal, which it takes out of line-by-line mode to draw its prompt."""
-    if started_with("-p", "--prompt"):
+    if started_with(*_SCRIPTED):
         return False
     if sys.platform == "win32":
         return True
