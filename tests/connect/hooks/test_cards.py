@@ -92,12 +92,12 @@ def test_a_card_that_was_settled_elsewhere_says_how(agent, name, told):
     assert "shop: needs you" not in dict(agent.notices())
 
 
-def test_a_yes_at_the_terminal_clears_the_card_while_the_tool_still_runs(agent, terminal):
+def test_a_prompt_that_closes_clears_the_card_and_is_not_taken_for_a_yes(agent, terminal):
     terminal("waiting")
     asked, card = agent.ask()
     terminal("busy")
     assert asked.result() is None
-    assert "allowed at the terminal" in agent.decision(card)["sentence"]
+    assert "dealt with at the terminal" in agent.decision(card)["sentence"]
 
 
 def test_a_rejection_that_came_too_late_is_corrected(agent, server):

@@ -79,12 +79,17 @@ def test_claude_code(connected):
     assert "Files" in result
     expect(owner, "Progress", "Half way")
 
-    model.answer(Call("Bash", {"command": LONG_COMMAND}))
+    model.answer(terminal.shell(LONG_COMMAND))
     _, card = owner.next_card()
     terminal.press("Enter")
     assert "allowed at the terminal" in owner.ending_of(card)
     (terminal.project / "release").touch()
-    model.answer(Call("Bash", {"command": "touch unwanted"}))
+    model.answer(terminal.shell("touch misnamed"))
+    _, card = owner.next_card()
+    for key in ("Up", "Tab", "x", "Enter"):  # No, with a remark.
+        terminal.press(key)
+    assert "dealt with at the terminal" in owner.ending_of(card)
+    model.answer(terminal.shell("touch unwanted"))
     _, card = owner.next_card()
     terminal.press("Escape")
     assert "refused at the terminal" in owner.ending_of(card)

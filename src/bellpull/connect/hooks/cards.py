@@ -23,7 +23,7 @@ from bellpull.connect.hooks.events import (
 from bellpull.connect.hooks.sessions import BLOCKED, TURN_ENDED, HookSession
 from bellpull.connect.hooks.shortcut import OPEN
 from bellpull.connect.presence.probes import at_desk
-from bellpull.connect.presence.processes import is_running, runtime_process
+from bellpull.connect.presence.processes import children_running, is_running, runtime_process
 from bellpull.connect.presence.reporting import waiting_for
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
@@ -47,6 +47,8 @@ class CardRequest:
         self._seconds = WAIT_SECONDS if event.session.interactive else SCRIPT_WAIT_SECONDS
         self._deadline = monotonic() + self._seconds
         self._runtime = runtime_process(session.link_file)
+        command = event.use.input.get("command") if isinstance(event, PermissionRequested) else None
+        self._command = command if isinstance(command, str) else None
         self._prompt_was_open = False
         # Set once the terminal has dealt with the request, or the runtime has gone.
         self._outcome: TerminalOutcome | None = None
@@ -71,9 +73,7 @@ class CardRequest:
         if reply == Allow():
             self._notes.write(approved_before)
         if reply is None and is_unsettled and event.session.interactive:
-            command = event.use.input.get("command") if isinstance(event, PermissionRequested) else None
-            text = card_text.waiting_text(event)
-            session.needs_owner(text, call=event.call, command=command if isinstance(command, str) else None)
+            self._leave_to_terminal()
         return reply
 
     def _ask_on_cards(self) -> HookReply | None:
@@ -82,12 +82,9 @@ class CardRequest:
                 return self._ask_questions(event)
             case PermissionRequested() | PlanProposed():
                 fields = card_text.confirm_fields(event, self._session.project)
-                card = self._decide(
-                    "request_action" if isinstance(event, PlanProposed) else "request_permission", fields
-                )
-                if isinstance(reply := card and _verdict(card, fields["payload"]), Deny):
-                    self._notes.write(f"{_REFUSED}-{event.call}", card["id"])
-                return reply
+                operation = "request_action" if isinstance(event, PlanProposed) else "request_permission"
+                card = self._decide(operation, fields)
+                return _verdict(card, fields["payload"]) if card else None
         return None
 
     def _ask_questions(self, event: QuestionsAsked) -> GiveAnswers | Deny | None:
@@ -112,8 +109,10 @@ class CardRequest:
         except SystemExit:
             self._settle_when_ended(card)
             raise
+        if card["state"] in ("rejected", "edited"):
+            self._notes.write(f"{_REFUSED}-{self._event.call}", card["id"])
         if self._outcome or not card["final"]:
-            self._settle(card, self._outcome or "abandoned")
+            _settle(card["id"], self._outcome or "abandoned", self._session)
             return None
         return card
 
@@ -122,12 +121,15 @@ class CardRequest:
         if self._event.is_prompt_open():
             time.sleep(POLL_SECONDS / 4)  # The runtime may end the hook first, and close its prompt after.
         was_refused = self._prompt_was_open and self._event.is_prompt_open() is False
-        self._settle(card, "denied" if was_refused else "abandoned")
+        _settle(card["id"], "denied" if was_refused else "abandoned", self._session)
         if was_refused:
             self._notes.write(TURN_ENDED)
             self._session.report("finished", "Its request was refused at the terminal.")
         elif self._event.is_prompt_open():
-            self._session.needs_owner(card_text.waiting_text(self._event), call=self._event.call)
+            self._leave_to_terminal()
+
+    def _leave_to_terminal(self) -> None:
+        self._session.needs_owner(card_text.waiting_text(self._event), call=self._event.call, command=self._command)
 
     def _send(self, operation: str, fields: dict[str, Any]) -> Any:
         request = fields | {
@@ -159,17 +161,18 @@ class CardRequest:
         elif not is_running(self._runtime):
             self._outcome = "abandoned"
         elif self._prompt_was_open and is_open is False:
-            time.sleep(POLL_SECONDS / 2)  # After a no, the runtime ends this hook meanwhile.
-            self._outcome = "allowed"
+            time.sleep(POLL_SECONDS)  # Meanwhile a quick tool ends, or a plain no ends this hook.
+            self._outcome = "allowed" if self._has_command_started() else "unknown"
         self._prompt_was_open |= bool(is_open)
         return self._outcome is None and monotonic() < self._deadline
 
+    def _has_command_started(self) -> bool:
+        # A runtime quotes the command for its shell, which changes nothing before the first quote.
+        start = (self._command or "").partition("'")[0].strip()
+        return bool(start and children_running(self._runtime, start))
+
     def _must_show_prompt(self) -> bool:
         return self._event.hides_prompt and at_desk()
-
-    def _settle(self, card: Any, outcome: TerminalOutcome) -> None:
-        is_answer = isinstance(self._event, QuestionsAsked) and outcome == "allowed"
-        _settle(card["id"], "answered" if is_answer else outcome, self._session)
 
 
 def is_asking(session: HookSession) -> bool:

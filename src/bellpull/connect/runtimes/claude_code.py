@@ -13,7 +13,14 @@ from bellpull.connect.config_files.files import ConfigFile
 from bellpull.connect.config_files.hook_entries import HookEntries, HookEntry
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime, path_from_environment
-from bellpull.connect.runtimes.translating import call_id, error_message, latest_records, printed_for, read_questions, without
+from bellpull.connect.runtimes.translating import (
+    call_id,
+    error_message,
+    latest_records,
+    printed_for,
+    read_questions,
+    without,
+)
 from bellpull.core.json_input import read_object
 
 _HOOKS = [
