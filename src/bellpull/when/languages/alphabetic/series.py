@@ -120,7 +120,10 @@ def _onwards(parsed: ParsedPhrase) -> bool:
 @RULES.on(r"on(?= (the|\d+th) )", only_if=lambda parsed: parsed.current in (parsed.start, parsed.end))
 def _back_to_the_series(parsed: ParsedPhrase) -> bool:
     """A start or an end is one day, so a second one belongs to the series."""
-    if whole := bool(parsed.current.dates or parsed.current.months or "day" in parsed.current.offsets):
+    bound = parsed.current
+    if whole := bool(
+        bound.dates or bound.months or "day" in bound.offsets or (bound.weekdays and "month" in parsed.text)
+    ):
         parsed.current = parsed.main
     return whole
 
