@@ -2,6 +2,7 @@
 {
   const PREFIX = "draft:";
   const unsent = document.getElementById("unsent");
+  const here = location.pathname + location.search;
   const sending = new WeakMap();
 
   // A card's form also has a digest of the card, so a draft never moves to another card with the same id.
@@ -22,7 +23,8 @@
     // An edit is checked against the version that it began from.
     const draft = load(keyOf(form)) ?? { values: {}, hidden: { expected_version: hidden(form, "expected_version")?.value } };
     // The key changes with each keystroke, so only posting the very same thing again repeats it.
-    Object.assign(draft, { page: location.pathname }).hidden.key = newKey();
+    draft.hidden.key = newKey();
+    draft.page = here;
     draft.values[field.name] = field.type === "checkbox" ? field.checked : field.value;
     if (isUntouched(field)) delete draft.values[field.name];
     store(form, draft);
@@ -56,7 +58,7 @@
     for (const key of storedKeys()) {
       const [form, draft] = [forms.get(key), load(key)];
       if (form && apply(form, draft)) form.querySelector(".answer:empty")?.append(copyOf("restored-draft"));
-      showUnsent(key, !form && draft.page === location.pathname && draft);
+      showUnsent(key, !form && draft.page === here && draft);
     }
   }
 
@@ -69,7 +71,10 @@
     const box = copyOf("unsent-draft");
     box.dataset.key = key;
     box.querySelector(".exact").textContent = words.join("\n\n");
-    box.querySelector("button").addEventListener("click", () => (localStorage.removeItem(key), box.remove()));
+    box.querySelector("button").addEventListener("click", () => {
+      localStorage.removeItem(key);
+      box.remove();
+    });
     unsent.append(box);
   }
 
@@ -86,7 +91,7 @@
     const answer = [...form.querySelector(".answer").childNodes];
     form.reset();
     form.querySelector(".answer").append(...answer);
-    store(form, { page: location.pathname, hidden: { key: newKey() }, values });
+    store(form, { page: here, hidden: { key: newKey() }, values });
     // It was deleted on purpose, and with it whatever was typed in its editor.
     if (form.matches("[hx-confirm]")) form.closest("li, .entry")?.querySelectorAll("form").forEach((each) => store(each, null));
   }
@@ -100,7 +105,11 @@
     form.closest(".closes:popover-open")?.hidePopover();
     // The version that the draft held on to is due for a refresh.
     form.closest(".panel")?.removeAttribute("data-mark");
-    setTimeout(() => (apply(form, load(keyOf(form))), htmx.trigger(form.closest(".panel") ?? form, "discarded", {}, false)));
+    // The fields are emptied only after this event.
+    setTimeout(() => {
+      apply(form, load(keyOf(form)));
+      htmx.trigger(form, "refresh");
+    });
   });
 
   document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {

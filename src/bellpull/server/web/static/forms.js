@@ -50,5 +50,6 @@
     // A proxy answers in its own words when bellpull is down.
     if (!response || (response.status >= 500 && !text?.includes('class="problem"'))) reportSilence(form);
     else if (response.status >= 400) place(form);
+    form.querySelector(".problem, .confirm")?.scrollIntoView({ block: "nearest" });
   });
 }

@@ -34,8 +34,10 @@
       response.status === 401 ? "You are signed out. Run bellpull open to sign in again." : "bellpull cannot refresh this page.";
     // A form that is being posted must still be there for its answer.
     if (!offline.hidden || source.querySelector("form.htmx-request")) return event.preventDefault();
-    // Something has changed since the toast spoke, so it may no longer be true.
-    if (response.status === 200 && sourceEvent.type === "every" && !toast.querySelector("form")) toast.replaceChildren();
+    if (response.status !== 200 || sourceEvent.type !== "every") return;
+    // Something has changed by itself, so the toast and the count may no longer be true.
+    if (!toast.querySelector("form")) toast.replaceChildren();
+    if (source.id !== "frame-count") htmx.trigger("#frame-count", "refresh", {}, false);
   });
 
   document.addEventListener("htmx:error", () => {
@@ -46,7 +48,7 @@
   document.addEventListener("htmx:finally:request", (event) => {
     const { sourceElement: source, response, request } = event.detail.ctx;
     if (request.method !== "POST" || !response) return;
-    refused = source.querySelector(".problem p");
+    refused = source.querySelector(".problem") && source;
     fade();
     refresh();
   });
@@ -55,7 +57,7 @@
     showCount();
     // A refusal must outlast a refresh that removes its form.
     if (!refused || refused.isConnected) return;
-    if (!document.getElementById(refused.closest("form")?.id ?? "main")) toast.replaceChildren(refused);
+    toast.replaceChildren(...refused.querySelectorAll(".problem > p:first-child"));
     refused = null;
     fade();
   });

@@ -33,7 +33,7 @@ def add(request: PageRequest) -> str:
     names = {"title": request.optional("title"), "filename": cut(upload.filename or "", limits.LABEL_CHARACTERS)}
     content = b64encode(upload.file.read()).decode()
     try:
-        book = request.call("import_book", content=content, key=request.optional("key"), **names)
+        book = request.call("import_book", content=content, **names)
     except Invalid as error:
         raise for_the_form(error, request, _LABELS, otherwise="content") from None
     return f"{book['title']} is on the shelf already." if book["duplicate"] else f"Imported {book['title']}."

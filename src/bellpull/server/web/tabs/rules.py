@@ -92,10 +92,12 @@ def rule(request: PageRequest) -> FormResult | Undoable | str:
         ]
         if question := ask_first(request, effects, "Mute everything"):
             return question
+    earlier = {each["id"] for source in request.read("list_sources")["sources"] for each in source["rules"]}
     made = request.call("set_rule", **given)
-    # Cancelling a rule that replaced another would not bring that one back.
-    undo = {"id": made["id"], "action": "cancel", "expected_version": "1"}
-    return Undoable(made["sentence"], "/rules/manage", undo) if made["version"] == 1 else made["sentence"]
+    # Cancelling a rule that was there before would not put things back as they were.
+    if made["id"] in earlier or "source" not in given:
+        return str(made["sentence"])
+    return Undoable(made["sentence"], "/rules/manage", {"id": made["id"], "action": "cancel", "expected_version": "1"})
 
 
 @TAB.action(_LABELS)
