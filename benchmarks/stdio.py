@@ -54,7 +54,8 @@ def cost(command: list[str], environ: dict[str, str]) -> tuple[float, float]:
 
 def relay(server: rig.Server) -> list[bool]:
     link = link_path(Home(Path(server.environ["BELLPULL_HOME"])), "benchmark")
-    Link("benchmark", "worker", server.owner.create_token(name="benchmark")["token"], "", None, {}).write(link)
+    token = server.owner.call("create_token", {"name": "benchmark"})["token"]
+    Link("benchmark", "worker", token, "", None, {}).write(link)
     commands = {
         "bare": BARE,
         "bellpull mcp": [rig.COMMAND, "mcp"],

@@ -99,7 +99,7 @@ class GateProxy:
             self._forward(request, approval)
         else:
             call = HeldCall(self._server, tool, arguments, self._wait)
-            self._held[request["id"]] = request, call
+            self._held[message["id"]] = request, call
             _in_thread(self._ask_owner, request, call)
 
     def _continued_approval(self, request: Json) -> ClaimedApproval | None:
