@@ -2,7 +2,6 @@
 
 import pytest
 
-from bellpull.decisions.operations.gating import void_answers
 from tests.support.world import together
 
 CALL = {
@@ -93,15 +92,6 @@ def test_a_rejection_waits_for_one_call(world):
     later = request(world)
     assert found["note"] == "Not today"
     assert later["state"] == "open"
-
-
-def test_voided_answers_are_neither_found_nor_claimed(world, approved):
-    with world.database.write() as tx:
-        void_answers(tx, world.now)
-    found = request(world)
-    claimed = claim(world, approved)
-    assert found["state"] == "open"
-    assert claimed == "void"
 
 
 def test_only_ones_own_answered_call_can_be_claimed(world):

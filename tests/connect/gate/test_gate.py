@@ -6,6 +6,7 @@ import sys
 from base64 import b64decode
 from pathlib import Path
 
+import psutil
 import pytest
 
 from bellpull.connect.gate.server import default_name
@@ -216,6 +217,18 @@ def test_a_crash_is_reported_to_both_and_not_retried(server, start, next_card):
     assert code == 9
     assert f"({card['id']}) may or may not have been done" in notice["text"]
     assert len(host.ran()) == 1
+
+
+def test_ending_the_gate_ends_its_server_and_reports_the_unanswered_call(start):
+    host = start("--allow", "slow")
+    host.call(name="slow")
+    host.read()
+    (behind,) = psutil.Process(host.process.pid).children()
+    host.process.terminate()
+    text = host.text()
+    host.process.wait(30)
+    assert "may or may not have been done" in text
+    assert not behind.is_running()
 
 
 def test_the_card_stays_when_the_host_leaves(start, next_card):

@@ -115,3 +115,15 @@ def test_access_that_was_taken_away_since_stays_away(database_url, chat, keeper)
     assert chat.bot()["chats"] == []
     with world.database.read() as tx:
         assert not sessions.is_live(tx, code, world.now, is_link=True)
+
+
+def test_an_approval_that_a_gated_call_has_used_since_is_void(world, database_url, keeper):
+    card = world.call("worker", "request_call", **CONFIRM, server="one")
+    world.decide(card, "approve")
+    keeper.save(database_url, world.now)
+    world.call("worker", "claim_call", id=card["id"], claimant="first")
+    keeper.go_back(world, database_url)
+    claim = world.call("worker", "claim_call", id=card["id"], claimant="second")
+    again = world.call("worker", "request_call", **CONFIRM, server="one")
+    assert claim["outcome"] == "void"
+    assert again["state"] == "open"

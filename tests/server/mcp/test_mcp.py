@@ -69,6 +69,13 @@ def test_stdio_lists_tools_and_says_so_when_the_server_is_not_running(installati
     assert "not running" in refused["error"]["message"]
 
 
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_tools_listed_without_the_server_are_a_workers(server, installation, mode):
+    (offline,) = converse(over_stdio(installation, None, mode=mode))
+    (online,) = converse(over_http(server, server.token(f"lister {mode}"), mode=mode))
+    assert offline == online
+
+
 HALF_AN_EMOJI = {
     "jsonrpc": "2.0",
     "id": 7,
