@@ -1,7 +1,7 @@
 """An SQLite installation with a long past, written by bulk SQL.
 
-Whatever the size, the newest 1,000 notices and the 1,000 soonest triggers are the same. So two sizes differ in
-their history, and not in the work at hand.
+Whatever the size, the newest 1,000 notices, which are unread, and the 1,000 soonest triggers are the same. So two
+sizes differ in their history, and not in the work at hand.
 """
 
 import sqlite3
@@ -31,13 +31,14 @@ _PAST = [
     (
         1,
         """INSERT INTO notices (seq, created_at, source, asked_class, notice_class, kind, text, fingerprint, session,
-            shape, passes_season, gathered, status, reason, message_id, channel, sent_at)
+            shape, passes_season, gathered, status, reason, message_id, channel, sent_at, acknowledged_by)
         SELECT n, at, 'agent' || (back % 7), :normal, :normal,
             CASE WHEN back % 20 = 3 THEN 'failed' WHEN back % 2 THEN 'done' ELSE 'info' END,
             'The nightly build number ' || back || ' has finished, and its report is ready to be read.',
             lower(hex(randomblob(16))), 'run' || (back / 40), 'line', 0, 0,
             iif(back % 10, 'sent', 'suppressed'), iif(back % 10, NULL, 'muted'),
-            iif(back % 10, printf('msg_%08x', n), NULL), iif(back % 10, 'webhook', NULL), iif(back % 10, at, NULL)
+            iif(back % 10, printf('msg_%08x', n), NULL), iif(back % 10, 'webhook', NULL), iif(back % 10, at, NULL),
+            iif(back < :recent, NULL, 0)
         FROM rows""",
     ),
     (1, "INSERT INTO events (notice_seq, at, status) SELECT n, at, iif(back % 10, 'queued', 'suppressed') FROM rows"),

@@ -63,7 +63,7 @@ def operations(small: Path, large: Path, now: datetime) -> list[bool]:
 
 
 def pages(running: Server) -> list[bool]:
-    """Nine in ten of the notices are unread, and a few cards wait."""
+    """With a few cards waiting."""
     for number in range(OPEN_CARDS):
         running.owner.ask_user(question=f"Ship build {number}?", options=["Yes", "No"])
     address = running.owner.url.rstrip("/")
