@@ -125,6 +125,32 @@ def test_done_on_a_message_of_several_reminders_finishes_each(chat):
     assert chat.world.call("owner", "undone_reminders")["reminders"] == []
 
 
+@pytest.mark.parametrize(
+    ("operation", "arguments", "line"),
+    [
+        ("acknowledge", {}, "Done."),
+        ("snooze_reminder", {"when": "5h"}, "Snoozed."),
+        ("cancel_reminder", {}, "Cancelled."),
+    ],
+)
+def test_a_reminder_finished_elsewhere_closes_only_that_occurrences_rings(chat, operation, arguments, line):
+    chat.world.remind("Tablets", "every hour", repeat_until_done="40m")
+    chat.world.wait(minutes=165)
+    rings = chat.telegram.posts[-4:]
+    chat.world.call("owner", operation, id="r1", **arguments)
+    chat.world.wait(minutes=20)
+    assert [bool(ring.labels) for ring in rings] == [True, True, False, False]
+    assert line in rings[-1].text
+    assert bool(chat.last.labels) == (operation != "cancel_reminder")
+
+
+def test_a_notice_marked_elsewhere_loses_its_buttons_and_a_digest_keeps_them(chat):
+    single, several = notice(chat), digest(chat, "ci", "docs")
+    chat.world.call("owner", "acknowledge", ids=["n1", "n2"])
+    assert single.labels == []
+    assert several.labels
+
+
 def test_an_alarm_takes_done_and_no_reply(chat):
     chat.world.accept(NoticeClass.ALARM, "The disk is full")
     alarm = chat.last

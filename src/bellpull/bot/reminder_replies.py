@@ -2,16 +2,12 @@
 
 import re
 
-from sqlalchemy import select
-
-from bellpull.bot.posts import Edit, Post, render_delivery
+from bellpull.bot.posts import Post
 from bellpull.bot.request import BotRequest
 from bellpull.core.ids import number_of
 from bellpull.notices import ledger
-from bellpull.notices.models import NoticeShape, notice_id
-from bellpull.notices.tables import deliveries, notices
+from bellpull.notices.models import NoticeShape
 from bellpull.scheduling.reminders.kind import ReminderKind
-from bellpull.scheduling.reminders.tables import rings
 
 DONE_WORDS = re.compile(r"(?:done|did it|finished|完成|好了|✅|✔️?)[.!。！]*", re.IGNORECASE)
 _SNOOZE_WORDS = re.compile(r"^(?:snooze|remind me(?: again)?|again)\s+", re.IGNORECASE)
@@ -29,7 +25,6 @@ def holds_reminders(request: BotRequest, post: Post) -> bool:
 
 def answer_reminder(request: BotRequest, post: Post, words: str) -> None:
     """`words` are a button's action or what the owner typed: done, or when to ring again."""
-    others = _other_rings(request, post)
     if DONE_WORDS.fullmatch(words):
         sentence = request.act("acknowledge", ids=list(post.notices) or [post.subject])["sentence"]
     else:
@@ -37,18 +32,3 @@ def answer_reminder(request: BotRequest, post: Post, words: str) -> None:
         snoozed = request.act("snooze_reminder", id=post.subject, when=_SNOOZE_WORDS.sub("", words))
         sentence = snoozed["sentence"]
     request.settle(post, sentence)
-    request.outgoing += [Edit(receipt, other.part, sentence) for receipt, other in others.items()]
-
-
-def _other_rings(request: BotRequest, post: Post) -> dict[str, Post]:
-    """By receipt, this bot's other messages for the present occurrence, if `post` is one of its rings."""
-    same = rings.c.trigger_seq == number_of(post.subject or "", ReminderKind.prefix)
-    query = select(deliveries, notices.c.seq).join(notices, notices.c.message_id == deliveries.c.message_id)
-    query = query.join(rings, same & notices.c.seq.between(rings.c.first_seq, rings.c.notice_seq))
-    ours = deliveries.c.subject == post.subject, deliveries.c.channel.in_(request.bot.names)
-    with request.database.read() as tx:
-        rows = tx.execute(query.where(*ours)).all()
-        if not any(notice_id(row.seq) in post.notices for row in rows):
-            return {}
-        others = (row for row in rows if row.receipt != request.event.reply_to)
-        return {row.receipt: other for row in others if (other := render_delivery(tx, request.bot, row))}

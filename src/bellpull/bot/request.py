@@ -15,6 +15,7 @@ from bellpull.core.interfaces.interactive_channel import Incoming
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
+from bellpull.notices import deliveries
 
 _NAMED_COMMAND = re.compile(r"(?<!\S)/([a-z]+)(?=[\s,;]|\.?$|\.\s)")
 _COMMAND = re.compile(r"/(\w+)(?:\s+|$)")
@@ -84,8 +85,10 @@ class BotRequest:
 
     def settle(self, post: Post, line: str) -> None:
         """Replace the buttons of the message that was answered with this line, and answer with it."""
-        if post.part.buttons and self.event.reply_to:
-            self.outgoing.append(Edit(self.event.reply_to, post.part, line))
+        if post.part.buttons and (receipt := self.event.reply_to):
+            with self.database.read() as tx:
+                if not deliveries.is_amended(tx, self.bot.names, receipt):
+                    self.outgoing.append(Edit(receipt, post.part, line))
         if self.event.is_tap:
             self.toast = line
         else:

@@ -53,6 +53,8 @@ def done(identifiers: tuple[str, ...], everything: bool, **options: str | None) 
 
     Without an ID, it lists the reminders that have rung and are not done.
     """
+    if identifiers == ("all",):
+        identifiers, everything = (), True
     arguments = given(ids=list(identifiers) or None, all=everything or None, **options)
     if len(arguments) > 1:
         raise UsageError("Give only one of IDs, --source, --all and --undo.")

@@ -82,6 +82,8 @@ def edit(identifier: str, **changes: str | bool | None) -> None:
 @option("--until", "--for", help="When the rule ends, as in 2h or 5pm.")
 def rule(**fields: str | None) -> None:
     """Always send some notices, keep them for a digest, mute them, or choose their channel."""
+    if not (fields["attention"] or fields["channel"]):
+        raise UsageError("Give always, digest or muted, a --channel, or both.")
     show(invoke("set_rule", given(**fields)), id_and_sentence)
 
 

@@ -11,8 +11,8 @@ from bellpull.core.operations.fields import Arguments
 from bellpull.core.text.display import counted
 from bellpull.inbox.replies import find_notice
 from bellpull.inbox.schemas import AcknowledgeArguments, Acknowledged, UndoneReminder, UndoneReminders
-from bellpull.notices import unread
-from bellpull.notices.models import NoticeShape
+from bellpull.notices import deliveries, unread
+from bellpull.notices.models import Notice, NoticeShape
 from bellpull.notices.sources import match_source
 from bellpull.notices.tables import notices
 from bellpull.scheduling.reminders import rings
@@ -58,6 +58,7 @@ class AcknowledgeOperations:
         for notice in sorted(find_notice(call.tx, each) for each in ids if each.lower() not in named):
             if notice.shape is not NoticeShape.RING or not notice.subject:
                 seqs.append(notice.seq)
+                _close_message(call, notice)
             elif named.get(notice.subject, 0) is not None:
                 named[notice.subject] = notice.seq
         read = unread.mark(call.tx, number, notices.c.seq.in_(seqs), unread.IS_UNREAD.is_(True))
@@ -81,6 +82,13 @@ class AcknowledgeOperations:
             for row in rows[:MOST_LISTED]
         ]
         return UndoneReminders(reminders=listed, more=len(rows) > MOST_LISTED)
+
+
+def _close_message(call: Call, notice: Notice) -> None:
+    """Take the buttons off the message that carried only this notice, wherever it was sent."""
+    others = select(notices.c.seq).where(notices.c.message_id == notice.message_id, notices.c.seq != notice.seq)
+    if notice.message_id and call.caller.is_owner and not call.tx.execute(others.limit(1)).first():
+        deliveries.amend_sent(call.tx, notice.id, [notice.message_id], "Marked as read.", call.now)
 
 
 def _mark_many(call: Call, number: int, args: AcknowledgeArguments) -> int:

@@ -1,5 +1,6 @@
 """Records which chat message carried which notices, so that it can be replied to and edited."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from sqlalchemy import delete, insert, select, update
@@ -37,6 +38,20 @@ def _subject(tx: Tx, message: Message) -> str | None:
 
 def forget(tx: Tx, message_id: str) -> None:
     tx.execute(delete(deliveries).where(deliveries.c.message_id == message_id))
+
+
+def amend_sent(tx: Tx, subject: str, message_ids: Iterable[str], text: str, now: datetime) -> None:
+    """Like `amend`, for only these of the messages about `subject`. Each is from now on a subject of its own."""
+    for message_id in message_ids:
+        this = deliveries.c.message_id == message_id, deliveries.c.subject == subject
+        if tx.execute(update(deliveries).where(*this).values(subject=message_id)).rowcount:
+            amend(tx, message_id, text, now)
+
+
+def is_amended(tx: Tx, channels: Sequence[str], receipt: str) -> bool:
+    """Whether `amend_sent` has been called for the message with this receipt."""
+    this = deliveries.c.channel.in_(channels), deliveries.c.receipt == receipt
+    return bool(tx.execute(select(deliveries.c.subject == deliveries.c.message_id).where(*this)).scalar())
 
 
 def amend(tx: Tx, subject: str, text: str, now: datetime) -> None:

@@ -27,8 +27,15 @@ class Finished(NamedTuple):
 
 def finish(call: Call, scheduler: Scheduler, public_id: str, ring_seq: int | None, acknowledgement: int) -> Finished:
     """`ring_seq` is the notice that the owner answered, if any. An earlier occurrence's leaves the present one open."""
-    tx = call.tx
     trigger = editing.find_for_editing(call, scheduler, public_id, ReminderKind.name)
+    finished = _finish(call, scheduler, trigger, ring_seq, acknowledgement)
+    if finished.changed:
+        rings.close_messages(call.tx, trigger, finished.sentence, call.now)
+    return finished
+
+
+def _finish(call: Call, scheduler: Scheduler, trigger: Trigger, ring_seq: int | None, acknowledgement: int) -> Finished:
+    tx, public_id = call.tx, scheduler.id_of(trigger)
     present = rings.present(tx, trigger)
     if present and ring_seq and ring_seq < present.first_seq and rings.is_repeating(tx, trigger):
         return Finished(public_id, "That was an earlier ring. Its latest is still not done.", False)

@@ -50,7 +50,7 @@ class ReminderKind(TriggerKind):
             conditions.pause(tx, trigger, now)
             rings.stop_repeating(tx, trigger)
         else:
-            rings.forget(tx, trigger)
+            rings.forget(tx, trigger, "Cancelled.", now)
             conditions.cancel_check(tx, trigger, now, "cancelled")
             ledger.withdraw(tx, self.id_of(trigger), now, "The reminder was cancelled.")
 

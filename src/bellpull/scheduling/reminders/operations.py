@@ -118,14 +118,15 @@ class ReminderOperations:
                 snoozed = snoozed._replace(details={rings.REPEAT: repeat} if repeat else None)
             snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
         ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
-        rings.forget(call.tx, trigger)
         revised = store.revise(call.tx, snoozed, call.now, f"{SNOOZED} {schedule.description} by {call.caller.source}.")
         instead = ", in place of its earlier snooze" if trigger.extra_at else ""
         opening = f"It will also ring {schedule.description}{instead}." if trigger.recurring else ""
         if conditions.condition_of(trigger):
             judged = not trigger.recurring and not trigger.ended_at
             opening += " Its condition still applies." if judged else " That ring does not depend on its condition."
-        return self._receipt(call, revised, f"Snoozed. {opening.strip()}".strip(), schedule.assumed)
+        receipt = self._receipt(call, revised, f"Snoozed. {opening.strip()}".strip(), schedule.assumed)
+        rings.forget(call.tx, trigger, receipt.sentence, call.now)
+        return receipt
 
     @operation(Role.ASSISTANT)
     def cancel_reminder(self, call: Call, args: ReminderId) -> Reminder:

@@ -10,10 +10,10 @@ from bellpull.core.db.database import Database, Tx
 from bellpull.core.loops import Loop
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
-from bellpull.notices import ledger
+from bellpull.notices import deliveries, ledger
 from bellpull.notices.models import UNSENT
 from bellpull.notices.tables import notices
-from bellpull.scheduling.reminders.notice import ring
+from bellpull.scheduling.reminders.notice import reminder_id, ring
 from bellpull.scheduling.reminders.tables import rings
 from bellpull.scheduling.triggers import unreadable
 from bellpull.scheduling.triggers.models import Trigger
@@ -51,7 +51,20 @@ def begin(tx: Tx, rung: Sequence[tuple[Trigger, int]], now: datetime, *, repeati
     tx.execute_each(insert(rings), rows)
 
 
-def forget(tx: Tx, trigger: Trigger) -> None:
+def close_messages(tx: Tx, trigger: Trigger, line: str, now: datetime) -> None:
+    """Have the present occurrence's rings show this line in place of their buttons, wherever they were sent."""
+    if row := present(tx, trigger):
+        subject = reminder_id(trigger)
+        rung = notices.c.subject == subject, notices.c.seq >= row.first_seq, notices.c.message_id.is_not(None)
+        deliveries.amend_sent(
+            tx, subject, tx.execute(select(notices.c.message_id).where(*rung)).scalars().all(), line, now
+        )
+
+
+def forget(tx: Tx, trigger: Trigger, line: str, now: datetime) -> None:
+    """End the present occurrence without its being done. If it was not, its rings are closed with `line`."""
+    if tx.execute(_UNDONE.where(_THIS), {"which": trigger.seq}).first():
+        close_messages(tx, trigger, line, now)
     tx.execute(_FORGET, {"which": trigger.seq})
 
 
