@@ -1,17 +1,20 @@
 """Gathers what waits for the owner: cards, blocked sessions, and reminders that are not done."""
 
 from collections import Counter
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from bellpull.server.web.request import PageRequest
 
 # Of each kind.
 MOST_SHOWN = 20
+# Of the cards that the browser shows already.
 MOST_KEPT = 100
 
 
-class Waiting(NamedTuple):
+@dataclass(frozen=True)
+class Waiting:
     # Each a kind and a record, newest first.
     entries: list[tuple[str, Any]]
     cards: list[Any]

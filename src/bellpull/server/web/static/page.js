@@ -1,4 +1,4 @@
-// What every tab shares: refreshing its panels, the toast, the count in the title, and word of a lost connection.
+// What every tab shares: refreshing its panels, filters, the toast, the title's count, and word of a lost connection.
 {
   const csrf = document.querySelector("meta[name=csrf]").content;
   const offline = document.getElementById("offline");
@@ -65,7 +65,7 @@
   function fade() {
     clearTimeout(fading);
     const wait = toast.querySelector("form") ? 20_000 : 5000 + 50 * toast.textContent.length;
-    fading = setTimeout(() => (toast.matches(":hover, :focus-within") ? fade() : toast.replaceChildren()), wait);
+    fading = setTimeout(() => (toast.matches(":has(form):is(:hover, :focus-within)") ? fade() : toast.replaceChildren()), wait);
   }
 
   function showCount() {

@@ -67,8 +67,8 @@ def muting(request: PageRequest) -> dict[str, Any]:
 @TAB.action()
 def mark_read(request: PageRequest) -> str | Undoable:
     """Mark notices as read, or a reminder as done."""
-    which = request.given("id", "source", "all", "up_to") or {"ids": request.field("ids").split()}
-    marked = request.call("acknowledge", **which)
+    which = request.given("id", "source", "all", "up_to")
+    marked = request.call("acknowledge", ids=request.field("ids").split() or None, **which)
     return (
         Undoable(marked["sentence"], "/notices/undo", {"undo": marked["undo"]})
         if marked["undo"]
