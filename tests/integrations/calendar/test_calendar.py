@@ -224,3 +224,14 @@ def test_the_verbs_show_a_real_radicale_feed_and_the_weather(installation, tmp_p
     assert lines[0] == "Paris, Texas, United States: overcast, 41 °F"
     assert "36 °F to 46 °F" in lines[1]
     assert "Open-Meteo" in lines[-1]
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_occurrences_moved_to_one_time_stay_apart_however_many_calendars_have_them(make_world, tmp_path, copies):
+    series = event("Lesson", "DTSTART:20270114T140000Z", "RRULE:FREQ=DAILY;COUNT=3")
+    moves = [event("Lesson", f"RECURRENCE-ID:202701{day}T140000Z", "DTSTART:20270116T140000Z") for day in (14, 15)]
+    (tmp_path / "0.ics").write_text(calendar(series, *moves, moves[0]))
+    (tmp_path / "1.ics").write_text(calendar(event("Lesson", "DTSTART:20270116T140000Z")))
+    world = make_world(calendar=CalendarConfig(urls=[f"{number}.ics" for number in range(copies)]))
+    week = world.call("routine", "calendar_week")
+    assert [each["start"] for each in week["events"]] == ["2027-01-16T09:00:00-05:00"] * 3

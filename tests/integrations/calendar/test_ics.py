@@ -266,3 +266,66 @@ def test_what_the_calendars_owner_declined_is_left_out():
     ]
     assert week("X-WR-CALNAME:Me@example.com", *events) == ["11 09:00 Others", "11 09:00 Mostly", "12 09:00 Once"]
     assert len(week("X-WR-CALNAME:Team", *events)) == 6
+
+
+@pytest.mark.parametrize(
+    ("label", "january", "july"),
+    [
+        ("(UTC+01:00) Amsterdam, Berlin, Bern, Rome, Stockholm, Vienna", 1, 2),
+        ("(UTC+01:00) Ámsterdam, Berlín, Berna, Roma, Estocolmo, Viena", 1, 2),
+        ("(GMT+01.00) Sarajevo/Warsaw/Zagreb", 1, 2),
+        ("(GMT) Greenwich Mean Time : Dublin, Edinburgh, Lisbon, London", 0, 1),
+        ("(UTC+00:00) Monrovia, Reykjavik", 0, 0),
+        ("(UTC) Coordinated Universal Time", 0, 0),
+        ("(UTC-05:00) Eastern Time (US & Canada)", -5, -4),
+        ("(GMT-04:00) Eastern Time - New York", -5, -4),
+        ("Pacific Time (US & Canada)", -8, -7),
+        ("(UTC-07:00) Arizona", -7, -7),
+        ("(UTC-07:00) Chihuahua, La Paz, Mazatlan", -7, -7),
+        ("(UTC-08:00) Coordinated Universal Time-08", -8, -8),
+        ("(UTC+10:00) Canberra, Melbourne, Sydney", 11, 10),
+        ("(UTC+09:00) 大阪、札幌、東京", 9, 9),
+        ("W. Europe Standard Time 1", 1, 2),
+        ("Eastern Daylight Time", -5, -4),
+        ("(GMT +01:00)", 1, 1),
+        ("UTC+01", 1, 1),
+        ("GMT-5", -5, -5),
+        ("+05:30", 5.5, 5.5),
+    ],
+)
+def test_a_zones_label_gives_its_places_clock_or_its_bare_offset(label, january, july):
+    noon = event("A", f'DTSTART;TZID="{label}":20270113T120000', "RRULE:FREQ=MONTHLY;INTERVAL=6")
+    found, _ = read(calendar(noon), days=200)
+    assert [12 - each.start.hour - each.start.minute / 60 for each in found] == [january, july]
+
+
+@pytest.mark.parametrize(
+    "label",
+    ["(UTC+01:00) Nowhere", "(UTC+10:00) Eastern Time", "Pacific/Aukland", "CST", "UTC+15", "GMT +0100 / GMT +0200"],
+)
+def test_a_zones_label_that_would_take_a_guess_is_counted_as_unknown(label):
+    found, unreadable = read(calendar(event("A", f'DTSTART;TZID="{label}":20270113T120000')))
+    assert found == []
+    assert unreadable == {"an unknown time zone": 1}
+
+
+@pytest.mark.parametrize(
+    ("duration", "hours"), [("P1W", 168), ("PT1W", 168), ("PT2D", 48), ("P1W2D", 216), ("PT1W3H", 171), ("PT1DT1H", 25)]
+)
+def test_weeks_and_days_of_a_duration_may_stand_after_its_t(duration, hours):
+    [found], _ = read(calendar(event("A", AT_NINE, f"DURATION:{duration}")))
+    assert found.end - found.start == timedelta(hours=hours)
+
+
+@pytest.mark.parametrize(
+    ("parts", "days"),
+    [
+        ("BYMONTHDAY=15", ["09-15"]),
+        ("BYMONTHDAY=15,-1", ["09-15", "09-30"]),
+        ("BYMONTHDAY=15;BYMONTH=3,9", ["03-15", "09-15"]),
+    ],
+)
+def test_a_yearly_rule_with_a_day_and_no_month_keeps_to_the_month_of_its_start(parts, days):
+    birthday = event("A", "DTSTART;VALUE=DATE:20220915", f"RRULE:FREQ=YEARLY;{parts}")
+    found, _ = read(calendar(birthday), days=350)
+    assert [f"{each.start:%m-%d}" for each in found] == days

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -29,9 +30,11 @@ class Calendars:
             results = list(pool.map(lambda feed: feed.read(window, now), self._feeds))
         stale = [each.fetched_at.astimezone(zone) for each in results if each.failure and each.fetched_at]
         # An invitation may be in two calendars.
-        distinct = dict.fromkeys(found for each in results for found in each.occurrences)
+        merged: Counter[Occurrence] = Counter()
+        for result in results:
+            merged |= Counter(replace(found, replaces=None) for found in dict.fromkeys(result.occurrences))
         return Agenda(
-            events=list(_events(list(distinct), window)),
+            events=list(_events(list(merged.elements()), window)),
             unreadable=sum(each.unreadable.total() for each in results),
             stale_since=min(stale, default=None),
             problems=[each.failure.problem for each in results if each.failure],

@@ -23,6 +23,8 @@ BAD_VALUE = (ValueError, TypeError, LookupError, OverflowError)
 
 _NAME = re.compile(rb"[\w-]*")
 _TZID = re.compile(r'(?i);\s*TZID=(?:"([^"]*)"|([^;]*))')
+# Some programs write a duration's weeks and days after its T, as in PT1W.
+_EARLY_T = re.compile(r"PT((?:\d+[WD])+)T?")
 
 Properties = dict[str, list[bytes]]
 
@@ -184,7 +186,7 @@ def _times(line: str, zones: Zones) -> Iterator[date | timedelta | tuple[date, d
 
 
 def read_time(text: str, zone_name: str = "", zones: Zones | None = None) -> date | timedelta:
-    value = vDDDTypes.from_ical(text)  # type: ignore[no-untyped-call]
+    value = vDDDTypes.from_ical(_EARLY_T.sub(r"P\1T", text).removesuffix("T"))  # type: ignore[no-untyped-call]
     if not isinstance(value, date | timedelta):
         raise TypeError("a time of day needs a date")
     if not isinstance(value, datetime):

@@ -24,6 +24,14 @@ def read_rule(text: str) -> dict[str, str]:
     }
 
 
+def read_event_rule(text: str, start: date) -> dict[str, str]:
+    """A yearly rule that names a day but no month keeps to the month of `start`, as a birthday does."""
+    rule = read_rule(text)
+    if rule.get("FREQ") == "YEARLY" and "BYMONTHDAY" in rule and rule.keys().isdisjoint(("BYYEARDAY", "BYWEEKNO")):
+        rule.setdefault("BYMONTH", str(start.month))
+    return rule
+
+
 def repeats(rule: dict[str, str], start: datetime) -> Iterator[datetime]:
     """Wall-clock times from `start` on, with no regard to UNTIL. Raises `ValueError` rather than run on."""
     filters = [name for name in rule if name.startswith("BY")]

@@ -10,7 +10,7 @@ from itertools import chain, islice, takewhile
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
 from bellpull.integrations.calendar.ics.entries import BAD_VALUE, CalendarContents, CalendarEntry, read_time
-from bellpull.integrations.calendar.ics.rules import read_rule, repeats
+from bellpull.integrations.calendar.ics.rules import read_event_rule, repeats
 
 EXPAND_SECONDS = 15.0
 MOST_OF_ONE_SERIES = 1_000
@@ -29,6 +29,8 @@ class Occurrence:
     end: date
     summary: str
     location: str | None
+    # The start that it was moved from, which tells apart two that were moved to the same time.
+    replaces: date | None
 
 
 @dataclass(frozen=True)
@@ -123,11 +125,11 @@ class _Series:
         if max(len(rules), len(removing)) > _MOST_RULES:
             raise ValueError("there are too many rules")
         slots: dict[datetime, timedelta | None] = {} if rules else {first: None}
-        for rule in map(read_rule, rules):
+        for rule in (read_event_rule(text, first) for text in rules):
             slots |= dict.fromkeys(self._within(rule, horizon, chain([first], repeats(rule, first))))
         for start, end in self._head.added:
             slots[self._slot(start)] = None if end is None else self._length(start, end)
-        for rule in map(read_rule, removing):
+        for rule in (read_event_rule(text, first) for text in removing):
             for slot in self._within(rule, horizon, repeats(rule, first)):
                 slots.pop(slot, None)
         return slots
@@ -179,7 +181,8 @@ class _Series:
             start, end = sorted((start.astimezone(UTC), end.astimezone(UTC)))
         else:
             start, end = rough[0].date(), (max(rough[0], rough[1] - timedelta.resolution) + _DAY).date()
-        if window.touches(occurrence := Occurrence(entry.uid, start, end, entry.summary, entry.location)):
+        occurrence = Occurrence(entry.uid, start, end, entry.summary, entry.location, entry.replaces)
+        if window.touches(occurrence):
             yield occurrence
 
 

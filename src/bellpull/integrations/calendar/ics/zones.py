@@ -1,9 +1,8 @@
 """The time zones that a calendar names."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, time, tzinfo
+from datetime import datetime, tzinfo
 from io import StringIO
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -13,6 +12,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from bellpull.core.text.times import read_zone
 from bellpull.integrations.calendar.ics.rules import read_rule, repeats
+from bellpull.integrations.calendar.ics.zone_labels import zone_of_label
 
 
 class Zones:
@@ -32,14 +32,11 @@ class Zones:
             return ZoneInfo(WINDOWS_TO_OLSON.get(name, name))
         with suppress(KeyError, ValueError, TypeError, IndexError, OverflowError):
             return _defined(self.definitions[name])
-        # Apple's name for a fixed offset. "(UTC+01:00) Berlin" is none, since it has a summer time.
-        if offset := re.fullmatch(r"(?:GMT|UTC) ?([+-](?:0\d|1[0-4]):?[0-5]\d)", name):
-            return time.fromisoformat(f"00:00{offset[1]}").tzinfo if offset[1].strip("+-0:") else ZoneInfo("UTC")
         # A vendor's prefix, as in /mozilla.org/20050126_1/Europe/Berlin, or another letter case.
         for count in (3, 2, 1):
             with suppress(ValueError):
                 return ZoneInfo(read_zone("/".join(name.split("/")[-count:])))
-        return None
+        return zone_of_label(name)
 
 
 def _defined(properties: Sequence[tuple[str, str]]) -> tzinfo | None:
