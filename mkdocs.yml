@@ -38,6 +38,7 @@ nav:
           - how-to/files-and-progress.md
           - how-to/python.md
           - how-to/http.md
+          - how-to/senders.md
       - Where messages arrive:
           - how-to/channels.md
           - how-to/ntfy.md

@@ -36,6 +36,7 @@ RUN_IN_A_SHELL = {
     "pacing.md": "Writing the thesis",
     "reminders.md": "Reworded and set to every weekday",
     "scripts.md": "Queued",
+    "senders.md": "97% full",
     "troubleshoot.md": "Something to explain",
 }
 

@@ -32,9 +32,9 @@ LEAST_ROLES = {
 
 
 def test_each_role_is_offered_its_own_operations_and_refused_the_rest(world):
-    allowed = set()
     for role in Role:
-        allowed |= set(LEAST_ROLES[role].split())
+        included = " ".join(names for least, names in LEAST_ROLES.items() if role.covers(Role(least)))
+        allowed = {"notify_user", "check_in"} if role is Role.SENDER else set(included.split())
         assert {op.name for op in world.stage.gateway.catalogue.offered(Caller(role, "anyone", "test"))} == allowed
         for name in {op.name for op in OPERATIONS} - allowed:
             refusal = world.refused(role, name)

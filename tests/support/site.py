@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import uvicorn
 from anyio import to_thread
 
+from bellpull.integrations.webhooks.receiver import InboundReceiver
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.routes import build_app
 from bellpull.server.web.site import Site
@@ -24,7 +25,8 @@ def serving(world):
         Calls(gateway.catalogue, gateway.database, lambda: False),
         Site(gateway.catalogue, gateway.database, world.clock),
     )
-    app = build_app(calls, gateway.credentials, gateway.environment.config.server, lambda: True, site)
+    inbound = InboundReceiver(gateway.catalogue, gateway.credentials, gateway.database, world.clock)
+    app = build_app(calls, gateway.credentials, gateway.environment.config.server, lambda: True, site, inbound)
 
     async def resting(scope, receive, send):
         async def after_rest(message):

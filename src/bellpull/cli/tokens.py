@@ -1,12 +1,14 @@
 """`bellpull token`."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from click import argument, group, option
 
-from bellpull.cli.access import invoke_on_tokens
+from bellpull.cli.access import invoke_on_tokens, is_remote, server_url
 from bellpull.cli.options import JsonGroup
-from bellpull.cli.output import local_time, sentence, show, table
+from bellpull.cli.output import local_time, remark, sentence, show, table
+from bellpull.core.home import Home, local_url
 
 
 @group(cls=JsonGroup)
@@ -21,14 +23,46 @@ def token() -> None:
     type=str.lower,
     default="worker",
     metavar="ROLE",
-    help="member, worker (the default), routine, assistant or owner.",
+    help="sender, member, worker (the default), routine, assistant or owner.",
 )
 def create(name: str, role: str) -> None:
     """Print a new token, alone on standard output.
 
-    It cannot be shown again. NAME becomes the source of what it sends.
+    It cannot be shown again. NAME becomes the source of what it sends. A sender's addresses go to standard error.
     """
-    show(invoke_on_tokens("create_token", {"name": name, "role": role}), lambda made: [made["token"]])
+    made = invoke_on_tokens("create_token", {"name": name, "role": role})
+    show(made, lambda _: [made["token"]])
+    if made["role"] == "sender":
+        remark("\n".join(["", "Give each program the address for what it speaks:", *_addresses(made["token"])]))
+
+
+def _addresses(token: str) -> list[str]:
+    url = urlsplit(_server_address())
+    base, place = url.geturl(), url.netloc + url.path
+    with_password = f"{url.scheme}://sender:{token}@{place}"
+    secure = "s" if url.scheme == "https" else ""
+    rows = [
+        ("  ntfy", f"{with_password}/in/ntfy/TOPIC"),
+        ("  Gotify", f"{base}/in/gotify/message?token={token}"),
+        ("  Slack webhook", f"{base}/in/slack/{token}"),
+        ("  Alertmanager, Grafana", f"{with_password}/in/alertmanager"),
+        ("  Apprise", f"json{secure}://sender:{token}@{place}/in/apprise"),
+        ("  healthchecks ping", f"{base}/in/ping/{token}/NAME"),
+    ]
+    return table(rows)
+
+
+def _server_address() -> str:
+    """The public address, or else where the server listens or will listen."""
+    from bellpull.core.config.loading import load_config
+
+    if is_remote():
+        return server_url()
+    home = Home.find()
+    config = load_config(home).server
+    if config.public_url:
+        return str(config.public_url).rstrip("/")
+    return server_url() if home.read_access() else local_url(config.host, config.port)
 
 
 @token.command("list")

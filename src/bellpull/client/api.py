@@ -46,7 +46,7 @@ SessionState = Literal["blocked", "failed", "finished", "working", "lost", "ende
 TriggerState = Literal["active", "paused", "off", "done", "cancelled"]
 TriggerAction = Literal["pause", "resume", "cancel", "edit", "enable", "disable", "set_time", "set_active_hours"]
 Attention = Literal["always", "digest", "muted"]
-Role = Literal["member", "worker", "routine", "assistant", "owner"]
+Role = Literal["sender", "member", "worker", "routine", "assistant", "owner"]
 TurnState = Literal["queued", "running", "done", "failed", "cancelled"]
 
 

@@ -17,8 +17,9 @@ def is_owners_source(source: str) -> bool:
 
 
 class Role(StrEnum):
-    """In rising order: each role may do everything that the earlier ones may."""
+    """From `member` on, each role includes the earlier ones. A `sender` may only `notify_user` and `check_in`."""
 
+    SENDER = "sender"
     MEMBER = "member"
     WORKER = "worker"
     ROUTINE = "routine"
@@ -30,6 +31,7 @@ class Role(StrEnum):
 
 
 _RANKS = {role: rank for rank, role in enumerate(Role)}
+_SENDERS_OPERATIONS = frozenset({"notify_user", "check_in"})
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Caller:
     conversation: str | None = None
 
     def may(self, operation: str, least: Role) -> bool:
+        if self.role is Role.SENDER:
+            return operation in _SENDERS_OPERATIONS
         only = self.grant.only if self.grant else None
         return self.role.covers(least) and (only is None or operation in only)
 

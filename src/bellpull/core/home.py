@@ -74,3 +74,9 @@ def write_private(path: Path, text: str) -> None:
     """Replace a file in one step, readable by this account alone."""
     with atomic_write(path) as file:
         file.write(text.replace("\n", os.linesep).encode())
+
+
+def local_url(host: str, port: int) -> str:
+    """The address at which this machine reaches a server that listens on `host`."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

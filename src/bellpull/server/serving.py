@@ -15,9 +15,10 @@ from bellpull.core.callers import LOCAL_OWNER, LOCAL_WORKER, Caller, Role
 from bellpull.core.config.loading import Config
 from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import Conflict, Invalid
-from bellpull.core.home import Home, LocalAccess
+from bellpull.core.home import Home, LocalAccess, local_url
 from bellpull.core.logs import set_up_logging
 from bellpull.core.loops import TICK_SECONDS, LoopRunner
+from bellpull.integrations.webhooks.receiver import InboundReceiver
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.routes import build_app
 from bellpull.server.app import Gateway, open_gateway
@@ -51,7 +52,8 @@ def serve(home: Home, config: Config) -> None:
         status_writer = StatusWriter(home, gateway.leases.holder, runner, loops, gateway.clock, config.watchdog)
         calls = Calls(gateway.catalogue, gateway.database, stopping=lambda: server.should_exit)
         site = Site(gateway.catalogue, gateway.database, gateway.clock)
-        app = build_app(calls, gateway.credentials, config.server, runner.advancing, site)
+        inbound = InboundReceiver(gateway.catalogue, gateway.credentials, gateway.database, gateway.clock)
+        app = build_app(calls, gateway.credentials, config.server, runner.advancing, site, inbound)
         options = uvicorn.Config(
             app, log_config=None, access_log=False, server_header=False, ws="none", timeout_graceful_shutdown=20
         )
@@ -59,7 +61,7 @@ def serve(home: Home, config: Config) -> None:
         # Uvicorn raises the signal again once it has stopped, which would end the process before the loops.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
-        _announce(home, gateway, _local_url(listener))
+        _announce(home, gateway, local_url(*listener.getsockname()[:2]))
         gc.freeze()  # Imported modules never die, so the collector need not scan them during a burst of calls.
         runner.start()
         try:
@@ -87,12 +89,6 @@ def _listen(config: ServerConfig) -> socket.socket:
     # Connections inherit this. Without it each reply on a kept-alive connection stalls for 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _local_url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _announce(home: Home, gateway: Gateway, url: str) -> None:

@@ -30,14 +30,19 @@ def bearer_token(request: Request) -> str | None:
 
 
 async def read_body(request: Request, operation: str = "") -> bytes:
+    body = await read_up_to(request, operation)
+    require_small_body(body, operation)
+    return body
+
+
+async def read_up_to(request: Request, operation: str) -> bytes:
     """Refuses an oversized body as soon as its size is known, without waiting for the rest."""
     require_small(int(request.headers.get("content-length", 0)), operation)
     body = BytesIO()  # It hands over its bytes without copying them, which matters for a book.
     async for chunk in request.stream():
         body.write(chunk)
         require_small(body.tell(), operation)
-    require_small_body(whole := body.getvalue(), operation)
-    return whole
+    return body.getvalue()
 
 
 def open_request(request: Request, credentials: Credentials, surface: str) -> OpenRequest:

@@ -18,15 +18,23 @@ from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
 from bellpull.core.json_input import CARRY_FILES, read_object
 from bellpull.core.operations.tokens import Credentials
+from bellpull.core.text.masking import mask
+from bellpull.integrations.webhooks.receiver import InboundReceiver
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.guard import HostGuard, bearer_token, lateness, open_request, read_body, refusal
+from bellpull.server.api.inbound import InboundRoutes
 from bellpull.server.api.openapi import openapi
 from bellpull.server.health.operations import Vitals, database_problem
 from bellpull.server.web.site import Site
 
 
 def build_app(
-    calls: Calls, credentials: Credentials, config: ServerConfig, advancing: Callable[[], bool], site: Site
+    calls: Calls,
+    credentials: Credentials,
+    config: ServerConfig,
+    advancing: Callable[[], bool],
+    site: Site,
+    inbound: InboundReceiver,
 ) -> Starlette:
     async def call(request: Request) -> Response:
         if request.url.query:
@@ -83,7 +91,7 @@ def build_app(
             Route("/metrics", metrics),
             *site.routes(),
         ],
-        middleware=[Middleware(HostGuard, config)],
+        middleware=[Middleware(InboundRoutes, inbound), Middleware(HostGuard, config)],
         exception_handlers=handlers,
     )
     app.router.redirect_slashes = False  # A script would take the redirect for success.
@@ -105,8 +113,9 @@ class _LazyMcp:
 
 
 def _no_such_route(request: Request, error: HTTPException) -> Response:
-    missing = NotFound(
-        f"There is no {request.method} {request.url.path[:80]}.",
-        "Operations are at POST /v1/<operation>; GET /openapi.json lists them.",
-    )
+    hint = "Operations are at POST /v1/<operation>; GET /openapi.json lists them."
+    if request.url.path.startswith("/in/"):
+        hint = "`bellpull token create NAME --role sender` prints the addresses for senders."
+    # A sender's mistyped address still holds its token.
+    missing = NotFound(f"There is no {request.method} {mask(request.url.path[:400])[:80]}.", hint)
     return JSONResponse(missing.to_json(), error.status_code, error.headers)

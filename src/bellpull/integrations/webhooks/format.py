@@ -1,0 +1,147 @@
+"""What an inbound format must provide, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from io import BytesIO
+from typing import Any, ClassVar, Literal, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from python_multipart import parse_form
+from python_multipart.multipart import Field
+from starlette.responses import JSONResponse, Response
+
+from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.json_input import UNSTORABLE, read_object
+from bellpull.core.validation import describe
+
+Priority = Literal["low", "normal", "urgent"]
+
+
+@dataclass(frozen=True)
+class InboundRequest:
+    method: str
+    # The named groups of the pattern that its path matched.
+    path: Mapping[str, str | None]
+    query: Mapping[str, str]
+    headers: Mapping[str, str]
+    body: bytes = b""
+
+    def json(self) -> dict[str, Any]:
+        return read_object(self.body, "The body")
+
+    def json_or_form(self) -> dict[str, Any]:
+        """`curl -d` calls everything a form, so a body that starts like JSON is JSON."""
+        kind = self.headers.get("content-type", "")
+        if "form" not in kind or self.body.lstrip().startswith(b"{"):
+            return self.json()
+        if not kind.lower().startswith("multipart/"):
+            return dict(parse_qsl(self.body.decode(errors="replace")))
+        fields: list[Field] = []
+        try:
+            parse_form({"Content-Type": kind.encode()}, BytesIO(self.body), fields.append, lambda file: file.close())
+        except ValueError:
+            raise Invalid("The body is not a valid multipart form.", "Send it as JSON.") from None
+        return {_text(each.field_name): _text(each.value) for each in fields}
+
+
+def _text(raw: bytes | None) -> str:
+    return (raw or b"").decode(errors="replace")
+
+
+def storable(text: str) -> str:
+    """A NUL, or half an emoji that a sender has cut, must not cost the message."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+class InboundBody(BaseModel):
+    """A body, or a part of one. Unknown fields are ignored, and a null counts as left out."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, raw: Any) -> Any:
+        if not isinstance(raw, dict):
+            return raw
+        given = {name: value for name, value in raw.items() if value is not None}
+        return {name: storable(value) if isinstance(value, str) else value for name, value in given.items()}
+
+
+Body = TypeVar("Body", bound=InboundBody)
+
+
+def read_fields(model: type[Body], raw: Mapping[str, Any]) -> Body:
+    try:
+        return model.model_validate(raw)
+    except ValidationError as error:
+        raise Invalid(describe(error, model, noun="field"), "Correct it and send it again.") from None
+
+
+def lines(*parts: str | None) -> str:
+    """The parts that are not empty, each on a line."""
+    return "\n".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class InboundNotice:
+    """Its words may have any length. It needs a text or a title."""
+
+    text: str
+    title: str = ""
+    priority: Priority = "normal"
+    kind: str = "info"
+    session: str = ""
+    topic: str = ""
+    # Each file's name and content.
+    files: Sequence[tuple[str, bytes]] = ()
+    # The fields that the format's reply repeats.
+    echo: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class InboundCheckIn:
+    name: str
+    # None keeps the monitor's period.
+    every: str | None
+    # Starts the monitor if there is none, and never postpones its alarm.
+    only_if_new: bool = False
+
+
+@dataclass(frozen=True)
+class AcceptedRequest:
+    at: datetime
+    # The number of the notice that it made, if it made one.
+    number: int = 0
+    echo: Mapping[str, Any] = field(default_factory=dict)
+
+
+class InboundFormat(ABC):
+    """Only translates. Tokens, limits and calling the operations are shared."""
+
+    # A regular expression for the whole path. A group named `token` holds the token.
+    pattern: ClassVar[str]
+    methods: ClassVar[tuple[str, ...]] = ("POST", "PUT")
+
+    def takes(self, request: InboundRequest) -> bool:
+        """Whether a request whose path matches is meant for this format."""
+        return True
+
+    def token_in_url(self, request: InboundRequest) -> str | None:
+        return request.path.get("token")
+
+    def token_in_header(self, request: InboundRequest) -> str | None:
+        """From the format's own header. Bearer and Basic work for all."""
+        return None
+
+    @abstractmethod
+    def translate(self, request: InboundRequest) -> Sequence[InboundNotice | InboundCheckIn]: ...
+
+    def reply(self, accepted: AcceptedRequest) -> Response:
+        """Always 200, since several senders take 202 for a failure."""
+        return JSONResponse({"id": f"n{accepted.number}"})
+
+    def refusal(self, error: BellpullError, status: int) -> Response:
+        return JSONResponse(error.to_json(), status)
