@@ -21,10 +21,11 @@ jobs:
     name: Linux, every check
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    # .ci/run expects Debian and root. Tests that kill processes need an init to reap them.
+    # .ci/run expects Debian and root. Tests that kill processes need an init to reap them, and those of
+    # agent runtimes need to make network namespaces.
     container:
       image: python:3.11-bookworm
-      options: --init
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
     steps:
       - uses: actions/checkout@v5
         with:
@@ -33,6 +34,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
       - run: git config --system safe.directory '*'
       - run: .ci/run
 

@@ -194,7 +194,7 @@ def test_a_lone_channel_that_is_gone_loses_nothing_and_a_passing_test_revives_it
     result = world.call("owner", "test_channels")
     assert result == {
         "ok": True,
-        "channels": [{"name": "phone", "ok": True, "problem": None, "reason": None}],
+        "channels": [{"name": "phone", "ok": True, "problem": None, "reason": None, "two_way": False}],
     }
     assert world.phone.texts[1:] == ["worker: Report"]
     assert world.terminal.texts == []

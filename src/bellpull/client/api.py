@@ -370,6 +370,7 @@ class ChannelTest(TypedDict):
     ok: bool
     problem: str | None
     reason: str | None
+    two_way: bool
 
 
 class ChannelTests(TypedDict):

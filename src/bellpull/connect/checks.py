@@ -111,4 +111,7 @@ def _channels(test_channels: Callable[[], Any]) -> tuple[bool, str]:
         return False, f"{error.message} {error.hint}"
     if failed := [f"{test['name']} failed: {test['problem']}" for test in tests if not test["ok"]]:
         return False, f"{'; '.join(failed)}. Correct it in config.toml, or run `bellpull init`."
-    return True, f"A test message went to {', '.join(test['name'] for test in tests)}."
+    sent = f"A test message went to {', '.join(test['name'] for test in tests)}."
+    if any(test["two_way"] for test in tests):
+        return True, sent
+    return True, f"{sent} You cannot answer there: `bellpull init` adds a channel on which you can."

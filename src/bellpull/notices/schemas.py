@@ -201,6 +201,8 @@ class ChannelTest(Result):
     problem: str | None
     reason: str | None = None
     """`not_paired` if the channel has no chat yet."""
+    two_way: bool = False
+    """Whether it worked, and the owner can answer there."""
 
 
 class ChannelTests(Result):

@@ -26,6 +26,7 @@ def test_each_part_is_tried_and_each_fault_has_its_remedy(connect, server, accou
     connect()
     working = connect("--check")
     assert verdicts(working) == dict.fromkeys(["entry", "token", "hooks", "presence", "channel"], "ok")
+    assert "You cannot answer there" in working.stdout
     assert working.returncode == 0
 
     path = account / ".gemini" / "settings.json"

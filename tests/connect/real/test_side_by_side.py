@@ -56,3 +56,5 @@ def test_the_phone_rings_only_when_the_owner_is_away_and_each_tap_takes_effect(c
         assert "Deploy instead" in prompt
         shown("Deployed.")
         assert len(rung()) == 6
+        checked = owner.server.output("connect", "codex", "--check", HOME=str(codex.account))
+        assert checked.endswith("A test message went to ntfy.\n")

@@ -9,6 +9,7 @@ from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.clock import Clock
 from bellpull.core.db.database import Database
 from bellpull.core.interfaces.channel import Channel, Message, SendStatus, send_whole
+from bellpull.core.interfaces.interactive_channel import InteractiveChannel
 from bellpull.core.operations import AfterCommit, Call, operation
 from bellpull.core.operations.fields import Arguments
 from bellpull.core.zone import owner_zone
@@ -68,4 +69,5 @@ class ChannelOperations:
             with self._database.write() as tx:
                 channel_failures.note_result(tx, channel.name, result, began, self._clock.now())
         detail = None if result.ok else result.detail
-        return ChannelTest(name=channel.name, ok=result.ok, problem=detail, reason=result.reason)
+        two_way = result.ok and isinstance(channel, InteractiveChannel) and not channel.send_only
+        return ChannelTest(name=channel.name, ok=result.ok, problem=detail, reason=result.reason, two_way=two_way)
