@@ -47,11 +47,14 @@ def require_small_body(body: bytes, operation: str) -> None:
     require_small(len(body), "" if without_files else operation)
 
 
-def read_object(raw: str | bytes, what: str) -> dict[str, Any]:
-    """Parse one JSON object. `what` names it in errors, such as "The request"."""
+def read_object(raw: str | bytes, what: str, *, strict: bool = True) -> dict[str, Any]:
+    """Parse one JSON object. `what` names it in errors, such as "The request".
+
+    Unless `strict`, a string may hold bare line breaks, as shell scripts write them.
+    """
     hint = 'Send one JSON object in UTF-8, such as {"text": "Build is green"}.'
     try:
-        found = _parse(raw)
+        found = _parse(raw, strict)
     except UnicodeDecodeError:
         raise Invalid(f"{what} is not UTF-8 text.", hint) from None
     except RecursionError:
@@ -63,9 +66,9 @@ def read_object(raw: str | bytes, what: str) -> dict[str, Any]:
     return found
 
 
-def _parse(raw: str | bytes) -> Any:
+def _parse(raw: str | bytes, strict: bool) -> Any:
     if isinstance(raw, str) or len(raw) <= limits.REQUEST_BYTES:
-        return json.loads(raw)
+        return json.loads(raw, strict=strict)
     # Only files may be this large, and each is one string. Millions of small values would take gigabytes.
     if raw.count(b",") > _MOST_VALUES_BESIDE_FILES:
         require_small(len(raw))

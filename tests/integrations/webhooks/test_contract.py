@@ -130,8 +130,9 @@ def test_a_senders_token_can_do_nothing_else(sender):
 
 
 def test_a_long_title_and_half_an_emoji_lose_nothing(sender):
-    body = json.dumps({"title": "T" * 300, "message": "Cut \ud83d\x00"})
-    sender.post("/in/gotify/message", content=body)
+    body = json.dumps({"title": "T" * 300, "message": "Cut \ud83d\x00", "extras": {"a": "\ud83d"}})
+    reply = sender.post("/in/gotify/message", content=body)
+    assert reply.status_code == 200
     assert sender.notice()["text"] == "T" * 300 + "\nCut \ufffd\ufffd"
 
 

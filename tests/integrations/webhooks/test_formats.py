@@ -103,6 +103,11 @@ def test_slacks_blocks_and_attachments_keep_their_words_and_links(sender):
     ]
 
 
+def test_json_from_a_shell_script_may_hold_bare_line_breaks(sender):
+    sender.post("/in/slack/TOKEN", content='{"text": "One\nTwo"}')
+    assert sender.notice()["text"] == "One\nTwo"
+
+
 def test_slack_refuses_an_empty_post(sender):
     reply = sender.post("/in/slack/TOKEN", json={})
     assert reply.status_code == 400

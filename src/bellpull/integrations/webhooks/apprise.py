@@ -11,7 +11,7 @@ _KINDS = {"success": "done", "warning": "warning", "failure": "failed"}
 
 
 class AppriseFile(InboundBody):
-    filename: str = "attachment"
+    filename: str = ""
     base64: Base64Bytes
 
 
@@ -28,5 +28,5 @@ class AppriseFormat(InboundFormat):
     def translate(self, request: InboundRequest) -> Sequence[InboundNotice]:
         sent = read_fields(ApprisePost, request.json())
         files = [(each.filename, each.base64) for each in sent.attachments]
-        text = sent.message or ", ".join(name for name, _ in files)
+        text = sent.message or ", ".join(name or "A file" for name, _ in files)
         return [InboundNotice(text, sent.title, kind=_KINDS.get(sent.type, "info"), files=files)]

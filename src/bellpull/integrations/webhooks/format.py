@@ -30,7 +30,7 @@ class InboundRequest:
     body: bytes = b""
 
     def json(self) -> dict[str, Any]:
-        return read_object(self.body, "The body")
+        return read_object(self.body, "The body", strict=False)
 
     def json_or_form(self) -> dict[str, Any]:
         """`curl -d` calls everything a form, so a body that starts like JSON is JSON."""

@@ -1,5 +1,6 @@
 """Gotify's `POST /message`, as JSON or a form."""
 
+import json
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
@@ -49,7 +50,9 @@ class GotifyFormat(InboundFormat):
 
     def reply(self, accepted: AcceptedRequest) -> Response:
         date = accepted.at.isoformat(timespec="seconds")
-        return JSONResponse({"id": accepted.number, "appid": 1, **accepted.echo, "date": date})
+        # `extras` may hold what JSONResponse refuses to write, such as half an emoji.
+        body = json.dumps({"id": accepted.number, "appid": 1, **accepted.echo, "date": date})
+        return Response(body, media_type="application/json")
 
     def refusal(self, error: BellpullError, status: int) -> Response:
         body = {"error": HTTPStatus(status).phrase, "errorCode": status, "errorDescription": str(error)}

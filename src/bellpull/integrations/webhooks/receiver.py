@@ -97,7 +97,7 @@ def _notify_arguments(notice: InboundNotice, token: str) -> Iterator[dict[str, A
         title, text = "", lines(title, text)
     if not text:
         raise Invalid("The message is empty.", "Send some text.", reason="empty")
-    files = [(_shorten(_clean(name, token)), content) for name, content in notice.files]
+    files = [(_shorten(_clean(name, token)) or "attachment", content) for name, content in notice.files]
     require_few_and_small([len(content) for _, content in files])
     groups = [files]
     if len(text) > limits.TEXT_CHARACTERS:

@@ -83,7 +83,7 @@ class SlackFormat(InboundFormat):
     def translate(self, request: InboundRequest) -> Sequence[InboundNotice]:
         raw = request.json_or_form()
         if isinstance(raw.get("payload"), str):
-            raw = read_object(raw["payload"], "`payload`")
+            raw = read_object(raw["payload"], "`payload`", strict=False)
         sent = read_fields(SlackPost, raw)
         blocks = list(sent.blocks)
         title = blocks.pop(0).words() if blocks and blocks[0].type == "header" else ""
