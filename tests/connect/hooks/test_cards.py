@@ -1,6 +1,7 @@
 """Requests that become cards."""
 
 import json
+import threading
 
 import pytest
 
@@ -90,6 +91,23 @@ def test_a_card_that_was_settled_elsewhere_says_how(agent, name, told):
     assert asked.result() is None
     assert told in agent.decision(card)["sentence"]
     assert "shop: needs you" not in dict(agent.notices())
+
+
+@pytest.mark.parametrize("name", ["PostToolUse", "SessionEnd"])
+def test_a_hook_that_sees_its_card_closed_before_its_note_goes_sends_no_needs_you(agent, monkeypatch, name):
+    asked, _ = agent.ask()
+    call = Connection.call
+
+    def slow(self, operation, arguments=None):
+        reply = call(self, operation, arguments)
+        if threading.current_thread() is threading.main_thread():
+            asked.result()
+        return reply
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Connection, "call", slow)
+        agent.fire(name, **BASH)
+    assert agent.notices() == []
 
 
 def test_a_prompt_that_closes_clears_the_card_and_is_not_taken_for_a_yes(agent, terminal):

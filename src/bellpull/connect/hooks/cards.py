@@ -34,6 +34,8 @@ SCRIPT_WAIT_SECONDS = 600
 POLL_SECONDS = 1.0
 # Notes that hold a card's id: while its hook waits, and after the owner has refused it.
 _ASKING, _REFUSED = f"{OPEN}asking", f"{OPEN}refused"
+# Written beside a waiting hook's note before another hook closes its card, so that it sends no "needs you".
+_CLOSING = "closing"
 # A waiting hook renews its note at each poll.
 _ALIVE_SECONDS = 10
 
@@ -69,7 +71,8 @@ class CardRequest:
         except BellpullError:
             failures.record("hook")
         finally:
-            is_unsettled = self._notes.take(self._note) is not None and self._outcome is None
+            was_closed = self._notes.take(f"{_CLOSING}-{self._note}") is not None
+            is_unsettled = self._notes.take(self._note) is not None and self._outcome is None and not was_closed
         if reply == Allow():
             self._notes.write(approved_before)
         if reply is None and is_unsettled and event.session.interactive:
@@ -162,7 +165,10 @@ class CardRequest:
             self._outcome = "abandoned"
         elif self._prompt_was_open and is_open is False:
             time.sleep(POLL_SECONDS)  # Meanwhile a quick tool ends, or a plain no ends this hook.
-            self._outcome = "allowed" if self._has_command_started() else "unknown"
+            if self._has_command_started():
+                self._outcome = "allowed"
+            elif not self._event.is_prompt_open():  # Otherwise it may have been another request's prompt that closed.
+                self._outcome = "unknown"
         self._prompt_was_open |= bool(is_open)
         return self._outcome is None and monotonic() < self._deadline
 
@@ -195,9 +201,16 @@ def settle_all(session: HookSession, outcome: TerminalOutcome) -> None:
         session.notes.take(note)
 
 
+def announce_end(session: HookSession) -> None:
+    """Call this before reporting the session's end, which closes all of its cards."""
+    for note in session.notes.matching(f"{_ASKING}-*"):
+        session.notes.write(f"{_CLOSING}-{note}")
+
+
 def _settle_notes(pattern: str, outcome: TerminalOutcome, session: HookSession) -> None:
     for note in session.notes.matching(pattern):
         # The card comes first: once its note has gone, a hook that still waits settles it with less to say.
+        session.notes.write(f"{_CLOSING}-{note}")
         if card := session.notes.read(note):
             _settle(card, outcome, session)
         session.notes.take(note)

@@ -100,6 +100,7 @@ def _end_session(event: SessionEnded, session: HookSession) -> None:
             turn_ends.report_end(event.failure, session)
         elif has_ended and not by_owner and session.notes.read(UNREPORTED) is not None:
             turn_ends.report_end(Stopped(event.session), session)  # Its background work ends with it.
+        cards.announce_end(session)
         session.report("ended", by_owner=by_owner)
     finally:
         session.notes.clear()
