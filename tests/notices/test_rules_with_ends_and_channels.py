@@ -70,7 +70,7 @@ def test_replay_applies_a_rule_only_while_it_lasted(world):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({}, "give `attention`"),
+        ({}, "Give `attention`"),
         ({"attention": "muted", "until": "2020-01-01"}, "in the past"),
         ({"attention": "muted", "until": "soonish"}, "`until`"),
         ({"attention": "muted", "channel": "phone"}, "take no `channel`"),

@@ -48,7 +48,7 @@ def _load(url: SecretStr) -> NotifyBase:
     except Exception:  # noqa: BLE001 - each service parses its own URLs, and its error may quote the secret
         accepted = False
     if not accepted or len(destinations) != 1:
-        raise ValueError("Input should be one URL that Apprise accepts, for a service whose packages are installed")
+        raise ValueError("it must be one URL that Apprise accepts, for a service whose packages are installed")
     service: NotifyBase = destinations[0]
     return service
 

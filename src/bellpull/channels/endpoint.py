@@ -29,7 +29,7 @@ def _check_url(secret: SecretStr) -> SecretStr:
         reachable = _HOST.fullmatch(url.raw_host) and (url.port is None or 0 < url.port < 65_536)
         if url.scheme in ("http", "https") and reachable and not re.search(r"\s", text):
             return secret
-    raise ValueError("Input should be a full http:// or https:// URL, with no spaces")
+    raise ValueError("it must be a full http:// or https:// URL, with no spaces")
 
 
 SecretUrl = Annotated[SecretStr, AfterValidator(_check_url)]

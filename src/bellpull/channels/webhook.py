@@ -26,7 +26,7 @@ class WebhookSettings(ChannelSettings):
     @classmethod
     def _check_secret(cls, secret: SecretStr | None) -> SecretStr | None:
         if secret is not None and not _SECRET.fullmatch(secret.get_secret_value()):
-            raise ValueError("Input should be `whsec_` and 24 bytes or more in base64 (`openssl rand -base64 32`)")
+            raise ValueError("it must be `whsec_` and 24 bytes or more in base64 (`openssl rand -base64 32`)")
         return secret
 
     def build(self, name: str) -> "WebhookChannel":

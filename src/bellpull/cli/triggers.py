@@ -73,6 +73,14 @@ def edit(identifier: str, **changes: str | bool | None) -> None:
     _change([given(id=identifier, action="edit", **changes)])
 
 
+@triggers.command("set-time")
+@id_argument
+@argument("time", nargs=-1, required=True)
+def set_time(identifier: str, time: tuple[str, ...]) -> None:
+    """Move a daily built-in one, such as morning_brief, to a time such as 7:30."""
+    _change([{"id": identifier, "action": "set_time", "time": " ".join(time)}])
+
+
 @json_command()
 @argument("attention", required=False, type=Choice(["always", "digest", "muted"], case_sensitive=False))
 @option("--source", help="Only notices from the token of this name.")

@@ -19,7 +19,13 @@ _COMMANDS = {
     "heartbeat_status": "heartbeat",
     "notification_settings": "settings",
 }
-_PHRASES = {"when": "the time", "until": "the time", "query": "search words", "null": "`off`"}
+_PHRASES = {
+    "when": "the time",
+    "until": "the time",
+    "query": "search words",
+    "null": "`off`",
+    "attention": "an attention (always, digest or muted)",
+}
 _NAME = re.compile(r"`([a-z_][\w.]*)`|(?<= )([a-z]+_[a-z]+)\b")
 
 
@@ -48,7 +54,9 @@ def _reword(text: str, command: click.Command) -> str:
         field = found[1].rstrip(".0123456789").rpartition(".")[2]
         if field in flags:
             return flags[field]
-        if found.start() == 0 and not takes_settings:
+        if takes_settings:
+            return _PHRASES[field] if field == "null" else f"`{found[1].removeprefix('settings.')}`"
+        if found.start() == 0:
             return _PHRASES.get(field, f"the {field.replace('_', ' ')}").capitalize()
         return _PHRASES.get(found[1], found[0])
 

@@ -132,7 +132,7 @@ def _older_than(cursor: str) -> ColumnElement[bool]:
     try:
         place = literal(date.fromisoformat(day)), literal(int(number_of(public_id, "e") or ""))
     except ValueError:
-        raise Invalid("`after` is not a cursor of the journal.", "Pass the `cursor` of the previous page.") from None
+        raise Invalid("`after` is not a cursor of the journal.", "Copy the one that the previous page gave.") from None
     return tuple_(tables.entries.c.day, tables.entries.c.seq) < tuple_(*place)
 
 

@@ -59,7 +59,7 @@ class DiscordSettings(ChannelSettings):
     def _check_token(cls, token: SecretStr) -> SecretStr:
         bare = token.get_secret_value().removeprefix("Bot ")
         if _bot_user(bare) is None:
-            raise ValueError("Input should be the token from the application's Bot page: three parts, joined by dots")
+            raise ValueError("it must be the token from the application's Bot page: three parts, joined by dots")
         return SecretStr(bare)
 
     def build(self, name: str) -> "DiscordChannel":

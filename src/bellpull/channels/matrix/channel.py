@@ -38,14 +38,14 @@ class MatrixSettings(ChannelSettings):
     @classmethod
     def _check_token(cls, token: SecretStr) -> SecretStr:
         if not re.fullmatch(r"[!-~]+", token.get_secret_value()):
-            raise ValueError("Input should be an access token, with no spaces")
+            raise ValueError("it must be an access token, with no spaces")
         return token
 
     @field_validator("owner")
     @classmethod
     def _check_owner(cls, owner: str) -> str:
         if not re.fullmatch(r"@?[^\s:@]+:[\w.:\[\]-]+", owner, re.ASCII):
-            raise ValueError("Input should be a whole user id, such as @ada:matrix.org")
+            raise ValueError("it must be a whole user id, such as @ada:matrix.org")
         return "@" + owner.removeprefix("@")
 
     def build(self, name: str) -> "MatrixChannel":

@@ -31,14 +31,14 @@ class NtfySettings(ChannelSettings):
     @classmethod
     def _check_topic(cls, topic: SecretStr | None) -> SecretStr | None:
         if topic is not None and not _TOPIC.fullmatch(topic.get_secret_value()):
-            raise ValueError(f"Input should be {_TOPIC_RULE}")
+            raise ValueError(f"it must be {_TOPIC_RULE}")
         return topic
 
     @field_validator("token")
     @classmethod
     def _check_token(cls, token: SecretStr | None) -> SecretStr | None:
         if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value()):
-            raise ValueError("Input should be an access token such as `tk_…`, with no spaces")
+            raise ValueError("it must be an access token such as `tk_…`, with no spaces")
         return token
 
     @model_validator(mode="after")

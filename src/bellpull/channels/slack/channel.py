@@ -56,14 +56,14 @@ class SlackSettings(ChannelSettings):
     @classmethod
     def _check_bot_token(cls, token: SecretStr) -> SecretStr:
         if not re.fullmatch(r"xoxb-[\w-]+", token.get_secret_value(), re.ASCII):
-            raise ValueError("Input should be the Bot User OAuth Token, which begins with xoxb-")
+            raise ValueError("it must be the Bot User OAuth Token, which begins with xoxb-")
         return token
 
     @field_validator("app_token")
     @classmethod
     def _check_app_token(cls, token: SecretStr) -> SecretStr:
         if not _APP_TOKEN.fullmatch(token.get_secret_value()):
-            raise ValueError("Input should be an app-level token, which begins with xapp-")
+            raise ValueError("it must be an app-level token, which begins with xapp-")
         return token
 
     def build(self, name: str) -> "SlackChannel":

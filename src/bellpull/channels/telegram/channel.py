@@ -82,7 +82,7 @@ class TelegramSettings(ChannelSettings):
     @classmethod
     def _check_token(cls, token: SecretStr) -> SecretStr:
         if not re.fullmatch(r"\d+:[\w-]+", token.get_secret_value(), re.ASCII):
-            raise ValueError("Input should be a bot token as @BotFather gives it: digits, a colon, then letters")
+            raise ValueError("it must be a bot token as @BotFather gives it: digits, a colon, then letters")
         return token
 
     @field_validator("chat_id", mode="before")
@@ -90,7 +90,7 @@ class TelegramSettings(ChannelSettings):
     def _read_chat_id(cls, chat_id: object) -> int | str:
         text = str(chat_id).strip()
         if not re.fullmatch(r"-?\d{1,18}|@\w+", text, re.ASCII):
-            raise ValueError("Input should be a chat's number, or a public channel's @name")
+            raise ValueError("it must be a chat's number, or a public channel's @name")
         return text if text.startswith("@") else int(text)
 
     def build(self, name: str) -> "TelegramChannel":

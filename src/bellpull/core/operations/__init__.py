@@ -14,7 +14,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid, TooLarge
 from bellpull.core.json_input import require_storable
 from bellpull.core.operations.fields import Arguments, Changes, Result
-from bellpull.core.validation import describe
+from bellpull.core.validation import describe, names_beside
 from bellpull.core.zone import owner_zone
 
 R = TypeVar("R", bound=Result)
@@ -119,8 +119,8 @@ def invalid_arguments(error: ValidationError, model: type[Arguments], *, prefix:
             field = prefix + ".".join(map(str, fault["loc"]))
             return TooLarge(f"`{field}` has {size:,} characters; the limit is {most:,}.", "Shorten it.")
     hint = "Correct it and try again."
-    if any(fault["type"] in ("extra_forbidden", "missing") for fault in error.errors()):
-        names = ", ".join(f"`{prefix}{name}`" for name in model.model_fields)
+    if misnamed := [fault for fault in error.errors() if fault["type"] in ("extra_forbidden", "missing")]:
+        names = ", ".join(f"`{prefix}{name}`" for name in names_beside(misnamed[0], model))
         hint = f"The names are: {names}." if names else "Give no arguments."
     return Invalid(describe(error, model, noun="argument", prefix=prefix), hint, reason="arguments")
 

@@ -5,14 +5,14 @@ from datetime import timedelta
 
 from bellpull.agent.backends.interface import Agents
 from bellpull.agent.turns.kinds import Audience, TurnKinds
-from bellpull.core.checks import FAILED_POLLS, Check, CheckContext
 from bellpull.core.clock import Clock
 from bellpull.core.config.github import GitHubConfig
-from bellpull.core.db.database import Database, Tx
+from bellpull.core.db.database import Database
 from bellpull.core.db.leases import Leases
 from bellpull.core.errors import Invalid
 from bellpull.core.feature import Feature
 from bellpull.decisions.kinds import ActionKind
+from bellpull.integrations.github.checks import check_intake
 from bellpull.integrations.github.intake import store
 from bellpull.integrations.github.intake.poller import IntakePoller
 from bellpull.integrations.github.intake.reporter import IntakeReporter
@@ -48,15 +48,3 @@ def build(
     return Feature(
         loops=[poller, IntakeReporter(database)], cleanups=[store.delete_ended], checks={"intake": check_intake}
     )
-
-
-def check_intake(tx: Tx, context: CheckContext) -> Check:
-    repos = store.WatchedRepos.load(tx).repos
-    problems = [
-        f"New issues have not been looked for in a repository for {context.since(watch.trouble.since)}"
-        f"{context.detail(f'{repo}: {watch.trouble.cause}')}. Check `[github]`; they are found once it works."
-        for repo, watch in repos.items()
-        if watch.trouble and watch.trouble.failures >= FAILED_POLLS
-    ]
-    summary = f"{len(repos) - len(problems)} of {len(repos)} being read" if repos else "it is off"
-    return Check(summary=summary, problems=problems)

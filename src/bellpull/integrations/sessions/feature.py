@@ -9,10 +9,10 @@ from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.kinds import ActionKinds
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.integrations.sessions import store
+from bellpull.integrations.sessions.checks import check_sessions
 from bellpull.integrations.sessions.loops import LostSessions
 from bellpull.integrations.sessions.operations import ReportingOperations, SessionListOperations
 from bellpull.integrations.sessions.permissions import PermissionOperations
-from bellpull.integrations.sessions.views import check_sessions
 from bellpull.notices import presence
 from bellpull.notices.active_channels import Channels
 

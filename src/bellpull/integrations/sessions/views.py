@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
-from bellpull.core.checks import Check, CheckContext
 from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
 from bellpull.decisions import store as decision_store
@@ -21,7 +20,6 @@ from bellpull.integrations.sessions.tables import IS_UNENDED, sessions
 from bellpull.notices import presence
 
 LOST_LISTED_FOR = timedelta(days=1)
-MOST_NAMED = 3
 
 
 def current(tx: Tx, now: datetime) -> list[RuntimeSession]:
@@ -74,14 +72,3 @@ def _by_session(found: Sequence[Decision]) -> defaultdict[tuple[str, str | None]
 
 def _request(card: Decision) -> str:
     return spelled_out("\n".join(map(as_text, card.payload.values())))
-
-
-def check_sessions(tx: Tx, context: CheckContext) -> Check:
-    """A blocked session is no fault of bellpull's, so it is named but is not a problem."""
-    live = [each for each in describe(tx, current(tx, context.now), context.now) if each.state != SessionState.LOST]
-    blocked = [each for each in live if each.state is SessionState.BLOCKED]
-    named = "; ".join(
-        f"{each.runtime} in {each.project}, for {context.since(each.since)}" for each in blocked[:MOST_NAMED]
-    )
-    summary = f"{len(live):,} connected, {len(blocked) or 'none'} blocked{context.detail(named)}"
-    return Check(summary=summary, figures={"connected": len(live), "blocked": len(blocked)})

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from bellpull.core.checks import RECENT, Check, CheckContext
 from bellpull.core.feature import Feature
 from bellpull.core.interfaces.calendar_and_weather import Weather
+from bellpull.integrations.weather.checks import check_weather
 from bellpull.integrations.weather.operations import WeatherOperations
 
 
@@ -12,14 +12,3 @@ def build(*, weather: Weather | None) -> Feature:
     return Feature(
         operations=[WeatherOperations(weather)], checks_without_database={"weather": partial(check_weather, weather)}
     )
-
-
-def check_weather(weather: Weather | None, context: CheckContext) -> Check:
-    failed = weather.failures() if weather else ()
-    problems = [
-        f"The weather could not be fetched {context.since(failure.at)} ago{context.detail(failure.problem)}. "
-        "`bellpull weather` tries again."
-        for failure in failed
-        if context.now - failure.at < RECENT
-    ]
-    return Check(summary="the last request failed" if failed else "no request has failed", problems=problems)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from bellpull.core.callers import BELLPULL
-from bellpull.core.checks import Check, CheckContext, count_of, exact_duration, rough_duration
+from bellpull.core.checks import exact_duration, rough_duration
 from bellpull.core.db.database import Tx
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.text.masking import cut_safely
@@ -26,7 +26,6 @@ from bellpull.scheduling.triggers.models import (
     TriggerState,
 )
 from bellpull.scheduling.triggers.scheduler import AWAY, Scheduler, SelfTimed
-from bellpull.scheduling.triggers.tables import triggers
 
 LEAST_GRACE, MOST_GRACE = timedelta(minutes=1), timedelta(hours=1)
 # Nothing holds an alarm back, so an agent gets only so many in a day. Further lapses wait for a digest.
@@ -108,15 +107,6 @@ class MonitorKind(SelfTimed):
         news = NoticeDraft(source=BELLPULL, notice_class=NoticeClass.NORMAL, kind="recovery", subject=public, text=text)
         alarmed = trigger.detail("_loud")
         ledger.accept(tx, replace(news, passes_season=True) if alarmed else _for_digest(news), now)
-
-
-def check_monitors(tx: Tx, context: CheckContext) -> Check:
-    """A lapse is its agent's fault and not bellpull's, so it is no problem here."""
-    watched = select(monitors.c.trigger_seq)
-    unarmed = select(triggers.c.state).where(triggers.c.seq == monitors.c.trigger_seq, triggers.c.due_at.is_(None))
-    count, lapsed = count_of(tx, watched), count_of(tx, watched.where(unarmed.scalar_subquery() == TriggerState.ACTIVE))
-    summary = f"{lapsed:,} of {count:,} lapsed" if count else "no agent checks in"
-    return Check(summary=summary, figures={"watched": count, "lapsed": lapsed})
 
 
 def _deadline(tx: Tx, trigger: Trigger, now: datetime) -> datetime | None:

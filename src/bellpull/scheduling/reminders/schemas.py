@@ -27,7 +27,7 @@ class ScheduleArguments(Creating):
     @model_validator(mode="after")
     def _has_a_cause(self) -> Self:
         if not self.condition and (self.wait or not self.when):
-            raise ValueError("`wait` needs a `condition`" if self.when else "give `when`, a `condition`, or both")
+            raise ValueError("`wait` goes only with `condition`" if self.when else "give `when`, `condition`, or both")
         return self
 
 

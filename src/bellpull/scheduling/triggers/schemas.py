@@ -195,7 +195,7 @@ class RuleArguments(Creating):
     @model_validator(mode="after")
     def _has_an_effect(self) -> Self:
         if not (self.attention or self.channel):
-            raise ValueError("give `attention`, a `channel`, or both")
+            raise ValueError("give `attention`, `channel`, or both")
         if self.attention is Attention.MUTED and self.channel:
             raise ValueError("muted notices are not sent, so they take no `channel`")
         return self
