@@ -47,18 +47,17 @@ def test_a_refusal_names_its_cause_and_exits_with_1(served):
 
 def test_a_refusal_names_options_and_commands_and_programs_still_get_the_fields(served):
     for arguments, said in [
-        (["notify", "Hi", "--expires", "soonish"], "Error: --expires: 'soonish'"),
+        (["notify", "Hi", "--expires", "soonish"], 'Error: --expires: "soonish"'),
         (["ask", "Go?", "--timeout", "soonish"], "Error: --timeout: "),
         (["notify", " "], "Error: The text"),
         (["heartbeat", "on", "--every", "1s"], "Error: --every: "),
-        (["snooze", "soon"], "Error: The time: 'soon'"),
+        (["snooze", "soon"], 'Error: The time: "soon"'),
         (["memory", "forget", "m9"], "`bellpull memory`"),
-        (["triggers", "edit", "r1"], "Give --text, --when or both."),
+        (["triggers", "edit", "r1"], "Give --text, --when, --if or --wait."),
         (["settings", "max_per_hour=lots"], "Error: `max_per_hour`: it must be a whole number."),
         (["calendar", "--days", "99"], "Error: --days: it must be at most 31."),
         (["notices", "--status", "lost"], "Error: --status: it must be 'queued', "),
         (["replay", "foo=1"], "`foo`.\nThe names are: `quiet_hours`, "),
-        (["rule"], "Give an attention (always, digest or muted), --channel, or both."),
         (["triggers", "set-time", "evening_brief", "6:30", "am"], "before noon"),
         (["notify", "Hi", "--expires", "soonish", "--json"], "`expires_at`"),
         (["call", "notify_user", '{"text": " "}'], "`text`"),

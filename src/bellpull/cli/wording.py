@@ -19,13 +19,7 @@ _COMMANDS = {
     "heartbeat_status": "heartbeat",
     "notification_settings": "settings",
 }
-_PHRASES = {
-    "when": "the time",
-    "until": "the time",
-    "query": "search words",
-    "null": "`off`",
-    "attention": "an attention (always, digest or muted)",
-}
+_PHRASES = {"when": "the time", "until": "the time", "query": "search words", "null": "`off`"}
 _NAME = re.compile(r"`([a-z_][\w.]*)`|(?<= )([a-z]+_[a-z]+)\b")
 
 
