@@ -78,7 +78,8 @@ _TRIGGERS = f"""INSERT INTO triggers (seq, kind, version, state, source, by_agen
 _STORIES = [
     """INSERT INTO transitions (decision_seq, at, state, sentence)
     SELECT seq, ended_at, state, 'Answered by owner.' FROM decisions""",
-    "INSERT INTO revisions SELECT seq, 1, created_at, 'active', 'Set by owner.' FROM triggers",
+    """INSERT INTO revisions (trigger_seq, version, at, state, sentence)
+    SELECT seq, 1, created_at, 'active', 'Set by owner.' FROM triggers""",
     """INSERT INTO occurrences (trigger_seq, due_at, version, recorded_at)
     SELECT seq, last_due, 1, last_due FROM triggers WHERE last_due""",
 ]

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, func, insert, select
 
+from bellpull.agent.turns import second_hand
 from bellpull.bot.tables import used_buttons
 from bellpull.core import clock_jumps
 from bellpull.core.db import retention
@@ -30,15 +31,13 @@ CLEANED_UP |= {
     "replies",
     "acknowledgements",
 }
-CLEANED_UP |= {"desk_periods", "runtime_sessions", "used_buttons"}
+CLEANED_UP |= {"desk_periods", "runtime_sessions", "used_buttons", "second_hand"}
 GO_WITH_PARENT = {"events", "skips", "recordings", "deliveries", "transitions", "revisions", "turn_effects"}
 GO_WITH_PARENT |= {"monitors", "trigger_faults", "setbacks", "attachments", "uploads", "rings"}
 GO_WITH_PARENT |= {"allowances"}
 TIDY_THEMSELVES = {"leases", "sign_ins", "heartbeat_marks", "usage"}
 OWNERS_OWN = {"reflections", "memories", "memory_backlog", "books", "book_pages", "tokens", "rules", "checklist"}
 OWNERS_OWN |= {"documents"}
-# One id for each thing that a turn made from strangers' words. Some of those, such as memories, are kept for good.
-OWNERS_OWN |= {"second_hand"}
 
 
 def counts(world):
@@ -77,6 +76,7 @@ def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, mo
     world.call("worker", "report_session", session="shop 1", runtime="Codex", project="shop", rest=False)
     with world.database.write() as tx:
         tx.execute(insert(used_buttons), {"bot": "b", "receipt": "1:1", "button": "r1:10m", "created_at": world.now})
+        second_hand.mark(tx, ["n998", "n999", "m999"])
     first = before = counts(world)
     while True:
         due, after = loop.step(now), counts(world)

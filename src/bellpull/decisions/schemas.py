@@ -12,7 +12,6 @@ from bellpull.core.operations.attaching import Attaching
 from bellpull.core.operations.fields import WHOLE, Arguments, Created, Label, Result, Text
 from bellpull.decisions import store
 from bellpull.decisions.models import Decision, DecisionState, Risk
-from bellpull.decisions.wording import for_owner
 from bellpull.notices.schemas import AttachmentView
 
 
@@ -53,8 +52,7 @@ def view(call: Call, decision: Decision) -> DecisionView:
 
 
 def latest_sentence(call: Call, decision: Decision) -> str:
-    sentence = store.latest_sentence(call.tx, decision)
-    return for_owner(sentence) if call.caller.is_owner else sentence
+    return store.latest_sentence(call.tx, decision, for_owner=call.caller.is_owner)
 
 
 def bound_to(call: Call) -> str | None:

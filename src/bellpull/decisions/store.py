@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, insert, select, update
+from sqlalchemy import ColumnElement, Executable, Select, func, insert, select, update
 
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
@@ -12,7 +12,7 @@ from bellpull.core.ids import number_of
 from bellpull.decisions import follow_ups
 from bellpull.decisions.models import DECISIONS, TRANSITIONS, Decision, DecisionState
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
-from bellpull.decisions.wording import for_owner
+from bellpull.decisions.wording import HistoryLine, as_line
 from bellpull.notices import deliveries, ledger
 from bellpull.notices.cards import close_card
 
@@ -45,7 +45,7 @@ def find(tx: Tx, public_id: str) -> Decision | None:
     return first(tx, DECISION_ROWS.where(decisions.c.seq == (number_of(public_id, "d") or 0)))
 
 
-def create(tx: Tx, decision: Decision, sentence: str) -> Decision:
+def create(tx: Tx, decision: Decision, sentence: str | HistoryLine) -> Decision:
     row = decision._asdict()
     del row["seq"]
     created = decision._replace(seq=tx.execute(insert(decisions).returning(decisions.c.seq), row).scalar_one())
@@ -61,21 +61,24 @@ def change(tx: Tx, decision: Decision, **fields: Any) -> Decision:
     return decision._replace(**fields)
 
 
-def move(tx: Tx, decision: Decision, state: DecisionState, now: datetime, sentence: str, **fields: Any) -> Decision:
+def move(
+    tx: Tx, decision: Decision, state: DecisionState, now: datetime, sentence: str | HistoryLine, **fields: Any
+) -> Decision:
     """Change a decision's state. `sentence` is added to its history, and to its card if that was sent."""
     if state not in TRANSITIONS.get(decision.state, ()):
         raise RuntimeError(f"{decision.id} cannot go from {decision.state} to {state}")
     usual = {"due_at": None, "ended_at": None if state in UNDER_WAY else now}
     moved = change(tx, decision, state=state, **usual | fields)
-    add_history(tx, moved, now, sentence)
+    line = as_line(sentence)
+    add_history(tx, moved, now, line)
     if decision.state is DecisionState.OPEN:
         answered = state not in (DecisionState.LAPSED, DecisionState.EXPIRED)
         expired = moved.summary if state is DecisionState.EXPIRED else None
-        close_card(tx, moved.id, now, sentence, answered=answered, expired=expired)
+        close_card(tx, moved.id, now, line.for_agents, answered=answered, expired=expired)
     else:
-        ledger.withdraw(tx, moved.id, now, sentence)
+        ledger.withdraw(tx, moved.id, now, line.for_agents)
     if moved.carded and state not in (DecisionState.OPEN, DecisionState.EXECUTING):
-        deliveries.amend(tx, moved.id, for_owner(sentence), now)
+        deliveries.amend(tx, moved.id, line.for_owner, now)
     if moved.ended_at:
         follow_ups.start(tx, moved, now)
     return moved
@@ -90,15 +93,24 @@ def fail(tx: Tx, decision: Decision, now: datetime, why: str) -> Decision:
     return move(tx, decision, DecisionState.FAILED, now, f"Failed: {why}.", result=result, verify_until=None)
 
 
-def add_history(tx: Tx, decision: Decision, now: datetime, sentence: str) -> None:
-    row = {"decision_seq": decision.seq, "at": now, "state": decision.state, "sentence": sentence}
-    tx.execute(insert(transitions), row)
+def add_history(tx: Tx, decision: Decision, now: datetime, sentence: str | HistoryLine) -> None:
+    for_agents, for_owner = as_line(sentence)
+    row = {"decision_seq": decision.seq, "at": now, "state": decision.state, "sentence": for_agents}
+    tx.execute(insert(transitions), row | {"owner_sentence": None if for_owner == for_agents else for_owner})
     tx.hint(DECISIONS)
 
 
-def latest_sentence(tx: Tx, decision: Decision) -> str:
-    """The latest sentence of its history."""
-    lines = select(transitions.c.sentence).where(transitions.c.decision_seq == decision.seq)
+def history(decision: Decision, *, for_owner: bool) -> Select[Any]:
+    sentence = (
+        func.coalesce(transitions.c.owner_sentence, transitions.c.sentence) if for_owner else transitions.c.sentence
+    )
+    return select(sentence.label("sentence"), *transitions.c["at", "state"]).where(
+        transitions.c.decision_seq == decision.seq
+    )
+
+
+def latest_sentence(tx: Tx, decision: Decision, *, for_owner: bool = False) -> str:
+    lines = history(decision, for_owner=for_owner)
     return str(tx.execute(lines.order_by(transitions.c.seq.desc()).limit(1)).scalar_one())
 
 

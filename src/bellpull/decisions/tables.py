@@ -40,6 +40,8 @@ transitions = Table(
     Column("at", Instant, nullable=False),
     Column("state", StoredEnum(DecisionState), nullable=False),
     Column("sentence", Text, nullable=False),
+    # How the owner reads it, if that differs.
+    Column("owner_sentence", Text),
     Index("transitions_by_decision", "decision_seq"),
 )
 

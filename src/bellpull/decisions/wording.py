@@ -1,32 +1,32 @@
-"""The sentences of a decision's history that mention the owner. Agents read them as stored; the owner reads "you"."""
+"""The sentences of a decision's history that mention the owner. Agents read "the owner"; the owner reads "you"."""
+
+from typing import NamedTuple
 
 
-class HistoryText:
-    QUESTION_WAITING = "Waiting for the owner's answer."
-    ACTION_WAITING = "Waiting for the owner."
-    APPROVED = "Approved by the owner."
-    ALLOWED_FOR_SESSION = "Allowed by the owner for the rest of this session."
-    EDITED = "Edited and approved by the owner."
-    REPLACED = "Edited and approved by the owner. Only their version may be done."
-    REJECTED = "Rejected by the owner."
-    RETRIED = "The owner asked for another try."
-    GIVEN_UP = "Given up by the owner."
+class HistoryLine(NamedTuple):
+    for_agents: str
+    for_owner: str
+
+    def followed_by(self, *remarks: str) -> "HistoryLine":
+        return HistoryLine(*(" ".join([sentence, *remarks]) for sentence in self))
 
 
-_FOR_OWNER = {
-    HistoryText.QUESTION_WAITING: "Waiting for your answer.",
-    HistoryText.ACTION_WAITING: "Waiting for you.",
-    HistoryText.APPROVED: "Approved by you.",
-    HistoryText.ALLOWED_FOR_SESSION: "Allowed by you for the rest of this session.",
-    HistoryText.REPLACED: "Edited and approved by you. Only your version may be done.",
-    HistoryText.EDITED: "Edited and approved by you.",
-    HistoryText.REJECTED: "Rejected by you.",
-    HistoryText.RETRIED: "You asked for another try.",
-    HistoryText.GIVEN_UP: "Given up by you.",
-}
+def as_line(sentence: str | HistoryLine) -> HistoryLine:
+    return HistoryLine(sentence, sentence) if isinstance(sentence, str) else sentence
 
 
-def for_owner(sentence: str) -> str:
-    """Reword a stored sentence for the owner. Remarks that follow it stay as they are."""
-    stored = next((each for each in _FOR_OWNER if sentence.startswith(each)), None)
-    return sentence.replace(stored, _FOR_OWNER[stored], 1) if stored else sentence
+QUESTION_WAITING = HistoryLine("Waiting for the owner's answer.", "Waiting for your answer.")
+ACTION_WAITING = HistoryLine("Waiting for the owner.", "Waiting for you.")
+AUTOMATIC = as_line("It passed its checks, and will be done automatically.")
+APPROVED = HistoryLine("Approved by the owner.", "Approved by you.")
+ALLOWED_FOR_SESSION = HistoryLine(
+    "Allowed by the owner for the rest of this session.", "Allowed by you for the rest of this session."
+)
+EDITED = HistoryLine("Edited and approved by the owner.", "Edited and approved by you.")
+REPLACED = HistoryLine(
+    "Edited and approved by the owner. Only their version may be done.",
+    "Edited and approved by you. Only your version may be done.",
+)
+REJECTED = HistoryLine("Rejected by the owner.", "Rejected by you.")
+RETRIED = HistoryLine("The owner asked for another try.", "You asked for another try.")
+GIVEN_UP = HistoryLine("Given up by the owner.", "Given up by you.")

@@ -71,7 +71,7 @@ from bellpull.server.pairing import PairingOperations
 from bellpull.server.settings import feature as settings
 from bellpull.server.telegram import TelegramOperations
 from bellpull.server.web import feature as web
-from bellpull.server.withholding import WITHHOLDING, marking_notices, screen
+from bellpull.server.withholding import WITHHOLDING, delete_unneeded_marks, marking_notices, screen
 
 LONG_POLL_SECONDS = 25
 
@@ -116,7 +116,7 @@ class Gateway:
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
         self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]
-        self.loops += [self.leases, Retention(self.database, [*cleanups, audit.delete_old])]
+        self.loops += [self.leases, Retention(self.database, [*cleanups, delete_unneeded_marks, audit.delete_old])]
         self.scheduler.install(self.clock.now())
 
     def _build_features(self) -> list[Feature]:

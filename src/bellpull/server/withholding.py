@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from typing import Any, TypeVar
 
 from sqlalchemy import func, select
@@ -20,6 +21,7 @@ from bellpull.agent.turns.tables import turns
 from bellpull.assistant.away.turns import AWAY_TURN, RETURN_TURN
 from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
 from bellpull.assistant.memory.schemas import ForgetArguments, Forgotten
+from bellpull.assistant.memory.tables import memories
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import Invalid
@@ -28,12 +30,14 @@ from bellpull.core.operations import AfterCommit, Awaited, Call
 from bellpull.core.operations.explain import AGENT_CHARACTERS, Story
 from bellpull.core.operations.fields import Arguments, Created, Result
 from bellpull.core.text.display import cut
+from bellpull.decisions.tables import decisions
 from bellpull.integrations.calendar.schemas import Week, WeekArguments
 from bellpull.notices.models import notice_id
 from bellpull.notices.schemas import SeasonArguments
 from bellpull.notices.tables import notices
 from bellpull.scheduling.triggers.occurrences import CONDITION
 from bellpull.scheduling.triggers.schemas import Change, ManageArguments
+from bellpull.scheduling.triggers.tables import triggers
 
 R = TypeVar("R", bound=Result)
 
@@ -89,6 +93,19 @@ def marking_notices(tx: Tx, turn: Turn) -> Iterator[None]:
     made = tx.execute(select(notices.c.seq).where(notices.c.seq > last)).scalars()
     judged = [STORY_OF.format(turn.subject)] if "reminder" in turn.details else []
     second_hand.mark(tx, [*map(notice_id, made), *judged])
+
+
+def delete_unneeded_marks(tx: Tx, _before: datetime, batch: int) -> int:
+    """Delete the marks of deleted records, where that changes nothing about what is withheld.
+
+    A deleted notice or decision is withheld anyway, and nothing else quotes a memory or a story. The marks of triggers
+    and checklist items stay, since the notices that quote those can outlive them.
+    """
+    marked = {"n": notices, "d": decisions, "m": memories, STORY_OF.format("r"): triggers}
+    deleted = 0
+    for prefix, table in marked.items():
+        deleted += second_hand.delete_without_row(tx, prefix, table.c.seq, batch - deleted)
+    return deleted
 
 
 def without_strangers(tx: Tx, result: R) -> R:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import BigInteger, Column, case, cast, exists, func, insert, select
 
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.models import Turn
 from bellpull.agent.turns.tables import second_hand
+from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 
 # The key in a turn's `details`. Turns that 0.1.0 stored lack it.
@@ -58,3 +59,13 @@ def mark(tx: Tx, ids: Iterable[str]) -> None:
     wanted = set(ids)
     for each in sorted(wanted - marked(tx, wanted)):
         tx.execute(insert(second_hand), {"id": each})
+
+
+def delete_without_row(tx: Tx, prefix: str, seq: Column[Any], batch: int) -> int:
+    """Delete up to `batch` marks of the ids with this prefix whose number is no longer in `seq`."""
+    name = second_hand.c.id
+    same_letter = name > prefix[0], name < chr(ord(prefix[0]) + 1)  # So that the index is used.
+    is_such_id = name.regexp_match(f"^{prefix}[0-9]+$")
+    # PostgreSQL may test the conditions in any order, and fails to cast what is no number.
+    number = cast(case((is_such_id, func.substr(name, len(prefix) + 1))), BigInteger)
+    return delete_batch(tx, name, batch, *same_letter, is_such_id, ~exists().where(seq == number))

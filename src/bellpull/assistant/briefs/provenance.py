@@ -19,7 +19,6 @@ _STRANGERS_SOURCE = re.compile(r"intake@\w+|member-\w+@\w+")
 _UNANSWERED = "unanswered"
 # A member's agent may name any target, so only a thread's is shown.
 _THREAD = re.compile(r"[\w.-]{1,100}/[\w.-]{1,100}#\d{1,10}", re.ASCII)
-_REPORTED_THREAD = re.compile(r"No response to `[^`]*` \(`([^`]*)`\)")
 # A calendar event in a brief. Anyone can send an invitation.
 _EVENT = re.compile(r"event\d+")
 
@@ -53,7 +52,7 @@ def _decisions(tx: Tx, ids: dict[int, str], marked: StrangerRecords) -> Stranger
 def _notices(tx: Tx, ids: dict[int, str], marked: StrangerRecords) -> StrangerRecords:
     if not ids:
         return {}
-    columns = notices.c["seq", "source", "kind", "text", "session", "subject", "refs"]
+    columns = notices.c["seq", "source", "kind", "task", "session", "subject", "refs"]
     rows = tx.execute(select(*columns).where(notices.c.seq.in_(ids))).all()
     origins = {row.seq: [row.subject or "", *(reference[0] for reference in row.refs or ())] for row in rows}
     # A notice refers only to earlier ones, so this ends.
@@ -64,8 +63,7 @@ def _notices(tx: Tx, ids: dict[int, str], marked: StrangerRecords) -> StrangerRe
     for row in sorted(rows, key=lambda row: row.seq):
         name = ids[row.seq]
         if row.source == BELLPULL and row.kind == _UNANSWERED:
-            report = _REPORTED_THREAD.match(row.text)
-            tainted[name] = _thread(report[1] if report else None)
+            tainted[name] = _thread(row.task)
         elif _STRANGERS_SOURCE.fullmatch(row.source) or name in marked or tainted.keys() & origins[row.seq]:
             tainted[name] = tainted.get(row.subject or "") or _thread(row.session)
     return {name: tainted[name] for name in found if name in tainted}

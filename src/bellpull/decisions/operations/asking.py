@@ -11,13 +11,12 @@ from bellpull.core import limits
 from bellpull.core.callers import Role
 from bellpull.core.errors import Forbidden, Invalid, RateLimited
 from bellpull.core.operations import Call, operation
-from bellpull.decisions import allowances, cards, store
+from bellpull.decisions import allowances, cards, store, wording
 from bellpull.decisions.kinds import ActionKind, ActionKinds, ExecutedKind
 from bellpull.decisions.loops.executor import STALE_CHECK_EVERY
 from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
 from bellpull.decisions.schemas import AskArguments, CardArguments, NewDecision, RequestArguments, bound_to, own, view
 from bellpull.decisions.tables import decisions
-from bellpull.decisions.wording import HistoryText
 from bellpull.notices import attachments, ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.moments import moment_argument
@@ -39,7 +38,7 @@ class AskingOperations:
         """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
         asked = _new_decision(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
         _require_under_limit(call)
-        decision = store.create(call.tx, asked, HistoryText.QUESTION_WAITING)
+        decision = store.create(call.tx, asked, wording.QUESTION_WAITING)
         attachments.store(call.tx, decision.id, args.files)
         cards.send_card(call.tx, decision, None, call.now)
         return self.receipt(call, decision)
@@ -92,8 +91,8 @@ class AskingOperations:
         earlier = self._drafts(call, kind, target, DecisionState.OPEN)
         if not (automatic or earlier):
             _require_under_limit(call)
-        opening = "It passed its checks, and will be done automatically." if automatic else HistoryText.ACTION_WAITING
-        decision = store.create(tx, proposed, " ".join([opening, *remarks]))
+        opening = wording.AUTOMATIC if automatic else wording.ACTION_WAITING
+        decision = store.create(tx, proposed, opening.followed_by(*remarks))
         attachments.store(tx, decision.id, args.files)
         for draft in earlier:
             store.lapse(tx, draft, now, f"{decision.id} replaced it", replaced_by=decision.id)

@@ -10,7 +10,7 @@ from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.display import counted
 from bellpull.core.text.masking import cut_safely
-from bellpull.decisions import allowances, store
+from bellpull.decisions import allowances, store, wording
 from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
 from bellpull.decisions.loops.expiry import is_overdue
@@ -25,7 +25,6 @@ from bellpull.decisions.schemas import (
     view,
 )
 from bellpull.decisions.tables import decisions
-from bellpull.decisions.wording import HistoryText
 from bellpull.notices import unread
 
 APPROVE, REJECT, RETRY = "approve", "reject", "retry"
@@ -47,13 +46,13 @@ class DecidingOperations:
             raise Invalid("An edit goes only with approving an action.", "Leave it out.")
         if word == RETRY and decision.may_be_retried:
             unread.mark_about(call.tx, decision.id, call.now)
-            return view(call, self._approve(call, decision, args, HistoryText.RETRIED))
+            return view(call, self._approve(call, decision, args, wording.RETRIED))
         if word == REJECT and decision.may_be_given_up:
             unread.mark_about(call.tx, decision.id, call.now)
             if decision.state is DecisionState.FAILED:
                 return view(call, store.change(call.tx, decision, failure_waits=False))
             result = decision.progress | {"reason": "the owner gave it up"}
-            failed = store.move(call.tx, decision, DecisionState.FAILED, call.now, HistoryText.GIVEN_UP, result=result)
+            failed = store.move(call.tx, decision, DecisionState.FAILED, call.now, wording.GIVEN_UP, result=result)
             return view(call, failed)
         _require_open(call, decision)
         option = next((each for each in decision.options if each.casefold() == args.choice.strip().casefold()), None)
@@ -65,11 +64,11 @@ class DecidingOperations:
             sentence = f"Answered: {cut_safely(' '.join(choice.split()), 200)}"
             decision = store.move(call.tx, decision, DecisionState.ANSWERED, call.now, sentence, **answer)
         elif word == APPROVE:
-            decision = self._approve(call, decision, args, HistoryText.APPROVED)
+            decision = self._approve(call, decision, args, wording.APPROVED)
         elif word == ALLOW_SESSION:
             if not allowances.is_offered(decision):
                 raise Invalid(f"{decision.id} cannot be allowed for a session.", "Approve it once, or reject it.")
-            decision = self._approve(call, decision, args, HistoryText.ALLOWED_FOR_SESSION)
+            decision = self._approve(call, decision, args, wording.ALLOWED_FOR_SESSION)
             allowances.grant(call.tx, decision)
         else:
             raise Invalid(f"{decision.id} is an action, so approve or reject it.", "Put any other words in a note.")
@@ -86,7 +85,9 @@ class DecidingOperations:
         sentence = f"Rejected {counted(len(cards), 'card')} from {source}."
         return Dismissed(ids=[card.id for card in cards], sentence=sentence)
 
-    def _approve(self, call: Call, decision: Decision, args: DecideArguments, sentence: str) -> Decision:
+    def _approve(
+        self, call: Call, decision: Decision, args: DecideArguments, sentence: wording.HistoryLine
+    ) -> Decision:
         # The sources of the page and of channels hold an @, which no token's name can. The command line asks for its
         # own yes, and a program that calls over HTTP has nobody to ask.
         if decision.risk is Risk.HIGH and call.caller.source.startswith("owner@") and not args.confirmed:
@@ -99,11 +100,11 @@ class DecidingOperations:
         if edited:
             fields |= {"payload": payload, "drafted": decision.payload}
         if isinstance(kind, ExecutedKind):
-            sentence = HistoryText.EDITED if edited else sentence
+            sentence = wording.EDITED if edited else sentence
             fields |= {"due_at": call.now, "failures": 0, "failure_waits": False, "result": decision.progress or None}
         elif edited:
             fields["result"] = {"payload": payload}
-            return store.move(call.tx, decision, DecisionState.EDITED, call.now, HistoryText.REPLACED, **fields)
+            return store.move(call.tx, decision, DecisionState.EDITED, call.now, wording.REPLACED, **fields)
         else:
             fields["ended_at"] = call.now
         return store.move(call.tx, decision, DecisionState.APPROVED, call.now, sentence, **fields)
@@ -111,7 +112,7 @@ class DecidingOperations:
 
 def _reject(call: Call, decision: Decision, note: str | None) -> Decision:
     answer = {"choice": REJECT, "note": note, "decided_at": call.now}
-    return store.move(call.tx, decision, DecisionState.REJECTED, call.now, HistoryText.REJECTED, **answer)
+    return store.move(call.tx, decision, DecisionState.REJECTED, call.now, wording.REJECTED, **answer)
 
 
 def _earlier_source(call: Call, typed: str) -> str:

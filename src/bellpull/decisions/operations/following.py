@@ -21,7 +21,6 @@ from bellpull.decisions.schemas import (
     view,
 )
 from bellpull.decisions.tables import DECISION_ROWS, decisions, transitions
-from bellpull.decisions.wording import for_owner
 from bellpull.notices import attachments
 from bellpull.notices.tables import notices
 
@@ -86,13 +85,9 @@ def decision_story(call: Call, public_id: str) -> Story | None:
     if decision is None:
         return None
     zone = owner_zone(call.tx)
-    rows = call.tx.execute(
-        select(transitions).where(transitions.c.decision_seq == decision.seq).order_by(transitions.c.seq)
-    )
-    worded = for_owner if call.caller.is_owner else str
+    rows = call.tx.execute(store.history(decision, for_owner=call.caller.is_owner).order_by(transitions.c.seq))
     story = [
-        StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=worded(row.sentence))
-        for row in rows
+        StoryEvent(at=row.at.astimezone(zone), status=row.state, reason=None, sentence=row.sentence) for row in rows
     ]
     cards = select(notices.c.text).where(notices.c.subject == decision.id, notices.c.kind == "decision")
     cards = cards.order_by(notices.c.seq).limit(1)

@@ -9,7 +9,7 @@ from bellpull.core.operations import Call
 from bellpull.notices import unread
 from bellpull.notices.tables import notices
 from bellpull.scheduling.reminders import rings
-from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
+from bellpull.scheduling.reminders.kind import ReminderKind
 from bellpull.scheduling.triggers import editing, store
 from bellpull.scheduling.triggers.models import Trigger, TriggerAction, TriggerState
 from bellpull.scheduling.triggers.occurrences import awaits_condition, ended_if_finished
@@ -59,4 +59,4 @@ def _finish(call: Call, scheduler: Scheduler, trigger: Trigger, ring_seq: int | 
 
 def _was_snoozed_last(tx: Tx, trigger: Trigger) -> bool:
     latest = revisions.c.trigger_seq == trigger.seq, revisions.c.version == trigger.version
-    return str(tx.execute(select(revisions.c.sentence).where(*latest)).scalar()).startswith(SNOOZED)
+    return bool(tx.execute(select(revisions.c.is_snooze).where(*latest)).scalar())

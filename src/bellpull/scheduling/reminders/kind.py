@@ -16,9 +16,6 @@ from bellpull.scheduling.triggers.models import (
     TriggerState,
 )
 
-# How the revision for a snooze begins. Stored revisions have no other mark of one, so this must not change.
-SNOOZED = "Snoozed to"
-
 
 class ReminderKind(TriggerKind):
     name, prefix = notice.KIND, notice.PREFIX

@@ -14,7 +14,7 @@ from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.scheduling.reminders import conditions, rings
 from bellpull.scheduling.reminders.condition_changes import with_condition
-from bellpull.scheduling.reminders.kind import SNOOZED, ReminderKind
+from bellpull.scheduling.reminders.kind import ReminderKind
 from bellpull.scheduling.reminders.pending import pending
 from bellpull.scheduling.reminders.schemas import (
     NewReminder,
@@ -118,7 +118,8 @@ class ReminderOperations:
                 snoozed = snoozed._replace(details={rings.REPEAT: repeat} if repeat else None)
             snoozed = rewinding.with_phrase(call, snoozed, _from_now(args.when))
         ledger.withdraw(call.tx, self._scheduler.id_of(trigger), call.now, "The reminder was snoozed.")
-        revised = store.revise(call.tx, snoozed, call.now, f"{SNOOZED} {schedule.description} by {call.caller.source}.")
+        sentence = f"Snoozed to {schedule.description} by {call.caller.source}."
+        revised = store.revise(call.tx, snoozed, call.now, sentence, is_snooze=True)
         instead = ", in place of its earlier snooze" if trigger.extra_at else ""
         opening = f"It will also ring {schedule.description}{instead}." if trigger.recurring else ""
         if conditions.condition_of(trigger):

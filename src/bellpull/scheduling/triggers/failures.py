@@ -65,7 +65,7 @@ def _report_failure(tx: Tx, seq: int, fault: Exception, now: datetime) -> None:
     sentence = literal(f"Could not be fired, because {cause}. It is tried again until it can be.", Text)
     state = case((triggers.c.state == TriggerState.PAUSED, TriggerState.PAUSED.value), else_=TriggerState.ACTIVE.value)
     line = select(triggers.c.seq, triggers.c.version, literal(now, Instant), state, sentence)
-    tx.execute(insert(revisions).from_select(list(revisions.c), line.where(this)))
+    tx.execute(insert(revisions).from_select(["trigger_seq", "version", "at", "state", "sentence"], line.where(this)))
     if tx.execute(SET_ASIDE.limit(1)).first():
         return
     tx.execute(delete(faults))

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Executable, bindparam, delete, func, insert, select, tuple_, update
+from sqlalchemy import Executable, bindparam, func, insert, select, update
 
 from bellpull.agent.turns.models import Turn
 from bellpull.core import limits
+from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import RateLimited
 from bellpull.core.operations import Call
@@ -63,11 +64,11 @@ def require_room(call: Call) -> None:
         )
 
 
-def revise(tx: Tx, trigger: Trigger, now: datetime, sentence: str) -> Trigger:
+def revise(tx: Tx, trigger: Trigger, now: datetime, sentence: str, *, is_snooze: bool = False) -> Trigger:
     """Store an edit."""
     revised = trigger._replace(version=trigger.version + 1)
     tx.execute(_UPDATE, _columns(revised) | {"which": revised.seq})
-    _add_revision(tx, revised, now, sentence)
+    _add_revision(tx, revised, now, sentence, is_snooze=is_snooze)
     return revised
 
 
@@ -112,20 +113,17 @@ def amend(tx: Tx, seq: int, due_at: datetime, fired: OccurrenceResult) -> None:
 
 def delete_old(tx: Tx, before: datetime, batch: int) -> int:
     """Delete old occurrences, and once those are gone, the triggers that ended long ago."""
-    key = occurrences.primary_key.columns
-    old = select(*key).where(occurrences.c.recorded_at < before).limit(batch)
-    deleted = tx.execute(delete(occurrences).where(tuple_(*key).in_(old))).rowcount
-    ended = select(triggers.c.seq).where(triggers.c.ended_at < before).limit(batch - deleted)
-    return deleted + tx.execute(delete(triggers).where(triggers.c.seq.in_(ended))).rowcount
+    deleted = delete_batch(tx, occurrences.c.trigger_seq, batch, occurrences.c.recorded_at < before)
+    return deleted + delete_batch(tx, triggers.c.seq, batch - deleted, triggers.c.ended_at < before)
 
 
 def _columns(trigger: Trigger) -> dict[str, Any]:
     return {name: getattr(trigger, name) for name in (*Trigger._fields[1:], "due_at")}
 
 
-def _add_revision(tx: Tx, trigger: Trigger, now: datetime, sentence: str) -> None:
+def _add_revision(tx: Tx, trigger: Trigger, now: datetime, sentence: str, *, is_snooze: bool = False) -> None:
     row = {"trigger_seq": trigger.seq, "version": trigger.version, "state": trigger.state}
-    tx.execute(_REVISE, row | {"at": now, "sentence": sentence})
+    tx.execute(_REVISE, row | {"at": now, "sentence": sentence, "is_snooze": is_snooze})
     tx.hint(TRIGGERS)
 
 

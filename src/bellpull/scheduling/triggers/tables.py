@@ -1,6 +1,6 @@
 """Triggers, their occurrences and their history."""
 
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, select, text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text, false, select, text
 
 from bellpull.core.db.tables import Instant, Serial, StoredEnum, metadata, sparse_index
 from bellpull.scheduling.triggers.models import SkipReason, Trigger, TriggerState
@@ -63,6 +63,7 @@ revisions = Table(
     Column("at", Instant, nullable=False),
     Column("state", StoredEnum(TriggerState), nullable=False),
     Column("sentence", Text, nullable=False),
+    Column("is_snooze", Boolean, nullable=False, server_default=false()),
 )
 
 # The triggers that could not be fired, and are set aside for a while.

@@ -92,6 +92,7 @@ def _report(tx: Tx, target: str, title: str, why: str, now: datetime) -> None:
         shape=NoticeShape.LINE,
         kind="unanswered",
         session=INTAKE,
+        task=target,
         text=text,
     )
     ledger.accept(tx, report, now)
