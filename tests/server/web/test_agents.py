@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from bellpull.core.callers import Role
 from tests.integrations.sessions.conftest import Session
 from tests.server.web.forms import fault, press
 from tests.support.site import PHONE, fits
@@ -11,6 +12,7 @@ def test_an_agent_is_added_and_its_view_has_what_it_sent_waits_for_and_may_do_un
     page = open_page(world, "/agents", viewport=PHONE)
     page.on("dialog", lambda dialog: dialog.accept())
     page.locator("#tokens summary").click()
+    assert page.get_by_role("radio").evaluate_all("(all) => all.map((each) => each.value)") == list(Role)
     page.get_by_role("textbox", name="Name").fill("desk@helper")
     press(page, "Create the token")
     expect(fault(page, "name")).to_contain_text("Name: a name has up to 64 letters")
