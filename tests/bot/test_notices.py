@@ -154,7 +154,8 @@ def test_a_notice_marked_elsewhere_loses_its_buttons_and_a_digest_keeps_them(cha
 def test_an_alarm_takes_done_and_no_reply(chat):
     chat.world.accept(NoticeClass.ALARM, "The disk is full")
     alarm = chat.last
-    assert "Nobody would read" in chat.say("Oh no", to=alarm)
+    answer = chat.say("Oh no", to=alarm)
+    assert "Nobody would read" in answer
     chat.say("done", to=alarm)
     assert unread(chat) == []
 
@@ -173,7 +174,8 @@ def test_the_mute_command_and_its_end(chat, words, until):
     notice(chat, "Build Bot")
     chat.say(f"/mute {words}")
     (rule,) = chat.world.triggers()
-    assert (rule["details"]["source"], rule["details"]["until"]) == ("Build Bot", until)
+    assert rule["details"]["source"] == "Build Bot"
+    assert rule["details"]["until"] == until
     chat.say("/mute buildbot off")
     assert muted(chat) == []
 
@@ -181,7 +183,8 @@ def test_the_mute_command_and_its_end(chat, words, until):
 @pytest.mark.parametrize(("words", "cause"), [("cj 1d", "No source"), ("ci soonish", "soonish"), ("ci off", "No rule")])
 def test_a_mute_that_cannot_be_read_says_why(chat, words, cause):
     notice(chat)
-    assert cause in chat.say(f"/mute {words}")
+    answer = chat.say(f"/mute {words}")
+    assert cause in answer
     assert muted(chat) == []
 
 
@@ -192,4 +195,5 @@ def test_remind_until_done_and_the_done_command(chat):
     chat.say("/done r1")
     assert "after 10 minutes" in receipt
     assert "r1, 11:00\n│ tablets" in listing
-    assert "No reminder waits" in chat.say("/done")
+    again = chat.say("/done")
+    assert "No reminder waits" in again

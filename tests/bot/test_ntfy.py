@@ -290,7 +290,8 @@ def test_a_notice_takes_a_typed_reply_and_then_each_of_its_buttons(phone, world)
     (reply,) = world.call("worker", "get_replies")["replies"]
     assert reply["text"] == "run them again"
     assert world.call("owner", "notices", unread=True)["notices"] == []
-    assert world.notify("Tests failed again")["reason"] == "muted"
+    later = world.notify("Tests failed again")
+    assert later["reason"] == "muted"
 
 
 def test_the_sources_of_a_digest_that_do_not_fit_can_be_chosen_for_a_reply(phone, world):

@@ -66,7 +66,8 @@ def test_login_asks_for_the_token_and_a_yes_and_commands_then_use_it(served, lap
     assert states(served) == ["edited"]
     laptop.output("logout")
     assert not login_path(laptop.home).exists()
-    assert laptop.run("pending").returncode == 3
+    signed_out = laptop.run("pending")
+    assert signed_out.returncode == 3
 
 
 @pytest.mark.parametrize(

@@ -113,7 +113,8 @@ def test_tokens_are_managed_whether_or_not_the_server_runs(installation):
     assert Client(installation.url, token).notices()["notices"] == []
     assert installation.output("token", "list").split()[:2] == ["early", "assistant"]
     installation.output("token", "revoke", "early")
-    assert "revoked" in installation.run("notices", BELLPULL_TOKEN=token).stderr
+    refused = installation.run("notices", BELLPULL_TOKEN=token)
+    assert "revoked" in refused.stderr
 
 
 def test_an_owner_token_needs_a_terminal_and_a_yes(served):

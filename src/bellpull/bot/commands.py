@@ -87,8 +87,8 @@ def _mute(request: BotRequest, words: str) -> None:
         source, until = read_mute([words] if match_source(tx, words) else words.split())
         known = match_source(tx, source)
     if until in OFF_WORDS:
-        standing = request.read("triggers", without_pending=True, limit=1000)["triggers"]
-        changes = [{"id": each, "action": "cancel"} for each in mute_rule_ids(standing, known or source)]
+        triggers = request.read("triggers", without_pending=True, limit=1000)["triggers"]
+        changes = [{"id": each, "action": "cancel"} for each in mute_rule_ids(triggers, known or source)]
         request.act("manage_trigger", changes=changes)
         request.say(f"{known or source} is no longer muted.")
     elif known:

@@ -1580,7 +1580,7 @@ class Client(Connection):
         return cast(NewJob, self.call("schedule_job", arguments))
 
     def triggers(self, **arguments: Unpack[TriggersArguments]) -> TriggerPage:
-        """List everything that is standing, with its version and allowed actions.
+        """List reminders, jobs, rules and other triggers, with their versions and allowed actions.
 
         First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
         """

@@ -8,7 +8,7 @@ from datetime import datetime
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import cut
-from bellpull.core.text.masking import cut_safely, mask
+from bellpull.core.text.masking import excerpt_safely, mask
 from bellpull.core.text.visible import marked
 from bellpull.decisions import allowances
 from bellpull.decisions.kinds import ActionKind, ExecutedKind
@@ -51,7 +51,7 @@ def send_card(tx: Tx, decision: Decision, kind: ActionKind | None, now: datetime
 
 
 def _title(decision: Decision, kind: ActionKind | None) -> str:
-    target = decision.target and cut_safely(" ".join(spelled_out(decision.target).split()), TITLED_CHARACTERS)
+    target = decision.target and excerpt_safely(spelled_out(decision.target), TITLED_CHARACTERS)
     if kind is None:
         return f"Question about {target}" if target else "Question"
     return f"{'HIGH RISK approval' if decision.risk is Risk.HIGH else 'Approval'} for {target}"

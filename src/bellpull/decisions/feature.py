@@ -20,8 +20,8 @@ from bellpull.decisions.loops.revocations import Revocations
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
-from bellpull.decisions.operations.following import FollowingOperations, decision_story
 from bellpull.decisions.operations.gating import GatingOperations
+from bellpull.decisions.operations.reading import DecisionReadingOperations, decision_story
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.seasons import SeasonFollower
@@ -44,7 +44,7 @@ def build(
         operations=[
             asking,
             GatingOperations(asking),
-            FollowingOperations(database),
+            DecisionReadingOperations(database),
             DecidingOperations(kinds),
             ReviewOperations(kinds),
             AutonomyOperations(),

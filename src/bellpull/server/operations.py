@@ -13,8 +13,8 @@ from bellpull.core.operations.tokens import TokenOperations
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
-from bellpull.decisions.operations.following import FollowingOperations
 from bellpull.decisions.operations.gating import GatingOperations
+from bellpull.decisions.operations.reading import DecisionReadingOperations
 from bellpull.decisions.operations.review import ReviewOperations
 from bellpull.inbox.acknowledging import AcknowledgeOperations
 from bellpull.inbox.replies import ReplyOperations
@@ -56,7 +56,7 @@ CLASSES = (
     ReplayOperations,
     VoiceOperations,
     AskingOperations,
-    FollowingOperations,
+    DecisionReadingOperations,
     DecidingOperations,
     ReviewOperations,
     AutonomyOperations,

@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
 from bellpull.channels.registry import default_channel
 from bellpull.core import failures
 from bellpull.core.clock import Clock
@@ -29,15 +31,15 @@ class AlertFailure(Backoff):
 
 
 class AlertDelivery(StatusFile):
-    """The progress of one alert, whose id is `letter`."""
+    """The progress of one alert. The second alias of a field is its name in the files of 0.1.0."""
 
-    letter: str = ""
+    alert_id: str = Field(default="", validation_alias=AliasChoices("alert_id", "letter"))
     delivered: bool = False
     # The channels on which it may have arrived, and the local ones on which it was shown.
     doubtful: frozenset[str] = frozenset()
     shown: frozenset[str] = frozenset()
-    # The channels that are failing.
-    setbacks: dict[str, AlertFailure] = {}  # noqa: RUF012 - pydantic copies it
+    # By channel.
+    failing: dict[str, AlertFailure] = Field(default={}, validation_alias=AliasChoices("failing", "setbacks"))
 
 
 class AlertSender:
@@ -48,21 +50,21 @@ class AlertSender:
     @property
     def problem(self) -> str | None:
         state = self._delivery
-        causes = "; ".join(f"{name}: {failure.cause}" for name, failure in state.setbacks.items())
+        causes = "; ".join(f"{name}: {failure.cause}" for name, failure in state.failing.items())
         return f"No channel has taken its message yet ({causes})." if causes and not state.delivered else None
 
     def save(self) -> None:
         self._files.write("delivery", self._delivery)
 
     def is_unsent(self, alert: Alert) -> bool:
-        return self._delivery.letter != alert.id or not self._delivery.delivered
+        return self._delivery.alert_id != alert.id or not self._delivery.delivered
 
     def deliver(self, alert: Alert, destinations: Destinations) -> None:
         """Try each channel that is not waiting, in order of preference, until one takes the alert."""
         if not self.is_unsent(alert):
             return
-        if self._delivery.letter != alert.id:
-            self._delivery = AlertDelivery(letter=alert.id, setbacks=self._delivery.setbacks)
+        if self._delivery.alert_id != alert.id:
+            self._delivery = AlertDelivery(alert_id=alert.id, failing=self._delivery.failing)
         message = _message(alert, destinations, self._clock.now())
         with ExitStack() as stack:
             configured = [stack.enter_context(closing(channel)) for channel in self._open_channels()]
@@ -82,14 +84,14 @@ class AlertSender:
                     return
 
     def _attempt(self, channel: Channel[Any], message: Message) -> bool:
-        name, doubtful, before = channel.name, self._delivery.doubtful, self._delivery.setbacks.get(channel.name)
+        name, doubtful, before = channel.name, self._delivery.doubtful, self._delivery.failing.get(channel.name)
         if before and before.waiting(self._clock.now()):
             return False
         self._record(doubtful=doubtful | {name})  # In case this process dies with the request in flight.
         result = send_whole(channel, message, self._clock.now(), repeat=bool(doubtful))
-        others = {key: failure for key, failure in self._delivery.setbacks.items() if key != name}
+        others = {key: failure for key, failure in self._delivery.failing.items() if key != name}
         if result.ok:
-            self._delivery = self._delivery.model_copy(update={"doubtful": doubtful, "setbacks": others})
+            self._delivery = self._delivery.model_copy(update={"doubtful": doubtful, "failing": others})
             return True
         failures.record("watchdog")
         if before is None or before.cause != result.detail:
@@ -97,7 +99,7 @@ class AlertSender:
         failure = AlertFailure.after_failure(before, result.detail, self._clock.now(), result.wait)
         self._record(
             doubtful=doubtful | {name} if result.status is SendStatus.UNKNOWN else doubtful,
-            setbacks=others | {name: failure},
+            failing=others | {name: failure},
         )
         return False
 

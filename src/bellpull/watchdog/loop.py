@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
+from pydantic import AliasChoices, Field
+
 from bellpull.core import failures
 from bellpull.core.clock import Clock, SystemClock, monotonic
 from bellpull.core.config.sections import WatchdogConfig
@@ -28,7 +30,8 @@ Spawn = Callable[[str, Callable[[], None]], None]
 class WatchdogState(StatusFile):
     outage: ServerOutage | None = None
     # The latest alert. One that was never delivered is replaced by the next, such as the recovery.
-    letter: Alert | None = None
+    # The files of 0.1.0 call it `letter`.
+    alert: Alert | None = Field(default=None, validation_alias=AliasChoices("alert", "letter"))
 
 
 class Watchdog:
@@ -50,11 +53,11 @@ class Watchdog:
         facts = WatchdogFacts(self._clock.now(), elapsed, self._files.servers())
         destinations, before = self._files.destinations(), self._watch
         self._watch, change = judge(before, facts, self._config)
-        alert = self._stored.letter
+        alert = self._stored.alert
         if change and (outage := self._watch.outage or before.outage):
             alert = write_alert(change, outage, server_to_report(facts.servers), facts.now, destinations.zone)
             log.warning("%s", alert.text)
-        if (state := WatchdogState(outage=self._watch.outage, letter=alert)) != self._stored:
+        if (state := WatchdogState(outage=self._watch.outage, alert=alert)) != self._stored:
             self._stored = state
             self._files.write("memory", state)
         if alert and self._sender.is_unsent(alert):

@@ -54,7 +54,8 @@ def test_active_hours_without_am_or_pm_stay_within_the_day(world):
         ({"start": "20:00", "end": "10:00"}, ("20:00", "10:00")),
     ]:
         hours = world.settings(heartbeat=typed)["heartbeat"]
-        assert (hours["start"], hours["end"]) == stored
+        assert hours["start"] == stored[0]
+        assert hours["end"] == stored[1]
 
 
 def test_a_rule_finds_its_source_however_that_is_spaced_and_says_if_there_is_none(world):

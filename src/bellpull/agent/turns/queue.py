@@ -9,7 +9,7 @@ from bellpull.agent.turns.models import TURNS, Turn, TurnEffect, TurnState
 from bellpull.agent.turns.tables import TURN_ROWS, effects, turns
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
-from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.masking import excerpt_safely
 
 SENTENCE_CHARACTERS = 400
 IS_UNFINISHED = turns.c.state.in_([TurnState.QUEUED, TurnState.RUNNING])
@@ -67,7 +67,7 @@ def cancel(tx: Tx, subject: str, now: datetime, account: str) -> list[Turn]:
 
 
 def add_effect(tx: Tx, seq: int, effect: TurnEffect) -> None:
-    effect = effect._replace(sentence=cut_safely(" ".join(effect.sentence.split()), SENTENCE_CHARACTERS))
+    effect = effect._replace(sentence=excerpt_safely(effect.sentence, SENTENCE_CHARACTERS))
     tx.execute(insert(effects), effect._asdict() | {"turn_seq": seq})
 
 

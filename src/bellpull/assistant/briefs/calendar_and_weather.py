@@ -6,7 +6,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from bellpull.assistant.briefs import marks
-from bellpull.assistant.briefs.report_items import ReportItem, one_line
+from bellpull.assistant.briefs.report_items import ReportItem, clean_excerpt
 from bellpull.core import failures
 from bellpull.core.errors import BellpullError
 from bellpull.core.interfaces.calendar_and_weather import Calendar, DayForecast, Event, Sources, Weather
@@ -58,8 +58,8 @@ def failed_sections(sources: Sources, location: str | None, cause: str) -> list[
 
 def event_text(event: Event) -> str:
     """An event's title and location, on one line."""
-    title = one_line(event.summary, 100) or "(no title)"
-    return f"{title} — {one_line(event.location, 60)}" if event.location else title
+    title = clean_excerpt(event.summary, 100) or "(no title)"
+    return f"{title} — {clean_excerpt(event.location, 60)}" if event.location else title
 
 
 def event_hours(event: Event, day: date) -> str:
@@ -79,7 +79,7 @@ def _calendar(calendar: Calendar, day: date, zone: ZoneInfo, now: datetime) -> B
         ReportItem(f"event{number}", event_hours(event, day), event_text(event), (marks.of_event(event, zone),))
         for number, event in enumerate(events[:MOST_EVENTS], start=1)
     ]
-    problems = [f"Could not be read: {one_line(problem)}." for problem in agenda.problems[:MOST_PROBLEMS]]
+    problems = [f"Could not be read: {clean_excerpt(problem)}." for problem in agenda.problems[:MOST_PROBLEMS]]
     if agenda.stale_since:
         problems.append(f"This is from the copy of {show_moment(agenda.stale_since, now, zone)}, and may have changed.")
     remarks = more_line(len(agenda.events) - MOST_EVENTS, "calendar")
@@ -95,12 +95,12 @@ def _weather(weather: Weather, location: str, day: date, zone: ZoneInfo, now: da
         forecast = weather.forecast(location, zone, now)
     except BellpullError as error:
         failures.record("weather")
-        return BriefSection("Weather", problems=[f"No forecast. {one_line(error.message)}"])
+        return BriefSection("Weather", problems=[f"No forecast. {clean_excerpt(error.message)}"])
     day_forecast = next((each for each in forecast.days if each.day == day), None)
     if day_forecast is None or not (lead := _forecast_text(day_forecast, forecast.fahrenheit)):
         return BriefSection("Weather", problems=["No forecast. The service gave none for that day."])
     return BriefSection(
-        "Weather", [ReportItem("weather", lead, one_line(forecast.place))], routine=(day_forecast.code or 0) < WET
+        "Weather", [ReportItem("weather", lead, clean_excerpt(forecast.place))], routine=(day_forecast.code or 0) < WET
     )
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, Table, func, select
 
 from bellpull.assistant.briefs import marks
 from bellpull.assistant.briefs.calendar_and_weather import BriefSection, more_line
-from bellpull.assistant.briefs.report_items import ReportItem, gist, one_line
+from bellpull.assistant.briefs.report_items import ReportItem, clean_excerpt, gist
 from bellpull.assistant.briefs.tables import unindexed
 from bellpull.core.callers import BELLPULL
 from bellpull.core.clock import SKEW
@@ -54,7 +54,7 @@ def reminders_on(tx: Tx, day: date, zone: tzinfo, now: datetime) -> BriefSection
         lead = ", ".join(f"{at.astimezone(zone):%H:%M}" for at in times[:MOST_TIMES])
         lead += " and later" if times[MOST_TIMES:] else ""
         condition = condition_of(reminder)
-        words = gist(reminder.text) + (f" (only if: {one_line(condition, 60)})" if condition else "")
+        words = gist(reminder.text) + (f" (only if: {clean_excerpt(condition, 60)})" if condition else "")
         items.append(ReportItem(ReminderKind().id_of(reminder), lead, words))
     return BriefSection("Reminders", items, more_line(len(upcoming) - MOST_REMINDERS, "reminders"))
 
@@ -111,7 +111,7 @@ def results_since(tx: Tx, heading: str, since: datetime, zone: tzinfo, now: date
     latest = DECISION_ROWS.where(done).order_by(decisions.c.attempted_at.desc()).limit(MOST_ACTIONS)
     for action in reversed(decision_store.load(tx, latest)):
         lead = f"{(action.ended_at or now).astimezone(zone):%H:%M}, done" + " automatically" * action.automatic
-        items.append(ReportItem(action.id, lead, one_line(f"{action.kind} on {action.target}")))
+        items.append(ReportItem(action.id, lead, clean_excerpt(f"{action.kind} on {action.target}")))
     remarks = more_line(_count(tx, notices, is_result) - sum(map(len, shown)), "notices")
     if (others := _count(tx, decisions, done) - MOST_ACTIONS) > 0:
         remarks.append(f"Further actions done: {others:,}.")

@@ -14,7 +14,7 @@ from bellpull.assistant.briefs import heartbeat, heartbeat_facts
 from bellpull.assistant.briefs.all_clear import is_all_clear, words_of
 from bellpull.assistant.briefs.heartbeat_facts import HeartbeatFindings
 from bellpull.assistant.briefs.provenance import from_strangers, placeholder_for
-from bellpull.assistant.briefs.report_items import ReportItem, gist, one_line, without_other_links
+from bellpull.assistant.briefs.report_items import ReportItem, clean_excerpt, gist, without_other_links
 from bellpull.assistant.briefs.runs import record_result, report_draft
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.interfaces.calendar_and_weather import WEATHER_CREDIT, Calendar
@@ -113,7 +113,7 @@ class HeartbeatTurn(TurnKind):
             text += f"\n\n{WEATHER_CREDIT}"
         if words_of(text) in map(words_of, heartbeat.messages_between(tx, now - REPEAT_WINDOW, now)):
             return OccurrenceResult(note="the agent repeated an earlier message, which is not sent again")
-        items = [*found.facts, *(ReportItem(item.id, "Checklist", one_line(item.text)) for item in found.items)]
+        items = [*found.facts, *(ReportItem(item.id, "Checklist", clean_excerpt(item.text)) for item in found.items)]
         draft = report_draft(turn, "Heartbeat", text, items, found.at + STALE_AFTER)
         return OccurrenceResult(ledger.accept(tx, draft, now).seq, note="the agent had something to say")
 

@@ -37,7 +37,7 @@ class ReportItem:
     id: str
     # bellpull's own words, such as a time. They open the line, so that others' words cannot pass for them.
     lead: str
-    # Untrusted text, already cleaned by `one_line`.
+    # Untrusted text, already cleaned by `clean_excerpt`.
     words: str
     marks: tuple[ReportedMark, ...] = ()
 
@@ -50,7 +50,7 @@ class ReportItem:
         return f"- {self.lead} · {as_text(self.words)}"
 
 
-def one_line(text: str, most: int = LINE_CHARACTERS) -> str:
+def clean_excerpt(text: str, most: int = LINE_CHARACTERS) -> str:
     """An excerpt without secrets, line breaks, or characters that hide or reorder text."""
     flat = " ".join(mask(without_colours(text)).split())[: 4 * most]
     seen = "".join(each for each in flat if each in _JOINERS or unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
@@ -59,7 +59,7 @@ def one_line(text: str, most: int = LINE_CHARACTERS) -> str:
 
 def gist(markdown: str, most: int = LINE_CHARACTERS) -> str:
     """A one-line excerpt of an agent's Markdown, as plain text."""
-    return one_line(_FENCE.sub("", render_plain(_HEADING.sub("", mask(markdown).lstrip()[: 4 * most]))), most)
+    return clean_excerpt(_FENCE.sub("", render_plain(_HEADING.sub("", mask(markdown).lstrip()[: 4 * most]))), most)
 
 
 def links_in(text: str) -> set[str]:

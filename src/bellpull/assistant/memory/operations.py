@@ -20,7 +20,7 @@ from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.ids import number_of
 from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import framing
-from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.masking import excerpt_safely
 from bellpull.core.zone import owner_zone
 
 RECEIPT_CHARACTERS = 80
@@ -30,7 +30,9 @@ class MemoryOperations:
     def _receipt(self, call: Call, public_id: str) -> Remembered:
         memory = _find(call, public_id)
         sentence = (
-            f"Remembered as {public_id}: {_excerpt(memory.text)}" if memory else f"{public_id} has been forgotten."
+            f"Remembered as {public_id}: {excerpt_safely(memory.text, RECEIPT_CHARACTERS)}"
+            if memory
+            else f"{public_id} has been forgotten."
         )
         return Remembered(id=public_id, sentence=sentence)
 
@@ -72,12 +74,8 @@ class MemoryOperations:
         if memory.origin:
             raise Conflict(f"m{memory.seq} is a copy of {memory.origin}.", "It is deleted along with the original.")
         store.remove(call.tx, memory)
-        return Forgotten(sentence=f"Forgot m{memory.seq}: {_excerpt(memory.text)}")
+        return Forgotten(sentence=f"Forgot m{memory.seq}: {excerpt_safely(memory.text, RECEIPT_CHARACTERS)}")
 
 
 def _find(call: Call, public_id: str) -> Row[Any] | None:
     return store.find(call.tx, memories.c.seq == (number_of(public_id, "m") or 0))
-
-
-def _excerpt(text: str) -> str:
-    return cut_safely(" ".join(text.split()), RECEIPT_CHARACTERS)

@@ -115,6 +115,11 @@ def cut_safely(text: str, most: int) -> str:
     return short if masked.startswith(mask(short[:-1])) else cut(masked, most)
 
 
+def excerpt_safely(text: str, most: int) -> str:
+    """Like `cut_safely`, on one line."""
+    return cut_safely(" ".join(text.split()), most)
+
+
 def _known_keys(text: str) -> Iterator[Span]:
     for shape in KEY_SHAPES.values():
         for found in shape.finditer(text):

@@ -9,7 +9,7 @@ from bellpull.core.callers import Role
 from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.display import counted
-from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.masking import excerpt_safely
 from bellpull.decisions import allowances, store, wording
 from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
@@ -61,7 +61,7 @@ class DecidingOperations:
         elif decision.kind == QUESTION:
             choice = option or args.choice.strip()
             answer = {"choice": choice, "note": args.note, "decided_at": call.now}
-            sentence = f"Answered: {cut_safely(' '.join(choice.split()), 200)}"
+            sentence = f"Answered: {excerpt_safely(choice, 200)}"
             decision = store.move(call.tx, decision, DecisionState.ANSWERED, call.now, sentence, **answer)
         elif word == APPROVE:
             decision = self._approve(call, decision, args, wording.APPROVED)

@@ -14,7 +14,7 @@ from bellpull.agent.turns.tables import turns
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import Invalid, Unavailable
 from bellpull.core.interfaces.calendar_and_weather import WEATHER_CREDIT, Weather
-from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.masking import excerpt_safely
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.scheduling.reminders import conditions
 from bellpull.scheduling.reminders.conditions import ConditionFinding
@@ -72,7 +72,7 @@ class _Check(TurnKind):
             conditions.check_later(tx, reminder, turn, now)
             return "It is put off, to leave some of the budget for other work."
         finding = _finding(ending)
-        reason = cut_safely(" ".join(finding.reason.split()), REASON_CHARACTERS).rstrip(".。") or "no reason was given"
+        reason = excerpt_safely(finding.reason, REASON_CHARACTERS).rstrip(".。") or "no reason was given"
         return conditions.apply_finding(tx, reminder, turn, finding._replace(reason=reason), now)
 
 

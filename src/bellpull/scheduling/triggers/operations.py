@@ -34,7 +34,7 @@ class TriggerOperations:
 
     @operation(Role.ASSISTANT, read_only=True)
     def triggers(self, call: Call, args: TriggersArguments) -> TriggerPage:
-        """List everything that is standing, with its version and allowed actions.
+        """List reminders, jobs, rules and other triggers, with their versions and allowed actions.
 
         First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
         """

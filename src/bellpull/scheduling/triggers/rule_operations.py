@@ -17,7 +17,7 @@ from bellpull.notices.sources import match_source
 from bellpull.notices.tables import rules
 from bellpull.scheduling.triggers import editing, store
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
-from bellpull.scheduling.triggers.rules import RuleKind, standing
+from bellpull.scheduling.triggers.rules import RuleKind, unended_rules
 from bellpull.scheduling.triggers.scheduler import Scheduler
 from bellpull.scheduling.triggers.schemas import RuleArguments, RuleReceipt
 
@@ -48,7 +48,9 @@ class RuleOperations:
         tx, known = call.tx, args.source and match_source(call.tx, args.source)
         channel = args.channel and self._channels.named(args.channel).name
         rule = OwnerRule(known or args.source, args.session, args.kind, args.attention, channel, _end(call, args))
-        alike = {bool(each.until): seq for seq, each in standing(tx, call.now).items() if each.pattern == rule.pattern}
+        alike = {
+            bool(each.until): seq for seq, each in unended_rules(tx, call.now).items() if each.pattern == rule.pattern
+        }
         earlier = store.get(tx, alike.pop(bool(rule.until), 0))
         trigger = _store(call, rule, earlier)
         ledger.reroute_all(tx, call.now)

@@ -17,7 +17,7 @@ from bellpull.scheduling.triggers.models import DueTrigger, OccurrenceResult, Tr
 _RULES = select(rules.c.seq, *(rules.c[name] for name in OwnerRule._fields))
 
 
-def standing(tx: Tx, now: datetime) -> dict[int, OwnerRule]:
+def unended_rules(tx: Tx, now: datetime) -> dict[int, OwnerRule]:
     """The rules that have not ended, paused or not, by their numbers."""
     rows = tx.execute(_RULES.where(rules.c.until.is_(None) | (rules.c.until > now)))
     return {row.seq: OwnerRule._make(row[1:]) for row in rows}

@@ -19,7 +19,7 @@ from bellpull.core.operations.fields import (
     Text,
     TypedClockTime,
 )
-from bellpull.core.text.masking import cut_safely
+from bellpull.core.text.masking import excerpt_safely
 from bellpull.notices.models import Attention
 from bellpull.scheduling.triggers.models import TriggerAction, TriggerState
 
@@ -50,7 +50,7 @@ class TriggerView(Result):
     @property
     def label(self) -> str:
         """An id alone would not show the owner that the agent has changed the wrong one."""
-        return self.id if self.id == self.kind else f"{self.id} ({cut_safely(' '.join(self.text.split()), 60)})"
+        return self.id if self.id == self.kind else f"{self.id} ({excerpt_safely(self.text, 60)})"
 
     def outcome_lines(self, args: Any) -> list[str] | None:
         lines = super().outcome_lines(args)

@@ -25,7 +25,7 @@ from bellpull.notices import attachments
 from bellpull.notices.tables import notices
 
 
-class FollowingOperations:
+class DecisionReadingOperations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
