@@ -68,6 +68,8 @@ def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
         first_ring = series.after(int(since.timestamp()), zone)
         if first_ring is None or first_ring - start.timestamp() >= DAY:
             raise Refusal(NOT_ONE_SERIES)
+    elif parsed.rings_at_start and next(days.walk(today, today, 1), None) != today:
+        raise Refusal(NOT_ONE_SERIES)  # "Today, then every Friday" would lose today's ring.
     return _with_end(series, parsed, since, zone)
 
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import combinations, pairwise
 
 from bellpull.when.choices import choices, rivals
@@ -67,11 +67,14 @@ class _Splitter:
         return _Splitter(typed, Sentence(body, language, date_order), requested, now, date_order, owners_language)
 
     def time_length(self) -> int:
-        """How much of the sentence this language reads as a time or a request. That tells which language it is in."""
+        """How much of the sentence this language reads as a time or a request. That tells which language it is in.
+
+        Digits belong to no language, and do not count: the "12 am" of "Gleis 12 am 3. Mai" is not English.
+        """
         sentence = self.sentence
         mentions = sentence.mentions(sentence.text_words) or next(choices(sentence, [], sentence.text_words), [])
-        read = sum(len(sentence.words(each.first, each.end)) for each in mentions)
-        return read and read + len(self.typed) - len(sentence.text)
+        read = "".join(sentence.words(each.first, each.end) for each in mentions)
+        return 1 + len(re.sub(r"[\d\s]", "", read)) + len(self.typed) - len(sentence.text) if read else 0
 
     def readings(self) -> list[Reading]:
         """One for each schedule that the sentence may mean. Raises `WhenError` if there is none."""
@@ -124,6 +127,8 @@ class _Splitter:
             raise self._error(refusal) from None
         phrase = self._phrase(chosen, text)
         schedule = parse(phrase, self.now, date_order=self.date_order, language=self.owners_language)
+        if _joins_two_days(chosen) and schedule.upcoming(self.now, 1)[0] > self.now + timedelta(days=31):
+            raise self._error(Ambiguous("its weekday and its day of the month are different days"))
         return Reading(text, phrase, schedule.description)
 
     def _error(self, refusal: Refusal) -> WhenError:
@@ -188,6 +193,14 @@ class _Splitter:
             _refuse_if_found(patterns.before_time, words_outside(explained, end=each.first))
             if not sentence.ends_a_clause(each.end):
                 _refuse_if_found(patterns.after_time, words_outside(explained, each.end))
+
+
+def _joins_two_days(chosen: Sequence[Mention]) -> bool:
+    """Whether a weekday and a day of the month, not said as in "Friday the 13th", are left to pick a month."""
+    said = [mention.parsed for mention in chosen]
+    if any(each.repeats or each.both_days or each.main.names_a_period() for each in said):
+        return False
+    return any(each.main.weekdays for each in said) and any(each.main.monthdays for each in said)
 
 
 def _starts_with(pattern: str, text: str) -> re.Match[str] | None:

@@ -1,34 +1,69 @@
-"""Patterns for the numbers in a sentence's text, which languages written in spaced words share."""
-
-_MEASURES = (
-    r"[%€$£°]|(?:k?g|mg|[mcd]?l|[ck]m|mm|gb|mb|lbs?|oz|cups?|tsp|tbsp|kilos?|lit(?:re|er|ro)s?|euros?|eur|dollars?"
-    r"|pesos|bucks|pounds?|degrees|grad|grados|degres|percent|prozent|miles?|inch(?:es)?|meters?|metr[eo]s?)\b"
-)
-# A clock time or a numeric date that the grammar could not read.
-UNREAD_NUMBER = r"(?<![\w/.:-])(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\d\d? ?[ap]\.?m)\b"
+"""Builds the sentence patterns of languages written in spaced words, and holds those for numbers, which they share."""
 
 
-def numbers_in_text(labels: str, counted: str, numbers: str) -> list[str]:
-    """Amounts, telephone numbers, and numbers after one of the `labels`, such as "room".
+def either(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
 
-    `counted` matches the words, such as months, before which a number is a time even so. Digits after one
-    of the `numbers` in words are not its minutes.
+
+def one_of(words: str) -> str:
+    """A pattern for any of these, which have spaces between them. An underscore is a space within one."""
+    return either(*words.split()).replace("_", " ")
+
+
+def word_other_than(*patterns: str) -> str:
+    return rf"(?!{either(*patterns)}\b)[a-z]\w*"
+
+
+def text_words(words: str, *, after: str = "", before: str = "", not_before: str = "", unless: str = "") -> str:
+    """A pattern for `in_text` or `maybe_text`: whole `words` that stand after, before, or not before other words.
+
+    Whatever `unless` matches is passed over, even if the words are within it.
     """
-    number = r"\d+(?:[.,/-]\d+)*"
+    exception = f"{unless}|" if unless else ""
+    start = rf"\b(?:{after}) " if after else r"(?<!\w)"
+    required = rf"(?= (?:{before})\b)" if before else ""
+    forbidden = rf"(?! (?:{not_before})\b)" if not_before else ""
+    return rf"{exception}{start}({words})(?!\w){required}{forbidden}"
+
+
+AM_PM = r"[ap]\.?m"
+_MEASURE = one_of(r"""
+    k?g mg [mcd]?l [ck]m mm gb mb lbs? oz cups? tsp tbsp kilos? lit(?:re|er|ro)s? euros? eur dollars? pesos bucks
+    pounds? degrees grad grados degres percent prozent miles? inch(?:es)? meters? metr[eo]s?
+""")
+_NOT_WITHIN_A_NUMBER = r"(?<![\w:./-])"
+# A clock time or a range of them that the grammar could not read.
+UNREAD_NUMBER = rf"{_NOT_WITHIN_A_NUMBER}(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\d\d? ?{AM_PM})\b"
+
+
+def numbers_in_text(*, labels: str, articles: str, counted: str, numbers: str) -> list[str]:
+    """Amounts, telephone numbers, and numbers that name something.
+
+    `counted` matches the words, such as months, before which a number is a time even so. `numbers` are those in words.
+    """
+    goes_on_as_a_time = either(r"[\w:./]*\w", rf" ?(?:{AM_PM}|h|{counted})\b", r"\.\d*\.", rf"\. (?:{counted})\b")
     return [
-        rf"(?<![\w:])({number}) ?(?:{_MEASURES})",
-        rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted}|[ap]\.?m)",
+        # "[1.5] kg", "[20]%"
+        rf"(?<![\w:])(\d+(?:[.,/-]\d+)*) ?(?:[%€$£°]|{_MEASURE}\b)",
+        # "at five [20] pushups"
+        rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted}|{AM_PM})",
+        # "call [555 1234]"
         r"(?<![\w:.-])(\d{3}[ -]\d{3,}(?:[ -]\d+)*|24/7)\b",
-        rf"\b(?:{labels})\.? (#?\d+(?:[.-]\d+)*)(?![\w:./]*\w| ?(?:[ap]\.?m|h|{counted})\b|\.\d*\.|\. (?:{counted})\b)",
+        # "room [12]"
+        rf"\b(?:{labels})\.? (#?\d+(?:[.-]\d+)*)(?!{goes_on_as_a_time})",
+        # "the [1040]", but not a year
+        rf"\b(?:{articles}) (?!20[2-9]\d)(\d{{3,4}})(?!{goes_on_as_a_time})",
     ]
 
 
-def doubtful_numbers(before_a_time: str, noun: str) -> list[str]:
-    """2.50 may be a price and 2-3 an amount. In "at 9 20 pushups" the 20 may be minutes."""
+def doubtful_numbers(*, before_a_time: str, noun: str, counted_noun: str = "") -> list[str]:
+    """Numbers that may be a time or not. `counted_noun` is a noun that can follow 10 or more, if not all can."""
+    marked_as_a_time = rf"(?:^|\b(?:{before_a_time}),? )\d[\d.-]+"
+    price = rf"\d\d?\.\d\d?(?![\w.:/-]| ?(?:{AM_PM}|uhr|h)\b)"
+    amount = rf"\d\d?[-/]\d\d?(?= {noun})"
     return [
-        (
-            rf"(?:^|\b(?:{before_a_time}),? )\d[\d.-]+|(?<![\w:./-])(\d\d?\.\d\d?(?![\w.:/-]| ?(?:[ap]\.?m|uhr|h)\b)"
-            rf"|\d\d?[-/]\d\d?{noun})"
-        ),
-        rf"(?<![:.\d])\d\d?(?: ?h| uhr| heures)? ([1-5]\d){noun}",
+        # "pay [2.50]", "buy [2-3] lemons"
+        rf"{marked_as_a_time}|{_NOT_WITHIN_A_NUMBER}({price}|{amount})",
+        # "at 9 [20] pushups"
+        rf"(?<![:.\d])\d\d?(?: ?h| uhr| heures)? ([1-5]\d)(?= {counted_noun or noun}\b)",
     ]

@@ -12,7 +12,8 @@ from bellpull.when.parsed import ParsedPhrase
 _EVERY_OTHER = r"(every other|(on |every )?alternat(e|ing))"
 SHORT_INTERVAL = re.compile(r"hourly|(every|times|twice) (\S+ ){0,5}(sec|min|hour|h) ")
 _NOT_WEEKLY = (
-    r"(then|repeat) (repeat )?(monthly|yearly|every (\S+ )?(month|year|weekday|workday|morning|evening|night))"
+    r"(then|repeat) (repeat )?"
+    rf"(monthly|yearly|every (\S+ )?(month|year|weekday|workday|morning|evening|night|{WEEKDAY}s? ))"
 )
 _A_DATE = rf"((the )?{DAY} (of )?{MONTH}|{MONTH} \d+(th)?|\d+ [-/.] \d+ [-/.] \d+|\d+ / \d+) "
 _REPEATS = re.compile(
@@ -53,13 +54,16 @@ def _times_per_unit(parsed: ParsedPhrase, count: int, unit: str) -> None:
     parsed.per_period = 0 if unit == "hour" else count
 
 
+RULES.add(r"once(?= every )")
+RULES.refuse(r"^(twice|thrice|\d+ times)(?= every )", Vague, "name each of the times")
+
 # Intervals.
 RULES.add(
-    r"(once )?every (single )?((?P<number>other|\d+th) )?<unit>(?<!workday)(?<!days)"
+    r"every (single )?((?P<number>other|\d+th) )?<unit>(?<!workday)(?<!days)"
     r"(?! (of (?!the week)|hour ))( of the week)?",
     every_unit,
 )
-RULES.add(r"(once )?every <every>(?! of )|at <every> intervals")
+RULES.add(r"every <every>(?! of )|at <every> intervals")
 for _unit, _counted in (("week", f"({WEEKDAY}|weekend)"), ("day", "(morning|afternoon|evening|night)")):
     RULES.add(rf"({_EVERY_OTHER}|every <number>)(?= {_counted}s? )", every_unit, unit=_unit, number=2)
 RULES.add(r"every (?P<number>\d+th)(?= (morning|afternoon|evening|night) (?!of ))", every_unit, unit="day")
@@ -85,6 +89,13 @@ RULES.add(
     only_if=is_series,
     lasts_from_now=True,
 )
+RULES.add(
+    r"for the (next|coming) (?P<lasting>\d+ day)",
+    only_if=lambda parsed: re.search(r"\bat \d|\d ([ap]m|oclock|:) |noon ", parsed.text),
+    every=[(1, "day")],
+    lasts_from_now=True,
+)
+RULES.add(r"(for |on )?the next <count> <weekdays>s", recurs=True)
 RULES.add(r"(for|over|ending after|ending in) <lasting>", only_if=is_series)
 
 
@@ -172,7 +183,8 @@ LATE_RULES.add(
     only_if=lambda parsed: not (parsed.current.clocks or SHORT_INTERVAL.search(parsed.text)),
 )
 LATE_RULES.add(
-    r"(before|(no|not) later than|by no later than|after)(?= (\S+ ){0,5}(\d+ (:|[ap]m|oclock|h)|noon|midnight) |"
+    r"(before|prior to|at the latest( by| at)?|(no|not|by no) later than|after)"
+    r"(?= (\S+ ){0,5}(\d+ (:|[ap]m|oclock|h)|noon|midnight) |"
     r" (at )?\d\d? (?!\d))",
     only_if=lambda parsed: not (parsed.current.clocks or SHORT_INTERVAL.search(parsed.text)),
 )

@@ -106,6 +106,7 @@ _REWRITES: list[Rewrite] = [
     ("14 (?:- )?(?:TAGIG|daily)", "fortnightly"),
     (r"(?<!in )(?<!for )(?<!ALLE )([7-9]|[12]\d) h", r"\1 oclock"),
     (rf"{_HOUR} oclock ([0-5]\d)(?! (?:{UNIT}|{MONTH}|[.:/])(?: |$))", r"\1 : \2"),
+    (rf"{_HOUR} oclock (\d)(?! (?:{UNIT}|{MONTH}|times|[.:/])(?: |$))", r"\1 : 0\2"),
     (
         r"(?<!: )(?<!\. )(?<!on )12(?: [:.] (\d\d)(?: oclock)?| oclock)(?! [:./h])",
         lambda found: f"12 : {found[1] or '00'} h",

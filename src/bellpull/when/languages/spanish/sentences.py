@@ -1,60 +1,81 @@
-"""The patterns that take a Spanish sentence apart."""
+"""The patterns that take a Spanish sentence apart. In each example, brackets mark the words that are text."""
 
 from bellpull.when.grammar import SentencePatterns
-from bellpull.when.languages.alphabetic.sentences import UNREAD_NUMBER, doubtful_numbers, numbers_in_text
-
-_WEEKDAY = r"(?:lunes|martes|miercoles|jueves|viernes|sabados?|domingos?)"
-_DAY = rf"(?:{_WEEKDAY}|lun|mar|mie|jue|vie|sab|dom|hoy|manana)"
-_MONTH = r"(?:enero|febrero|marzo|abril|mayo|junio|julio|agosto|sep?tiembre|octubre|noviembre|diciembre)"
-_UNIT = r"(?:segundos?|min(?:utos?)?|horas?|dias?|semanas?|mes(?:es)?|anos?)"
-_NUMBER = r"(?:\d+|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce)"
-_NO_NOUN = "a al de del en y por para con menos cada todos todas hasta desde sobre h hs hrs [ap]\\.?\\s?m hoy"
-_NOUN = rf"(?= (?!(?:{_NO_NOUN.replace(' ', '|')}|{_DAY}|{_MONTH}|{_UNIT})\b)[a-z])"
-_LABELS = (
-    "capitulo|pagina|sala|aula|habitacion|numero|num|puerta|linea|autobus|bus|vuelo|factura|episodio|temporada|tema"
-    "|ejercicio|leccion|version|mesa|talla|piso|planta|anden|pedido|ticket|unidad|calle|canal|para"
+from bellpull.when.languages.alphabetic.sentences import (
+    UNREAD_NUMBER,
+    doubtful_numbers,
+    either,
+    numbers_in_text,
+    one_of,
+    text_words,
+    word_other_than,
 )
 
+_WEEKDAY = one_of("lunes martes miercoles jueves viernes sabados? domingos?")
+_DAY = either(_WEEKDAY, one_of("lun mar mie jue vie sab dom hoy manana"))
+_MONTH = one_of("enero febrero marzo abril mayo junio julio agosto sep?tiembre octubre noviembre diciembre")
+_UNIT = one_of("segundos? min(?:utos?)? horas? dias? semanas? mes(?:es)? anos?")
+_NUMBER = one_of(r"\d+ dos tres cuatro cinco seis siete ocho nueve diez once doce")
+_SMALL_WORD = one_of(r"a al de del en y por para con menos cada todos todas hasta desde sobre h hs hrs [ap]\.?\s?m")
+_NOUN = word_other_than(_SMALL_WORD, _DAY, _MONTH, _UNIT)
+_LABEL = one_of("""
+    capitulo pagina sala aula habitacion numero num puerta linea autobus bus vuelo factura episodio temporada tema
+    ejercicio leccion version mesa talla piso planta anden pedido ticket unidad calle canal para modelo formulario
+""")
+
+_IN_TEXT = (
+    # "regar [las 3] plantas", but not "a las 3 regar"
+    text_words(
+        f"las {_NUMBER}", before=_NOUN, unless=rf"(?:^|\b(?:a|de|sobre|hacia|hasta|desde|entre|y|para|{_DAY}) )las \w+"
+    ),
+    # "[segunda] dosis"
+    text_words(r"primer[ao]?|segund[ao]|tercer[ao]?|quinto|\d+[ºª°o]", before=_NOUN),
+    # "ir al [mar]", "llamar a [Domingo]"
+    text_words(r"mar(?!\.? \d)", after=one_of("el la al del a con")),
+    text_words("(?-i:Domingo)", after="a|con|de"),
+    # "dar las buenas [noches]", "llego [tarde]", "reservar 3 [noches]"
+    text_words("noches|tardes", after="buenas"),
+    text_words("tarde", after="llegar|llego|es"),
+    text_words("noches|tardes|mananas", after=_NUMBER, unless=r"\bcada \w+ \w+"),
+    # "[una vez] terminado"
+    text_words("una vez", before=_NOUN),
+    *numbers_in_text(labels=_LABEL, articles="el|un|mi", counted=f"(?:de )?{_MONTH}|{_UNIT}|las", numbers=_NUMBER),
+)
+
+_REMIND_ME = one_of("""
+    recuerdame recuerdanos recordame acuerdame avisame puedes_recordarme podrias_recordarme me_recuerdas
+    me_puedes_recordar acuerdate no_(?:te_)?olvid(?:es|ar) que_no_se_me_olvide
+""")
+_REQUEST = either(rf"{_REMIND_ME}\b(?:\s+(?:de que|que|de(?! (?:lunes|\d)))\b)?", r"recordatorio(?::| para\b)")
+_ROUTINE = one_of("comer cenar desayunar almorzar dormir acostarme trabajo comida cena almuerzo desayuno clases?")
+_CHANGES_WHAT_FOLLOWS = one_of("proxim[oa] cada hasta antes_del? despues_del? excepto salvo menos no o entre")
+_CHANGES_WHAT_PRECEDES = one_of("o excepto salvo menos y_pico y_algo hora en_ocho en_quince")
+_SECOND_HOUR = rf"(?:y|a) {_NUMBER}\b(?! [a-z])"
+
 SENTENCE_PATTERNS = SentencePatterns(
-    request=(
-        r"(?:(?:oye|hola|por favor|porfa),?\s+)*"
-        r"(?:(?:recuerda(?:me|nos)|recordame|acuerdame|avisame|(?:puedes|podrias) recordarme"
-        r"|me (?:recuerdas|puedes recordar)|acuerdate|no (?:te )?olvid(?:es|ar)|que no se me olvide)\b"
-        r"(?:\s+(?:de que|que|de(?! (?:lunes|\d)))\b)?|recordatorio(?::| para\b))"
-    ),
+    request=rf"(?:(?:oye|hola|por favor|porfa),?\s+)*{_REQUEST}",
     connective=r"(?:de que|que|de|para)\b",
-    thanks=r"(?:muchas )?gracias|por favor|porfa",
-    in_text=(
-        rf"(?:^|\b(?:a|de|sobre|hacia|hasta|desde|entre|y|para|{_DAY}) )las \w+|\b(las {_NUMBER}){_NOUN}",
-        rf"\b((?:primer[ao]?|segund[ao]|tercer[ao]?|quinto|\d+[ºª°o])){_NOUN}",
-        (
-            r"\b(?:el|la|al|del|a|con) (mar)\b(?!\.? \d)|\b(?:a|con|de) (?-i:(Domingo))\b|\bbuenas (noches|tardes)\b"
-            r"|\b(?:llegar|llego|es) (tarde)\b"
-        ),
-        rf"\bcada \w+ \w+|\b{_NUMBER} (noches|tardes|mananas)\b",
-        rf"\b(una vez){_NOUN}",
-        *numbers_in_text(_LABELS, rf"(?:de )?{_MONTH}|{_UNIT}|las", _NUMBER),
-    ),
-    maybe_text=doubtful_numbers(rf"las?|el|del?|al?|en|cada|y|{_DAY}", _NOUN),
-    topic=r"(?<!alarma )para|de|del|sobre(?! las?)|al",
+    thanks="(?:muchas )?gracias|por favor|porfa",
+    in_text=_IN_TEXT,
+    maybe_text=doubtful_numbers(before_a_time=f"las?|el|del?|al?|en|cada|y|{_DAY}", noun=_NOUN),
+    topic=one_of("(?<!alarma_)para de del sobre(?!_las?) al"),
     subclause=r"\b(?:que|si|porque|sobre|es|son)\b",
-    unread_time=(
-        rf"(?<![\w/.-])(?:{_WEEKDAY}|hoy|manana)\b(?!\.\w)|{UNREAD_NUMBER}|\ba las? {_NUMBER}\b|\bmediados\b"
-        r"|\bquincena\b"
-        rf"|\bcada (?:\w+ ){{1,2}}{_UNIT}\b|\ben {_NUMBER}(?: ?(?:-|o|a) ?{_NUMBER}) {_UNIT}\b"
-        r"|(?<!para )\b(?:el dia del? (?:la madre|padre)|en semana santa)\b"
+    unread_time=either(
+        rf"(?<![\w/.-])(?:{_WEEKDAY}|hoy|manana)\b(?!\.\w)",  # a day, but not in an address
+        UNREAD_NUMBER,
+        rf"\ba las? {_NUMBER}\b",
+        r"\b(?:mediados|quincena)\b",
+        rf"\bcada (?:\w+ ){{1,2}}{_UNIT}\b",  # "cada pocos días"
+        rf"\ben {_NUMBER} ?(?:-|o|a) ?{_NUMBER} {_UNIT}\b",  # "en 2 o 3 días"
+        r"(?<!para )\b(?:el dia del? (?:la madre|padre)|en semana santa)\b",  # These name no one day.
     ),
-    vague_hour=(
-        r"\b(?:(?:despues|antes) del? (?:l[ao]s? )?(?:comer|cenar|desayunar|almorzar|dormir|acostarme|trabajo"
-        r"|comida|cena"
-        r"|almuerzo|desayuno|clases?)|a la hora de|al (?:salir|despertar|levantar|amanecer|anochecer)\w*"
-        r"|a ultima hora)\b"
+    vague_hour=either(
+        rf"\b(?:despues|antes) del? (?:l[ao]s? )?{_ROUTINE}\b",
+        r"\bal (?:salir|despertar|levantar|amanecer|anochecer)\w*",
+        r"\b(?:a la hora de|a ultima hora)\b",
     ),
-    before_time=(
-        r"\b(?:proxim[oa]|cada|hasta|antes del?|despues del?|excepto|salvo|menos|no|o|entre"
-        rf"|{_NUMBER} (?:a|o))$"
-    ),
-    after_time=rf"^(?:o|excepto|salvo|menos|y pico|y algo|hora|en ocho|en quince|(?:y|a) {_NUMBER}\b(?! [a-z]))\b",
-    morning_text=(r"^(?:despert|despiert|levantar|desayun(?:o|ar)(?: con|$))|\bde la manana\b", "de la mañana"),
-    evening_text=(r"^(?:cenar?(?: con| en|$)|acostar|ir a dormir)|\bde la noche\b", "de la noche"),
+    before_time=rf"\b(?:{_CHANGES_WHAT_FOLLOWS}|{_NUMBER} (?:a|o))$",
+    after_time=rf"^(?:{_CHANGES_WHAT_PRECEDES}|{_SECOND_HOUR})\b",
+    morning_text=(either("^despi?ert", "^levantar", "^desayun(?:o|ar)(?: con|$)", r"\bde la manana\b"), "de la mañana"),
+    evening_text=(either("^cenar?(?: con| en|$)", "^acostar", "^ir a dormir", r"\bde la noche\b"), "de la noche"),
 )
