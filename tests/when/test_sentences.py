@@ -1,9 +1,29 @@
 """A sentence comes apart into its text and its time, or is refused."""
 
+import json
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
 import pytest
 
-from bellpull.when import TwoReadings, WhenError, split_sentence
+from bellpull.when import TwoReadings, WhenError, parse, split_sentence
 from tests.when.cases import NOW
+
+LABELLED = [
+    json.loads(line)
+    for path in sorted(Path(__file__).with_name("sentences").glob("*-model-labelled.jsonl"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
+
+
+@pytest.mark.parametrize("row", LABELLED, ids=lambda row: row["sentence"])
+def test_a_labelled_sentence_rings_at_its_times_and_keeps_its_words(row):
+    now, language = datetime.fromisoformat(row["now"]).replace(tzinfo=ZoneInfo(row["zone"])), row.get("language")
+    text, phrase = split_sentence(row["sentence"], now, language=language)
+    times = parse(phrase, now, language=language).upcoming(now, 3)
+    assert [each.timestamp() for each in times] == [datetime.fromisoformat(each).timestamp() for each in row["next"]]
+    assert [words for words in row["text_has"] if words not in text] == []
 
 
 @pytest.mark.parametrize(
@@ -84,6 +104,9 @@ def test_a_doubtful_sentence_is_refused(sentence, reason):
         ("Friday at 3 PT session", {"session", "PT session"}),
         ("weekly review Friday at 4", {"review", "weekly review"}),
         ("prepare slides for Monday at 5pm", {"prepare slides", "prepare slides for Monday"}),
+        ("plan meals for the next 7 days at 6pm", {"plan meals", "plan meals for the next 7 days"}),
+        ("ask Sun about it at 3pm", {"ask about it", "ask Sun about it"}),
+        ("move the class from Monday to Tuesday at 5pm", {"move the class", "move the class from Monday to Tuesday"}),
         ("9点每周例会", {"例会", "每周例会"}),
     ],
 )

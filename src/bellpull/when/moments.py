@@ -45,6 +45,21 @@ def read_moment(
     raise Impossible("it is not in the calendar").about(text, now, _EXAMPLE)
 
 
+def weekdays_named(text: str, language: str | None) -> tuple[int, ...]:
+    """The days that "Sunday" or "Sat and Sun" name, with Monday as 0. Empty for "this Sunday", or any other phrase."""
+    with suppress(Refusal):
+        parsed = read_words(normalize(text), None, language, in_series=True)
+        plain = not (parsed.refusal or parsed.period or parsed.step or parsed.start or parsed.end or parsed.skips)
+        if (
+            plain
+            and not (parsed.count or parsed.lasting)
+            and parsed.main == Clause(weekdays=parsed.main.weekdays)
+            and not re.search(r"this |[这本]", parsed.text)
+        ):
+            return tuple(sorted(set(parsed.main.weekdays)))
+    return ()
+
+
 def _unworded(plain: str, now: datetime, past: bool) -> datetime | None:
     """ISO 8601, or a length or a time of day as a setting takes it. `1h30` is a length."""
     zone, direction = now.tzinfo or UTC, -1 if past else 1

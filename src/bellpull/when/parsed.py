@@ -165,6 +165,8 @@ class ParsedPhrase:
     """The length in "for the next 10 days" counts from now, and "for 10 days" from the first ring."""
     rings_at_start: bool = False
     """The start was given as the first ring, as in "Friday at 9, then daily"."""
+    begins_with_the_next: bool = False
+    """An interval of days counts from the coming ring, as in "every 3 nights", and not from today."""
     zone: str = ""
     assumed: list[str] = field(default_factory=list)
     refusal: Refusal | None = None

@@ -61,15 +61,12 @@ def series_of(parsed: ParsedPhrase, now: datetime, zone: tzinfo) -> Series:
     if parsed.per_period > 1 and parsed.per_period != len(series.times) * max(1, named):
         raise Vague(f"name each of the {parsed.per_period} times")
     if days.interval > 1 or parsed.count:
-        series = with_start(series, since, zone, any_period=not implied and days.unit != "day")
+        any_period = parsed.begins_with_the_next or not (implied or days.unit == "day")
+        series = with_start(series, since, zone, any_period=any_period)
         if series.start and days.interval > 1 and not parsed.start:
             parsed.assume(f"The interval counts from {show_date(series.start)}.")
-    if parsed.rings_at_start and start and start > now:
-        first_ring = series.after(int(since.timestamp()), zone)
-        if first_ring is None or first_ring - start.timestamp() >= DAY:
-            raise Refusal(NOT_ONE_SERIES)
-    elif parsed.rings_at_start and next(days.walk(today, today, 1), None) != today:
-        raise Refusal(NOT_ONE_SERIES)  # "Today, then every Friday" would lose today's ring.
+    if parsed.rings_at_start and parsed.start and start:
+        _refuse_a_lost_first_ring(series, parsed.start, start, now, zone)
     return _with_end(series, parsed, since, zone)
 
 
@@ -114,6 +111,21 @@ def checked_times(times: list[int]) -> tuple[int, ...]:
     if any(later - earlier < 60 for earlier, later in pairwise([*ordered, ordered[0] + DAY])):
         raise Refusal(TOO_OFTEN)
     return tuple(ordered)
+
+
+def _refuse_a_lost_first_ring(series: Series, said: Clause, start: datetime, now: datetime, zone: tzinfo) -> None:
+    """In "Saturday, then every Monday" or "in 20 minutes, then daily" the first ring is not one of the series."""
+    if start > now:
+        first_ring = series.after(int(start.timestamp()) - 1, zone)
+        leeway = 60 if said.shift and said.shift.seconds else DAY
+        if first_ring is None or first_ring - start.timestamp() >= leeway:
+            raise Refusal(NOT_ONE_SERIES)
+        return
+    day = start.astimezone(zone).date()
+    if day < now.astimezone(zone).date() and (said.shift or said.offsets):
+        raise InThePast
+    if next(series.days.walk(day, day, 1), None) != day:
+        raise Refusal(NOT_ONE_SERIES)
 
 
 def _as_bound(instant: int, series: Series, zone: tzinfo) -> datetime:
@@ -217,6 +229,8 @@ def _bound(
 ) -> datetime | None:
     """A start or an end. A day alone is at `default_time`, or without that at the usual time of day."""
     local, ending = now.astimezone(zone), clause is parsed.end
+    if clause.from_day and not (clause.names_a_day() or clause.clocks or clause.parts):
+        raise Vague("say what to count from")
     if clause.clocks or clause.parts or (clause.shift and (clause.shift.seconds or default_time is None)):
         return instant_of(clause, parsed, now, zone)
     if clause.names_a_day() or clause.shift:

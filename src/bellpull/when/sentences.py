@@ -69,12 +69,12 @@ class _Splitter:
     def time_length(self) -> int:
         """How much of the sentence this language reads as a time or a request. That tells which language it is in.
 
-        Digits belong to no language, and do not count: the "12 am" of "Gleis 12 am 3. Mai" is not English.
+        Only letters count, since digits belong to no language: the "12 am" of "Gleis 12 am 3. Mai" is not English.
         """
         sentence = self.sentence
         mentions = sentence.mentions(sentence.text_words) or next(choices(sentence, [], sentence.text_words), [])
         read = "".join(sentence.words(each.first, each.end) for each in mentions)
-        return 1 + len(re.sub(r"[\d\s]", "", read)) + len(self.typed) - len(sentence.text) if read else 0
+        return 1 + sum(map(str.isalpha, read)) + len(self.typed) - len(sentence.text) if read else 0
 
     def readings(self) -> list[Reading]:
         """One for each schedule that the sentence may mean. Raises `WhenError` if there is none."""

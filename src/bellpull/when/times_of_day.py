@@ -46,7 +46,8 @@ def times_of(clause: Clause, parsed: ParsedPhrase) -> list[int]:
         if guessed and parsed.early_hours_are_doubtful and clock.hour in (5, 6) and not clause.window:
             raise Ambiguous(f"write the hour as {clock.hour:02} or {clock.hour + 12}")
         if guessed:
-            parsed.assume(f"With no am or pm, {clock.hour} is read as {show_clock(seconds)}.")
+            said = "the time" if clock.early else clock.hour
+            parsed.assume(f"With no am or pm, {said} is read as {show_clock(seconds)}.")
     return times
 
 

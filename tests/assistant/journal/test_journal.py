@@ -63,6 +63,13 @@ def test_with_no_agent_the_entry_is_simply_saved(world):
     assert not world.call("routine", "reflections_today")["written"]
 
 
+def test_an_entry_is_dated_in_the_owners_language(world):
+    for language, yesterday in (("de", "Gestern"), ("es", "ayer"), ("fr", "hier")):
+        world.settings(language=language)
+        world.call("owner", "write_reflection", text=language, date=yesterday)
+    assert [entry["date"] for entry in journal(world)] == ["2027-01-12"] * 3
+
+
 def test_a_failed_note_is_tried_again_across_restarts_but_not_for_ever(make_world):
     world = make_world(agent=ScriptedAgent(fail, "  ", answer=fail))
     write(world)

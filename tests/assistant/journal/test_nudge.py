@@ -81,6 +81,16 @@ def test_what_closes_the_day_is_not_set_for_the_morning(world):
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    ("language", "weekly", "once"),
+    [("de", "Sonntag", "diesen Sonntag"), ("es", "el domingo", "este domingo"), ("fr", "dimanche", "ce dimanche")],
+)
+def test_a_weekday_in_the_owners_language_is_a_weekly_rest_day(world, language, weekly, once):
+    world.settings(language=language)
+    result = world.call("owner", "rest_days", add=[weekly, once])
+    assert result["sentence"] == "Rest days: every Sunday, Sunday 17 January 2027."
+
+
 def test_rest_days_are_read_as_people_type_them(world):
     for phrase, named in {
         "sunday": "every Sunday",

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
 from bellpull.core.db.database import Tx
@@ -10,16 +9,21 @@ from bellpull.core.errors import Invalid
 from bellpull.core.zone import ZoneChoice, owner_zone
 from bellpull.when import Schedule, WhenError, WhenReason, parse
 from bellpull.when.days import Days
+from bellpull.when.moments import weekdays_named
 from bellpull.when.series import Series
 
 _DAYS_BACK = {
     word: count
-    for count, words in enumerate(("today,tonight,今天,今晚", "yesterday,last night,昨天,昨晚", "前天"))
+    for count, words in enumerate(
+        (
+            "today,tonight,今天,今晚,heute,hoy,aujourd'hui",
+            "yesterday,last night,昨天,昨晚,gestern,ayer,anoche,hier",
+            "前天,vorgestern,anteayer,avant-hier",
+        )
+    )
     for word in words.split(",")
 }
 _AGO = re.compile(r"(\d{1,4}) ?(?:days? ago|天前)")
-_ONE_WEEK = re.compile(r"\b(?:this|next|coming)\b|[这本下]", re.IGNORECASE)
-_CHINESE = re.compile("[\u3400-\u9fff]")
 
 
 def today_of(tx: Tx, now: datetime) -> date:
@@ -61,10 +65,8 @@ def rest_day(tx: Tx, phrase: str, now: datetime) -> date | tuple[int, ...]:
     zone = owner_zone(tx)
     morning = datetime.combine(today_of(tx, now), time(0), zone)
     hint = "A rest day is a date, such as tomorrow or 24 December, or weekly, such as Sundays. A season is for longer."
-    with suppress(WhenError):
-        weekly = f"每{phrase}" if _CHINESE.search(phrase) else f"every {phrase}"
-        if not _ONE_WEEK.search(phrase) and (weekdays := _weekdays(_parse(tx, weekly, morning))):
-            return weekdays
+    if weekdays := weekdays_named(phrase, ZoneChoice.load(tx).language):
+        return weekdays
     try:
         schedule = _parse(tx, phrase, morning)
     except WhenError as error:

@@ -39,14 +39,15 @@ UNREAD_NUMBER = rf"{_NOT_WITHIN_A_NUMBER}(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\
 def numbers_in_text(*, labels: str, articles: str, counted: str, numbers: str) -> list[str]:
     """Amounts, telephone numbers, and numbers that name something.
 
-    `counted` matches the words, such as months, before which a number is a time even so. `numbers` are those in words.
+    `counted` matches the words, such as months and "pm", before which a number is a time even so.
+    `numbers` are those in words.
     """
-    goes_on_as_a_time = either(r"[\w:./]*\w", rf" ?(?:{AM_PM}|h|{counted})\b", r"\.\d*\.", rf"\. (?:{counted})\b")
+    goes_on_as_a_time = either(r"[\w:./]*\w", rf" ?(?:h|{counted})\b", r"\.\d*\.", rf"\. (?:{counted})\b")
     return [
         # "[1.5] kg", "[20]%"
         rf"(?<![\w:])(\d+(?:[.,/-]\d+)*) ?(?:[%€$£°]|{_MEASURE}\b)",
         # "at five [20] pushups"
-        rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted}|{AM_PM})",
+        rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted})",
         # "call [555 1234]"
         r"(?<![\w:.-])(\d{3}[ -]\d{3,}(?:[ -]\d+)*|24/7)\b",
         # "room [12]"

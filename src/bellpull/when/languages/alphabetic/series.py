@@ -64,9 +64,15 @@ RULES.add(
     every_unit,
 )
 RULES.add(r"every <every>(?! of )|at <every> intervals")
-for _unit, _counted in (("week", f"({WEEKDAY}|weekend)"), ("day", "(morning|afternoon|evening|night)")):
-    RULES.add(rf"({_EVERY_OTHER}|every <number>)(?= {_counted}s? )", every_unit, unit=_unit, number=2)
-RULES.add(r"every (?P<number>\d+th)(?= (morning|afternoon|evening|night) (?!of ))", every_unit, unit="day")
+RULES.add(rf"({_EVERY_OTHER}|every <number>)(?= ({WEEKDAY}|weekend)s? )", every_unit, unit="week", number=2)
+
+
+@RULES.on(rf"({_EVERY_OTHER}|every (?P<number>\d+(th)?))(?= (morning|afternoon|evening|night)s? (?!of ))")
+def _every_few_nights(parsed: ParsedPhrase, number: int = 2) -> None:
+    every_unit(parsed, "day", number)
+    parsed.begins_with_the_next = True
+
+
 RULES.add(r"every (?P<number>[2-9]th)(?= weekend (?!of |in ))", every_unit, unit="week")
 RULES.add(r"(on )?alternat(e|ing) (?P<unit>day|week|month)", every_unit, number=2)
 RULES.add(f"(?P<every>{'|'.join(FREQUENCIES)})")
@@ -89,13 +95,6 @@ RULES.add(
     only_if=is_series,
     lasts_from_now=True,
 )
-RULES.add(
-    r"for the (next|coming) (?P<lasting>\d+ day)",
-    only_if=lambda parsed: re.search(r"\bat \d|\d ([ap]m|oclock|:) |noon ", parsed.text),
-    every=[(1, "day")],
-    lasts_from_now=True,
-)
-RULES.add(r"(for |on )?the next <count> <weekdays>s", recurs=True)
 RULES.add(r"(for|over|ending after|ending in) <lasting>", only_if=is_series)
 
 

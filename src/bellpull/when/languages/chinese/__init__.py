@@ -58,7 +58,11 @@ def _from_now(parsed: ParsedPhrase, words: str, length: Length, sign: int = 1) -
     return True
 
 
-_RULES.add(r"(?<=.)(的|[以之])?<sign><length>|提<sign><length>", shift, from_day=True)
+_RULES.add(
+    r"((?<=.)|(?=[以之]?[前后][\d半个]+(分|小时|钟头)))(的|[以之])?<sign><length>|提<sign><length>",
+    shift,
+    from_day=True,
+)
 _RULES.add(r"[之以]前|前(?![后天年])|许", only_if=lambda parsed: parsed.current.clocks)
 _RULES.add(r"(最晚|最迟|不晚于|不迟于)(?=.*\d[点:])|(?<=\d)\.$")
 
@@ -192,6 +196,8 @@ _SENTENCE_PATTERNS = SentencePatterns(
         rf"(第{_COUNT}[点點天])",
         # "交[周报]"
         r"(下午茶|早[餐饭飯点會会操]|晚[餐饭飯会會宴]|午[餐饭飯觉睡休]|夜宵|晨[跑会练]|夜跑|周[报報会]|月[报報饼]|日[报報记]|年[报会终])",
+        # "看[前10分钟]的视频", but not "开会前10分钟提醒我"
+        rf"[提点點分半\d][以之]?[前后後]|(?<!提)([前后後](?:{_COUNT}|半)[个個]?半?(?:分[钟鐘]|小[时時]))(?!提醒|叫|通知|[，,。]|$)",
         # "3点[前]往机场"
         r"[点點分半](前)[往台臺门門去]|[点點](许)[愿可]",
         # "买[圣诞]礼物"

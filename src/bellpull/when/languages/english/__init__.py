@@ -1,8 +1,11 @@
 """English: its words over the alphabetic grammar, and its own idioms."""
 
+import re
+
 from bellpull.when.days import WORKWEEK
 from bellpull.when.grammar import Language, PhraseRules
 from bellpull.when.languages import alphabetic
+from bellpull.when.languages.alphabetic.series import is_series
 from bellpull.when.languages.alphabetic.terms import TERMS
 from bellpull.when.languages.english.sentences import SENTENCE_PATTERNS
 from bellpull.when.languages.english.words import NAMES, VOCABULARY
@@ -14,6 +17,13 @@ _RULES.add("mwf|min / week / f", recurs=True, weekdays=[0, 2, 4])  # M and W alo
 _RULES.add("1th thing( in the morning)?", parts=["morning"])
 _RULES.add(r"(at )?(?P<clocks>half \d\d?( [ap]m)?)", assumed="Half and an hour is read as half past that hour.")
 _RULES.add(r"((?<=, )say|^((could|can) you )?make it)(?= \S)", loose=True)
+_RULES.add(
+    r"for the (next|coming) (?P<lasting>\d+ day)",
+    only_if=lambda parsed: not is_series(parsed) and re.search(r"\bat \d|\d ([ap]m|oclock|:) |noon ", parsed.text),
+    every=[(1, "day")],
+    lasts_from_now=True,
+)
+_RULES.add(r"(for |on )?the next <count> <weekdays>s", recurs=True)
 
 
 @_RULES.on(r"(during |in )?(business|working|work|office) hour")

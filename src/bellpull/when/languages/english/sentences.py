@@ -72,6 +72,12 @@ _BEFORE_A_WEEKDAY = either(
 )
 _TIME_WORD = either(_DAY, _PART, _OFTEN, _UNIT, _MONTH, _ORDINAL, r"\d+")
 _BEFORE_A_CLOCK = either(one_of("at by around before after and to until past"), _TIME_WORD)
+_SERIES = either(
+    one_of("every each weekdays weekends mwf m-f"),
+    _OFTEN,
+    rf"(?<!\d ){_FULL_WEEKDAY}s",
+    rf"{_WEEKDAY}\W+(?:and |to )?{_WEEKDAY}",
+)
 _COUNTED_DAY = rf"\b(?:the|every|each|on|and|{_MONTH}|{_WEEKDAY},?|monthly|month|twenty|thirty)[ -]{_ORDINAL}"
 
 _DAYS_IN_TEXT = (
@@ -150,11 +156,13 @@ _NUMBERS_IN_TEXT = (
     # "[one on one]", "[7-Eleven]"
     text_words("(?:one|1) on (?:one|1)"),
     text_words(rf"\d+-{_NUMBER_WORD}"),
+    # "squat [10 times] every morning"
+    text_words(f"twice|{_NUMBER} times", before=f"(?:every|each) (?:{_PART}|{_WEEKDAY})"),
     # "[twice] baked potatoes", "at 9 [a] call with Bo"
     text_words("once|twice", before=_NOUN),
     text_words(r"(?<=\d )a", before=r"\w+", not_before=f"{_UNIT}|m"),
     *numbers_in_text(
-        labels=_LABEL, articles=_DETERMINER, counted=f"{_MONTH}|{_UNIT}|of {_MONTH}|o'?clock|times", numbers=_NUMBER
+        labels=_LABEL, articles=_DETERMINER, counted=f"(?:of )?{_MONTH}|{_UNIT}|{AM_PM}|o'?clock|times", numbers=_NUMBER
     ),
 )
 _MAYBE_TEXT = (
@@ -165,7 +173,14 @@ _MAYBE_TEXT = (
     # "ask [Sun] about it"
     text_words("(?-i:Sun)", after="ask|tell|thank|with"),
     # "reschedule the class [from Monday to Tuesday]"
-    text_words(f"(?:from )?{_WEEKDAY} to {_WEEKDAY}", after=r"(?:reschedule|postpone|move(?!.* car\b)|switch)\b.*?"),
+    text_words(
+        f"(?:from )?(?!mon(?:day)? to fri){_WEEKDAY} to {_WEEKDAY}", after=r"(?:reschedule|postpone|move|switch)\b.*?"
+    ),
+    # "plan meals [for the next 7 days] at 6pm"
+    text_words(
+        rf"for the (?:next|coming) {_NUMBER} (?:day|{_WEEKDAY})s",
+        unless=rf"^.*\b{_SERIES}\b.*",
+    ),
     # "book [6pm] train"
     text_words(f"(?<![:.]){_CLOCK}", before=_NOUN, unless=rf"(?:^|\b{_BEFORE_A_CLOCK},? |@ ?){_CLOCK}"),
     # "dinner [at 5] Guys"
@@ -213,6 +228,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         rf"\b(?:after|before) (?:{_MEAL}|work|school|class|bed)\b",
         rf"\b(?:at|during|around) (?:{_MEAL}|bedtime|dawn|dusk|sunrise|sunset|teatime|dinnertime)\b",
         r"\blast thing\b",
+        rf"\bfrom \S+(?: {AM_PM})? to {_CLOCK}",  # "meeting from 2 to 3pm tomorrow"
     ),
     before_time=r"\b" + either(_CHANGES_WHAT_FOLLOWS, f"{_UNIT} (?:of|from)", f"{_NUMBER} (?:to|or|-)") + "$",
     after_time="^"

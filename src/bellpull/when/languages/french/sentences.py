@@ -54,9 +54,11 @@ _MAYBE_TEXT = (
         not_before="avant|apres|plus|du",
         unless=rf"\b(?:a|vers|dans|les|de|et|avant|{_DAY}) \w+ ?h",
     ),
-    # "7 h 15" is the usual spelling, so only a plural casts doubt on its minutes.
+    # "7 h 15" is the usual spelling, so only a plural casts doubt on minutes, and not on a quarter or a half.
     *doubtful_numbers(
-        before_a_time=f"a|le|du|au|vers|dans|les|et|{_DAY}", noun=_NOUN, counted_noun=f"{_NOUN}(?<=[sx])"
+        before_a_time=f"a|le|du|au|vers|dans|les|et|{_DAY}",
+        noun=_NOUN,
+        counted_noun=f"(?<!15 |30 |45 ){_NOUN}(?<=[sx])",
     ),
 )
 

@@ -2,6 +2,7 @@
 
 from bellpull.when.grammar import SentencePatterns
 from bellpull.when.languages.alphabetic.sentences import (
+    AM_PM,
     UNREAD_NUMBER,
     doubtful_numbers,
     either,
@@ -39,7 +40,9 @@ _IN_TEXT = (
     text_words("noches|tardes|mananas", after=_NUMBER, unless=r"\bcada \w+ \w+"),
     # "[una vez] terminado"
     text_words("una vez", before=_NOUN),
-    *numbers_in_text(labels=_LABEL, articles="el|un|mi", counted=f"(?:de )?{_MONTH}|{_UNIT}|las", numbers=_NUMBER),
+    *numbers_in_text(
+        labels=_LABEL, articles="el|un|mi", counted=f"(?:de )?{_MONTH}|{_UNIT}|{AM_PM}|las", numbers=_NUMBER
+    ),
 )
 
 _REMIND_ME = one_of("""
