@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import Any, Literal, NotRequired, TypedDict, Unpack, cast
 
 from bellpull.client.connection import Connection
+from bellpull.client.threads import AsyncConnection, awaitable
 '''
 REFERENCE_HEAD = """# Operations
 
@@ -103,7 +104,9 @@ def client() -> str:
     types = ClientTypes()
     methods = [method(op, types) for op in OPERATIONS]
     opening = 'class Client(Connection):\n    """One typed method for each operation."""'
-    source = "\n\n".join([CLIENT_HEAD.rstrip(), *types.source(), opening, *methods])
+    async_opening = 'class AsyncClient(AsyncConnection):\n    """The methods of `Client`, to be awaited."""'
+    awaited = "\n".join(f"    {op.name} = awaitable(Client.{op.name})" for op in OPERATIONS)
+    source = "\n\n".join([CLIENT_HEAD.rstrip(), *types.source(), opening, *methods, async_opening, awaited])
     command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "api.py"]
     return subprocess.run(command, input=source, capture_output=True, encoding="utf-8", check=True, cwd=ROOT).stdout
 

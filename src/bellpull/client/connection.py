@@ -1,5 +1,6 @@
 """Finds the server and posts JSON to it. It uses only the standard library, so that commands start quickly."""
 
+import copy
 import hashlib
 import http.client
 import json
@@ -8,7 +9,7 @@ import socket
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from datetime import date, timedelta
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 from urllib.parse import SplitResult, quote, urlsplit
 
 from bellpull.client.files import with_encoded_files
@@ -41,6 +42,13 @@ class Connection:
         self._token = (token or os.environ.get("BELLPULL_TOKEN", "")).strip()
         self._timeout = timeout
         self._socket: socket.socket | None = None
+        self._has_hung_up = False
+
+    def another(self, *, timeout: float | None = None) -> Self:
+        """A connection to the same server as the same caller, which can be hung up by itself."""
+        other = copy.copy(self)
+        other._timeout, other._socket, other._has_hung_up = timeout or self._timeout, None, False
+        return other
 
     def call(self, operation: str, arguments: Mapping[str, Any] | None = None) -> Any:
         """Call any operation by name."""
@@ -58,7 +66,8 @@ class Connection:
         return self._post(*oldest, path, body, late)
 
     def hang_up(self) -> None:
-        """End the call that another thread is making, so that the server stops waiting on its behalf."""
+        """End the call that another thread is making, so that the server stops waiting, and refuse further ones."""
+        self._has_hung_up = True
         with suppress(OSError):
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
@@ -115,6 +124,8 @@ class Connection:
                 raise NotRunning(f"bellpull is not running at {address} ({cause}).", _START) from None
             try:
                 self._socket = connection.sock
+                if self._has_hung_up:
+                    raise ConnectionAbortedError
                 connection.sock.settimeout(self._timeout)
                 connection.request("POST", server.path.rstrip("/") + path, body, headers)
                 response = connection.getresponse()

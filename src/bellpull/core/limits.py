@@ -5,6 +5,8 @@ BOOK_BYTES = 50 * 1024 * 1024
 ATTACHMENTS = 4
 ATTACHMENT_BYTES = 10 * 1024 * 1024
 TEXT_CHARACTERS = 16_000
+# More of a tool call than this is attached. With the card's own words, it fits one message on a phone.
+CARD_CHARACTERS = 3_000
 LABEL_CHARACTERS = 200
 CALLS_PER_MINUTE = 600
 UNSENT_NOTICES = 1_000

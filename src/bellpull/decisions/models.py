@@ -1,11 +1,11 @@
 """A decision and its states."""
 
-import json
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from bellpull.core.callers import Role
+from bellpull.core.text.display import readable_json
 
 # The hint that a decision changed.
 DECISIONS = "decisions"
@@ -16,10 +16,7 @@ Json = dict[str, Any]
 
 def as_text(value: Any) -> str:
     """A payload's field for the owner to read or edit: a text as it is, and anything else as indented JSON."""
-    if isinstance(value, str):
-        return value
-    text = json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)
-    return "".join(each if each.isprintable() or each == "\n" else json.dumps(each)[1:-1] for each in text)
+    return value if isinstance(value, str) else readable_json(value)
 
 
 class DecisionState(StrEnum):
