@@ -116,7 +116,8 @@ class ApprovalWait:
         threading.Thread(target=self._withdraw, daemon=False).start()
 
     def _withdraw(self) -> None:
-        self._sending.acquire(timeout=_WITHDRAW_SECONDS)  # A card may be on its way.
+        if self._sending.acquire(timeout=_WITHDRAW_SECONDS):  # A card may be on its way.
+            self._sending.release()
         for card in self._without_key:
             with suppress(BellpullError):
                 self._requests.another(timeout=_WITHDRAW_SECONDS).call("withdraw_decision", {"id": card})

@@ -18,7 +18,9 @@ def ask_owner(**options: Unpack[ApprovalOptions]) -> HandleDeferredToolCalls[Any
         # Some models use the same call ids in every response. Its time tells those apart, and is saved with it.
         at = next(each for each in reversed(context.messages) if isinstance(each, ModelResponse)).timestamp
         calls = {
-            each.tool_call_id: ProposedCall(each.tool_name, each.args_as_dict(), f"{at.timestamp()} {each.tool_call_id}")
+            each.tool_call_id: ProposedCall(
+                each.tool_name, each.args_as_dict(), f"{at.timestamp()} {each.tool_call_id}"
+            )
             for each in requests.approvals
         }
         answers = await ApprovalWait(options).ask_async(list(calls.values()))

@@ -1,14 +1,13 @@
 """Gets the owner's approval for one tool call, and claims it on the server so that no other call can use it."""
 
-import json
 import secrets
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from bellpull.client.call_cards import NotApproved, call_fields, edited_arguments
 from bellpull.client.connection import Connection
-from bellpull.connect.gate.cards import call_fields
 from bellpull.connect.gate.server import GatedServer
 from bellpull.connect.mcp.stdio import Json
 from bellpull.core.clock import monotonic
@@ -22,10 +21,6 @@ class ClaimedApproval:
     card: str
     # The owner's arguments, if they changed the model's.
     edited: Json | None
-
-
-class NotApproved(Exception):
-    """The call must not run. The text tells the model why."""
 
 
 class HeldCall:
@@ -48,7 +43,9 @@ class HeldCall:
     def approval(self) -> ClaimedApproval:
         """Raises `NotApproved` unless this call, and no other, may now run."""
         try:
-            fields = call_fields(self._server.name, self._tool, self._arguments)
+            name = self._server.name
+            fields = call_fields(self._tool, self._arguments)
+            fields |= {"target": name, "session": name, "summary": f"Call {self._tool} on {name}."}
             card = self._wait_for(self._call("request_call", fields | {"server": self._server.identity}))
             if self._stopped.is_set():
                 if self._withdraws:
@@ -60,7 +57,7 @@ class HeldCall:
                     f"It needs the owner's approval, and they have not answered yet ({card['id']}). "
                     "Call this tool again with exactly the same arguments to keep waiting; they are not asked twice."
                 )
-            return self._claim(card, fields["payload"]["description"])
+            return self._claim(card, fields["payload"])
         except BellpullError as error:
             raise NotApproved(f"It needs the owner's approval, which could not be had: {error}") from None
 
@@ -79,13 +76,9 @@ class HeldCall:
                 self._stopped.wait(min(left, _RETRY_SECONDS))
         return card
 
-    def _claim(self, card: Any, description: str) -> ClaimedApproval:
+    def _claim(self, card: Any, payload: Json) -> ClaimedApproval:
         outcome = self._call("claim_call", {"id": card["id"], "claimant": secrets.token_hex(16)})["outcome"]
-        note = f"\nTheir note: {card['note']}" if card["note"] else ""
-        if card["state"] == "rejected":
-            raise NotApproved(f"The owner rejected it.{note}")
-        if card["state"] not in ("approved", "edited"):
-            raise NotApproved(f"The request ended without an answer. {card['sentence']} Call again to ask anew.")
+        edited = edited_arguments(card, payload)
         if outcome == "taken":
             raise NotApproved(
                 f"An identical call has used the owner's approval ({card['id']}). "
@@ -93,11 +86,4 @@ class HeldCall:
             )
         if outcome != "claimed":
             raise NotApproved("The owner's approval is over an hour old. Call again to ask anew.")
-        if card["state"] == "approved":
-            return ClaimedApproval(card["id"], None)
-        version = card["result"]["payload"]
-        # Words in place of the tool's name cannot be run, and are no yes to the original.
-        if version["description"] != description or "arguments" not in version:
-            changed = json.dumps(version, ensure_ascii=False)
-            raise NotApproved(f"The owner did not allow it as it stands, and changed it to:\n{changed}{note}")
-        return ClaimedApproval(card["id"], version["arguments"])
+        return ClaimedApproval(card["id"], edited)

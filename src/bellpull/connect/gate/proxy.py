@@ -12,9 +12,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
+from bellpull.client.call_cards import NotApproved
 from bellpull.client.connection import Connection
 from bellpull.client.notifying import notify_or_keep
-from bellpull.connect.gate.approval import ClaimedApproval, HeldCall, NotApproved
+from bellpull.connect.gate.approval import ClaimedApproval, HeldCall
 from bellpull.connect.gate.server import GRACE_SECONDS, GatedServer
 from bellpull.connect.mcp import stdio
 from bellpull.connect.mcp.stdio import Json, McpHost, RequestId
