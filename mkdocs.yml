@@ -37,6 +37,7 @@ nav:
           - how-to/scripts.md
           - how-to/files-and-progress.md
           - how-to/python.md
+          - how-to/frameworks.md
           - how-to/http.md
           - how-to/senders.md
       - Where messages arrive:
