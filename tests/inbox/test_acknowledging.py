@@ -99,8 +99,8 @@ def test_an_assistant_cannot_keep_a_notice_from_the_owner(world):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({}, "give one of"),
-        ({"id": "n1", "all": True}, "give one of"),
+        ({}, "Give one of"),
+        ({"id": "n1", "all": True}, "Give one of"),
         ({"id": "n1", "up_to": "n1"}, "`up_to` goes only"),
         ({"all": True, "up_to": "r1"}, "not a notice's id"),
         ({"ids": ["n1", "n9"]}, "no notice"),

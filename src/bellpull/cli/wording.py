@@ -45,11 +45,12 @@ def _reword(text: str, command: click.Command) -> str:
             return f"`bellpull {name}`"
         if not found[1]:
             return found[0]
-        field = found[1].rstrip(".0123456789").rpartition(".")[2]
+        path = found[1].rstrip(".0123456789")
+        field = path.rpartition(".")[2]
         if field in flags:
             return flags[field]
         if takes_settings:
-            return _PHRASES[field] if field == "null" else f"`{found[1].removeprefix('settings.')}`"
+            return _PHRASES[field] if field == "null" else f"`{path.removeprefix('settings.')}`"
         if found.start() == 0:
             return _PHRASES.get(field, f"the {field.replace('_', ' ')}").capitalize()
         return _PHRASES.get(found[1], found[0])

@@ -84,7 +84,7 @@ def test_a_revoked_token_is_refused_in_the_formats_manner(sender, name, status, 
 @pytest.mark.parametrize("name", ["ntfy-json", "gotify", "slack", "alertmanager", "apprise"])
 def test_a_malformed_body_is_refused_with_its_cause(sender, name):
     wrong_types = json.dumps({"topic": "a", "message": {}, "text": {}, "status": "firing", "alerts": 3})
-    for body, cause in [("{", "not valid JSON"), ("[]", "JSON object"), (wrong_types, "Input should be")]:
+    for body, cause in [("{", "not valid JSON"), ("[]", "JSON object"), (wrong_types, "it must be")]:
         reply = sender.post(FORMATS[name][0], content=body)
         assert reply.status_code == 400
         assert cause in reply.text
