@@ -9,8 +9,6 @@ from bellpull.connect.hooks.events import AgentQuestion, OwnerRequest, Permissio
 from bellpull.connect.hooks.sessions import one_line, shorten, storable
 from bellpull.core import limits
 
-# With the card's own words, this fits one message on a phone.
-MOST_CHARACTERS = 3000
 _MOST_OPTIONS = 10
 
 
@@ -24,9 +22,9 @@ def confirm_fields(event: PermissionRequested | PlanProposed, project: str) -> d
         text, name = describe(event), "request.txt"
         summary = shorten(event.reason, 300) or f"{runtime} asks for permission in {project}."
         files = {"change.diff": storable(event.diff.text)} if event.diff else {}
-    if len(text) + 2 * text.count("\n") > MOST_CHARACTERS:
+    if len(text) + 2 * text.count("\n") > limits.CARD_CHARACTERS:
         files[name] = text
-        text = f"{shorten(text, MOST_CHARACTERS // 3)}\n\nThis is only the start. All of it is in {name}."
+        text = f"{shorten(text, limits.CARD_CHARACTERS // 3)}\n\nThis is only the start. All of it is in {name}."
         # The end of a command may do anything, so approving one unseen takes a second confirmation.
         risk = "high" if isinstance(event, PermissionRequested) else risk
     attachments = [{"name": name, "content": content.encode()} for name, content in files.items() if content]
@@ -84,7 +82,7 @@ def question_fields(question: AgentQuestion, place: str) -> dict[str, Any]:
     ]
     several = "To choose several, write their numbers, such as: 1, 2" if question.allows_several and buttons else ""
     blocks = [question.text, "\n".join(listed), several, f"({place})"]
-    return {"question": shorten("\n\n".join(filter(None, blocks)), MOST_CHARACTERS), "options": list(buttons)}
+    return {"question": shorten("\n\n".join(filter(None, blocks)), limits.CARD_CHARACTERS), "options": list(buttons)}
 
 
 def chosen(question: AgentQuestion, choice: str) -> list[str]:
