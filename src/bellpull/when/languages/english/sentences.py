@@ -151,6 +151,8 @@ _NUMBERS_IN_TEXT = (
     # "Lola's [21st]", and "the [80th]", which is no day of a month
     text_words(_ORDINAL, after=f"happy|{_POSSESSIVE}", not_before=rf"(?:of )?{_MONTH}(?! \d\d?\b(?!:| ?{AM_PM}))|of"),
     text_words(r"(?:3[2-9]|[4-9]\d|\d{3})(?:st|nd|rd|th)", not_before=f"{_UNIT}|(?:of )?{_MONTH}(?! \\d)"),
+    # "read pages [7 to 8]"
+    text_words(r"\d+ to \d+", after=one_of("pages chapters exercises questions problems slides lines")),
     # "call the [two] plumbers"
     text_words(_NUMBER, after="the|on|day", before=_NOUN),
     # "[one on one]", "[7-Eleven]"
@@ -181,6 +183,8 @@ _MAYBE_TEXT = (
         rf"for the (?:next|coming) {_NUMBER} (?:day|{_WEEKDAY})s",
         unless=rf"^.*\b{_SERIES}\b.*",
     ),
+    # "[the 4th of July] party invitations tomorrow"
+    text_words(f"^the {_DATE}", before=rf"{_NOUN}.*\b{_DAY}"),
     # "book [6pm] train"
     text_words(f"(?<![:.]){_CLOCK}", before=_NOUN, unless=rf"(?:^|\b{_BEFORE_A_CLOCK},? |@ ?){_CLOCK}"),
     # "dinner [at 5] Guys"
@@ -228,6 +232,7 @@ SENTENCE_PATTERNS = SentencePatterns(
         rf"\b(?:after|before) (?:{_MEAL}|work|school|class|bed)\b",
         rf"\b(?:at|during|around) (?:{_MEAL}|bedtime|dawn|dusk|sunrise|sunset|teatime|dinnertime)\b",
         r"\blast thing\b",
+        r"(?<!s )(?<!from )\b\d\d? to \d\d?(?= \|)",  # "gym 7 to 8 on Monday", but not "pages 7 to 8"
         rf"\bfrom \S+(?: {AM_PM})? to {_CLOCK}",  # "meeting from 2 to 3pm tomorrow"
     ),
     before_time=r"\b" + either(_CHANGES_WHAT_FOLLOWS, f"{_UNIT} (?:of|from)", f"{_NUMBER} (?:to|or|-)") + "$",

@@ -44,6 +44,11 @@ _IN_TEXT = (
         labels=_LABEL, articles="el|un|mi", counted=f"(?:de )?{_MONTH}|{_UNIT}|{AM_PM}|las", numbers=_NUMBER
     ),
 )
+_MAYBE_TEXT = (
+    # "llamar [a las 3] tiendas"
+    text_words(f"a las {_NUMBER}", after=one_of("llamar escribir avisar invitar pagar"), before=f"{_NOUN}(?<=s)"),
+    *doubtful_numbers(before_a_time=f"las?|el|del?|al?|en|cada|y|{_DAY}", noun=_NOUN),
+)
 
 _REMIND_ME = one_of("""
     recuerdame recuerdanos recordame acuerdame avisame puedes_recordarme podrias_recordarme me_recuerdas
@@ -60,7 +65,7 @@ SENTENCE_PATTERNS = SentencePatterns(
     connective=r"(?:de que|que|de|para)\b",
     thanks="(?:muchas )?gracias|por favor|porfa",
     in_text=_IN_TEXT,
-    maybe_text=doubtful_numbers(before_a_time=f"las?|el|del?|al?|en|cada|y|{_DAY}", noun=_NOUN),
+    maybe_text=_MAYBE_TEXT,
     topic=one_of("(?<!alarma_)para de del sobre(?!_las?) al"),
     subclause=r"\b(?:que|si|porque|sobre|es|son)\b",
     unread_time=either(
