@@ -61,3 +61,10 @@ def test_one_with_no_time_needs_a_time_to_lose_its_condition(world):
 def test_a_condition_on_the_weather_needs_a_location(world):
     reminder = world.remind("Coat", "at 11")
     assert "location" in refusal(world, reminder, condition="it's raining")
+
+
+def test_an_edit_says_when_nothing_can_check_the_new_condition(make_world):
+    world = make_world()
+    reminder = world.remind("Tell Bo", "at 11")
+    edited = world.call("owner", "manage_trigger", id=reminder["id"], action="edit", condition="the parcel has shipped")
+    assert "No agent is configured to judge that" in edited["outcomes"][0]["sentence"]

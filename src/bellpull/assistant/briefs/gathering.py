@@ -21,6 +21,7 @@ from bellpull.notices.models import UNSENT, NoticeShape, NoticeStatus, notice_id
 from bellpull.notices.tables import notices
 from bellpull.scheduling.reminders.conditions import condition_of, waits
 from bellpull.scheduling.reminders.kind import ReminderKind
+from bellpull.scheduling.reminders.notice import reminder_id
 from bellpull.scheduling.triggers import store
 from bellpull.scheduling.triggers.models import Trigger, TriggerState
 from bellpull.scheduling.triggers.tables import TRIGGER_ROWS, triggers
@@ -55,7 +56,7 @@ def reminders_on(tx: Tx, day: date, zone: tzinfo, now: datetime) -> BriefSection
         lead += " and later" if times[MOST_TIMES:] else ""
         condition = condition_of(reminder)
         words = gist(reminder.text) + (f" (only if: {clean_excerpt(condition, 60)})" if condition else "")
-        items.append(ReportItem(ReminderKind().id_of(reminder), lead, words))
+        items.append(ReportItem(reminder_id(reminder), lead, words))
     return BriefSection("Reminders", items, more_line(len(upcoming) - MOST_REMINDERS, "reminders"))
 
 

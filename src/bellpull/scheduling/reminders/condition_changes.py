@@ -1,5 +1,7 @@
 """Gives a reminder a condition, changes it, or takes it away."""
 
+from dataclasses import dataclass
+
 from bellpull.agent.turns import queue
 from bellpull.core.errors import Invalid
 from bellpull.core.operations import Call
@@ -12,6 +14,24 @@ from bellpull.scheduling.triggers.models import Trigger, TriggerState
 from bellpull.scheduling.triggers.occurrences import CONDITION, OPEN, WAIT
 
 _TERMS = (CONDITION, WAIT, conditions.JUDGE)
+
+
+@dataclass(frozen=True)
+class ConditionJudges:
+    """What this installation can check a condition with."""
+
+    has_agent: bool
+    has_weather: bool
+
+    def describe(self, call: Call, trigger: Trigger) -> str:
+        """A sentence that says who checks this reminder's condition, or that nobody can."""
+        by_weather = trigger.detail(conditions.JUDGE) == conditions.WEATHER
+        if by_weather and self.has_weather:
+            return f"bellpull judges that by Open-Meteo's weather for {ZoneChoice.load(call.tx).location}."
+        if self.has_agent and not by_weather:
+            return "The agent judges that."
+        lack = "The weather service is switched off" if by_weather else "No agent is configured to judge that"
+        return f"{lack}, so it will ring and say that it could not check."
 
 
 def with_condition(call: Call, trigger: Trigger, condition: str, wait: bool) -> Trigger:

@@ -5,6 +5,7 @@ from bellpull.core.db.database import Database
 from bellpull.core.feature import Feature
 from bellpull.core.interfaces.calendar_and_weather import Weather
 from bellpull.notices.active_channels import Channels
+from bellpull.scheduling.reminders.condition_changes import ConditionJudges
 from bellpull.scheduling.reminders.condition_turns import AgentCheck, WaitingCheck, WeatherCheck
 from bellpull.scheduling.reminders.kind import ReminderKind
 from bellpull.scheduling.reminders.operations import PreviewOperations, ReminderOperations
@@ -21,7 +22,8 @@ def build(
     weather: Weather | None,
     has_agent: bool,
 ) -> Feature:
-    scheduler.register(ReminderKind())
+    judges = ConditionJudges(has_agent, has_weather=weather is not None)
+    scheduler.register(ReminderKind(judges))
     turn_kinds.register(AgentCheck(database), WaitingCheck(database), WeatherCheck(database, weather))
-    reminders = ReminderOperations(scheduler, channels, has_agent=has_agent, has_weather=weather is not None)
+    reminders = ReminderOperations(scheduler, channels, judges)
     return Feature(operations=[reminders, PreviewOperations(scheduler)], loops=[RingRepeater(database)])

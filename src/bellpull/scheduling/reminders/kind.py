@@ -21,6 +21,9 @@ class ReminderKind(TriggerKind):
     name, prefix = notice.KIND, notice.PREFIX
     editable = True
 
+    def __init__(self, judges: condition_changes.ConditionJudges) -> None:
+        self._judges = judges
+
     def actions(self, tx: Tx, trigger: Trigger) -> list[TriggerAction]:
         if trigger.state is TriggerState.DONE and (
             ledger.unsent_about(tx, self.id_of(trigger)) or rings.is_repeating(tx, trigger)
@@ -56,6 +59,10 @@ class ReminderKind(TriggerKind):
 
     def edit_condition(self, call: Call, trigger: Trigger, condition: str | None, wait: bool | None) -> Trigger:
         return condition_changes.edit_condition(call, trigger, condition, wait)
+
+    def describe_condition(self, call: Call, trigger: Trigger) -> str:
+        condition = conditions.condition_of(trigger)
+        return f"Its condition is: {condition.rstrip('.')}. {self._judges.describe(call, trigger)}" if condition else ""
 
     def after_retiming(self, tx: Tx, trigger: Trigger, now: datetime) -> Trigger:
         return conditions.cancel_check(tx, trigger, now, "given a new time")

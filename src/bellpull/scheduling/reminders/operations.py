@@ -9,11 +9,11 @@ from bellpull.core.errors import Conflict, Invalid
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.display import counted
 from bellpull.core.text.times import read_duration
-from bellpull.core.zone import ZoneChoice, zone_caveat
+from bellpull.core.zone import zone_caveat
 from bellpull.notices import ledger
 from bellpull.notices.active_channels import Channels
 from bellpull.scheduling.reminders import conditions, rings
-from bellpull.scheduling.reminders.condition_changes import with_condition
+from bellpull.scheduling.reminders.condition_changes import ConditionJudges, with_condition
 from bellpull.scheduling.reminders.kind import ReminderKind
 from bellpull.scheduling.reminders.pending import pending
 from bellpull.scheduling.reminders.schemas import (
@@ -36,9 +36,8 @@ from bellpull.when import Schedule
 
 
 class ReminderOperations:
-    def __init__(self, scheduler: Scheduler, channels: Channels, *, has_agent: bool, has_weather: bool) -> None:
-        self._has_agent = has_agent
-        self._has_weather = has_weather
+    def __init__(self, scheduler: Scheduler, channels: Channels, judges: ConditionJudges) -> None:
+        self._judges = judges
         self._scheduler = scheduler
         self._channels = channels
 
@@ -80,19 +79,11 @@ class ReminderOperations:
             assert schedule is not None
             terms = f"It rings {schedule.description} only if this is so: {condition}"
         trigger = store.create(call, timed, f"Set to {schedule.description if schedule else 'wait'}, with a condition,")
-        words = [f"Set. {terms.rstrip('.')}.", self._who_judges(call, weather is not None)]
+        words = [f"Set. {terms.rstrip('.')}.", self._judges.describe(call, trigger)]
         if schedule and not weather:
             words.append(cadence.budget_caveat(schedule, call.now, Budget.load(call.tx).max_turns_per_day))
         assumed = (*(schedule.assumed if schedule else ()), *(weather.assumed if weather else ()))
         return NewReminder(**vars(self._receipt(call, trigger, " ".join(filter(None, words)), assumed)))
-
-    def _who_judges(self, call: Call, by_weather: bool) -> str:
-        if by_weather and self._has_weather:
-            return f"bellpull judges that by Open-Meteo's weather for {ZoneChoice.load(call.tx).location}."
-        if self._has_agent and not by_weather:
-            return "The agent judges that."
-        lack = "The weather service is switched off" if by_weather else "No agent is configured to judge that"
-        return f"{lack}, so it will ring and say that it could not check."
 
     @operation(Role.ASSISTANT)
     def snooze_reminder(self, call: Call, args: SnoozeArguments) -> Reminder:

@@ -72,7 +72,7 @@ def switch(call: Call, scheduler: Scheduler, trigger: Trigger, action: TriggerAc
 
 
 def edit(call: Call, scheduler: Scheduler, trigger: Trigger, change: Change) -> tuple[Trigger, tuple[str, ...]]:
-    """Returns the trigger and what was assumed about `when`."""
+    """Returns the trigger and sentences about how its new time and condition were read."""
     require_action(call, scheduler, trigger, TriggerAction.EDIT)
     current, edited = shown_schedule(call, trigger), trigger._replace(text=change.text or trigger.text)
     kind, when = scheduler.kind_of(trigger), change.when
@@ -89,7 +89,9 @@ def edit(call: Call, scheduler: Scheduler, trigger: Trigger, change: Change) -> 
         assumed = schedule.assumed
     if change.condition or change.wait is not None:
         retimed, edited = edited, kind.edit_condition(call, edited, change.condition, change.wait)
-        changes += ["condition changed"] if edited != retimed else []
+        if edited != retimed:
+            changes.append("condition changed")
+            assumed += (kind.describe_condition(call, edited),)
     if not changes:
         return trigger, assumed
     sentence = " and ".join(changes)

@@ -163,6 +163,10 @@ class TriggerKind:
         """Returns the trigger to store."""
         raise Invalid(f"A {trigger.kind} has no condition.", "Only a reminder has one.")
 
+    def describe_condition(self, call: Call, trigger: Trigger) -> str:
+        """What to tell whoever has just edited its condition."""
+        return ""
+
     def follow_quiet_hours(self, tx: Tx, now: datetime) -> None:
         """Called when the quiet hours or the time zone have changed."""
 
