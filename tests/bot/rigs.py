@@ -120,7 +120,7 @@ class NtfyRig:
     def __init__(self, fixture):
         folder, self._running = fixture("tmp_path"), ExitStack()
         fixture("request").addfinalizer(self._running.close)
-        self._server = partial(ntfy_server, folder, port=free_port(), cache=folder / "ntfy.db")
+        self._server = partial(ntfy_server, folder, port=free_port(), cache=folder / "ntfy.db", files=True)
         self.phone = Phone(self._running.enter_context(self._server()))
 
     @property

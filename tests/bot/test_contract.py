@@ -16,6 +16,7 @@ from tests.bot.rigs import LOSE_TAPS, RIGS
 from tests.channels.sending import NOW, squeezed
 from tests.integrations.sessions.conftest import Session
 from tests.support.agent import ScriptedAgent
+from tests.support.files import PNG, attached
 from tests.support.world import Crash, World
 
 YES = Button("Yes", "d1", "approve")
@@ -318,3 +319,55 @@ def test_a_coding_agent_is_allowed_for_its_session_and_its_needs_you_is_cleared(
     session.report("working")
     assert again["state"] == "approved"
     assert needs_you.text.endswith("The session has gone on.")
+
+
+@pytest.mark.parametrize("rig", ["matrix", "slack", "discord"], indirect=True)
+def test_a_cards_files_arrive_masked_and_ahead_of_it(rig, world):
+    files = [attached("shot.png", PNG), attached("env.log", b"DB_PASSWORD=hunter2hunter2")]
+    card = request_approval(rig, world, attachments=files)
+    rig.tap(rig.owner, card, "Approve")
+    world.poll()
+    assert [each.file for each in rig.shown[-3:-1]] == [("shot.png", PNG), ("env.log", "DB_PASSWORD=•••".encode())]
+    assert card.text.endswith("Approved by you.")
+
+
+@pytest.mark.parametrize("rig", [name for name in RIGS if name != "memory"], indirect=True)
+def test_progress_edits_its_message_and_brings_back_no_used_button(rig, world):
+    world.notify("10%", topic="build", update=True)
+    shown, count = rig.shown[-1], len(rig.shown)
+    world.notify("50%", topic="build", update=True)
+    assert "50%" in shown.text
+    assert "Done" in shown.labels
+    world.call("owner", "acknowledge", all=True)
+    assert shown.labels == []
+    world.notify("90%", topic="build", update=True)
+    assert "90%" in shown.text
+    assert shown.labels == []
+    assert len(rig.shown) == count
+
+
+@pytest.mark.parametrize("rig", LOSE_TAPS, indirect=True)
+def test_a_tap_that_the_service_lost_fails_for_the_tapper_and_can_be_repeated(rig, world, start):
+    card = request_approval(rig, world)
+    world.phone.stop_receiving()
+    rig.drop()
+    lost = rig.tap(rig.owner, card, "Approve")
+    world = start(start=LATER)
+    world.poll()
+    assert lost() == "failed"
+    assert state(world) == "open"
+    rig.tap(rig.owner, card, "Approve")
+    world.poll()
+    assert state(world) == "approved"
+
+
+@pytest.mark.parametrize("rig", ["ntfy"], indirect=True)
+def test_a_long_outage_raises_one_alarm(rig, world):
+    with rig.outage():
+        world.poll()
+        world.wait(minutes=15)
+    world.poll()
+    world.wait(minutes=2)
+    (alarm,) = world.call("owner", "notices", kinds=["alarm"])["notices"]
+    assert "cannot read `ntfy`" in alarm["text"]
+    assert world.call("owner", "self_vitals")["checks"]["ntfy"]["ok"]

@@ -1,5 +1,7 @@
 import pytest
 
+from bellpull.core.interfaces.attachment import FileSupport
+from tests.support.files import attached
 from tests.support.world import DOWN, REJECTED, Crash, ScriptedChannel
 
 
@@ -99,3 +101,22 @@ def test_giving_up_is_on_record(world, answer, tries):
     world.wait(days=1)
     assert len(world.pager.attempts) == tries
     assert "could not go through pager" in world.explain(notice)["story"][-1]["sentence"]
+
+
+def test_with_one_channel_the_owner_can_see_why_nothing_escalates(make_world):
+    world = make_world()
+    world.settings(escalate_minutes=10)
+    urgent(world)
+    world.wait(minutes=10)
+    assert "there is no second channel" in world.explain({"id": "n1"})["story"][-1]["sentence"]
+    assert "needs a second channel" in world.call("owner", "self_vitals")["checks"]["channels"]["summary"]
+
+
+@pytest.mark.parametrize(("script", "names"), [([], ["build.log"]), ([REJECTED], [])])
+def test_its_files_come_along_and_never_keep_the_text_away(world, script, names):
+    world.pager.files, world.pager.script = FileSupport(100, embedded=4), list(script)
+    urgent(world, attachments=[attached("build.log", b"Fine")])
+    world.wait(minutes=10)
+    (arrival,) = world.pager.arrivals
+    assert [file.name for file in arrival.message.attachments] == names
+    assert ("on bellpull's page" in arrival.text) == (not names)

@@ -255,11 +255,23 @@ def test_edits_stop_at_half_of_a_daily_quota_and_news_at_four_fifths(make_world)
 
 
 @sqlite_only
-def test_news_that_a_quota_holds_leaves_when_the_owner_switches_channels(make_world):
+def test_news_past_its_share_of_a_quota_takes_the_next_channel_even_in_a_burst(make_world):
+    world = make_world(EditingChannel(daily_quota=2), mail := ScriptedChannel("mail"))
+    for text in ("One", "Two", "Three"):
+        world.notify(text, rest=False)
+    world.poll()
+    world.notify("Fire", priority="urgent")
+    assert world.phone.texts == ["worker: One", "worker: Two", "worker: Fire"]
+    assert mail.texts == ["worker: Three"]
+
+
+@sqlite_only
+def test_news_that_a_quota_holds_leaves_when_the_owner_switches_on_another_channel(make_world):
     world = make_world(EditingChannel(daily_quota=1), mail := ScriptedChannel("mail"))
+    world.settings(channels={"mail": False})
     world.notify("One")
     held = world.notify("Two")
-    world.settings(channels={"phone": False})
+    world.settings(channels={"mail": True})
     assert held["reason"] == "daily_quota"
     assert mail.texts == ["worker: Two"]
 
@@ -270,8 +282,8 @@ def test_a_rules_channel_decides_whether_a_source_can_edit_and_which_quota_it_us
     world.call("owner", "set_rule", source="worker", channel="chat")
     for text in ("At 10%", "At 20%"):
         progress(world, text)
-    receipts = [world.notify(text) for text in ("One", "Two", "Three")]
-    other = world.notify("Elsewhere", actor="worker:other")
+    for text in ("One", "Two", "Three"):
+        world.notify(text)
+    world.notify("Elsewhere", actor="worker:other")
     assert chat.shown["1:0"] == "worker: At 20%"
-    assert receipts[2]["reason"] == "daily_quota"
-    assert other["status"] == "queued"
+    assert world.phone.texts == ["worker: Three", "other: Elsewhere"]

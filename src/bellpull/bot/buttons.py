@@ -23,11 +23,13 @@ def use_button(tx: Tx, bot: Bot, event: Incoming, now: datetime) -> None:
 
 
 def show_more(request: BotRequest, post: Post) -> None:
-    """Send the buttons that did not fit, in as many messages as they need. Labels may be cut, so each is listed too."""
+    """Send the buttons that did not fit, in as many messages as they need. Only the first of those rings."""
     channel = request.bot.channel
     _, rest = channel.arrange_buttons(post.part.buttons)
     size = channel.most_buttons or len(rest)
     for start in range(0, len(rest), size):
         buttons = tuple(rest[start : start + size])
-        lines = [*(Quoted(button.label) for button in buttons), f"More choices ({post.subject})"]
-        request.show([replace(post, part=each.part) for each in compose(request.bot, lines, buttons)])
+        # An app may cut a label, so each is listed too, under the number that a typed answer would use.
+        listed = (f"{each.action}. {each.label}" if each.action.isdigit() else each.label for each in buttons)
+        written = compose(request.bot, [f"More choices for {post.subject}:", *map(Quoted, listed)], buttons)
+        request.show([replace(post, part=replace(each.part, silent=each.part.silent or start > 0)) for each in written])

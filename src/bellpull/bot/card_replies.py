@@ -6,14 +6,17 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from bellpull.bot.buttons import show_more
 from bellpull.bot.posts import Post, Quoted, compose, render_card
 from bellpull.bot.request import BotRequest
 from bellpull.core.interfaces.channel import Button
+from bellpull.core.interfaces.interactive_channel import MORE
 from bellpull.core.shorthand import read_answer
 from bellpull.core.text.display import cut
 from bellpull.core.text.masking import mask
 from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.cards import spelled_out
+from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.models import QUESTION, DecisionState, Risk
 from bellpull.decisions.operations.deciding import APPROVE, REJECT, ConfirmationNeeded
 
@@ -47,7 +50,9 @@ def read_choice(text: str) -> tuple[str, str | None] | None:
 def tap_card(request: BotRequest, post: Post, action: str) -> None:
     if (decision := _if_open(request, post)) is None:
         return
-    if action in (APPROVE, CONFIRM):
+    if action == MORE:
+        show_more(request, post)
+    elif action in (APPROVE, CONFIRM):
         _approve(request, post, decision, None)
     elif action == ALLOW_SESSION:
         _decide(request, decision, action, None)
@@ -98,7 +103,7 @@ def _if_open(request: BotRequest, post: Post) -> Any:
     decision = _find(request, post.subject)
     if decision["state"] == DecisionState.OPEN:
         return decision
-    request.answer(_describe_state(decision))
+    request.answer(f"{_describe_state(decision)}\nNothing was changed.")
     if decision["replaced_by"]:
         while decision["replaced_by"]:
             decision = _find(request, decision["replaced_by"])
@@ -122,11 +127,11 @@ def _approve(request: BotRequest, post: Post, decision: Any, note: str | None) -
         with suppress(ConfirmationNeeded):
             _decide(request, decision, APPROVE, note, confirmed=confirmed)
             return
-    subject = decision["id"]
+    subject, kind = decision["id"], "" if decision["kind"] == Confirm.name else f"{decision['kind']} "
     lines = [
         f"This is {'high risk, and ' * risky}not approved yet:",
         Quoted(cut(mask(spelled_out(decision["payload"].get("description") or decision["summary"])), 300)),
-        Quoted(mask(spelled_out(f"{decision['kind']} on {decision['target']}"))),
+        Quoted(mask(spelled_out(f"{kind}on {decision['target']}"))),
         *(
             ["It will be done now and as drafted. The agent only gets this note:", Quoted(cut(mask(note), 300))]
             if note

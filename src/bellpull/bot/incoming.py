@@ -21,10 +21,14 @@ from bellpull.core import failures
 from bellpull.core.checks import rough_duration
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.errors import BellpullError, Conflict, RateLimited, TooLarge, Unavailable, unexpected
+from bellpull.core.ids import number_of
 from bellpull.core.interfaces.interactive_channel import MORE, MOST_EVENTS, Incoming
 from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.core.operations.fields import Arguments
+from bellpull.core.zone import owner_zone
+from bellpull.notices import daily_quota
+from bellpull.notices.pacing import Pacing
 from bellpull.when import WhenError
 
 log = logging.getLogger(__name__)
@@ -101,7 +105,11 @@ class IncomingHandler:
                 bot.change(tx, wrong_codes=after_wrong_code(state.wrong_codes, now))
             if refusal:
                 _record_refusal(tx, request, role, refusal)
-            posts.enqueue(tx, bot, request.outgoing, now)
+            if post and not bot.channel.identifies_users:
+                daily_quota.count(tx, bot.channel, now)  # From the same network, an answer uses the same quota.
+            # In quiet hours, the answer to what was sent long ago is late too, and so does not ring.
+            late = request.delayed_since if Pacing.load(tx).quiet_at(now, owner_zone(tx)) else None
+            posts.enqueue(tx, bot, request.outgoing, late or now)
             ids = (event.album, event.id) if event.album else (event.id,)
             bot.change(tx, handled=(*bot.state(tx).handled, *ids)[-REMEMBERED_IDS:])
         return request.toast
@@ -256,7 +264,7 @@ def _serve_tap(request: BotRequest) -> str | None:
         advice = request.suggest("/pending shows what is open.")
         request.answer(f"That button is out of date, so nothing was done.{advice}")
         return "the data is not one of that message's buttons"
-    if tapped.action == MORE:
+    if tapped.action == MORE and not number_of(post.subject or "", "d"):
         show_more(request, post)
     elif post.readings:
         choose_reading(request, post, tapped.action)

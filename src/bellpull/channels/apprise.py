@@ -30,8 +30,9 @@ _SILENCE = {
     "Gotify": ("priority", 3),
     "ntfy": ("priority", "low"),
 }
+_MAIL_AND_PROGRAMS = {"E-Mail", "Mailgun", "SendGrid", "SMTP2Go", "Postmark", "Resend", "JSON", "XML", "Form"}
 # The services that put any file into the same message. Others drop some kinds without a word, or ring for each file.
-_TAKE_FILES = {"E-Mail", "Mailgun", "SendGrid", "SMTP2Go", "Postmark", "Resend", "Signal API", "JSON", "XML", "Form"}
+_TAKE_FILES = {*_MAIL_AND_PROGRAMS, "Signal API"}
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class AppriseChannel(Channel[TextPage]):
         self._busy = threading.Lock()
         if str(service.service_name) in _TAKE_FILES:
             self.files = FileSupport(limits.ATTACHMENT_BYTES, embedded=limits.ATTACHMENTS, diff_characters=4000)
+        self.always_rings = str(service.service_name) not in {*_SILENCE, *_MAIL_AND_PROGRAMS}
         self._silent_service = service
         if silence := _SILENCE.get(str(service.service_name)):
             self._silent_service = copy(service)

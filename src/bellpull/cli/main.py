@@ -86,9 +86,11 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 # What `--help` lists. It must fit in 40 lines.
 _EVERYDAY = {
     "Set up": ["init", "serve", "connect", "open", "status"],
-    "Notices": ["notify", "run", "notices", "reply", "explain", "snooze", "settings"],
+    "Notices and reminders": [
+        *("notify", "run", "remind", "reminders", "notices", "reply", "done", "explain"),
+        *("snooze", "mute", "settings"),
+    ],
     "Questions and approvals": ["ask", "pending", "approve", "reject", "answer", "sessions"],
-    "Reminders": ["remind", "reminders"],
 }
 
 

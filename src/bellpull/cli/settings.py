@@ -99,6 +99,8 @@ def _settings_table(current: Any) -> list[str]:
     for name in _BUILT_IN:
         times = current[name].get("time") or "every {every_minutes} minutes, {start}-{end}".format(**current[name])
         shown[name] = f"{'on' if current[name]['enabled'] else 'off'} ({times})"
+    if current["escalate_minutes"] and sum(current["channels"].values()) < 2:
+        shown["escalate_minutes"] = f"{current['escalate_minutes']} (needs a second channel; `bellpull init` adds one)"
     shown |= {f"channels.{name}": "on" if on else None for name, on in current["channels"].items()}
     return table([(name, "off" if value is None else str(value)) for name, value in shown.items()])
 

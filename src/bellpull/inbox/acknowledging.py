@@ -1,5 +1,7 @@
 """The operations that mark notices as read and reminders as done, and list the reminders that are not."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import func, select
 
 from bellpull.core.callers import Role
@@ -12,7 +14,7 @@ from bellpull.core.text.display import counted
 from bellpull.inbox.replies import find_notice
 from bellpull.inbox.schemas import AcknowledgeArguments, Acknowledged, UndoneReminder, UndoneReminders
 from bellpull.notices import deliveries, unread
-from bellpull.notices.models import Notice, NoticeShape
+from bellpull.notices.models import NoticeShape, notice_id
 from bellpull.notices.sources import match_source
 from bellpull.notices.tables import notices
 from bellpull.scheduling.reminders import rings
@@ -22,6 +24,8 @@ from bellpull.scheduling.triggers.scheduler import Scheduler
 
 _UNDO_PREFIX = "undo"
 MOST_LISTED = 100
+# Each edit counts toward a service's limits, so marking many notices at once closes only the newest messages.
+MOST_CLOSED = 10
 
 
 class AcknowledgeOperations:
@@ -52,16 +56,17 @@ class AcknowledgeOperations:
         )
 
     def _mark_each(self, call: Call, number: int, ids: list[str]) -> tuple[int, list[Finished]]:
-        seqs = []
+        seqs, sent_in = [], []
         # For each reminder, the latest of its rings that was named, or None if the reminder itself was.
         named: dict[str, int | None] = {each.lower(): None for each in ids if number_of(each, REMINDER_PREFIX)}
         for notice in sorted(find_notice(call.tx, each) for each in ids if each.lower() not in named):
             if notice.shape is not NoticeShape.RING or not notice.subject:
                 seqs.append(notice.seq)
-                _close_message(call, notice)
+                sent_in.append(notice.message_id)
             elif named.get(notice.subject, 0) is not None:
                 named[notice.subject] = notice.seq
         read = unread.mark(call.tx, number, notices.c.seq.in_(seqs), unread.IS_UNREAD.is_(True))
+        _close_messages(call, sent_in)
         return read, [finish(call, self._scheduler, each, ring, number) for each, ring in named.items()]
 
     @operation(Role.ASSISTANT, read_only=True)
@@ -84,11 +89,13 @@ class AcknowledgeOperations:
         return UndoneReminders(reminders=listed, more=len(rows) > MOST_LISTED)
 
 
-def _close_message(call: Call, notice: Notice) -> None:
-    """Take the buttons off the message that carried only this notice, wherever it was sent."""
-    others = select(notices.c.seq).where(notices.c.message_id == notice.message_id, notices.c.seq != notice.seq)
-    if notice.message_id and call.caller.is_owner and not call.tx.execute(others.limit(1)).first():
-        deliveries.amend_sent(call.tx, notice.id, [notice.message_id], "Marked as read.", call.now)
+def _close_messages(call: Call, message_ids: Sequence[str | None]) -> None:
+    """Take the buttons off those of these messages that have nothing unread left, wherever they were sent."""
+    for message_id in dict.fromkeys(filter(None, message_ids)) if call.caller.is_owner else ():
+        members = select(func.min(notices.c.seq)).where(notices.c.message_id == message_id)
+        if call.tx.execute(members.where(unread.IS_UNREAD.is_(True))).scalar() is None:
+            first = notice_id(call.tx.execute(members).scalar_one())
+            deliveries.amend_sent(call.tx, first, [message_id], "Marked as read.", call.now)
 
 
 def _mark_many(call: Call, number: int, args: AcknowledgeArguments) -> int:
@@ -97,10 +104,14 @@ def _mark_many(call: Call, number: int, args: AcknowledgeArguments) -> int:
         if (seen := number_of(args.up_to, "n")) is None:
             raise Invalid("`up_to` is not a notice's id.", "Pass the id of the newest that you saw, such as n42.")
         up_to = min(up_to, seen)
-    if args.source is None:
-        return unread.mark_all(call.tx, number, up_to)
-    source = match_source(call.tx, args.source) or args.source
-    return unread.mark(call.tx, number, notices.c.source == source, notices.c.seq <= up_to, unread.IS_UNREAD)
+    covered = [notices.c.seq <= up_to, unread.IS_UNREAD]
+    if args.source is not None:
+        covered.append(notices.c.source == (match_source(call.tx, args.source) or args.source))
+    newest = select(notices.c.message_id).where(*covered).order_by(notices.c.seq.desc()).limit(MOST_LISTED)
+    sent_in = list(dict.fromkeys(filter(None, call.tx.execute(newest).scalars())))
+    count = unread.mark_all(call.tx, number, up_to) if args.source is None else unread.mark(call.tx, number, *covered)
+    _close_messages(call, sent_in[:MOST_CLOSED])
+    return count
 
 
 def _undo(call: Call, token: str) -> Acknowledged:

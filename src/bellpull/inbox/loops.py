@@ -48,6 +48,7 @@ def _check(tx: Tx, row: Row[Any], now: datetime) -> None:
         source=BELLPULL,
         notice_class=NoticeClass.ANSWER,
         kind="answer",
+        passes_quiet=True,  # The owner may have replied hours ago, while bellpull was down.
         subject=reply_id(row.seq),
         text=f"{who} has not picked up your reply to {notice_id(row.notice_seq)}. The reply is kept until {later}.",
     )

@@ -94,6 +94,10 @@ class FilePlan:
     # Markdown for the end of the text: short diffs, and which files stay on the page.
     postscript: str = ""
 
+    @property
+    def next_files(self) -> Sequence[str]:
+        return self.separate[:1] or self.embedded
+
     def added_to(self, message: Message) -> Message:
         return replace(message, text=f"{message.text}\n\n{self.postscript}") if self.postscript else message
 

@@ -11,6 +11,7 @@ from bellpull.core.text.display import counted
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.daily_quota import EDITS_SHARE, DailyQuotas
 from bellpull.notices.models import NoticeStatus, notice_id
+from bellpull.notices.pacing import Pacing
 from bellpull.notices.tables import IS_BEING_SPOKEN, IS_HELD_BY_CARD_CAP, IS_QUEUED, events, notices, setbacks
 
 STUCK = timedelta(minutes=5)
@@ -77,6 +78,8 @@ def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
         )
     only_local = active.names == (channels.default.name,)
     working = f"{len(active.delivering) - len(failing)} of {len(active.delivering)} without trouble"
+    if Pacing.load(tx).escalate_minutes and sum(not each.local for each in active.by_name.values()) < 2:
+        working += "; `escalate_minutes` needs a second channel"
     quotas = DailyQuotas.load(tx)
     for name, use in quotas.by_channel.items():
         if quotas.stopped_until(name, EDITS_SHARE, context.now):

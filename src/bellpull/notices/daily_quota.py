@@ -26,8 +26,6 @@ class DailyQuotas(StoredState):
     stored_as = "daily quotas"
 
     by_channel: dict[str, QuotaUse] = {}  # noqa: RUF012 - pydantic copies it
-    # The channel that a new notice would leave by, if any channel has a count.
-    first: str | None = None
 
     def stopped_until(self, channel: str | None, share: float, now: datetime) -> datetime | None:
         """When the count starts again, if this share of the channel's quota is used."""
@@ -40,7 +38,7 @@ def _next_reset(now: datetime) -> datetime:
 
 
 def count(tx: Tx, channel: Channel[Any], now: datetime, messages: int = 1) -> None:
-    """Count a message, file or edit that has or may have arrived."""
+    """Count a message, file, edit or answer that has or may have arrived."""
     if channel.daily_quota is None:
         return
     quotas, resets_at = DailyQuotas.load(tx), _next_reset(now)
@@ -50,21 +48,17 @@ def count(tx: Tx, channel: Channel[Any], now: datetime, messages: int = 1) -> No
     quotas.change(tx, by_channel=quotas.by_channel | {channel.name: use})
 
 
-def first_channel(active: ActiveChannels) -> str | None:
-    return next(filter(active.is_available, active.delivering), None)
-
-
 def follow_channels(tx: Tx, active: ActiveChannels) -> bool:
     """Bring the stored state up to date with the channels that are on. Returns whether it changed."""
     quotas = DailyQuotas.load(tx)
     if not quotas.by_channel:
         return False
-    channels, first = active.by_name, first_channel(active) or quotas.first
+    channels = active.by_name
     current = {
         name: use.model_copy(update={"quota": channels[name].daily_quota}) if name in channels else use
         for name, use in quotas.by_channel.items()
         if name not in channels or channels[name].daily_quota
     }
-    if changed := (current, first) != (quotas.by_channel, quotas.first):
-        quotas.change(tx, by_channel=current, first=first)
+    if changed := current != quotas.by_channel:
+        quotas.change(tx, by_channel=current)
     return changed

@@ -12,6 +12,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.zone import owner_zone
 from bellpull.notices import presence
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
+from bellpull.notices.channel_order import ChannelOrder
 from bellpull.notices.daily_quota import DailyQuotas
 from bellpull.notices.edit_limits import RecentEdits
 from bellpull.notices.models import CARD, Notice, NoticeClass, Reason
@@ -140,6 +141,7 @@ def facts_for(
         floods=ReminderFloods.load(tx),
         edits=RecentEdits.load(tx),
         quotas=DailyQuotas.load(tx),
+        channels=ChannelOrder.load(tx),
         at_desk=presence.at_desk_until(tx, {(notice.source, notice.session) for notice in subjects}, now),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
         awaited=_awaited(tx, sessions, now, scope),

@@ -117,7 +117,7 @@ class NoticeDraft:
     expires_at: datetime | None = None
     shape: NoticeShape = NoticeShape.WHOLE
     passes_season: bool = False
-    # The owner asked for it at a time inside quiet hours, so it leaves then, silently.
+    # In quiet hours it leaves silently, as when the owner asked for it at a time inside them.
     passes_quiet: bool = False
     # The records that a report was made from, each as an id and a few words.
     refs: Sequence[Sequence[str]] | None = None
@@ -167,7 +167,7 @@ class Notice(NamedTuple):
     # When a mute or the revoking of its token left it for the next digest.
     deferred_at: datetime | None = None
     only_counted: bool = False
-    # The channel to which a rule sends it. Others take it only if that one cannot.
+    # The channel to which routing sends it, in place of the usual one. Others take it only if that one cannot.
     wanted_channel: str | None = None
 
     @property

@@ -17,6 +17,7 @@ from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, channel_failures, deliveries, ledger, queue, recordings, set_aside
 from bellpull.notices.active_channels import ActiveChannels
+from bellpull.notices.channel_order import ChannelOrder
 from bellpull.notices.digests import NoticeBatch, stored_message
 from bellpull.notices.models import ESCALATIONS, OUTBOX, UNSENT, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import Pacing
@@ -102,7 +103,7 @@ def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt, members: Seque
         plan = attachments.plan_audio(tx, note, name)
     else:
         plan = attachments.plan(tx, members, name, active.by_name[name].files)
-    file_ids = () if attempt.part else plan.separate[:1] or plan.embedded
+    file_ids = () if attempt.part else plan.next_files
     files = tuple(filter(None, (attachments.load(tx, each) for each in file_ids)))
     message, attempt = plan.added_to(attempt.message), replace(attempt, file_ids=file_ids, voice_note=note)
     if files and plan.separate:
@@ -136,7 +137,11 @@ def _resume(
     moving = row.channel != name
     # It stays with a working channel, since a move starts again from the first part.
     aside = any(notice.reason is Reason.SET_ASIDE for notice, _ in free)
-    if not free or (moving and active.is_available(row.channel) and not aside):
+    diverted = row.channel in ChannelOrder.load(tx).always_ringing and all(
+        chosen.silent and chosen.channel not in (None, row.channel) for _, chosen in free
+    )
+    stays = active.is_available(row.channel) and not (aside or diverted)
+    if not free or (stays if moving else diverted):
         return None
     waiting = queue.waiting_for(name, active) if moving else queue.for_channel(name)
     if not tx.execute(waiting.of_message.where(*only), {"message": row.id}).first():

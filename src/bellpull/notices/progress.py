@@ -17,7 +17,8 @@ from bellpull.core.interfaces.channel import Channel, Message, SendResult, SendS
 from bellpull.core.zone import owner_zone
 from bellpull.notices import attachments, channel_failures, ledger, queue
 from bellpull.notices.active_channels import ActiveChannels
-from bellpull.notices.daily_quota import EDITS_SHARE, DailyQuotas, first_channel
+from bellpull.notices.daily_quota import EDITS_SHARE, DailyQuotas
+from bellpull.notices.deliveries import is_amended
 from bellpull.notices.digests import NoticeBatch, stored_message
 from bellpull.notices.edit_limits import PastEdit, RecentEdits
 from bellpull.notices.facts import facts_for
@@ -80,7 +81,7 @@ def _channel_of(tx: Tx, active: ActiveChannels, draft: NoticeDraft) -> str | Non
     """The channel that it would leave by."""
     notice = ledger.unrouted(draft, active.now)
     wanted = channel_for(notice, facts_for(tx, [notice], active.now).rules)
-    return wanted if active.is_available(wanted) else first_channel(active)
+    return next(filter(active.is_available, (wanted, *active.delivering)), None)
 
 
 def _is_leaving(original: Row[Any]) -> bool:
@@ -125,8 +126,10 @@ def pick(tx: Tx, active: ActiveChannels, name: str) -> ProgressEdit | None:
 
 
 def _edited(tx: Tx, sent: _SentMessage, notice: Notice, chosen: Route, now: datetime) -> Message:
-    """The new words, under the sent message's id and with its buttons."""
+    """The new words, under the sent message's id and with its buttons unless those were taken off."""
     old = stored_message(sent.row, [sent.notice], silent=True)
+    if is_amended(tx, [sent.row.channel], sent.receipt or ""):
+        old = replace(old, buttons=())
     new = NoticeBatch([(notice, chosen)]).compose(now, owner_zone(tx))
     new = attachments.plan(tx, [notice], sent.row.channel, FileSupport()).added_to(new)
     return replace(old, urgent=False, title=new.title, text=new.text, origin=new.origin, headline=new.headline)

@@ -99,7 +99,10 @@ def next_batch(tx: Tx, waiting: ChannelQueue, now: datetime) -> NoticeBatch | No
     while head := _next_notice(tx, waiting, now):
         if reminder_floods.advance(tx, head, now):
             continue
-        routed = ledger.reroute(tx, _companions(tx, waiting, head, now), now)
+        before = _companions(tx, waiting, head, now)
+        routed = ledger.reroute(tx, before, now)
+        if any(old.wanted_channel != new.wanted_channel for old, (new, _) in zip(before, routed, strict=True)):
+            continue  # It may be another channel's turn now.
         free = only_free(routed)
         if len(free) > 1 and head.shape is NoticeShape.LINE and (lows := ledger.load(tx, waiting.lows)):
             facts = replace(facts_for(tx, lows, now), digest_leaving=True)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bellpull.core.clock import SKEW
 from bellpull.core.clock_jumps import Jump, has_passed
 from bellpull.notices.card_cap import CAP_WINDOW, CARD_PASSES, CardPlaces, CountedCard
+from bellpull.notices.channel_order import ChannelOrder
 from bellpull.notices.daily_quota import NEWS_SHARE, DailyQuotas
 from bellpull.notices.edit_limits import RecentEdits
 from bellpull.notices.models import Attention, Notice, NoticeClass, NoticeShape, NoticeStatus, Reason
@@ -43,6 +44,7 @@ class RoutingFacts:
     floods: ReminderFloods = field(default_factory=ReminderFloods)
     edits: RecentEdits = field(default_factory=RecentEdits)
     quotas: DailyQuotas = field(default_factory=DailyQuotas)
+    channels: ChannelOrder = field(default_factory=ChannelOrder)
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
@@ -135,7 +137,13 @@ def at_desk(notice: Notice, facts: RoutingFacts) -> Hold | None:
 
 def _quiet_gate(notice: Notice) -> Gate:
     gate = GATES[notice.notice_class].quiet_hours
-    return Gate.SILENT if gate is Gate.HELD and notice.passes_quiet else gate
+    silenced = gate is Gate.HELD or notice.notice_class is NoticeClass.ANSWER
+    return Gate.SILENT if silenced and notice.passes_quiet else gate
+
+
+def _is_silent(notice: Notice, facts: RoutingFacts) -> bool:
+    in_flood = facts.floods.covering(notice, facts.now) is not None
+    return in_flood or (_quiet_gate(notice) is Gate.SILENT and facts.quiet)
 
 
 def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
@@ -145,11 +153,35 @@ def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
     return Hold(NoticeStatus.HELD, Reason.QUIET_HOURS, hours.end_after(facts.now, facts.zone))
 
 
-def daily_quota(notice: Notice, facts: RoutingFacts) -> Hold | None:
-    if notice.notice_class not in (NoticeClass.NORMAL, NoticeClass.LOW) or notice.message_id:
+def no_channel(notice: Notice, facts: RoutingFacts) -> Hold | None:
+    """Holds a notice that some channel must not take now, unless another that works may."""
+    wanted = channel_for(notice, facts.rules)
+    holds = {name: _hold_on(name, notice, facts) for name in facts.channels.in_turn(wanted)}
+    if facts.channels.first_that(lambda name: not holds[name], wanted):
         return None
-    until = facts.quotas.stopped_until(channel_for(notice, facts.rules) or facts.quotas.first, NEWS_SHARE, facts.now)
+    return min(filter(None, holds.values()), key=lambda hold: hold.until or facts.now, default=None)
+
+
+def _hold_on(channel: str, notice: Notice, facts: RoutingFacts) -> Hold | None:
+    """Why this channel must not take it now: it would ring in quiet hours, or the rest of its quota is kept."""
+    hours = facts.pacing.quiet_hours
+    if channel in facts.channels.always_ringing and hours and facts.quiet and _is_silent(notice, facts):
+        end = hours.end_after(facts.now, facts.zone)
+        # The owner chose its time, and it would otherwise never come.
+        if not (notice.passes_quiet and notice.expires_at and notice.expires_at <= end):
+            return Hold(NoticeStatus.HELD, Reason.QUIET_HOURS, end)
+    is_news = notice.notice_class in (NoticeClass.NORMAL, NoticeClass.LOW) and not notice.message_id
+    until = facts.quotas.stopped_until(channel, NEWS_SHARE, facts.now) if is_news else None
     return Hold(NoticeStatus.HELD, Reason.DAILY_QUOTA, until) if until else None
+
+
+def _channel(notice: Notice, facts: RoutingFacts) -> str | None:
+    """The channel that a rule names, if any, unless that or the usual one must be passed over."""
+    wanted = channel_for(notice, facts.rules)
+    turns = facts.channels.in_turn(wanted)
+    unfit = {name for name in turns if _hold_on(name, notice, facts)}
+    chosen = facts.channels.first_that(lambda name: name not in unfit, wanted)
+    return chosen if unfit and chosen and chosen != turns[0] else wanted
 
 
 def edit_limit(notice: Notice, facts: RoutingFacts) -> Hold | None:
@@ -215,7 +247,7 @@ def _held_until(end: datetime, reason: Reason, facts: RoutingFacts) -> Hold | No
 Rule = Callable[[Notice, RoutingFacts], Hold | None]
 
 # The first rule that stops a notice decides. A duplicate never gets this far: the ledger answers with the original.
-WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, at_desk, quiet_hours, daily_quota)
+WHETHER: tuple[Rule, ...] = (expiry, muted, season, snooze, at_desk, quiet_hours, no_channel)
 HOW_OFTEN: tuple[Rule, ...] = (digest_slot, merge_window, reminder_flood, hourly_cap)
 # An edit makes no sound.
 FOR_EDITS: tuple[Rule, ...] = (expiry, muted, season, edit_limit)
@@ -230,15 +262,14 @@ def route(notice: Notice, facts: RoutingFacts) -> Route:
     # A notice in a frozen message has already passed the caps, and that message still counts toward them.
     awaited = notice.notice_class is NoticeClass.NORMAL and (notice.source, notice.session) in facts.awaited
     paced = not notice.message_id and attention is not Attention.ALWAYS and not awaited
-    channel = channel_for(notice, facts.rules)
+    channel = _channel(notice, facts)
     rules = WHETHER + HOW_OFTEN if paced else WHETHER
     for rule in FOR_EDITS if notice.shape is NoticeShape.UPDATE else rules:
         if stop := rule(notice, facts):
             if stop.reason is Reason.HOURLY_CAP and notice.notice_class is NoticeClass.URGENT:
                 return route(notice._replace(notice_class=NoticeClass.NORMAL), facts)._replace(demoted=True)
             return Route(*stop, notice.notice_class, channel=channel)
-    in_flood = facts.floods.covering(notice, facts.now) is not None
-    silent = in_flood or (_quiet_gate(notice) is Gate.SILENT and facts.quiet)
+    silent = _is_silent(notice, facts)
     if notice.message_id or notice.seq in facts.cards:
         passed_cap = notice.passed_cap
     else:

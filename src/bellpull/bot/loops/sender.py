@@ -102,6 +102,8 @@ class ReplySender(Loop):
             chat = self._aside.get(job.item.chat) if isinstance(job.item, Reply) else None
             if waits := [each.retry_at for each in (own, chat) if each and each.waiting(now)]:
                 ends.append(max(waits))
+            elif morning := self._held_until(tx, job, now):
+                ends.append(morning)
             elif own:
                 retries.append(job)
             else:
@@ -109,6 +111,13 @@ class ReplySender(Loop):
         if not (retries or ends):
             self._aside.clear()
         return retries[0] if retries else earliest(ends)
+
+    def _held_until(self, tx: Tx, job: BotJob, now: datetime) -> datetime | None:
+        """A late reply waits for the end of quiet hours, on a channel where it would ring."""
+        late = isinstance(job.item, Reply) and job.queued and now - job.queued.created_at > LATE_AFTER
+        hours, zone = Pacing.load(tx).quiet_hours, owner_zone(tx)
+        would_ring = self._bot.channel.always_rings and late
+        return hours.end_after(now, zone) if would_ring and hours and hours.cover(now, zone) else None
 
     def _prepare(self, tx: Tx, job: BotJob, now: datetime) -> Callable[[], SendResult]:
         """The attempt, to be made outside the transaction. A late reply says so, and is silent in quiet hours."""

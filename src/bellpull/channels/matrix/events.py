@@ -41,7 +41,8 @@ def read_event(raw: Any, bot: str, fetch: Callable[[str], Any], now: datetime) -
     except ValidationError:
         return None
     user = event.sender
-    incoming = Incoming(id=event.event_id, chat=user, user=user)
+    sent_at = now - timedelta(milliseconds=max(event.unsigned.age, 0))
+    incoming = Incoming(id=event.event_id, chat=user, user=user, sent_at=sent_at)
     match event.type, event.content:
         case "m.reaction", {"m.relates_to": {"event_id": str(target), "key": str(key)}}:
             original = fetch(target)
@@ -51,8 +52,7 @@ def read_event(raw: Any, bot: str, fetch: Callable[[str], Any], now: datetime) -
         case _, {"m.relates_to": {"rel_type": "m.replace"}}:
             return None
         case "m.room.message", {"body": str(), "msgtype": str()}:
-            sent_at = now - timedelta(milliseconds=max(event.unsigned.age, 0))
-            return _read_message(replace(incoming, sent_at=sent_at), event.content, bot, fetch)
+            return _read_message(incoming, event.content, bot, fetch)
         case "m.room.encrypted", {"ciphertext": _}:
             return replace(incoming, attachments=("encrypted message",))
         case "m.sticker", {"url": _}:

@@ -71,9 +71,8 @@ class SlackSettings(ChannelSettings):
 
 
 class SlackChannel(SocketChannel):
-    """Slack has no silent messages, so `silent` is ignored."""
-
     kind = "slack"
+    always_rings = True
     libraries = ("slack_sdk", "aiohttp")
     files = FileSupport(most_bytes=MOST_FILE_BYTES, diff_characters=3000)
     text_units = 8000

@@ -169,6 +169,8 @@ class Channel(ABC, Generic[Part]):
     can_update: bool = False
     # How many messages its service takes in a day that ends at midnight UTC, if that is limited.
     daily_quota: int | None = None
+    # Its service has no silent messages. So in quiet hours it is not given what should be silent.
+    always_rings: bool = False
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -3,15 +3,24 @@
 It is the same message, so its buttons, replies and edits work there as well.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Row, func, select, update
 
 from bellpull.core.db.database import Database, Tx
-from bellpull.core.interfaces.attachment import FileSupport
-from bellpull.core.interfaces.channel import ATTEMPT_SECONDS, Channel, Message, SendResult, SendStatus, send_part
+from bellpull.core.interfaces.attachment import Attachment
+from bellpull.core.interfaces.channel import (
+    ATTEMPT_SECONDS,
+    Channel,
+    Message,
+    SendResult,
+    SendStatus,
+    send_attachment,
+    send_part,
+)
 from bellpull.core.loops import Loop
 from bellpull.core.retry import back_off
 from bellpull.notices import attachments, daily_quota, deliveries, ledger, unread
@@ -38,6 +47,9 @@ class Escalation:
     waiting: list[Notice]
     # Counting this one.
     tries: int
+    # The ids of the files that it sends: `file`, ahead of the text, or else those in the message.
+    file_ids: Sequence[str]
+    file: Attachment | None
 
 
 class Escalator(Loop):
@@ -74,31 +86,39 @@ def _claim(tx: Tx, active: ActiveChannels, row: Row[Any]) -> Escalation | None:
     routed = [(each, route(each, facts)) for each in waiting if attention_for(each, facts.rules) is not Attention.MUTED]
     free = [(each, chosen) for each, chosen in routed if chosen.status is NoticeStatus.QUEUED]
     held = [chosen for _, chosen in routed if chosen.status is NoticeStatus.HELD]
-    minutes, channel = Pacing.load(tx).escalate_minutes, _next_channel(active, row.channel)
-    if not (minutes and channel and (free or held)):
+    minutes, others = Pacing.load(tx).escalate_minutes, _next_channels(active, row.channel)
+    if not (minutes and others and (free or held)):
         _set(tx, row.id, None)
+        if minutes and not others:
+            ledger.add_event(tx, waiting, now, "It had not been dealt with, but there is no second channel to try.")
         return None
-    if not free:
+    silent = all(chosen.silent for _, chosen in free)
+    channel = next((each for each in others if not (silent and each.always_rings)), None)
+    if not (free and channel):
         _set(tx, row.id, now + timedelta(minutes=minutes))
         return None
     tries = row.escalation_tries + 1
     _set(tx, row.id, now + back_off(FIRST_RETRY, row.escalation_tries, SLOWEST_RETRY), escalation_tries=tries)
-    members, silent = ledger.load(tx, in_message), all(chosen.silent for _, chosen in free)
-    message = stored_message(row, members, silent=silent)
-    files = attachments.plan(tx, members, channel.name, FileSupport(diff_characters=channel.files.diff_characters))
-    return Escalation(channel, files.added_to(message), [each for each, _ in free], tries)
+    members = ledger.load(tx, in_message)
+    plan = attachments.plan(tx, members, channel.name, channel.files)
+    files = tuple(filter(None, (attachments.load(tx, each) for each in plan.next_files)))
+    message, file = plan.added_to(stored_message(row, members, silent=silent)), files[0] if plan.separate else None
+    message = message if file else replace(message, attachments=files)
+    return Escalation(channel, message, [each for each, _ in free], tries, plan.next_files, file)
 
 
-def _next_channel(active: ActiveChannels, first: str) -> Channel[Any] | None:
-    """The one after `first` that reaches the owner when away, going round to the start. One that works is preferred."""
+def _next_channels(active: ActiveChannels, first: str) -> list[Channel[Any]]:
+    """Those after `first` that reach the owner when away, going round to the start. Those that work come first."""
     start = active.names.index(first) + 1 if first in active.names else 0
     others = [name for name in (*active.names[start:], *active.names[:start]) if name != first]
     remote = [active.by_name[name] for name in others if not active.by_name[name].local]
-    return min(remote, key=lambda channel: not active.is_available(channel.name), default=None)
+    return sorted(remote, key=lambda channel: not active.is_available(channel.name))
 
 
 def _send(work: Escalation, now: datetime) -> list[SendResult]:
     """One result for each part, up to the last part or the first failure."""
+    if work.file:
+        return [send_attachment(work.channel, work.message, work.file, now)]
     results: list[SendResult] = []
     while True:
         result, last = send_part(work.channel, work.message, len(results), now, repeat=work.tries > 1)
@@ -113,8 +133,15 @@ def _record(tx: Tx, work: Escalation, results: list[SendResult], now: datetime) 
         if result.ok:
             daily_quota.count(tx, work.channel, now)
         if result.receipt:
-            last = outcome.ok and part == len(results) - 1
-            deliveries.remember(tx, name, result.receipt, work.message, part, now, last=last)
+            last = outcome.ok and part == len(results) - 1 and not work.file
+            number = deliveries.FILE_PART if work.file else part
+            deliveries.remember(tx, name, result.receipt, work.message, number, now, last=last)
+    if (work.file and outcome.ok) or (work.file_ids and attachments.may_be_to_blame(results[0])):
+        # The message goes on at once, with or without the files. That spends no try, unless its text may have arrived.
+        attachments.note_upload(tx, work.waiting[0], work.file_ids, name, outcome)
+        in_doubt = not work.file and outcome.status is SendStatus.UNKNOWN
+        _set(tx, work.message.id, now, escalation_tries=work.tries if in_doubt else work.tries - 1)
+        return
     if outcome.ok:
         detail = f"It had not been dealt with, so it went through {name} too."
     elif outcome.status is SendStatus.REJECTED or work.tries >= MOST_TRIES:

@@ -19,14 +19,13 @@ from bellpull.core.interfaces.channel import (
     send_whole,
 )
 from bellpull.core.loops import Loop, earliest
-from bellpull.notices import channel_failures, daily_quota, ledger, local_previews, outbox, progress
+from bellpull.notices import channel_failures, channel_order, daily_quota, ledger, local_previews, outbox, progress
 from bellpull.notices.active_channels import Channels
 from bellpull.notices.local_previews import LocalPreview
-from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX, Reason
+from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX
 from bellpull.notices.next_attempt import AttemptChooser
 from bellpull.notices.outbox import Attempt
 from bellpull.notices.progress import ProgressEdit
-from bellpull.notices.tables import notices
 
 log = logging.getLogger(__name__)
 
@@ -121,8 +120,8 @@ class ChannelSender(Loop):
         self.follows = OUTBOX if name in active.names else CHANNEL_SWITCHES
         if name not in active.names:
             return None
-        if daily_quota.follow_channels(tx, active):
-            ledger.reroute_all(tx, now, notices.c.reason == Reason.DAILY_QUOTA)
+        if daily_quota.follow_channels(tx, active) | channel_order.follow(tx, active):
+            ledger.reroute_all(tx, now)
         taken = {} if holding else self._leases.held_by_other_processes(tx, now)
         # While whole messages keep being sent, there is no need to look for interrupted ones at each step.
         succeeding = holding and not self._saw_open and self._report is not None and self._report.complete
