@@ -15,7 +15,7 @@ def test_a_tap_after_a_restart_settles_the_card_and_a_second_shows_the_result(ch
     toast = chat.tap(card, "Approve")
     assert toast == "Approved by you."
     toast = chat.tap(card, "Reject")
-    assert toast == "d1 is approved. Approved by you."
+    assert toast == "d1 is approved. Approved by you.\nNothing was changed."
     assert card.text == f"{text}\n\nApproved by you."
     assert card.labels == []
     assert chat.decision() == ("approved", "approve", None)

@@ -188,6 +188,8 @@ def test_further_options_come_on_request_and_close_with_the_card(phone, world):
     phone.tap(phone.last, "More…")
     world.poll()
     assert [each.labels for each in phone.shown] == [["A", "B", "More…"], ["C", "D", "E"], ["F", "G", "Dismiss"]]
+    assert [each.priority for each in phone.shown] == [3, 3, 2]
+    assert phone.last.message.startswith("More choices for d1:\n│ 6. F\n")
     phone.tap(phone.last, "G")
     world.poll()
     assert outcome(world) == ("answered", "G")
@@ -319,3 +321,20 @@ def test_done_clears_every_ring_of_that_occurrence_and_no_other(phone, make_worl
         phone.tap(phone.last, "Done")
         world.poll()
     assert [each.cleared for each in phone.shown] == [True, False, False, True, True]
+
+
+def test_more_on_a_settled_card_says_what_became_of_it(phone, world):
+    ask(world, *"ABCDE")
+    more = phone.last.actions[-1]
+    world.decide({"id": "d1"}, "A")
+    phone.press(more)
+    world.poll()
+    assert phone.last.message == "d1 is answered. Answered: A\nNothing was changed."
+
+
+def test_a_tap_counts_toward_the_daily_quota(phone, world):
+    world.phone.daily_quota = 8
+    ask(world, "A", "B")
+    phone.tap(phone.last, "A")
+    world.poll()
+    assert "has used 4 of" in world.call("owner", "self_vitals")["checks"]["channels"]["summary"]

@@ -228,3 +228,15 @@ def test_a_token_that_discord_resets_raises_the_alarm_at_once(service, world):
 def test_a_discord_application_whose_taps_go_elsewhere_is_not_paired(service, unpaired):
     service.endpoint_url = "https://other.test/taps"
     assert "Interactions Endpoint URL" in str(unpaired.refused("owner", "pair_chat"))
+
+
+def test_the_answer_to_a_message_from_the_evening_does_not_ring_at_night(service, world):
+    world.phone.stop_receiving()
+    service.drop()
+    service.say(service.owner, "!status")
+    before = len(service.shown)
+    world.downtime("03:00")
+    world.poll()
+    assert all(each.silent for each in service.shown[before:])
+    world.go("08:00")
+    assert len(service.shown) == before + 1

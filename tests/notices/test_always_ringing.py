@@ -87,3 +87,12 @@ def test_escalation_to_it_waits_for_the_morning(make_world, loud):
     ask(world)
     world.go("09:00")
     assert world.times(loud) == ["08:00"]
+
+
+def test_news_that_a_reply_was_not_picked_up_is_silent_at_night(world):
+    notice = world.notify("Tests failed")
+    world.go("22:59")
+    world.call("owner", "reply", id=notice["id"], text="Again")
+    world.wait(minutes=2)
+    assert "has not picked up" in world.phone.texts[-1]
+    assert world.phone.arrivals[-1].message.silent

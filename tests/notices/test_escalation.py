@@ -1,6 +1,7 @@
 import pytest
 
 from bellpull.core.interfaces.attachment import FileSupport
+from bellpull.core.interfaces.channel import SENT
 from tests.support.files import attached
 from tests.support.world import DOWN, REJECTED, Crash, ScriptedChannel
 
@@ -51,6 +52,16 @@ def test_it_is_called_off(world, send, operation, arguments):
     world.call("owner", operation, **arguments)
     world.wait(hours=3)
     assert world.pager.texts == []
+
+
+def test_a_file_of_its_own_goes_ahead_of_the_text(world):
+    sent = []
+    world.pager.files = FileSupport(100)
+    world.pager.send_file = lambda file, _caption, _now: sent.append((file.name, len(world.pager.texts))) or SENT
+    urgent(world, attachments=[attached("a.log", b"One"), attached("b.log", b"Two")])
+    world.wait(minutes=10)
+    assert sent == [("a.log", 0), ("b.log", 0)]
+    assert [each.repeat for each in world.pager.arrivals] == [False]
 
 
 def test_nothing_else_escalates(world):

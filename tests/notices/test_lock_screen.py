@@ -38,10 +38,18 @@ def test_an_approval_opens_with_the_command_and_ends_with_its_id(person):
     request(person)
     title, text = shown(person)
     assert title == "bob · Approval for shop"
-    assert text.startswith("│ git push --force\n")
-    assert text.endswith("Low risk request from an agent acting alone (d1)")
-    assert "```" not in text
-    assert "bellpull" not in text
+    assert text == "│ git push --force\n\nThe agent says:\n> Tidy\n\nLow risk request from an agent acting alone (d1)"
+
+
+@pytest.mark.parametrize("target", ["shop, and also its backups", "a\nb"])
+def test_a_target_that_the_title_may_not_show_exactly_is_in_the_text(person, target):
+    request(person, target=target)
+    assert "On:\n│ " + target.replace("\n", "\n│ ") in shown(person)[1]
+
+
+def test_yes_and_no_are_not_listed(person):
+    person.call("owner:command line", "ask_user", question="Deploy?", options=["Yes", "No"])
+    assert shown(person)[1] == "> Deploy?\n\nA yes-or-no question (d1)"
 
 
 def test_high_risk_is_in_the_title_ahead_of_what_the_agent_wrote(person):

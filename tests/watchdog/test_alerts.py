@@ -88,6 +88,15 @@ def test_in_the_owners_quiet_hours_it_is_silent(rig, zone, silent):
     assert rig.phone.arrivals[0].message.silent is silent
 
 
+def test_a_channel_that_always_rings_gets_it_when_quiet_hours_end(rig):
+    rig.phone.always_rings = True
+    rig.write_destinations(zone="Asia/Tokyo", quiet_hours=("23:00", "00:30"))
+    break_down(rig)
+    assert rig.titles() == []
+    rig.wait(minutes=30)
+    assert rig.titles() == [DOWN]
+
+
 def test_it_alerts_once_even_if_the_whole_home_has_gone(rig):
     shutil.rmtree(rig.home.path)
     rig.server.freeze()

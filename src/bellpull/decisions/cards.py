@@ -11,12 +11,15 @@ from bellpull.core.text.display import cut
 from bellpull.core.text.masking import excerpt_safely, mask
 from bellpull.core.text.visible import marked
 from bellpull.decisions import allowances
+from bellpull.decisions.confirm import ON_TARGET
 from bellpull.decisions.kinds import ActionKind, ExecutedKind
 from bellpull.decisions.models import Decision, Risk
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
 TITLED_CHARACTERS = 60
+# A phone shows only the start of a title, so a longer target is repeated in the text.
+SEEN_IN_TITLE = 16
 PROMPTED_BY = {
     Role.OWNER: "you",
     Role.ASSISTANT: "your assistant, in a turn of yours",
@@ -60,8 +63,10 @@ def _title(decision: Decision, kind: ActionKind | None) -> str:
 def _question(decision: Decision) -> str:
     options = [marked(f"{number}. {option}", "> ") for number, option in enumerate(decision.options, start=1)]
     about = f" about `{decision.target}`" if decision.target else ""
-    blocks = [marked(decision.summary, "> "), *(["\n".join(["Choose from:", *options])] if options else [])]
-    return "\n\n".join([*blocks, f"A question{about}{_origin(decision)} ({decision.id})"])
+    yes_or_no = [option.casefold() for option in decision.options] == ["yes", "no"]
+    listed = ["\n".join(["Choose from:", *options])] if options and not yes_or_no else []
+    blocks = [marked(decision.summary, "> "), *listed]
+    return "\n\n".join([*blocks, f"A {'yes-or-no ' * yes_or_no}question{about}{_origin(decision)} ({decision.id})"])
 
 
 def _action(decision: Decision, kind: ActionKind) -> str:
@@ -71,8 +76,11 @@ def _action(decision: Decision, kind: ActionKind) -> str:
     if not isinstance(kind, ExecutedKind):
         # bellpull's sentence would be the same on every card, and push the command off the lock screen.
         passages[0] = "", passages[0][1]
-        scope = " Allow for session (`--for-session`) covers only this exact command." * allowances.is_offered(decision)
-        ending = f"If you approve, the agent itself will do this.{scope}\n{ending}"
+        target = decision.target or ""
+        if len(target) <= SEEN_IN_TITLE and _title(decision, kind).endswith(f" for {target}"):
+            passages = [each for each in passages if each != (ON_TARGET, target)]
+        if allowances.is_offered(decision):
+            ending = f"Allow for session (`--for-session`) covers only this exact command.\n{ending}"
     blocks = [
         "\n".join(filter(None, [sentence, exact and f"```\n{marked(exact, '│ ')}\n```"]))
         for sentence, exact in passages

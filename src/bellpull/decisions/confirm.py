@@ -10,6 +10,8 @@ from bellpull.core.operations.fields import Arguments, Text
 from bellpull.decisions.kinds import ActionKind
 from bellpull.decisions.models import Decision, Json, as_text
 
+ON_TARGET = "On:"
+
 
 def _fits_on_a_card(arguments: Json) -> Json:
     if (size := len(as_text(arguments))) > limits.TEXT_CHARACTERS:
@@ -32,5 +34,5 @@ class Confirm(ActionKind):
         return [
             ("If you approve, the agent itself will do this:", payload["description"]),
             *([("With these arguments:", as_text(payload["arguments"]))] if "arguments" in payload else []),
-            ("On:", decision.target),
+            (ON_TARGET, decision.target),
         ]

@@ -73,6 +73,8 @@ class AlertSender:
             for channel in on:
                 if isinstance(channel, InteractiveChannel):
                     _set_paired_chat(channel, destinations)
+                if message.silent and channel.always_rings:
+                    continue
                 if channel.name in self._delivery.shown or not self._attempt(channel, message):
                     continue
                 # A local fallback reaches nobody who is away, so the others are still tried.

@@ -8,6 +8,7 @@ the time linear. A group is made atomic, `(?>(?:…)+)`, since Python before 3.1
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate, pairwise
 
 from bellpull.core.text.display import cut
@@ -178,12 +179,12 @@ def _named(text: str) -> Iterator[Span]:
     databases = {found.end() for found in _PROMPTING_FLAG.finditer(text)}
     # In `mysql -psecret shop` the flag is `-p`, not `-psecret`.
     glued = {found.end() - len("-p") for found in _PASSWORD_FLAG.finditer(text) if found[0].endswith("-p")}
-    done = 0
+    # A log has the same few names on every line.
+    done, secret_name = 0, cache(_secret_name)
     for found in _NAME.finditer(text):
-        name = "_" + "_".join(_NAME_WORDS.findall(found["name"][-80:])).lower()
-        certain = _SECRET_NAME.search(name)
-        if not (certain or _DOUBTFUL_NAME.search(name)) or _HARMLESS_NAME.search(name) or found.start() in glued:
+        if (name := secret_name(found["name"][-80:])) is None or found.start() in glued:
             continue
+        certain = _SECRET_NAME.search(name)
         if found.end() < done or found.end() in databases or not (span := _value_at(text, found.end(), found["sign"])):
             continue
         value = text[slice(*span)]
@@ -195,6 +196,13 @@ def _named(text: str) -> Iterator[Span]:
             yield from _maskable_parts(text, *span)
         elif len(value) > 300:
             done = span[1] - 300
+
+
+def _secret_name(written: str) -> str | None:
+    """The name in the form `_api_key`, if its value may be a secret."""
+    name = "_" + "_".join(_NAME_WORDS.findall(written)).lower()
+    suspect = _SECRET_NAME.search(name) or _DOUBTFUL_NAME.search(name)
+    return name if suspect and not _HARMLESS_NAME.search(name) else None
 
 
 def _is_secret_value(text: str, label: re.Match[str], name: str, span: Span) -> bool:
