@@ -79,7 +79,7 @@ def test_a_repeated_or_late_tap_decides_nothing_and_says_so_silently(phone, worl
     world.poll()
     _, *answers = phone.shown
     assert outcome(world) == ("approved", "approve")
-    assert [each.message for each in answers] == ["d1 is approved. Approved by you."] * 2
+    assert [each.message for each in answers] == ["d1 is approved. Approved by you.\nNothing was changed."] * 2
     assert [each.priority for each in answers] == [2, 2]
 
 
@@ -222,7 +222,7 @@ def test_of_two_channels_that_answer_at_once_one_decides_and_the_other_is_told(n
     world.poll()
     (card,), (copy, answer) = phone.shown, other.shown
     assert outcome(world) == ("answered", "Red")
-    assert answer.message == "d1 is answered. Answered: Red"
+    assert answer.message == "d1 is answered. Answered: Red\nNothing was changed."
     assert card.cleared
     assert copy.cleared
 

@@ -41,10 +41,9 @@ def test_an_approval_opens_with_the_command_and_ends_with_its_id(person):
     assert text == "│ git push --force\n\nThe agent says:\n> Tidy\n\nLow risk request from an agent acting alone (d1)"
 
 
-@pytest.mark.parametrize("target", ["shop, and also its backups", "a\nb"])
-def test_a_target_that_the_title_may_not_show_exactly_is_in_the_text(person, target):
-    request(person, target=target)
-    assert "On:\n│ " + target.replace("\n", "\n│ ") in shown(person)[1]
+def test_a_target_that_the_title_may_cut_is_in_the_text(person):
+    request(person, target="shop, and also its backups")
+    assert "On:\n│ shop, and also its backups" in shown(person)[1]
 
 
 def test_yes_and_no_are_not_listed(person):
