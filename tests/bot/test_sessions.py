@@ -1,6 +1,7 @@
 import pytest
 
 from tests.integrations.sessions.conftest import Session
+from tests.support.agent import ScriptedAgent
 
 
 @pytest.fixture
@@ -38,3 +39,39 @@ def test_needs_you_is_named_by_status_and_cleared_when_the_session_goes_on(chat,
     assert "Codex in shop\nBlocked since" in status
     assert first.text.endswith("Choose a model\n\nThe session has gone on.")
     assert telegram.posts[-1].text.endswith("Choose a theme")
+
+
+def replies(caller, **arguments):
+    return [each["text"] for each in caller.call("get_replies", **arguments)["replies"]]
+
+
+def test_a_reply_to_needs_you_is_refused_so_that_it_answers_nothing_later(chat, session):
+    session.report("blocked", needs_you="Delete the cache?")
+    answer = chat.say("yes", to=chat.last)
+    assert "Only the agent's terminal can answer" in answer
+    assert replies(session, session=session.label) == []
+
+
+def test_a_model_is_not_given_a_reply_that_is_for_a_sessions_hook(chat, session):
+    session.finish()
+    chat.say("Deploy", to=chat.last)
+    assert replies(session) == []
+    assert replies(session, session=session.label) == ["Deploy"]
+
+
+@pytest.mark.parametrize("words", [["Blog: Publish"], ["Publish", "codex (blog 2)"]])
+def test_a_reply_to_two_that_finished_together_finds_its_session_and_not_the_assistant(make_chat, words):
+    chat = make_chat(chat_id=None, agent=ScriptedAgent())
+    chat.pair()
+    shop, blog = Session(chat.world), Session(chat.world, label="blog 2")
+    for each in (shop, blog):
+        each.report("finished", idle=1)
+        title = f"{each.label.split()[0]}: finished"
+        each.call("notify_user", title=title, text="All done", kind="done", session=each.label, topic=each.label)
+    chat.world.wait(minutes=3)
+    digest = chat.last
+    for text in words:
+        chat.say(text, to=chat.last)
+    assert "2 notices" in digest.text
+    assert replies(blog, session=blog.label) == ["Publish"]
+    assert replies(shop, session=shop.label) == []

@@ -57,13 +57,17 @@ def reply_to_notices(request: BotRequest, post: Post, text: str) -> bool:
     from_agents, muting = [each for each in members if each.ruled], _MUTE_WORDS.fullmatch(text)
     if muting and (meant := _named(from_agents, muting[1]) if muting[1] else from_agents):
         _mute_one_of(request, meant)
-    elif len(members) > 1 and (to := _ADDRESSED.fullmatch(text)) and (meant := _named(from_agents, to[1] or to[2])):
+    elif (
+        len(members) > 1 and (to := _ADDRESSED.fullmatch(text)) and (meant := _addressees(from_agents, to[1] or to[2]))
+    ):
         _send_to_one_of(request, meant, to[3])
     elif len(_latest(from_agents)) == 1:
         _send_to_one_of(request, from_agents, text)  # Even "done", which its sender may be waiting to hear.
     elif DONE_WORDS.fullmatch(text):
         mark_done(request, post)
-    elif request.has_agent or not from_agents:
+    elif [each.kind for each in members] == ["needs_you"]:
+        _send_to_one_of(request, members, text)  # Which says that only the terminal can answer.
+    elif not from_agents or (request.has_agent and not any(map(_project, from_agents))):
         return False
     else:
         _send_to_one_of(request, from_agents, text)
@@ -97,6 +101,16 @@ def _members(request: BotRequest, post: Post) -> list[Notice]:
 
 def _named(members: Sequence[Notice], name: str) -> list[Notice]:
     return [each for each in members if folded(name) in (each.id, folded(each.source))]
+
+
+def _addressees(members: Sequence[Notice], name: str) -> list[Notice]:
+    return _named(members, name) or [each for each in members if folded(name) == folded(_project(each))]
+
+
+def _project(notice: Notice) -> str:
+    """The project of a coding agent's session that tells of its turn's end. Empty for any other notice."""
+    is_turn_end = notice.session is not None and notice.kind in ("done", "failed")
+    return (notice.title or "").rpartition(": ")[0] if is_turn_end else ""
 
 
 def _latest(members: Sequence[Notice]) -> dict[_Sender, Notice]:

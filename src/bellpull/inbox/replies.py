@@ -18,7 +18,8 @@ from bellpull.core.operations import Awaited, Call, operation
 from bellpull.decisions import follow_ups
 from bellpull.inbox.schemas import GetRepliesArguments, ReplyArguments, ReplyList, ReplyReceipt
 from bellpull.notices import ledger, unread
-from bellpull.notices.models import Notice
+from bellpull.notices.models import Notice, NoticeClass
+from bellpull.notices.presence import desk_periods
 from bellpull.notices.replies import PICK_UP_WITHIN, PREFIX, REPLIES, reply_id, view
 from bellpull.notices.tables import notices, replies
 
@@ -42,6 +43,9 @@ class ReplyOperations:
         If bellpull's own agent sent the notice, it is woken. If nobody picks the reply up in two minutes, you are told.
         """
         tx, notice = call.tx, find_notice(call.tx, args.id)
+        if notice.kind == "needs_you" and notice.notice_class is NoticeClass.DECISION:
+            # Stored, a "yes" would become the session's next prompt, and answer whatever it asks by then.
+            raise Conflict("Only the agent's terminal can answer that.", "Your reply was not sent.")
         turn = self._wake_agent(call, notice, args.text)
         row = {"notice_seq": notice.seq, "source": notice.source, "session": notice.session, "text": args.text}
         row |= {"at": call.now, "turn_seq": turn and turn.seq, "check_at": call.now + PICK_UP_WITHIN}
@@ -112,6 +116,9 @@ def _conditions(call: Call, args: GetRepliesArguments) -> list[ColumnElement[boo
     # Turns on different targets share a source.
     if session := (grant and grant.target) or args.session:
         found.append(replies.c.session == session)
+    elif not args.notice:
+        # A reply to a coding agent's session is for its hook, not for the model of any session that shares the token.
+        found.append(~exists().where(desk_periods.c.source == source, desk_periods.c.session == replies.c.session))
     if args.notice:
         found.append(replies.c.notice_seq == _number("notice", args.notice, "n"))
     if args.after:
