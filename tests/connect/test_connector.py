@@ -2,6 +2,7 @@ import json
 import shlex
 import stat
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -154,6 +155,12 @@ def test_with_no_name_it_connects_what_is_installed(run, account, monkeypatch):
     place(account / "bin" / "codex", "").chmod(0o755)
     place(account / SERVERS, "{")
     place(account / ".gemini" / "settings.json", "{}")
+    before = files(account)
+    unasked = run("connect", code=1)
+    assert "Name it: `bellpull connect codex`." in unasked
+    assert files(account) == before
+    monkeypatch.setattr("bellpull.cli.connect.sys", SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True)))
+    monkeypatch.setattr("click.confirm", lambda *_, **__: True)
     printed = run("connect", code=1)
     assert "Found Claude Code, Codex, Gemini CLI." in printed
     assert tokens(run) == {"codex": "worker", "gemini": "worker"}

@@ -15,7 +15,7 @@ from bellpull.connect.checks import check_connection
 from bellpull.connect.connector import Connector
 from bellpull.connect.runtimes.base import Runtime
 from bellpull.connect.runtimes.registry import RUNTIMES, load_runtime
-from bellpull.core.errors import BellpullError, NotFound
+from bellpull.core.errors import BellpullError, Invalid, NotFound
 from bellpull.core.home import Home
 from bellpull.core.text.display import printable
 
@@ -94,13 +94,22 @@ def _connect_installed(*, only_print: bool) -> None:
         _say("", f"== {runtime.title} ==")
         try:
             connector = _connector(runtime.name, None, None)
-            if only_print or connector.link or not sys.stdin.isatty() or click.confirm("Connect it?", default=True):
+            if only_print or connector.link or _is_wanted(runtime):
                 _connect(connector, None, only_print=only_print)
         except BellpullError as error:
             remark(f"Error: {error.message}\n{error.hint}")
             all_worked = False
     if not all_worked:
         raise SystemExit(REFUSED)
+
+
+def _is_wanted(runtime: Runtime) -> bool:
+    if not sys.stdin.isatty():
+        raise Invalid(
+            f"{runtime.title} was not connected, since there is no terminal at which to ask you.",
+            f"Name it: `bellpull connect {runtime.name}`.",
+        )
+    return click.confirm("Connect it?", default=True)
 
 
 def _connected() -> list[Connector]:
