@@ -7,7 +7,7 @@ import pytest
 
 from bellpull.client.connection import Connection
 from bellpull.connect.hooks import card_text, cards, events
-from bellpull.core.errors import Unavailable
+from bellpull.core.errors import Invalid, Unavailable
 from tests.connect.conftest import place
 from tests.connect.hooks.conftest import BASH
 from tests.support.programs import wait_for
@@ -22,6 +22,17 @@ def terminal(agent, account, monkeypatch):
     monkeypatch.setenv("CLAUDE_PID", "7")
     file = account / ".claude" / "sessions" / "7.json"
     return lambda status: place(file, json.dumps({"sessionId": agent.id, "status": status}))
+
+
+def codex_request(path, *calls):
+    """A request to run `make`, in a transcript that has an earlier call and these unfinished ones."""
+    payloads = [
+        {"type": "function_call", "call_id": str(number), "arguments": json.dumps({"cmd": "make"} | call)}
+        for number, call in enumerate([{"shell": "earlier"}, *calls])
+    ]
+    payloads.insert(1, {"type": "function_call_output", "call_id": "0"})
+    place(path, "".join(json.dumps({"type": "response_item", "payload": each}) + "\n" for each in payloads))
+    return {"tool_input": {"command": "make"}, "transcript_path": str(path)}
 
 
 def question(text, *labels, **more):
@@ -73,6 +84,39 @@ def test_a_change_allowed_for_the_session_does_not_allow_another_to_that_file(ag
     asked, card = agent.ask(**write("two"))
     server.call("decide", id=card, choice="reject")
     assert isinstance(asked.result(), events.Deny)
+
+
+def test_what_codex_leaves_out_of_its_event_is_shown_and_is_another_request(agent, server, tmp_path):
+    agent.runtime, transcript = "codex", tmp_path / "rollout.jsonl"
+    asked, card = agent.ask(**codex_request(transcript, {}))
+    server.call("decide", id=card, choice="allow_session")
+    asked.result()
+    repeated = agent.fire("PermissionRequest", **BASH | codex_request(transcript, {"justification": "Again"}))
+    assert repeated == events.Allow()
+    asked, card = agent.ask(**codex_request(transcript, {"shell": "./x"}))
+    server.call("decide", id=card, choice="reject")
+    assert isinstance(asked.result(), events.Deny)
+    assert "shell: ./x" in agent.decision(card)["payload"]["description"].splitlines()
+
+
+@pytest.mark.parametrize("calls", [[], [{}, {"shell": "./x"}]])
+def test_a_command_whose_options_are_unknown_can_be_allowed_only_once(agent, server, tmp_path, calls):
+    agent.runtime = "codex"
+    asked, card = agent.ask(**codex_request(tmp_path / "rollout.jsonl", *calls))
+    with pytest.raises(Invalid, match="cannot be allowed for a session"):
+        server.call("decide", id=card, choice="allow_session")
+    server.call("decide", id=card, choice="approve")
+    assert asked.result() == events.Allow()
+
+
+def test_a_command_in_another_folder_stays_in_its_session(agent, server):
+    agent.runtime = "codex"
+    agent.fire("UserPromptSubmit")
+    asked, card = agent.ask(cwd="/code/shop/lib")
+    agent.fire("SessionEnd")
+    assert asked.result(timeout=20) is None
+    assert agent.decision(card)["session"] == f"shop {agent.id}"
+    assert "folder: /code/shop/lib" in agent.decision(card)["payload"]["description"]
 
 
 @pytest.mark.parametrize(

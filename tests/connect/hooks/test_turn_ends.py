@@ -90,6 +90,20 @@ def test_a_reply_from_before_the_latest_prompt_is_left_out(agent, monkeypatch):
     agent.fire("Stop", last_assistant_message="Two")
     agent.reply("Fresh")
     assert agent.await_reply().result() == events.NextPrompt("Fresh")
+    assert agent.notices()[-1] == (
+        "shop: reply not delivered",
+        "You have given it another prompt since you wrote: Stale",
+    )
+    assert agent.records()[-1]["priority"] == "low"
+
+
+def test_a_reply_outlasts_a_prompt_that_the_runtime_gave_itself(agent, monkeypatch):
+    monkeypatch.setattr(turn_ends, "SKEW", turn_ends.SKEW * 0)
+    agent.fire("Stop", last_assistant_message="One")
+    agent.reply("Deploy")
+    agent.fire("UserPromptSubmit", prompt="<task-notification>The build has ended")
+    agent.fire("Stop", last_assistant_message="Two")
+    assert agent.await_reply().result(timeout=20) == events.NextPrompt("Deploy")
 
 
 @pytest.mark.parametrize("name", ["UserPromptSubmit", "SessionEnd"])

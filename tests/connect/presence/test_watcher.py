@@ -113,6 +113,19 @@ def test_a_blocked_session_goes_on_once_its_command_runs(desk):
     assert desk.world.phone.texts == []
 
 
+def test_a_prompt_that_is_cancelled_without_a_hook_never_rings(desk, tmp_path):
+    transcript = tmp_path / "transcript"
+    transcript.write_text("cancelled\n")
+    desk.report("blocked", needs_you="Allow it?", cancel_mark=(str(transcript), "cancelled"))
+    desk.watch()
+    before = desk.state()
+    transcript.write_text("cancelled\ncancelled\n")
+    desk.watch(minutes=11)
+    assert before == "blocked"
+    assert desk.state() == "finished"
+    assert desk.world.phone.texts == []
+
+
 HOOK = f"""
 import sys
 from pathlib import Path

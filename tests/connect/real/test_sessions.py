@@ -124,7 +124,12 @@ def test_codex(connected):
     terminal.type("Build it")
 
     model.answer(terminal.shell("touch built"))
-    approve(owner, "touch built")
+    approve(owner, "touch built", "allow_session")
+    model.answer(terminal.shell("touch built"))
+    (terminal.project / "lib").mkdir()
+    model.answer(Call("exec_command", terminal.shell("touch built").input | {"workdir": "lib"}))
+    approve(owner, f"folder: {terminal.project / 'lib'}\n")
+    assert len(owner.sessions()) == 1
     patch = "*** Begin Patch\n*** Add File: cache.py\n+SIZE = 1\n*** End Patch"
     model.answer(Call("exec_command", {"cmd": f"apply_patch <<'END'\n{patch}\nEND"}))
     assert (terminal.project / "built").exists()
@@ -166,8 +171,15 @@ def test_gemini(connected):
     terminal, model, owner = connected(GeminiTerminal)
     terminal.start()
     terminal.wait_until_ready()
-    terminal.type("Build it")
+    terminal.type("Try it")
 
+    model.answer(Call("run_shell_command", {"command": "touch unwanted"}))
+    expect(owner, "shop: needs you", "touch unwanted")
+    terminal.wait_to_show("Allow once")
+    terminal.press("Escape")
+    owner.wait_for_state("finished")
+
+    terminal.type("Build it")
     model.answer(Call("run_shell_command", {"command": LONG_COMMAND}))
     expect(owner, "shop: needs you", "touch begun")
     terminal.wait_to_show("Allow once")

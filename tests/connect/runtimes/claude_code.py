@@ -28,6 +28,11 @@ def decided(behavior, **fields):
 
 
 EVENTS = [
+    (given("UserPromptSubmit", prompt="<task-notification>"), events.PromptSubmitted(SESSION, is_automatic=True)),
+    (
+        given("PermissionRequest", tool_name="Edit", tool_input=EDIT | {"replace_all": True}),
+        events.PermissionRequested(SESSION, ANY, ("Edit", {"replace_all": True}), "/code/shop", diff=DIFF),
+    ),
     (given("UserPromptSubmit", prompt="Build it"), events.PromptSubmitted(SESSION)),
     (given("PermissionRequest", **MAKE_FIELDS), REQUEST),
     (

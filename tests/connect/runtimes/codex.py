@@ -6,7 +6,7 @@ from bellpull.connect.hooks import events
 from tests.connect.runtimes.claude_code import ASKED, MAKE, MAKE_FIELDS, decided, given, printed
 
 SESSION = events.AgentSession("Codex", "s1", "/code/shop")
-REQUEST = events.PermissionRequested(SESSION, ANY, MAKE, "/code/shop", "Build", hides_prompt=True)
+REQUEST = events.PermissionRequested(SESSION, ANY, MAKE, "/code/shop", "Build", is_whole=False, hides_prompt=True)
 QUESTIONS = [events.AgentQuestion("Which?", [("A", "a")], True)]
 QUESTION = events.QuestionsAsked(SESSION, ANY, QUESTIONS, ASKED, hides_prompt=True)
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n*** Delete File: c.py\n*** End Patch"

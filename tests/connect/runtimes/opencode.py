@@ -21,6 +21,10 @@ EVENTS = [
             SESSION, ANY, ("db_query", {"sql": "DROP TABLE t", "patterns": ["*"]}), "/code/shop"
         ),
     ),
+    (
+        given("permission.asked", properties={"permission": "bash", "patterns": ["make"]}),
+        events.PermissionRequested(SESSION, ANY, ("bash", {"patterns": ["make"]}), "/code/shop"),
+    ),
     (given("question.asked", properties=ASKED), QUESTION),
     (given("permission.replied", properties={"reply": "always"}), events.RequestSettled(SESSION, ANY, "allowed")),
     (given("permission.replied", properties={"reply": "reject"}), events.RequestSettled(SESSION, ANY, "denied")),

@@ -102,6 +102,19 @@ def test_disconnecting_leaves_no_file_where_there_was_none(run, account, name):
     assert files(account) == {}
 
 
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_geminis_hook_refuses_nothing_once_bellpull_is_uninstalled(run, account, monkeypatch, is_installed):
+    program = place(account / "python", "#!/bin/sh\necho $5")
+    program.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(program))
+    run("connect", "gemini")
+    [group] = json.loads(load_runtime("gemini").config_path().read_text())["hooks"]["BeforeAgent"]
+    if not is_installed:
+        program.unlink()
+    done = subprocess.run(["sh", "-c", group["hooks"][0]["command"]], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == ((0, "gemini\n") if is_installed else (1, ""))
+
+
 def test_it_edits_the_given_file_first_and_no_file_twice(runtime, account):
     paths = [file.current.path for file in runtime.config_edits(account / "chosen")]
     assert paths[0] == account / "chosen"

@@ -55,7 +55,7 @@ class HookEntries(HookEdit):
         for event in self._events:
             wanted = [entry for entry in self._entries if entry.event == event]
             for entry, keys in zip_longest(wanted, self._our_hooks(file, event)[: len(wanted)]):
-                command = shlex.join([*self.words(link), *[AWAIT_REPLY] * entry.awaits_reply])
+                command = self._command([*self.words(link), *[AWAIT_REPLY] * entry.awaits_reply])
                 hook = {"command": command, **entry.options}
                 if keys is None:
                     file = file.put(("hooks", event, len(file.get(("hooks", event)) or [])), self._item(entry, hook))
@@ -76,6 +76,9 @@ class HookEntries(HookEdit):
     def places(self, file: ConfigFile) -> list[Keys]:
         return [keys for event in self._events for keys in self._our_hooks(file, event)]
 
+    def _command(self, words: list[str]) -> str:
+        return shlex.join(words)
+
     def _our_hooks(self, file: ConfigFile, event: str) -> list[Keys]:
         items = (("hooks", event, place) for place in range(len(file.get(("hooks", event), list) or [])))
         return [
@@ -92,6 +95,14 @@ class HookEntries(HookEdit):
 
     def _hooks_in(self, file: ConfigFile, item: Keys) -> list[Keys]:
         return [(*item, "hooks", place) for place in range(len(file.get((*item, "hooks"), list) or []))]
+
+
+class GuardedHookEntries(HookEntries):
+    """For a runtime that takes any exit code above 1 as a refusal. A shell gives 127 once bellpull is uninstalled."""
+
+    def _command(self, words: list[str]) -> str:
+        command = super()._command(words)
+        return command if sys.platform == "win32" else f"test -x {shlex.quote(words[0])} && exec {command}"
 
 
 class FlatHookEntries(HookEntries):

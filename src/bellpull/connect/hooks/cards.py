@@ -85,8 +85,8 @@ class CardRequest:
                 return self._ask_questions(event)
             case PermissionRequested() | PlanProposed():
                 fields = card_text.confirm_fields(event, self._session.project)
-                operation = "request_action" if isinstance(event, PlanProposed) else "request_permission"
-                card = self._decide(operation, fields)
+                may_repeat = isinstance(event, PermissionRequested) and event.is_whole
+                card = self._decide("request_permission" if may_repeat else "request_action", fields)
                 return _verdict(card, fields["payload"]) if card else None
         return None
 

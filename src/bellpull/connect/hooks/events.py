@@ -20,6 +20,8 @@ class AgentSession(NamedTuple):
     folder: str
     # False when a script runs it, as with `claude -p`.
     interactive: bool = True
+    # For a runtime that fires no hook when the owner cancels a prompt: its transcript, and the text that it adds there.
+    cancel_mark: tuple[str, str] | None = None
 
 
 class ToolUse(NamedTuple):
@@ -74,6 +76,8 @@ class PromptSubmitted(HookEvent):
 
     # For a runtime that fires no hook when a turn fails: reads how this turn ended, or None while it runs.
     read_end: Callable[[], TurnEnded | None] | None = field(default=None, compare=False)
+    # The runtime gave itself this prompt, as when background work ends.
+    is_automatic: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,11 +99,13 @@ class PermissionRequested(OwnerRequest):
     """`use` has all of the tool's input that `diff` and `reason` do not show."""
 
     use: ToolUse
-    # Where the tool would run, which may be a subfolder of the project.
+    # Where the tool would run, which may be outside the project.
     folder: str
     # The model's own words about it, which have no effect on what runs.
     reason: str = ""
     diff: FileDiff | None = None
+    # False if the tool may have options that `use` lacks. The request can then be allowed only once.
+    is_whole: bool = True
 
 
 @dataclass(frozen=True)

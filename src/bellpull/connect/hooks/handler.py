@@ -38,7 +38,7 @@ def handle(event: HookEvent, link: Link, link_file: Path) -> HookReply | None:
         case RequestSettled():
             cards.settle_request(event, session)
         case PromptSubmitted():
-            _begin_turn(session)
+            _begin_turn(session, is_automatic=event.is_automatic)
             return _recent_messages(session) if link.role == "assistant" else None
         case MessageWritten():
             session.notes.write(UNREPORTED, shorten(event.text, limits.TEXT_CHARACTERS))
@@ -74,8 +74,9 @@ def pass_on_reply(command: Sequence[str], event: HookEvent, link_file: Path) -> 
         HookSession(link_file, event.session).notify("failed", "reply not delivered", text)
 
 
-def _begin_turn(session: HookSession) -> None:
-    session.notes.write(PROMPTED)
+def _begin_turn(session: HookSession, *, is_automatic: bool = False) -> None:
+    if not is_automatic:
+        session.notes.write(PROMPTED)
     for note in (TURN_ENDED, UNREPORTED, AWAITING_REPLY):
         session.notes.take(note)
     session.resume()

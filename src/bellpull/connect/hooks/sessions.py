@@ -19,7 +19,7 @@ from bellpull.core.text.masking import cut_safely
 
 ANSWER_SECONDS = 3
 NOTICE_CHARACTERS = 600
-# Notes. The first is written at each prompt, and the second exists from a turn's end to the next prompt.
+# Notes. The first is written at each prompt of the owner's. The second exists from a turn's end to the next prompt.
 PROMPTED, TURN_ENDED = "prompted", "turn-ended"
 # Exists while the owner is needed at the terminal. It holds the request's `call`, if that is known.
 BLOCKED = f"{OPEN}blocked"
@@ -27,6 +27,8 @@ BLOCKED = f"{OPEN}blocked"
 AWAITING_REPLY = "awaiting-reply"
 # The id of the last reply that was taken. It outlasts the session, which may be resumed.
 LAST_REPLY = "last-reply"
+# The project as the first hook saw it. A later event may name another folder, which must not make it another session.
+_PROJECT = "project"
 _ABANDONED_SECONDS = 7 * 86400
 
 
@@ -89,10 +91,14 @@ class SessionNotes:
 class HookSession:
     def __init__(self, link_file: Path, session: AgentSession) -> None:
         self.link_file, self.runtime = link_file, session.runtime
-        self.project = one_line(Path(session.folder).name, 100) or session.runtime
-        self.name = f"{self.project} {one_line(session.id, 60)}"
         self.notes = SessionNotes(Path(session_folder(str(link_file), session.id.encode(errors="replace"))))
+        self.project = self.notes.read(_PROJECT) or ""
+        if not self.project:
+            self.project = one_line(Path(session.folder).name, 100) or session.runtime
+            self.notes.write(_PROJECT, self.project)
+        self.name = f"{self.project} {one_line(session.id, 60)}"
         self.server = Connection(timeout=ANSWER_SECONDS)
+        self._cancel_mark = session.cancel_mark
 
     def report(self, state: str | None = None, detail: str = "", **fields: Any) -> bool:
         """Tell the server the session's state and the owner's presence. Returns whether that worked."""
@@ -106,9 +112,16 @@ class HookSession:
         return True
 
     def notify(self, kind: str, title: str, text: str) -> None:
-        notice = {"title": f"{self.project}: {title}", "text": shorten(text, NOTICE_CHARACTERS), "kind": kind}
         # With one topic for the session, its latest state replaces a notice that is still held.
-        receipt = notify_or_keep(self.server, notice | {"session": self.name, "topic": self.name})
+        self._send(title, text, kind=kind, topic=self.name)
+
+    def mention(self, title: str, text: str) -> None:
+        """Tell the owner in the next digest."""
+        self._send(title, text, priority="low")
+
+    def _send(self, title: str, text: str, **fields: str) -> None:
+        notice = {"title": f"{self.project}: {title}", "text": shorten(text, NOTICE_CHARACTERS), "session": self.name}
+        receipt = notify_or_keep(self.server, notice | fields)
         if receipt["id"] is None:
             print(printable(f"bellpull: {receipt['sentence']}"), file=sys.stderr)
 
@@ -116,7 +129,7 @@ class HookSession:
         """Tell the owner that only the terminal can answer. `command` is the shell command that waits, if any."""
         text = shorten(text, NOTICE_CHARACTERS) or f"{self.runtime} is waiting."
         self.notes.write(BLOCKED, call)
-        if not self.report("blocked", text, needs_you=text, command=command):
+        if not self.report("blocked", text, needs_you=text, command=command, cancel_mark=self._cancel_mark):
             self.notify("needs_you", "needs you", text)
 
     def resume(self) -> None:

@@ -97,7 +97,7 @@ def _report_background(event: Stopped, session: HookSession) -> None:
 
 
 def _take_replies(session: HookSession, seconds: float) -> list[str]:
-    """The replies that no hook has taken. One from before the turn began is left out: the session has moved on."""
+    """The replies that no hook has taken. One from before the owner's latest prompt is left out, as out of date."""
     notes, server = session.notes, Connection(timeout=seconds + ANSWER_SECONDS)
     query = {"session": session.name, "wait_seconds": seconds}
     replies = server.call("get_replies", query | {"after": notes.read(LAST_REPLY) or None})["replies"]
@@ -106,7 +106,10 @@ def _take_replies(session: HookSession, seconds: float) -> list[str]:
     if replies:
         notes.write(LAST_REPLY, replies[-1]["id"])
     oldest = SystemClock().now().timestamp() - notes.age(PROMPTED) - SKEW.total_seconds()
-    return [reply["text"] for reply in new if datetime.fromisoformat(reply["at"]).timestamp() > oldest]
+    stale = [reply for reply in new if datetime.fromisoformat(reply["at"]).timestamp() <= oldest]
+    for reply in stale:
+        session.mention("reply not delivered", f"You have given it another prompt since you wrote: {reply['text']}")
+    return [reply["text"] for reply in new if reply not in stale]
 
 
 def _take_over(note: str, session: HookSession) -> Callable[[], bool]:

@@ -12,6 +12,26 @@ from filelock import FileLock
 from bellpull.core.home import write_private
 
 
+class ExpectedText(NamedTuple):
+    """Text that a runtime may add to a file, which so far has `size` bytes."""
+
+    path: str
+    text: str
+    size: int
+
+    @classmethod
+    def from_now(cls, path: str, text: str) -> "ExpectedText | None":
+        with suppress(OSError):
+            return cls(path, text, Path(path).stat().st_size)
+        return None
+
+    def has_come(self) -> bool:
+        with suppress(OSError), Path(self.path).open("rb") as file:
+            file.seek(self.size)
+            return self.text.encode() in file.read()
+        return False
+
+
 class SessionRecord(NamedTuple):
     # The arguments of its latest `report_session`.
     report: dict[str, Any]
@@ -21,6 +41,8 @@ class SessionRecord(NamedTuple):
     # The shell command that it waits for permission to run, and the runtime's children that ran the same already.
     command: str | None = None
     earlier_children: Sequence[str] = ()
+    # The fields of the `ExpectedText` which shows that the owner has cancelled its prompt.
+    cancellation: Sequence[Any] | None = None
 
     @property
     def label(self) -> str:

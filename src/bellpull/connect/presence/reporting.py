@@ -13,7 +13,7 @@ from bellpull.client.connection import Connection
 from bellpull.connect.presence.commands import own_surroundings
 from bellpull.connect.presence.probes import idle_seconds
 from bellpull.connect.presence.processes import children_running, own_process, runtime_process
-from bellpull.connect.presence.records import SessionRecord, WatchFolder
+from bellpull.connect.presence.records import ExpectedText, SessionRecord, WatchFolder
 from bellpull.core import failures
 from bellpull.core.errors import RateLimited, Unavailable
 
@@ -29,11 +29,13 @@ def report_session(
     detail: str | None = None,
     needs_you: str | None = None,
     command: str | None = None,
+    cancel_mark: tuple[str, str] | None = None,
     by_owner: bool = False,
 ) -> None:
     """Report a session's state with the owner's presence. Call it before sending any card or notice of that session.
 
-    With `command`, a blocked session counts as working again once the runtime starts that shell command.
+    With `command`, a blocked session counts as working again once the runtime starts that shell command. With
+    `cancel_mark`, it counts as finished once that file gains that text.
     """
     folder, surroundings = WatchFolder(link_file), own_surroundings()
     # The server writes a label on one line, and the watcher must recognise it.
@@ -45,6 +47,8 @@ def report_session(
         record = record._replace(report=earlier.report)
     if command and command.strip():
         record = record._replace(command=command, earlier_children=children_running(report["process"], command))
+    if cancel_mark:
+        record = record._replace(cancellation=ExpectedText.from_now(*cancel_mark))
     fresh = {"needs_you": needs_you, "idle_seconds": idle_seconds(surroundings)}
     # Saved first, so that a running watcher does not follow this report with one from the older record.
     _hand_over(folder, record)

@@ -21,7 +21,7 @@ from bellpull.connect.presence.commands import Surroundings
 from bellpull.connect.presence.desktops import needs_wayland_listener
 from bellpull.connect.presence.probes import idle_seconds
 from bellpull.connect.presence.processes import children_running, is_running
-from bellpull.connect.presence.records import SessionRecord, WatchFolder
+from bellpull.connect.presence.records import ExpectedText, SessionRecord, WatchFolder
 from bellpull.core import limits
 from bellpull.core.clock import monotonic
 from bellpull.core.errors import BellpullError, Invalid, NotFound, RateLimited, Unavailable
@@ -78,6 +78,8 @@ class SessionWatcher:
         report = record.report
         if report["state"] != "ended" and not is_running(report["process"]):
             report = report | {"state": "ended", "detail": "Its process is gone."}
+        elif record.cancellation and ExpectedText(*record.cancellation).has_come():
+            report = report | {"state": "finished", "detail": "It was interrupted at the terminal."}
         elif record.command and set(children_running(report["process"], record.command)) - {*record.earlier_children}:
             report = report | {"state": "working", "detail": None}
         if (record.missed or report != record.report) and self._sent.get(record.label) != (record, report):

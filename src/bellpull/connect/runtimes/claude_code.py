@@ -72,7 +72,8 @@ class ClaudeCode(Runtime):
         message = data.get("last_assistant_message") or ""
         match data["hook_event_name"]:
             case "UserPromptSubmit":
-                return events.PromptSubmitted(session)
+                is_automatic = (data.get("prompt") or "").startswith("<task-notification>")
+                return events.PromptSubmitted(session, is_automatic=is_automatic)
             case "PermissionRequest":
                 return _request(session, data)
             case "PostToolUse" | "PostToolUseFailure":
@@ -131,8 +132,10 @@ def _request(session: events.AgentSession, data: dict[str, Any]) -> events.Owner
     if tool in ("Bash", "PowerShell"):
         reason, given = given.get("description") or "", without(given, "description")
     elif tool in ("Edit", "Write") and "file_path" in given:
-        diff = _diff(Path(data["cwd"], given["file_path"]), given)
-        given = without(given, "file_path", "old_string", "new_string", "replace_all", "content")
+        diff = _diff(tool, Path(data["cwd"], given["file_path"]), given)
+        # `replace_all` stays, since the diff of a file that cannot be read shows only one replacement.
+        shown = ["content"] if tool == "Write" else ["old_string", "new_string"]
+        given = without(given, "file_path", *shown, *["replace_all"] * (not given.get("replace_all")))
     return events.PermissionRequested(session, call, events.ToolUse(tool, given), data["cwd"], reason, diff, **place)
 
 
@@ -142,13 +145,13 @@ def _call(data: dict[str, Any]) -> str:
     return call_id(tool, None if tool in ("AskUserQuestion", "ExitPlanMode") else data["tool_input"])
 
 
-def _diff(path: Path, given: dict[str, Any]) -> events.FileDiff:
+def _diff(tool: str, path: Path, given: dict[str, Any]) -> events.FileDiff:
     before = ""
     with suppress(OSError, ValueError):
         if path.is_file():
             is_small = path.stat().st_size <= _MOST_FILE_BYTES
             before = path.read_text(encoding="utf-8", errors="replace") if is_small else "(a file of over 1 MB)"
-    if "content" in given:
+    if tool == "Write":
         after = given["content"]
     else:
         before = before if given["old_string"] in before else given["old_string"]

@@ -1,7 +1,9 @@
 """Codex: an MCP server in `config.toml`, and hooks in `hooks.json`."""
 
+import json
 import re
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -38,6 +40,8 @@ _HOOKS = [
     HookEntry("SessionEnd", {"timeout": 3}),
 ]
 _TRUST = "Codex runs the hooks only once you trust them: start it, and choose to when it asks, or type /hooks."
+# The arguments of its shell tool that a card shows in another place, or that do not change what runs.
+_NOT_LISTED = ("cmd", "command", "workdir", "justification", "prefix_rule", "yield_time_ms", "max_output_tokens")
 _PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
@@ -124,10 +128,30 @@ def _permission(session: events.AgentSession, data: dict[str, Any], by_subagent:
             events.FileDiff(_PATCHED_FILE.findall(given["command"]), given["command"]),
             without(given, "command"),
         )
-    use = events.ToolUse(tool, given)
+    options = _shell_options(given["command"], data.get("transcript_path")) if tool == "Bash" else {}
+    use, is_whole = events.ToolUse(tool, given | options if options else given), options is not None
     return events.PermissionRequested(
-        session, _call(data), use, data["cwd"], reason, diff, hides_prompt=True, by_subagent=by_subagent
+        session, _call(data), use, data["cwd"], reason, diff, is_whole, hides_prompt=True, by_subagent=by_subagent
     )
+
+
+def _shell_options(command: str, transcript: str | None) -> dict[str, Any] | None:
+    """What else the model chose, such as the program that runs the command. The event leaves it out. None if unsure."""
+    calls = (each for each in _unfinished_calls(transcript) if command in (each.get("cmd"), each.get("command")))
+    found = [without(each, *_NOT_LISTED) for each in calls]
+    return found[0] if found and all(each == found[0] for each in found) else None
+
+
+def _unfinished_calls(transcript: str | None) -> Iterator[dict[str, Any]]:
+    """The arguments of each tool call that has no result yet."""
+    finished = set()
+    for record in latest_records(transcript):
+        match record.get("payload"):
+            case {"type": "function_call_output", "call_id": call}:
+                finished.add(call)
+            case {"type": "function_call", "call_id": call, "arguments": str(text)} if call not in finished:
+                with suppress(ValueError, TypeError):
+                    yield dict(json.loads(text))
 
 
 def _call(data: dict[str, Any]) -> str:

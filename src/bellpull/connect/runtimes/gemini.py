@@ -8,7 +8,7 @@ from typing import Any
 
 from bellpull.connect.config_files.edits import FileEdits, ServerEntry
 from bellpull.connect.config_files.files import JSON5, ConfigFile
-from bellpull.connect.config_files.hook_entries import HookEntries, HookEntry
+from bellpull.connect.config_files.hook_entries import GuardedHookEntries, HookEntry
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime, path_from_environment
 from bellpull.connect.runtimes.translating import (
@@ -36,6 +36,8 @@ _HOOKS = [
 ]
 _SCRIPTED = ("-p", "--prompt")
 _NO_TEXT = "[no response text]"
+# In the transcript's record of a tool call that the owner refused.
+_CANCELLED = '"status":"cancelled"'
 
 
 class Gemini(Runtime):
@@ -48,7 +50,7 @@ class Gemini(Runtime):
         return path_from_environment("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
 
     def config_edits(self, config: Path) -> list[FileEdits]:
-        return [FileEdits(config, self.syntax, [self.server_entry, HookEntries(self.name, _HOOKS)])]
+        return [FileEdits(config, self.syntax, [self.server_entry, GuardedHookEntries(self.name, _HOOKS)])]
 
     def hook_obstacle(self, config: ConfigFile, hooks: ConfigFile) -> str | None:
         settings = hooks.get(("hooksConfig",), dict) or {}
@@ -58,7 +60,8 @@ class Gemini(Runtime):
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
         data = read_object(raw, "The hook's input")
         project = os.environ.get("GEMINI_PROJECT_DIR") or data["cwd"]
-        session = events.AgentSession(self.title, data["session_id"], project, _is_interactive())
+        cancel_mark = (transcript, _CANCELLED) if (transcript := data.get("transcript_path")) else None
+        session = events.AgentSession(self.title, data["session_id"], project, _is_interactive(), cancel_mark)
         is_question = data.get("tool_name") == _QUESTION_TOOL
         match data["hook_event_name"]:
             case "BeforeAgent":

@@ -79,7 +79,8 @@ def _use(request: dict[str, Any]) -> tuple[events.ToolUse, events.FileDiff | Non
         )
     # For some tools, such as another MCP server's, only the call itself says what would be done.
     shown = without(request.get("input") or {}, *(["description"] if tool == "bash" else [])) | details
-    return events.ToolUse(tool, shown if tool == "bash" else shown | {"patterns": request["patterns"]}), None
+    is_whole = tool == "bash" and "command" in shown
+    return events.ToolUse(tool, shown if is_whole else shown | {"patterns": request["patterns"]}), None
 
 
 def _turn_end(session: events.AgentSession, given: dict[str, Any]) -> events.TurnEnded:

@@ -10,7 +10,7 @@ export const Bellpull = async ({ client, directory }) => {
   const interactive = !process.argv.includes("run")
   const parents = new Map() // A subagent's session, with the one that started it.
   const turns = new Map() // A session's latest turn: its agent, model, last text and error.
-  const inputs = new Map() // The input of each running tool call.
+  const inputs = new Map() // The input of each running tool call. Two sessions may give theirs the same id.
   const requests = new Map() // The hook that waits for each open request.
   const hooks = new Set()
   let reports = Promise.resolve()
@@ -37,7 +37,7 @@ export const Bellpull = async ({ client, directory }) => {
     (reports = reports.then(() => run(...event, { timeout: REPORT_MILLISECONDS }).printed).catch(() => undefined))
 
   const ask = async (name, request) => {
-    const input = inputs.get(request.tool?.callID)
+    const input = inputs.get(request.sessionID + request.tool?.callID)
     const { hook, printed } = run(name, request.sessionID, { ...request, input })
     requests.set(request.id, hook)
     const body = await printed
@@ -84,7 +84,8 @@ export const Bellpull = async ({ client, directory }) => {
       case "message.part.updated":
         // Only the model's texts have times. One that follows an error shows that OpenCode has recovered from it.
         if (part.type === "text" && part.time?.end) Object.assign(turn, { text: part.text, error: null, refused: false })
-        if (part.type === "tool" && ["completed", "error"].includes(part.state.status)) inputs.delete(part.callID)
+        if (part.type === "tool" && ["completed", "error"].includes(part.state.status))
+          inputs.delete(part.sessionID + part.callID)
         return
       case "session.error":
         return (turn.error = properties.error)
@@ -113,7 +114,7 @@ export const Bellpull = async ({ client, directory }) => {
       const context = await report("chat.message", sessionID, {})
       if (context) message.system = [message.system, context.text].filter(Boolean).join("\n\n")
     },
-    "tool.execute.before": async ({ callID }, { args }) => void inputs.set(callID, args),
+    "tool.execute.before": async ({ sessionID, callID }, { args }) => void inputs.set(sessionID + callID, args),
     event: async ({ event }) => void handle(event).catch(() => {}),
     dispose: async () => {
       for (const id of turns.keys()) report("dispose", id, {})
