@@ -11,16 +11,7 @@ from bellpull.when import WhenError
 
 # How a message names an argument, as in `quiet_hours.start` or `digest_slots.2`. A replay's are under `settings`.
 _ARGUMENT = re.compile(r"`(?:settings\.)?([\w.]+?)(?:\.\d+)?`")
-_PLAINER = {
-    "Input should be a valid integer, unable to parse string as an integer": "it must be a whole number",
-    "Input should be greater than or equal to": "it must be at least",
-    "Input should be less than or equal to": "it must be at most",
-    "Input should be": "it must be",
-    "List should have": "it may have",
-    " after validation": "",
-    "The argument ": "",
-    "`null`": "a blank",
-}
+_PLAINER = {"The argument ": "", "`null`": "a blank"}
 
 
 class FormError(Exception):
