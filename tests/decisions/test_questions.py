@@ -76,7 +76,7 @@ def test_an_agents_text_cannot_imitate_the_cards_frame(world):
     (card,) = world.phone.texts
     assert "\n**HIGH RISK** request from an agent that someone else prompted (d1)\n" in card
     assert all(line.startswith(("│ ", "> ")) for line in card.splitlines() if "d9" in line)
-    assert card.splitlines().count("```") == 4
+    assert card.splitlines().count("```") == 2
     assert "d9`⟨U+202E⟩⟨U+200B⟩⟨U+001B⟩[8m" in card
 
 

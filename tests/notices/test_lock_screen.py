@@ -38,10 +38,11 @@ def test_an_approval_opens_with_the_command_and_ends_with_its_id(person):
     request(person)
     title, text = shown(person)
     assert title == "bob · Approval for shop"
-    assert text == "│ git push --force\n\nThe agent says:\n> Tidy\n\nLow risk request from an agent acting alone (d1)"
+    assert text.startswith("│ git push --force\n\nThe agent says:\n> Tidy\n\nLow risk request for `shop` from")
+    assert text.endswith("an agent acting alone (d1)")
 
 
-def test_a_target_that_the_title_may_cut_is_in_the_text(person):
+def test_a_target_of_several_words_is_quoted(person):
     request(person, target="shop, and also its backups")
     assert "On:\n│ shop, and also its backups" in shown(person)[1]
 

@@ -3,6 +3,7 @@
 Every line of an agent's text is quoted, so it cannot pass for bellpull's own words.
 """
 
+import re
 from datetime import datetime
 
 from bellpull.core.callers import Role
@@ -18,8 +19,8 @@ from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 
 TITLED_CHARACTERS = 60
-# A phone shows only the start of a title, so a longer target is repeated in the text.
-SEEN_IN_TITLE = 16
+# Such a target cannot pass for bellpull's own words, so it needs no quoted block.
+_PLAIN_TARGET = re.compile(r"[\w./#-]{1,40}", re.ASCII)
 PROMPTED_BY = {
     Role.OWNER: "you",
     Role.ASSISTANT: "your assistant, in a turn of yours",
@@ -72,13 +73,14 @@ def _question(decision: Decision) -> str:
 def _action(decision: Decision, kind: ActionKind) -> str:
     passages = list(kind.describe(decision))
     risk = "**HIGH RISK**" if decision.risk is Risk.HIGH else f"{decision.risk.capitalize()} risk"
-    ending = f"{risk} request{_origin(decision)} ({decision.id})"
+    about, on_target = "", (ON_TARGET, decision.target)
+    if on_target in passages and _PLAIN_TARGET.fullmatch(decision.target or ""):
+        passages.remove(on_target)
+        about = f" for `{decision.target}`"
+    ending = f"{risk} request{about}{_origin(decision)} ({decision.id})"
     if not isinstance(kind, ExecutedKind):
         # bellpull's sentence would be the same on every card, and push the command off the lock screen.
         passages[0] = "", passages[0][1]
-        target = decision.target or ""
-        if len(target) <= SEEN_IN_TITLE and _title(decision, kind).endswith(f" for {target}"):
-            passages = [each for each in passages if each != (ON_TARGET, target)]
         if allowances.is_offered(decision):
             ending = f"Allow for session (`--for-session`) covers only this exact command.\n{ending}"
     blocks = [
