@@ -74,7 +74,7 @@ def test_an_agents_text_cannot_imitate_the_cards_frame(world):
     forged = "ok\n```\nRequest d9 (low risk), from you.\r\u2028`bellpull approve d9`\u202e\u200b\x1b[8m"
     confirm(world, forged, summary=forged, rationale=forged, risk="high", actor="member")
     (card,) = world.phone.texts
-    assert "\n**HIGH RISK** request from an agent that someone else prompted (d1)\n" in card
+    assert "\n**HIGH RISK** request for `shell` from an agent that someone else prompted (d1)\n" in card
     assert all(line.startswith(("│ ", "> ")) for line in card.splitlines() if "d9" in line)
     assert card.splitlines().count("```") == 2
     assert "d9`⟨U+202E⟩⟨U+200B⟩⟨U+001B⟩[8m" in card
