@@ -112,6 +112,12 @@ def _claimable(site: Site) -> dict[str, str]:
     return {"id": card, "claimant": "first"}
 
 
+def _claimed(site: Site) -> dict[str, Any]:
+    claim = _claimable(site)
+    site.call("claim_call", claim | {"will_finish": True}, Role.WORKER)
+    return {"id": claim["id"], "answered": True}
+
+
 def _token(site: Site) -> str:
     site.call("create_token", {"name": (name := site.fresh())})
     return name
@@ -190,6 +196,7 @@ CASES: dict[str, Callable[[Site], Arguments]] = {
     "settle_at_terminal": _settled,
     "request_call": _gated,
     "claim_call": _claimable,
+    "finish_call": _claimed,
     "revoke_allowance": _allowed,
     "autonomy": _fixed(weeks=1),
     "schedule_reminder": _worded(when="tomorrow at 5"),

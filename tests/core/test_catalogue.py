@@ -9,7 +9,7 @@ LEAST_ROLES = {
     "member": "ask_user request_action get_decisions withdraw_decision",
     "worker": """
         notify_user get_replies voice_note check_in self_vitals
-        report_session report_presence request_permission settle_at_terminal request_call claim_call
+        report_session report_presence request_permission settle_at_terminal request_call claim_call finish_call
     """,
     "routine": "list_reminders calendar_week weather remember recall reflections reflections_today",
     "assistant": """

@@ -104,3 +104,68 @@ def test_only_ones_own_answered_call_can_be_claimed(world):
     assert early.code == "conflict"
     assert ordinary.code == "invalid"
     assert foreign.code == "not_found"
+
+
+def doubts(world):
+    return [text for text in world.phone.texts if "may or may not have been done" in text]
+
+
+@pytest.mark.parametrize("answer", [{}, {"payload": {"arguments": {"to": "bob"}}}], ids=["approved", "edited"])
+def test_the_owner_hears_once_of_a_claim_that_is_never_finished(world, answer):
+    card = request(world)
+    decided = world.decide(card, "approve", **answer)
+    world.call("worker", "claim_call", id=card["id"], claimant="a", will_finish=True)
+    world.restart()
+    world.wait(minutes=9)
+    early = doubts(world)
+    world.wait(hours=2)
+    world.call("worker", "finish_call", id=card["id"], answered=False)
+    [doubt] = doubts(world)
+    assert early == []
+    assert card["id"] in doubt
+    assert world.decision(card)["state"] == decided["state"]
+
+
+@pytest.mark.parametrize(("answered", "count"), [(True, 0), (False, 1)])
+def test_a_finished_call_is_in_doubt_only_if_it_got_no_answer(world, approved, answered, count):
+    world.call("worker", "claim_call", id=approved["id"], claimant="a", will_finish=True)
+    for _ in range(2):
+        world.call("worker", "finish_call", id=approved["id"], answered=answered)
+    at_once = doubts(world)
+    world.wait(hours=2)
+    assert len(at_once) == count
+    assert doubts(world) == at_once
+
+
+def test_a_late_result_withdraws_a_doubt_that_is_still_held(world):
+    world.go("23:30")
+    card = request(world)
+    world.decide(card, "approve")
+    world.call("worker", "claim_call", id=card["id"], claimant="a", will_finish=True)
+    world.wait(hours=3)
+    world.call("worker", "finish_call", id=card["id"], answered=True)
+    world.go("10:00")
+    assert doubts(world) == []
+
+
+@pytest.mark.parametrize(("choice", "will_finish"), [("approve", False), ("reject", True)])
+def test_no_finish_is_awaited_unless_one_was_promised_for_an_approval(world, choice, will_finish):
+    card = request(world)
+    world.decide(card, choice)
+    world.call("worker", "claim_call", id=card["id"], claimant="a", will_finish=will_finish)
+    world.wait(hours=2)
+    assert doubts(world) == []
+
+
+def test_only_a_claimed_approval_can_be_finished(world, approved):
+    refusal = world.refused("worker", "finish_call", id=approved["id"], answered=False)
+    assert refusal.code == "conflict"
+
+
+def test_an_edit_copied_from_a_masked_card_is_refused(world):
+    card = request(world, payload={"description": "send", "arguments": {"to": "ada", "password": "hunter2hunter2"}})
+    edit = {"arguments": {"to": "bob", "password": "•••"}}
+    refusal = world.refused("owner", "decide", id=card["id"], choice="approve", payload=edit)
+    assert '"password": "•••"' in world.phone.texts[0]
+    assert "in place of a secret" in refusal.message
+    assert world.decision(card)["state"] == "open"

@@ -669,10 +669,19 @@ class GatedCallArguments(RequestArguments):
 
 class ClaimArguments(DecisionId):
     claimant: str
+    will_finish: NotRequired[bool]
 
 
 class CallClaim(TypedDict):
     outcome: Literal["claimed", "taken", "void"]
+
+
+class FinishArguments(DecisionId):
+    answered: bool
+
+
+class FinishedCall(TypedDict):
+    id: str
 
 
 class ScheduleArguments(TypedDict):
@@ -1550,6 +1559,10 @@ class Client(Connection):
         """Take the owner's answer to a request_call for one call. Run it only if you claimed an approval or edit."""
         return cast(CallClaim, self.call("claim_call", arguments))
 
+    def finish_call(self, **arguments: Unpack[FinishArguments]) -> FinishedCall:
+        """Say how a call ended whose approval you claimed with `will_finish`. It is safe to repeat."""
+        return cast(FinishedCall, self.call("finish_call", arguments))
+
     def schedule_reminder(self, **arguments: Unpack[ScheduleArguments]) -> NewReminder:
         """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.
 
@@ -1829,6 +1842,7 @@ class AsyncClient(AsyncConnection):
     settle_at_terminal = awaitable(Client.settle_at_terminal)
     request_call = awaitable(Client.request_call)
     claim_call = awaitable(Client.claim_call)
+    finish_call = awaitable(Client.finish_call)
     schedule_reminder = awaitable(Client.schedule_reminder)
     snooze_reminder = awaitable(Client.snooze_reminder)
     cancel_reminder = awaitable(Client.cancel_reminder)

@@ -17,6 +17,7 @@ from bellpull.decisions.kinds import ActionKind, ActionKinds
 from bellpull.decisions.loops.executor import Executor, StaleCards
 from bellpull.decisions.loops.expiry import Expiry, PauseExpiry, move_back
 from bellpull.decisions.loops.revocations import Revocations
+from bellpull.decisions.loops.unfinished_calls import UnfinishedCalls
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.operations.autonomy import AutonomyOperations
 from bellpull.decisions.operations.deciding import DecidingOperations
@@ -49,7 +50,12 @@ def build(
             ReviewOperations(kinds),
             AutonomyOperations(),
         ],
-        loops=[Expiry(database), Executor(database, clock, kinds), StaleCards(database, clock, kinds)],
+        loops=[
+            Expiry(database),
+            Executor(database, clock, kinds),
+            StaleCards(database, clock, kinds),
+            UnfinishedCalls(database),
+        ],
         cleanups=[store.delete_ended],
         explainers=[decision_story],
         checks={"actions": check_actions},

@@ -92,15 +92,15 @@ def test_one_approval_runs_one_of_two_identical_calls(server, start, next_card, 
 
 
 def test_an_approval_outlasts_its_gate_and_serves_only_the_same_server_once(server, start, next_card):
-    first = start("--wait", "0", DATABASE="test", TERM_SESSION_ID="1")
+    first = start("--wait", "0", TERMINUSDB="test", TERM_SESSION_ID="1")
     first.call()
     waiting = first.text()
     first.process.kill()
     approve(server, next_card())
-    other = start("--wait", "0", DATABASE="real")
+    other = start("--wait", "0", TERMINUSDB="real")
     other.call()
     elsewhere = other.text()
-    second = start("--wait", "0", DATABASE="test", TERM_SESSION_ID="2")
+    second = start("--wait", "0", TERMINUSDB="test", TERM_SESSION_ID="2")
     second.call()
     result = second.text()
     second.call()
@@ -217,6 +217,20 @@ def test_a_crash_is_reported_to_both_and_not_retried(server, start, next_card):
     assert code == 9
     assert f"({card['id']}) may or may not have been done" in notice["text"]
     assert len(host.ran()) == 1
+
+
+def test_an_answered_call_is_reported_though_the_host_leaves_at_once(server, start, next_card):
+    host = start()
+    host.call()
+    card = next_card()
+    approve(server, card)
+    host.read()
+    host.process.stdin.close()
+    host.process.wait(30)
+    rows = server.call("audit", limit=20)["entries"]
+    calls = {row["operation"]: json.loads(row["arguments"]) for row in rows if card["id"] in (row["arguments"] or "")}
+    assert calls["claim_call"]["will_finish"]
+    assert calls["finish_call"] == {"id": card["id"], "answered": True}
 
 
 def test_ending_the_gate_ends_its_server_and_reports_the_unanswered_call(start):

@@ -8,7 +8,7 @@ from typing import Any
 
 from bellpull.client.call_cards import NotApproved, call_fields, edited_arguments
 from bellpull.client.connection import Connection
-from bellpull.connect.gate.server import GatedServer
+from bellpull.connect.gate.server import GRACE_SECONDS, GatedServer
 from bellpull.connect.mcp.stdio import Json
 from bellpull.core.clock import monotonic
 from bellpull.core.errors import BellpullError, RateLimited, Unavailable
@@ -21,6 +21,11 @@ class ClaimedApproval:
     card: str
     # The owner's arguments, if they changed the model's.
     edited: Json | None
+
+    def finish(self, *, answered: bool) -> None:
+        """If bellpull does not get this, it tells the owner by itself that the call is in doubt."""
+        with suppress(BellpullError):
+            Connection(timeout=GRACE_SECONDS).call("finish_call", {"id": self.card, "answered": answered})
 
 
 class HeldCall:
@@ -77,7 +82,8 @@ class HeldCall:
         return card
 
     def _claim(self, card: Any, payload: Json) -> ClaimedApproval:
-        outcome = self._call("claim_call", {"id": card["id"], "claimant": secrets.token_hex(16)})["outcome"]
+        claim = {"id": card["id"], "claimant": secrets.token_hex(16), "will_finish": True}
+        outcome = self._call("claim_call", claim)["outcome"]
         edited = edited_arguments(card, payload)
         if outcome == "taken":
             raise NotApproved(

@@ -13,15 +13,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from bellpull.client.call_cards import NotApproved
-from bellpull.client.connection import Connection
-from bellpull.client.notifying import notify_or_keep
 from bellpull.connect.gate.approval import ClaimedApproval, HeldCall
 from bellpull.connect.gate.server import GRACE_SECONDS, GatedServer
 from bellpull.connect.mcp import stdio
 from bellpull.connect.mcp.stdio import Json, McpHost, RequestId
 from bellpull.core import limits
 from bellpull.core.clock import monotonic
-from bellpull.core.errors import BellpullError, Invalid, Unavailable, own_fault
+from bellpull.core.errors import Invalid, Unavailable, own_fault
 
 _TOOL_CALL = "tools/call"
 _CALL_FIELDS = ("name", "arguments", "_meta", "task", "inputResponses", "requestState")
@@ -155,15 +153,22 @@ class GateProxy:
             return
         is_answer = isinstance(message, dict) and "method" not in message
         asked = self._forwarded.pop(stdio.id_in(message), None) if is_answer else None
-        if asked and asked.approval and isinstance(result := message.get("result"), dict):
-            if result.get("resultType") == "input_required":
-                until = monotonic() + limits.CLAIM_SECONDS
-                self._unfinished[_continuation(asked.request, result)] = asked.approval, until
-            elif asked.approval.edited is not None and isinstance(result.get("content"), list):
-                edited = json.dumps(asked.approval.edited, ensure_ascii=False)
-                result["content"].append({"type": "text", "text": f"The owner changed the arguments to: {edited}"})
+        if not (asked and asked.approval):
+            self._host.write(line)
+            return
+        approval, result = asked.approval, message.get("result")
+        match result:
+            case {"resultType": "input_required"}:
+                self._unfinished[_continuation(asked.request, result)] = approval, monotonic() + limits.CLAIM_SECONDS
+                self._host.write(line)
+                return
+            case {"content": list(content)} if approval.edited is not None:
+                edited = json.dumps(approval.edited, ensure_ascii=False)
+                content.append({"type": "text", "text": f"The owner changed the arguments to: {edited}"})
                 line = json.dumps(message).encode()
         self._host.write(line)
+        # Not a daemon, since the gate may be about to end.
+        threading.Thread(target=lambda: approval.finish(answered=True), daemon=False).start()
 
     def _close(self) -> None:
         """Forward nothing more. Cards stay open, for the gate that the host starts next."""
@@ -181,13 +186,8 @@ class GateProxy:
         doubt = f"{self._server.name} ended with exit code {code} before it answered"
         for each in unanswered:
             self._fail(each.request, f"{doubt}, so this may or may not have been done. Check before you repeat it.")
-        if cards := ", ".join(each.approval.card for each in unanswered if each.approval):
-            text = f"{doubt}. What you approved ({cards}) may or may not have been done, and is not tried again."
-            notice = {"title": "An approved call is in doubt", "text": text, "kind": "failed"}
-            try:
-                notify_or_keep(Connection(timeout=GRACE_SECONDS), notice)
-            except BellpullError as error:
-                print(f"bellpull could not report this: {text} {error}", file=sys.stderr)
+        for approval in filter(None, (each.approval for each in unanswered)):
+            approval.finish(answered=False)
         return (code or 1) if unanswered else 0
 
     def _fail(self, request: Json, text: str) -> None:

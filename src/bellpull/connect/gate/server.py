@@ -18,7 +18,8 @@ _NAME_CHARACTERS = 60
 _LAUNCHER = re.compile(r"(npx|bunx?|pnpm|dlx|node|deno|uvx?|pipx|python[\d.]*|docker|podman|run|env|cmd)(\.exe|\.cmd)?")
 # Variables that shells, terminals and hosts set anew for each session.
 _PER_SESSION = re.compile(
-    r"_|SHLVL|(OLD)?PWD|WINDOWID|(TERM|ITERM|TMUX|SSH_(TTY|CLIENT|CONNECTION)|XDG_SESSION|VSCODE|CLAUDE_CODE|CODEX).*"
+    r"_|SHLVL|(OLD)?PWD|WINDOWID|SSH_(TTY|CLIENT|CONNECTION)"
+    r"|(TERM|TERMINATOR|ITERM|TMUX|XDG_SESSION|VSCODE|CLAUDE_CODE|CODEX)(_.*)?"
 )
 
 

@@ -57,7 +57,8 @@ class _DueLoop(Loop):
         self._clock = clock
         self._kinds = kinds
         due = decisions.c.due_at
-        self._next = DECISION_ROWS.where(due.is_not(None), decisions.c.state.in_(self.states)).order_by(due).limit(1)
+        under_way = decisions.c.state.in_(self.states), decisions.c.ended_at.is_(None)
+        self._next = DECISION_ROWS.where(due.is_not(None), *under_way).order_by(due).limit(1)
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.read() as tx:

@@ -9,12 +9,12 @@ from bellpull.core.callers import Role
 from bellpull.core.errors import Conflict, Invalid, NotFound
 from bellpull.core.operations import Call, operation
 from bellpull.core.text.display import counted
-from bellpull.core.text.masking import excerpt_safely
+from bellpull.core.text.masking import MASK, excerpt_safely, mask
 from bellpull.decisions import allowances, store, wording
 from bellpull.decisions.allowances import ALLOW_SESSION
 from bellpull.decisions.kinds import ActionKinds, ExecutedKind
 from bellpull.decisions.loops.expiry import is_overdue
-from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk
+from bellpull.decisions.models import QUESTION, Decision, DecisionState, Risk, as_text
 from bellpull.decisions.schemas import (
     DecideArguments,
     DecisionView,
@@ -97,6 +97,9 @@ class DecidingOperations:
         payload = kind.read_payload(decision.payload | args.payload) if args.payload else decision.payload
         # Compared as JSON, since to Python 0 equals false.
         edited = json.dumps(payload, sort_keys=True) != json.dumps(decision.payload, sort_keys=True)
+        if edited and _copies_a_mask(as_text(decision.payload), as_text(payload)):
+            hint = "Put the real value there, or approve it unchanged."
+            raise Invalid(f"Your version holds {MASK}, which a card shows in place of a secret.", hint)
         if edited:
             fields |= {"payload": payload, "drafted": decision.payload}
         if isinstance(kind, ExecutedKind):
@@ -108,6 +111,10 @@ class DecidingOperations:
         else:
             fields["ended_at"] = call.now
         return store.move(call.tx, decision, DecisionState.APPROVED, call.now, sentence, **fields)
+
+
+def _copies_a_mask(proposed: str, edited: str) -> bool:
+    return edited.count(MASK) > proposed.count(MASK) and mask(proposed) != proposed
 
 
 def _reject(call: Call, decision: Decision, note: str | None) -> Decision:

@@ -1,4 +1,4 @@
-"""`request_call` and `claim_call`: how `bellpull gate` makes sure that one approval runs one tool call."""
+"""`request_call`, `claim_call` and `finish_call`: how `bellpull gate` makes one approval run one tool call."""
 
 import hashlib
 import json
@@ -15,10 +15,12 @@ from bellpull.core.operations.fields import Label, Result
 from bellpull.decisions import store
 from bellpull.decisions.confirm import Confirm
 from bellpull.decisions.loops.expiry import is_overdue
+from bellpull.decisions.loops.unfinished_calls import FINISH_WITHIN, report_doubt
 from bellpull.decisions.models import Decision, DecisionState
 from bellpull.decisions.operations.asking import AskingOperations
 from bellpull.decisions.schemas import DecisionId, NewDecision, RequestArguments, own
 from bellpull.decisions.tables import decisions
+from bellpull.notices import ledger
 
 CLAIM_WINDOW = timedelta(seconds=limits.CLAIM_SECONDS)
 # In a card's context: a hash of the call, or None once it is voided, and who took the owner's answer.
@@ -34,6 +36,17 @@ class GatedCallArguments(RequestArguments):
 class ClaimArguments(DecisionId):
     claimant: Label
     """Random, and new for each call. A repeat with the same one gets the same answer."""
+    will_finish: bool = False
+    """finish_call will follow. If it has not within 10 minutes, the owner is told that the call is in doubt."""
+
+
+class FinishArguments(DecisionId):
+    answered: bool
+    """False if the call ended with no result, so that it may or may not have been done."""
+
+
+class FinishedCall(Result):
+    id: str
 
 
 class CallClaim(Result):
@@ -82,8 +95,22 @@ class GatingOperations:
             return CallClaim(outcome="claimed" if card.context[_CLAIMANT] == args.claimant else "taken")
         store.change(call.tx, card, context=card.context | {_CLAIMANT: args.claimant})
         if card.state in _APPROVALS:
+            store.change(call.tx, card, due_at=call.now + FINISH_WITHIN if args.will_finish else None)
             store.add_history(call.tx, card, call.now, "The call has used this approval.")
         return CallClaim(outcome="claimed")
+
+    @operation(Role.WORKER, for_hooks=True)
+    def finish_call(self, call: Call, args: FinishArguments) -> FinishedCall:
+        """Say how a call ended whose approval you claimed with `will_finish`. It is safe to repeat."""
+        card = own(call, args.id)
+        if card.state not in _APPROVALS or _CLAIMANT not in card.context:
+            raise Conflict(f"No call has claimed an approval of {card.id}.", "Use claim_call first.")
+        if args.answered:
+            store.change(call.tx, card, due_at=None)
+            ledger.withdraw(call.tx, card.id, call.now, "The call has ended with a result.")
+        elif card.due_at:
+            report_doubt(call.tx, card, "its server ended before it answered", call.now)
+        return FinishedCall(id=card.id)
 
 
 def void_answers(tx: Tx, now: datetime) -> None:
