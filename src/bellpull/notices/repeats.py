@@ -12,7 +12,7 @@ from bellpull.core.db.database import Tx
 from bellpull.core.operations.attaching import File
 from bellpull.notices import attachments
 from bellpull.notices.models import NoticeClass, NoticeDraft, notice_id
-from bellpull.notices.tables import IS_SENT_OR_WILL_BE, notices
+from bellpull.notices.tables import IS_SENT_OR_WILL_BE, STARTS_TOPIC, notices
 
 RETRY_WINDOW = timedelta(seconds=60)
 URGENT_REPEAT_WINDOW = timedelta(hours=1)
@@ -45,6 +45,13 @@ def find_original(tx: Tx, draft: NoticeDraft, files: Sequence[File], now: dateti
     if seq and draft.topic and (draft.source, draft.topic) in tx.execute(_TOPICS_SINCE, {"seq": seq}).all():
         return None
     return seq
+
+
+def newest_on_topic(tx: Tx, source: str, topic: str) -> Row[Any] | None:
+    """Its `seq`, `key` and `created_at`."""
+    same = notices.c.source == source, notices.c.topic == topic, STARTS_TOPIC
+    query = select(*notices.c["seq", "key", "created_at"]).where(*same).order_by(notices.c.seq.desc())
+    return tx.execute(query.limit(1)).first()
 
 
 def is_repeated_urgent(tx: Tx, draft: NoticeDraft, now: datetime) -> bool:

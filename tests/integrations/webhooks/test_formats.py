@@ -137,6 +137,25 @@ def test_resolved_replaces_only_its_own_groups_held_alert(sender):
     assert [each["status"] for each in sender.notices()] == ["withdrawn", "held", "held"]
 
 
+@pytest.mark.parametrize(
+    ("posts", "count"),
+    [
+        ([(0, "firing", "01:00"), (5, "firing", "01:00"), (20, "firing", "01:00")], 1),
+        ([(0, "firing", "01:00"), (60, "firing", "01:00"), (5, "firing", "01:00")], 2),
+        ([(0, "firing", "01:00"), (0, "firing", "01:01")], 2),
+        ([(0, "firing", "01:00"), (0, "resolved", "01:00"), (0, "firing", "01:00")], 3),
+    ],
+    ids=["late retries", "a reminder and its retry", "a new alert in the same words", "firing again"],
+)
+def test_an_alerts_retry_is_told_from_news(sender, posts, count):
+    for minutes, status, start in posts:
+        sender.world.wait(minutes=minutes)
+        body = group(status, (status, "warning"), key='{}:{job="a  b"}')
+        body["alerts"][0]["startsAt"] = f"2027-01-13T{start}:00Z"
+        sender.post("/in/alertmanager", json=body).raise_for_status()
+    assert len(sender.notices()) == count
+
+
 def test_grafanas_own_wording_is_used(sender):
     body = group("firing", ("firing", "")) | {"title": "[FIRING:1] Disk", "message": "Value: 97", "orgId": 1}
     sender.request("PUT", "/in/alertmanager", json=body)
@@ -185,6 +204,14 @@ def test_a_failure_shows_the_end_of_its_log_as_code(sender):
     sender.post("/in/ping/TOKEN/backup/23", content=b"```\nno space \xff\n")
     assert sender.notice()["text"] == "backup failed with exit code 23.\n````\n```\nno space \ufffd\n````"
     assert sender.notice()["kind"] == "failed"
+
+
+def test_a_huge_log_keeps_its_end_without_the_token(sender):
+    log = b"A line of the log.\n" * 800_000 + f"+ curl /in/ping/{sender.token}/backup".encode()
+    reply = sender.post("/in/ping/TOKEN/backup/1", content=log)
+    assert reply.status_code == 200
+    assert sender.files(sender.notice())["log.txt"].endswith("log.\n+ curl /in/ping/•••/backup".encode())
+    assert len(sender.world.triggers()) == 1
 
 
 def test_a_pings_log_waits_for_the_digest(sender):

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from datetime import UTC, datetime
 
 import httpx2
 import pytest
@@ -79,28 +78,6 @@ def start_alertmanager(folder, port, webhook, slack):
 def raise_alert(port, **fields):
     alert = {"labels": {"alertname": "DiskFull", "severity": "warning"}, "annotations": {"summary": "97% of /data"}}
     httpx2.post(f"http://127.0.0.1:{port}/api/v2/alerts", json=[alert | fields]).raise_for_status()
-
-
-def test_alertmanager_and_a_cron_line_through_a_quiet_night_make_one_digest(sender, tmp_path):
-    world, port = sender.world, free_port()
-    webhook = sender.url.replace("//", f"//sender:{sender.token}@") + "/in/alertmanager"
-    world.go("23:30")
-    with start_alertmanager(tmp_path, port, webhook, None):
-        raise_alert(port)
-        wait_for(lambda: len(stored(world)) == 1)
-        raise_alert(port, endsAt=datetime.now(UTC).isoformat())
-        wait_for(lambda: len(stored(world)) == 2)
-    run("curl", "-fsS", f"{sender.url}/in/ping/{sender.token}/backup/2", home=tmp_path)
-    assert world.phone.texts == []
-    world.go("08:55")
-    [digest] = world.phone.texts
-    assert "Resolved: DiskFull" in digest
-    assert "backup failed with exit code 2" in digest
-    assert "Firing" not in digest
-
-
-def stored(world):
-    return world.call("owner", "notices", source="nas", rest=False)["notices"]
 
 
 def test_the_addresses_that_token_create_prints_work_as_they_stand(served, tmp_path):

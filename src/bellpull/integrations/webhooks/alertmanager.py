@@ -23,6 +23,7 @@ class PrometheusAlert(InboundBody):
     status: str = ""
     labels: Mapping[str, str] = {}
     annotations: Mapping[str, str] = {}
+    starts_at: str = Field("", alias="startsAt")
     generator_url: str = Field("", alias="generatorURL")
 
     @property
@@ -34,7 +35,7 @@ class PrometheusAlert(InboundBody):
         headline = notes.pop("summary", "") or self.labels.get("alertname", "Alert")
         labels = ", ".join(f"{name}={value}" for name, value in sorted(self.labels.items()) if name != "alertname")
         return lines(
-            ("Resolved: " if (self.status or group_status) == "resolved" else "") + headline,
+            ("Resolved: " if (self.status, group_status) == ("resolved", "firing") else "") + headline,
             notes.pop("description", ""),
             *(f"{name}: {value}" for name, value in sorted(notes.items())),
             labels,
@@ -70,6 +71,7 @@ class AlertmanagerFormat(InboundFormat):
             priority=_priority(group.status, {alert.severity for alert in current}),
             kind=group.status,
             topic=group.group_key,
+            event="".join(alert.starts_at for alert in alerts),
         )
         return [notice]
 

@@ -95,6 +95,8 @@ class InboundNotice:
     kind: str = "info"
     session: str = ""
     topic: str = ""
+    # Tells a retry on this topic from a new event in the same words, for a sender that retries for a long time.
+    event: str = ""
     # Each file's name and content.
     files: Sequence[tuple[str, bytes]] = ()
     # The fields that the format's reply repeats.
@@ -124,6 +126,8 @@ class InboundFormat(ABC):
     # A regular expression for the whole path. A group named `token` holds the token.
     pattern: ClassVar[str]
     methods: ClassVar[tuple[str, ...]] = ("POST", "PUT")
+    # Whether a body that is too large loses its beginning, and is not refused.
+    keeps_end_of_body: ClassVar[bool] = False
 
     def takes(self, request: InboundRequest) -> bool:
         """Whether a request whose path matches is meant for this format."""

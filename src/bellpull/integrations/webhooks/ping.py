@@ -24,6 +24,7 @@ _HIGHEST_EXIT_CODE = 255
 class PingFormat(InboundFormat):
     pattern = r"/in/ping/(?P<token>[^/]+)/(?P<name>[^/]+)(?:/(?P<signal>start|fail|log|[0-9]{1,9}))?/?"
     methods = ("GET", "HEAD", "POST", "PUT")
+    keeps_end_of_body = True  # Refusing a huge log would lose the check-in too.
 
     def translate(self, request: InboundRequest) -> Sequence[InboundNotice | InboundCheckIn]:
         name, signal = request.path["name"] or "", request.path["signal"] or "0"
@@ -52,7 +53,7 @@ class PingFormat(InboundFormat):
 def _log(body: bytes) -> tuple[str, list[tuple[str, bytes]]]:
     """The log's end as a code block, and the log as a file if that is not all of it."""
     log = body.decode(errors="replace").strip()
-    files = [("log.txt", body[-limits.ATTACHMENT_BYTES :])] if len(log) > LOG_CHARACTERS else []
+    files = [("log.txt", body)] if len(log) > LOG_CHARACTERS else []
     # Half a secret is not recognised, so a log that is cut is masked first.
     end = "…" + mask(log[-limits.TEXT_CHARACTERS :])[-LOG_CHARACTERS:] if files else log
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", end))])

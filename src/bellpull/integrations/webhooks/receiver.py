@@ -1,9 +1,11 @@
 """What all inbound formats share: finding the caller, fitting a notice to the limits, and calling the operations."""
 
 import hashlib
+import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from bellpull.core import limits
@@ -25,11 +27,14 @@ from bellpull.integrations.webhooks.format import (
     lines,
     storable,
 )
+from bellpull.notices.repeats import newest_on_topic
 from bellpull.scheduling.monitors.periods import period_of
 
 FIRST_PERIOD = "1 day"
 # How much is shown of a text that is too long for a notice.
 SHOWN_CHARACTERS = 2_000
+# Alertmanager retries for as long as it gets no answer. Its own reminders look the same, and mostly come hours apart.
+EVENT_RETRY_WINDOW = timedelta(minutes=30)
 _MAKE_ONE = "Make one with `bellpull token create NAME --role sender`."
 
 
@@ -70,9 +75,22 @@ class InboundReceiver:
             if isinstance(item, InboundCheckIn):
                 self._check_in(caller, item, token)
                 continue
-            ids = [self._catalogue.call(caller, "notify_user", each)["id"] for each in _notify_arguments(item, token)]
+            calls = (self._with_key(caller, item.event, each) for each in _notify_arguments(item, token))
+            ids = [self._catalogue.call(caller, "notify_user", each)["id"] for each in calls]
             accepted = AcceptedRequest(accepted.at, number_of(ids[0], "n") or 0, item.echo)
         return accepted
+
+    def _with_key(self, caller: Caller, event: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A retry of its topic's newest event gets that one's key. Anything else gets a key that is new."""
+        if not (event and "topic" in arguments):
+            return arguments
+        digest, now = hashlib.sha256(json.dumps([event, arguments]).encode()).hexdigest()[:32], self._clock.now()
+        with self._database.read() as tx:
+            newest = newest_on_topic(tx, caller.source, arguments["topic"])
+        if newest and (newest.key or "").startswith(digest) and now - newest.created_at < EVENT_RETRY_WINDOW:
+            return arguments | {"key": newest.key}
+        # Not random, so that two copies that arrive together get the same one.
+        return arguments | {"key": f"{digest} {newest.seq if newest else now.date()}"}
 
     def _check_in(self, caller: Caller, check_in: InboundCheckIn, token: str) -> None:
         name = " ".join(_clean(check_in.name, token).split())
@@ -97,7 +115,10 @@ def _notify_arguments(notice: InboundNotice, token: str) -> Iterator[dict[str, A
         title, text = "", lines(title, text)
     if not text:
         raise Invalid("The message is empty.", "Send some text.", reason="empty")
-    files = [(_shorten(_clean(name, token)) or "attachment", content) for name, content in notice.files]
+    files = [
+        (_shorten(_clean(name, token)) or "attachment", content.replace(token.encode(), MASK.encode()))
+        for name, content in notice.files
+    ]
     require_few_and_small([len(content) for _, content in files])
     groups = [files]
     if len(text) > limits.TEXT_CHARACTERS:
@@ -106,7 +127,7 @@ def _notify_arguments(notice: InboundNotice, token: str) -> Iterator[dict[str, A
         fits = len(sizes) <= limits.ATTACHMENTS and sum(sizes) <= limits.ATTACHMENT_BYTES
         groups = [[*files, whole]] if fits else [[whole], files]
         text = cut_safely(text[: limits.TEXT_CHARACTERS], SHOWN_CHARACTERS)
-    labels = {"title": title, "session": _shorten(session), "topic": _shorten(topic)}
+    labels = {"title": title, "session": _shorten(session), "topic": _shorten(" ".join(topic.split()))}
     for group in groups:
         attachments = [{"name": name, "content": b64encode(content).decode()} for name, content in group]
         given = labels | {"text": text, "priority": notice.priority, "kind": notice.kind, "attachments": attachments}

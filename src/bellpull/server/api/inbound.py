@@ -8,6 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from bellpull.core import limits
 from bellpull.core.errors import BellpullError, Invalid
 from bellpull.integrations.webhooks.format import InboundFormat, InboundRequest
 from bellpull.integrations.webhooks.receiver import InboundReceiver
@@ -44,10 +45,20 @@ class InboundRoutes:
             return response
         try:
             caller, token = await to_thread.run_sync(self._receiver.identify, form, inbound)
-            inbound = replace(inbound, body=await read_up_to(request, "notify_user"))
+            body = await (_read_end(request) if form.keeps_end_of_body else read_up_to(request, "notify_user"))
+            inbound = replace(inbound, body=body)
             return form.reply(await to_thread.run_sync(self._receiver.receive, form, inbound, caller, token))
         except ClientDisconnect:
             return Response(status_code=400)
         except BellpullError as error:
             # Every original says 400 where bellpull's own API says 422.
             return form.refusal(error, 400 if isinstance(error, Invalid) else error.status)
+
+
+async def _read_end(request: Request) -> bytes:
+    """As much of the body's end as an attachment may hold."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        del body[: -limits.ATTACHMENT_BYTES]
+    return bytes(body)
