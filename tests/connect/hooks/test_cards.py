@@ -283,3 +283,10 @@ def test_what_would_not_show_is_spelled_out(hidden):
 def test_a_command_cannot_imitate_a_field():
     shown = card_text.describe(requested(command="rm x\n\nfolder: /tmp"))
     assert [line for line in shown.splitlines() if line.startswith("folder")] == ["folder: /"]
+
+
+def test_a_diff_shows_its_colour_codes():
+    diff = events.FileDiff(["a.py"], "+limit = '1\x1b[000m'\n")
+    request = events.PermissionRequested(SESSION, "c", events.ToolUse("Write", {}), "/", diff=diff)
+    [file] = card_text.confirm_fields(request, "shop")["attachments"]
+    assert file["content"] == b"+limit = '1\\x1b[000m'\n"

@@ -17,11 +17,11 @@ def confirm_fields(event: PermissionRequested | PlanProposed, project: str) -> d
     # The runtime chose to ask, so the card must not call the risk low.
     runtime, files, risk = event.session.runtime, {}, "medium"
     if isinstance(event, PlanProposed):
-        text, name, summary = storable(event.plan), "plan.md", f"{runtime} has a plan for {project}."
+        text, name, summary = _in_full(event.plan), "plan.md", f"{runtime} has a plan for {project}."
     else:
         text, name = describe(event), "request.txt"
         summary = shorten(event.reason, 300) or f"{runtime} asks for permission in {project}."
-        files = {"change.diff": storable(event.diff.text)} if event.diff else {}
+        files = {"change.diff": _in_full(event.diff.text)} if event.diff else {}
     if len(text) + 2 * text.count("\n") > limits.CARD_CHARACTERS:
         files[name] = text
         text = f"{shorten(text, limits.CARD_CHARACTERS // 3)}\n\nThis is only the start. All of it is in {name}."
@@ -30,6 +30,11 @@ def confirm_fields(event: PermissionRequested | PlanProposed, project: str) -> d
     attachments = [{"name": name, "content": content.encode()} for name, content in files.items() if content]
     fields = {"kind": "confirm", "target": project, "payload": {"description": text}, "summary": summary, "risk": risk}
     return fields | ({"attachments": attachments} if attachments else {})
+
+
+def _in_full(text: str) -> str:
+    """Like `storable`, but colour codes are spelled out instead of dropped."""
+    return storable(text.replace("\x1b", "\\x1b"))
 
 
 def describe(event: PermissionRequested) -> str:
