@@ -71,6 +71,14 @@ def test_the_local_credential_decides_only_in_a_terminal_after_showing_the_card(
     assert served.output("autonomy").splitlines()[1].split()[1:6] == ["confirm", "command", "line", "0", "1"]
 
 
+def test_a_cards_diff_is_shown_before_the_yes(served):
+    files = [{"name": "change.diff", "content": b"+SIZE = 1\n"}, {"name": "log.txt", "content": b"Built"}]
+    identifier = served.call("request_action", **CONFIRM, attachments=files)["id"]
+    done = served.in_terminal("approve", identifier)
+    assert "│ +SIZE = 1" in done.stderr
+    assert f"log.txt (`bellpull files {identifier} 2`)" in done.stderr
+
+
 def test_long_polls_hold_no_thread_and_all_end_with_the_answer(served):
     # Together they wait more often than the server has worker threads, and each stays within a token's limit.
     agents = [Client(served.url, served.token(name)) for name in ("one", "two")]

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from base64 import b64decode
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -170,6 +172,18 @@ def require_yes(question: str) -> None:
         raise Forbidden("Nothing was changed.", "Answer y to go ahead.")
 
 
+def _attached(card: str) -> Iterator[str]:
+    """A card's diffs, which are what would be changed, and the names of its other files."""
+    from bellpull.core.interfaces.attachment import DIFF  # Late, since every command imports this module.
+    from bellpull.core.text.visible import marked
+
+    for number, file in enumerate(invoke("list_attachments", {"id": card})["attachments"], start=1):
+        yield f"Attached: {excerpt(file['name'], 100)} (`bellpull files {card} {number}`)"
+        if file["media_type"] == DIFF:
+            content = b64decode(invoke("read_attachment", {"id": file["id"]})["content"])
+            yield marked(content.decode(errors="replace"), "    │ ")
+
+
 def _confirm(operation: str, arguments: dict[str, Any]) -> None:
     """An agent with a shell has the same credentials as the owner there. It must not approve its own request."""
     if operation not in _NEEDS_A_YES or (operation == "create_token" and arguments.get("role") != "owner"):
@@ -177,7 +191,8 @@ def _confirm(operation: str, arguments: dict[str, Any]) -> None:
     action, question = _NEEDS_A_YES[operation]
     require_terminal(action)
     if operation == "decide":
-        remark("\n".join(quoted(invoke("explain", given(id=arguments.get("id"))))))
+        story = invoke("explain", given(id=arguments.get("id")))
+        remark("\n".join([*quoted(story), *_attached(story["id"])]))
         details = given(**arguments | {"id": None})
         labels = {"choice": "answer", "payload": "your edit"}
         lines = [
