@@ -13,6 +13,10 @@ class _Terse(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        """Leaves out `"default": null`, which tells a model nothing."""
+        return {key: value for key, value in super().default_schema(schema).items() if value is not None}
+
 
 def input_schema(op: Operation) -> dict[str, Any]:
     return schema_of(op.arguments, "validation")
