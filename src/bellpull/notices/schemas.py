@@ -68,7 +68,7 @@ class NoticesArguments(Arguments):
 
 class AttachmentView(Result):
     id: str
-    """For `read_attachment`. The page serves the file at `/files/ID`."""
+    """For `read_attachment`."""
     name: str
     media_type: str
     """By its content: an image's, `application/pdf`, `text/plain`, `text/x-diff` or `application/octet-stream`."""

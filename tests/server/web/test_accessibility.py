@@ -17,18 +17,28 @@ SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"], preload: 
 UNFOLD = "document.querySelectorAll('details:not([hx-get])').forEach((each) => { each.name = ''; each.open = true })"
 
 
+def serious_faults(page, addresses):
+    found = []
+    page.add_init_script(path=AXE)
+    for address in addresses:
+        for size, scheme in ((DESK, "light"), (PHONE, "dark")):
+            page.set_viewport_size(size)
+            page.emulate_media(color_scheme=scheme)
+            page.goto(address)
+            page.evaluate(UNFOLD)
+            found += [f"{address}: {fault}" for fault in page.evaluate(SERIOUS)]
+    return found
+
+
 @pytest.mark.parametrize("tab", [tab.name for tab in TABS])
 def test_nothing_serious_in_light_at_a_desk_or_in_dark_on_a_phone(browser, tab):
-    found = []
     with demo_page(browser, tab, full=True) as (page, addresses):
-        page.add_init_script(path=AXE)
-        for address in addresses[:2]:
-            for size, scheme in ((DESK, "light"), (PHONE, "dark")):
-                page.set_viewport_size(size)
-                page.emulate_media(color_scheme=scheme)
-                page.goto(address)
-                page.evaluate(UNFOLD)
-                found += page.evaluate(SERIOUS)
+        found = serious_faults(page, addresses[:2])
+    assert found == [], "\n".join(found)
+
+
+def test_nothing_serious_in_the_empty_views(world, open_page):
+    found = serious_faults(open_page(world), [f"/{tab.name}" for tab in TABS])
     assert found == [], "\n".join(found)
 
 

@@ -66,7 +66,8 @@ def test_a_large_book_sent_twice_is_imported_once_and_stays_text(world):
         assert "&lt;script&gt;" in leaf
         assert "<img" not in leaf
         assert "\u202e" not in leaf
-        assert "There is no book" in client.get("/books?read=b9").text
+        response = client.get("/books?read=b9")
+        assert "There is no book" in response.text
     assert shelf(world) == [("Zoë", 1)]
 
 

@@ -51,11 +51,13 @@ def test_older_messages_a_repeated_post_and_a_follow_up_that_is_not_the_owners_w
         for _ in range(19):
             world.call("owner", "chat", text="Hello")
         older = re.search(r'href="(/chat\?before=\w+)"', client.get("/chat").text)[1]
-        assert re.findall(r'<li id="(\w+)"', client.get(older).text) == ["t1"]
+        response = client.get(older)
+        assert re.findall(r'<li id="(\w+)"', response.text) == ["t1"]
 
 
 def test_with_no_agent_it_says_what_to_do(world):
     with posting(world) as client:
-        assert "<code>[agent]</code>" in client.get("/chat").text
+        response = client.get("/chat")
+        assert "<code>[agent]</code>" in response.text
         response = client.post("/chat/say", data={"text": "Hello"})
         assert response.status_code == 422

@@ -101,8 +101,10 @@ def test_an_unknown_post_waits_to_be_tried_again_or_given_up(connect, hub):  # n
         status = decide("reject")
         assert status == 200
         assert state(world, made) == "failed"
-        assert "No card is open" in client.get("/decisions/panels/cards").text
-        assert "Try again" in client.get("/decisions/panels/whole?card=d1").text
+        response = client.get("/decisions/panels/cards")
+        assert "No card is open" in response.text
+        response = client.get("/decisions/panels/whole?card=d1")
+        assert "Try again" in response.text
         status = decide("retry")
         assert status == 422
         status = decide("retry", confirmed="yes")
@@ -123,9 +125,12 @@ def test_cards_and_their_history_come_newest_first(make_world):
         assert re.findall(r'waits" id="(d\d+)"', page) == ["d23", "d22"]
         assert re.findall(r'id="past-(d\d+)"', page) == [f"d{number}" for number in range(21, 1, -1)]
         assert "/decisions?before=d2#" in page
-        assert re.findall(r'id="past-(d\d+)"', client.get("/decisions?before=d2").text) == ["d1"]
-        assert "is not a decision" in client.get("/decisions?before=x").text
-        assert "There is no decision d99" in client.get("/decisions?id=d99").text
+        response = client.get("/decisions?before=d2")
+        assert re.findall(r'id="past-(d\d+)"', response.text) == ["d1"]
+        response = client.get("/decisions?before=x")
+        assert "is not a decision" in response.text
+        response = client.get("/decisions?id=d99")
+        assert "There is no decision d99" in response.text
         response = client.post("/decisions/decide", data={"id": "d99", "choice": "approve"})
         assert response.status_code == 404
 
@@ -134,10 +139,12 @@ def test_a_closing_can_lose_its_comment_and_gain_a_reason(connect, hub):  # noqa
     world = connect()
     propose(world, "close")
     with posting(world) as client:
-        assert '<option value="not_planned">' in client.get("/decisions").text
+        response = client.get("/decisions")
+        assert '<option value="not_planned">' in response.text
         edits = {"payload.body": "", "was:payload.body": WELCOME, "payload.reason": "not_planned"}
         client.post("/decisions/decide", data={"id": "d1", "choice": "approve", "was:payload.reason": ""} | edits)
-        assert "What you changed" in client.get("/decisions/panels/whole?card=d1").text
+        response = client.get("/decisions/panels/whole?card=d1")
+        assert "What you changed" in response.text
     assert hub.posted(1) == []
     assert hub.issue(1).state_reason == "not_planned"
 

@@ -67,3 +67,15 @@ def test_a_post_whose_answer_was_lost_keeps_its_words_and_is_not_stored_twice(wo
     press(page, "Save the entry")
     expect(page.locator("#write").get_by_label("Entry")).to_have_value("")
     assert len(world.call("owner", "reflections")["entries"]) == 1
+
+
+def test_a_new_token_is_not_kept_in_the_browser(world, open_page):
+    page = open_page(world, "/agents")
+    page.locator("#tokens summary").click()
+    page.get_by_label("Name", exact=True).fill("builder")
+    press(page, "Create the token")
+    token = page.locator(".secret").inner_text()
+    page.get_by_label("Name", exact=True).fill("another")
+    kept = page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+    assert "another" in kept
+    assert token not in kept

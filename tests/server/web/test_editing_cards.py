@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
+from bellpull.decisions.cards import spelled_out
 from bellpull.decisions.tables import decisions
 from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
@@ -162,3 +163,13 @@ def test_a_stale_page_does_not_approve_another_card_with_the_same_id(world, open
     press(page, "Approve")
     expect(page.locator("#d1 .problem")).to_contain_text("not the card that this page showed")
     assert state(world, made) == "open"
+
+
+def test_an_edited_version_spells_out_invisible_characters_as_the_draft_does(world, open_page):
+    drafted = "rm \u202egol.a\u200b\U000e0041\u3164\n\techo \u2764\ufe0f \U0001f469\u200d\U0001f4bb a\u200db"
+    confirm(world, {"description": drafted})
+    page = open_page(world)
+    edit_and_fold(page, "Description", drafted + " now")
+    shown = page.locator(".yours .quoted").text_content()
+    assert "⟨U+202E⟩" in shown
+    assert shown == spelled_out(drafted + " now")

@@ -79,7 +79,8 @@ def test_an_unknown_address_gets_a_page_in_a_browser_and_json_in_a_program(world
     assert "default-src 'none'" in response.headers["content-security-policy"]
     page.get_by_role("link", name="Go to the Inbox").click()
     expect(page.locator("h1")).to_have_text("Inbox")
-    assert httpx2.get(page.url + "x").json()["error"]["code"] == "not_found"
+    response = httpx2.get(page.url + "x")
+    assert response.json()["error"]["code"] == "not_found"
 
 
 def test_chromium_would_install_it(browser, world, tmp_path):

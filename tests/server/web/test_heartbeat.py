@@ -73,9 +73,11 @@ def test_nine_to_five_an_item_outside_those_hours_the_reason_for_silence_and_a_b
 
 def test_the_automatic_start_shows_only_while_it_is_in_force(world):
     with posting(world) as client:
-        assert 'name="auto_after_days" value=""' in client.get("/heartbeat").text
+        response = client.get("/heartbeat")
+        assert 'name="auto_after_days" value=""' in response.text
         client.post("/heartbeat/save_season", data=touching({"auto_after_days": "7", "entry_note": ""}))
-        assert 'name="auto_after_days" value="7"' in client.get("/heartbeat").text
+        response = client.get("/heartbeat")
+        assert 'name="auto_after_days" value="7"' in response.text
         refused = client.post("/heartbeat/save_season", data=touching({"keeper_days": "0"}) | {"action": "enter"})
         assert words(refused) == "Days between keeper turns: it must be at least 1."
         client.post("/heartbeat/save_season", data=touching({"auto_after_days": "never"}))
@@ -89,7 +91,8 @@ def test_with_no_agent_the_switch_says_that_nothing_will_happen(world):
     with posting(world) as client:
         said = words(client.post("/heartbeat/switch", data={"to": "on"}))
         assert world.settings()["heartbeat"]["caveat"].replace("`", "") in said
-        assert "There is no agent yet" in client.get("/heartbeat").text
+        response = client.get("/heartbeat")
+        assert "There is no agent yet" in response.text
 
 
 def test_older_turns_are_a_page_away(make_world):
@@ -97,7 +100,8 @@ def test_older_turns_are_a_page_away(make_world):
     for number in range(11):
         world.call("owner", "chat", text=f"Question {number}.")
     with posting(world) as client:
-        assert "/heartbeat?before=t2" in client.get("/heartbeat").text
+        response = client.get("/heartbeat")
+        assert "/heartbeat?before=t2" in response.text
         older = client.get("/heartbeat?before=t2").text
     assert "Question 0." in older
     assert "Question 1." not in older
@@ -109,4 +113,5 @@ def test_a_problem_shows_on_every_tab_with_the_place_to_put_it_right(world):
     world.wait(hours=1)
     with posting(world) as client:
         for path in ("/books", "/vitals/panels/report"):
-            assert 'channels test</code> (or <a href="/settings#channels">' in client.get(path).text
+            response = client.get(path)
+            assert 'channels test</code> (or <a href="/settings#channels">' in response.text

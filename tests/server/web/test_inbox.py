@@ -132,13 +132,19 @@ def test_from_a_notice_its_source_is_answered_muted_for_a_while_or_sent_to_the_d
     row.get_by_text("Mute…").click()
     press(row, "Mute for a day")
     expect(page.locator("#toast")).to_contain_text("Mute notices from Build Bot")
-    assert world.notify("Hush", actor="worker:Build Bot")["reason"] == "muted"
+    hushed = world.notify("Hush", actor="worker:Build Bot")
+    assert hushed["reason"] == "muted"
     press(page, "Undo")
     expect(page.locator("#toast")).to_contain_text("cancelled")
     row.get_by_text("Mute…").click()
-    press(row, "Send to the digest")
+    expect(row).to_contain_text("sets a rule for every notice from Build Bot")
+    press(row, "Digest from now on")
     expect(page.locator("#toast")).to_contain_text("for the digest")
-    assert world.notify("Later", actor="worker:Build Bot")["reason"] == "digest_slot"
+    later = world.notify("Later", actor="worker:Build Bot")
+    assert later["reason"] == "digest_slot"
+    press(page, "Undo")
+    expect(page.locator("#toast")).to_contain_text("cancelled")
+    assert world.triggers() == []
 
 
 def test_a_reminder_is_put_off_from_the_first_screen(world, open_page):

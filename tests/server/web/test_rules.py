@@ -111,7 +111,8 @@ def test_a_mute_of_everything_says_so_first(world, open_page):
 
 def test_repeated_posts_and_paging(world):
     with posting(world) as client:
-        assert "first set your location" in client.get("/rules/panels/preview?condition=it's raining").text
+        response = client.get("/rules/panels/preview?condition=it's raining")
+        assert "first set your location" in response.text
         response = client.post("/rules/remind", data={"text": "Tea"})
         assert "It has no time" in response.text
         for _ in range(2):
@@ -120,4 +121,5 @@ def test_repeated_posts_and_paging(world):
         for _ in range(31):
             world.remind("More tea", "6pm")
         later = re.search(r'href="(/rules\?later=[\d.]+)', client.get("/rules").text)[1]
-        assert re.findall(r'<li id="(\w+)"', client.get(later).text) == ["r31", "r32"]
+        response = client.get(later)
+        assert re.findall(r'<li id="(\w+)"', response.text) == ["r31", "r32"]

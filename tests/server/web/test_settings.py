@@ -111,7 +111,7 @@ def test_a_form_keeps_its_typing_and_writes_only_what_was_touched(world, open_pa
     expect(page.get_by_label("Order of dates")).to_have_value("dmy")
 
     expect(page.locator("#zone-offer")).to_contain_text("but bellpull keeps time in America/New_York")
-    page.get_by_role("button", name="Use it").click()
+    page.get_by_role("button", name="Use this browser's").click()
     press(page, "Change it")
     expect(page.locator("#zone-offer")).to_be_hidden()
     assert world.settings()["now"].endswith("+05:30")
@@ -191,7 +191,9 @@ def test_the_local_channel_can_be_tested_and_adding_one_mentions_the_restart(wor
 def test_the_voice_is_chosen_among_those_installed(make_world, tmp_path):
     world = make_world(voice=VoiceConfig(), folder=tmp_path)
     with posting(world) as client:
-        assert "bellpull voice download" in words(client.get("/settings/panels/voice"))
+        response = client.get("/settings/panels/voice")
+        assert "bellpull voice download" in words(response)
         install_voices(world, "en_GB-one", "en_GB-two")
         client.post("/settings/choose_voice", data={"name": "en_GB-two"})
-        assert "selected>en_GB-two" in client.get("/settings/panels/voice").text
+        response = client.get("/settings/panels/voice")
+        assert "selected>en_GB-two" in response.text

@@ -62,13 +62,15 @@ def test_links_and_sessions_expire_and_signing_out_ends_one(world, client):
     kept = dict(client.cookies)
     client.post("/sign-out", data={"csrf": csrf})
     client.cookies.update(kept)
-    assert client.get("/inbox").status_code == 401
+    response = client.get("/inbox")
+    assert response.status_code == 401
     client.cookies.clear()
     response = client.post("/sign-in", data={"code": secret})
     assert response.status_code == 401
     sign_in(world, client)
     world.wait(days=30)
-    assert client.get("/inbox").status_code == 401
+    response = client.get("/inbox")
+    assert response.status_code == 401
 
 
 def test_a_cross_site_post_or_a_foreign_host_changes_nothing(world, client):
@@ -102,9 +104,11 @@ def test_opening_a_page_shows_presence_and_a_forgotten_tab_does_not(world, clien
     world.wait(days=1)
     client.get("/inbox")
     world.wait(hours=36)
-    assert "Resting" not in client.get("/frame/panels/banners").text
+    response = client.get("/frame/panels/banners")
+    assert "Resting" not in response.text
     world.wait(hours=13)
-    assert "Resting" in client.get("/frame/panels/banners").text
+    response = client.get("/frame/panels/banners")
+    assert "Resting" in response.text
 
 
 def test_a_page_can_be_read_while_the_database_takes_no_writes(world, client, monkeypatch):
@@ -115,7 +119,8 @@ def test_a_page_can_be_read_while_the_database_takes_no_writes(world, client, mo
     csrf = sign_in(world, client)
     monkeypatch.setattr(world.stage, "rest", lambda: None)
     monkeypatch.setattr(world.stage.gateway.database, "write", locked)
-    assert "Build is green" in client.get("/inbox").text
+    response = client.get("/inbox")
+    assert "Build is green" in response.text
     response = client.post("/frame/end_snooze", headers={"X-CSRF": csrf})
     assert response.status_code == 503
 

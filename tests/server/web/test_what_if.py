@@ -13,7 +13,7 @@ def test_a_replay_changes_nothing_and_only_what_was_replayed_is_kept(world, open
     before = world.settings()
     page = open_page(world, "/settings", viewport=PHONE)
     form = page.locator("#replay")
-    cap, keep = form.get_by_label("If at most"), form.get_by_role("button", name="Keep these settings")
+    cap, keep = form.get_by_label("If the hourly cap"), form.get_by_role("button", name="Keep these settings")
     form.get_by_label("If quiet from").fill("10pm")
     cap.fill("1")
     cap.press("Enter")
@@ -42,7 +42,7 @@ def test_it_reads_and_refuses_input_as_the_settings_do(world):
     with posting(world) as client:
         for typed, said in [
             ({"quiet_hours.start": "off", "quiet_hours.end": "", "merge_minutes": "1h30"}, "There are no notices"),
-            ({"max_per_hour": "lots"}, "If at most, an hour: it must be a whole number."),
+            ({"max_per_hour": "lots"}, "If the hourly cap were: it must be a whole number."),
             ({"digest_slots": "8am, teatime"}, "If digests came at: "),
             ({"quiet_hours.start": "11", "quiet_hours.end": "7"}, "11 to 7 would be quiet for most of the day."),
             ({"quiet_hours.start": "11pm", "quiet_hours.end": ""}, "Quiet hours need both"),

@@ -31,7 +31,7 @@ from bellpull.core.operations import Call, audit
 from bellpull.core.operations.catalogue import Catalogue
 from bellpull.notices.seasons import note_owner_activity
 from bellpull.server.web import sessions
-from bellpull.server.web.files import file_response, read_file
+from bellpull.server.web.files import FileAddresses, file_response, read_file
 from bellpull.server.web.refusals import FormError
 from bellpull.server.web.rendering import STATIC, environment
 from bellpull.server.web.request import OWNER, PageRequest
@@ -60,8 +60,10 @@ class Site:
         self._catalogue = catalogue
         self._database = database
         self._clock = clock
+        self._files = FileAddresses()
         self._templates = environment()
         self._templates.globals |= {
+            "file_address": self._files.address,
             "everyday": EVERYDAY,
             "others": OTHERS,
             "tabs": {tab.name: tab for tab in (*TABS, *SHARED)},
@@ -181,8 +183,8 @@ class Site:
         return Response(status_code=204) if request.headers.get("x-seen") == mark else HTMLResponse(html)
 
     def _file(self, request: Request) -> Response:
-        """An image cannot send the browser's key. The file's random id, which only the page shows, stands in."""
         page_request = self._page_request(request, self._session(request), FormData())
+        self._files.check(request.path_params["id"], request.query_params.get("proof", ""))
         return file_response(read_file(page_request, request.path_params["id"]))
 
     async def _action(self, action: FormAction, request: Request) -> Response:

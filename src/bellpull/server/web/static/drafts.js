@@ -9,7 +9,7 @@
   const keyOf = (form) => `${PREFIX}${form.id}:${form.elements.seen?.value ?? ""}`;
   const load = (key) => JSON.parse(localStorage.getItem(key));
   const storedKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  const isKept = (field) => field.form?.matches("[hx-post]") && field.name && !field.matches("button, [type=file], [type=hidden]");
+  const isKept = (field) => field.form?.matches("[hx-post]") && field.name && !field.matches("button, [type=file], [type=hidden], [type=password]");
   const hidden = (form, name) => form.querySelector(`:scope > [name=${name}]`);
   const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 

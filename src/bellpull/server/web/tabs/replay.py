@@ -13,8 +13,8 @@ _FIELDS = {
     "quiet_hours.start": "If quiet from",
     "quiet_hours.end": "If quiet until",
     "digest_slots": "If digests came at",
-    "max_per_hour": "If at most, an hour",
-    "max_urgent_per_hour": "If urgent at most",
+    "max_per_hour": "If the hourly cap were",
+    "max_urgent_per_hour": "If the urgent cap were",
     "merge_minutes": "If merged for",
 }
 
