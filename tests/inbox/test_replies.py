@@ -2,7 +2,7 @@ import pytest
 
 from bellpull.core.callers import Caller, Grant, Role
 from bellpull.core.operations import Call
-from bellpull.inbox.replies import ReplyOperations
+from bellpull.inbox.operations.replies import ReplyOperations
 from bellpull.inbox.schemas import GetRepliesArguments
 from bellpull.notices.models import NoticeClass
 from tests.support.agent import ScriptedAgent, attempt, calls, fail

@@ -2,10 +2,10 @@
 
 from bellpull.core.db.database import Database
 from bellpull.core.feature import Feature
-from bellpull.inbox.acknowledging import AcknowledgeOperations
 from bellpull.inbox.loops import ReplyWatch
-from bellpull.inbox.replies import ReplyOperations
-from bellpull.inbox.sources import SourceOperations
+from bellpull.inbox.operations.acknowledging import AcknowledgeOperations
+from bellpull.inbox.operations.replies import ReplyOperations
+from bellpull.inbox.operations.sources import SourceOperations
 from bellpull.notices import replies, unread
 from bellpull.scheduling.triggers.scheduler import Scheduler
 

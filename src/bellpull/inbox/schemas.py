@@ -6,8 +6,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from bellpull.core import limits
+from bellpull.core.callers import Role
 from bellpull.core.operations.fields import WHOLE, Arguments, Created, Creating, Label, Result, Text
 from bellpull.notices.schemas import ReplyView
+from bellpull.scheduling.triggers.schemas import TriggerView
 
 MOST_IDS = 10_000
 
@@ -84,3 +86,17 @@ class UndoneReminders(Result):
     reminders: list[UndoneReminder]
     more: bool
     """True if only the latest 100 are given."""
+
+
+class SourceView(Result):
+    name: str
+    role: Role | None
+    """Its token's, if it has one."""
+    last_at: datetime | None
+    """When its latest notice or card came."""
+    rules: list[TriggerView]
+    """The rules that name it."""
+
+
+class SourceList(Result):
+    sources: list[SourceView]

@@ -16,9 +16,9 @@ from bellpull.decisions.operations.deciding import DecidingOperations
 from bellpull.decisions.operations.gating import GatingOperations
 from bellpull.decisions.operations.reading import DecisionReadingOperations
 from bellpull.decisions.operations.review import ReviewOperations
-from bellpull.inbox.acknowledging import AcknowledgeOperations
-from bellpull.inbox.replies import ReplyOperations
-from bellpull.inbox.sources import SourceOperations
+from bellpull.inbox.operations.acknowledging import AcknowledgeOperations
+from bellpull.inbox.operations.replies import ReplyOperations
+from bellpull.inbox.operations.sources import SourceOperations
 from bellpull.integrations.calendar.operations import CalendarOperations
 from bellpull.integrations.sessions.operations import ReportingOperations, SessionListOperations
 from bellpull.integrations.sessions.permissions import PermissionOperations

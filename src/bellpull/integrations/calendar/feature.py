@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from bellpull.core.checks import Check, CheckContext
 from bellpull.core.config.calendar_and_weather import CalendarConfig
 from bellpull.core.config.loading import Config
 from bellpull.core.db.database import Database
@@ -15,6 +14,7 @@ from bellpull.core.feature import Feature
 from bellpull.core.interfaces.calendar_and_weather import Calendar
 from bellpull.core.validation import describe
 from bellpull.integrations.calendar import store
+from bellpull.integrations.calendar.checks import check_calendar
 from bellpull.integrations.calendar.operations import CalendarOperations
 
 
@@ -44,14 +44,3 @@ def configured_addresses(config: Config) -> list[str]:
         except ValidationError as error:
             raise Invalid(describe(error, CalendarConfig, noun="key"), "Correct CALENDAR_ICS_URL.") from None
     return list(dict.fromkeys(url.get_secret_value() for url in urls))
-
-
-def check_calendar(calendar: Calendar | None, context: CheckContext) -> Check:
-    if calendar is None:
-        return Check(summary="none is configured")
-    problems = [
-        f"A calendar could not be read {context.since(failure.at)} ago{context.detail(failure.problem)}. "
-        "Check its address in `[calendar]`, then run `bellpull calendar`."
-        for failure in calendar.failures()
-    ]
-    return Check(summary="a feed is down" if problems else "no reading has failed", problems=problems)

@@ -1,38 +1,23 @@
 """The operation that lists the sources, each with its token's role and its rules."""
 
 from collections import defaultdict
-from datetime import datetime
 
 from sqlalchemy import bindparam, select
 
 from bellpull.core.callers import Role
 from bellpull.core.db.tables import tokens
 from bellpull.core.operations import Call, operation
-from bellpull.core.operations.fields import Arguments, Result
+from bellpull.core.operations.fields import Arguments
+from bellpull.inbox.schemas import SourceList, SourceView
 from bellpull.notices.sources import known_sources
 from bellpull.notices.tables import notices, rules
 from bellpull.scheduling.triggers import unreadable
 from bellpull.scheduling.triggers.scheduler import Scheduler
-from bellpull.scheduling.triggers.schemas import TriggerView
 from bellpull.scheduling.triggers.views import view
 
 _LATEST = (
     select(notices.c.created_at).where(notices.c.source == bindparam("name")).order_by(notices.c.seq.desc()).limit(1)
 )
-
-
-class SourceView(Result):
-    name: str
-    role: Role | None
-    """Its token's, if it has one."""
-    last_at: datetime | None
-    """When its latest notice or card came."""
-    rules: list[TriggerView]
-    """The rules that name it."""
-
-
-class SourceList(Result):
-    sources: list[SourceView]
 
 
 class SourceOperations:

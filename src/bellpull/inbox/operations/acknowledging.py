@@ -11,7 +11,7 @@ from bellpull.core.operations import Call, operation
 from bellpull.core.operations.explain import text_for
 from bellpull.core.operations.fields import Arguments
 from bellpull.core.text.display import counted
-from bellpull.inbox.replies import find_notice
+from bellpull.inbox.operations.replies import find_notice
 from bellpull.inbox.schemas import AcknowledgeArguments, Acknowledged, UndoneReminder, UndoneReminders
 from bellpull.notices import deliveries, unread
 from bellpull.notices.models import NoticeShape, notice_id

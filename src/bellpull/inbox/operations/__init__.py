@@ -1,0 +1,1 @@
+"""The operations that reply to notices, mark them as done, and list their sources."""
