@@ -1,9 +1,9 @@
 """The tab of all notices."""
 
+import httpx2
 from playwright.sync_api import expect
 
 from tests.server.web.demo.inbox import DIFF, attached, bar_chart, fill
-from tests.server.web.forms import posting
 from tests.support.site import PHONE, fits, tick
 
 
@@ -69,10 +69,8 @@ def test_images_and_diffs_show_in_place_and_other_files_are_only_downloaded(worl
     expect(page.locator("#n1 .listing")).to_have_text("<script>alert(1)</script>")
     assert fits(page)
     address = page.locator("#n1").get_by_role("link", name="Download it").get_attribute("href")
-    with posting(world) as client:
-        download = client.get(address)
-        client.cookies.clear()
-        stranger = client.get(address)
+    download = page.request.get(address)
+    stranger = httpx2.get(download.url, trust_env=False)
     assert download.headers["content-type"] == "application/octet-stream"
     assert download.headers["content-disposition"].startswith("attachment")
     assert download.headers["content-security-policy"].startswith("sandbox")
