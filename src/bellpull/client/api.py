@@ -96,6 +96,7 @@ class GetRepliesArguments(TypedDict):
     notice: NotRequired[str | None]
     after: NotRequired[str | None]
     wait_seconds: NotRequired[float]
+    peek: NotRequired[bool]
 
 
 class ReplyView(TypedDict):

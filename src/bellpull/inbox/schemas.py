@@ -34,6 +34,8 @@ class GetRepliesArguments(Arguments):
     """The id of the last reply that you used."""
     wait_seconds: Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS), WHOLE] = 0
     """Wait this long for one."""
+    peek: bool = False
+    """Do not count them as picked up."""
 
 
 class ReplyList(Result):

@@ -13,6 +13,10 @@ def fire_cursor(agent, name, **fields):
     return agent.pool.submit(agent.fire, name, conversation_id=agent.id, workspace_roots=["/code/shop"], **fields)
 
 
+def pick_ups(agent):
+    return [reply["picked_up_at"] for reply in agent.records()[0]["replies"]]
+
+
 @pytest.fixture(autouse=True)
 def _no_script(monkeypatch):
     monkeypatch.setattr("bellpull.connect.runtimes.cursor.started_with", lambda *_: False)
@@ -133,3 +137,33 @@ def test_a_hook_that_holds_the_terminal_lets_go_when_the_owner_returns(agent, mo
 def test_a_reply_that_cannot_be_passed_on_is_told_of(agent):
     handler.pass_on_reply(["false"], agent.parse("Stop"), agent.path)
     assert [title for title, _ in agent.notices()] == ["shop: reply not delivered"]
+
+
+def test_a_reply_that_comes_as_the_runtime_exits_is_not_picked_up(agent, monkeypatch):
+    running = iter([True, False, False])
+    monkeypatch.setattr(turn_ends, "POLL_SECONDS", 20)
+    monkeypatch.setattr(turn_ends, "is_running", lambda _: next(running))
+    agent.fire("Stop", last_assistant_message="One")
+    waiting = agent.await_reply()
+    wait_for(lambda: any(agent.path.parent.rglob("awaiting-reply")))
+    agent.reply("Deploy")
+    assert waiting.result() is None
+    assert pick_ups(agent) == [None]
+
+
+def test_a_reply_that_becomes_a_prompt_is_picked_up(agent):
+    agent.fire("Stop", last_assistant_message="One")
+    agent.reply("Deploy")
+    agent.await_reply().result()
+    assert pick_ups(agent) != [None]
+
+
+def test_news_of_a_reply_that_opencode_did_not_take_outlasts_the_session(agent, monkeypatch):
+    monkeypatch.setenv("BELLPULL_PRESENCE", "desk")
+    agent.runtime = "opencode"
+    for name in ("chat.message", "reply.undelivered", "dispose"):
+        agent.fire(name)
+    assert agent.notices() == [
+        ("shop: reply not delivered", "Your reply did not reach OpenCode. Type it at the terminal.")
+    ]
+    assert agent.records()[0]["status"] != "withdrawn"

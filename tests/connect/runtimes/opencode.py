@@ -32,6 +32,7 @@ EVENTS = [
     (given("session.idle", properties={"text": "Done"}), events.Stopped(SESSION, "Done")),
     (given("session.idle", properties={"error": {"name": "APIError"}}), events.TurnFailed(SESSION, "APIError")),
     (given("session.idle", properties={"error": {"name": "MessageAbortedError"}}), events.Interrupted(SESSION)),
+    (given("reply.undelivered"), events.ReplyUndelivered(SESSION)),
     (given("dispose"), events.SessionEnded(SESSION)),
 ]
 IGNORED = [given("from.a.later.version")]

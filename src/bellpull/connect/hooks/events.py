@@ -147,6 +147,11 @@ class MessageWritten(HookEvent):
 
 
 @dataclass(frozen=True)
+class ReplyUndelivered(HookEvent):
+    """The runtime did not take the owner's reply as its next prompt."""
+
+
+@dataclass(frozen=True)
 class SessionEnded(HookEvent):
     """The runtime has closed the session."""
 

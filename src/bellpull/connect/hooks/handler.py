@@ -15,6 +15,7 @@ from bellpull.connect.hooks.events import (
     NextPrompt,
     OwnerRequest,
     PromptSubmitted,
+    ReplyUndelivered,
     RequestSettled,
     SessionEnded,
     Stopped,
@@ -49,6 +50,8 @@ def handle(event: HookEvent, link: Link, link_file: Path) -> HookReply | None:
                 return reply
         case NeedsOwner():
             _report_wait(event, session)
+        case ReplyUndelivered():
+            session.report_undelivered_reply()
         case SessionEnded():
             _end_session(event, session)
     return None
@@ -70,8 +73,7 @@ def pass_on_reply(command: Sequence[str], event: HookEvent, link_file: Path) -> 
     try:
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_COMMAND_SECONDS, check=True)
     except (OSError, subprocess.SubprocessError):
-        text = f"Your reply did not reach {event.session.runtime}. Type it at the terminal."
-        HookSession(link_file, event.session).notify("failed", "reply not delivered", text)
+        HookSession(link_file, event.session).report_undelivered_reply()
 
 
 def _begin_turn(session: HookSession, *, is_automatic: bool = False) -> None:

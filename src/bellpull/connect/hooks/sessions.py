@@ -115,6 +115,11 @@ class HookSession:
         # With one topic for the session, its latest state replaces a notice that is still held.
         self._send(title, text, kind=kind, topic=self.name)
 
+    def report_undelivered_reply(self) -> None:
+        # It has no topic, so the session's later states neither replace nor withdraw it.
+        text = f"Your reply did not reach {self.runtime}. Type it at the terminal."
+        self._send("reply not delivered", text, kind="failed")
+
     def mention(self, title: str, text: str) -> None:
         """Tell the owner in the next digest."""
         self._send(title, text, priority="low")

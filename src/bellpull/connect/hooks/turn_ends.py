@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from bellpull.client.connection import Connection
 from bellpull.connect.hooks import cards
@@ -80,7 +81,9 @@ def await_reply(event: TurnEnded, session: HookSession) -> NextPrompt | None:
         if isinstance(event, Stopped) and event.background and monotonic() > start + BACKGROUND_SECONDS:
             _report_background(event, session)
         try:
-            if texts := _take_replies(session, seconds):
+            # The runtime may exit during the wait. The owner is told of a reply that was only peeked at.
+            has_reply = _get_replies(session, seconds, peek=True)
+            if has_reply and is_wanted() and (texts := _take_replies(session)):
                 return NextPrompt("\n\n".join(texts))
         except (Unavailable, RateLimited):
             if event.holds_terminal:
@@ -96,11 +99,14 @@ def _report_background(event: Stopped, session: HookSession) -> None:
         session.notify("info", "waits for background work", f"Still running: {running}\n\n{text}")
 
 
-def _take_replies(session: HookSession, seconds: float) -> list[str]:
+def _get_replies(session: HookSession, seconds: float = 0, *, peek: bool = False) -> Any:
+    query = {"session": session.name, "after": session.notes.read(LAST_REPLY) or None, "wait_seconds": seconds}
+    return Connection(timeout=seconds + ANSWER_SECONDS).call("get_replies", query | {"peek": peek})["replies"]
+
+
+def _take_replies(session: HookSession) -> list[str]:
     """The replies that no hook has taken. One from before the owner's latest prompt is left out, as out of date."""
-    notes, server = session.notes, Connection(timeout=seconds + ANSWER_SECONDS)
-    query = {"session": session.name, "wait_seconds": seconds}
-    replies = server.call("get_replies", query | {"after": notes.read(LAST_REPLY) or None})["replies"]
+    notes, replies = session.notes, _get_replies(session)
     # A hook that has just been replaced may have been given the same replies.
     new = [reply for reply in replies if notes.claim(f"reply-{reply['id']}")]
     if replies:

@@ -49,6 +49,8 @@ class OpenCode(Runtime):
                 return events.RequestSettled(session, call, "denied")
             case "session.idle":
                 return _turn_end(session, given)
+            case "reply.undelivered":
+                return events.ReplyUndelivered(session)
             case "dispose":
                 return events.SessionEnded(session)
         return None

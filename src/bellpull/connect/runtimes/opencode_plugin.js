@@ -71,7 +71,16 @@ export const Bellpull = async ({ client, directory }) => {
     const reply = await run("session.idle", id, outcome, { words: ["--await-reply"] }).printed
     if (!reply) return
     const body = { agent: turn.agent, model: turn.model, parts: [{ type: "text", text: reply.text }] }
-    await client.session.promptAsync({ path: { id }, body })
+    turn.replied = true
+    const result = await client.session.promptAsync({ path: { id }, body }).catch(() => ({ error: true }))
+    if (result?.error) await reportUndelivered(id, turn)
+  }
+
+  // A reply that arrives starts a new turn, so one that is still noted on the latest turn has not arrived.
+  const reportUndelivered = (id, turn) => {
+    if (!turn.replied) return
+    turn.replied = false
+    return report("reply.undelivered", id, {})
   }
 
   const handle = async ({ type, properties }) => {
@@ -88,7 +97,8 @@ export const Bellpull = async ({ client, directory }) => {
           inputs.delete(part.sessionID + part.callID)
         return
       case "session.error":
-        return (turn.error = properties.error)
+        turn.error = properties.error
+        return reportUndelivered(sessionID, turn)
       case "session.idle":
         return end(sessionID)
       case "permission.asked":
@@ -117,7 +127,10 @@ export const Bellpull = async ({ client, directory }) => {
     "tool.execute.before": async ({ sessionID, callID }, { args }) => void inputs.set(sessionID + callID, args),
     event: async ({ event }) => void handle(event).catch(() => {}),
     dispose: async () => {
-      for (const id of turns.keys()) report("dispose", id, {})
+      for (const [id, turn] of turns) {
+        reportUndelivered(id, turn)
+        report("dispose", id, {})
+      }
       await reports
       for (const hook of hooks) hook.kill()
     },

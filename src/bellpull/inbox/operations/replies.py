@@ -86,14 +86,15 @@ class ReplyOperations:
 
         def look(later: Call) -> tuple[ReplyList, bool]:
             rows = later.tx.execute(query).all()
-            if any(row.picked_up_at is None for row in rows):
+            if not args.peek and any(row.picked_up_at is None for row in rows):
                 # `later.tx` can only read.
                 with self._database.write() as tx:
                     _pick_up(tx, later, list(rows))
             return ReplyList(replies=[view(row, later.zone) for row in rows]), bool(rows)
 
         found = list(call.tx.execute(query))
-        _pick_up(call.tx, call, found)
+        if not args.peek:
+            _pick_up(call.tx, call, found)
         present = ReplyList(replies=[view(row, call.zone) for row in found])
         return Awaited(present, 0 if found else args.wait_seconds, REPLIES, look)
 
