@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from bellpull.notices.models import NoticeClass
-from tests.support.world import DOWN, TIMED_OUT, ScriptedChannel
+from tests.support.world import DOWN, REJECTED, TIMED_OUT, ScriptedChannel
 
 
 @pytest.fixture
@@ -68,6 +68,27 @@ def test_it_is_no_fallback_at_night(make_world, loud):
     assert set(world.times(loud)) == {"08:00"}
     assert any("Deploy?" in text for text in loud.texts)
     assert len(world.explain({"id": "n1"})["story"]) < 10
+
+
+@pytest.mark.parametrize("loud_is_first", [False, True])
+def test_what_the_silent_channel_rejects_waits_for_the_morning(make_world, loud, loud_is_first):
+    quiet = ScriptedChannel("quiet")
+    world = make_world(loud, quiet) if loud_is_first else make_world(quiet, loud)
+    world.go("02:00")
+    quiet.script = [REJECTED]
+    ask(world)
+    world.go("09:00")
+    assert world.times(loud) == ["08:00"]
+
+
+def test_what_one_silent_channel_rejects_goes_to_the_next_silent_one(make_world, loud):
+    world = make_world(ScriptedChannel(), loud, quiet := ScriptedChannel("quiet"))
+    world.go("02:00")
+    world.phone.script = [REJECTED]
+    ask(world)
+    world.go("09:00")
+    assert world.times(loud) == []
+    assert world.times(quiet) == ["02:00"]
 
 
 def test_a_repeat_moves_to_a_silent_channel_once_night_has_come(make_world, loud):

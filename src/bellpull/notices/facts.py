@@ -25,10 +25,12 @@ from bellpull.notices.tables import (
     IS_QUEUED,
     IS_SENT_CARD_OR_URGENT,
     IS_SENT_OR_WILL_BE,
+    IS_UNSENT,
     messages,
     notices,
     replies,
     rules,
+    skips,
 )
 
 # Sources that each had this many messages in the last hour are treated alike.
@@ -104,13 +106,16 @@ _UNANSWERED = _CARDS.where(*_SENT_LATELY, ~notices.c.answered).union_all(
 _RULES = select(*(rules.c[name] for name in OwnerRule._fields)).where(
     rules.c.in_force, rules.c.until.is_(None) | (rules.c.until > bindparam("now"))
 )
+_SKIPS = select(skips.c.notice_seq, skips.c.channel).where(
+    exists().where(notices.c.seq == skips.c.notice_seq, IS_UNSENT)
+)
 _REPLIES = select(*replies.c["source", "session", "at"]).order_by(replies.c.seq.desc()).limit(LATEST_REPLIES)
 
 
 def facts_for(
     tx: Tx, subjects: Sequence[Notice], now: datetime, scope: FactsScope = FactsScope.SENDING
 ) -> RoutingFacts:
-    pacing = Pacing.load(tx)
+    pacing, channels = Pacing.load(tx), ChannelOrder.load(tx)
     classes = {notice.notice_class for notice in subjects} - {NoticeClass.LOW}
     if any(notice.shape.capped_when_low for notice in subjects):
         classes.add(NoticeClass.LOW)  # A rule can make it low.
@@ -141,7 +146,8 @@ def facts_for(
         floods=ReminderFloods.load(tx),
         edits=RecentEdits.load(tx),
         quotas=DailyQuotas.load(tx),
-        channels=ChannelOrder.load(tx),
+        channels=channels,
+        skips={(row.notice_seq, row.channel) for row in tx.execute(_SKIPS)} if channels.always_ringing else (),
         at_desk=presence.at_desk_until(tx, {(notice.source, notice.session) for notice in subjects}, now),
         carried=_carried(tx, sessions, timedelta(minutes=pacing.merge_minutes), now, scope),
         awaited=_awaited(tx, sessions, now, scope),

@@ -45,6 +45,8 @@ class RoutingFacts:
     edits: RecentEdits = field(default_factory=RecentEdits)
     quotas: DailyQuotas = field(default_factory=DailyQuotas)
     channels: ChannelOrder = field(default_factory=ChannelOrder)
+    # Each notice's number with a channel that skips it, as after rejecting it. Read only if a channel always rings.
+    skips: Collection[tuple[int, str]] = ()
     # A digest is about to leave, which low notices may join ahead of their slot.
     digest_leaving: bool = False
     jump: Jump | None = None
@@ -156,10 +158,16 @@ def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
 def no_channel(notice: Notice, facts: RoutingFacts) -> Hold | None:
     """Holds a notice that some channel must not take now, unless another that works may."""
     wanted = channel_for(notice, facts.rules)
-    holds = {name: _hold_on(name, notice, facts) for name in facts.channels.in_turn(wanted)}
-    if facts.channels.first_that(lambda name: not holds[name], wanted):
+    holds = _holds(notice, facts, wanted)
+    if facts.channels.first_that(lambda name: name in holds and not holds[name], wanted):
         return None
     return min(filter(None, holds.values()), key=lambda hold: hold.until or facts.now, default=None)
+
+
+def _holds(notice: Notice, facts: RoutingFacts, wanted: str | None) -> dict[str, Hold | None]:
+    """The channels that do not skip this notice, each with its hold, if it has one."""
+    left = (name for name in facts.channels.in_turn(wanted) if (notice.seq, name) not in facts.skips)
+    return {name: _hold_on(name, notice, facts) for name in left}
 
 
 def _hold_on(channel: str, notice: Notice, facts: RoutingFacts) -> Hold | None:
@@ -178,10 +186,9 @@ def _hold_on(channel: str, notice: Notice, facts: RoutingFacts) -> Hold | None:
 def _channel(notice: Notice, facts: RoutingFacts) -> str | None:
     """The channel that a rule names, if any, unless that or the usual one must be passed over."""
     wanted = channel_for(notice, facts.rules)
-    turns = facts.channels.in_turn(wanted)
-    unfit = {name for name in turns if _hold_on(name, notice, facts)}
-    chosen = facts.channels.first_that(lambda name: name not in unfit, wanted)
-    return chosen if unfit and chosen and chosen != turns[0] else wanted
+    turns, holds = facts.channels.in_turn(wanted), _holds(notice, facts, wanted)
+    chosen = facts.channels.first_that(lambda name: name in holds and not holds[name], wanted)
+    return chosen if any(holds.values()) and chosen and chosen != turns[0] else wanted
 
 
 def edit_limit(notice: Notice, facts: RoutingFacts) -> Hold | None:
