@@ -9,6 +9,7 @@ from bellpull.decisions.tables import decisions
 from tests.integrations.github.conftest import connect, hub  # noqa: F401
 from tests.integrations.github.proposals import WELCOME, propose, state
 from tests.server.web.forms import fault, press
+from tests.support.files import attached
 from tests.support.site import PHONE, fits, refresh
 
 FILES = {"description": "Delete two files", "arguments": {"files": ["a.log", "b.log"]}}
@@ -173,3 +174,19 @@ def test_an_edited_version_spells_out_invisible_characters_as_the_draft_does(wor
     shown = page.locator(".yours .quoted").text_content()
     assert "⟨U+202E⟩" in shown
     assert shown == spelled_out(drafted + " now")
+
+
+@pytest.mark.parametrize("script", ["page.js", "cards.js"])
+def test_a_cards_diff_and_edit_are_shown_even_if_a_script_arrives_late(world, open_page, script):
+    confirm(world, attachments=[attached("fix.diff", b"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new\n")])
+    page = open_page(world)
+    edit_and_fold(page, "Description", "Delete one file")
+
+    def after_the_timers(route):
+        page.wait_for_timeout(300)
+        route.continue_()
+
+    page.route(f"**/static/{script}?*", after_the_timers)
+    page.reload()
+    expect(page.locator("#d1 .diff-line.added")).to_contain_text("new")
+    expect(page.locator("#d1 .approving")).to_contain_class("edited")

@@ -127,6 +127,6 @@
 
   // The owner may have begun to type before this script ran.
   for (const field of document.querySelectorAll("input, textarea")) if (isKept(field) && !isUntouched(field)) remember(field);
-  // htmx starts in a timer that was set before this one.
-  setTimeout(restoreAll);
+  // By then every script has run, and htmx starts in a timer that was set before this one.
+  document.addEventListener("DOMContentLoaded", () => setTimeout(restoreAll));
 }
