@@ -112,3 +112,13 @@ def test_a_long_poll_does_not_keep_the_server_from_stopping(served):
 def test_pending_does_not_give_the_all_clear_under_an_agents_token(served):
     Client(served.url, served.token("one", "worker")).request_action(**CONFIRM)
     assert "sees only its own" in served.output("pending", BELLPULL_TOKEN=served.token("another", "worker"))
+
+
+def test_pending_names_a_cards_files_to_the_owner_only(served):
+    agent = served.token("helper", "assistant")
+    files = [{"name": "plan.txt", "content": "U3RlcCAx"}]
+    card = served.output("call", "request_action", json.dumps(CONFIRM | {"attachments": files}), BELLPULL_TOKEN=agent)
+    for_owner, for_agent = served.output("pending"), served.output("pending", BELLPULL_TOKEN=agent)
+    assert f"Attached: plan.txt (`bellpull files {json.loads(card)['id']} 1`)" in for_owner
+    assert "Clean up" in for_agent
+    assert "Attached" not in for_agent

@@ -39,5 +39,11 @@ def test_a_reminder_repeats_until_done(served):
     assert "rings again after 1 hour" in printed
     wait_for(lambda: served.call("undone_reminders")["reminders"])
     assert "tablets" in served.output("done")
+    status = served.run("status")
+    assert "Reminders that are not done: 1. See `bellpull done`.\n  r2  tablets" in status.stdout
+    assert status.returncode == 0
+    status = served.run("status", BELLPULL_TOKEN=served.token("script", "worker"))
+    assert "tablets" not in status.stdout
+    assert status.returncode == 0
     served.output("done", "r2")
     assert served.output("done").startswith("No reminder waits")

@@ -172,14 +172,14 @@ def require_yes(question: str) -> None:
         raise Forbidden("Nothing was changed.", "Answer y to go ahead.")
 
 
-def _attached(card: str) -> Iterator[str]:
-    """A card's diffs, which are what would be changed, and the names of its other files."""
+def attached(card: str, *, with_diffs: bool) -> Iterator[str]:
+    """The names of a card's files, and if wanted its diffs, which are what would be changed."""
     from bellpull.core.interfaces.attachment import DIFF  # Late, since every command imports this module.
     from bellpull.core.text.visible import marked
 
     for number, file in enumerate(invoke("list_attachments", {"id": card})["attachments"], start=1):
         yield f"Attached: {excerpt(file['name'], 100)} (`bellpull files {card} {number}`)"
-        if file["media_type"] == DIFF:
+        if with_diffs and file["media_type"] == DIFF:
             content = b64decode(invoke("read_attachment", {"id": file["id"]})["content"])
             yield marked(content.decode(errors="replace"), "    │ ")
 
@@ -192,7 +192,7 @@ def _confirm(operation: str, arguments: dict[str, Any]) -> None:
     require_terminal(action)
     if operation == "decide":
         story = invoke("explain", given(id=arguments.get("id")))
-        remark("\n".join([*quoted(story), *_attached(story["id"])]))
+        remark("\n".join([*quoted(story), *attached(story["id"], with_diffs=True)]))
         details = given(**arguments | {"id": None})
         labels = {"choice": "answer", "payload": "your edit"}
         lines = [

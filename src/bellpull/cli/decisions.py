@@ -1,14 +1,15 @@
 """Commands for the owner's questions and approvals."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from click import IntRange, UsageError, argument, option
 
-from bellpull.cli.access import given, invoke, list_decisions, own_token
+from bellpull.cli.access import attached, given, invoke, list_decisions, own_token
 from bellpull.cli.options import id_argument, json_command
 from bellpull.cli.output import REFUSED, id_and_sentence, local_time, quoted, remark, sentence, show, table
-from bellpull.core.errors import Conflict
+from bellpull.core.errors import Conflict, Forbidden
 from bellpull.core.json_input import read_object
 from bellpull.core.shorthand import read_answer
 
@@ -30,6 +31,8 @@ def _cards(decisions: list[Any]) -> Iterator[str]:
         state = f"until {local_time(decision['expires_at'])}" if decision["state"] == "open" else decision["sentence"]
         yield f"{decision['id']}  {decision['source']}  {decision['kind']}  {state}"
         yield from quoted(invoke("explain", {"id": decision["id"]}))
+        with suppress(Forbidden):  # Only the owner sees files.
+            yield from (f"  {line}" for line in attached(decision["id"], with_diffs=False))
     if not decisions and own_token():
         yield "Nothing is waiting that BELLPULL_TOKEN may see. An agent's token sees only its own requests."
     elif not decisions:
