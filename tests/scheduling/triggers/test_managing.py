@@ -172,3 +172,9 @@ def test_refusals_that_reach_the_owner_name_no_operation_or_field(world):
     ]
     assert "new text or time" in errors[0].hint
     assert [str(error) for error in errors if re.search(r"[a-z]_[a-z]|`\w+`|owner|changes", str(error))] == []
+
+
+def test_a_setting_that_a_trigger_lacks_is_refused_with_the_cause(world):
+    time = world.refused("owner", "manage_trigger", id="heartbeat", action="set_time", time="7:30")
+    assert time.message == "Cannot set the time of heartbeat: that is only for a built-in trigger that runs once a day."
+    assert time.hint == "It allows: enable, set active hours."

@@ -19,6 +19,11 @@ _SWITCHES = {
     TriggerAction.RESUME: (TriggerState.ACTIVE, "Resumed"),
     TriggerAction.CANCEL: (TriggerState.CANCELLED, "Cancelled"),
 }
+# These are refused for what a trigger is, whatever its state.
+_REFUSALS = {
+    TriggerAction.SET_TIME: "Cannot set the time of {}: that is only for a built-in trigger that runs once a day.",
+    TriggerAction.SET_ACTIVE_HOURS: "Cannot set the active hours of {}: only the heartbeat has them.",
+}
 
 
 def read_phrase(call: Call, phrase: str, replacing: Schedule | None = None) -> Schedule:
@@ -54,8 +59,11 @@ def require_action(call: Call, scheduler: Scheduler, trigger: Trigger, action: T
         what = "built in, and" if trigger.seq < 0 else f"a {trigger.kind} that is"
         # Agents need the actions' exact names.
         wanted, *others = (each.replace("_", " ") if call.caller.is_owner else each for each in (action, *allowed))
+        name = scheduler.id_of(trigger)
         raise Conflict(
-            f"Cannot {wanted} {scheduler.id_of(trigger)}: it is {what} {trigger.state}.",
+            _REFUSALS[action].format(name)
+            if action in _REFUSALS
+            else f"Cannot {wanted} {name}: it is {what} {trigger.state}.",
             f"It allows: {', '.join(others)}." if others else "There is nothing left to do.",
         )
 
