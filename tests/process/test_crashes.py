@@ -122,9 +122,9 @@ def test_a_kill_at_each_commit_loses_nothing_and_does_nothing_twice(harness, sin
     assert set(messages_of) == {notice["id"] for notice in ledger}
     for first, *repeats in messages_of.values():
         assert all(body["id"] == first["id"] and body["text"].startswith(REPEAT_NOTE) for body in repeats)
-    # Only a kill between a send and its record can repeat it.
+    # Only a kill between a send and its record can repeat it. Another thread's commit may fall in that time too.
     repeated = len(sink.received) - len({body["id"] for body in sink.received})
-    assert 1 <= repeated <= sum(kill.startswith("before ChannelSender") for kill in kills)
+    assert 1 <= repeated <= sum(not kill.startswith("after ChannelSender") for kill in kills)
     assert any(len(body["notices"]) == 2 for body in sink.received)
 
     outcomes = Counter((state, len(harness.hub.posted(number))) for state, number in harness.actions)

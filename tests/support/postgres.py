@@ -64,7 +64,20 @@ def postgres_cluster():
         data = ["-D", str(folder / "data")]
         options = ["--username=bellpull", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"]
         subprocess.run([initdb, *data, *options], check=True, capture_output=True, **account)
-        command = [server, *data, "-h", "127.0.0.1", "-p", str(port), "-k", "", "-c", "fsync=off"]
+        command = [
+            server,
+            *data,
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(port),
+            "-k",
+            "",
+            "-c",
+            "fsync=off",
+            "-c",
+            "autovacuum=off",
+        ]
         cluster = Cluster(port, lambda: running(command, port=port, log=folder / "log", **account))
         try:
             cluster.start()

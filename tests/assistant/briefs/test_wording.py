@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from bellpull.assistant.briefs.all_clear import is_all_clear
 from bellpull.assistant.briefs.calendar_and_weather import BriefSection
-from bellpull.assistant.briefs.report_items import ReportItem, gist, one_line, without_other_links
+from bellpull.assistant.briefs.report_items import ReportItem, clean_excerpt, gist, without_other_links
 from bellpull.assistant.briefs.wording import Brief, BriefWording
 from bellpull.core.text.markdown import BOLD, render_styled
 from tests.assistant.briefs.days import worded
@@ -56,7 +56,7 @@ def test_others_words_are_shown_exactly_and_style_nothing():
     pieces += ["\n", "\n\n**Calendar**\n- ", "\u202e", "\u2028", "\x1b[31m", " ", "word", "x"]
     chance, commonmark = random.Random(5), MarkdownIt().enable("strikethrough")
     for _ in range(400):
-        words = one_line("".join(chance.choices(pieces, k=6)) + "z")
+        words = clean_excerpt("".join(chance.choices(pieces, k=6)) + "z")
         text = Brief("", [BriefSection("Calendar", [ReportItem("event1", "09:00", words)])]).text()
         shown = render_styled(text)
         assert shown.text == f"Calendar\n- 09:00 · {words}"
