@@ -2,7 +2,6 @@ import gc
 import logging
 import os
 import shutil
-from collections import Counter
 from contextlib import closing
 from functools import partial
 
@@ -33,15 +32,6 @@ class CompiledStatements(dict):
 
 
 COMPILED = CompiledStatements()
-# Tests of storage, locks and crashes, where the two databases differ.
-ALWAYS_ON_POSTGRES = (
-    "tests/core/",
-    "tests/process/",
-    "tests/server/backup/",
-    "tests/assistant/memory/",
-    "tests/test_limits.py",
-    "tests/notices/test_races.py",
-)
 
 
 def pytest_collection_finish():
@@ -50,23 +40,6 @@ def pytest_collection_finish():
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
-    parser.addoption("--all-postgres", action="store_true", help="repeat every database test on PostgreSQL")
-
-
-def pytest_collection_modifyitems(config, items):
-    """PostgreSQL takes three times as long, so outside `ALWAYS_ON_POSTGRES` it repeats each file's every third test."""
-    if config.getoption("--all-postgres") or config.getoption("keyword"):
-        return
-    ids, seen, left_out = {item.nodeid for item in items}, Counter(), set()
-    for item in items:
-        name, _, case = item.nodeid.partition("[")
-        repeats_sqlite = "postgresql" in case and f"{name}[{case.replace('postgresql', 'sqlite')}" in ids
-        if repeats_sqlite and not name.startswith(ALWAYS_ON_POSTGRES):
-            if seen[item.path] % 3:
-                left_out.add(item)
-            seen[item.path] += 1
-    config.hook.pytest_deselected(items=list(left_out))
-    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.hookimpl(wrapper=True)

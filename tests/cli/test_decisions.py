@@ -122,3 +122,10 @@ def test_pending_names_a_cards_files_to_the_owner_only(served):
     assert f"Attached: plan.txt (`bellpull files {json.loads(card)['id']} 1`)" in for_owner
     assert "Clean up" in for_agent
     assert "Attached" not in for_agent
+
+
+def test_a_worker_lists_its_own_open_requests(served):
+    worker = served.token("builder", "worker")
+    served.output("call", "request_action", json.dumps(CONFIRM), BELLPULL_TOKEN=worker)
+    listed = served.output("pending", BELLPULL_TOKEN=worker)
+    assert "Clean up" in listed

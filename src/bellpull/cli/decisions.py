@@ -30,7 +30,10 @@ def _cards(decisions: list[Any]) -> Iterator[str]:
     for decision in decisions:
         state = f"until {local_time(decision['expires_at'])}" if decision["state"] == "open" else decision["sentence"]
         yield f"{decision['id']}  {decision['source']}  {decision['kind']}  {state}"
-        yield from quoted(invoke("explain", {"id": decision["id"]}))
+        try:
+            yield from quoted(invoke("explain", {"id": decision["id"]}))
+        except Forbidden:  # A worker may list its requests, but not read their cards.
+            yield from quoted({"text": decision["summary"]})
         with suppress(Forbidden):  # Only the owner sees files.
             yield from (f"  {line}" for line in attached(decision["id"], with_diffs=False))
     if not decisions and own_token():
