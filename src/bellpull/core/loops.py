@@ -5,7 +5,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+from sqlalchemy import Select
 
 from bellpull.core import failures
 from bellpull.core.clock import Clock, monotonic
@@ -51,6 +53,28 @@ class Loop(ABC):
 
     def finish(self, now: datetime) -> None:  # noqa: B027 - most loops keep nothing between steps
         """Commit what is still in memory before the process ends."""
+
+
+class DueLoop(Loop):
+    """A loop over rows that store when they are due. It takes no write lock until one is."""
+
+    # Selects the earliest time at which a row is due.
+    next_due: ClassVar[Select[Any]]
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def step(self, now: datetime) -> datetime | None:
+        with self._database.read() as tx:
+            due: datetime | None = tx.execute(self.next_due).scalar()
+        if due is None or due > now:
+            return due
+        self.run_due(now)
+        return now
+
+    @abstractmethod
+    def run_due(self, now: datetime) -> None:
+        """Deal with some or all of the rows that are due."""
 
 
 def earliest(moments: Iterable[datetime | None]) -> datetime | None:

@@ -8,8 +8,8 @@ from sqlalchemy import Row, func, select, update
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.models import TurnState
 from bellpull.core.callers import BELLPULL
-from bellpull.core.db.database import Database, Tx
-from bellpull.core.loops import Loop
+from bellpull.core.db.database import Tx
+from bellpull.core.loops import DueLoop
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft, notice_id
 from bellpull.notices.replies import REPLIES, reply_id
@@ -18,22 +18,15 @@ from bellpull.notices.tables import replies
 _NEXT_DUE = select(func.min(replies.c.check_at)).where(replies.c.check_at.is_not(None))
 
 
-class ReplyWatch(Loop):
+class ReplyWatch(DueLoop):
     name = "replies"
     follows = REPLIES
+    next_due = _NEXT_DUE
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def step(self, now: datetime) -> datetime | None:
-        with self._database.read() as tx:
-            due: datetime | None = tx.execute(_NEXT_DUE).scalar()
-        if due is None or due > now:
-            return due
+    def run_due(self, now: datetime) -> None:
         with self._database.write() as tx:
             for row in tx.execute(select(replies).where(replies.c.check_at <= now).order_by(replies.c.seq)).all():
                 _check(tx, row, now)
-        return now
 
 
 def _check(tx: Tx, row: Row[Any], now: datetime) -> None:

@@ -21,7 +21,7 @@ from bellpull.core.interfaces.channel import (
     send_attachment,
     send_part,
 )
-from bellpull.core.loops import Loop
+from bellpull.core.loops import DueLoop
 from bellpull.core.retry import back_off
 from bellpull.notices import attachments, daily_quota, deliveries, ledger, unread
 from bellpull.notices.active_channels import ActiveChannels, Channels
@@ -52,22 +52,19 @@ class Escalation:
     file: Attachment | None
 
 
-class Escalator(Loop):
+class Escalator(DueLoop):
     """The time of the next try is committed before each one, so a crash loses none and two servers do not both send."""
 
     name = "escalation"
     follows = ESCALATIONS
+    next_due = _NEXT_DUE
     step_seconds = 3 * ATTEMPT_SECONDS
 
     def __init__(self, channels: Channels, database: Database) -> None:
+        super().__init__(database)
         self._channels = channels
-        self._database = database
 
-    def step(self, now: datetime) -> datetime | None:
-        with self._database.read() as tx:
-            due: datetime | None = tx.execute(_NEXT_DUE).scalar()
-        if due is None or due > now:
-            return due
+    def run_due(self, now: datetime) -> None:
         with self._database.write() as tx:
             row = tx.execute(select(messages).where(messages.c.escalate_at <= now).limit(1)).first()
             work = _claim(tx, self._channels.active(tx, now), row) if row else None
@@ -75,7 +72,6 @@ class Escalator(Loop):
             results = _send(work, now)
             with self._database.write() as tx:
                 _record(tx, work, results, now)
-        return now
 
 
 def _claim(tx: Tx, active: ActiveChannels, row: Row[Any]) -> Escalation | None:

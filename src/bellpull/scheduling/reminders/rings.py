@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
-from bellpull.core.db.database import Database, Tx
-from bellpull.core.loops import Loop
+from bellpull.core.db.database import Tx
+from bellpull.core.loops import DueLoop
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
 from bellpull.notices import deliveries, ledger
@@ -96,24 +96,17 @@ def _gap(trigger: Trigger) -> timedelta | None:
     return timedelta(minutes=minutes) if minutes else None
 
 
-class RingRepeater(Loop):
+class RingRepeater(DueLoop):
     """A repeat's notice and the time of the next are one commit."""
 
     name = "repeats"
     follows = RINGS
+    next_due = _NEXT_DUE
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def step(self, now: datetime) -> datetime | None:
-        with self._database.read() as tx:
-            due: datetime | None = tx.execute(_NEXT_DUE).scalar()
-        if due is None or due > now:
-            return due
+    def run_due(self, now: datetime) -> None:
         with self._database.write() as tx:
             for row in tx.execute(_UNDONE.where(rings.c.again_at <= now).order_by(rings.c.again_at)).all():
                 tx.execute(_UPDATE, {"which": row.trigger_seq} | _repeat(tx, row, now))
-        return now
 
 
 def _repeat(tx: Tx, row: Row[Any], now: datetime) -> dict[str, Any]:
