@@ -12,7 +12,7 @@ import references
 from bellpull.core.callers import Role
 from bellpull.core.operations import Operation
 from bellpull.core.operations.fields import Arguments, Result
-from bellpull.core.operations.json_schema import input_schema, output_schema
+from bellpull.core.operations.json_schema import input_schema, output_schema, with_details
 from bellpull.server.mcp.endpoint import INSTRUCTIONS, as_tools
 from bellpull.server.operations import OPERATIONS
 
@@ -126,7 +126,7 @@ def type_name(schema: dict[str, Any]) -> str:
 def rows(schema: dict[str, Any], *, of_input: bool, prefix: str = "") -> list[str]:
     lines = []
     for name, field in schema.get("properties", {}).items():
-        notes = [" ".join(field.get("description", "").split())]
+        notes = [with_details(" ".join(field.get("description", "").split()))]
         if of_input and name in schema.get("required", ()):
             notes.append("Required.")
         elif of_input and field.get("default") is not None:
@@ -141,7 +141,7 @@ def rows(schema: dict[str, Any], *, of_input: bool, prefix: str = "") -> list[st
 def reference() -> str:
     sections = [REFERENCE_HEAD]
     for op in OPERATIONS:
-        sections.append(f"## `{op.name}`\n\n{op.description}\n\nLeast role: `{op.role}`.\n")
+        sections.append(f"## `{op.name}`\n\n{with_details(op.description)}\n\nLeast role: `{op.role}`.\n")
         for heading, schema in (("Argument", input_schema(op)), ("Result", output_schema(op))):
             if lines := rows(schema, of_input=heading == "Argument"):
                 sections.append("\n".join([f"| {heading} | Type | Meaning |", "|---|---|---|", *lines, ""]))

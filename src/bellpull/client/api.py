@@ -1379,9 +1379,9 @@ class Client(Connection):
     """One typed method for each operation."""
 
     def notify_user(self, **arguments: Unpack[NotifyArguments]) -> Receipt:
-        """Tell the owner something. bellpull decides when it is sent, and answers at once with what it decided.
+        """Tell the owner something. bellpull decides when to send it. Never resend one that is `queued` or `held`.
 
-        A notice that is `queued` or `held` is stored and will be delivered unless it expires, so do not send it again.
+        Details: it answers at once with what it decided. Such a notice is stored, and is delivered unless it expires.
         """
         return cast(Receipt, self.call("notify_user", arguments))
 
@@ -1458,10 +1458,10 @@ class Client(Connection):
         return cast(Replay, self.call("replay", arguments))
 
     def voice_note(self, **arguments: Unpack[VoiceNoteArguments]) -> Receipt:
-        """Tell the owner something aloud, as a Telegram voice message; where that cannot be, it goes as text.
+        """Like notify_user, but spoken as a Telegram voice message where possible.
 
-        It is paced like a normal notice, and this answers at once. One that is `queued` or `held` is stored and will
-        be delivered, so do not send it again.
+        Details: elsewhere it goes as text. It is paced like a normal notice, and this answers at once. One that is
+        `queued` or `held` is stored and will be delivered, so do not send it again.
         """
         return cast(Receipt, self.call("voice_note", arguments))
 
@@ -1474,17 +1474,18 @@ class Client(Connection):
         return cast(Voices, self.call("choose_voice", arguments))
 
     def ask_user(self, **arguments: Unpack[AskArguments]) -> NewDecision:
-        """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
+        """Ask the owner a question, then wait for the answer with get_decisions. Details: it returns at once."""
         return cast(NewDecision, self.call("ask_user", arguments))
 
     def request_action(self, **arguments: Unpack[RequestArguments]) -> NewDecision:
-        """Propose an action in the owner's name. It returns at once; follow it with get_decisions.
+        """Propose an action in the owner's name, then follow it with get_decisions.
 
-        bellpull does the GitHub kinds itself, at most once, and signs them, so add no signature. A first response
-        that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and call
-        again. A new draft replaces your open one on the same target. With `confirm` you ask leave to do something
-        yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
-        owner's version in `result.payload` is allowed.
+        bellpull does and signs the GitHub kinds itself. `confirm` asks leave to act yourself: go ahead only once it is
+        `approved`. If it is `edited`, do only the owner's version, in `result.payload`.
+
+        Details: it returns at once. A GitHub action is done at most once, and needs no signature of yours. A first
+        response that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and
+        call again. A new draft replaces your open one on the same target.
         """
         return cast(NewDecision, self.call("request_action", arguments))
 
@@ -1736,16 +1737,16 @@ class Client(Connection):
         return cast(SignedOut, self.call("sign_out_everywhere"))
 
     def self_vitals(self) -> Vitals:
-        """Learn whether bellpull itself is working, and if not, what is wrong and what to do about it.
+        """Learn whether bellpull itself is working, and if not, what to do.
 
-        It holds no titles or text. Held notices, a snooze and a season are not faults.
+        Details: it says what is wrong, and holds no titles or text. Held notices, a snooze and a season are not faults.
         """
         return cast(Vitals, self.call("self_vitals"))
 
     def check_in(self, **arguments: Unpack[CheckInArguments]) -> CheckedIn:
-        """Say that you are alive, and will say so again within `every`. If you do not, the owner gets one alarm.
+        """For recurring work only: say that you are alive. Call again within `every`, or the owner gets an alarm.
 
-        The first call starts a monitor, which stands until the owner cancels it. Use it only for work that recurs.
+        Details: there is one alarm. The first call starts a monitor, which stands until the owner cancels it.
         """
         return cast(CheckedIn, self.call("check_in", arguments))
 

@@ -80,32 +80,32 @@ def _distinct(options: list[str]) -> list[str]:
 
 class CardArguments(Attaching):
     session: Label | None = None
-    """The piece of work that waits for this. Give it, so that one busy session does not hold up your others."""
+    """Names your piece of work. Details: give it, so that one busy session does not hold up your others."""
     expires_at: Label | None = None
-    """When to stop waiting for the owner: ISO 8601, `5pm` or `2h`. Without it, after 7 days outside seasons."""
+    """When to give up: ISO 8601, `5pm` or `2h`. Details: without it, after 7 days outside seasons."""
 
 
 class AskArguments(CardArguments):
     question: Text
-    """What to ask the owner."""
+    """Details: what to ask the owner."""
     options: Annotated[list[Label], Field(max_length=10), AfterValidator(_distinct)] | None = None
-    """Answers to choose from. The owner may still answer in their own words."""
+    """Choices. The owner may also answer freely."""
 
 
 class RequestArguments(CardArguments):
     kind: Label
     """`confirm`, or `github.` and one of `first_response`, `comment`, `close`, `label`, `merge`."""
     target: Label
-    """For GitHub, `owner/repo#N` or its URL. For `confirm`, what you are about to act on."""
+    """`owner/repo#N`, or for `confirm` what you will act on. Details: for GitHub, a URL will also do."""
     payload: dict[str, Any]
-    """`{description, arguments?}` for `confirm`, where `arguments` is a JSON object; `{body}` for a first response
-    or comment; `{body?, reason?}` to close; `{add?, remove?}` to label; `{sha, method?}` to merge."""
+    """`{description, arguments?: object}` to confirm; `{body}` to respond or comment; `{body?, reason?}` to close;
+    `{add?, remove?}` to label; `{sha, method?}` to merge."""
     summary: Text
     """What this is for, in a line."""
     rationale: Text | None = None
-    """Why, if the owner may want to know."""
+    """Details: why, if the owner may want to know."""
     risk: Risk = Risk.LOW
-    """`high` is never automatic, and the owner must confirm twice."""
+    """`high` makes the owner confirm twice. Details: it is never automatic."""
 
 
 class NewDecision(DecisionView, Created):
@@ -117,13 +117,13 @@ PAGE = 100
 
 class GetDecisionsArguments(Arguments):
     ids: Annotated[list[Label], Field(min_length=1, max_length=PAGE)] | None = None
-    """Without it, your latest 100, newest first."""
+    """Without it, your latest 100. Details: newest first."""
     state: DecisionState | None = None
-    """Without `ids`: only those in this state."""
+    """A filter, without `ids`."""
     before: Label | None = None
-    """Without `ids`: only those older than this one."""
+    """Only those older than this id. Details: not with `ids`."""
     wait_seconds: Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS), WHOLE] = 0
-    """Wait up to this long for one of them to become final. Over MCP it returns after 25 seconds; call again."""
+    """Wait for one to become final. Over MCP it returns after 25 seconds; call again."""
 
 
 class DecisionList(Result):
@@ -132,7 +132,7 @@ class DecisionList(Result):
 
 class DecisionId(Arguments):
     id: Label
-    """The decision's id, such as `d3`."""
+    """Such as `d3`."""
 
 
 class DecideArguments(DecisionId):

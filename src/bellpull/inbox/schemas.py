@@ -27,9 +27,9 @@ class ReplyReceipt(Created):
 
 class GetRepliesArguments(Arguments):
     session: Label | None = None
-    """Only this session's."""
+    """Details: only this session's."""
     notice: Label | None = None
-    """Only to this notice."""
+    """A notice's id. Details: only the replies to it."""
     after: Label | None = None
     """The id of the last reply that you used."""
     wait_seconds: Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS), WHOLE] = 0

@@ -13,23 +13,23 @@ from bellpull.notices.seasons import Days
 
 class NotifyArguments(Attaching):
     text: Text
-    """What to tell the owner, in Markdown. Put the point first: a digest shows only 120 characters."""
+    """Markdown, with the point first. Details: a digest shows only 120 characters."""
     title: Label | None = None
-    """One line of plain text."""
+    """Details: one line of plain text."""
     priority: Literal["low", "normal", "urgent"] = "normal"
-    """`low` waits for a digest. `urgent` passes quiet hours and may wake the owner."""
+    """`low` waits for a digest. `urgent` may wake the owner. Details: it passes quiet hours."""
     kind: Label = "info"
-    """A label such as `info`, `done` or `failed`. It does not change when the notice is sent."""
+    """A label such as `done` or `failed`. Details: it does not change when the notice is sent."""
     session: Label | None = None
-    """The piece of work that this belongs to. One session's notices in quick succession are merged."""
+    """Names your piece of work. Details: one session's notices in quick succession are merged."""
     task: Label | None = None
-    """The task that this is about, for the record."""
+    """A label for the record. Details: the task that this is about."""
     topic: Label | None = None
-    """A newer notice on the same topic replaces this one while it is still waiting."""
+    """Replaces an unsent notice on the same topic."""
     update: bool = False
     """For progress: silently edit this topic's sent message."""
     expires_at: Label | None = None
-    """Do not send it after this: an ISO 8601 time, a time of day such as `5pm`, or a duration such as `2h`."""
+    """Drop it if unsent by then: ISO 8601, `5pm` or `2h`."""
 
 
 class Receipt(Created):

@@ -1,10 +1,12 @@
 import json
 import subprocess
 
+import anyio
 import httpx2
 import pytest
 
 from bellpull.core.callers import Role
+from bellpull.core.operations.json_schema import tool_schema
 from bellpull.server.operations import OPERATIONS
 from tests.support.installation import COMMAND
 from tests.support.mcp import converse, over_http, over_stdio
@@ -35,6 +37,26 @@ def test_a_worker_sees_and_can_call_only_its_own_tools(server, connect, mode):
     assert notice["id"] == receipt["id"]
     assert notice["source"] == source
     assert notice["text"] == "Héllo 😀"
+
+
+@transports
+def test_a_workers_tool_list_is_short_and_names_every_argument(server, connect):
+    async def list_tools():
+        async with connect(server, server.token(f"short {connect.__name__}")) as client:
+            return await client.list_tools()
+
+    listed = anyio.run(list_tools)
+
+    arguments = {op.name: set(op.arguments.model_fields) for op in OPERATIONS}
+    assert {tool.name for tool in listed.tools} == names(Role.MEMBER, Role.WORKER)
+    assert len(json.dumps(listed.model_dump(mode="json", by_alias=True, exclude_none=True))) < 8000
+    assert all(set(tool.input_schema["properties"]) == arguments[tool.name] for tool in listed.tools)
+
+
+def test_a_tool_offers_null_only_where_it_differs_from_leaving_the_argument_out():
+    tools = {op.name: tool_schema(op)["properties"] for op in OPERATIONS}
+    assert tools["notify_user"]["title"] == {"type": "string"}
+    assert {"type": "null"} in tools["notification_settings"]["snooze"]["anyOf"]
 
 
 @transports

@@ -31,10 +31,10 @@ class VoiceOperations:
 
     @operation(Role.WORKER, recall=_recall)
     def voice_note(self, call: Call, args: VoiceNoteArguments) -> Receipt:
-        """Tell the owner something aloud, as a Telegram voice message; where that cannot be, it goes as text.
+        """Like notify_user, but spoken as a Telegram voice message where possible.
 
-        It is paced like a normal notice, and this answers at once. One that is `queued` or `held` is stored and will
-        be delivered, so do not send it again.
+        Details: elsewhere it goes as text. It is paced like a normal notice, and this answers at once. One that is
+        `queued` or `held` is stored and will be delivered, so do not send it again.
         """
         grant = call.caller.grant
         draft = NoticeDraft(

@@ -5,9 +5,9 @@ from bellpull.core.operations.fields import Arguments, Creating, Label, Result, 
 
 class VoiceNoteArguments(Creating):
     text: Text
-    """What to say, written for the ear. Markdown is spoken as prose."""
+    """Written for the ear. Details: Markdown is spoken as prose."""
     title: Label | None = None
-    """One line of plain text, which is spoken first."""
+    """Spoken first. Details: one line of plain text."""
 
 
 class ChooseVoiceArguments(Arguments):

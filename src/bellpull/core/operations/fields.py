@@ -95,7 +95,7 @@ class Creating(Arguments):
     """The input of an operation that creates something."""
 
     key: Label | None = None
-    """Makes a retry safe: the same key within 7 days gets the first one back instead of a second."""
+    """Makes a retry safe. Details: the same key within 7 days gets the first one back instead of a second."""
 
 
 class Created(Result):

@@ -35,7 +35,7 @@ class AskingOperations:
 
     @operation(Role.MEMBER, recall=_recall)
     def ask_user(self, call: Call, args: AskArguments) -> NewDecision:
-        """Ask the owner a question. It returns at once; wait for the answer with get_decisions."""
+        """Ask the owner a question, then wait for the answer with get_decisions. Details: it returns at once."""
         asked = _new_decision(call, QUESTION, args.question, args)._replace(options=args.options or [], carded=True)
         _require_under_limit(call)
         decision = store.create(call.tx, asked, wording.QUESTION_WAITING)
@@ -45,13 +45,14 @@ class AskingOperations:
 
     @operation(Role.MEMBER, recall=_recall)
     def request_action(self, call: Call, args: RequestArguments) -> NewDecision:
-        """Propose an action in the owner's name. It returns at once; follow it with get_decisions.
+        """Propose an action in the owner's name, then follow it with get_decisions.
 
-        bellpull does the GitHub kinds itself, at most once, and signs them, so add no signature. A first response
-        that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and call
-        again. A new draft replaces your open one on the same target. With `confirm` you ask leave to do something
-        yourself: go ahead only when its state is `approved`. If it is `edited`, do not do what you proposed: only the
-        owner's version in `result.payload` is allowed.
+        bellpull does and signs the GitHub kinds itself. `confirm` asks leave to act yourself: go ahead only once it is
+        `approved`. If it is `edited`, do only the owner's version, in `result.payload`.
+
+        Details: it returns at once. A GitHub action is done at most once, and needs no signature of yours. A first
+        response that passes its checks may be posted without asking; `checks_failed` lists every fault, so redraft and
+        call again. A new draft replaces your open one on the same target.
         """
         return self.propose(call, args)
 

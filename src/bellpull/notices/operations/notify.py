@@ -33,9 +33,9 @@ class NotifyOperations:
 
     @operation(Role.WORKER, recall=_recall)
     def notify_user(self, call: Call, args: NotifyArguments) -> Receipt:
-        """Tell the owner something. bellpull decides when it is sent, and answers at once with what it decided.
+        """Tell the owner something. bellpull decides when to send it. Never resend one that is `queued` or `held`.
 
-        A notice that is `queued` or `held` is stored and will be delivered unless it expires, so do not send it again.
+        Details: it answers at once with what it decided. Such a notice is stored, and is delivered unless it expires.
         """
         now, source, grant = call.now, call.caller.source, call.caller.grant
         if grant and grant.target and args.priority == "urgent":

@@ -30,9 +30,9 @@ class MonitorOperations:
 
     @operation(Role.WORKER)
     def check_in(self, call: Call, args: CheckInArguments) -> CheckedIn:
-        """Say that you are alive, and will say so again within `every`. If you do not, the owner gets one alarm.
+        """For recurring work only: say that you are alive. Call again within `every`, or the owner gets an alarm.
 
-        The first call starts a monitor, which stands until the owner cancels it. Use it only for work that recurs.
+        Details: there is one alarm. The first call starts a monitor, which stands until the owner cancels it.
         """
         if call.caller.grant and call.caller.grant.target:
             raise Forbidden("This turn ends with its task, so it cannot check in again.", "Go on without it.")

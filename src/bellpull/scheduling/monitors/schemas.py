@@ -15,9 +15,9 @@ def _as_words(value: Any) -> Any:
 
 class CheckInArguments(Arguments):
     name: Label
-    """What is being watched, such as `nightly backup`. The same name again is the same monitor."""
+    """What is watched, such as `nightly backup`. Keep it the same. Details: each name is one monitor."""
     every: Annotated[Label, BeforeValidator(_as_words)]
-    """The longest time until the next check-in, such as `15m`, `2 hours` or `daily`. A bare number is minutes."""
+    """Such as `15m` or `daily`. Details: the longest time until the next check-in. A bare number is minutes."""
 
 
 class CheckedIn(Result):

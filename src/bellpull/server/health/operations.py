@@ -71,9 +71,9 @@ class VitalsOperations:
 
     @operation(Role.WORKER, read_only=True, detached=True)
     def self_vitals(self, call: Call, args: Arguments) -> AfterCommit[Vitals]:
-        """Learn whether bellpull itself is working, and if not, what is wrong and what to do about it.
+        """Learn whether bellpull itself is working, and if not, what to do.
 
-        It holds no titles or text. Held notices, a snooze and a season are not faults.
+        Details: it says what is wrong, and holds no titles or text. Held notices, a snooze and a season are not faults.
         """
         return AfterCommit(partial(self._run_checks, call.caller, CheckContext(call.now, call.caller.is_owner)))
 

@@ -18,7 +18,7 @@ from bellpull.core.callers import Caller
 from bellpull.core.errors import BellpullError, Invalid
 from bellpull.core.json_input import read_object, require_storable
 from bellpull.core.operations import Operation
-from bellpull.core.operations.json_schema import input_schema, output_schema
+from bellpull.core.operations.json_schema import tool_description, tool_schema
 from bellpull.core.operations.tokens import Credentials
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.guard import bearer_token, open_request, read_body
@@ -39,9 +39,8 @@ def as_tools(operations: Iterable[Operation]) -> types.ListToolsResult:
         tools=[
             types.Tool(
                 name=op.name,
-                description=op.description,
-                input_schema=input_schema(op),
-                output_schema=output_schema(op),
+                description=tool_description(op),
+                input_schema=tool_schema(op),
                 annotations=types.ToolAnnotations(
                     read_only_hint=op.read_only,
                     # What creates only adds; anything else that writes may replace what was there.
