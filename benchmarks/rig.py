@@ -9,12 +9,13 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import IO, Any
 
 import psutil
 
@@ -25,6 +26,13 @@ COMMAND = str(Path(sys.executable).with_name("bellpull"))
 # Variables by which the server would reach the real services of whoever runs this.
 SETTINGS = ("BELLPULL_", "TELEGRAM_", "CALENDAR_")
 Arrivals = queue.SimpleQueue[tuple[float, Any]]
+
+
+def from_tests(name: str) -> Any:
+    """One of the tests' servers or stand-ins, such as `ntfy:ntfy_server`. They are untyped, so it is not imported."""
+    if (root := str(Path(__file__).parents[1])) not in sys.path:
+        sys.path.append(root)
+    return resolve_name(f"tests.support.{name}")
 
 
 @contextmanager
@@ -62,17 +70,23 @@ class Server:
 
 
 @contextmanager
-def server(webhook_url: str, home: Path | None = None, channel: dict[str, Any] | None = None) -> Iterator[Server]:
+def server(
+    webhook_url: str,
+    home: Path | None = None,
+    channel: dict[str, Any] | None = None,
+    variables: Mapping[str, str] | None = None,
+    log: IO[bytes] | int = subprocess.DEVNULL,
+) -> Iterator[Server]:
     """`bellpull serve` on SQLite with its default durability, and with quiet hours and the cap off.
 
-    Its only channel is the webhook, or else `channel`.
+    Its only channel is the webhook, or else `channel`. `variables` are set last, and `log` takes all that it prints.
     """
     with nullcontext(str(home)) if home else tempfile.TemporaryDirectory() as folder:
         environ = {name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)}
         environ |= dict.fromkeys(["BELLPULL_WEATHER__API_URL", "BELLPULL_WEATHER__GEOCODING_URL"], webhook_url)
         channels = [channel or {"type": "webhook", "url": webhook_url}]
-        environ |= {"BELLPULL_HOME": folder, "BELLPULL_CHANNELS": json.dumps(channels)}
-        with subprocess.Popen([COMMAND, "serve", "--port", "0"], env=environ, stderr=subprocess.DEVNULL) as process:
+        environ |= {"BELLPULL_HOME": folder, "BELLPULL_CHANNELS": json.dumps(channels), **(variables or {})}
+        with subprocess.Popen([COMMAND, "serve", "--port", "0"], env=environ, stdout=log, stderr=log) as process:
             try:
                 while not (found := Home(Path(folder)).read_access()):
                     if process.poll() is not None:
