@@ -4,14 +4,28 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 from bellpull.agent.turns.kinds import Audience, Prompt
 from bellpull.core.operations import Operation
 
 
+class FailureReason(StrEnum):
+    # It could not be reached or used, which says nothing about the model.
+    SERVICE = "service"
+    # The service is limiting requests, or is overloaded.
+    BUSY = "busy"
+    CONTEXT = "context"
+    SLOW = "slow"
+
+
 class AgentFailed(Exception):
     """The agent gave no reply. The message is a clause without secrets, such as "the command exited with 1"."""
+
+    def __init__(self, message: str, reason: FailureReason | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""`bellpull agent check`: plays sample requests against a model in a simulation, and scores what was stored."""

@@ -1,0 +1,3 @@
+"""A right answer to each held-out request."""
+
+RIGHT = {}
