@@ -15,12 +15,15 @@ from types import SimpleNamespace
 from sqlalchemy import Engine, event
 
 from bellpull.core import clock
+from bellpull.core.db.database import Database
 
 _CHANGE = re.compile(r"\s*(INSERT|UPDATE|DELETE)(?: INTO| FROM)? (\S+)")
 
 
-def apply(constants=None, ahead=None, crashes=None, freeze=None):
-    """`constants` maps `module:NAME` to a number, in seconds for a duration. The others name files; see below."""
+def apply(constants=None, ahead=None, crashes=None, freeze=None, lock_seconds=None):
+    """`constants` maps `module:NAME` to a number, in seconds for a duration. The next three name files; see below."""
+    if lock_seconds:
+        Database.__init__.__kwdefaults__["lock_seconds"] = lock_seconds
     for name, value in (constants or {}).items():
         module, _, attribute = name.partition(":")
         lasting = isinstance(pkgutil.resolve_name(name), timedelta)

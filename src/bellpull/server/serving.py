@@ -7,6 +7,9 @@ import logging
 import signal
 import socket
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import uvicorn
 
@@ -14,11 +17,13 @@ from bellpull.agent.backends.configured import check_agents
 from bellpull.core.callers import LOCAL_OWNER, LOCAL_WORKER, Caller, Role
 from bellpull.core.config.loading import Config
 from bellpull.core.config.sections import ServerConfig
-from bellpull.core.errors import Conflict, Invalid
+from bellpull.core.db.database import Database
+from bellpull.core.errors import Conflict, Invalid, Unavailable
 from bellpull.core.home import Home, LocalAccess, local_url
 from bellpull.core.logs import set_up_logging
 from bellpull.core.loops import TICK_SECONDS, LoopRunner
 from bellpull.integrations.webhooks.receiver import InboundReceiver
+from bellpull.server import storage
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.routes import build_app
 from bellpull.server.app import Gateway, open_gateway
@@ -28,6 +33,8 @@ from bellpull.server.web import sessions
 from bellpull.server.web.site import Site
 
 log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 
 class _LowIdleServer(uvicorn.Server):
@@ -40,12 +47,9 @@ class _LowIdleServer(uvicorn.Server):
 def serve(home: Home, config: Config) -> None:
     set_up_logging()
     check_agents(config.agent, home.path)
-    # The port comes first: a second server started by mistake must not touch the first one's home.
-    with (
-        _listen(config.server) as listener,
-        open_gateway(home, config) as gateway,
-        gateway.leases.running_in(home.processes),
-    ):
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda *_: sys.exit(0))  # Until it serves, there is no work to finish.
+    with _open_when_unlocked(home, config) as (listener, gateway):
         loops = [*gateway.loops, DestinationCopy(home, gateway.database, gateway.bots, config.watchdog)]
         loops.append(SpoolIntake(home, gateway.catalogue, gateway.database))
         runner = LoopRunner(loops, gateway.database, gateway.clock)
@@ -59,7 +63,7 @@ def serve(home: Home, config: Config) -> None:
         )
         server: uvicorn.Server = _LowIdleServer(options)
         # Uvicorn raises the signal again once it has stopped, which would end the process before the loops.
-        for stop in (signal.SIGINT, signal.SIGTERM):
+        for stop in _STOP_SIGNALS:
             signal.signal(stop, server.handle_exit)
         _announce(home, gateway, local_url(*listener.getsockname()[:2]))
         gc.freeze()  # Imported modules never die, so the collector need not scan them during a burst of calls.
@@ -70,6 +74,43 @@ def serve(home: Home, config: Config) -> None:
         finally:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for a slow channel.
             runner.stop()
+
+
+@contextmanager
+def _open_when_unlocked(home: Home, config: Config) -> Iterator[tuple[socket.socket, Gateway]]:
+    """Open the port and the gateway, however long another process holds the database's write lock."""
+    has_waited = False
+    while True:
+        with ExitStack() as stack:
+            try:
+                # The port comes first: a second server started by mistake must not touch the first one's home.
+                listener = stack.enter_context(_listen(config.server))
+                gateway = stack.enter_context(open_gateway(home, config))
+                stack.enter_context(gateway.leases.running_in(home.processes))
+            except Unavailable as error:
+                if error.reason != "locked":
+                    raise
+            else:
+                yield listener, gateway
+                return
+        if not has_waited:
+            log.warning("Another process holds the database's write lock. bellpull starts as soon as that is free.")
+        has_waited = True
+        # The port is closed meanwhile, so that callers spool their notices or try another server at once.
+        _wait_for_write_lock(home, config)
+
+
+def _wait_for_write_lock(home: Home, config: Config) -> None:
+    """Only a try to write takes the lock from a frozen process, whose migration may keep readers out too."""
+    with closing(Database(storage.database_url(home, config), folder=home.path)) as database:
+        while True:
+            time.sleep(TICK_SECONDS)  # SQLite refuses at once while a new file is being set up.
+            try:
+                with database.write():
+                    return
+            except Unavailable as error:
+                if error.reason != "locked":
+                    raise
 
 
 def _listen(config: ServerConfig) -> socket.socket:
@@ -104,7 +145,8 @@ def _announce(home: Home, gateway: Gateway, url: str) -> None:
         log.info("No channel is configured, so messages show here and on the desktop. `bellpull init` adds one.")
     # Only to a person: a log may be read by others.
     if sys.stdout.isatty() and not sessions.anyone_signed_in(gateway.database, gateway.clock.now()):
-        path = gateway.catalogue.call(Caller(Role.OWNER, LOCAL_OWNER, "cli"), "sign_in_link", {})["path"]
-        print(f"\nOpen your page (the link works once, for 10 minutes):\n\n    {url}{path}\n", flush=True)
-    else:
-        log.info("`bellpull open` opens your page.")
+        with suppress(Unavailable):  # Another process has taken the write lock just now.
+            path = gateway.catalogue.call(Caller(Role.OWNER, LOCAL_OWNER, "cli"), "sign_in_link", {})["path"]
+            print(f"\nOpen your page (the link works once, for 10 minutes):\n\n    {url}{path}\n", flush=True)
+            return
+    log.info("`bellpull open` opens your page.")
