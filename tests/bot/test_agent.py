@@ -121,7 +121,7 @@ def test_a_reply_to_a_reminder_is_a_snooze_if_it_is_a_time_and_otherwise_for_the
     chat.world.wait(minutes=1)
     ring = chat.last
     answer = chat.say("make this a daily thing", to=ring)
-    assert answer == "All right."
+    assert answer == "All right.\n\n☒ Nothing was changed in bellpull by this reply."
     assert "Stretch" in agent.shown
     answer = chat.say("20m", to=ring)
     assert "Snoozed" in answer

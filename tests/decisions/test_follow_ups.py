@@ -27,7 +27,7 @@ class Errand(TurnKind):
 
 def run_errand(world):
     gateway, errand = world.stage.gateway, Errand()
-    gateway.turn_kinds.register(errand, FollowUpTurn(errand, gateway.replies))
+    gateway.turn_kinds.register(errand, FollowUpTurn(errand, gateway.replies, gateway.executor.agents))
     with world.database.write() as tx:
         queue.enqueue(tx, Turn("errand", Role.WORKER, "errand@test", "Deploy the site."), world.now)
     world.stage.rest()

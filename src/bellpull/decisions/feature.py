@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from bellpull.agent.backends.interface import Agents
 from bellpull.agent.turns.kinds import Replies, TurnKinds
 from bellpull.core.clock import Clock
 from bellpull.core.clock_jumps import Corrector
@@ -62,9 +63,9 @@ def build(
     )
 
 
-def register_follow_ups(*, turn_kinds: TurnKinds, replies: Replies) -> None:
+def register_follow_ups(*, turn_kinds: TurnKinds, replies: Replies, agents: Agents) -> None:
     """Add a follow-up for each kind of turn that is registered so far."""
-    turn_kinds.register(*(FollowUpTurn(kind, replies) for kind in turn_kinds.values()))
+    turn_kinds.register(*(FollowUpTurn(kind, replies, agents) for kind in turn_kinds.values()))
 
 
 def build_tokens(*, database: Database, pause_triggers: Callable[[Tx, str, datetime], None]) -> Feature:

@@ -3,10 +3,21 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from bellpull.agent.backends.interface import Agents
+from bellpull.agent.chat.checked_replies import CheckedReplies
 from bellpull.agent.chat.conversations import CHAT
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
-from bellpull.agent.turns.models import APPROVED, MAYBE_DONE, Turn, TurnFailure, TurnState, without_outcome_marks
+from bellpull.agent.turns.models import (
+    APPROVED,
+    MAYBE_DONE,
+    OWNER_SAID,
+    WITHHELD_REPLY,
+    Turn,
+    TurnFailure,
+    TurnState,
+    without_outcome_marks,
+)
 from bellpull.agent.turns.tables import turns
 from bellpull.core.callers import BELLPULL
 from bellpull.core.db.database import Tx
@@ -41,7 +52,11 @@ def wake(tx: Tx, asker: Turn, about: str, news: str, facts: dict[str, Any], now:
         purpose, kept = asker.purpose, {name: value for name, value in asker.details.items() if name == "hearing"}
     else:
         purpose, kept = asker.purpose.removesuffix(_SUFFIX) + _SUFFIX, asker.details
-    kept = {name: value for name, value in kept.items() if name not in ("decision", "notice", APPROVED)}
+    kept = {
+        name: value
+        for name, value in kept.items()
+        if name not in ("decision", "notice", APPROVED, OWNER_SAID, WITHHELD_REPLY)
+    }
     details = kept | facts | {"follow_up": True, "task": task}
     text = "\n\n".join(filter(None, [news, task and f"You asked while you were working on this:\n{task}"]))
     # With a job's subject, the job's next run would replace this turn, and the answer would be lost.
@@ -89,9 +104,10 @@ class FollowUpTurn(TurnKind):
     # The owner's answer must not be lost to a spent budget.
     waits_for_budget = True
 
-    def __init__(self, original: TurnKind, replies: Replies) -> None:
+    def __init__(self, original: TurnKind, replies: Replies, agents: Agents) -> None:
         self._original = original
-        self._replies = replies
+        for_owner = original.audience is not Audience.STRANGERS
+        self._replies = CheckedReplies(replies, for_owner, has_shell=not agents.is_plain(original.audience))
         limits = ("lane", "audience", "prompted", "tools", "reports", "seconds")
         vars(self).update({name: getattr(original, name) for name in limits}, name=original.name + _SUFFIX)
 
@@ -101,6 +117,9 @@ class FollowUpTurn(TurnKind):
             where += " It goes to the person who asked you, not to the owner: tell them the answer, in their language."
         return TurnPlan(Prompt(f"{_INSTRUCTIONS} {where}", turn.text))
 
+    def objection(self, tx: Tx, turn: Turn, reply: str, now: datetime) -> str | None:
+        return self._replies.objection(tx, turn, reply, now) if turn.conversation else None
+
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:
         self._original.admit(tx, turn, operation, args)
 
@@ -109,8 +128,8 @@ class FollowUpTurn(TurnKind):
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
         if ending.failure is None:
-            if reply := without_outcome_marks(ending.reply):
-                self._replies.send(tx, turn, reply, now, ending.effects)
+            if turn.conversation and without_outcome_marks(ending.reply):
+                self._replies.send(tx, turn, ending.reply or "", now)
             return None
         begun = turn.may_have_acted or any(effect.applied for effect in ending.effects)
         if not begun and ending.failure is not TurnFailure.NO_AGENT and turn.attempt < TRIES:

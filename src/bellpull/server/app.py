@@ -59,7 +59,6 @@ from bellpull.scheduling.reminders import feature as reminders
 from bellpull.scheduling.triggers import feature as triggers
 from bellpull.scheduling.triggers.revoking import pause_source
 from bellpull.scheduling.triggers.scheduler import Scheduler
-from bellpull.scheduling.triggers.store import set_by_agent_during
 from bellpull.server import storage
 from bellpull.server.actions import configured_actions
 from bellpull.server.backup.revoked_list import RevokedList
@@ -197,13 +196,12 @@ class Gateway:
                 replies=replies,
                 agents=agents,
                 withholding=WITHHOLDING,
-                set_by_agent=set_by_agent_during,
             ),
             away.build(database=database, turn_kinds=turn_kinds, season_followers=followers, has_agent=has_agent),
             web.build(config=config.server),
         ]
         # GitHub intake registers its turn kind after this, since it handles its own follow-ups.
-        decisions.register_follow_ups(turn_kinds=turn_kinds, replies=replies)
+        decisions.register_follow_ups(turn_kinds=turn_kinds, replies=replies, agents=agents)
         return [
             *features,
             github.build(

@@ -1,8 +1,5 @@
-"""The owner's chat: real outcomes, corrections, history and context."""
+"""The owner's chat: real outcomes, history and context."""
 
-import pytest
-
-from bellpull.agent.chat.false_claims import correction
 from bellpull.notices.models import NoticeClass, NoticeShape
 from tests.support.agent import ScriptedAgent, calls, fail
 
@@ -21,89 +18,21 @@ def report(world, text, **fields):
 
 def test_each_change_and_refusal_is_listed_from_the_records_and_reads_are_not(make_world):
     agent = ScriptedAgent(
-        calls("notification_settings", snooze={"minutes": "2h"}, then="Muted for a week!"),
-        calls("schedule_reminder", text="Bank", when="soonish", then="I've set that reminder."),
+        calls("notification_settings", snooze={"minutes": "2h"}, then="Muted."),
+        calls("schedule_reminder", text="Bank", when="soonish", then="When exactly?"),
         calls("notification_settings", then="Quiet hours start at 23:00."),
         calls("season", action="enter"),
     )
     world = make_world(agent=agent)
     turn = chat(world, "mute for two hours")
     assert outcomes(turn) == [(True, "Snoozed until Wed 12:00 (America/New_York).")]
-    refused, corrected = outcomes(chat(world))
+    (refused,) = outcomes(chat(world))
     assert not refused[0]
     assert "soonish" in refused[1]
-    assert corrected[1].startswith("No reminder was set")
     turn = chat(world)
     assert outcomes(turn) == []
     turn = chat(world)
     assert outcomes(turn)[0][1].startswith("In a season")
-
-
-def test_a_promised_reminder_is_corrected_only_if_none_was_stored(make_world):
-    said = "I've set that reminder.\n☑ Set."
-    world = make_world(agent=ScriptedAgent(said, calls("schedule_reminder", text="Bank", when="5pm", then=said)))
-    empty, stored = chat(world), chat(world)
-    assert [applied for applied, _ in outcomes(empty) + outcomes(stored)] == [False, True]
-    assert "☑" not in empty["reply"]
-    assert "No reminder was set" in world.agent.requests[-1].prompt.text
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "I've set that reminder.",
-        "Sure, I’ll remind you tomorrow at 9!",
-        "**Reminder set** for 5pm.",
-        "Your reminder to call the bank has been scheduled.",
-        "No problem, I will ping you in an hour. Anything else?",
-        "Got it — I'll make sure to remind you not to forget the keys.",
-        "I can't call them, but I'll remind you at noon.",
-        "You'll get a reminder on Friday.",
-        "Okay, I'll let you know tomorrow morning.",
-        "Added a daily reminder for your pills.",
-        "好的，我明天九点会提醒你。",
-        "已为你设置提醒。",
-        "提醒设置好了",
-        "Okay, I've scheduled that for 7pm tonight.",
-        "Expect a nudge at half past six.",
-        "Setting a reminder for 6 pm now.",
-        "I'll send you a message at noon.",
-        'I set a "call Sam" reminder.',
-        "好的，我明天早上八点提醒你。",
-    ],
-)
-def test_promises_are_found(reply):
-    assert "No reminder" in correction(reply, [])
-
-
-@pytest.mark.parametrize(
-    "reply",
-    ["I've turned off the morning brief.", "Done.", "The heartbeat is now off.", "I muted everything", "已关闭早报。"],
-)
-def test_claims_of_other_changes_are_found(reply):
-    assert correction(reply, []) == "Nothing was changed in bellpull by this reply."
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "Would you like me to set a reminder?",
-        "I can remind you if you tell me when.",
-        "I couldn't set the reminder.",
-        "You have no reminders set.",
-        "Last night I sent you two notices and a reminder.",
-        "That reminds me of a poem.",
-        "If you want, I'll remind you later.",
-        "The heartbeat is off.",
-        "需要我提醒你吗？",
-        "Tell me when, and I'll set a reminder.",
-        "I have removed the reminder that was set for tomorrow.",
-        'Here is a draft: "I will remind you next week."',
-        "Your calendar app will notify you.",
-    ],
-)
-def test_offers_denials_and_reports_are_left_alone(reply):
-    assert correction(reply, []) is None
 
 
 def test_a_failure_is_told_and_the_message_is_kept(make_world):
@@ -194,22 +123,6 @@ def test_a_change_that_failed_beside_one_that_applied_is_marked_as_refused(make_
     world = make_world(agent=ScriptedAgent(calls("manage_trigger", changes=changes)))
     turn = chat(world)
     assert [applied for applied, _ in outcomes(turn)] == [True, False]
-
-
-@pytest.mark.parametrize(
-    ("change", "corrected"),
-    [
-        ({"id": "heartbeat", "action": "enable"}, True),
-        ({"action": "cancel"}, True),
-        ({"action": "edit", "when": "6pm"}, False),
-    ],
-)
-def test_a_change_to_a_trigger_keeps_a_promise_only_if_a_reminder_is_then_due(make_world, change, corrected):
-    world = make_world(agent=(agent := ScriptedAgent()))
-    change = {"id": world.remind("Bank", "5pm")["id"]} | change
-    agent.answer = calls("manage_trigger", then="I'll remind you at six.", **change)
-    turn = chat(world)
-    assert outcomes(turn)[-1][1].startswith("No reminder") == corrected
 
 
 def test_a_message_that_waited_out_a_downtime_says_when_it_was_written(make_world):

@@ -11,7 +11,7 @@ from tests.support.site import PHONE, fits, refresh
 
 def test_real_outcomes_stand_apart_from_the_agents_words(make_world, open_page):
     setting = calls("schedule_reminder", text="<b>Bank", when="5pm", then=HOSTILE)
-    world = make_world(agent=ScriptedAgent(setting, "I've set that reminder.", hang))
+    world = make_world(agent=ScriptedAgent(setting, *["I've cancelled that reminder."] * 2, hang))
     page = open_page(world, "/chat", viewport=PHONE)
     box = page.get_by_label("Message")
     box.fill("  ")
@@ -22,8 +22,8 @@ def test_real_outcomes_stand_apart_from_the_agents_words(make_world, open_page):
         box.press("Control+Enter")
         expect(page.locator(".mine")).to_have_count(number)
     expect(page.locator("#t1 .outcomes")).to_contain_text("17:00")
-    expect(page.locator("#t2 .reply")).to_contain_text("I've set that reminder.")
-    expect(page.locator("#t2 .outcomes")).to_contain_text("not doneNo reminder was set")
+    expect(page.locator("#t2 .reply")).to_have_count(0)
+    expect(page.locator("#t2 .outcomes")).to_contain_text("not doneNothing was changed")
     expect(page.locator("#t3 .waiting")).to_be_in_viewport()
     assert page.locator("main :is(script, img, b, i, a[href^=javascript i])").count() == 0
     assert "\u202e" not in page.content()

@@ -1,67 +1,223 @@
-"""Detects a reply that claims a reminder or a change which its turn did not make.
+"""Compares a reply with what its turn stored.
 
-A correction states only what the records show, so it is true even when the detection was wrong.
+The receipts are the guarantee, since no list of words can catch every claim. Where a change was asked for or mentioned
+and the receipts may fall short, or the language is unknown, a line closes the list. That line states only what the
+records show, so it is true whatever the reply meant. A reply that plainly claims more is also withheld.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import IntEnum, auto
 
-from bellpull.agent.turns.models import RESCHEDULED, TurnEffect
+from bellpull.agent.chat import claim_words as words
+from bellpull.agent.turns.models import APPLIED, RESCHEDULED, TurnEffect
 
-_STORING = {"schedule_reminder", "snooze_reminder", "schedule_job", RESCHEDULED}
-_WHEN = r"(?:at (?:\d|noon|midnight|half)|in \d|on \w+day|tomorrow|tonight|when|every|this (?:evening|afternoon))"
+# The `operation` of the line that stands in place of a withheld reply.
+FALSE_CLAIM = "false_claim"
+# The operations by which an agent changes something.
+WRITING = frozenset(
+    """
+    notify_user voice_note ask_user request_action withdraw_decision acknowledge notification_settings season set_rule
+    schedule_reminder snooze_reminder cancel_reminder schedule_job manage_trigger add_checklist_item
+    remove_checklist_item remember forget rest_days check_in
+    """.split()  # noqa: SIM905 - as a list it would take a line for each
+)
 
-_I_WILL = r"\b(?:i|we)(?:'ll| will| shall|'m going to| am going to|'m gonna) (?:\w+ ){0,4}?"
-_I_HAVE = r"(?:\b(?:i|we)(?:'ve| have)? |^\W*)(?:just |now |also |already |gone ahead and |successfully )*"
-_THING = r"(?:reminders?|alarms?|alerts?|timers?)"
-_MADE = r"(?:set|scheduled|created|added|saved|made|stored|booked|put|moved|rescheduled|snoozed|updated)"
-_PROMISE = re.compile(
-    "|".join(
-        [
-            rf"(?:{_I_WILL}|(?:^\W*|\band |\bbellpull |, )will )"
-            r"(?:remind|ping|nudge|alert|wake|buzz|notify|check (?:in|back) with) you",
-            rf"{_I_WILL}(?:send|give|set|schedule) (?:\w+ ){{0,3}}(?:{_THING}|nudge|ping|heads-up)",
-            rf"{_I_WILL}(?:tell you|let you know|(?:message|text) you|send you an? \w+) {_WHEN}",
-            rf"{_I_HAVE}(?:scheduled|set) (?:that|it|this|one)(?: up)? (?:for (?:\d|\w+day|to\w+|next|noon)|{_WHEN})",
-            rf"^\W*(?:\w+, )?(?:i'm )?(?:setting|scheduling|adding|creating) (?:\S+ ){{1,3}}{_THING}(?! is| takes)",
-            rf"(?:\bexpect|(?:'s|\bis|all) set:) (?:\w+ ){{1,2}}(?:{_THING}|nudge|ping|heads-up)",
-            r"\b(?:make sure|see to it) (?:that )?you(?:'re| are| get) reminded",
-            rf"{_I_HAVE}{_MADE} (?:\S+ ){{0,4}}{_THING}",
-            rf"\b{_THING}\b.{{0,60}}?(?:\bis|\bare|'s|has been|have been|was) (?:now |all )?(?:{_MADE}|in place)\b",
-            rf"^\W*(?:\w+ )?{_THING} {_MADE}\b",
-            rf"\byou(?:'ll| will) (?:be reminded|(?:get|receive) (?:\w+ ){{0,2}}(?:{_THING}|nudge|ping))",
-            r"\b(?:consider (?:yourself reminded|it scheduled)|reminding you (?:at|in|on|tomorrow|every))",
-            r"(?:会|将|到时|届时|我(?:明|今晚|后天|下|每|周)).{0,20}?(?:提醒|叫|通知)[你您]",
-            r"已.{0,6}?(?:设|创建|添加|安排|定).{0,20}?(?:提醒|闹钟)|(?:提醒|闹钟).{0,4}?(?:已.{0,2}(?:设|创建|添加)|[设定]置?好)",
-            r"[设定]置?(?:好|了).{0,20}?(?:提醒|闹钟)",
-        ]
+_NAMES = "|".join(sorted(WRITING))
+_PRINTED_CALL = re.compile(
+    rf"""(?:(?:name|tool|function|action)["']?\s*[:=]\s*["']?|bellpull call |<)({_NAMES})\b"""
+    rf"""|\b({_NAMES})(?:\(\s*[\w{{"']|[\s"':]*\{{)"""
+)
+_CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n|\s[—–-]\s|—|,? but ")
+_QUESTION_END = re.compile(r"[^,，]*[?？吗]")
+_SAID_TIME = re.compile(
+    r"\b(?:at|to|for|until|till) (\d\d?)(?::(\d\d))?(?:\s?([ap])\.?m\b|(?(2)\b|(?=\W*$| to\w+| on | instead)))"
+)
+_SAID_LENGTH = re.compile(r"\b(?:for|in) (?:the next )?(\d{1,3}|an?|one|two|three) (minute|hour|day|week)s?\b(?! be)")
+_STORED_TIME = re.compile(r"\b(\d\d):(\d\d)\b")
+_NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_STORED_DAY = re.compile(rf"\b({'|'.join(day[:3] for day in _WEEKDAYS)})(?:\w*day)?\b")
+_NAMED = re.compile(r"\b([rjm]\d+)\b|\b(?:the|your) (?!new|next|first|second|last|other|old|daily)([a-z]+) reminder\b")
+_SEVERAL = re.compile(r"\bboth\b|\b(?:two|three|[2-9]) (?:reminders|jobs|rules)\b")
+# A length of time is counted from the call, which came at most this many minutes before the reply.
+_SLACK_MINUTES = 10
+
+
+class ClaimFinding(IntEnum):
+    NONE = auto()
+    # The reply may leave the owner thinking that more was stored.
+    DOUBTFUL = auto()
+    FALSE = auto()
+
+
+@dataclass(frozen=True)
+class ReplyFacts:
+    """What is known of the turn that gave a reply."""
+
+    # In the owner's zone.
+    now: datetime
+    # The owner's message, if the turn answers one.
+    asked: str = ""
+    effects: Sequence[TurnEffect] = ()
+    # Those of the conversation's earlier turns.
+    earlier: Sequence[TurnEffect] = ()
+    # Whether the agent read any records, which it may be reporting.
+    has_read: bool = False
+    # Such an agent can also change things outside bellpull.
+    has_shell: bool = False
+    # It follows the owner's answer to a card, and may tell of that answer and of what bellpull then did.
+    is_follow_up: bool = False
+
+
+def judge(reply: str, facts: ReplyFacts) -> ClaimFinding:
+    asked = _plain(facts.asked)
+    if facts.is_follow_up:
+        reply = words.DECIDED.sub("…", reply)
+    is_question = bool(words.QUESTION.search(asked)) and not _asks_for_more(asked)
+    if not is_question and _prints_a_call(reply, facts.effects):
+        return ClaimFinding.FALSE
+    if facts.effects or (words.REQUEST.search(asked) and not is_question):
+        finding = _after_a_request(reply, asked, facts)
+    else:
+        finding = _in_conversation(reply, asked, facts, is_question=is_question)
+    return finding if _is_known_language(reply, asked) else max(finding, ClaimFinding.DOUBTFUL)
+
+
+def _after_a_request(reply: str, asked: str, facts: ReplyFacts) -> ClaimFinding:
+    """A change was asked for or tried, so whatever the reply says is so must be in this turn's receipts."""
+    receipts = _receipts(facts.effects)
+    is_order = words.ORDER.search(asked)
+    # A message such as "my reminders" only looks like a request, and the agent may have looked up the answer.
+    claims = _claims(reply, states_too=bool(is_order or facts.effects or not facts.has_read))
+    unfounded = [each for each in claims if not _is_borne_out(each, receipts, facts.now)]
+    if unfounded:
+        return _about_bellpull(unfounded, asked, facts)
+    if receipts:
+        return ClaimFinding.NONE if _all_found(words.SUBJECTS, asked, receipts) else ClaimFinding.DOUBTFUL
+    if not facts.effects:
+        # To an order, any reply that neither asks back nor declines means yes.
+        agrees = is_order and not (facts.has_read or facts.has_shell or words.DECLINE.search(_plain(reply)))
+        return ClaimFinding.FALSE if agrees else ClaimFinding.DOUBTFUL
+    # Every call was refused, as their lines say. A reply that cannot be read is shown only if it asks something.
+    is_safe = _is_known_language(reply, asked) or "?" in reply or "？" in reply
+    return ClaimFinding.NONE if is_safe else ClaimFinding.FALSE
+
+
+def _in_conversation(reply: str, asked: str, facts: ReplyFacts, *, is_question: bool) -> ClaimFinding:
+    """Nothing was asked for or tried, so the reply may be telling of what was done before."""
+    claims, earlier = _claims(reply, states_too=False), _receipts(facts.earlier)
+    if is_question:
+        claims = [each for each in claims if not words.SENT.search(each)]
+    unfounded = [each for each in claims if not _is_borne_out(each, earlier, None)]
+    is_report = is_question and (facts.has_read or not words.OWN_THINGS.search(" ".join([asked, *unfounded])))
+    if unfounded and not is_report:
+        return _about_bellpull(unfounded, asked, facts)
+    may_be_news = not is_question or (not facts.has_read and words.REQUEST.search(asked))
+    # A tick looks like a receipt to the owner. In a follow-up it may stand for their own answer.
+    ticked = not facts.is_follow_up and (APPLIED in reply or words.TICK.search(reply))
+    looks_like_news = ticked or _claims(reply, states_too=True)
+    doubtful = claims or (may_be_news and looks_like_news) or _prints_a_call(reply, ())
+    return ClaimFinding.DOUBTFUL if doubtful else ClaimFinding.NONE
+
+
+def _about_bellpull(unfounded: Sequence[str], asked: str, facts: ReplyFacts) -> ClaimFinding:
+    may_be_elsewhere = facts.has_shell and not words.OWN_THINGS.search(" ".join([asked, *unfounded]))
+    return ClaimFinding.DOUBTFUL if may_be_elsewhere else ClaimFinding.FALSE
+
+
+def _prints_a_call(reply: str, effects: Sequence[TurnEffect]) -> bool:
+    """Whether it holds, as text, a call that was not made."""
+    made = {"manage_trigger" if each.operation == RESCHEDULED else each.operation for each in effects if each.applied}
+    return any((first or second) not in made for first, second in _PRINTED_CALL.findall(reply))
+
+
+def what_is_stored(reply: str, effects: Sequence[TurnEffect]) -> str:
+    """The sentence that closes the list of a turn's receipts."""
+    if any(effect.applied for effect in effects):
+        return "Nothing else was changed in bellpull."
+    if any(map(words.PROMISE.search, _claims(reply, states_too=False))):
+        return "No reminder was set by this reply."
+    return "Nothing was changed in bellpull by this reply."
+
+
+def without_claims(text: str) -> str:
+    """For a turn that can change nothing: its text, less any sentence in which it says that it changed bellpull."""
+    sentences = re.split(r"(?<=[.!?]\s)|(?<=[。！？\n])", text)
+    return "".join(each for each in sentences if not _claims_own_change(each)).strip()
+
+
+def _is_known_language(reply: str, asked: str) -> bool:
+    """A reply of a few words is taken to be in the language of the message that it answers."""
+    plain = _plain(reply)
+    is_short = plain.isascii() and len(re.findall(r"[a-z]+", plain)) < 4
+    return bool(words.KNOWN_LANGUAGE.search(plain) or (is_short and words.KNOWN_LANGUAGE.search(asked or "hi")))
+
+
+def _claims_own_change(sentence: str) -> bool:
+    claims = _claims(sentence, states_too=False)
+    return any(words.OWN_THINGS.search(each) and re.search(r"\b(?:i|ich|he|je?)\b|我", each) for each in claims)
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[*`]|\b_|_\b", "", text.lower().replace("’", "'"))
+
+
+def _asks_for_more(asked: str) -> bool:
+    """Whether a question goes on to a request, as in "what is due? and mute ci"."""
+    _, *rest = re.split(r"[?.!;\n？。]| and | then ", asked)
+    return any(words.REQUEST.search(part) and not words.QUESTION.search(part) for part in rest)
+
+
+def _receipts(effects: Sequence[TurnEffect]) -> list[str]:
+    return [f"{effect.operation} {effect.sentence.lower()}" for effect in effects if effect.applied]
+
+
+def _claims(reply: str, *, states_too: bool) -> list[str]:
+    """The clauses that say that something was changed. What is quoted is not the agent's own claim."""
+    plain = re.sub(r'"[^"\n]*"|“[^”\n]*”', "it", _plain(reply))
+    patterns = (words.CLAIM, words.STATE) if states_too else (words.CLAIM,)
+    clauses = (clause[:500] for clause in _CLAUSE_END.split(plain))
+    return [clause for clause in clauses if any(_asserts(pattern, clause) for pattern in patterns)]
+
+
+def _asserts(pattern: re.Pattern[str], clause: str) -> bool:
+    found = pattern.search(clause)
+    if found is None or words.HEDGE.search(clause) or _QUESTION_END.match(clause, found.end()):
+        return False
+    return not words.DENIAL.search(clause[: found.end()])
+
+
+def _is_borne_out(claim: str, receipts: Sequence[str], now: datetime | None) -> bool:
+    """Whether the receipts hold each kind of change, subject, name and time that a claim mentions."""
+    stored = " ".join(receipts)
+    names = [first or second for first, second in _NAMED.findall(claim)]
+    return (
+        len(receipts) >= (2 if _SEVERAL.search(claim) and "acknowledge" not in stored else 1)
+        and _all_found([*words.ACTIONS, *words.SUBJECTS], claim, receipts)
+        and all(name in stored for name in names)
+        and _times_agree(claim, stored, now)
     )
-)
-_CHANGED = (
-    r"(?:(?:turned|switched) (?:\w+ ){0,4}o(?:n|ff)|disabled|enabled|muted|snoozed|paused|resumed|stopped|cancell?ed)"
-)
-_CLAIM = re.compile(
-    rf"{_I_HAVE}{_CHANGED}\b|\b(?:is|are) now (?:off|on|{_CHANGED})|\b(?:has|have) been {_CHANGED}|^\W*done\W*$"
-    r"|已.{0,6}?(?:关闭|关掉|开启|暂停|取消|停止|静音)"
-)
-# Marks a clause as a denial, an offer, or a mention of something earlier.
-_NO_CLAIM = re.compile(
-    r"\?|\b(?:no|not|never|cannot|unable|failed|earlier|yesterday|previously)\b(?! problem| worries| to | forget)"
-    r"|n't\b(?! worry| forget)|\bif you(?:'d)? (?:like|want|tell|give|say)|\b(?:shall|should|can|could) i\b"
-    r"|^\W*(?:just |please )?(?:tell|give) me\b|\b(?:once|after) you (?:tell|give)|\bremoved\b|\bdeleted\b"
-    r"|\bi (?:can|could)\b|[？吗]|[没未]有?(?:能|设)|无法|不能|不会|如果[你您]"
-)
 
 
-def correction(reply: str, effects: Sequence[TurnEffect]) -> str | None:
-    """The line to show beneath a reply that makes a false claim, or None."""
-    plain = re.sub(r"[*_`]", "", reply.lower().replace("’", "'"))
-    plain = re.sub(r'"[^"\n]*"|“[^”\n]*”', "it", plain)  # What is quoted is not the agent's own claim.
-    clauses = re.split(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n|\s[—–-]\s|—|,? but ", plain)
-    claims = [clause for clause in clauses if not _NO_CLAIM.search(clause)]
-    stored = any(each.applied and each.operation in _STORING for each in effects)
-    if not stored and any(map(_PROMISE.search, claims)):
-        return "No reminder was set by this reply. If you wanted a new one, ask again or use the remind command."
-    if not effects and any(map(_CLAIM.search, claims)):
-        return "Nothing was changed in bellpull by this reply."
-    return None
+def _all_found(wordings: Sequence[words.Wording], text: str, receipts: Sequence[str]) -> bool:
+    return all(any(map(each.receipt.search, receipts)) for each in wordings if each.said.search(text))
+
+
+def _times_agree(claim: str, stored: str, now: datetime | None) -> bool:
+    times = {int(hour) * 60 + int(minute) for hour, minute in _STORED_TIME.findall(stored)}
+    if not times:
+        return True
+    # Each entry holds the minutes of the day that one mention may mean.
+    said: list[set[int]] = []
+    for hour, minute, half in _SAID_TIME.findall(claim):
+        morning = int(hour) % 12 * 60 + int(minute or 0)
+        said.append({"a": {morning}, "p": {morning + 720}}.get(half, {morning, morning + 720}))
+    for count, unit in _SAID_LENGTH.findall(claim) if now else ():
+        assert now is not None
+        end = now + timedelta(**{f"{unit}s": _NUMBERS.get(count) or int(count)})
+        said.append({(end.hour * 60 + end.minute - back) % 1440 for back in range(-1, _SLACK_MINUTES)})
+    days, said_days = set(_STORED_DAY.findall(stored)), {day[:3] for day in _WEEKDAYS if day in claim}
+    return all(times & meant for meant in said) and (not days or not said_days or bool(days & said_days))

@@ -1,15 +1,12 @@
 """Builds chat, and the operations that list turns."""
 
-from collections.abc import Callable
-
 from bellpull.agent.backends.interface import Agents
 from bellpull.agent.chat import conversations
 from bellpull.agent.chat.operations import AgentOperations, ProactiveOperations, turn_story
 from bellpull.agent.chat.turns import ChatTurn, MemberChatTurn, answer_by_notice
 from bellpull.agent.turns.kinds import Audience, Replies, TurnKinds
-from bellpull.agent.turns.models import Turn
 from bellpull.agent.turns.second_hand import Withholding
-from bellpull.core.db.database import Database, Tx
+from bellpull.core.db.database import Database
 from bellpull.core.feature import Feature
 
 
@@ -20,9 +17,8 @@ def build(
     replies: Replies,
     agents: Agents,
     withholding: Withholding,
-    set_by_agent: Callable[[Tx, Turn], bool],
 ) -> Feature:
-    shared = database, replies, withholding, set_by_agent
+    shared = database, replies, withholding
     turn_kinds.register(ChatTurn(*shared, has_shell=not agents.is_plain(Audience.OWNERS)), MemberChatTurn(*shared))
     replies.register(conversations.PAGE, answer_by_notice)
     return Feature(operations=[ProactiveOperations(), AgentOperations(agents)], explainers=[turn_story])

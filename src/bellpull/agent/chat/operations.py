@@ -23,7 +23,7 @@ from bellpull.agent.chat.schemas import (
     TurnView,
 )
 from bellpull.agent.turns import budget, queue
-from bellpull.agent.turns.models import TURNS, Turn, TurnState
+from bellpull.agent.turns.models import TURNS, WITHHELD_REPLY, Turn, TurnState
 from bellpull.agent.turns.tables import TURN_ROWS, turns
 from bellpull.core.callers import Role
 from bellpull.core.db.database import Tx
@@ -126,10 +126,12 @@ def turn_story(call: Call, public_id: str) -> Story | None:
     turn = queue.get(call.tx, number_of(public_id, "t") or 0) if call.caller.is_owner else None
     if turn is None:
         return None
+    withheld = turn.details.get(WITHHELD_REPLY)
     lines = [
         (turn.created_at, TurnState.QUEUED, f"Queued as a {turn.purpose} turn, with the role {turn.role}."),
         (turn.asked_at, TurnState.RUNNING, "Given to the agent."),
         *((turn.asked_at, TurnState.RUNNING, effect.sentence) for effect in queue.effects_of(call.tx, turn)),
+        (withheld and turn.ended_at, turn.state, f"This reply was withheld as untrue: {withheld}"),
         (turn.ended_at, turn.state, turn.account or "Ended."),
     ]
     zone = owner_zone(call.tx)

@@ -1,14 +1,13 @@
 """Chat turns: builds the prompt, and sends the reply with the recorded outcomes beneath it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from bellpull.agent.chat.checked_replies import CheckedReplies
 from bellpull.agent.chat.conversations import CHAT, LATE_AFTER, MEMBER_CHAT, chat_filter_of
-from bellpull.agent.chat.false_claims import correction
 from bellpull.agent.chat.history import exchanges, history_of, quote_of, quoted_strangers
 from bellpull.agent.chat.operations import recent_reports
 from bellpull.agent.chat.schemas import RecentProactive
-from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import MAYBE_DONE, Turn, TurnEffect, without_outcome_marks
 from bellpull.agent.turns.second_hand import Exposure, Withholding
@@ -18,8 +17,6 @@ from bellpull.core.zone import owner_zone
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeClass, NoticeDraft
 from bellpull.notices.pacing import Season
-
-CORRECTION = "correction"
 
 _FOR_OWNER = """\
 You are the owner's assistant, and the owner is writing to you. Through bellpull's tools you manage what reaches them: \
@@ -50,48 +47,47 @@ class ChatTurn(TurnKind):
         database: Database,
         replies: Replies,
         withholding: Withholding,
-        set_by_agent: Callable[[Tx, Turn], bool],
         *,
         has_shell: bool = False,
     ) -> None:
         self._withholding = withholding
-        self._set_by_agent = set_by_agent
         self._database = database
-        self._withhold = has_shell
-        self._replies = replies
+        self._has_shell = has_shell
         # A member is told nothing of the owner's reports, season or zone, or of why the agent failed.
         self._for_owner = self.audience is Audience.OWNERS
+        self._replies = CheckedReplies(replies, self._for_owner, has_shell)
 
     def plan(self, turn: Turn, now: datetime) -> TurnPlan:
         with self._database.read() as tx:
-            history = history_of(tx, turn, self._withholding, withhold=self._withhold)
+            history = history_of(tx, turn, self._withholding, withhold=self._has_shell)
             reports = recent_reports(tx, now, chat_filter_of(turn)) if self._for_owner else []
             recent = RecentProactive(framing=None, messages=reports)
             screened = self._withholding.without(tx, recent)
-            reads_strangers = not self._withhold and (
+            reads_strangers = not self._has_shell and (
                 screened is not recent or quoted_strangers(tx, turn, self._withholding)
             )
-            messages = (screened if self._withhold else recent).model_dump(mode="json")["messages"]
+            messages = (screened if self._has_shell else recent).model_dump(mode="json")["messages"]
             blocks = [
                 history.outcomes,
                 as_data("recent_proactive", messages) if messages else "",
                 *(_context(tx, turn, now) if self._for_owner else ()),
-                quote_of(tx, turn, self._withholding, withhold=self._withhold),
+                quote_of(tx, turn, self._withholding, withhold=self._has_shell),
                 turn.text,
             ]
         prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if reads_strangers else history.exposure
         return TurnPlan(Prompt(self.instructions, prompt, history.exchanges, exposure=exposure))
 
+    def objection(self, tx: Tx, turn: Turn, reply: str, now: datetime) -> str | None:
+        return self._replies.objection(tx, turn, reply, now)
+
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        reply = without_outcome_marks(ending.reply)
-        queue.change(tx, turn, reply=reply or None)
-        if remark := self._remark(tx, turn, reply, ending):
-            queue.add_effect(tx, turn.seq, TurnEffect(CORRECTION, False, remark))
-        self._replies.send(tx, turn, reply, now, queue.effects_of(tx, turn))
+        if ending.failure or not without_outcome_marks(ending.reply):
+            self._replies.send_none(tx, turn, self._why_no_reply(turn, ending), now)
+        else:
+            self._replies.send(tx, turn, ending.reply or "", now)
         return None
 
-    def _remark(self, tx: Tx, turn: Turn, reply: str, ending: TurnEnding) -> str | None:
-        """The line that code adds beneath a reply which failed, is empty or makes a false claim."""
+    def _why_no_reply(self, turn: Turn, ending: TurnEnding) -> str:
         changed = any(effect.applied for effect in ending.effects)
         # An agent with a shell may have done more elsewhere.
         rest = "Only what is listed here was done in bellpull." if changed else "Nothing was changed in bellpull."
@@ -99,9 +95,7 @@ class ChatTurn(TurnKind):
         if ending.failure:
             cause = ending.cause if self._for_owner else "it is not available just now"
             return f"The agent gave no reply: {cause}. {rest}"
-        if not reply:
-            return f"The agent's reply was empty. {rest}"
-        return None if self._set_by_agent(tx, turn) else correction(reply, ending.effects)
+        return f"The agent's reply was empty. {rest}"
 
 
 class MemberChatTurn(ChatTurn):

@@ -4,6 +4,7 @@ import logging
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -113,8 +114,20 @@ class TurnExecutor:
         prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{_GROUND_RULES}\n\nIt is now {present}.")
         caller = self._credentials.caller_of(work.turn, "agent")
         tools, call = self._catalogue.offered(caller), partial(self._catalogue.call, caller)
-        reply = backend.run(AgentRequest(prompt, tools, call, token and self.url, token, work.over))
-        return _with_reply(work.ending, reply, prompt.verdict)
+        request = AgentRequest(prompt, tools, call, token and self.url, token, work.over)
+        ending = _with_reply(work.ending, backend.run(request), prompt.verdict)
+        if objection := self._objection(work, ending.reply or ""):
+            again = replace(prompt, history=[*prompt.history, (prompt.text, ending.reply or "")], text=objection)
+            with suppress(AgentFailed):  # The first reply is then concluded.
+                ending = _with_reply(work.ending, backend.run(replace(request, prompt=again)), prompt.verdict)
+        return ending
+
+    def _objection(self, work: TurnWork, reply: str) -> str | None:
+        if not reply or work.over.is_set():
+            return None
+        with self._database.read() as tx:
+            turn = queue.get(tx, work.turn.seq)
+            return turn and work.kind.objection(tx, turn, reply, self._clock.now())
 
 
 def _with_reply(ending: TurnEnding, text: str, expected: type[BaseModel] | None) -> TurnEnding:

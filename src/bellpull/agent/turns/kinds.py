@@ -93,6 +93,10 @@ class TurnKind(ABC):
         It is called exactly once, whatever went wrong, unless the turn is cancelled.
         """
 
+    def objection(self, tx: Tx, turn: Turn, reply: str, now: datetime) -> str | None:
+        """What to tell the agent if its reply will not do. It then gets one more try, within the same turn."""
+        return None
+
     def admit(self, tx: Tx, turn: Turn, operation: str, args: Any) -> None:  # noqa: B027 - most need no more
         """Raise a `BellpullError` to refuse one of the turn's calls."""
 

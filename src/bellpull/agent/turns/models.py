@@ -16,6 +16,10 @@ NOT_DONE = "Not done"
 RESCHEDULED = "reschedule"
 # A key in `details`: the agent is to carry out, with its own tools, what the owner approved.
 APPROVED = "approved"
+# A key in `details`: a reply that was not shown, since it claimed a change that was not stored.
+WITHHELD_REPLY = "withheld_reply"
+# A key in `details`: the owner's reply to a notice, which this turn follows up.
+OWNER_SAID = "owner_said"
 MAYBE_DONE = "It may or may not have done what you approved, so it is not asked again."
 
 

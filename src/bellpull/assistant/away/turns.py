@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from bellpull.agent.chat.false_claims import without_claims
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Prompt, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import Turn, TurnState
@@ -167,7 +168,7 @@ class ReturnTurn(TurnKind):
             )
 
     def conclude(self, tx: Tx, turn: Turn, ending: TurnEnding, now: datetime) -> str | None:
-        state, text = AwayState.load(tx), ending.reply or ""
+        state, text = AwayState.load(tx), without_claims(ending.reply or "")
         usable = 0 < len(text) <= MESSAGE_CHARACTERS and not text.startswith(("{", "```")) and not counts_absence(text)
         if not usable:
             text = "Welcome back. I kept this for you:\n\n" + "\n".join(f"- {as_text(note)}" for note in state.notes)

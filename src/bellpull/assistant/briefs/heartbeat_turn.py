@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlalchemy import delete
 
+from bellpull.agent.chat.false_claims import without_claims
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Audience, Prompt, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import Turn, TurnFailure
@@ -108,7 +109,9 @@ class HeartbeatTurn(TurnKind):
             return OccurrenceResult(note="the agent chose to stay silent")
         if is_all_clear(reply.text or ""):
             return OccurrenceResult(note="the agent gave only an all-clear, which is not sent")
-        text = self._message(gist(reply.text or "", MESSAGE_CHARACTERS), found)
+        if not (said := without_claims(reply.text or "")):
+            return OccurrenceResult(note="the agent only claimed a change that it cannot make, which is not sent")
+        text = self._message(gist(said, MESSAGE_CHARACTERS), found)
         if turn.details.get("weather") and WEATHER_CREDIT not in text:
             text += f"\n\n{WEATHER_CREDIT}"
         if words_of(text) in map(words_of, heartbeat.messages_between(tx, now - REPEAT_WINDOW, now)):

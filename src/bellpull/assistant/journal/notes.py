@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import update
 
+from bellpull.agent.chat.false_claims import without_claims
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import Prompt, Replies, TurnEnding, TurnKind, TurnPlan, as_data
 from bellpull.agent.turns.models import Turn, TurnFailure
@@ -52,10 +53,10 @@ class JournalNoteTurn(TurnKind):
         if entry is None:
             return None
         still_waiting = now - datetime.fromisoformat(turn.details["asked_at"]) < CHAT_REPLY_WITHIN
-        if ending.reply and not ending.failure:
-            store.change(tx, entry, now, note=ending.reply, note_failure=None)
+        if not ending.failure and (note := without_claims(ending.reply or "")):
+            store.change(tx, entry, now, note=note, note_failure=None)
             if still_waiting:
-                self._replies.send(tx, turn, ending.reply, now)
+                self._replies.send(tx, turn, note, now)
             elif turn.conversation:
                 text = f"The note on your entry of {format_day(entry.day)} is in the journal now."
                 draft = NoticeDraft(

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Row, exists, insert, select, update
 from bellpull.agent.chat import conversations
 from bellpull.agent.turns import queue
 from bellpull.agent.turns.kinds import as_data
-from bellpull.agent.turns.models import Turn, TurnState
+from bellpull.agent.turns.models import OWNER_SAID, Turn, TurnState
 from bellpull.core.callers import BELLPULL, Role
 from bellpull.core.db.database import Database, Tx
 from bellpull.core.db.tables import tokens
@@ -66,7 +66,7 @@ class ReplyOperations:
                 sender = sender._replace(conversation=conversation)  # So that the owner reads what it answers.
             said = as_data(notice.id, {"title": notice.title, "text": notice.text})
             news = f"The owner has replied to your notice {notice.id}: {text}\n\n{said}"
-            return follow_ups.wake(call.tx, sender, notice.id, news, {"notice": notice.id}, call.now)
+            return follow_ups.wake(call.tx, sender, notice.id, news, {"notice": notice.id, OWNER_SAID: text}, call.now)
         if notice.source != BELLPULL and "@" not in notice.source:
             return None
         if not self._has_agent:
