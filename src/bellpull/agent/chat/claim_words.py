@@ -168,7 +168,8 @@ ORDER = _any(
 # A reply with one of these asks something back, or may be saying why nothing was done.
 DECLINE = _any(
     DENIAL.pattern,
-    r"[?？吗]|\b(?:sorry|afraid|unfortunately|only|which|need|tell me|let me know|please|already)\b|抱歉|请|已经是|本来",
+    r"[?？吗]|\b(?:sorry|afraid|unfortunately|only|which|need|tell me|let me know|please|already|yourself|you to)\b",
+    r"抱歉|请|已经是|本来",
 )
 # A message that asks only to be told something.
 QUESTION = _any(

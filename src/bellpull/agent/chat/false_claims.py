@@ -177,7 +177,7 @@ def _receipts(effects: Sequence[TurnEffect]) -> list[str]:
 
 def _claims(reply: str, *, states_too: bool) -> list[str]:
     """The clauses that say that something was changed. What is quoted is not the agent's own claim."""
-    plain = re.sub(r'"[^"\n]*"|“[^”\n]*”', "it", _plain(reply))
+    plain = re.sub(r'"[^"\n]*"|“[^“”\n]*”', "it", _plain(reply))
     patterns = (words.CLAIM, words.STATE) if states_too else (words.CLAIM,)
     clauses = (clause[:500] for clause in _CLAUSE_END.split(plain))
     return [clause for clause in clauses if any(_asserts(pattern, clause) for pattern in patterns)]
