@@ -160,7 +160,7 @@ REQUEST = _any(
 )
 # A message that begins with one of these orders a change in bellpull.
 ORDER = _any(
-    r"^\W*(?:(?:please|can you|could you) )*(?:(?:remind|wake|ping) me (?!wh|how|of wh)|mute|snooze|silence|quiet for"
+    r"^(?:(?:please|can you|could you) )*(?:(?:remind|wake|ping) me (?!wh|how|of wh)|mute|snooze|silence|quiet for"
     r"|remember that|move my \d|(?:stop|cancel|pause|resume|move|set|make|add|end|start|turn|disable|enable) "
     rf".{{0,40}}?(?:{OWN_THINGS.pattern}|\bjob\b))",
     r"^请?(?:把|.{0,12}提醒我)",
