@@ -7,6 +7,7 @@ import itertools
 import signal
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -70,9 +71,14 @@ class Harness:
         self.clock.skip(61)
         wait_for(lambda: not self.ledger(status="held"), what="the snooze to end")
 
-    def fire(self, number):
+    def fire(self, number, burst=False):
         made = self.call("schedule_reminder", text=f"Ring {number}", when="in 1 minute", key=f"{number}")
         self.reminders.append(made["id"])
+        for more in "abc" * burst:
+            key = f"{number}{more}"
+            self.reminders.append(
+                self.call("schedule_reminder", text=f"Ring {key}", when=made["next"][0], key=key)["id"]
+            )
         self.clock.skip(61)
         wait_for(lambda: not self.call("list_reminders")["reminders"], what="the reminder")
 
@@ -105,13 +111,14 @@ def harness(installation, sink, database_url, tmp_path):
 
 
 def test_a_kill_at_each_commit_loses_nothing_and_does_nothing_twice(harness, sink):
-    for flow in (harness.notify, harness.digest, harness.fire, harness.act):
+    for flow in (harness.notify, harness.digest, harness.fire, partial(harness.fire, burst=True), harness.act):
         harness.exhaust(flow)
     ledger, kills = harness.ledger(), harness.kills
     print(*kills, sep="\n")
 
     for part in ("Catalogue", "HoldReleaser", "Scheduler", "ChannelSender", "Executor._reserve", "Executor._record"):
         assert {kill.split()[0] for kill in kills if part in kill} == {"before", "after"}, part
+    assert "after ChannelSender.step: update messages" in kills
     assert {notice["id"] for notice in ledger if notice["text"].startswith("Item")} == harness.accepted
     assert [notice["subject"] for notice in reversed(ledger) if notice["text"].startswith("Ring")] == harness.reminders
 

@@ -187,5 +187,7 @@ def try_again(tx: Tx, notice: Notice, channel: str) -> None:
 
 
 def _states(tx: Tx, files: Sequence[Row[Any]], channel: str) -> dict[str, UploadState]:
+    if not files:
+        return {}
     these = uploads.c.attachment_id.in_([file.id for file in files]), uploads.c.channel == channel
-    return {row.attachment_id: row.state for row in tx.execute(select(uploads).where(*these))} if files else {}
+    return {row.attachment_id: row.state for row in tx.execute(select(uploads).where(*these))}

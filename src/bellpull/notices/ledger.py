@@ -10,6 +10,7 @@ from bellpull.core.callers import BELLPULL
 from bellpull.core.clock import SKEW
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.loops import earliest
 from bellpull.notices import repeats
 from bellpull.notices.facts import FactsScope, facts_for, share_of
@@ -46,10 +47,10 @@ _ROUTED_FIELDS = (
     "wanted_channel",
 )
 
-_INSERT = insert(notices)
+_INSERT = PreparedWrite(insert(notices))
 _NEWEST = select(notices.c.seq).order_by(notices.c.seq.desc()).limit(bindparam("count", type_=Integer))
 _UPDATE = update(notices).where(notices.c.seq == bindparam("which"))
-_ADD_EVENT = insert(events)
+_ADD_EVENT = PreparedWrite(insert(events))
 _DROP_RECORDING = delete(recordings).where(recordings.c.notice_seq == bindparam("which"))
 _ONE = NOTICES.where(notices.c.seq == bindparam("seq"))
 _DUE = NOTICES.where(notices.c.due_at <= bindparam("now"))
@@ -124,7 +125,7 @@ def _store(
         | {"acknowledged_by": None}
         for draft, notice in zip(drafts, routed, strict=True)
     ]
-    tx.execute_each(_INSERT, rows)
+    _INSERT.run_each(tx, rows)
     # No one else is writing, so the highest numbers are these, in order.
     numbers = sorted(tx.execute(_NEWEST, {"count": len(rows)}).scalars())
     stored = [notice._replace(seq=seq) for notice, seq in zip(routed, numbers, strict=True)]
@@ -154,7 +155,7 @@ def reroute(
                 doubt = _IN_DOUBT if after.message_id and after.status not in UNSENT else None
                 new_events.append(_event(after, now, _PAST_URGENT_CAP if chosen.demoted else doubt))
     _write(tx, changed)
-    tx.execute_each(_ADD_EVENT, new_events)
+    _ADD_EVENT.run_each(tx, new_events)
     return routed
 
 
@@ -200,7 +201,7 @@ def mark(
 
 def add_event(tx: Tx, subjects: Sequence[Notice], now: datetime, detail: str | None) -> None:
     """Add an event with its present state to each notice's history."""
-    tx.execute_each(_ADD_EVENT, [_event(notice, now, detail) for notice in subjects])
+    _ADD_EVENT.run_each(tx, [_event(notice, now, detail) for notice in subjects])
 
 
 def unsent_about(tx: Tx, subject: str) -> list[Notice]:

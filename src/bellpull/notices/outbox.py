@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, bindparam, delete, insert, select, update
 
 from bellpull.core.db.database import Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.interfaces.attachment import Attachment
 from bellpull.core.interfaces.channel import Message, SendResult, SendStatus
 from bellpull.core.zone import owner_zone
@@ -24,7 +25,7 @@ from bellpull.notices.pacing import Pacing
 from bellpull.notices.tables import NOTICES, Skip, messages, notices
 
 _OPEN = select(messages).where(messages.c.closed_at.is_(None))
-_INSERT = insert(messages)
+_INSERT = PreparedWrite(insert(messages))
 _THIS = messages.c.id == bindparam("message")
 _UPDATE = update(messages).where(_THIS)
 # Matches nothing if another process has taken the message over meanwhile.
@@ -32,7 +33,7 @@ _STILL_MINE = _UPDATE.where(messages.c.holder == bindparam("by"), messages.c.par
 _IN_MESSAGE = notices.c.message_id == bindparam("message")
 _MEMBERS = NOTICES.where(_IN_MESSAGE)
 _UPDATE_MEMBERS = update(notices).where(_IN_MESSAGE)
-_JOIN = update(notices).where(notices.c.seq == bindparam("which"))
+_JOIN = PreparedWrite(update(notices).where(notices.c.seq == bindparam("which")))
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,19 @@ class Attempt:
     channel: str
     holder: str
     message: Message
+    members: Sequence[Notice]
     began: datetime
     part: int = 0
     repeat: bool = False
-    # The notice, if it is a voice note.
-    voice_note: Notice | None = None
     # It carries only some of the waiting notices, to find out whether a failing channel fails on everything.
     trial: bool = False
     # The ids of the files that it sends: `file`, in place of a part, or else those in the message.
     file_ids: Sequence[str] = ()
     file: Attachment | None = None
+
+    @property
+    def voice_note(self) -> Notice | None:
+        return self.members[0] if self.members[0].shape is NoticeShape.VOICE else None
 
 
 def lease_of(channel: str) -> str:
@@ -89,23 +93,30 @@ def claim(
     if batch is None:
         return None
     message, repeat = batch.compose(now, owner_zone(tx)), set_aside.in_doubt(tx, batch.members)
-    tx.execute(_INSERT, new_row(message, batch, name, now) | {"holder": holder, "preview": False, "uncertain": repeat})
-    classes = [{"which": notice.seq, "notice_class": chosen.notice_class} for notice, chosen in batch.routed]
-    tx.execute_each(_JOIN, [each | {"message_id": message.id} for each in classes])
+    store(tx, [(message, batch)], name, now, holder=holder, uncertain=repeat)
     if len(batch.routed) > 1 and not all(notice.gathered for notice in batch.members):
         _free_cap(tx, now)
-    return _with_files(tx, active, Attempt(name, holder, message, now, repeat=repeat), batch.members)
+    return _with_files(tx, active, Attempt(name, holder, message, batch.members, now, repeat=repeat))
 
 
-def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt, members: Sequence[Notice]) -> Attempt:
-    name, note = attempt.channel, members[0] if members[0].shape is NoticeShape.VOICE else None
+def store(tx: Tx, composed: Sequence[tuple[Message, NoticeBatch]], channel: str, now: datetime, **columns: Any) -> None:
+    """Store open messages, and make their notices part of them."""
+    _INSERT.run_each(tx, [new_row(*each, channel, now) | {"preview": False, **columns} for each in composed])
+    joining = [(notice, chosen, message) for message, batch in composed for notice, chosen in batch.routed]
+    _JOIN.run_each(
+        tx, [{"which": n.seq, "notice_class": chosen.notice_class, "message_id": m.id} for n, chosen, m in joining]
+    )
+
+
+def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt) -> Attempt:
+    name, note = attempt.channel, attempt.voice_note
     if note and name in active.playing:
         plan = attachments.plan_audio(tx, note, name)
     else:
-        plan = attachments.plan(tx, members, name, active.by_name[name].files)
+        plan = attachments.plan(tx, attempt.members, name, active.by_name[name].files)
     file_ids = () if attempt.part else plan.next_files
     files = tuple(filter(None, (attachments.load(tx, each) for each in file_ids)))
-    message, attempt = plan.added_to(attempt.message), replace(attempt, file_ids=file_ids, voice_note=note)
+    message, attempt = plan.added_to(attempt.message), replace(attempt, file_ids=file_ids)
     if files and plan.separate:
         return replace(attempt, message=message, file=files[0])
     if files and note:
@@ -150,7 +161,7 @@ def _resume(
     progress = {"channel": name, "parts_sent": part, "uncertain": repeat}
     tx.execute(_UPDATE, progress | {"message": row.id, "holder": holder, "tried_at": now})
     message = stored_message(row, members, silent=NoticeBatch(free).silent)
-    return _with_files(tx, active, Attempt(name, holder, message, now, part, repeat), members)
+    return _with_files(tx, active, Attempt(name, holder, message, members, now, part, repeat))
 
 
 def record(tx: Tx, active: ActiveChannels, attempt: Attempt, result: SendResult, *, last: bool) -> bool:

@@ -14,7 +14,7 @@ from bellpull.core.db.database import Tx
 from bellpull.notices import ledger, reminder_floods
 from bellpull.notices.active_channels import ActiveChannels
 from bellpull.notices.digests import NoticeBatch
-from bellpull.notices.facts import facts_for, share_of
+from bellpull.notices.facts import MOST_COUNTED, facts_for, share_of
 from bellpull.notices.models import Notice, NoticeClass, NoticeDraft, NoticeShape, NoticeStatus, Reason
 from bellpull.notices.pacing import ReminderFloods
 from bellpull.notices.routing import Route, route
@@ -141,6 +141,17 @@ def _least_served(tx: Tx, waiting: ChannelQueue, now: datetime) -> Notice | None
     return min(firsts, key=lambda first: (share_of(tx, first, now), first.seq)) if len(firsts) > 1 else firsts[0]
 
 
+def following(tx: Tx, waiting: ChannelQueue, taken: Notice, most: int, now: datetime) -> list[Notice]:
+    """The notices of its class that would be next after the one just `taken`, in turn, if each left alone."""
+    turns, which = [], {"notice_class": taken.notice_class, "source": ""}
+    while found := ledger.load(tx, waiting.next_source.limit(most), which):
+        source = which["source"] = found[0].source
+        had = share_of(tx, found[0], now) + (source == taken.source)
+        own = (notice for notice in found if notice.source == source)
+        turns += [(min(share, MOST_COUNTED), notice) for share, notice in enumerate(own, had)]
+    return [notice for _, notice in sorted(turns)[:most]]
+
+
 def mark_counted(tx: Tx, batch: NoticeBatch, among: Container[int] | None = None) -> None:
     """Store which of its notices get no line. They may have had one in an earlier digest that failed."""
     counted = batch.only_counted
@@ -218,7 +229,7 @@ def _undelivered(notice: Notice) -> NoticeDraft:
     )
 
 
-def sent(channel: str, now: datetime) -> dict[str, Any]:
+def sent(channel: str | ColumnElement[str], now: datetime | ColumnElement[datetime]) -> dict[str, Any]:
     """The columns of a notice that has arrived."""
     cleared = dict.fromkeys(("reason", "until", "due_at"))
     return cleared | {"status": NoticeStatus.SENT, "channel": channel, "sent_at": now}

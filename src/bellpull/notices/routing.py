@@ -157,6 +157,8 @@ def quiet_hours(notice: Notice, facts: RoutingFacts) -> Hold | None:
 
 def no_channel(notice: Notice, facts: RoutingFacts) -> Hold | None:
     """Holds a notice that some channel must not take now, unless another that works may."""
+    if not facts.channels.delivering:
+        return None
     wanted = channel_for(notice, facts.rules)
     holds = _holds(notice, facts, wanted)
     if facts.channels.first_that(lambda name: name in holds and not holds[name], wanted):
@@ -186,6 +188,8 @@ def _hold_on(channel: str, notice: Notice, facts: RoutingFacts) -> Hold | None:
 def _channel(notice: Notice, facts: RoutingFacts) -> str | None:
     """The channel that a rule names, if any, unless that or the usual one must be passed over."""
     wanted = channel_for(notice, facts.rules)
+    if not facts.channels.delivering:
+        return wanted
     turns, holds = facts.channels.in_turn(wanted), _holds(notice, facts, wanted)
     chosen = facts.channels.first_that(lambda name: name in holds and not holds[name], wanted)
     return chosen if any(holds.values()) and chosen and chosen != turns[0] else wanted

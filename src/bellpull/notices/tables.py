@@ -44,6 +44,13 @@ class Skip(StrEnum):
     BROKEN = "broken"  # The notice is the alarm about this very channel.
 
 
+class Stage(StrEnum):
+    """Where a message of a lineup stands, unless it is the one in flight."""
+
+    WAITING = "waiting"
+    ARRIVED = "arrived"
+
+
 class UploadState(StrEnum):
     SENT = "sent"
     FAILED_ONCE = "failed_once"
@@ -235,6 +242,7 @@ messages = Table(
     # When it goes to the next channel too, unless the owner has dealt with it, and how often that has been tried.
     Column("escalate_at", Instant),
     Column("escalation_tries", Integer, nullable=False, server_default=text("0")),
+    Column("stage", StoredEnum(Stage)),
     Index("messages_by_close", "closed_at"),
     sparse_index("messages_to_escalate", "escalate_at"),
 )

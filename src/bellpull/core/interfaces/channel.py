@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from bellpull.core import clock
@@ -24,6 +24,8 @@ ATTEMPT_SECONDS = 15.0
 NOT_PAIRED = "not_paired"
 
 Part = TypeVar("Part")
+# Most messages have the same few sources, kinds and buttons.
+_mask_label = lru_cache(maxsize=256)(mask)
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,13 @@ class Message:
         return replace(
             self,
             title=self.title and mask(self.title),
-            headline=self.headline and mask(self.headline),
-            origin=self.origin and mask(self.origin),
+            headline=self.headline and _mask_label(self.headline),
+            origin=self.origin and _mask_label(self.origin),
             text=mask(self.text),
-            notices=tuple(replace(each, kind=mask(each.kind), source=mask(each.source)) for each in self.notices),
-            buttons=tuple(replace(each, label=mask(each.label)) for each in self.buttons),
+            notices=tuple(
+                NoticeRef(each.id, _mask_label(each.kind), _mask_label(each.source)) for each in self.notices
+            ),
+            buttons=tuple(Button(_mask_label(each.label), each.subject, each.action) for each in self.buttons),
             attachments=tuple(each.masked() for each in self.attachments),
         )
 

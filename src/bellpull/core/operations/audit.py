@@ -9,6 +9,7 @@ from sqlalchemy import insert, select
 from bellpull.core.callers import Role
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.db.tables import audit
 from bellpull.core.errors import NotFound
 from bellpull.core.operations import Call, operation, quota
@@ -18,7 +19,7 @@ from bellpull.core.zone import owner_zone
 ARGUMENT_CHARACTERS = 500
 # A row with its index entries, less its arguments.
 ROW_BYTES = 200
-_INSERT = insert(audit)
+_INSERT = PreparedWrite(insert(audit))
 
 
 def record(call: Call, name: str, outcome: str, args: Arguments | None = None, created_id: str | None = None) -> int:
@@ -34,7 +35,7 @@ def record(call: Call, name: str, outcome: str, args: Arguments | None = None, c
         "outcome": outcome,
         "created_id": created_id,
     }
-    call.tx.execute(_INSERT, row)
+    _INSERT.run(call.tx, row)
     return ROW_BYTES + len((kept or "").encode())
 
 

@@ -19,8 +19,18 @@ from bellpull.core.interfaces.channel import (
     send_whole,
 )
 from bellpull.core.loops import Loop, earliest
-from bellpull.notices import channel_failures, channel_order, daily_quota, ledger, local_previews, outbox, progress
+from bellpull.notices import (
+    channel_failures,
+    channel_order,
+    daily_quota,
+    ledger,
+    lineup,
+    local_previews,
+    outbox,
+    progress,
+)
 from bellpull.notices.active_channels import Channels
+from bellpull.notices.lineup import Lineup
 from bellpull.notices.local_previews import LocalPreview
 from bellpull.notices.models import CHANNEL_SWITCHES, OUTBOX
 from bellpull.notices.next_attempt import AttemptChooser
@@ -64,19 +74,21 @@ class ChannelSender(Loop):
         self._leases = leases
         self._lease = outbox.lease_of(channel.name)
         self._report: SendReport | None = None
+        self._lineup: Lineup | None = None
+        self._hints = 0
         self._saw_open = False
         self._last_detail = ""
+        database.listen(self._count_hints)
+
+    def _count_hints(self, hints: set[str]) -> None:
+        if OUTBOX in hints:
+            self._hints += 1
 
     def step(self, now: datetime) -> datetime | None:
         with self._database.write() as tx:
-            holding = self._record(tx, now)
-            work = self._next(tx, now, holding)
-            if isinstance(work, _LEASED) and not holding:
-                self._leases.take(tx, self._lease, now)
-            elif self._report and not isinstance(work, _LEASED):
-                self._leases.release(tx, self._lease)
+            work, lined_up = self._advance_lineup(tx, now) or self._record_and_claim(tx, now)
             claimed = monotonic()
-        self._report = None
+        self._report, self._lineup = None, lined_up
         if work is None or isinstance(work, datetime):
             return work
         if isinstance(work, _LEASED) and may_have_expired(claimed):
@@ -93,11 +105,36 @@ class ChannelSender(Loop):
                 self._leases.release(tx, self._lease)
             self._report = None
 
+    def _advance_lineup(self, tx: Tx, now: datetime) -> tuple[Attempt, Lineup] | None:
+        report, before = self._report, self._lineup
+        if not (report and report.complete and before and before.may_go_on(self._hints, now)):
+            return None
+        if not (moved := lineup.advance(tx, before, report.result.receipt, now)):
+            return None
+        daily_quota.count(tx, self._channel, now)
+        return moved.current, moved
+
+    def _record_and_claim(self, tx: Tx, now: datetime) -> tuple[Work | datetime | None, Lineup | None]:
+        holding = self._record(tx, now)
+        # While whole messages keep being sent, there is no need to look for interrupted ones at each step.
+        succeeding = holding and not self._saw_open and self._report is not None and self._report.complete
+        work = self._next(tx, now, holding=holding, succeeding=succeeding)
+        if isinstance(work, _LEASED) and not holding:
+            self._leases.take(tx, self._lease, now)
+        elif self._report and not isinstance(work, _LEASED):
+            self._leases.release(tx, self._lease)
+        # This commit's own hint would end a lineup at once.
+        if succeeding and isinstance(work, Attempt) and OUTBOX not in tx.hints:
+            return work, lineup.claim(tx, self._channels.active(tx, now), work, self._hints, self._lineup)
+        return work, None
+
     def _record(self, tx: Tx, now: datetime) -> bool:
         """Returns whether this process surely still holds the channel's lease."""
         report = self._report
         if report is None:
             return False
+        if self._lineup:
+            lineup.settle(tx, self._leases.holder, self._channel.name)
         active = self._channels.active(tx, now)
         if isinstance(report.work, LocalPreview):
             local_previews.record(tx, active, report.work, report.result)
@@ -114,7 +151,7 @@ class ChannelSender(Loop):
         # After a freeze or an outage the message may still be ours while the lease has been cleared away.
         return mine and now - report.work.began < RENEWAL
 
-    def _next(self, tx: Tx, now: datetime, holding: bool) -> Work | datetime | None:
+    def _next(self, tx: Tx, now: datetime, *, holding: bool, succeeding: bool) -> Work | datetime | None:
         """The next work, or when there may be some."""
         name, active = self._channel.name, self._channels.active(tx, now)
         self.follows = OUTBOX if name in active.names else CHANNEL_SWITCHES
@@ -123,13 +160,14 @@ class ChannelSender(Loop):
         if daily_quota.follow_channels(tx, active) | channel_order.follow(tx, active):
             ledger.reroute_all(tx, now)
         taken = {} if holding else self._leases.held_by_other_processes(tx, now)
-        # While whole messages keep being sent, there is no need to look for interrupted ones at each step.
-        succeeding = holding and not self._saw_open and self._report is not None and self._report.complete
         open_messages = [] if succeeding else outbox.open_messages(tx)
         self._saw_open = bool(open_messages)
         if not holding and (orphans := [row for row in open_messages if self._is_orphan(row, taken)]):
+            for holder, channel in {(row.holder, row.channel) for row in orphans if row.stage}:
+                lineup.settle(tx, holder, channel)
             for row in orphans:
-                outbox.freeze(tx, row, now)
+                if not row.stage:
+                    outbox.freeze(tx, row, now)
             open_messages = outbox.open_messages(tx)
         later = [*taken.values(), active.next_failover_at(name)]
         failure = active.state.troubles.get(name)

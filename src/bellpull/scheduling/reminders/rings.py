@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
 from bellpull.core.db.database import Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.loops import DueLoop
 from bellpull.core.text.times import show_moment
 from bellpull.core.zone import owner_zone
@@ -28,6 +29,7 @@ MOST_REPEATS = 8
 LISTED_FOR = timedelta(days=7)
 
 _THIS = rings.c.trigger_seq == bindparam("which")
+_INSERT = PreparedWrite(insert(rings))
 _FORGET = delete(rings).where(_THIS)
 _UPDATE = update(rings).where(_THIS)
 _UNDONE = (
@@ -48,7 +50,7 @@ def begin(tx: Tx, rung: Sequence[tuple[Trigger, int]], now: datetime, *, repeati
         if gap:
             tx.hint(RINGS)
     tx.execute_each(_FORGET, [{"which": trigger.seq} for trigger, _ in rung])
-    tx.execute_each(insert(rings), rows)
+    _INSERT.run_each(tx, rows)
 
 
 def close_messages(tx: Tx, trigger: Trigger, line: str, now: datetime) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy import Select, bindparam, func, insert, select
 
 from bellpull.core.clock import EARLIEST, SKEW
 from bellpull.core.db.database import Database, Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.db.stored_state import StoredState
 from bellpull.core.loops import Loop
 from bellpull.core.zone import owner_zone
@@ -41,7 +42,7 @@ _SERIES = TRIGGER_ROWS.where(IS_LIVE, triggers.c.recurring)
 # An occurrence that was skipped for one of these never reached its kind.
 _NEVER_FIRED = (SkipReason.PAUSED, SkipReason.SUPERSEDED, SkipReason.MOVED, SkipReason.TOO_MANY)
 _UNKNOWN = unreadable.UnknownKind()
-_RECORD = insert(occurrences)
+_RECORD = PreparedWrite(insert(occurrences))
 _RECORDED = select(occurrences).where(
     occurrences.c.trigger_seq == bindparam("seq"), occurrences.c.due_at == bindparam("at")
 )
@@ -175,7 +176,7 @@ class Scheduler(Loop):
         for name, dues in firing.items():
             outcomes = self._kinds[name].fire(tx, dues, now)
             records += [_record(due, now, fired) for due, fired in zip(dues, outcomes, strict=True)]
-        tx.execute_each(_RECORD, records)
+        _RECORD.run_each(tx, records)
         store.save_progress(tx, list(advanced.values()))
         return [advanced.get(trigger.seq, trigger) for trigger in batch]
 

@@ -10,14 +10,15 @@ from bellpull.agent.turns.models import Turn
 from bellpull.core import limits
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
+from bellpull.core.db.prepared import PreparedWrite
 from bellpull.core.errors import RateLimited
 from bellpull.core.operations import Call
 from bellpull.scheduling.triggers.models import TRIGGERS, OccurrenceResult, Trigger, TriggerState
 from bellpull.scheduling.triggers.tables import IS_LIVE, TRIGGER_ROWS, occurrences, revisions, triggers
 
-_INSERT = insert(triggers).returning(triggers.c.seq)
-_UPDATE = update(triggers).where(triggers.c.seq == bindparam("which"))
-_REVISE = insert(revisions)
+_INSERT = PreparedWrite(insert(triggers).returning(triggers.c.seq))
+_UPDATE = PreparedWrite(update(triggers).where(triggers.c.seq == bindparam("which")))
+_REVISE = PreparedWrite(insert(revisions))
 _ONE = TRIGGER_ROWS.where(triggers.c.seq == bindparam("seq"))
 _KIND = select(triggers.c.kind).where(triggers.c.seq == bindparam("seq"))
 _COUNT_AGENTS = select(func.count()).select_from(triggers).where(triggers.c.by_agent, IS_LIVE)
@@ -50,7 +51,7 @@ def blank(call: Call, kind: str, text: str) -> Trigger:
 
 def create(call: Call, trigger: Trigger, sentence: str) -> Trigger:
     require_room(call)
-    created = trigger._replace(seq=call.tx.execute(_INSERT, _columns(trigger)).scalar_one())
+    created = trigger._replace(seq=_INSERT.run(call.tx, _columns(trigger)).scalar_one())
     _add_revision(call.tx, created, call.now, f"{sentence} by {call.caller.source}.")
     return created
 
@@ -67,23 +68,21 @@ def require_room(call: Call) -> None:
 def revise(tx: Tx, trigger: Trigger, now: datetime, sentence: str, *, is_snooze: bool = False) -> Trigger:
     """Store an edit."""
     revised = trigger._replace(version=trigger.version + 1)
-    tx.execute(_UPDATE, _columns(revised) | {"which": revised.seq})
+    _UPDATE.run(tx, _columns(revised) | {"which": revised.seq})
     _add_revision(tx, revised, now, sentence, is_snooze=is_snooze)
     return revised
 
 
 def save_progress(tx: Tx, advanced: Sequence[Trigger]) -> None:
     """Store what firing or a change of zone did, without raising the version."""
-    tx.execute_each(
-        _UPDATE, [{name: getattr(each, name) for name in _PROGRESS} | {"which": each.seq} for each in advanced]
-    )
+    _UPDATE.run_each(tx, [{name: getattr(each, name) for name in _PROGRESS} | {"which": each.seq} for each in advanced])
 
 
 def annotate(tx: Tx, trigger: Trigger, **notes: Any) -> Trigger:
     """Change `details` without raising the version. None removes a key; callers never see a `_key`."""
     details = {name: value for name, value in ((trigger.details or {}) | notes).items() if value is not None}
     if details != (trigger.details or {}):
-        tx.execute(_UPDATE, {"details": details, "which": trigger.seq})
+        _UPDATE.run(tx, {"details": details, "which": trigger.seq})
     return trigger._replace(details=details)
 
 
@@ -123,7 +122,7 @@ def _columns(trigger: Trigger) -> dict[str, Any]:
 
 def _add_revision(tx: Tx, trigger: Trigger, now: datetime, sentence: str, *, is_snooze: bool = False) -> None:
     row = {"trigger_seq": trigger.seq, "version": trigger.version, "state": trigger.state}
-    tx.execute(_REVISE, row | {"at": now, "sentence": sentence, "is_snooze": is_snooze})
+    _REVISE.run(tx, row | {"at": now, "sentence": sentence, "is_snooze": is_snooze})
     tx.hint(TRIGGERS)
 
 
