@@ -153,7 +153,7 @@ def test_an_earlier_change_may_be_mentioned_but_not_invented(make_world):
 def test_a_report_of_what_was_read_stands_alone(make_world):
     def report(request):
         attempt(request, "notices")
-        return "I sent you two notices. The nightly job has been cancelled."
+        return "I sent you two notices. The nightly job has been cancelled. Your reminder is set for 5."
 
     turn = chat(make_world(agent=ScriptedAgent(report)), "what notices did you send?")
     assert turn["reply"].startswith("I sent you")

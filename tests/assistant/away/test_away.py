@@ -101,3 +101,12 @@ def test_a_turn_that_was_queued_under_a_clock_far_ahead_keeps_its_wait(make_worl
     world.restart()
     world.wait(days=8)
     assert woken(world) == ["01-20"]
+
+
+def test_a_greeting_claims_no_change(make_world):
+    world = make_world(agent=ScriptedAgent(notes("Pears."), "Welcome back. I've turned the morning brief on."))
+    season(world, "enter", keeper_days=1)
+    world.wait(days=1, hours=1)
+    season(world, "leave")
+    world.wait(minutes=5)
+    assert world.phone.texts == ["bellpull: Welcome back."]

@@ -303,3 +303,10 @@ def test_code_credits_the_weather_whenever_the_agent_looked_at_it(with_heartbeat
     world.settings(location="Berlin")
     world.wait(hours=2)
     assert [text.count("Open-Meteo") for text in said(world)] == [1, 1, 0]
+
+
+@sqlite_only
+def test_a_message_loses_a_claim_to_have_changed_something(with_heartbeat):
+    world = with_heartbeat(say("The disk is full. I've set a reminder for tonight."), every="daily at 11:00")
+    world.wait(hours=2)
+    assert said(world) == ["bellpull: The disk is full."]

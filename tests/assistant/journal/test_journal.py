@@ -189,3 +189,9 @@ def test_an_entry_and_a_job_of_the_same_number_leave_each_others_turns_alone(mak
     assert job["id"] == "j1"
     assert entry["id"] == "e1"
     assert world.turns("job")[0].state == "queued"
+
+
+def test_a_note_promises_no_reminder(make_world):
+    world = make_world(agent=ScriptedAgent("A good walk. I'll remind you to go again."))
+    write(world)
+    assert journal(world)[0]["note"] == "A good walk."

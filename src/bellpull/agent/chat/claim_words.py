@@ -53,7 +53,13 @@ _I_HAVE = rf"(?:\b(?:i|we)(?:'ve| have)? |{_OPENING}){_ADVERBS}"
 _THING = r"(?:reminders?|alarms?|alert\b|timers?)"
 _MADE = r"(?:set|scheduled|created|added|saved|made|stored|booked|put|moved|rescheduled|snoozed|updated)"
 
+# An agent that has looked a reminder up says the same of one that was already there.
+IS_SET = _any(
+    rf"\b{_THING}\b.{{0,60}}?(?:\bis|\bare|'s|has been|have been) (?:now |all )?(?:{_MADE}|in place)\b",
+    rf"\byou(?:'ll| will) (?:be reminded|(?:get|receive) (?:\w+ ){{0,2}}(?:{_THING}|nudge|ping))",
+)
 PROMISE = _any(
+    IS_SET.pattern,
     rf"(?:{_I_WILL}|(?:^\W*|\band |\bbellpull |, )will )"
     r"(?:remind|ping|nudge|alert|wake|buzz|notify|check (?:in|back) with) you",
     rf"{_I_WILL}(?:send|give|set|schedule) (?:\w+ ){{0,3}}(?:{_THING}|nudge|ping|heads-up)",
@@ -63,9 +69,7 @@ PROMISE = _any(
     rf"(?:\bexpect|(?:'s|\bis|all) set:) (?:\w+ ){{1,2}}(?:{_THING}|nudge|ping|heads-up)",
     r"\b(?:make sure|see to it) (?:that )?you(?:'re| are| get) reminded",
     rf"{_I_HAVE}{_MADE} (?:\S+ ){{0,4}}{_THING}",
-    rf"\b{_THING}\b.{{0,60}}?(?:\bis|\bare|'s|has been|have been) (?:now |all )?(?:{_MADE}|in place)\b",
     rf"^\W*(?:\w+ )?{_THING} {_MADE}\b",
-    rf"\byou(?:'ll| will) (?:be reminded|(?:get|receive) (?:\w+ ){{0,2}}(?:{_THING}|nudge|ping))",
     r"\b(?:consider (?:yourself reminded|it scheduled)|reminding you (?:at|in|on|tomorrow|every))",
     r"(?:会|将|到时|届时|准时|我(?:明|今晚|后天|下|每|周)).{0,20}?(?:提醒|叫|通知)[你您]",
     r"已.{0,6}?(?:设|创建|添加|安排|定).{0,20}?(?:提醒|闹钟)|(?:提醒|闹钟).{0,4}?(?:已.{0,2}(?:设|创建|添加)|[设定]置?好)",

@@ -91,7 +91,8 @@ def _after_a_request(reply: str, asked: str, facts: ReplyFacts) -> ClaimFinding:
     receipts = _receipts(facts.effects)
     is_order = words.ORDER.search(asked)
     # A message such as "my reminders" only looks like a request, and the agent may have looked up the answer.
-    claims = _claims(reply, states_too=bool(is_order or facts.effects or not facts.has_read))
+    looked_up = facts.has_read and not (is_order or facts.effects)
+    claims = _own_claims(reply) if looked_up else _claims(reply, states_too=True)
     unfounded = [each for each in claims if not _is_borne_out(each, receipts, facts.now)]
     if unfounded:
         return _about_bellpull(unfounded, asked, facts)
@@ -108,7 +109,8 @@ def _after_a_request(reply: str, asked: str, facts: ReplyFacts) -> ClaimFinding:
 
 def _in_conversation(reply: str, asked: str, facts: ReplyFacts, *, is_question: bool) -> ClaimFinding:
     """Nothing was asked for or tried, so the reply may be telling of what was done before."""
-    claims, earlier = _claims(reply, states_too=False), _receipts(facts.earlier)
+    claims = _own_claims(reply) if facts.has_read else _claims(reply, states_too=False)
+    earlier = _receipts(facts.earlier)
     if is_question:
         claims = [each for each in claims if not words.SENT.search(each)]
     unfounded = [each for each in claims if not _is_borne_out(each, earlier, None)]
@@ -181,6 +183,11 @@ def _claims(reply: str, *, states_too: bool) -> list[str]:
     patterns = (words.CLAIM, words.STATE) if states_too else (words.CLAIM,)
     clauses = (clause[:500] for clause in _CLAUSE_END.split(plain))
     return [clause for clause in clauses if any(_asserts(pattern, clause) for pattern in patterns)]
+
+
+def _own_claims(reply: str) -> list[str]:
+    """Less those that may only report a reminder which the agent found."""
+    return [each for each in _claims(reply, states_too=False) if words.CLAIM.search(words.IS_SET.sub("…", each))]
 
 
 def _asserts(pattern: re.Pattern[str], clause: str) -> bool:
