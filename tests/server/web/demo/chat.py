@@ -4,7 +4,7 @@ OPTIONS = {
     "agent": ScriptedAgent(
         calls("schedule_reminder", text="Call the dentist", when="tomorrow at 9", then="Done: **tomorrow at 9**."),
         "Two things came in:\n\n- the nightly build passed\n- `backups` pruned old snapshots",
-        "Sure, I'll remind you on Friday.",
+        *["Sure, I'll remind you on Friday."] * 2,  # A false claim gets a second try.
         hang,
     )
 }
