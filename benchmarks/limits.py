@@ -1,16 +1,19 @@
 """Try each limit against a real server, just within it and far past it, under a cap on memory and time.
 
-    python benchmarks/limits.py [sizes books calendars counts-http counts-mcp retention]
+    python benchmarks/limits.py [sizes books books-postgresql calendars counts-http counts-mcp retention]
 
-Memory is the resident size of the server and its children, sampled every 5 ms. A server that passes its cap, or
-takes ten times as long as it may, is killed. Exits 1 on any miss.
+Memory is the resident size of the server, its children and any command, sampled every 5 ms.
+PostgreSQL's own processes and temporary files are not counted. A server that passes its cap, or takes ten times as
+long as it may, is killed. Exits 1 on any miss.
 """
 
 import http.client
 import json
 import os
+import re
 import select
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -21,19 +24,24 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, repeat
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 
+import httpx2
+import large_books
 import psutil
 import rig
 import tomlkit
 
 from bellpull.core import limits
 from bellpull.core.home import Home
+from bellpull.server.web.sessions import csrf_token
 
 MB = 2**20
-USUAL_MB, BULKY_MB = 200, 500
+USUAL_MB, BULKY_MB = 200, 250
 QUICK, BULKY_SECONDS = 1.0, 60.0
+# Listing them reads every process on the machine, so it is done less often than sampling.
+LIST_CHILDREN_SECONDS = 0.05
 WAYS = ("http", "chunked", "mcp")
 OK = "accepted"
 misses: list[str] = []
@@ -49,6 +57,8 @@ class Trial:
         access = self.home.read_access()[0]
         self._address, self.owner_token = access.url.removeprefix("http://"), access.owner_token
         self._process = psutil.Process(server.pid)
+        self._environ, self._commands = server.environ, list[psutil.Process]()
+        self._children, self._listed_at = list[psutil.Process](), 0.0
 
     def token(self, role: str = "worker") -> str:
         return str(self.owner.call("create_token", {"name": f"agent{next(_numbers)}", "role": role})["token"])
@@ -87,6 +97,24 @@ class Trial:
     def call(self, way: str, token: str, operation: str, **arguments: Any) -> str:
         return self.ready(way, token, operation, **arguments)()
 
+    def run(self, *arguments: str) -> str:
+        command = [rig.COMMAND, *arguments]
+        with subprocess.Popen(command, env=self._environ, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            self._commands = [psutil.Process(process.pid)]
+            errors = process.communicate()[1].decode()
+            self._commands = []
+        return errors if process.returncode else OK
+
+    def upload(self, book: Path) -> str:
+        """Import a book as the page does."""
+        url = self.owner.url
+        with httpx2.Client(base_url=url, headers={"Origin": url}, timeout=600, trust_env=False) as browser:
+            browser.post("/sign-in", data={"code": self.owner.sign_in_link()["path"].partition("=")[2]})
+            (session,) = browser.cookies.values()
+            with book.open("rb") as file:
+                answer = browser.post("/books/add", data={"csrf": csrf_token(session)}, files={"content": file})
+        return OK if "Imported" in answer.text else re.sub(r"(<[^>]*>|\s)+", " ", answer.text)
+
     def check(
         self, name: str, way: str, act: Callable[[], str], expected: str, seconds: float = QUICK, cap: int = USUAL_MB
     ) -> None:
@@ -120,13 +148,16 @@ class Trial:
             raise SystemExit("The server did not live.")
 
     def _resident(self) -> float:
-        sizes = []
-        with suppress(psutil.Error):
-            sizes.append(self._process.memory_info().rss)
-            # Between fork and exec a child shows its parent's pages as its own.
-            children = [each for each in self._process.children() if "serve" not in each.cmdline()]
-            sizes += [each.memory_info().rss for each in children]
-        return sum(sizes) / MB
+        if time.perf_counter() > self._listed_at + LIST_CHILDREN_SECONDS:
+            with suppress(psutil.Error):
+                # Between fork and exec a child shows its parent's pages as its own.
+                self._children = [each for each in self._process.children() if "serve" not in each.cmdline()]
+            self._listed_at = time.perf_counter()
+        size = 0
+        for process in (self._process, *self._commands, *self._children):
+            with suppress(psutil.Error):
+                size += process.memory_info().rss
+        return size / MB
 
 
 @contextmanager
@@ -163,24 +194,51 @@ def _with_long(call: Callable[..., str], what: str, length: int) -> str:
     return call("notify_user", **{"text": "x", what: "🔔" * length})
 
 
+def _import_each(t: Trial, names: Iterable[str], ways: Iterable[str]) -> None:
+    for name, way in zip(names, ways, strict=False):
+        with TemporaryDirectory() as folder:
+            book = Path(folder, "book")
+            book.write_bytes(large_books.BOOKS[name]())
+            if way in WAYS:
+                content = b64encode(book.read_bytes()).decode()
+                act = t.ready(way, t.owner_token, "import_book", title="Long 📚", content=content)
+            else:
+                act = partial(t.upload, book) if way == "page" else partial(t.run, "book", "import", str(book))
+            t.check(f"book of 50 MB: {name}", way, act, OK, BULKY_SECONDS)
+
+
 def books() -> None:
-    line = b"It was a long book, and this was one of its lines, much like the one before it.\n\n"
-    content = b64encode((line * (limits.BOOK_BYTES // len(line) + 1))[: limits.BOOK_BYTES]).decode()
+    """The command counts as well, so every book is tried that way. The other ways only carry the same bytes."""
     with trial() as t:
+        _import_each(t, large_books.BOOKS, repeat("command"))
+    with trial() as t:
+        _import_each(t, ("prose", "one line of emoji", "EPUB of pictures"), ("http", "chunked", "page"))
+        content = b64encode(b"a" * (limits.BOOK_BYTES + 1)).decode()
         for way in WAYS[:2]:
-            send = partial(t.ready, way, t.owner_token, "import_book", title="Long 📚")
-            t.check("book of 50 MB", way, send(content=content), OK, BULKY_SECONDS, BULKY_MB)
-            over = send(content=content[:-4] + "QUFB" * 2)
-            t.check("book of 50 MB and a few bytes", way, over, "50 MB", 5, BULKY_MB)
+            over = t.ready(way, t.owner_token, "import_book", content=content)
+            t.check("book of 50 MB and a byte", way, over, "50 MB", 5)
             flood = partial(t.post, way, t.owner_token, "import_book", repeat(b" " * MB, 4096), 4096 * MB)
             # With no length given, the server must take a whole book's worth before it can know.
-            t.check("book of 4 GB", way, flood, "50 MB", 5 if way == "chunked" else QUICK, BULKY_MB)
+            t.check("book of 4 GB", way, flood, "50 MB", 5 if way == "chunked" else QUICK)
+        with NamedTemporaryFile() as file:
+            file.truncate(4096 * MB)
+            t.check("book of 4 GB", "command", partial(t.run, "book", "import", file.name), "50 MB", 5)
         many = b'{"content":[' + b"[]," * (20 * MB) + b"[]]}"
         crowd = partial(t.post, "http", t.owner_token, "import_book", [many], len(many))
-        t.check("20 million values as a book", "http", crowd, "1 MB", QUICK, BULKY_MB)
+        t.check("20 million values as a book", "http", crowd, "1 MB")
         for way in WAYS:
             flood = partial(t.post, way, t.token("assistant"), "import_book", repeat(b" " * MB, 60), 60 * MB)
             t.check("book from an agent", way, flood, "1 MB")
+
+
+def books_on_postgresql() -> None:
+    with (
+        rig.from_tests("postgres:postgres_cluster")() as cluster,
+        trial(server={"database": cluster.new_database()}) as t,
+    ):
+        print("On PostgreSQL:")
+        names = ("EPUB of 5,000 chapters", "one line of emoji", "prose", "EPUB of pictures")
+        _import_each(t, names, ("command", "command", "http", "page"))
 
 
 def calendars() -> None:
@@ -283,7 +341,8 @@ def retention() -> None:
 
 def main() -> None:
     rig.describe_machine()
-    groups: dict[str, Callable[[], None]] = {"sizes": sizes, "books": books, "calendars": calendars}
+    groups: dict[str, Callable[[], None]] = {"sizes": sizes, "books": books}
+    groups |= {"books-postgresql": books_on_postgresql, "calendars": calendars}
     groups |= {f"counts-{way}": partial(counts, way) for way in ("http", "mcp")} | {"retention": retention}
     for name in sys.argv[1:] or groups:
         groups[name]()

@@ -1,6 +1,5 @@
 """Commands for books."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -10,7 +9,7 @@ from bellpull.cli.access import given, invoke
 from bellpull.cli.options import group_with_default, id_argument, key_option
 from bellpull.cli.output import sentence, show, table
 from bellpull.core import limits
-from bellpull.core.json_input import CARRIES_BOOK, require_small_book
+from bellpull.core.json_input import CARRIES_BOOK
 
 _optional_id = argument("identifier", metavar="[ID]", required=False)
 
@@ -41,11 +40,9 @@ def _listing(result: Any) -> list[str]:
 @key_option
 def import_(file: BinaryIO, title: str | None, key: str | None) -> None:
     """Import a text or EPUB file of up to 50 MB."""
-    data = file.read(limits.BOOK_BYTES + 1)
-    require_small_book(len(data))
     name = file.name[-limits.LABEL_CHARACTERS :].encode(errors="replace").decode()
     about = given(title=title, key=key, filename=None if name == "<stdin>" else name)
-    made = invoke(CARRIES_BOOK, {"content": b64encode(data).decode()} | about)
+    made = invoke(CARRIES_BOOK, {"content": file} | about)
     show(made, sentence)
 
 

@@ -6,13 +6,14 @@ import http.client
 import json
 import os
 import socket
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from datetime import date, timedelta
+from io import BufferedIOBase
 from typing import Any, ClassVar, Self
 from urllib.parse import SplitResult, quote, urlsplit
 
-from bellpull.client.files import with_encoded_files
+from bellpull.client.files import streamed_book, with_encoded_files
 from bellpull.client.spool import SpoolSender
 from bellpull.core import limits
 from bellpull.core.errors import Invalid, Unauthorized, Unavailable, error_from_json
@@ -57,8 +58,7 @@ class Connection:
         return self.post(f"/v1/{quote(operation, safe='', errors='replace')}", arguments)
 
     def post(self, path: str, payload: Mapping[str, Any], *, late: timedelta | None = None) -> Any:
-        body = json.dumps(payload, default=_iso).encode()
-        require_small_body(body, path.removeprefix("/v1/"))
+        body = _body(payload, path.removeprefix("/v1/"))
         *newer, oldest = self._locate()
         for server, token in newer:
             with suppress(NotRunning):
@@ -106,7 +106,9 @@ class Connection:
             if not self.url or _host_and_port(_parse(self.url)) == _host_and_port(_parse(each.url))
         ]
 
-    def _post(self, server: SplitResult, token: str, path: str, body: bytes, late: timedelta | None) -> Any:
+    def _post(
+        self, server: SplitResult, token: str, path: str, body: bytes | Iterator[bytes], late: timedelta | None
+    ) -> Any:
         address = server.netloc.rpartition("@")[2]
         headers = {
             "Authorization": f"Bearer {token}",
@@ -157,6 +159,14 @@ class Connection:
                 "Set BELLPULL_TOKEN. The owner makes one with `bellpull token create NAME`.",
             )
         raise NotRunning("bellpull is not running.", _START)
+
+
+def _body(payload: Mapping[str, Any], operation: str) -> bytes | Iterator[bytes]:
+    if isinstance(payload.get("content"), BufferedIOBase):
+        return streamed_book(payload["content"], {name: each for name, each in payload.items() if name != "content"})
+    body = json.dumps(payload, default=_iso).encode()
+    require_small_body(body, operation)
+    return body
 
 
 def _parse(url: str) -> SplitResult:

@@ -1,14 +1,16 @@
-"""Turns the `attachments` that a program gives, as paths or bytes, into the form that the server takes."""
+"""Turns `attachments` given as paths or bytes, and a book given as an open file, into what the server takes."""
 
+import json
 import os
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from bellpull.core import limits
 from bellpull.core.attachment_limits import require_few_and_small
 from bellpull.core.errors import Invalid
+from bellpull.core.json_input import require_small_book
 
 
 def with_encoded_files(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -20,6 +22,19 @@ def with_encoded_files(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
     require_few_and_small([_size(file) for file in files])
     encoded = [file | {"content": b64encode(file["content"]).decode()} if _has_bytes(file) else file for file in files]
     return {**arguments, "attachments": encoded}
+
+
+def streamed_book(file: IO[bytes], others: Mapping[str, Any]) -> Iterator[bytes]:
+    """The JSON of a call whose `content` is this file, in pieces, so that the file is never held whole."""
+    opening, size = json.dumps({**others, "content": ""}).removesuffix('"}'), 0
+    yield opening.encode()
+    try:
+        while data := file.read(3 * 2**16):
+            require_small_book(size := size + len(data))
+            yield b64encode(data)
+    except OSError as error:
+        raise Invalid(f"Cannot read the book: {error.strerror}.", "Give the path of a file.") from None
+    yield b'"}'
 
 
 def _size(file: object) -> int:

@@ -17,6 +17,8 @@ class Feature:
     loops: Sequence[Loop] = ()
     # Each deletes some of the feature's finished records.
     cleanups: Sequence[Cleanup] = ()
+    # Each deletes what interrupted work has left, whatever `keep_days` says. It is given the present time.
+    sweeps: Sequence[Cleanup] = ()
     # Each answers `explain` for the ids that belong to the feature, and returns None for others.
     explainers: Sequence[Callable[[Call, str], Story | None]] = ()
     # Health checks by name: those that read the database, and those that still run when it is down.

@@ -81,7 +81,7 @@ def _parse(raw: str | bytes, strict: bool) -> Any:
 def require_storable(arguments: Any) -> None:
     """Refuse NUL characters and lone surrogates, which JSON can carry and a database's text cannot."""
     for path, text in _strings(arguments, ()):
-        if text.isascii() and "\x00" not in text:  # Far quicker than the search, which matters for a book.
+        if text.isascii() and "\x00" not in text:  # Far quicker than the search, which matters for a file.
             continue
         if found := UNSTORABLE.search(text):
             what = "a NUL character" if found[0] == "\x00" else f"a lone surrogate (U+{ord(found[0]):04X})"

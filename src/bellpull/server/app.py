@@ -115,7 +115,9 @@ class Gateway:
         self.catalogue.register(sorted(operations, key=lambda each: CLASSES.index(type(each))))
         cleanups = [cleanup for feature in features for cleanup in feature.cleanups]
         self.loops: list[Loop] = [loop for feature in features for loop in feature.loops]
-        self.loops += [self.leases, Retention(self.database, [*cleanups, delete_unneeded_marks, audit.delete_old])]
+        cleanups += [delete_unneeded_marks, audit.delete_old]
+        sweeps = [sweep for feature in features for sweep in feature.sweeps]
+        self.loops += [self.leases, Retention(self.database, cleanups, sweeps)]
         self.scheduler.install(self.clock.now())
 
     def _build_features(self) -> list[Feature]:

@@ -1,14 +1,19 @@
+import json
 import tracemalloc
-from base64 import b64encode
+from base64 import b64encode, encodebytes
+from io import BytesIO
 from types import SimpleNamespace
 
 import httpx2
 import pytest
 from sqlalchemy import func, select
 
-from bellpull.assistant.books import store
-from bellpull.assistant.books.tables import pages
-from bellpull.core.errors import Unavailable
+from bellpull.assistant.books import request_body, store
+from bellpull.assistant.books.tables import books, pages
+from bellpull.assistant.books.uploads import Upload
+from bellpull.client.files import streamed_book
+from bellpull.core import limits
+from bellpull.core.errors import BellpullError, TooLarge, Unavailable
 from tests.assistant.books.samples import TEXT, epub
 
 
@@ -66,20 +71,97 @@ def test_what_is_no_book_is_refused_with_its_cause(world):
     assert stored_pages(world) == 0
 
 
-def test_other_calls_go_on_during_an_import_and_half_a_book_is_never_shown_or_kept(world, monkeypatch):
+def interrupted_import(world, monkeypatch, fault):
+    faults = [fault]
+
     def between_batches(seconds):
         assert world.call("owner", "list_books")["books"] == []
-        raise Unavailable("The disk is full.", "Make room.")
+        if faults:
+            raise faults.pop()
 
-    monkeypatch.setattr(store, "BATCH", 2)
-    with monkeypatch.context() as patch, pytest.raises(Unavailable):
+    with monkeypatch.context() as patch, pytest.raises(type(fault)):
+        patch.setattr(store, "BATCH", 2)
         patch.setattr(store, "time", SimpleNamespace(sleep=between_batches))
         world.call("owner", "import_book", **content(TEXT.encode() * 20))
-    assert stored_pages(world) == 2
-    world.wait(hours=2)
-    made = world.call("owner", "import_book", **content(TEXT.encode() * 20))
-    assert stored_pages(world) == made["pages"]
-    assert made["pages"] > 4
+
+
+def stored_books(world):
+    with world.database.read() as tx:
+        return tx.execute(select(func.count()).select_from(books)).scalar()
+
+
+def test_other_calls_go_on_during_an_import_and_a_failure_leaves_nothing(world, monkeypatch):
+    interrupted_import(world, monkeypatch, Unavailable("The disk is full.", "Make room."))
+    assert stored_pages(world) == 0
+    assert stored_books(world) == 0
+
+
+def test_what_a_killed_import_left_is_removed_unasked(world, monkeypatch):
+    world.call("owner", "notification_settings", keep_days=None)
+    interrupted_import(world, monkeypatch, SystemExit())
+    world.restart()
+    world.wait(minutes=1)
+    assert stored_pages(world) == 2  # Another server might still be importing it.
+    world.wait(hours=7)
+    assert stored_pages(world) == 0
+    assert stored_books(world) == 0
+
+
+DATA = bytes(range(256)) * 5
+BASE64 = b64encode(DATA).decode()
+TITLE = 'A "content": "x" 📚 \\'
+PLAIN = json.dumps({"title": TITLE, "content": BASE64, "key": "content"}, ensure_ascii=False)
+BODIES = {
+    "plain": PLAIN.encode(),
+    "mark": PLAIN.encode("utf-8-sig"),
+    "utf-16": PLAIN.encode("utf-16"),
+    "escaped as by PHP and .NET": PLAIN.replace("/", "\\/").replace("+", "\\u002B").encode(),
+    "indented": json.dumps({"content": BASE64, "title": TITLE, "key": "content"}, indent=2).encode(),
+    "from the client": b"".join(streamed_book(BytesIO(DATA), {"title": TITLE, "key": "content"})),
+}
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    monkeypatch.setattr(limits, "REQUEST_BYTES", 200)
+    monkeypatch.setattr(request_body, "CHUNK", 7)
+
+
+@pytest.mark.parametrize("form", BODIES)
+def test_a_large_request_reads_as_a_small_one_does(form, small_limits):
+    arguments = request_body.read_arguments(BytesIO(BODIES[form]))
+    upload = arguments.pop("content")
+    assert arguments == {"title": TITLE, "key": "content"}
+    assert upload.digest == Upload.of_text(BASE64).digest
+    assert upload.digest == Upload.of_file(BytesIO(DATA)).digest
+
+
+def test_a_large_request_may_have_its_base64_in_lines(small_limits):
+    body = json.dumps({"content": encodebytes(TEXT.encode()).decode()})
+    with request_body.read_arguments(BytesIO(body.encode()))["content"].read() as (_, texts):
+        assert list(texts) == [TEXT]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (PLAIN[:900], "not valid JSON"),
+        (PLAIN[:-1], "not valid JSON"),
+        (PLAIN.replace("/", "\\q"), "not valid JSON"),
+        (json.dumps({"title": BASE64}), "limit of 1 MB"),
+        (json.dumps({"content": "QQ==", "title": BASE64}), "limit of 1 MB"),
+    ],
+    ids=["cut in the file", "cut at the end", "bad escape", "no file", "long title"],
+)
+def test_a_faulty_large_request_is_refused_with_its_cause(body, cause, small_limits):
+    with pytest.raises(BellpullError, match=cause):
+        request_body.read_arguments(BytesIO(body.encode()))
+
+
+def test_the_client_stops_sending_a_book_that_is_too_large(monkeypatch):
+    monkeypatch.setattr(limits, "BOOK_BYTES", len(DATA) - 1)
+    with pytest.raises(TooLarge):
+        list(streamed_book(BytesIO(DATA), {}))
 
 
 def test_the_commands_work_and_only_the_owners_import_may_be_as_large_as_a_book(served, tmp_path):

@@ -85,9 +85,7 @@ class BookOperations:
             title = args.title or details.title or label(PureWindowsPath(args.filename or "").stem) or details.opening
             seq = store.stage(self._database, details._replace(title=title), texts, now)
         if twin := store.find_twin(self._database, seq):
-            with self._database.write() as tx:
-                tx.execute(update(books).where(books.c.seq == seq), {"state": BookState.DELETED})
-            store.purge(self._database, now)
+            store.discard(self._database, seq, now)
         return seq, twin
 
 

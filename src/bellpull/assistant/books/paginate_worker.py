@@ -1,19 +1,19 @@
 """A worker process that splits a book into pages.
 
-It reads the file as Base64, and writes lines of JSON: either a refusal, or `BookDetails` and then each page.
+Its standard input is the file itself. It writes lines of JSON: each page, and last `BookDetails` or a refusal.
 """
 
-import binascii
 import json
 import re
 import sys
-from base64 import b64decode
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO
 
 from bellpull.assistant.books.epub import read_epub
 from bellpull.assistant.books.pagination import BookDetails, BookText, label, pages_of
 from bellpull.assistant.books.plain_text import read_plain_text
 from bellpull.core.errors import Invalid, TooLarge
-from bellpull.core.json_input import require_small_book
 
 _OTHER_FORMATS = {
     "a PDF": rb"%PDF-",
@@ -25,40 +25,39 @@ _OTHER_FORMATS = {
 
 def main() -> None:
     try:
-        details, texts = _paginate(_read_book(_read_input()))
+        with _read_book(sys.stdin.buffer) as book:
+            _write(paginate(book, _write)._asdict())
     except (Invalid, TooLarge) as error:
-        json.dump({"refusal": [error.message, error.hint], "too_large": isinstance(error, TooLarge)}, sys.stdout)
-    else:
-        sys.stdout.writelines(f"{json.dumps(each)}\n" for each in (details._asdict(), *texts))
+        _write({"refusal": [error.message, error.hint], "too_large": isinstance(error, TooLarge)})
 
 
-def _read_input() -> bytes:
-    try:
-        return b64decode(sys.stdin.buffer.read().translate(None, b"\r\n"), validate=True)
-    except binascii.Error:
-        raise Invalid("`content` is not Base64.", "Encode the file's bytes, or use `bellpull book import`.") from None
+def _write(value: object) -> None:
+    sys.stdout.buffer.write(f"{json.dumps(value, ensure_ascii=False)}\n".encode())
 
 
-def _read_book(data: bytes) -> BookText:
-    require_small_book(len(data))
+def _read_book(file: IO[bytes]) -> AbstractContextManager[BookText]:
+    head = file.read(256)
     for name, start in _OTHER_FORMATS.items():
-        if re.match(start, data):
+        if re.match(start, head):
             raise Invalid(f"The file is {name}, which cannot be imported.", "Convert it to EPUB or plain text.")
-    return read_epub(data) if data.startswith(b"PK\x03\x04") else read_plain_text(data)
+    return read_epub(file) if head.startswith(b"PK\x03\x04") else nullcontext(read_plain_text(file))
 
 
-def _paginate(book: BookText) -> tuple[BookDetails, list[str]]:
-    texts: list[str] = []
+def paginate(book: BookText, keep: Callable[[str], object]) -> BookDetails:
+    """Give each page to `keep`."""
+    pages, opening = 0, None
     chapters: list[tuple[str, int]] = []
     for chapter in book.chapters:
         if heading := label(chapter.title):
-            chapters.append((heading, len(texts) + 1))
-        texts += pages_of(chapter.text)
-    if not texts:
+            chapters.append((heading, pages + 1))
+        for text in pages_of(chapter.text):
+            opening = opening if pages else label(text.partition("\n")[0])
+            pages += 1
+            keep(text)
+    if not pages:
         raise Invalid("The book has no text.", "A book of scanned pictures cannot be read here.")
-    chapters = [each for each in chapters if each[1] <= len(texts)]
-    opening = label(texts[0].partition("\n")[0])
-    return BookDetails(label(book.title), label(book.author), opening, chapters, len(texts)), texts
+    chapters = [each for each in chapters if each[1] <= pages]
+    return BookDetails(label(book.title), label(book.author), opening, chapters, pages)
 
 
 if __name__ == "__main__":

@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, delete, insert, select
+from sqlalchemy import Row, delete, insert, select, update
 
 from bellpull.assistant.books.pagination import BookDetails
 from bellpull.assistant.books.schemas import BookView
 from bellpull.assistant.books.tables import BookState, books, pages
+from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Database, Tx
+from bellpull.core.errors import Unavailable
 
 BATCH = 200
 # The write lock is not fair, so whoever waits for it needs a moment to take it.
@@ -37,17 +40,28 @@ def being_read(tx: Tx) -> BookView | None:
 
 
 def stage(database: Database, details: BookDetails, texts: Iterable[str], now: datetime) -> int:
-    """Store a book in the state `arriving`, which is not shown, and return its number."""
+    """Store a book in the state `arriving`, which is not shown, and return its number. A failure removes it."""
     names = {name: getattr(details, name) for name in ("title", "author", "chapters", "pages")}
     with database.write() as tx:
         row = names | {"state": BookState.ARRIVING, "page": 1, "opened_at": now}
         seq: int = tx.execute(insert(books).returning(books.c.seq), row).scalar_one()
     rows = ({"book_seq": seq, "number": number, "text": text} for number, text in enumerate(texts, 1))
-    while batch := list(islice(rows, BATCH)):
-        with database.write() as tx:
-            tx.execute_each(insert(pages), batch)
-        time.sleep(PAUSE_SECONDS)
+    try:
+        while batch := list(islice(rows, BATCH)):
+            with database.write() as tx:
+                tx.execute_each(insert(pages), batch)
+            time.sleep(PAUSE_SECONDS)
+    except Exception:
+        with suppress(Unavailable):  # Then it is removed as abandoned.
+            discard(database, seq, now)
+        raise
     return seq
+
+
+def discard(database: Database, seq: int, now: datetime) -> None:
+    with database.write() as tx:
+        tx.execute(update(books).where(books.c.seq == seq), {"state": BookState.DELETED})
+    purge(database, now)
 
 
 def find_twin(database: Database, seq: int) -> int | None:
@@ -63,14 +77,18 @@ def find_twin(database: Database, seq: int) -> int | None:
 
 
 def purge(database: Database, now: datetime) -> None:
-    """Remove the rows of deleted books, and whatever an interrupted import or deletion left."""
-    abandoned = (books.c.state == BookState.ARRIVING) & (books.c.opened_at < now - ABANDONED)
-    with database.read() as tx:
-        gone = tx.execute(select(books).where((books.c.state == BookState.DELETED) | abandoned)).all()
-    for book in gone:
-        for last in range(BATCH, book.pages + BATCH, BATCH):
-            with database.write() as tx:
-                tx.execute(delete(pages).where(pages.c.book_seq == book.seq, pages.c.number <= last))
-            time.sleep(PAUSE_SECONDS)
+    while True:
         with database.write() as tx:
-            tx.execute(delete(books).where(books.c.seq == book.seq))
+            if delete_leftovers(tx, now, BATCH) < BATCH:
+                return
+        time.sleep(PAUSE_SECONDS)
+
+
+def delete_leftovers(tx: Tx, now: datetime, batch: int) -> int:
+    """Delete up to `batch` pages of deleted books and interrupted imports. With the last go the books' own rows."""
+    abandoned = (books.c.state == BookState.ARRIVING) & (books.c.opened_at < now - ABANDONED)
+    gone = (books.c.state == BookState.DELETED) | abandoned
+    deleted = delete_batch(tx, pages.c.number, batch, pages.c.book_seq.in_(select(books.c.seq).where(gone)))
+    if deleted < batch:
+        tx.execute(delete(books).where(gone))
+    return deleted

@@ -21,7 +21,8 @@ Cleanup = Callable[[Tx, datetime, int], int]
 class Retention(Loop):
     name = "retention"
 
-    def __init__(self, database: Database, cleanups: Sequence[Cleanup]) -> None:
+    def __init__(self, database: Database, cleanups: Sequence[Cleanup], sweeps: Sequence[Cleanup]) -> None:
+        self._sweeps = sweeps
         self._cleanups = cleanups
         self._database = database
         self._due: datetime | None = None
@@ -36,6 +37,9 @@ class Retention(Loop):
         with self._database.write() as tx:
             now = without_jump(now, recent_jump(tx, now))
             most = keys.delete_old(tx, now - keys.LIFETIME, BATCH)
+        for sweep in self._sweeps:
+            with self._database.write() as tx:
+                most = max(most, sweep(tx, now, BATCH))
         for cleanup in self._cleanups:
             with self._database.write() as tx:
                 if (days := GeneralSettings.load(tx).keep_days) is None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 from io import BytesIO
 from ipaddress import ip_address
+from typing import IO
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -36,13 +37,17 @@ async def read_body(request: Request, operation: str = "") -> bytes:
 
 
 async def read_up_to(request: Request, operation: str) -> bytes:
+    body = BytesIO()
+    await copy_body(request, operation, body)
+    return body.getvalue()
+
+
+async def copy_body(request: Request, operation: str, target: IO[bytes]) -> None:
     """Refuses an oversized body as soon as its size is known, without waiting for the rest."""
     require_small(int(request.headers.get("content-length", 0)), operation)
-    body = BytesIO()  # It hands over its bytes without copying them, which matters for a book.
     async for chunk in request.stream():
-        body.write(chunk)
-        require_small(body.tell(), operation)
-    return body.getvalue()
+        target.write(chunk)
+        require_small(target.tell(), operation)
 
 
 def open_request(request: Request, credentials: Credentials, surface: str) -> OpenRequest:

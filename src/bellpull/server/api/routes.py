@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pkgutil import resolve_name
+from tempfile import TemporaryFile
 from typing import Any
 
 from anyio import to_thread
@@ -13,15 +14,16 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from bellpull.assistant.books.request_body import read_arguments
 from bellpull.core.callers import Caller, Role
 from bellpull.core.config.sections import ServerConfig
 from bellpull.core.errors import BellpullError, Invalid, NotFound, Unavailable
-from bellpull.core.json_input import CARRY_FILES, read_object
+from bellpull.core.json_input import CARRIES_BOOK, CARRY_FILES, read_object
 from bellpull.core.operations.tokens import Credentials
 from bellpull.core.text.masking import mask
 from bellpull.integrations.webhooks.receiver import InboundReceiver
 from bellpull.server.api.calls import Calls
-from bellpull.server.api.guard import HostGuard, bearer_token, lateness, open_request, read_body, refusal
+from bellpull.server.api.guard import HostGuard, bearer_token, copy_body, lateness, open_request, read_body, refusal
 from bellpull.server.api.inbound import InboundRoutes
 from bellpull.server.api.openapi import openapi
 from bellpull.server.health.operations import Vitals, database_problem
@@ -45,9 +47,21 @@ def build_app(
     async def answer(request: Request, name: str) -> dict[str, Any]:
         caller = await to_thread.run_sync(credentials.identify, bearer_token(request), "http")
         # Only the owner may send as much as a book.
-        body = await read_body(request, name if caller.is_owner or name in CARRY_FILES else "")
+        if name == CARRIES_BOOK and caller.is_owner:
+            return await import_book(request, caller)
+        body = await read_body(request, name if name in CARRY_FILES else "")
         arguments = read_object(body, "The request") if body.strip() else {}
         return await calls.call(caller, name, arguments, open_request(request, credentials, "http"), lateness(request))
+
+    async def import_book(request: Request, caller: Caller) -> dict[str, Any]:
+        try:
+            with TemporaryFile() as body:
+                await copy_body(request, CARRIES_BOOK, body)
+                arguments = await to_thread.run_sync(read_arguments, body)
+                return await calls.call(caller, CARRIES_BOOK, arguments, open_request(request, credentials, "http"))
+        except OSError as error:
+            hint = "Make room in the server's folder for temporary files."
+            raise Unavailable(f"The book could not be received: {error.strerror}.", hint) from None
 
     async def vitals(request: Request) -> Response:
         try:

@@ -1,8 +1,8 @@
 """The Books tab: the list of books, and a reader that shows the current page."""
 
-from base64 import b64encode
 from typing import Any
 
+from bellpull.assistant.books.uploads import Upload
 from bellpull.core import limits
 from bellpull.core.errors import Invalid
 from bellpull.core.text.display import cut
@@ -31,9 +31,8 @@ def add(request: PageRequest) -> str:
     if not (upload := request.file("content")):
         raise Invalid("No file was chosen.", "Choose a text or EPUB file.")
     names = {"title": request.optional("title"), "filename": cut(upload.filename or "", limits.LABEL_CHARACTERS)}
-    content = b64encode(upload.file.read()).decode()
     try:
-        book = request.call("import_book", content=content, **names)
+        book = request.call("import_book", content=Upload.of_file(upload.file), **names)
     except Invalid as error:
         raise for_the_form(error, request, _LABELS, otherwise="content") from None
     return f"{book['title']} is on the shelf already." if book["duplicate"] else f"Imported {book['title']}."
