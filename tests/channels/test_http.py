@@ -2,9 +2,12 @@
 
 import itertools
 import logging
+import select
 import socket
 import ssl
 import subprocess
+import threading
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 import pytest
@@ -171,11 +174,55 @@ def certificate(tmp_path_factory):
 
 
 @pytest.fixture
-def secure_sink(certificate):
+def tls(certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, certificate.with_suffix(".key"))
-    with webhook_sink(tls=context) as sink:
+    return context
+
+
+@pytest.fixture
+def secure_sink(tls):
+    with webhook_sink(tls=tls) as sink:
         yield sink
+
+
+@contextmanager
+def tunnel_to(sink, *, tls=None, status=b"200"):
+    """A proxy for one connection. Yields its address, and a list that gets its CONNECT request."""
+    asked = []
+
+    def serve():
+        client, server = listener.accept()[0], socket.create_connection(("127.0.0.1", int(sink.origin.split(":")[2])))
+        with server, tls.wrap_socket(client, server_side=True) if tls else client as client, suppress(OSError):
+            asked.append(client.recv(4096).decode())
+            client.sendall(b"HTTP/1.1 " + status + b" So\r\n\r\n")
+            while data := (ready := select.select([client, server], [], [])[0][0]).recv(65_536):
+                (server if ready is client else client).sendall(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"{'https' if tls else 'http'}://user:word@127.0.0.1:{listener.getsockname()[1]}", asked
+
+
+@pytest.mark.parametrize("secure_proxy", [False, True])
+def test_https_goes_through_a_proxys_tunnel(build, secure_sink, certificate, tls, monkeypatch, secure_proxy):
+    monkeypatch.setattr(http, "IDLE_SECONDS", 600)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with tunnel_to(secure_sink, tls=tls if secure_proxy else None) as (address, asked):
+        monkeypatch.setenv("HTTPS_PROXY", address)
+        channel = build(type="webhook", url=secure_sink.url)
+        results = [attempt(channel), attempt(channel)]
+    assert results == [SENT, SENT]
+    assert asked[0].startswith(f"CONNECT {secure_sink.origin.removeprefix('https://')} HTTP/1.1")
+    assert "Proxy-Authorization: Basic dXNlcjp3b3Jk" in asked[0]
+    assert "Proxy-Authorization" not in secure_sink.requests[0].headers
+
+
+def test_a_refused_tunnel_is_temporary(build, secure_sink, monkeypatch):
+    with tunnel_to(secure_sink, status=b"407") as (address, _):
+        monkeypatch.setenv("HTTPS_PROXY", address)
+        result = attempt(build(type="webhook", url=secure_sink.url))
+    assert result == SendResult(SendStatus.TEMPORARY, "the proxy refused to connect")
 
 
 def test_https_works_with_a_trusted_certificate(build, secure_sink, certificate, monkeypatch):

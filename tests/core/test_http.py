@@ -38,6 +38,7 @@ def test_a_response_of_any_status_is_returned_unpacked(server):
     ("reply", "problem"),
     [
         (Reply(200, b"x" * 101), HttpProblem.TOO_LARGE),
+        (Raw([b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n"]), HttpProblem.DROPPED),
         (Raw([b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf"]), HttpProblem.DROPPED),
     ],
 )
@@ -49,8 +50,35 @@ def test_a_body_that_is_not_whole_is_dropped_and_the_status_kept(server, reply, 
     assert response.body_problem is problem
 
 
-def test_a_request_that_got_no_response_may_have_been_sent_and_is_not_repeated(server):
-    server.hook = lambda _: HANG_UP
+def test_early_hints_are_passed_over_and_chunks_are_joined(server):
+    hints = b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n"
+    answer = b"HTTP/1.1 201 Created\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1\r\nc\r\n0\r\n\r\n"
+    server.hook = lambda _: Raw([hints + answer])
+    response = post(server.url)
+    assert response.status == 201
+    assert response.body == b"abc"
+
+
+def test_a_connection_with_an_unread_body_is_not_used_again(server):
+    server.hook = lambda _: Reply(200, b"x" * 200_000)
+    post(server.url, times=2)
+    assert len({request.client_port for request in server.requests}) == 2
+
+
+@pytest.mark.parametrize(
+    ("change", "headers"), [({"port": 1}, {}), ({"scheme": "https"}, {}), ({}, {"X-Name": "a\r\nX-Other: b"})]
+)
+def test_nothing_is_sent_for_another_server_or_with_a_line_break_in_a_header(server, change, headers):
+    url = httpx2.URL(server.url)
+    with pytest.raises(HttpFailure) as caught:
+        HttpClient(url).request("GET", url.copy_with(**change), headers=headers, deadline=monotonic() + 5, max_bytes=9)
+    assert not caught.value.may_have_been_sent
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("answer", [HANG_UP, Raw([b"HTTP/1.1 200 OK\r\nContent-Ty"])], ids=["none", "cut off"])
+def test_a_request_that_got_no_response_may_have_been_sent_and_is_not_repeated(server, answer):
+    server.hook = lambda _: answer
     with pytest.raises(HttpFailure) as caught:
         post(server.url)
     assert caught.value.may_have_been_sent

@@ -1,45 +1,35 @@
 """Makes HTTP requests: one deadline for a whole exchange, a cap on the response's size, and no retries.
 
 Addresses may be secrets, so no error or log line quotes one, or anything that a server sent.
-
-A client's time-out starts again with every read, so a server that trickles could hold a caller for hours. httpx2 has
-no way to change that, but httpcore2, the layer beneath it, lets us supply the sockets.
 """
 
 import logging
 import socket
 import ssl
+import threading
 import urllib.request
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from functools import partial
+from http.client import HTTPException, HTTPResponse, IncompleteRead
 
 import httpcore2
 import httpx2
 
 from bellpull.core import clock
 from bellpull.core.errors import Invalid
+from bellpull.core.http_connection import Connection, Exchange, current
 
-# For each address of the host, so that a dead IPv6 route leaves time for IPv4.
-CONNECT_SECONDS = 5.0
 # Long enough for a burst, and shorter than servers and routers keep an idle connection (gunicorn: 2 seconds).
 # A request written to one that they have dropped would look as if it might have arrived.
 IDLE_SECONDS = 1.5
-WRITE_BYTES = 16_384
+READ_BYTES = 65_536
 MOST_REDIRECTS = 8
 
-_ERRORS = (
-    httpcore2.TimeoutException,
-    httpcore2.NetworkError,
-    httpcore2.ProtocolError,
-    httpcore2.ProxyError,
-    httpcore2.UnsupportedProtocol,
-    httpx2.HTTPError,
-)
+_ERRORS = httpcore2.TimeoutException, httpcore2.NetworkError, httpcore2.ProxyError, HTTPException, httpx2.HTTPError
 
 
 class HttpProblem(StrEnum):
@@ -79,10 +69,16 @@ class HttpResponse:
     headers: httpx2.Headers = field(repr=False)
     body: bytes = field(repr=False)
     body_problem: HttpProblem | None
-    # The character set that the server named.
-    encoding: str | None
-    # The Link header's address for `rel="next"`.
-    next_page: str | None = field(repr=False)
+
+    @property
+    def encoding(self) -> str | None:
+        """The character set that the server named."""
+        return httpx2.Response(self.status, headers=self.headers).charset_encoding
+
+    @property
+    def next_page(self) -> str | None:
+        """The Link header's address for `rel="next"`."""
+        return httpx2.Response(self.status, headers=self.headers).links.get("next", {}).get("url")
 
     @property
     def succeeded(self) -> bool:
@@ -97,14 +93,15 @@ class HttpClient:
     """
 
     def __init__(self, url: httpx2.URL, *, reuse_connections: bool = True, system_proxy: bool = False) -> None:
-        self._pool = httpcore2.ConnectionPool(
-            ssl_context=httpx2.create_ssl_context() if url.scheme == "https" else None,
-            proxy=_proxy_for(url, system_proxy),
-            max_connections=None,
-            max_keepalive_connections=None if reuse_connections else 0,
-            keepalive_expiry=IDLE_SECONDS,
-            network_backend=_Sockets(),
-        )
+        self._server = url.scheme, url.netloc
+        tls = httpx2.create_ssl_context() if url.scheme == "https" else None
+        proxy = _proxy_for(url, system_proxy)
+        login = [(b"Proxy-Authorization", basic_authorization(*proxy.auth).encode())] if proxy and proxy.auth else []
+        self._connect = partial(Connection, url, tls, proxy.url if proxy else None, login)
+        self._reusing = reuse_connections
+        self._lock = threading.Lock()
+        # Each open connection, with the time since which it has been idle, or None while it is in use.
+        self._connections: dict[Connection, float | None] = {}
 
     def request(
         self,
@@ -154,19 +151,45 @@ class HttpClient:
                     break
                 if lines:
                     exchange.deadline = clock.monotonic() + silent_seconds
-            return HttpResponse(response.status_code, response.headers, b"", None, None, None)
+            return HttpResponse(response.status_code, response.headers, b"", None)
 
     def close(self) -> None:
-        with _exchange(deadline=0):
-            self._pool.close()
+        with self._lock:
+            while self._connections:
+                self._connections.popitem()[0].close()
 
     def _send(self, request: httpx2.Request) -> httpx2.Response:
-        url = request.url
-        target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-        response = self._pool.handle_request(
-            httpcore2.Request(request.method, target, headers=request.headers.raw, content=request.read())
-        )
-        return httpx2.Response(response.status, headers=response.headers, stream=_Body(response))
+        if (request.url.scheme, request.url.netloc) != self._server or request.url.scheme not in ("http", "https"):
+            raise HttpFailure(HttpProblem.BAD_SETUP)
+        connection = self._take_idle() or self._connect()
+        with self._lock:
+            self._connections[connection] = None
+        try:
+            response = connection.send(request)
+        except BaseException:
+            self._release(connection, reusable=False)
+            raise
+        headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.headers.raw_items()]
+        body = _Body(response, partial(self._release, connection))
+        return httpx2.Response(response.status, headers=headers, stream=body)
+
+    def _take_idle(self) -> Connection | None:
+        with self._lock:
+            for connection, since in list(self._connections.items()):
+                if since is not None:
+                    del self._connections[connection]
+                    if clock.monotonic() - since < IDLE_SECONDS and not connection.has_ended():
+                        return connection
+                    connection.close()
+        return None
+
+    def _release(self, connection: Connection, *, reusable: bool) -> None:
+        with self._lock:
+            if reusable and self._reusing and connection in self._connections:
+                self._connections[connection] = clock.monotonic()
+            else:
+                self._connections.pop(connection, None)
+                connection.close()
 
 
 def get(url: str, *, seconds: float, max_bytes: int) -> HttpResponse:
@@ -207,7 +230,7 @@ def _build_request(
     return request
 
 
-def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpcore2.Proxy | None:
+def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpx2.Proxy | None:
     proxies = urllib.request.getproxies() if system_proxy else urllib.request.getproxies_environment()
     scheme = "all" if system_proxy and url.scheme not in proxies else url.scheme
     address = proxies.get(scheme)
@@ -220,37 +243,26 @@ def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpcore2.Proxy | None:
         raise refusal from None
     if proxy.url.scheme not in ("http", "https"):
         raise refusal
-    return httpcore2.Proxy(str(proxy.url), auth=proxy.raw_auth)
+    return proxy
 
 
-@dataclass
-class _Exchange:
-    """One request and its response. `written` says whether any of the request may have left this machine."""
-
-    deadline: float
-    written: bool = False
-
-
-_current: ContextVar[_Exchange | None] = ContextVar("_current", default=None)
-
-# These log the address, and response headers that may echo it.
-for _name in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2.proxy"):
-    logging.getLogger(_name).addFilter(lambda _record: _current.get() is None)
+# It logs the address.
+logging.getLogger("httpx2").addFilter(lambda _record: current.get(None) is None)
 
 
 @contextmanager
-def _exchange(deadline: float) -> Iterator[_Exchange]:
-    exchange = _Exchange(deadline)
-    token = _current.set(exchange)
+def _exchange(deadline: float) -> Iterator[Exchange]:
+    exchange = Exchange(deadline)
+    token = current.set(exchange)
     try:
         yield exchange
     except _ERRORS as error:
         raise HttpFailure(_problem(error, exchange)) from None
     finally:
-        _current.reset(token)
+        current.reset(token)
 
 
-def _problem(error: Exception, exchange: _Exchange) -> HttpProblem:
+def _problem(error: Exception, exchange: Exchange) -> HttpProblem:
     if isinstance(error, httpcore2.TimeoutException):
         return HttpProblem.TIMEOUT if exchange.written else HttpProblem.CONNECT_TIMEOUT
     if exchange.written:
@@ -268,7 +280,7 @@ def _problem(error: Exception, exchange: _Exchange) -> HttpProblem:
             return HttpProblem.NO_CONNECTION
 
 
-def _read(response: httpx2.Response, max_bytes: int, exchange: _Exchange) -> HttpResponse:
+def _read(response: httpx2.Response, max_bytes: int, exchange: Exchange) -> HttpResponse:
     body, problem = bytearray(), None
     try:
         with closing(response):
@@ -279,8 +291,7 @@ def _read(response: httpx2.Response, max_bytes: int, exchange: _Exchange) -> Htt
                     break
     except _ERRORS as error:
         problem = _problem(error, exchange)
-    whole, next_page = b"" if problem else bytes(body), response.links.get("next", {}).get("url")
-    return HttpResponse(response.status_code, response.headers, whole, problem, response.charset_encoding, next_page)
+    return HttpResponse(response.status_code, response.headers, b"" if problem else bytes(body), problem)
 
 
 @dataclass
@@ -293,63 +304,16 @@ class _Transport(httpx2.BaseTransport):
 
 @dataclass
 class _Body(httpx2.SyncByteStream):
-    response: httpcore2.Response
+    response: HTTPResponse
+    release: Callable[..., None]
+    whole: bool = False
 
     def __iter__(self) -> Iterator[bytes]:
-        return self.response.iter_stream()
+        yield from iter(partial(self.response.read1, READ_BYTES), b"")
+        if self.response.length:
+            raise IncompleteRead(b"")
+        self.whole = True
 
     def close(self) -> None:
         self.response.close()
-
-
-def _seconds_left() -> float:
-    exchange = _current.get()
-    if exchange is None or (seconds := exchange.deadline - clock.monotonic()) <= 0:
-        raise httpcore2.TimeoutException
-    return seconds
-
-
-class _Socket(httpcore2.NetworkStream):
-    def __init__(self, stream: httpcore2.NetworkStream) -> None:
-        self._stream = stream
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _seconds_left())
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        for start in range(0, len(buffer), WRITE_BYTES):
-            seconds = _seconds_left()
-            # CONNECT only asks a proxy for a tunnel.
-            if (exchange := _current.get()) and not buffer.startswith(b"CONNECT "):
-                exchange.written = True
-            self._stream.write(buffer[start : start + WRITE_BYTES], seconds)
-
-    def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> httpcore2.NetworkStream:
-        try:
-            return _Socket(self._stream.start_tls(ssl_context, server_hostname, _seconds_left()))
-        except httpcore2.TimeoutException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        # Closing alone would not wake another thread that waits to read.
-        with suppress(OSError):
-            self._stream.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-        self._stream.close()
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)
-
-
-class _Sockets(httpcore2.SyncBackend):
-    def connect_tcp(
-        self,
-        host: str,
-        port: int,
-        timeout: float | None = None,
-        local_address: str | None = None,
-        socket_options: Iterable[httpcore2.SOCKET_OPTION] | None = None,
-    ) -> httpcore2.NetworkStream:
-        return _Socket(super().connect_tcp(host, port, min(CONNECT_SECONDS, _seconds_left())))
+        self.release(reusable=self.whole and not self.response.will_close)

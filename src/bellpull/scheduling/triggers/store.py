@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Executable, bindparam, func, insert, select, update
 
-from bellpull.agent.turns.models import Turn
 from bellpull.core import limits
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
@@ -124,10 +123,3 @@ def _add_revision(tx: Tx, trigger: Trigger, now: datetime, sentence: str, *, is_
     row = {"trigger_seq": trigger.seq, "version": trigger.version, "state": trigger.state}
     _REVISE.run(tx, row | {"at": now, "sentence": sentence, "is_snooze": is_snooze})
     tx.hint(TRIGGERS)
-
-
-def set_by_agent_during(tx: Tx, turn: Turn) -> bool:
-    """Whether an agent set a trigger during the turn with its own token, as a runtime behind a chat endpoint does."""
-    newest = select(triggers.c.by_agent, triggers.c.source, triggers.c.created_at).order_by(triggers.c.seq.desc())
-    row = tx.execute(newest.limit(1)).first()
-    return bool(row and turn.asked_at and row.by_agent and "@" not in row.source and row.created_at >= turn.asked_at)
