@@ -8,7 +8,6 @@ import sys
 from typing import Any
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -23,12 +22,8 @@ def send_mail(to: str, text: str) -> str:
 
 model, task, wait = sys.argv[1:]
 with SqliteSaver.from_conn_string("checkpoints.db") as checkpointer:
-    approvals = HumanInTheLoopMiddleware(interrupt_on={"send_mail": True})
-    agent: Any = create_agent(model, [send_mail], middleware=[approvals], checkpointer=checkpointer)
+    agent: Any = create_agent(model, [send_mail], middleware=[ask_owner(expires_at=wait)], checkpointer=checkpointer)
     config: RunnableConfig = {"configurable": {"thread_id": task}}
     is_unfinished = bool(agent.get_state(config).next)
     result = agent.invoke(None if is_unfinished else {"messages": [task]}, config, version="v2", durability="sync")
-    while result.interrupts:
-        answers = ask_owner(result.interrupts, expires_at=wait)
-        result = agent.invoke(answers, config, version="v2", durability="sync")
     print(result.value["messages"][-1].text)

@@ -26,10 +26,9 @@ async def main(model: str, task: str, wait: str) -> None:
     result = await Runner.run(agent, await RunState.from_string(agent, SAVED.read_text()) if SAVED.exists() else task)
     while result.interruptions:
         state = result.to_state()
-        SAVED.write_text(state.to_string())
-        await ask_owner(state, expires_at=wait)
-        SAVED.unlink()  # Before the calls run, so that they never run twice.
-        result = await Runner.run(agent, state)
+        SAVED.write_text(state.to_string())  # Before it holds any approval.
+        result = await Runner.run(agent, await ask_owner(state, expires_at=wait))
+        SAVED.unlink()
     print(result.final_output)
 
 

@@ -29,7 +29,7 @@ async def main(model: str, task: str, wait: str) -> None:
             if Agent.is_call_tools_node(step):
                 SAVED.write_bytes(run.all_messages_json())
             elif Agent.is_model_request_node(step) or Agent.is_end_node(step):
-                SAVED.unlink(missing_ok=True)  # Its calls are done, and must not run again.
+                SAVED.unlink(missing_ok=True)  # Its calls are done.
     print(run.result and run.result.output)
 
 

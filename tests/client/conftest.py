@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bellpull.client import approval
+from bellpull.client import waiting
 from bellpull.client.approval import ApprovalWait
 from tests.support.programs import wait_for
 
@@ -15,6 +15,9 @@ class CardOwner:
 
     def cards(self):
         return self._server.call("get_decisions")["decisions"][::-1]
+
+    def texts(self):
+        return [notice["text"] for notice in self._server.call("notices")["notices"]]
 
     def next_card(self):
         card, *_ = wait_for(lambda: self.cards()[self._seen :], seconds=60, what="a card")
@@ -40,12 +43,12 @@ def later(monkeypatch):
     """Runs a function in a thread. What still waits for the owner when the test ends is stopped."""
     waits, initialise = [], ApprovalWait.__init__
 
-    def record(wait, options):
-        initialise(wait, options)
+    def record(wait, *arguments):
+        initialise(wait, *arguments)
         waits.append(wait)
 
     monkeypatch.setattr(ApprovalWait, "__init__", record)
-    monkeypatch.setattr(approval, "_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(waiting, "RETRY_SECONDS", 0.05)
     with ThreadPoolExecutor() as pool:
         yield pool.submit
         for wait in waits:

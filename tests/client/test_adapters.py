@@ -8,9 +8,16 @@ from typing import TypedDict
 
 import pytest
 
-from bellpull.client import BellpullError, approval
+from bellpull.client import NotApproved, approve
+from bellpull.client import waiting as client_waiting
 
 MAILS = [{"to": "ann"}, {"to": "bob"}]
+THREAD = {"configurable": {"thread_id": "1"}}
+
+
+def manuals_examples():
+    page = (Path(__file__).parents[2] / "docs" / "how-to" / "frameworks.md").read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", page, re.DOTALL)
 
 
 @pytest.fixture(autouse=True)
@@ -42,9 +49,8 @@ def langgraph():
     return langgraph
 
 
-def langchain_agent(tool, mails, rule, mode):
+def langchain_agent(tool, mails, middleware):
     from langchain.agents import create_agent
-    from langchain.agents.middleware import HumanInTheLoopMiddleware
     from langchain_core.language_models import GenericFakeChatModel
     from langchain_core.messages import AIMessage
     from langgraph.checkpoint.memory import InMemorySaver
@@ -55,60 +61,52 @@ def langchain_agent(tool, mails, rule, mode):
 
     calls = [{"name": "send_mail", "args": mail, "id": f"call_{place}"} for place, mail in enumerate(mails)]
     model = Model(messages=iter([AIMessage("", tool_calls=calls), "Done."]))
-    approvals = HumanInTheLoopMiddleware({"send_mail": rule}, interrupt_mode=mode)
-    agent = create_agent(model, [tool], middleware=[approvals], checkpointer=InMemorySaver())
-    return lambda given: agent.invoke(given, {"configurable": {"thread_id": "1"}}, version="v2")
+    return create_agent(model, [tool], middleware=[middleware], checkpointer=InMemorySaver())
 
 
-@pytest.mark.parametrize("mode", ["batched", "per_call"])
-def test_langchain_sends_all_cards_at_once_and_matches_the_answers(langgraph, owner, later, send_mail, sent, mode):
-    run = langchain_agent(send_mail, [*MAILS, MAILS[0]], True, mode)
-    waiting = later(asyncio.run, langgraph.ask_owner_async(run({"messages": ["Go"]}).interrupts))
+@pytest.mark.parametrize("is_async", [False, True])
+def test_langchain_sends_all_cards_at_once_and_matches_the_answers(langgraph, owner, later, send_mail, sent, is_async):
+    agent, task = langchain_agent(send_mail, [*MAILS, MAILS[0]], langgraph.ask_owner()), {"messages": ["Go"]}
+    waiting = later(asyncio.run, agent.ainvoke(task, THREAD)) if is_async else later(agent.invoke, task, THREAD)
     ann, ann_again, bob = sorted((owner.next_card() for _ in range(3)), key=lambda card: str(card["payload"]))
     owner.edit(bob, {"to": "eve"})
     owner.decide(ann, "reject")
     owner.decide(ann_again)
-    run(waiting.result(30))
+    told = waiting.result(30)["messages"][2:5]
     assert sorted(sent) == ["ann", "eve"]
+    assert sorted(each.status for each in told) == ["error", "success", "success"]
+    assert 'changed the arguments to: {"to": "eve"}' in told[1].text
 
 
-@pytest.mark.parametrize(
-    ("mode", "allowed", "version"),
-    [("batched", [], {"to": "eve"}), ("per_call", [], {"to": "eve"}), ("per_call", ["edit"], {"too": "eve"})],
-)
-def test_an_edit_that_langchain_cannot_take_is_a_refusal(langgraph, owner, later, send_mail, mode, allowed, version):
-    run = langchain_agent(send_mail, MAILS[:1], {"allowed_decisions": ["approve", "reject", *allowed]}, mode)
-    waiting = later(langgraph.ask_owner, run({"messages": ["Go"]}).interrupts)
-    owner.edit(owner.next_card(), version)
-    told = run(waiting.result(30)).value["messages"][-2]
-    assert told.status == "error"
-    assert json.dumps(version) in told.text
+def test_langchain_runs_an_allowed_tool_without_a_server(langgraph, send_mail, sent):
+    langchain_agent(send_mail, MAILS[:1], langgraph.ask_owner(allow=["send_mail"])).invoke({"messages": ["Go"]}, THREAD)
+    assert sent == ["ann"]
 
 
-def test_a_graph_that_interrupts_twice_for_the_same_call_asks_twice(langgraph, owner, later):
+def test_the_manuals_node_asks_again_when_it_is_replayed_after_it_acted(langgraph, owner, later):
     from langgraph.checkpoint.memory import InMemorySaver
     from langgraph.graph import StateGraph
-    from langgraph.types import interrupt
 
     class State(TypedDict):
-        answers: list
+        euros: int
+        receipt: str
 
-    def pay(_state):
-        return {"answers": [interrupt({"name": "pay", "args": {"euros": 5}})["type"] for _ in range(2)]}
+    class Bank(list):
+        def pay(self, euros):
+            self.append(euros)
+            raise ConnectionError
 
-    graph = StateGraph(State).add_node(pay).set_entry_point("pay").compile(InMemorySaver())
-    config = {"configurable": {"thread_id": "1"}}
-    result = graph.invoke({"answers": []}, config, version="v2")
-    for choice in ("approve", "reject"):
-        waiting = later(langgraph.ask_owner, result.interrupts)
+    names = {"approve": approve, "bank": (bank := Bank())}
+    exec(next(each for each in manuals_examples() if "def pay" in each), names)
+    graph = StateGraph(State).add_node(names["pay"]).set_entry_point("pay").compile(InMemorySaver())
+    errors = []
+    for given, choice in (({"euros": 5}, "approve"), (None, "reject")):
+        waiting = later(graph.invoke, given, THREAD)
         owner.decide(owner.next_card(), choice)
-        result = graph.invoke(waiting.result(30), config, version="v2")
-    assert result.value["answers"] == ["approve", "reject"]
-
-
-def test_an_interrupt_that_is_no_tool_call_is_an_error(langgraph):
-    with pytest.raises(BellpullError, match="not a tool call"):
-        langgraph.ask_owner([langgraph.Interrupt("Which colour?", id="a")])
+        errors.append(type(waiting.exception(30)))
+    assert errors == [ConnectionError, NotApproved]
+    assert bank == [5]
+    assert "This is a repeat" in owner.texts()[0]
 
 
 def test_pydantic_ai_asks_again_when_a_model_reuses_a_call_id(owner, later, send_mail, sent):
@@ -167,15 +165,14 @@ def test_claude_is_denied_without_a_server_and_for_a_question(monkeypatch, tool,
     sdk = pytest.importorskip("claude_agent_sdk")
     from bellpull.client.frameworks.claude_agent_sdk import ask_owner
 
-    monkeypatch.setattr(approval, "REACH_SECONDS", 0)
+    monkeypatch.setattr(client_waiting, "REACH_SECONDS", 0)
     result = asyncio.run(ask_owner()(tool, {}, sdk.ToolPermissionContext()))
     assert result.behavior == "deny"
     assert reason in result.message
 
 
 def test_the_manuals_first_example_runs(owner, later, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "how-to" / "frameworks.md").read_text(encoding="utf-8")
-    waiting = later(exec, re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    waiting = later(exec, manuals_examples()[0], {})
     owner.edit(owner.next_card(), {"to": "ann"})
     waiting.result(30)
     assert capsys.readouterr().out == "Sending {'to': 'ann'}\n"

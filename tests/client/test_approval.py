@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from bellpull.client import AsyncClient, BellpullError, Client, NotApproved, approval, approve, approve_async
+from bellpull.client import waiting as client_waiting
 from bellpull.client.approval import ApprovalWait, ProposedCall
 from bellpull.client.connection import Connection
 from bellpull.core import limits
+from bellpull.core.errors import Unavailable
 from bellpull.server.operations import OPERATIONS
 from tests.support.programs import wait_for
 
@@ -52,17 +54,52 @@ def test_a_rejection_and_an_edit_of_the_name_are_raised(owner, later):
 def test_a_key_finds_its_answer_only_for_the_same_call(owner, later):
     key = "k" * 500
     first = later(approve, "delete", FILES, key)
-    owner.decide(owner.next_card())
-    first.result(30)
-    again = approve("delete", dict(reversed(FILES.items())), key)
+    owner.decide(owner.next_card(), "reject", note="First")
+    first.exception(30)
+    again = later(approve, "delete", dict(reversed(FILES.items())), key).exception(30)
     others = [("delete", FILES | {"force": 0}, key), ("shred", FILES, key), ("delete", FILES, None)]
-    refusals = []
+    notes = []
     for other in others:
         waiting = later(approve, *other)
-        owner.decide(owner.next_card(), "reject")
-        refusals.append(waiting.exception(30).state)
-    assert again == FILES
-    assert refusals == ["rejected"] * 3
+        owner.decide(owner.next_card(), "reject", note="Other")
+        notes.append(waiting.exception(30).note)
+    assert again.note == "First"
+    assert notes == ["Other"] * 3
+
+
+def abandon(later, *calls):
+    """Begin to wait, as a program that is about to be killed. Returns what kills it."""
+    wait = ApprovalWait({})
+    waiting = later(wait.ask, calls)
+    return lambda: (wait.stop(), waiting.exception(30))
+
+
+def test_a_restarted_program_gets_the_approvals_that_it_had_not_used(owner, later):
+    calls = [ProposedCall("delete", FILES, "first"), ProposedCall("delete", FILES, "second")]
+    kill = abandon(later, *calls)
+    first, second = owner.next_card(), owner.next_card()
+    owner.decide(first)
+    kill()
+    owner.decide(second)
+    answers = later(ApprovalWait({}).ask, calls).result(30)
+    assert [each.arguments for each in answers] == [FILES, FILES]
+    assert len(owner.cards()) == 2
+
+
+@pytest.mark.parametrize("answer", [{}, {"payload": {"arguments": {}}}], ids=["approved", "edited"])
+def test_an_approval_that_was_used_is_asked_for_again_as_a_repeat(owner, later, answer):
+    first = later(approve, "delete", FILES, "key")
+    used = owner.next_card()
+    owner.decide(used, **answer)
+    first.result(30)
+    kill = abandon(later, ProposedCall("delete", FILES, "key"))
+    repeat = owner.next_card()
+    kill()
+    owner.decide(repeat, "reject")
+    refusal = later(approve, "delete", FILES, "key").exception(30)
+    assert f"already used your approval of {used['id']}" in owner.texts()[0]
+    assert refusal.state == "rejected"
+    assert len(owner.cards()) == 2
 
 
 def test_long_arguments_are_attached_and_their_end_counts_for_the_key(owner, served, later):
@@ -92,14 +129,15 @@ def test_it_outlasts_a_restart_before_and_after_the_card_is_made(owner, served, 
     assert len(owner.cards()) == 2
 
 
-def test_a_lost_receipt_makes_no_second_card(owner, later, monkeypatch):
+@pytest.mark.parametrize("cut_off", ["request_call", "claim_call"])
+def test_a_lost_receipt_makes_no_second_card(owner, later, monkeypatch, cut_off):
     call, lost = Connection.call, []
 
     def lose_first_receipt(connection, operation, arguments=None):
         result = call(connection, operation, arguments)
-        if operation == "request_action" and not lost:
+        if operation == cut_off and not lost:
             lost.append(result)
-            raise approval.Unavailable("No answer.", "Repeat it.")
+            raise Unavailable("No answer.", "Repeat it.")
         return result
 
     monkeypatch.setattr(Connection, "call", lose_first_receipt)
@@ -110,7 +148,7 @@ def test_a_lost_receipt_makes_no_second_card(owner, later, monkeypatch):
 
 
 def test_an_outage_ends_the_wait_once_the_card_has_expired(owner, served, later, monkeypatch):
-    monkeypatch.setattr(approval, "REACH_SECONDS", 0.1)
+    monkeypatch.setattr(client_waiting, "REACH_SECONDS", 0.1)
     waiting = later(approve, "delete", FILES, expires_at="2s")
     owner.next_card()
     served.kill()
@@ -118,7 +156,7 @@ def test_an_outage_ends_the_wait_once_the_card_has_expired(owner, served, later,
 
 
 def test_without_a_server_it_says_how_to_start_one(monkeypatch):
-    monkeypatch.setattr(approval, "REACH_SECONDS", 0)
+    monkeypatch.setattr(client_waiting, "REACH_SECONDS", 0)
     with pytest.raises(BellpullError, match="bellpull serve"):
         approve("delete", FILES)
 
@@ -158,12 +196,13 @@ def test_ctrl_c_withdraws_a_card_that_has_no_key(owner, monkeypatch):
     assert card["state"] == "lapsed"
 
 
-def test_two_identical_calls_cannot_claim_one_approval(owner, later):
-    call = ProposedCall("delete", FILES)
-    both = [later(ApprovalWait({}).claim, call, "program") for _ in range(2)]
+@pytest.mark.parametrize(("key", "program"), [("key", None), (None, "program")])
+def test_two_identical_calls_cannot_claim_one_approval(owner, later, key, program):
+    call = ProposedCall("delete", FILES, key)
+    both = [later(ApprovalWait({}, program).ask, [call]) for _ in range(2)]
     owner.decide(owner.next_card())
     owner.decide(owner.next_card(), "reject")
-    assert {type(each.result(30)) for each in both} == {approval.ApprovedCall, NotApproved}
+    assert {type(*each.result(30)) for each in both} == {approval.ApprovedCall, NotApproved}
 
 
 def test_cancelling_withdraws_only_a_card_that_has_no_key(owner):

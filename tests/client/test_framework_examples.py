@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -23,6 +24,7 @@ from tests.support.webhook import Reply, webhook_sink
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "frameworks"
 MAIL = {"to": "team@example.org", "text": "Lunch at noon"}
+DIE = "    sys.stdout.flush(); __import__('os').killpg(0, 9)\n"
 OFF = ("OPENAI_AGENTS_DISABLE_TRACING", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY")
 
 
@@ -75,8 +77,11 @@ class Example:
             "ENABLE_TOOL_SEARCH": "false",
         }
 
-    def start(self, wait="2h"):
-        command = [sys.executable, EXAMPLES / f"with_{self.framework.name}.py", self.framework.model, "Invite", wait]
+    def start(self, wait="2h", *, dies_after_sending=False):
+        """It runs a copy, always at one path, since the Claude adapter knows a program by that."""
+        source, script = (EXAMPLES / f"with_{self.framework.name}.py").read_text(), self._folder / "example.py"
+        script.write_text(re.sub(r'    print\(f"To .*\n', rf"\g<0>{DIE * dies_after_sending}", source))
+        command = [sys.executable, script, self.framework.model, "Invite", wait]
         options = {"cwd": self._folder, "env": self._environ, "start_new_session": True, "text": True}
         self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options)
 
@@ -91,6 +96,9 @@ class Example:
         assert last == "Done."
         assert self._process.returncode == 0
         return told, mails
+
+    def mails_before_death(self):
+        return self._process.communicate(timeout=60)[0].splitlines()
 
     def kill(self):
         if self._process and self._process.returncode is None:
@@ -139,10 +147,18 @@ def test_a_killed_agent_finds_its_card_and_then_follows_each_answer(example):
         assert mails == ["To team@example.org: Lunch at noon", "To team@example.org: Lunch at one"]
 
 
-def test_a_call_that_expires_does_not_run(example):
-    example.start(wait="1s")
+def test_an_agent_that_is_killed_after_its_tool_ran_asks_again_and_silence_runs_nothing(example):
+    owner = example.owner
+    example.start(dies_after_sending=True)
     example.call()
-    told, mails = example.finish()
-    assert [card["state"] for card in example.owner.cards()] == ["expired"]
+    owner.decide(owner.next_card())
+    before = example.mails_before_death()
+    example.start(wait="1s")
+    if example.framework is CLAUDE:
+        example.call()
+    told, after = example.finish()
+    assert before == ["To team@example.org: Lunch at noon"]
+    assert [card["state"] for card in owner.cards()] == ["approved", "expired"]
+    assert any("This is a repeat" in text for text in owner.texts())
     assert "ended without an answer" in told
-    assert mails == []
+    assert after == []

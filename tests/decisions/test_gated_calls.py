@@ -84,6 +84,26 @@ def test_an_approval_is_void_after_an_hour(world, approved, minutes, state, outc
     assert claimed == outcome
 
 
+@pytest.mark.parametrize(("days", "state", "outcome"), [(6, "approved", "claimed"), (8, "open", "void")])
+def test_a_lasting_approval_waits_for_a_week(world, days, state, outcome):
+    card = request(world, lasting=True)
+    world.decide(card, "approve")
+    world.wait(days=days)
+    found = request(world, lasting=True)
+    claimed = claim(world, card)
+    assert found["state"] == state
+    assert claimed == outcome
+
+
+def test_a_lasting_call_is_called_a_repeat_days_later(world):
+    card = request(world, lasting=True)
+    world.decide(card, "approve")
+    claim(world, card)
+    world.wait(days=2)
+    request(world, lasting=True)
+    assert f"already used your approval of {card['id']}" in world.phone.texts[-1]
+
+
 def test_a_rejection_waits_for_one_call(world):
     card = request(world)
     world.decide(card, "reject", note="Not today")

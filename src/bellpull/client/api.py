@@ -666,6 +666,7 @@ class SettleArguments(DecisionId):
 
 class GatedCallArguments(RequestArguments):
     server: str
+    lasting: NotRequired[bool]
 
 
 class ClaimArguments(DecisionId):

@@ -8,18 +8,15 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, NamedTuple, TypedDict, Unpack
 
+from bellpull.client import waiting
 from bellpull.client.call_cards import Json, NotApproved, call_fields, changed_to, edited_arguments, sorted_json
 from bellpull.client.connection import Connection
 from bellpull.client.threads import AsyncConnection, in_thread
-from bellpull.core.clock import SystemClock, monotonic
-from bellpull.core.errors import BellpullError, Invalid, RateLimited, Unauthorized, Unavailable
+from bellpull.core.errors import BellpullError, Invalid
 
-# How long bellpull may be down before there is a card. Once there is one, the wait lasts until it expires.
-REACH_SECONDS = 20.0
-_POLL_SECONDS, _RETRY_SECONDS, _RATE_LIMIT_SECONDS, _WITHDRAW_SECONDS = 60, 1, 5, 2
+_POLL_SECONDS, _WITHDRAW_SECONDS = 60, 2
 
 
 class ApprovalOptions(TypedDict, total=False):
@@ -52,8 +49,8 @@ def approve(
 ) -> Json:
     """Wait for the owner, and return the arguments to use: these, or their edit. Raises `NotApproved` for any no.
 
-    With the same `key`, name and arguments, a restarted program finds its card again, and the same answer.
-    Without a key each call asks anew.
+    With the same `key`, name and arguments, a restarted program finds its card again. An approval is returned only
+    once: after that the owner is asked again, and told that it is a repeat. Without a key each call asks anew.
     """
     return _arguments(*ApprovalWait(options).ask([ProposedCall(name, arguments, key)]))
 
@@ -74,10 +71,12 @@ def _arguments(answer: ApprovedCall | NotApproved) -> Json:
 class ApprovalWait:
     """One wait for the owner, which outlasts restarts of bellpull."""
 
-    def __init__(self, options: ApprovalOptions) -> None:
+    def __init__(self, options: ApprovalOptions, program: str | None = None) -> None:
+        """For calls that have no lasting key, `program` lets the same call find its card until it has the answer."""
         if unknown := options.keys() - ApprovalOptions.__annotations__.keys():
             raise TypeError(f"There is no option {min(unknown)!r}.")
         self._session, self._expires_at = options.get("session"), options.get("expires_at")
+        self._program = program
         client = options.get("client") or Connection()
         # Polls have their own connection, so that hanging up never cuts off a call that makes a card.
         self._requests, self._polls = client.another(), client.another()
@@ -85,28 +84,23 @@ class ApprovalWait:
         self._without_key: list[str] = []
 
     def ask(self, calls: Sequence[ProposedCall]) -> list[ApprovedCall | NotApproved]:
-        """Send a card for each call, and then wait for all the answers."""
+        """Send a card for each call, wait for all the answers, and only then use up the approvals."""
         calls = [_snapshot(call) for call in calls]
-        requests = [self._fields(call) | {"key": _card_key(call)} for call in calls]
+        requests = [self._request(call) for call in calls]
+        answers: dict[int, ApprovedCall | NotApproved] = {}
         try:
-            cards = [self._send(call, request) for call, request in zip(calls, requests, strict=True)]
-            return list(map(_answer, calls, requests, map(self._final, cards)))
+            while left := [place for place in range(len(calls)) if place not in answers]:
+                cards = [self._send(calls[place], requests[place]) for place in left]
+                for place, card in zip(left, list(map(self._final, cards)), strict=True):
+                    if answer := self._take_answer(calls[place], requests[place], card):
+                        answers[place] = answer
         except KeyboardInterrupt:
             self.stop()
             raise
+        return [answers[place] for place in range(len(calls))]
 
     async def ask_async(self, calls: Sequence[ProposedCall]) -> list[ApprovedCall | NotApproved]:
         return await in_thread(lambda: self.ask(calls), self.stop)
-
-    def claim(self, call: ProposedCall, program: str) -> ApprovedCall | NotApproved:
-        """For a call with no lasting key. The same call of `program` finds its card until it has taken the answer."""
-        request = self._fields(call) | {"server": _digest(program, self._session)}
-        while True:
-            card = self._final(self._call("request_call", request))
-            outcome = self._call("claim_call", {"id": card["id"], "claimant": secrets.token_hex(16)})["outcome"]
-            # An approval that is too old, or that an identical call has taken, is asked for again.
-            if isinstance(answer := _answer(call, request, card), NotApproved) or outcome == "claimed":
-                return answer
 
     def stop(self) -> None:
         """End the wait, from any thread, and withdraw the cards that no key can find again."""
@@ -122,54 +116,50 @@ class ApprovalWait:
             with suppress(BellpullError):
                 self._requests.another(timeout=_WITHDRAW_SECONDS).call("withdraw_decision", {"id": card})
 
-    def _fields(self, call: ProposedCall) -> Json:
+    def _request(self, call: ProposedCall) -> Json:
+        """The server finds a card by `server` and the payload, so another call under the same key gets its own."""
+        identity = secrets.token_hex(16) if call.key is None else str(call.key)
         return call_fields(call.name, sorted_json(dict(call.arguments))) | {
             "target": self._session or call.name,
             "summary": f"Call {call.name}.",
             "session": self._session,
             "expires_at": self._expires_at,
+            "server": hashlib.sha256(json.dumps(self._program or identity).encode()).hexdigest(),
+            "lasting": self._program is None,
         }
 
     def _send(self, call: ProposedCall, request: Json) -> Json:
         with self._sending:
-            card = self._call("request_action", request)
-            if call.key is None:
+            card = self._call("request_call", request)
+            if call.key is None and self._program is None:
                 self._without_key.append(card["id"])
         return card
 
-    def _call(self, operation: str, arguments: Json) -> Json:
-        """Only for calls that are safe to repeat."""
-        deadline = monotonic() + REACH_SECONDS
-        while not self._stopped.is_set():
-            try:
-                return dict(self._requests.call(operation, arguments))
-            except BellpullError as error:
-                if not self._is_outage(error) or monotonic() > deadline:
-                    raise
-            self._stopped.wait(_RETRY_SECONDS)
-        raise NotApproved("It was cancelled.")
-
     def _final(self, card: Json) -> Json:
-        outage_began = None
-        while not card["final"]:
-            if self._stopped.is_set():
-                raise NotApproved("It was cancelled.")
-            try:
-                query = {"ids": [card["id"]], "wait_seconds": _POLL_SECONDS}
-                (card,), outage_began = self._polls.call("get_decisions", query)["decisions"], None
-            except RateLimited:  # Other waits hold all the long polls that this token may have.
-                self._stopped.wait(_RATE_LIMIT_SECONDS)
-            except BellpullError as error:
-                outage_began = outage_began or monotonic()
-                has_expired = SystemClock().now() > datetime.fromisoformat(card["expires_at"])
-                if not self._is_outage(error) or (has_expired and monotonic() > outage_began + REACH_SECONDS):
-                    raise
-                self._stopped.wait(_RETRY_SECONDS)
+        stopped = self._stopped
+        card = waiting.wait_for_card(
+            self._polls, card, lambda _: 0 if stopped.is_set() else _POLL_SECONDS, stopped.wait
+        )
+        self._require_wanted()
         return card
 
-    def _is_outage(self, error: BellpullError) -> bool:
-        # A local server opens its port before it writes its new credentials.
-        return isinstance(error, Unavailable) or (isinstance(error, Unauthorized) and self._requests.is_local())
+    def _take_answer(self, call: ProposedCall, request: Json, card: Json) -> ApprovedCall | NotApproved | None:
+        """None if the approval is too old, or an identical call has taken it, so that it must be asked for again."""
+        answer = _answer(call, request, card)
+        is_refusal = isinstance(answer, NotApproved)
+        if is_refusal and request["lasting"]:
+            return answer  # Unclaimed, it also answers a replay of this call.
+        claim = self._call("claim_call", {"id": card["id"], "claimant": secrets.token_hex(16)})
+        return answer if is_refusal or claim["outcome"] == "claimed" else None
+
+    def _call(self, operation: str, arguments: Json) -> Json:
+        self._require_wanted()
+        seconds = waiting.REACH_SECONDS
+        return dict(waiting.call_through_outage(self._requests, operation, arguments, seconds, self._stopped))
+
+    def _require_wanted(self) -> None:
+        if self._stopped.is_set():
+            raise NotApproved("It was cancelled.")
 
 
 def _snapshot(call: ProposedCall) -> ProposedCall:
@@ -178,17 +168,6 @@ def _snapshot(call: ProposedCall) -> ProposedCall:
         raise Invalid("The arguments are not a mapping.", 'Give them by name, such as {"path": "a.log"}.')
     sorted_json(arguments := dict(call.arguments))  # Refuses what cannot be shown, or copied.
     return call._replace(arguments=copy.deepcopy(arguments))
-
-
-def _card_key(call: ProposedCall) -> str:
-    """It covers the name and the arguments, so that another call under the same key gets a card of its own."""
-    if call.key is None:
-        return secrets.token_hex(16)
-    return _digest(str(call.key), call.name, sorted_json(dict(call.arguments)))
-
-
-def _digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
 def _answer(call: ProposedCall, request: Json, card: Json) -> ApprovedCall | NotApproved:

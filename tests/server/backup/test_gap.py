@@ -117,13 +117,15 @@ def test_access_that_was_taken_away_since_stays_away(database_url, chat, keeper)
         assert not sessions.is_live(tx, code, world.now, is_link=True)
 
 
-def test_an_approval_that_a_gated_call_has_used_since_is_void(world, database_url, keeper):
-    card = world.call("worker", "request_call", **CONFIRM, server="one")
+@pytest.mark.parametrize(("lasting", "hours"), [(False, 0), (True, 2)])
+def test_an_approval_that_a_gated_call_has_used_since_is_void(world, database_url, keeper, lasting, hours):
+    card = world.call("worker", "request_call", **CONFIRM, server="one", lasting=lasting)
     world.decide(card, "approve")
+    world.wait(hours=hours)
     keeper.save(database_url, world.now)
     world.call("worker", "claim_call", id=card["id"], claimant="first")
     keeper.go_back(world, database_url)
     claim = world.call("worker", "claim_call", id=card["id"], claimant="second")
-    again = world.call("worker", "request_call", **CONFIRM, server="one")
+    again = world.call("worker", "request_call", **CONFIRM, server="one", lasting=lasting)
     assert claim["outcome"] == "void"
     assert again["state"] == "open"

@@ -15,7 +15,6 @@ from claude_agent_sdk import (
 
 from bellpull.client.approval import ApprovalOptions, ApprovalWait, ProposedCall
 from bellpull.client.call_cards import Json, NotApproved
-from bellpull.client.threads import in_thread
 from bellpull.core.errors import BellpullError
 
 
@@ -27,9 +26,8 @@ def ask_owner(**options: Unpack[ApprovalOptions]) -> CanUseTool:
     async def can_use_tool(name: str, arguments: Json, _context: ToolPermissionContext) -> PermissionResult:
         if name == "AskUserQuestion":  # It needs answers, which an approval does not give.
             return PermissionResultDeny(message="Nobody is here to answer. Use bellpull's ask_user, if you have it.")
-        wait = ApprovalWait(options)
         try:
-            answer = await in_thread(lambda: wait.claim(ProposedCall(name, arguments), program), wait.stop)
+            (answer,) = await ApprovalWait(options, program).ask_async([ProposedCall(name, arguments)])
         except BellpullError as error:
             return PermissionResultDeny(message=f"It needs the owner's approval, which could not be had: {error}")
         if isinstance(answer, NotApproved):

@@ -1,75 +1,71 @@
-"""Answers the interrupts of LangChain's `HumanInTheLoopMiddleware`, and those of any LangGraph graph in its format."""
+"""A middleware for LangChain's agents, which asks the owner just before each tool runs.
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Unpack
+It does not answer interrupts. A checkpoint keeps an interrupt's answer, so a resumed graph would run the tool again
+without asking anyone.
+"""
 
-from jsonschema import Draft202012Validator
-from langgraph.types import Command, Interrupt
+import json
+from collections.abc import Awaitable, Callable, Collection
+from typing import Any, Unpack
+
+from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
+from langchain_core.messages import ToolMessage
+from langgraph.types import Command
 
 from bellpull.client.approval import ApprovalOptions, ApprovalWait, ApprovedCall, ProposedCall
-from bellpull.client.call_cards import Json, NotApproved
-from bellpull.core.errors import Invalid
+from bellpull.client.call_cards import NotApproved
+
+_Result = ToolMessage | Command[Any]
 
 
-class _Review(NamedTuple):
-    interrupt: Interrupt[Any]
-    call: ProposedCall
-    # None unless the interrupt is a batch, which lists the decisions that each of its calls allows.
-    allowed: Sequence[str] | None
+def ask_owner(*, allow: Collection[str] = (), **options: Unpack[ApprovalOptions]) -> AgentMiddleware[Any, Any]:
+    """Every tool needs the owner's approval, except those named in `allow`. List it after other middleware."""
+    return OwnerApproval({allow} if isinstance(allow, str) else set(allow), options)
 
 
-def ask_owner(interrupts: Sequence[Interrupt[Any]], **options: Unpack[ApprovalOptions]) -> Command[Any]:
-    """Wait for the owner's answer to each tool call, and return the command that resumes the graph."""
-    reviews = _reviews(interrupts)
-    return _resume(reviews, ApprovalWait(options).ask([each.call for each in reviews]))
+class OwnerApproval(AgentMiddleware[Any, Any]):
+    def __init__(self, allowed: set[str], options: ApprovalOptions) -> None:
+        self._allowed, self._options = allowed, options
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]) -> _Result:
+        if request.tool_call["name"] in self._allowed:
+            return handler(request)
+        (answer,) = ApprovalWait(self._options).ask([_call(request)])
+        if isinstance(answer, NotApproved):
+            return _refusal(request, answer)
+        return _telling_of_edit(handler(_as_approved(request, answer)), answer)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_Result]]
+    ) -> _Result:
+        if request.tool_call["name"] in self._allowed:
+            return await handler(request)
+        (answer,) = await ApprovalWait(self._options).ask_async([_call(request)])
+        if isinstance(answer, NotApproved):
+            return _refusal(request, answer)
+        return _telling_of_edit(await handler(_as_approved(request, answer)), answer)
 
 
-async def ask_owner_async(interrupts: Sequence[Interrupt[Any]], **options: Unpack[ApprovalOptions]) -> Command[Any]:
-    """Like `ask_owner`."""
-    reviews = _reviews(interrupts)
-    return _resume(reviews, await ApprovalWait(options).ask_async([each.call for each in reviews]))
+def _call(request: ToolCallRequest) -> ProposedCall:
+    """A task keeps its id when the graph is resumed, and unlike a model's call id that is never used again."""
+    call, running = request.tool_call, request.runtime.execution_info
+    return ProposedCall(call["name"], call["args"], f"{running.task_id} {call['id']}" if running else None)
 
 
-def _reviews(interrupts: Sequence[Interrupt[Any]]) -> list[_Review]:
-    """An interrupt's id is the key: the checkpoint keeps it, and unlike a model's call id it is never used again."""
-    reviews = []
-    for interrupt in interrupts:
-        match interrupt.value:
-            case {"action_requests": actions, "review_configs": configs}:
-                for place, (action, config) in enumerate(zip(actions, configs, strict=True)):
-                    call = ProposedCall(action["name"], action["args"], f"{interrupt.id} {place}")
-                    reviews.append(_Review(interrupt, call, config["allowed_decisions"]))
-            case {"name": name, "args": arguments}:
-                reviews.append(_Review(interrupt, ProposedCall(name, arguments, interrupt.id), None))
-            case _:
-                raise Invalid(
-                    f"The interrupt {interrupt.id} is not a tool call.",
-                    'Answer it yourself, or raise it as interrupt({"name": ..., "args": {...}}).',
-                )
-    return reviews
+def _as_approved(request: ToolCallRequest, answer: ApprovedCall) -> ToolCallRequest:
+    return request.override(tool_call={**request.tool_call, "args": answer.arguments})
 
 
-def _resume(reviews: Sequence[_Review], answers: Sequence[ApprovedCall | NotApproved]) -> Command[Any]:
-    resume: Json = {}
-    for review, answer in zip(reviews, answers, strict=True):
-        if review.allowed is None:
-            resume[review.interrupt.id] = _decision(review, answer)
-        else:
-            resume.setdefault(review.interrupt.id, {"decisions": []})["decisions"].append(_decision(review, answer))
-    return Command(resume=resume)
+def _refusal(request: ToolCallRequest, refusal: NotApproved) -> ToolMessage:
+    call = request.tool_call
+    return ToolMessage(f"This call was not run. {refusal}", tool_call_id=call["id"], name=call["name"], status="error")
 
 
-def _decision(review: _Review, answer: ApprovedCall | NotApproved) -> Json:
-    if isinstance(answer, NotApproved):
-        return {"type": "reject", "message": str(answer)}
-    if not answer.is_edited:
-        return {"type": "approve"}
-    edit = {"type": "edit", "edited_action": {"name": review.call.name, "args": answer.arguments}}
-    return edit if _takes(review, edit) else _decision(review, answer.as_refusal())
-
-
-def _takes(review: _Review, edit: Json) -> bool:
-    """An edit that the graph does not take would raise an error each time that the run is resumed."""
-    if review.allowed is not None:
-        return "edit" in review.allowed
-    return bool(Draft202012Validator(review.interrupt.response_schema or {}).is_valid(edit))
+def _telling_of_edit(result: _Result, answer: ApprovedCall) -> _Result:
+    if answer.is_edited and isinstance(result, ToolMessage):
+        note = f"The owner changed the arguments to: {json.dumps(answer.arguments, ensure_ascii=False)}"
+        content = result.content
+        result.content = (
+            f"{content}\n\n{note}" if isinstance(content, str) else [*content, {"type": "text", "text": note}]
+        )
+    return result

@@ -8,12 +8,14 @@ from typing import Any
 
 from bellpull.client.call_cards import NotApproved, call_fields, edited_arguments
 from bellpull.client.connection import Connection
+from bellpull.client.waiting import call_through_outage, wait_for_card
 from bellpull.connect.gate.server import GRACE_SECONDS, GatedServer
 from bellpull.connect.mcp.stdio import Json
+from bellpull.core import limits
 from bellpull.core.clock import monotonic
-from bellpull.core.errors import BellpullError, RateLimited, Unavailable
+from bellpull.core.errors import BellpullError
 
-_POLL_SECONDS, _ANSWER_SECONDS, _RETRY_SECONDS = 5, 10, 1
+_POLL_SECONDS, _ANSWER_SECONDS = 5, 10
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,11 @@ class ClaimedApproval:
     # The owner's arguments, if they changed the model's.
     edited: Json | None
 
-    def finish(self, *, answered: bool) -> None:
-        """If bellpull does not get this, it tells the owner by itself that the call is in doubt."""
+    def finish(self, gate_closed: threading.Event, *, answered: bool) -> None:
+        """If bellpull does not get this while the gate is open, it tells the owner that the call is in doubt."""
+        bellpull, report = Connection(timeout=GRACE_SECONDS), {"id": self.card, "answered": answered}
         with suppress(BellpullError):
-            Connection(timeout=GRACE_SECONDS).call("finish_call", {"id": self.card, "answered": answered})
+            call_through_outage(bellpull, "finish_call", report, limits.CLAIM_SECONDS, gate_closed)
 
 
 class HeldCall:
@@ -51,7 +54,8 @@ class HeldCall:
             name = self._server.name
             fields = call_fields(self._tool, self._arguments)
             fields |= {"target": name, "session": name, "summary": f"Call {self._tool} on {name}."}
-            card = self._wait_for(self._call("request_call", fields | {"server": self._server.identity}))
+            card = self._call("request_call", fields | {"server": self._server.identity}, 0)
+            card = wait_for_card(self._polls, card, lambda _: min(self._left(), _POLL_SECONDS), self._stopped.wait)
             if self._stopped.is_set():
                 if self._withdraws:
                     with suppress(BellpullError):
@@ -66,24 +70,16 @@ class HeldCall:
         except BellpullError as error:
             raise NotApproved(f"It needs the owner's approval, which could not be had: {error}") from None
 
-    def _call(self, operation: str, arguments: Json) -> Any:
-        try:
-            return self._bellpull.call(operation, arguments)
-        except Unavailable:  # Only the answer may have been lost, and a repeat gets the same one.
-            return self._bellpull.call(operation, arguments)
+    def _left(self) -> float:
+        return 0 if self._stopped.is_set() else max(self._deadline - monotonic(), 0)
 
-    def _wait_for(self, card: Any) -> Any:
-        while not (card["final"] or self._stopped.is_set()) and (left := self._deadline - monotonic()) > 0:
-            query = {"ids": [card["id"]], "wait_seconds": min(left, _POLL_SECONDS)}
-            try:
-                (card,) = self._polls.call("get_decisions", query)["decisions"]
-            except (Unavailable, RateLimited):  # The card outlasts a restart of bellpull.
-                self._stopped.wait(min(left, _RETRY_SECONDS))
-        return card
+    def _call(self, operation: str, arguments: Json, seconds: float) -> Any:
+        return call_through_outage(self._bellpull, operation, arguments, seconds, self._stopped)
 
     def _claim(self, card: Any, payload: Json) -> ClaimedApproval:
         claim = {"id": card["id"], "claimant": secrets.token_hex(16), "will_finish": True}
-        outcome = self._call("claim_call", claim)["outcome"]
+        # A crash may have cut off only the answer. To give up then would use the approval and run nothing.
+        outcome = self._call("claim_call", claim, self._left())["outcome"]
         edited = edited_arguments(card, payload)
         if outcome == "taken":
             raise NotApproved(

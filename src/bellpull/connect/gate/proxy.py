@@ -43,7 +43,7 @@ class GateProxy:
         self._forwarded: dict[RequestId | None, _Forwarded] = {}
         # Approved calls that the server answered with a question for the host, and until when each may go on.
         self._unfinished: dict[str, tuple[ClaimedApproval, float]] = {}
-        self._closed = False
+        self._closed = threading.Event()
 
     def run(self) -> int:
         """Serve until the server ends, and return its exit code. It is never started again."""
@@ -92,7 +92,7 @@ class GateProxy:
     def _call_tool(self, message: Json) -> None:
         tool, arguments = stdio.read_tool_call(message)
         request = message | {"params": {key: value for key, value in message["params"].items() if key in _CALL_FIELDS}}
-        if tool in self._allowed or self._closed:
+        if tool in self._allowed or self._closed.is_set():
             self._forward(request)
         elif approval := self._continued_approval(request):
             self._forward(request, approval)
@@ -128,7 +128,7 @@ class GateProxy:
 
     def _forward(self, message: Json, approval: ClaimedApproval | None = None) -> None:
         is_request = "method" in message and "id" in message
-        if self._closed:
+        if self._closed.is_set():
             if is_request:
                 self._fail(message, f"This call was not run: {self._server.name} has ended.")
             return
@@ -168,12 +168,12 @@ class GateProxy:
                 line = json.dumps(message).encode()
         self._host.write(line)
         # Not a daemon, since the gate may be about to end.
-        threading.Thread(target=lambda: approval.finish(answered=True), daemon=False).start()
+        threading.Thread(target=lambda: approval.finish(self._closed, answered=True), daemon=False).start()
 
     def _close(self) -> None:
         """Forward nothing more. Cards stay open, for the gate that the host starts next."""
         with self._lock:
-            self._closed = True
+            self._closed.set()
             while self._held:
                 _, (request, call) = self._held.popitem()
                 call.stop(withdraw=False)
@@ -187,7 +187,7 @@ class GateProxy:
         for each in unanswered:
             self._fail(each.request, f"{doubt}, so this may or may not have been done. Check before you repeat it.")
         for approval in filter(None, (each.approval for each in unanswered)):
-            approval.finish(answered=False)
+            approval.finish(self._closed, answered=False)
         return (code or 1) if unanswered else 0
 
     def _fail(self, request: Json, text: str) -> None:

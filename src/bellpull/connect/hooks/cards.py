@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from bellpull.client.connection import NotRunning
+from bellpull.client.waiting import wait_for_card
 from bellpull.connect.hooks import card_text
 from bellpull.connect.hooks.events import (
     WAIT_SECONDS,
@@ -27,7 +28,7 @@ from bellpull.connect.presence.processes import children_running, is_running, ru
 from bellpull.connect.presence.reporting import waiting_for
 from bellpull.core import failures
 from bellpull.core.clock import monotonic
-from bellpull.core.errors import BellpullError, RateLimited, Unavailable
+from bellpull.core.errors import BellpullError, Unavailable
 
 # A script has no prompt to fall back on, so it is kept waiting for less long than `WAIT_SECONDS`.
 SCRIPT_WAIT_SECONDS = 600
@@ -107,8 +108,7 @@ class CardRequest:
         card = self._send(operation, fields)
         try:
             with waiting_for(self._session.link_file, card["id"]):
-                while self._is_wanted(card) and not card["final"] and not self._must_show_prompt():
-                    card = self._poll(card)
+                card = wait_for_card(self._session.server, card, self._next_poll)
         except SystemExit:
             self._settle_when_ended(card)
             raise
@@ -147,14 +147,8 @@ class CardRequest:
         except Unavailable:  # It may have been accepted. With the same key, a repeat finds that card.
             return self._session.server.call(operation, request)
 
-    def _poll(self, card: Any) -> Any:
-        """Fetch the card again. It survives a restart of the server, so an outage does not end the wait."""
-        try:
-            found = self._session.server.call("get_decisions", {"ids": [card["id"]], "wait_seconds": POLL_SECONDS})
-        except (Unavailable, RateLimited):
-            time.sleep(POLL_SECONDS)
-            return card
-        return found["decisions"][0]
+    def _next_poll(self, card: Any) -> float:
+        return POLL_SECONDS if self._is_wanted(card) and not card["final"] and not self._must_show_prompt() else 0
 
     def _is_wanted(self, card: Any) -> bool:
         """Whether the runtime still waits for this hook."""

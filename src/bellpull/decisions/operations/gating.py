@@ -1,4 +1,4 @@
-"""`request_call`, `claim_call` and `finish_call`: how `bellpull gate` makes one approval run one tool call."""
+"""`request_call`, `claim_call` and `finish_call`: how the gate and `approve` make one approval run one call."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from bellpull.core.callers import Role
 from bellpull.core.clock import SKEW
 from bellpull.core.db.database import Tx
 from bellpull.core.errors import Conflict, Invalid
-from bellpull.core.operations import Call, operation
+from bellpull.core.operations import Call, keys, operation
 from bellpull.core.operations.fields import Label, Result
 from bellpull.decisions import store
 from bellpull.decisions.confirm import Confirm
@@ -23,14 +23,18 @@ from bellpull.decisions.tables import decisions
 from bellpull.notices import ledger
 
 CLAIM_WINDOW = timedelta(seconds=limits.CLAIM_SECONDS)
-# In a card's context: a hash of the call, or None once it is voided, and who took the owner's answer.
-_CALL, _CLAIMANT = "call", "claimant"
+LASTING_WINDOW = keys.LIFETIME
+# In a card's context: a hash of the call, or None once it is voided; who took the owner's answer; and `lasting`.
+_CALL, _CLAIMANT, _LASTING = "call", "claimant", "lasting"
 _APPROVALS = (DecisionState.APPROVED, DecisionState.EDITED)
+_WITHIN_AN_HOUR = "It runs once, if the agent still asks for it within an hour of your approval."
 
 
 class GatedCallArguments(RequestArguments):
     server: Label
-    """Tells apart servers that have the same `target`. It is not shown."""
+    """Tells apart servers, or programs' calls, that have the same `target`. It is not shown."""
+    lasting: bool = False
+    """The answer can be claimed for 7 days, not an hour. For when `server` names this one call."""
 
 
 class ClaimArguments(DecisionId):
@@ -51,7 +55,7 @@ class FinishedCall(Result):
 
 class CallClaim(Result):
     outcome: Literal["claimed", "taken", "void"]
-    """`claimed`: the answer is this call's. `taken`: another call has it. `void`: there is none from the last hour."""
+    """`claimed`: the answer is this call's. `taken`: another call has it. `void`: there is none, or it is too old."""
 
 
 class GatingOperations:
@@ -71,14 +75,16 @@ class GatingOperations:
             raise Invalid("Only a `confirm` can be claimed.", "Use request_action for other kinds.")
         shown = args.model_dump(mode="json", include={"server", "target", "payload", "attachments"})
         digest = hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()
-        earlier = _recent_cards(call, args.target, digest)
+        earlier = _recent_cards(call, args.target, digest, _window(args.lasting))
         if waiting := next((card for card in earlier if _awaits_call(call, card)), None):
             return self._asking.receipt(call, waiting).model_copy(update={"duplicate": True})
-        remarks = ["It runs once, if the agent still asks for it within an hour of your approval."]
+        remarks = [] if args.lasting else [_WITHIN_AN_HOUR]
         if used := [card.id for card in earlier if card.state in _APPROVALS and _CLAIMANT in card.context]:
-            remarks.append(f"This is a repeat: the same call has already used your approval of {used[-1]}.")
+            remarks.append(
+                f"This is a repeat: the same call has already used your approval of {used[-1]}, and may have been done."
+            )
         receipt = self._asking.propose(call, args, notes=remarks)
-        store.change(call.tx, own(call, receipt.id), context={_CALL: digest})
+        store.change(call.tx, own(call, receipt.id), context={_CALL: digest, _LASTING: args.lasting})
         return receipt
 
     @operation(Role.WORKER, for_hooks=True)
@@ -115,15 +121,15 @@ class GatingOperations:
 
 def void_answers(tx: Tx, now: datetime) -> None:
     """Let no call find or claim an answer that has been given so far."""
-    for card in store.where(tx, decisions.c.decided_at > now - CLAIM_WINDOW):
+    for card in store.where(tx, decisions.c.decided_at > now - LASTING_WINDOW):
         if _CALL in card.context:
             store.change(tx, card, context=card.context | {_CALL: None})
 
 
-def _recent_cards(call: Call, target: str, digest: str) -> list[Decision]:
-    """This caller's cards for this call that are open or ended within the hour, oldest first."""
+def _recent_cards(call: Call, target: str, digest: str, window: timedelta) -> list[Decision]:
+    """This caller's cards for this call that are open or ended within the window, oldest first."""
     same = decisions.c.target == target, decisions.c.source == call.caller.source, decisions.c.role == call.caller.role
-    recent = decisions.c.ended_at.is_(None) | (decisions.c.ended_at > call.now - CLAIM_WINDOW)
+    recent = decisions.c.ended_at.is_(None) | (decisions.c.ended_at > call.now - window)
     return [card for card in store.where(call.tx, *same, recent) if card.context.get(_CALL) == digest]
 
 
@@ -134,4 +140,9 @@ def _awaits_call(call: Call, card: Decision) -> bool:
 
 
 def _has_fresh_answer(card: Decision, now: datetime) -> bool:
-    return card.decided_at is not None and now - CLAIM_WINDOW < card.decided_at <= now + SKEW
+    oldest = now - _window(card.context.get(_LASTING, False))
+    return card.decided_at is not None and oldest < card.decided_at <= now + SKEW
+
+
+def _window(lasting: bool) -> timedelta:
+    return LASTING_WINDOW if lasting else CLAIM_WINDOW
