@@ -1,170 +1,208 @@
-"""Kill a real server at random moments under a mixed load, and count what was lost or done twice."""
+"""Kill a real server at random moments under a mixed load, and count what was lost or done twice.
+
+It needs `ntfy` and PostgreSQL's `initdb`, and starts both on loopback. Telegram and GitHub are the tests' stand-ins.
+Exits with 1 if a check fails.
+"""
 
 import argparse
-import itertools
 import os
 import random
 import sys
 import tempfile
-import threading
 import time
-from bisect import bisect
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from rig import describe_machine, report
+import httpx2
+from killing.agents import TWO_WAY, Agents
+from killing.gate_host import GateHost
+from killing.judge import Judge
+from killing.owner import Owner
+from killing.record import CHANNELS, NTFY, TELEGRAM, WEBHOOK, Record
+from killing.server import KilledServer
+from rig import SETTINGS, describe_machine, report
 
-from bellpull.core.errors import Conflict, Unavailable
-from bellpull.core.interfaces.channel import REPEAT_NOTE
+from bellpull.client import Client
+from bellpull.core.callers import LOCAL_WORKER
 
-# GitHub's stand-in has no need of the pause between writes, and an attempt in doubt need not be watched for minutes.
-QUICK = {"bellpull.integrations.github.rate_limit:BETWEEN_WRITES": 0, "bellpull.decisions.loops.executor:VERIFY_FOR": 2}
-
-
-class Load:
-    """Three careful clients, which repeat a call under its key until it is answered."""
-
-    def __init__(self, installation: Any, hub: Any) -> None:
-        self._installation, self._hub = installation, hub
-        self.ended = threading.Event()
-        self.notices: list[str] = []
-        self.reminders: list[str] = []
-        self.comments: dict[int, str] = {}
-
-    def call(self, operation: str, **arguments: Any) -> Any:
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            with suppress(Unavailable):
-                return self._installation.call(operation, **arguments)
-            time.sleep(0.02)
-        raise SystemExit("The server did not come back.")
-
-    def keep_up(self, kind: str) -> None:
-        for number in itertools.count(1):
-            getattr(self, kind)(number)
-            if self.ended.wait(0.03):
-                return
-
-    def notify(self, number: int) -> None:
-        self.notices.append(self.call("notify_user", text=f"Item {number}", key=str(number))["id"])
-
-    def remind(self, number: int) -> None:
-        made = self.call("schedule_reminder", text=f"Ring {number}", when="in 2 seconds", key=str(number))
-        self.reminders.append(made["id"])
-
-    def comment(self, number: int) -> None:
-        self._hub.add_issue(number)
-        self._hub.quota = 5000
-        action = {"kind": "github.comment", "target": f"acme/widgets#{number}", "payload": {"body": "Thank you."}}
-        self.comments[number] = self.call("request_action", **action, summary="Reply", key=str(number))["id"]
-        with suppress(Conflict):  # An earlier try committed.
-            self.call("decide", id=self.comments[number], choice="approve")
-        self.state(number, seconds=1)
-
-    def state(self, number: int, seconds: int = 0) -> str:
-        return str(
-            self.call("get_decisions", ids=[self.comments[number]], wait_seconds=seconds)["decisions"][0]["state"]
-        )
-
-    def settle(self) -> dict[int, str]:
-        """Wait for the server to finish, and return how each comment ended."""
-        states = {number: self.state(number, seconds=20) for number in self.comments}
-        for _ in range(300):
-            if not (self.call("list_reminders")["reminders"] or self.call("notices", status="queued")["notices"]):
-                break
-            time.sleep(0.1)
-        return states
-
-    def ledger(self) -> list[Any]:
-        found: list[Any] = []
-        while page := self.call("notices", limit=30, before=found[-1]["id"] if found else None)["notices"]:
-            found += page
-        return found
+DATABASES = "sqlite", "postgresql"
+TOPIC = "phone"
+# A server lives for up to this many steps of the load: things that begin, arrive or end.
+MOST_STEPS = 30
+# The share of kills that fall during the start, that `bellpull notify` follows, and that a gate's kill precedes.
+AT_START, WITH_COMMAND, WITH_GATE = 0.05, 0.3, 0.25
 
 
-def judge(load: Load, hub: Any, arrivals: list[tuple[float, Any]], starts: list[float]) -> bool:
-    states, ledger = load.settle(), load.ledger()
-    delivered = {notice["id"] for _, body in arrivals for notice in body["notices"]}
-    rings = Counter(notice["subject"] for notice in ledger if notice["id"] in delivered)
-    posts = {number: len(hub.posted(number)) for number in states}
-    # A comment that was not posted is accounted for only if the owner was told that it is in doubt.
-    alarmed = {notice["subject"] for notice in ledger if notice["kind"] == "alarm" and notice["id"] in delivered}
-    doubtful = {number for number in states if states[number] == "unknown" and load.comments[number] in alarmed}
-    lost = len(set(load.notices) - delivered) + sum(not rings[reminder] for reminder in load.reminders)
-    lost += sum(not (posts[number] and states[number] == "executed") for number in states.keys() - doubtful)
-    # A repeat is charged to the kill that cut off the copy before it.
-    repeats: Counter[int] = Counter()
-    last_life: dict[str, int] = {}
-    carriers: dict[str, str] = {}
-    disguised = 0
-    for moment, body in arrivals:
-        if body["id"] in last_life:
-            repeats[last_life[body["id"]]] += 1
-            disguised += not body["text"].startswith(REPEAT_NOTE)
-        last_life[body["id"]] = bisect(starts, moment)
-        disguised += sum(carriers.setdefault(each["id"], body["id"]) != body["id"] for each in body["notices"])
-    print(f"{len(load.notices)} notices, {len(load.reminders)} reminders, {len(states)} approved comments")
-    return all(
-        [
-            report("Lost", lost, "", 1),
-            report("Repeats for each kill, on average", repeats.total() / len(starts), ""),
-            report("Most repeats for one kill", max(repeats.values(), default=0), "", 2),
-            report("Repeats that did not say so", disguised, "", 1),
-            report("Reminders that rang twice", sum(rings[reminder] > 1 for reminder in load.reminders), "", 1),
-            report("Comments posted twice", sum(count > 1 for count in posts.values()), "", 1),
-            report("Comments in doubt, with an alarm", len(doubtful), ""),
+def support(name: str) -> Any:
+    """One of the tests' stand-ins or launchers, which are untyped."""
+    return resolve_name(f"tests.support.{name}")
+
+
+class Trial:
+    """One database, with everything around it."""
+
+    def __init__(self, stack: ExitStack, folder: Path, database: str, patience: float) -> None:
+        self._folder, self._runs, self._record = folder, folder / "runs.jsonl", Record(patience)
+        self._runs.touch()
+        self._pool = stack.enter_context(ThreadPoolExecutor(16))
+        self._installation = installation = support("installation:Installation")(folder)
+        os.environ["BELLPULL_HOME"] = str(installation.home.path)
+        self._hub = stack.enter_context(support("github:github_stand_in")())
+        settings = {}
+        if database == "postgresql":
+            settings["database"] = stack.enter_context(support("postgres:postgres_cluster")()).new_database()
+        self._working: list[Future[None]] = []
+        self._configure = partial(installation.configure, github=self._hub.config, **settings)
+        self._webhook, *self._phones = self._open_channels(stack)
+        self._server = stack.enter_context(closing(KilledServer(installation.home, installation.log)))
+        self._launch()
+        self._server.wait_until_ready()
+        self._agents = Agents(self._record, self._server.url, self._set_up(), self._hub)
+        self._gates = [
+            stack.enter_context(
+                closing(GateHost(self._agents, self._agents.tokens[channel], self._runs, folder / "gate.log"))
+            )
+            for channel in TWO_WAY
         ]
-    )
+        stack.callback(self._agents.is_up.set)
+        stack.callback(self._agents.ended.set)
+
+    def _open_channels(self, stack: ExitStack) -> list[dict[str, Any]]:
+        owner = Owner(self._record)
+        sink = stack.enter_context(support("webhook:webhook_sink")())
+        sink.hook = owner.hear_webhook
+        telegram = stack.enter_context(support("telegram:telegram_stand_in")())
+        telegram.sink.hook = partial(owner.hear_telegram, telegram, telegram.sink.hook)
+        unlimited = {"burst": 10**7, "daily": 10**7, "cache": self._folder / "ntfy.db", "files": True}
+        ntfy = stack.enter_context(support("ntfy:ntfy_server")(self._folder, **unlimited))
+        phone = stack.enter_context(httpx2.Client(base_url=ntfy.url, timeout=None, trust_env=False))
+        stream = phone.send(phone.build_request("GET", f"/{TOPIC}/json"), stream=True)
+        self._working.append(self._pool.submit(owner.watch_ntfy, phone, TOPIC, stream))
+        return [
+            {"type": WEBHOOK, "url": sink.url},
+            {"type": NTFY, "url": f"{ntfy.url}/{TOPIC}", "receive": True},
+            telegram.entry | {"name": TELEGRAM, "receive": True},
+        ]
+
+    def _launch(self) -> None:
+        """Cards, reminders and alarms go to the first channel, so each start draws the order anew."""
+        self._configure(*random.sample(self._phones, len(self._phones)), self._webhook)
+        self._server.launch()
+
+    def _set_up(self) -> dict[str, str]:
+        """Turn pacing off, and return the tokens."""
+        owner = Client(self._server.url, self._installation.home.read_access()[0].owner_token)
+        owner.notification_settings(quiet_hours=None, max_per_hour=None, max_decisions_per_hour=None)
+        tokens = {"owner": owner.create_token(name="me", role="owner")["token"]}
+        for channel in CHANNELS:
+            tokens[channel] = owner.create_token(name=f"{channel}-agent")["token"]
+            owner.set_rule(source=f"{channel}-agent", channel=channel)
+        owner.set_rule(source=LOCAL_WORKER, channel=WEBHOOK)
+        return tokens
+
+    def run(self, kills: int) -> bool:
+        agents, began = self._agents, time.monotonic()
+        jobs = [*agents.jobs(), *(gate.pay for gate in self._gates)]
+        load = [self._pool.submit(agents.keep_up, job) for job in jobs]
+        self._working += load
+        agents.is_up.set()
+        start_seconds = 0.0
+        for number in range(1, kills + 1):
+            if start_seconds and random.random() < AT_START:
+                time.sleep(random.uniform(0, start_seconds))
+            else:
+                start_seconds = self._let_work()
+            self._kill()
+            if number % 100 == 0:
+                print(f"{number} kills after {time.monotonic() - began:.0f} s", file=sys.stderr, flush=True)
+            self._launch()
+        self._server.wait_until_ready()
+        self._note_start()
+        agents.ended.set()
+        agents.is_up.set()
+        for job in load:
+            job.result()
+        met = self._settled().print_verdict()
+        logs = self._installation.log.read_text() + (self._folder / "gate.log").read_text()
+        met &= report("Tracebacks in the server's and the gates' logs", logs.count("Traceback"), "", 1)
+        print(f"{kills} kills in {time.monotonic() - began:.0f} s")
+        return met
+
+    def _let_work(self) -> float:
+        """Returns how long the server took to start."""
+        began = time.monotonic()
+        self._server.wait_until_ready()
+        took = time.monotonic() - began
+        self._agents.is_up.set()
+        steps = random.randint(1, MOST_STEPS)
+        if random.random() < WITH_GATE:
+            self._record.wait_for_steps(before_gate := random.randint(0, steps))
+            random.choice(self._gates).kill()
+            steps -= before_gate
+        self._record.wait_for_steps(steps)
+        time.sleep(random.uniform(0, 0.01))
+        return took
+
+    def _kill(self) -> None:
+        self._agents.is_up.clear()
+        self._record.note_kill()
+        self._server.kill()
+        self._note_start()
+        for job in filter(Future.done, self._working):
+            job.result()
+        if random.random() < WITH_COMMAND:
+            self._notify_by_command()
+
+    def _note_start(self) -> None:
+        if ready_at := self._server.ready_at():
+            self._record.starts.append(ready_at)
+
+    def _notify_by_command(self) -> None:
+        label, (name, content) = self._agents.label("spooled"), self._agents.new_file()
+        (file := self._folder / name).write_bytes(content)
+        environ = {"BELLPULL_URL": self._server.url, "BELLPULL_TOKEN": self._agents.tokens[random.choice(CHANNELS)]}
+        if self._installation.json("notify", label, "--attach", str(file), **environ)["status"] != "spooled":
+            raise SystemExit("`bellpull notify` did not spool its notice.")
+        file.unlink()
+        self._record.accepted[label] = None
+        self._record.begin("a spooled notice", label)
+
+    def _settled(self) -> Judge:
+        """Wait until nothing is missing and nothing more arrives, or until patience runs out."""
+        record, deadline = self._record, time.monotonic() + self._record.patience
+        while True:
+            arrivals = len(record.arrivals)
+            time.sleep(2)
+            for channel in TWO_WAY:
+                self._agents.read_replies(channel)
+            judge = Judge(record, self._hub, self._runs)
+            if time.monotonic() > deadline or (len(record.arrivals) == arrivals and not any(judge.lost())):
+                return judge
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--database", help="an empty PostgreSQL database, instead of SQLite")
+    parser.add_argument("--kills", type=int, default=1000, help="for each database")
+    parser.add_argument("--database", choices=DATABASES, help="only this one")
+    parser.add_argument("--patience", type=float, default=300, help="the seconds after which something counts as lost")
+    parser.add_argument("--keep", action="store_true", help="keep the home and the logs, and say where")
     options = parser.parse_args()
-    for name in [name for name in os.environ if name.startswith(("BELLPULL_", "TELEGRAM_", "CALENDAR_"))]:
+    for name in [name for name in os.environ if name.startswith(SETTINGS)]:
         del os.environ[name]
-    # The tests' stand-ins and launcher, which are untyped.
     sys.path.insert(0, str(Path(__file__).parents[1]))
     describe_machine()
-    began, chance = time.monotonic(), random.Random()
-    arrivals: list[tuple[float, Any]] = []
-    starts: list[float] = []
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        resolve_name("tests.support.webhook:webhook_sink")() as sink,
-        resolve_name("tests.support.github:github_stand_in")() as hub,
-        resolve_name("tests.support.installation:Installation")(Path(folder)) as installation,
-        ThreadPoolExecutor() as pool,
-    ):
-        sink.hook = lambda request: arrivals.append((time.monotonic(), request.json))
-        database = {"database": options.database} if options.database else {}
-        installation.configure({"type": "webhook", "url": sink.url}, github=hub.config, **database)
-        installation.tamper = {"constants": QUICK}
-        installation.start()
-        load = Load(installation, hub)
-        load.call("notification_settings", quiet_hours=None, max_per_hour=None, max_decisions_per_hour=None)
-        clients = [pool.submit(load.keep_up, kind) for kind in ("notify", "remind", "comment")]
-        try:
-            for _ in range(options.kills):
-                load.call("list_reminders")  # However slow the machine, the kill meets a server that is at work.
-                time.sleep(chance.uniform(0, 0.3))
-                installation.kill()
-                time.sleep(0.03)  # What the dead process had sent is still being read.
-                starts.append(time.monotonic())
-                installation.start()
-        finally:
-            load.ended.set()
-        for client in clients:
-            client.result()
-        met = judge(load, hub, arrivals, starts)
-    print(f"{options.kills} kills in {time.monotonic() - began:.0f} s")
-    raise SystemExit(not met)
+    met = True
+    for database in [options.database] if options.database else DATABASES:
+        with ExitStack() as stack:
+            folder = tempfile.mkdtemp() if options.keep else stack.enter_context(tempfile.TemporaryDirectory())
+            print(f"\nOn {database}{f', in {folder}' * options.keep}", flush=True)
+            met &= Trial(stack, Path(folder), database, options.patience).run(options.kills)
+    return int(not met)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -24,8 +24,10 @@ _PRELOADED = (
     *(
         "bellpull.server.serving",
         "bellpull.channels.webhook",
-        "bellpull.integrations.github.actions.close",
-        "bellpull.integrations.github.actions.comment",
+        *(f"bellpull.channels.{name}" for name in ("ntfy.settings", "telegram.channel")),
+        *(f"bellpull.bot.loops.{name}" for name in ("receiver", "sender")),
+        *(f"bellpull.integrations.github.actions.{name}" for name in ("close", "comment", "label", "merge")),
+        "snowballstemmer.english_stemmer",
     ),
     *("alembic.command", "alembic.config", "psycopg", "sqlite3", "httpcore2", "truststore", "anyio._backends._asyncio"),
     *("sqlalchemy.dialects.postgresql.psycopg", "sqlalchemy.dialects.sqlite", "uvicorn.protocols.http.auto"),
