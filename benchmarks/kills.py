@@ -31,10 +31,10 @@ from bellpull.core.callers import LOCAL_WORKER
 
 DATABASES = "sqlite", "postgresql"
 TOPIC = "phone"
-# A server lives for up to this many steps of the load: things that begin, arrive or end.
-MOST_STEPS = 30
+# A server lives for up to this many steps of the load: things that arrive or end.
+MOST_STEPS = 12
 # The share of kills that fall during the start, that `bellpull notify` follows, and that a gate's kill precedes.
-AT_START, WITH_COMMAND, WITH_GATE = 0.05, 0.3, 0.25
+AT_START, WITH_COMMAND, WITH_GATE = 0.05, 0.25, 0.15
 
 
 def support(name: str) -> Any:

@@ -5,17 +5,20 @@ import random
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
 from bellpull.client.connection import Connection, NotRunning
 from bellpull.client.notifying import notify_or_keep
-from bellpull.core.errors import Unavailable
+from bellpull.core.errors import Conflict, Invalid, Unavailable
 from killing.owner import digest
 from killing.record import CHANNELS, NTFY, TELEGRAM, Record
 
 # The channels on which the owner can answer.
 TWO_WAY = NTFY, TELEGRAM
+BURSTS = 0.15
 
 
 class Agents:
@@ -66,11 +69,22 @@ class Agents:
         self._await_arrival(label)
 
     def remind(self) -> None:
-        label = self.label("reminder")
-        self.call("owner", "schedule_reminder", text=label, when="in 1 second", key=label)
-        self.record.accepted[label] = None
-        self.record.begin("a reminder", label)
-        self._await_arrival(label)
+        """Now and then many for one second, which leave by a path of their own. One of them is cancelled meanwhile."""
+        count = random.randint(5, 40) if random.random() < BURSTS else 1
+        due = (datetime.now(UTC) + timedelta(seconds=2 + count / 5)).isoformat(timespec="seconds")
+        made = {}
+        with suppress(Invalid):  # That second has passed, so the burst is smaller.
+            for label in (self.label("reminder") for _ in range(count)):
+                made[label] = self.call("owner", "schedule_reminder", text=label, when=due, key=label)["id"]
+        cancelled = made.pop(list(made)[-1]) if len(made) > 3 else None
+        for label in made:
+            self.record.accepted[label] = None
+            self.record.begin("a burst of reminders" if cancelled else "a reminder", label)
+        if cancelled:
+            self.record.wait_until(lambda: not self.record.arrived.isdisjoint(made))
+            with suppress(Conflict):  # It has rung.
+                self.call("owner", "cancel_reminder", id=cancelled)
+        self._await_arrival(*made)
 
     def attach(self) -> None:
         label, files = self.label("report"), [self.new_file() for _ in range(random.randint(1, 2))]
@@ -114,8 +128,8 @@ class Agents:
             self.record.read[reply["id"]], self._last_reply[channel] = reply, reply["id"]
         return [reply["notice"] for reply in replies["replies"]]
 
-    def _await_arrival(self, label: str) -> None:
-        self.record.wait_until(lambda: label in self.record.arrived)
+    def _await_arrival(self, *labels: str) -> None:
+        self.record.wait_until(lambda: self.record.arrived.issuperset(labels))
         self.ended.wait(random.uniform(0, 0.6))  # Or these would crowd out the work that takes more steps.
 
     def _await_decision(self, channel: str, card: Any) -> None:

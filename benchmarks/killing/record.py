@@ -77,13 +77,13 @@ class Record:
 
     def begin(self, path: str, name: str) -> None:
         with self._changed:
-            self._under_way[name] = path
-        self.step()
+            if name not in self.arrived or name in self.taps:
+                self._under_way[name] = path
 
     def end(self, name: str) -> None:
         with self._changed:
             self._under_way.pop(name, None)
-        self.step()
+        self._step()
 
     def arrive(self, arrival: Arrival) -> None:
         with self._changed:
@@ -91,7 +91,7 @@ class Record:
             self.arrived |= arrival.names
             for name in arrival.names - {arrival.card}:
                 self._under_way.pop(name, None)
-        self.step()
+        self._step()
 
     def count(self, what: str) -> None:
         with self._changed:
@@ -101,7 +101,7 @@ class Record:
         with self._changed:
             self.kills_during.update(set(self._under_way.values()))
 
-    def step(self) -> None:
+    def _step(self) -> None:
         with self._changed:
             self._steps += 1
             self._changed.notify_all()

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from bellpull.core import clock_jumps, limits
 from bellpull.core.home import Home
 from bellpull.core.interfaces.attachment import Attachment, FileSupport, media_type_of
-from bellpull.core.interfaces.channel import SENT, SendResult, SendStatus
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT, SendResult, SendStatus
 from bellpull.core.text.masking import MASK
 from bellpull.notices.tables import attachments
 from bellpull.server.backup import backups
@@ -28,7 +28,7 @@ class FileChannel(ScriptedChannel):
     def __init__(self, name="phone", *, embedded=0, **options):
         super().__init__(name, **options)
         self.files = FileSupport(1000, embedded, diff_characters=300)
-        self.order, self.uploaded, self.upload_script = [], [], []
+        self.order, self.uploaded, self.upload_script, self.captions = [], [], [], []
 
     def send(self, part, *, repeat, now):
         result = super().send(part, repeat=repeat, now=now)
@@ -42,6 +42,7 @@ class FileChannel(ScriptedChannel):
         if result.ok:
             self.order.append(file.name)
             self.uploaded.append(file)
+            self.captions.append(caption)
         return result
 
 
@@ -139,6 +140,16 @@ def test_a_crash_between_files_sends_only_the_rest(world):
         world.notify("Look", attachments=[SHOT, LOG])
     world.downtime(until="10:01")
     assert world.phone.order == ["shot.png", "build.log", "text"]
+    assert world.phone.captions == ["worker: shot.png", f"{REPEAT_NOTE} worker: build.log"]
+
+
+@sqlite_only
+def test_only_the_file_whose_upload_got_no_answer_says_that_it_may_be_a_repeat(world):
+    world.phone.upload_script = [TIMED_OUT]
+    world.notify("Look", attachments=[SHOT, LOG])
+    world.wait(seconds=30)
+    assert world.phone.captions == [f"{REPEAT_NOTE} worker: shot.png", "worker: build.log"]
+    assert not world.phone.arrivals[0].repeat
 
 
 @sqlite_only

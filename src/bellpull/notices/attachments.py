@@ -93,6 +93,8 @@ class FilePlan:
     embedded: Sequence[str] = ()
     # Markdown for the end of the text: short diffs, and which files stay on the page.
     postscript: str = ""
+    # The next separate file was tried before, and may have arrived.
+    is_retry: bool = False
 
     @property
     def next_files(self) -> Sequence[str]:
@@ -134,7 +136,8 @@ def plan(tx: Tx, members: Sequence[Notice], channel: str, support: FileSupport) 
     if left:
         blocks.append(f"{_NOT_SENT}: {', '.join(left)}.")
     split = max(len(carried) - support.embedded, 0)
-    return FilePlan(carried[:split], carried[split:], "\n\n".join(blocks))
+    is_retry = split > 0 and states.get(carried[0]) is UploadState.FAILED_ONCE
+    return FilePlan(carried[:split], carried[split:], "\n\n".join(blocks), is_retry)
 
 
 def _digest_postscript(tx: Tx, members: Sequence[Notice]) -> str:

@@ -52,6 +52,7 @@ class Attempt:
     # The ids of the files that it sends: `file`, in place of a part, or else those in the message.
     file_ids: Sequence[str] = ()
     file: Attachment | None = None
+    file_repeats: bool = False
 
     @property
     def voice_note(self) -> Notice | None:
@@ -118,7 +119,7 @@ def _with_files(tx: Tx, active: ActiveChannels, attempt: Attempt) -> Attempt:
     files = tuple(filter(None, (attachments.load(tx, each) for each in file_ids)))
     message, attempt = plan.added_to(attempt.message), replace(attempt, file_ids=file_ids)
     if files and plan.separate:
-        return replace(attempt, message=message, file=files[0])
+        return replace(attempt, message=message, file=files[0], file_repeats=attempt.repeat or plan.is_retry)
     if files and note:
         return replace(attempt, message=replace(message, speech=recordings.speech_of(tx, note, files[0].content)))
     return replace(attempt, message=replace(message, attachments=files))

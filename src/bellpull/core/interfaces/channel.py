@@ -240,9 +240,11 @@ def send_part(
     return try_send(partial(channel.send, parts[number], repeat=repeat, now=now)), number == len(parts) - 1
 
 
-def send_attachment(channel: Channel[Any], message: Message, file: Attachment, now: datetime) -> SendResult:
+def send_attachment(
+    channel: Channel[Any], message: Message, file: Attachment, now: datetime, *, repeat: bool = False
+) -> SendResult:
     """Try once to send a file ahead of its message."""
-    caption = mask(f"{message.notices[0].source}: {file.name}")
+    caption = f"{REPEAT_NOTE} " * repeat + mask(f"{message.notices[0].source}: {file.name}")
     return try_send(lambda: channel.send_file(file.masked(), caption, now))
 
 

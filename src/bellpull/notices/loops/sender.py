@@ -202,5 +202,6 @@ class ChannelSender(Loop):
         if isinstance(work, LocalPreview):
             return SendReport(work, send_whole(self._channel, work.message, now), last=True)
         if work.file:
-            return SendReport(work, send_attachment(self._channel, work.message, work.file, now), last=False)
+            result = send_attachment(self._channel, work.message, work.file, now, repeat=work.file_repeats)
+            return SendReport(work, result, last=False)
         return SendReport(work, *send_part(self._channel, work.message, work.part, now, repeat=work.repeat))
