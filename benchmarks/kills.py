@@ -97,9 +97,9 @@ class Trial:
         """Turn pacing off, and return the tokens."""
         owner = Client(self._server.url, self._installation.home.read_access()[0].owner_token)
         owner.notification_settings(quiet_hours=None, max_per_hour=None, max_decisions_per_hour=None)
-        tokens = {"owner": owner.create_token(name="me", role="owner")["token"]}
+        tokens = {"owner": str(owner.create_token(name="me", role="owner")["token"])}
         for channel in CHANNELS:
-            tokens[channel] = owner.create_token(name=f"{channel}-agent")["token"]
+            tokens[channel] = str(owner.create_token(name=f"{channel}-agent")["token"])
             owner.set_rule(source=f"{channel}-agent", channel=channel)
         owner.set_rule(source=LOCAL_WORKER, channel=WEBHOOK)
         return tokens

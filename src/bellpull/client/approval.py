@@ -141,7 +141,7 @@ class ApprovalWait:
             self._polls, card, lambda _: 0 if stopped.is_set() else _POLL_SECONDS, stopped.wait
         )
         self._require_wanted()
-        return card
+        return dict(card)
 
     def _take_answer(self, call: ProposedCall, request: Json, card: Json) -> ApprovedCall | NotApproved | None:
         """None if the approval is too old, or an identical call has taken it, so that it must be asked for again."""
