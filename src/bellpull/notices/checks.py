@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from bellpull.core.checks import MOST_COUNTED, Check, CheckContext, count_of
 from bellpull.core.db.database import Tx
 from bellpull.core.text.display import counted
-from bellpull.notices.active_channels import Channels
+from bellpull.notices.active_channels import BROKEN_AFTER, ChannelFailure, Channels
 from bellpull.notices.daily_quota import EDITS_SHARE, DailyQuotas
 from bellpull.notices.models import NoticeStatus, notice_id
 from bellpull.notices.pacing import Pacing
@@ -60,16 +60,26 @@ def check_outbox(awake_for: Callable[[datetime], timedelta], tx: Tx, context: Ch
     )
 
 
+def _describe_failure(name: str, failure: ChannelFailure, context: CheckContext) -> str:
+    cause = context.detail(failure.cause)
+    # With nothing to send it is not tried, so it may have recovered long ago.
+    if context.now > failure.retry_at + BROKEN_AFTER:
+        return (
+            f"The channel {name} failed when it was last tried, {context.since(failure.failed_at)} ago{cause}. "
+            "`bellpull channels test` shows whether it works again."
+        )
+    return (
+        f"The channel {name} has been failing for {context.since(failure.since)}{cause}. "
+        "It is still tried; put it right, then run `bellpull channels test`."
+    )
+
+
 def check_channels(channels: Channels, tx: Tx, context: CheckContext) -> Check:
     active = channels.active(tx, context.now)
     failures = {name: failure for name in active.delivering if (failure := active.failure(name))}
     # A short wait that the service asked for is no fault.
     failing = {name: each for name, each in failures.items() if not each.rate_limited or each.broken(context.now)}
-    problems = [
-        f"The channel {name} has been failing for {context.since(failure.since)}{context.detail(failure.cause)}. "
-        "It is still tried; put it right, then run `bellpull channels test`."
-        for name, failure in failing.items()
-    ]
+    problems = [_describe_failure(name, failure, context) for name, failure in failing.items()]
     if aside := tx.execute(_SET_ASIDE).all():
         ids = ", ".join(f"{notice_id(row.seq)} on {row.channel}" for row in aside[:MOST_NAMED])
         problems.append(

@@ -167,9 +167,9 @@ class ReplySender(Loop):
             channel = self._bot.channel
             daily_quota.count(tx, channel, now, channel.edit_cost if isinstance(job.item, Edit) else 1)
         for name in self._bot.names:
-            # The limit is the bot's, so the outbox is told when it begins and ends.
+            # A limit or an outage is the bot's, so the outbox is told of them. A chat that is gone may be another.
             failure = ChannelState.load(tx).troubles.get(name)
-            over = failure and failure.rate_limited and not failure.waiting(now) and result.receipt
+            over = failure and not failure.gone and not failure.waiting(now) and result.receipt
             if result.status is SendStatus.RATE_LIMITED or over:
                 channel_failures.note_result(tx, name, result, now, now)
 

@@ -23,7 +23,7 @@ from bellpull.core.interfaces.channel import (
 )
 from bellpull.core.loops import DueLoop
 from bellpull.core.retry import back_off
-from bellpull.notices import attachments, daily_quota, deliveries, ledger, unread
+from bellpull.notices import attachments, channel_failures, daily_quota, deliveries, ledger, unread
 from bellpull.notices.active_channels import ActiveChannels, Channels
 from bellpull.notices.digests import stored_message
 from bellpull.notices.facts import facts_for
@@ -132,6 +132,8 @@ def _record(tx: Tx, work: Escalation, results: list[SendResult], now: datetime) 
             last = outcome.ok and part == len(results) - 1 and not work.file
             number = deliveries.FILE_PART if work.file else part
             deliveries.remember(tx, name, result.receipt, work.message, number, now, last=last)
+    if outcome.ok:
+        channel_failures.note_result(tx, name, outcome, now, now)
     if (work.file and outcome.ok) or (work.file_ids and attachments.may_be_to_blame(results[0])):
         # The message goes on at once, with or without the files. That spends no try, unless its text may have arrived.
         attachments.note_upload(tx, work.waiting[0], work.file_ids, name, outcome)
