@@ -4,11 +4,12 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from bellpull.channels.ntfy.channel import NtfyChannel
 from bellpull.channels.registry import build_channels
 from bellpull.decisions.confirm import Confirm
 from bellpull.notices.models import NoticeClass
 from tests.support.ntfy import Phone, ntfy_server
-from tests.support.world import World
+from tests.support.world import TIMED_OUT, World
 
 WRONG_CODE = "bbbbbb"
 
@@ -69,6 +70,17 @@ def test_a_tap_approves_and_the_card_is_closed_and_cleared(phone, world):
     assert card.labels == []
     assert card.priority == 1
     assert card.cleared
+
+
+def test_a_tap_on_a_card_whose_sending_is_in_doubt_counts_once_the_card_is_sent_again(phone, world, monkeypatch):
+    send = NtfyChannel.send
+    with monkeypatch.context() as patch:
+        patch.setattr(NtfyChannel, "send", lambda *arguments, **options: send(*arguments, **options) and TIMED_OUT)
+        request(world)
+    phone.tap(phone.last, "Approve")
+    world.poll()
+    world.wait(seconds=5)
+    assert outcome(world) == ("approved", "approve")
 
 
 def test_a_repeated_or_late_tap_decides_nothing_and_says_so_silently(phone, world):

@@ -153,7 +153,7 @@ def render_card(tx: Tx, bot: Bot, subject: str, now: datetime) -> list[Post]:
 
 def in_flight(tx: Tx, bot: Bot) -> bool:
     """Whether a message may be in a chat already, though its receipt is not recorded yet."""
-    sending = any(row.holder and row.channel in bot.names for row in outbox.open_messages(tx))
+    sending = any((row.holder or row.uncertain) and row.channel in bot.names for row in outbox.open_messages(tx))
     replying = select(outgoing.c.seq).where(outgoing.c.bot == bot.id, outgoing.c.uncertain).limit(1)
     return sending or tx.execute(replying).first() is not None
 
