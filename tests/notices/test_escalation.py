@@ -1,9 +1,9 @@
 import pytest
 
 from bellpull.core.interfaces.attachment import FileSupport
-from bellpull.core.interfaces.channel import SENT
+from bellpull.core.interfaces.channel import REPEAT_NOTE, SENT
 from tests.support.files import attached
-from tests.support.world import DOWN, REJECTED, Crash, ScriptedChannel
+from tests.support.world import DOWN, REJECTED, TIMED_OUT, Crash, ScriptedChannel
 
 
 @pytest.fixture
@@ -52,6 +52,17 @@ def test_it_is_called_off(world, send, operation, arguments):
     world.call("owner", operation, **arguments)
     world.wait(hours=3)
     assert world.pager.texts == []
+
+
+def test_a_file_that_is_tried_again_says_that_it_may_be_a_repeat(world):
+    captions = []
+    world.pager.files = FileSupport(100)
+    world.pager.send_file = lambda _file, caption, _now: (
+        captions.append(caption) or (SENT if captions[1:] else TIMED_OUT)
+    )
+    urgent(world, attachments=[attached("a.log", b"One")])
+    world.wait(minutes=10)
+    assert [caption.startswith(REPEAT_NOTE) for caption in captions] == [False, True]
 
 
 def test_a_file_of_its_own_goes_ahead_of_the_text(world):

@@ -50,6 +50,7 @@ class Escalation:
     # The ids of the files that it sends: `file`, ahead of the text, or else those in the message.
     file_ids: Sequence[str]
     file: Attachment | None
+    file_repeats: bool
 
 
 class Escalator(DueLoop):
@@ -100,7 +101,8 @@ def _claim(tx: Tx, active: ActiveChannels, row: Row[Any]) -> Escalation | None:
     files = tuple(filter(None, (attachments.load(tx, each) for each in plan.next_files)))
     message, file = plan.added_to(stored_message(row, members, silent=silent)), files[0] if plan.separate else None
     message = message if file else replace(message, attachments=files)
-    return Escalation(channel, message, [each for each, _ in free], tries, plan.next_files, file)
+    repeats = tries > 1 or plan.is_retry
+    return Escalation(channel, message, [each for each, _ in free], tries, plan.next_files, file, repeats)
 
 
 def _next_channels(active: ActiveChannels, first: str) -> list[Channel[Any]]:
@@ -114,7 +116,7 @@ def _next_channels(active: ActiveChannels, first: str) -> list[Channel[Any]]:
 def _send(work: Escalation, now: datetime) -> list[SendResult]:
     """One result for each part, up to the last part or the first failure."""
     if work.file:
-        return [send_attachment(work.channel, work.message, work.file, now)]
+        return [send_attachment(work.channel, work.message, work.file, now, repeat=work.file_repeats)]
     results: list[SendResult] = []
     while True:
         result, last = send_part(work.channel, work.message, len(results), now, repeat=work.tries > 1)
