@@ -34,22 +34,13 @@ def open_messages(world):
         return outbox.open_messages(tx)
 
 
-def test_a_burst_leaves_in_order_with_one_statement_between_two_messages(world):
+def test_a_burst_leaves_in_order_and_is_claimed_ahead(world):
     burst(world)
-    statements, seen = [], []
-    with world.database.write() as tx:
-        connection = tx.connection
-    event.listen(connection, "before_cursor_execute", lambda _c, _k, sql, *_: statements.append(sql.split()[:2]))
-    world.phone.script = [
-        SENT,
-        SENT,
-        SENT,
-        lambda _: statements.clear() or SENT,
-        lambda _: seen.extend(statements) or SENT,
-    ]
+    stages = []
+    during(world, 3, lambda: stages.extend(row.stage for row in sorted(open_messages(world))))
     world.go("10:05")
     assert world.phone.texts == TEXTS
-    assert seen[1:] == [["UPDATE", "messages"]]
+    assert stages == ["arrived", "arrived", None, *["waiting"] * (lineup.SHORTEST - 2)]
     assert statuses(world) == ["sent"] * COUNT
     assert open_messages(world) == []
 

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from sqlalchemy import Engine, event
 
 from bellpull.core import clock
-from bellpull.core.db.database import Database
+from bellpull.core.db.database import Database, Tx
 
 _CHANGE = re.compile(r"\s*(INSERT|UPDATE|DELETE)(?: INTO| FROM)? (\S+)")
 
@@ -77,6 +77,12 @@ def _at_each_commit(act):
         if (found := _CHANGE.match(statement)) and (cursor.rowcount or found[1] == "INSERT"):
             several = found[2] == "notices" and cursor.rowcount > 1
             connection.info["changes"].add(f"{found[1].lower()} {'several ' * several}{found[2]}")
+
+    def execute_sql(tx, sql, *rows, run=Tx.execute_sql):
+        executed(tx.connection, cursor := run(tx, sql, *rows), sql)
+        return cursor
+
+    Tx.execute_sql = execute_sql
 
     @event.listens_for(Engine, "commit")
     def commit(connection):

@@ -96,7 +96,7 @@ class HttpClient:
         self._server = url.scheme, url.netloc
         tls = httpx2.create_ssl_context() if url.scheme == "https" else None
         proxy = _proxy_for(url, system_proxy)
-        login = [(b"Proxy-Authorization", basic_authorization(*proxy.auth).encode())] if proxy and proxy.auth else []
+        login = {"Proxy-Authorization": basic_authorization(*proxy.auth)} if proxy and proxy.auth else {}
         self._connect = partial(Connection, url, tls, proxy.url if proxy else None, login)
         self._reusing = reuse_connections
         self._lock = threading.Lock()
@@ -120,7 +120,7 @@ class HttpClient:
         A user and password in `url` are sent as Basic credentials, unless `headers` has others.
         """
         with _exchange(deadline) as exchange:
-            response = self._send(_build_request(method, url, headers, body))
+            response = self._send(method, httpx2.URL(url), headers, body or b"")
             if body_seconds is not None:
                 exchange.deadline = min(deadline, clock.monotonic() + body_seconds)
             return _read(response, max_bytes, exchange)
@@ -139,7 +139,7 @@ class HttpClient:
 
         `deadline` is for the first line, `silent_seconds` for each later one, and `max_bytes` for any one line.
         """
-        with _exchange(deadline) as exchange, closing(self._send(_build_request("GET", url, headers))) as response:
+        with _exchange(deadline) as exchange, closing(self._send("GET", url, headers)) as response:
             if not response.is_success:
                 return _read(response, max_bytes, exchange)
             rest = b""
@@ -158,20 +158,21 @@ class HttpClient:
             while self._connections:
                 self._connections.popitem()[0].close()
 
-    def _send(self, request: httpx2.Request) -> httpx2.Response:
-        if (request.url.scheme, request.url.netloc) != self._server or request.url.scheme not in ("http", "https"):
+    def _send(
+        self, method: str, url: httpx2.URL, headers: Mapping[str, str] | None, body: bytes = b""
+    ) -> httpx2.Response:
+        if (url.scheme, url.netloc) != self._server or url.scheme not in ("http", "https"):
             raise HttpFailure(HttpProblem.BAD_SETUP)
         connection = self._take_idle() or self._connect()
         with self._lock:
             self._connections[connection] = None
         try:
-            response = connection.send(request)
+            response = connection.send(method, url, {**_usual_headers(method, url, body), **(headers or {})}, body)
         except BaseException:
             self._release(connection, reusable=False)
             raise
-        headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.headers.raw_items()]
-        body = _Body(response, partial(self._release, connection))
-        return httpx2.Response(response.status, headers=headers, stream=body)
+        raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.headers.raw_items()]
+        return httpx2.Response(response.status, headers=raw, stream=_Body(response, partial(self._release, connection)))
 
     def _take_idle(self) -> Connection | None:
         with self._lock:
@@ -201,7 +202,8 @@ def get(url: str, *, seconds: float, max_bytes: int) -> HttpResponse:
 
         def send(request: httpx2.Request) -> httpx2.Response:
             exchange.written = False
-            return connections.enter_context(closing(HttpClient(request.url, system_proxy=True)))._send(request)
+            server = connections.enter_context(closing(HttpClient(request.url, system_proxy=True)))
+            return server._send("GET", request.url, {name.title(): value for name, value in request.headers.items()})
 
         # This client only keeps cookies and works out redirects. Following them itself, it would read each body whole.
         client = httpx2.Client(transport=_Transport(send), headers={"User-Agent": "bellpull"})
@@ -221,13 +223,13 @@ def basic_authorization(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
 
 
-def _build_request(
-    method: str, url: httpx2.URL | str, headers: Mapping[str, str] | None, body: bytes | None = None
-) -> httpx2.Request:
-    request = httpx2.Request(method, url, headers={"User-Agent": "bellpull", **(headers or {})}, content=body)
-    if request.url.userinfo:
-        request.headers.setdefault("Authorization", basic_authorization(request.url.username, request.url.password))
-    return request
+def _usual_headers(method: str, url: httpx2.URL, body: bytes) -> dict[str, str]:
+    headers = {"Host": url.netloc.decode(), "User-Agent": "bellpull"}
+    if body or method in ("POST", "PUT", "PATCH"):
+        headers["Content-Length"] = str(len(body))
+    if url.userinfo:
+        headers["Authorization"] = basic_authorization(url.username, url.password)
+    return headers
 
 
 def _proxy_for(url: httpx2.URL, system_proxy: bool) -> httpx2.Proxy | None:

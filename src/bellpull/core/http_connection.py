@@ -8,7 +8,7 @@ messages, since it takes half as long as httpcore2 does.
 import io
 import socket
 import ssl
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from bellpull.core import clock
 CONNECT_SECONDS = 5.0
 WRITE_BYTES = 16_384
 
-Headers = Iterable[tuple[bytes, bytes]]
+Headers = Mapping[str, str]
 
 
 @dataclass
@@ -58,13 +58,12 @@ class Connection:
             self.close()
             raise
 
-    def send(self, request: httpx2.Request) -> HTTPResponse:
+    def send(self, method: str, url: httpx2.URL, headers: Headers, body: bytes) -> HTTPResponse:
         """Returns once the response's headers have come."""
-        url, headers = request.url, request.headers.raw
         target = url.raw_path
         if self._proxy_login is not None:
-            target, headers = b"http://" + url.netloc + target, [*headers, *self._proxy_login]
-        return self._ask(request.method, _head(request.method, target, headers) + request.read(), current.get())
+            target, headers = b"http://" + url.netloc + target, {**headers, **self._proxy_login}
+        return self._ask(method, _head(method, target, headers) + body, current.get())
 
     def has_ended(self) -> bool:
         """Whether the server has closed it, which is the only reason for an idle one to be readable."""
@@ -81,7 +80,9 @@ class Connection:
 
     def _open_tunnel(self, url: httpx2.URL, login: Headers) -> None:
         target = url.netloc if url.port else url.netloc + b":443"
-        with closing(self._ask("CONNECT", _head("CONNECT", target, [(b"Host", target), *login]), None)) as answer:
+        with closing(
+            self._ask("CONNECT", _head("CONNECT", target, {"Host": target.decode(), **login}), None)
+        ) as answer:
             if answer.status // 100 != 2:
                 raise httpcore2.ProxyError
 
@@ -135,8 +136,8 @@ def _head(method: str, target: bytes, headers: Headers) -> bytes:
     writer = _HeadWriter("")
     try:
         writer.putrequest(method, target.decode(), skip_host=True, skip_accept_encoding=True)
-        for name, value in headers:
-            writer.putheader(name, value)
+        for name, value in headers.items():
+            writer.putheader(name, value.encode())
     except ValueError:
         raise HTTPException from None  # Its text would quote the header.
     writer.endheaders()

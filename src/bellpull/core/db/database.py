@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, CursorResult, Engine, Executable, create_engine, event, exc, make_url
+from sqlalchemy.engine.interfaces import DBAPICursor
 
 from bellpull.core.db.disk_reserve import DiskReserve
 from bellpull.core.errors import Invalid, Unavailable, missing_extra
@@ -50,6 +51,19 @@ class Tx:
     def execute_each(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
             self.connection.execute(statement, rows)
+
+    def execute_sql(self, sql: str, *rows: Any) -> DBAPICursor:
+        """Run SQL on the driver itself, once for each row of parameters. It saves most of a small statement's time."""
+        driver = self.connection.dialect.loaded_dbapi
+        try:
+            cursor = self.connection.connection.cursor()
+            if len(rows) > 1:
+                cursor.executemany(sql, rows)
+            else:
+                cursor.execute(sql, *rows)
+        except driver.Error as error:
+            raise exc.DBAPIError.instance(sql, None, error, driver.Error) from error
+        return cursor
 
     def hint(self, topic: str) -> None:
         """Once this commits, wake the loops that follow `topic`. A hint may be lost, so loops also poll."""
@@ -148,7 +162,8 @@ class Database:
             if self._postgres:
                 self._postgres.lock(connection)
             else:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                connection.begin()
+                Tx(connection).execute_sql("BEGIN IMMEDIATE")
         except exc.DBAPIError as error:
             if not (reused and error.connection_invalidated):
                 raise

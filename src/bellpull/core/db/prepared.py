@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import CursorResult, Dialect, Insert, Update
+from sqlalchemy import Dialect, Insert, Update
+from sqlalchemy.engine.interfaces import DBAPICursor
 
 from bellpull.core.db.database import Tx
 
@@ -17,14 +18,14 @@ class PreparedWrite:
         self._statement = statement
         self._compiled: dict[tuple[str, ...], tuple[str, Callable[[Values], Any]]] = {}
 
-    def run(self, tx: Tx, *rows: Values) -> CursorResult[Any]:
+    def run(self, tx: Tx, *rows: Values) -> DBAPICursor:
         """Run it once for each of the rows, which all have the same keys."""
         dialect = tx.connection.dialect
         key = dialect.name, *rows[0]
         if key not in self._compiled:
             self._compiled[key] = self._compile(dialect, key[1:])
         sql, convert = self._compiled[key]
-        return tx.connection.exec_driver_sql(sql, [convert(row) for row in rows])
+        return tx.execute_sql(sql, *map(convert, rows))
 
     def run_each(self, tx: Tx, rows: Sequence[Values]) -> None:
         if rows:

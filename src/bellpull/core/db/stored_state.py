@@ -4,12 +4,11 @@ from functools import lru_cache
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, insert, update
 
 from bellpull.core.db.database import Tx
 from bellpull.core.db.tables import documents
 
-_ALL = select(documents)
 _UPDATE = update(documents).where(documents.c.name == bindparam("document"))
 
 
@@ -22,7 +21,7 @@ class StoredState(BaseModel):
     @classmethod
     def load(cls, tx: Tx) -> Self:
         if tx.documents is None:
-            tx.documents = {row.name: row.value for row in tx.execute(_ALL)}
+            tx.documents = dict(tx.execute_sql("SELECT name, value FROM documents").fetchall())
         return _parse(cls, tx.documents.get(cls.stored_as, "{}"))  # type: ignore[return-value]
 
     def change(self, tx: Tx, **fields: object) -> Self:

@@ -50,7 +50,7 @@ def blank(call: Call, kind: str, text: str) -> Trigger:
 
 def create(call: Call, trigger: Trigger, sentence: str) -> Trigger:
     require_room(call)
-    created = trigger._replace(seq=_INSERT.run(call.tx, _columns(trigger)).scalar_one())
+    created = trigger._replace(seq=_INSERT.run(call.tx, _columns(trigger)).fetchall()[0][0])
     _add_revision(call.tx, created, call.now, f"{sentence} by {call.caller.source}.")
     return created
 
