@@ -172,7 +172,7 @@ def verdicts(results: dict[tuple[str, str], Run]) -> list[bool]:
     met.append(report("bellpull: lost or repeated", ours.lost + ours.repeated, "", 1))
     for (name, mode), run in results.items():
         if name == "floor":
-            met.append(report("p99 lateness, to the floor's", ours.p99 / run.p99, "times", 1.5))
+            met.append(report("p99 lateness, to the floor's", ours.p99 / run.p99, "times", 1.25))
         elif name in PEERS and not run.lost:
             met.append(report(f"p99 lateness, to {name}'s ({mode})", ours.p99 / run.p99, "times", 1))
         if name == "apscheduler":
