@@ -3,10 +3,15 @@
 import json
 import signal
 import socket
+from contextlib import closing
 
 import pytest
 
+from bellpull.client.connection import Connection
+from bellpull.client.notifying import notify_or_keep
 from bellpull.connect.links import Link, link_path
+from bellpull.core.db.database import Database
+from bellpull.core.db.leases import Leases
 from bellpull.core.home import Home
 from tests.support.programs import wait_for
 
@@ -138,3 +143,20 @@ def test_a_kept_token_goes_to_no_other_server(served, tmp_path):
     served.output("notify", "For this one", **laptop, BELLPULL_URL=served.url, BELLPULL_TOKEN=token)
     assert stored(served) == [("ci", "For this one")]
     assert len(kept(Home(tmp_path / "laptop"))) == 1
+
+
+@pytest.mark.parametrize("has_token", [False, True])
+def test_a_notice_is_kept_for_a_server_that_was_killed_while_it_started(served, sqlite_url, has_token):
+    server = Connection(served.url, served.token("ci") if has_token else None)
+    served.kill()
+    # Where the database is PostgreSQL, the home has no such file to show that it is a server's.
+    elsewhere = served.home.database.with_suffix(".away")
+    with closing(Database(sqlite_url)) as database, Leases(database).running_in(served.home.processes):
+        served.home.database.rename(elsewhere)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BELLPULL_HOME", str(served.home.path))
+        notify_or_keep(server, {"text": "In between"})
+    elsewhere.rename(served.home.database)
+    restart(served)
+    assert [text for _, text in stored(served)] == ["In between"]
+    assert served.home.read_access() == [served.access]

@@ -76,7 +76,7 @@ class Connection:
         """Whether it uses one of the credentials that a local server wrote to this home."""
         if self._token:
             return False
-        # A server that is starting has removed the last one's credentials, and not yet written its own.
+        # A home's first server has not yet written its credentials.
         home = Home.find()
         starting = home.database.exists() and not home.read_access()
         return bool(self._own_servers()) or (

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -60,14 +61,18 @@ class Home:
 
     def read_access(self) -> list[LocalAccess]:
         """The servers that were started here, newest first. Some may have stopped; another account sees none."""
-        try:
-            files = sorted(self.processes.glob("*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
-            return [LocalAccess(**json.loads(path.read_bytes())) for path in files]
-        except (OSError, ValueError):
-            return []
+        for _ in range(2):  # A new server may remove a file that has just been listed.
+            with suppress(OSError, ValueError):
+                files = sorted(self.processes.glob("*.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
+                return [LocalAccess(**json.loads(path.read_bytes())) for path in files]
+        return []
 
     def write_access(self, process: str, access: LocalAccess) -> None:
+        """Then remove those of dead servers. With no address here, a client would take its server for a remote one."""
         write_private(self.processes / f"{process}.json", json.dumps(asdict(access)))
+        for path in self.processes.glob("*.json"):
+            if path.stem != process and not path.with_suffix(".lock").exists():
+                path.unlink(missing_ok=True)
 
 
 def write_private(path: Path, text: str) -> None:

@@ -82,6 +82,7 @@ class Leases(Loop):
             except Timeout:
                 continue
             for leftover in folder.glob(f"{path.stem}.*"):
-                leftover.unlink(missing_ok=True)
+                if leftover.suffix != ".json":  # Its address stays until `Home.write_access` has written the next.
+                    leftover.unlink(missing_ok=True)
         with FileLock(folder / f"{self.holder}.lock"), self._database.serving():
             yield
