@@ -10,7 +10,7 @@ import random
 import sys
 import tempfile
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -55,7 +55,6 @@ class Trial:
         settings = {}
         if database == "postgresql":
             settings["database"] = stack.enter_context(support("postgres:postgres_cluster")()).new_database()
-        self._working: list[Future[None]] = []
         self._configure = partial(installation.configure, github=self._hub.config, **settings)
         self._webhook, *self._phones = self._open_channels(stack)
         self._server = stack.enter_context(closing(KilledServer(installation.home, installation.log)))
@@ -68,8 +67,8 @@ class Trial:
             )
             for channel in TWO_WAY
         ]
-        stack.callback(self._agents.is_up.set)
-        stack.callback(self._agents.ended.set)
+        self._load: list[Future[None]] = []
+        stack.callback(self._stop_load)
 
     def _open_channels(self, stack: ExitStack) -> list[dict[str, Any]]:
         owner = Owner(self._record)
@@ -81,7 +80,7 @@ class Trial:
         ntfy = stack.enter_context(support("ntfy:ntfy_server")(self._folder, **unlimited))
         phone = stack.enter_context(httpx2.Client(base_url=ntfy.url, timeout=None, trust_env=False))
         stream = phone.send(phone.build_request("GET", f"/{TOPIC}/json"), stream=True)
-        self._working.append(self._pool.submit(owner.watch_ntfy, phone, TOPIC, stream))
+        self._phone = self._pool.submit(owner.watch_ntfy, phone, TOPIC, stream)
         return [
             {"type": WEBHOOK, "url": sink.url},
             {"type": NTFY, "url": f"{ntfy.url}/{TOPIC}", "receive": True},
@@ -107,8 +106,7 @@ class Trial:
     def run(self, kills: int) -> bool:
         agents, began = self._agents, time.monotonic()
         jobs = [*agents.jobs(), *(gate.pay for gate in self._gates)]
-        load = [self._pool.submit(agents.keep_up, job) for job in jobs]
-        self._working += load
+        self._load = [self._pool.submit(agents.keep_up, job) for job in jobs]
         agents.is_up.set()
         start_seconds = 0.0
         for number in range(1, kills + 1):
@@ -124,13 +122,19 @@ class Trial:
         self._note_start()
         agents.ended.set()
         agents.is_up.set()
-        for job in load:
+        for job in self._load:
             job.result()
         met = self._settled().print_verdict()
         logs = self._installation.log.read_text() + (self._folder / "gate.log").read_text()
         met &= report("Tracebacks in the server's and the gates' logs", logs.count("Traceback"), "", 1)
         print(f"{kills} kills in {time.monotonic() - began:.0f} s")
         return met
+
+    def _stop_load(self) -> None:
+        self._agents.ended.set()
+        self._agents.is_up.set()
+        self._record.give_up()
+        wait(self._load)
 
     def _let_work(self) -> float:
         """Returns how long the server took to start."""
@@ -152,7 +156,7 @@ class Trial:
         self._record.note_kill()
         self._server.kill()
         self._note_start()
-        for job in filter(Future.done, self._working):
+        for job in filter(Future.done, [self._phone, *self._load]):
             job.result()
         if random.random() < WITH_COMMAND:
             self._notify_by_command()

@@ -12,7 +12,7 @@ from typing import Any
 
 from bellpull.client.connection import Connection, NotRunning
 from bellpull.client.notifying import notify_or_keep
-from bellpull.core.errors import Conflict, Invalid, Unavailable
+from bellpull.core.errors import BellpullError, Conflict, Invalid, Unavailable
 from killing.owner import digest
 from killing.record import CHANNELS, NTFY, TELEGRAM, Record
 
@@ -37,7 +37,11 @@ class Agents:
 
     def keep_up(self, job: Callable[[], None]) -> None:
         while not self.ended.is_set():
-            job()
+            try:
+                job()
+            except BellpullError as refusal:
+                self.record.refusals.append(refusal.message)
+                self.wait_for_server()
 
     def label(self, kind: str) -> str:
         return f"{kind}-{next(self._numbers)}"
@@ -115,9 +119,9 @@ class Agents:
         self.record.end(str(number))
 
     def await_reply(self, channel: str) -> None:
-        label, deadline = self.label("topic"), time.monotonic() + self.record.patience
+        label, began = self.label("topic"), time.monotonic()
         notice = self.record.accepted[label] = self.call(channel, "notify_user", text=label, key=label)["id"]
-        while notice not in self.read_replies(channel, seconds=5) and time.monotonic() < deadline:
+        while notice not in self.read_replies(channel, seconds=5) and self.record.has_patience(began):
             pass
         self.record.end(f"reply to {label}")
 
@@ -133,9 +137,9 @@ class Agents:
         self.ended.wait(random.uniform(0, 0.6))  # Or these would crowd out the work that takes more steps.
 
     def _await_decision(self, channel: str, card: Any) -> None:
-        deadline = time.monotonic() + self.record.patience
+        began = time.monotonic()
         self.record.decisions[card["id"]] = card
-        while not card["final"] and time.monotonic() < deadline:
+        while not card["final"] and self.record.has_patience(began):
             (card,) = self.call(channel, "get_decisions", ids=[card["id"]], wait_seconds=5)["decisions"]
         self.record.decisions[card["id"]] = card
         self.record.end(card["id"])

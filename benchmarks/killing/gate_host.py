@@ -39,10 +39,10 @@ class GateHost:
         self._gate.stdout.close()
 
     def pay(self) -> None:
-        label, deadline = self._agents.label("payment"), time.monotonic() + self._record.patience
+        label, began = self._agents.label("payment"), time.monotonic()
         arguments = self._record.gated[label] = {"payment": label, "euros": str(random.getrandbits(20))}
         self._record.begin("a gated call", label)
-        while not self._is_settled(arguments) and time.monotonic() < deadline:
+        while not self._is_settled(arguments) and self._record.has_patience(began):
             self._agents.wait_for_server()
         self._record.end(label)
 

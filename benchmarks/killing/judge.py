@@ -106,6 +106,7 @@ class Judge:
             report(what, count, "")
         checks = {
             "Lost": self.lost,
+            "Calls refused": record.refusals.__iter__,
             "Done twice": self.done_twice,
             "Not as the owner approved or answered": self.not_as_approved,
             "Files and replies that were altered": self.altered,

@@ -61,6 +61,7 @@ class Record:
     taps: dict[str, Tap] = field(default_factory=dict)
     # By label: the arguments of each call that was made through a gate.
     gated: dict[str, dict[str, str]] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)
     typed: list[Typed] = field(default_factory=list)
     # By the reply's id.
     read: dict[str, Any] = field(default_factory=dict)
@@ -113,4 +114,12 @@ class Record:
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:
-            self._changed.wait_for(condition, self.patience)
+            self._changed.wait_for(lambda: not self.patience or condition(), self.patience)
+
+    def has_patience(self, since: float) -> bool:
+        return time.monotonic() < since + self.patience
+
+    def give_up(self) -> None:
+        """End every wait."""
+        self.patience = 0
+        self._step()
