@@ -23,7 +23,7 @@ from bellpull.notices.outbox import Attempt
 from bellpull.notices.tables import Stage, messages, notices
 
 # A lineup that follows another is this many times as long as what that one sent, so a slow channel wastes few claims.
-SHORTEST, GROWTH, LONGEST = 8, 4, 128
+SHORTEST, GROWTH, LONGEST = 8, 4, 256
 # How long its routing is trusted. A change ends it sooner, unless another process made that and its hint was lost.
 LIFETIME = timedelta(seconds=0.25)
 
