@@ -12,6 +12,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from bellpull.core.text.display import cut
+from bellpull.core.text.hinted_search import HintedSearch
 from bellpull.core.text.key_shapes import KEY_SHAPES, PRIVATE_KEY_LABEL
 
 # No markup reads it as its own, and no shell as syntax.
@@ -51,6 +52,8 @@ _SECRET_WORD = (
     r"(?:password|passwd|passphrase|secret|token|_(?:ssh|db|store|key|pg)?pass|_pwd?|_credentials?|_auth|_pat"
     r"|(?:api|access|secret|private|signing|encryption|master|license|auth|app|account|admin|subscription)_?key)"
 )
+# Each name that may be a secret's holds one of these.
+_NAME_HINTS = "pass pw secret token credential auth pat key sig"
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}$")
 _PASSWORD_NAME = re.compile(r"(?:password|passwd|passphrase|._pass|_pwd)$")
 # Secret only if the value looks random, as in STRIPE_KEY or TOKEN_STAGING.
@@ -63,7 +66,7 @@ _HARMLESS_NAME = re.compile(
 _RUN_VARIABLE = re.compile(r"(?<![^\s;|&(/@])(?<!-p )(?<!word )(?<!oken )(?<!arer )(?<!echo )\"?\$\{?(\w++)")
 
 _URL_USER = re.compile(
-    r"(?>(?P<web>(?<=http)|(?<=https))?)://(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)(?:@[\w.-]{1,100}+(?=:))?"
+    r"://(?>(?P<web>(?<=http://)|(?<=https://))?)(?P<user>[^\s/:@'\"`;|&<>()$?#\\]{0,200}+)(?:@[\w.-]{1,100}+(?=:))?"
     # Digits and then a slash are a port and a path, so what stands before them is the host.
     r"(?::(?!\d*+[/?#\\])(?P<password>[^\s@'\"`•]{1,300}+"
     # A password may hold an @, but what follows one may also be the host and then a path, query or fragment.
@@ -84,6 +87,8 @@ _PASSWORD_FLAG = re.compile(
     r"['\"]?[\w.@+${}-]{0,100}:"
     r"|pass(?:in|out|word)? pass:|(?i:identified by|(?:with|encrypted|login) password) +(?=['\"]))"
 )
+# An option, or one of the words that stand for one.
+_FLAG_HINTS = r"-(?<!\w-) pass identified"
 # For these programs `--password` takes no value after a space, so the next word is the database.
 _PROMPTING_FLAG = re.compile(rf"\b(?:psql|pg_\w{{1,10}}|mysql\w{{0,10}}){_ARGUMENTS}--password +(?=[a-z_]++(?!\S))")
 
@@ -159,29 +164,31 @@ def _in_urls(text: str) -> Iterator[Span]:
 
 def _labelled(text: str) -> Iterator[Span]:
     """The values of auth headers, password flags and secret-named variables."""
-    for pattern in (_AUTH_HEADER, _PASSWORD_FLAG, _BEARER):
+    search = HintedSearch(text)
+    flags = list(search.in_lines(_PASSWORD_FLAG, _FLAG_HINTS))
+    for labels in (search.in_lines(_AUTH_HEADER, "author"), flags, search.in_lines(_BEARER, "author bearer")):
         done = 0
-        for found in pattern.finditer(text):
+        for found in labels:
             if found.end() >= done and (span := _value_at(text, found.end())):
                 value, done = text[slice(*span)], span[1]
-                sure = pattern is not _BEARER or (
+                sure = found.re is not _BEARER or (
                     " " not in value and len(value) >= 8 and not _IDENTIFIER.fullmatch(value)
                 )
                 if (sure or (" " not in value and len(value) >= 24)) and _may_be_secret(text, span):
                     yield from _maskable_parts(text, *span)
-    for found in _COOKIES.finditer(text):
+    for found in search.in_lines(_COOKIES, "cookie"):
         yield from (each.span(1) for each in _COOKIE.finditer(text, *found.span(1)) if _is_random(each[1]))
-    yield from _named(text)
+    yield from _named(text, search, flags)
 
 
-def _named(text: str) -> Iterator[Span]:
-    run = set(_RUN_VARIABLE.findall(text))
-    databases = {found.end() for found in _PROMPTING_FLAG.finditer(text)}
+def _named(text: str, search: HintedSearch, flags: list[re.Match[str]]) -> Iterator[Span]:
+    run = {found[1] for found in search.in_lines(_RUN_VARIABLE, r"\$")}
+    databases = {found.end() for found in search.in_lines(_PROMPTING_FLAG, "--password")}
     # In `mysql -psecret shop` the flag is `-p`, not `-psecret`.
-    glued = {found.end() - len("-p") for found in _PASSWORD_FLAG.finditer(text) if found[0].endswith("-p")}
+    glued = {found.end() - len("-p") for found in flags if found[0].endswith("-p")}
     # A log has the same few names on every line.
     done, secret_name = 0, cache(_secret_name)
-    for found in _NAME.finditer(text):
+    for found in search.at_names(_NAME, _NAME_HINTS):
         if (name := secret_name(found["name"][-80:])) is None or found.start() in glued:
             continue
         certain = _SECRET_NAME.search(name)
