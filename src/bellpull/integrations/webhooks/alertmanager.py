@@ -13,6 +13,7 @@ from bellpull.integrations.webhooks.format import (
     InboundFormat,
     InboundNotice,
     InboundRequest,
+    Items,
     Priority,
     lines,
     read_fields,
@@ -45,7 +46,7 @@ class PrometheusAlert(InboundBody):
 
 class AlertGroup(InboundBody):
     status: Literal["firing", "resolved"]
-    alerts: Sequence[PrometheusAlert]
+    alerts: Items[PrometheusAlert]
     group_key: str = Field("", alias="groupKey")
     truncated: int = Field(0, alias="truncatedAlerts")
     title: str = ""

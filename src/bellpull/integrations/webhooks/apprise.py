@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 from pydantic import Base64Bytes
 
-from bellpull.integrations.webhooks.format import InboundBody, InboundFormat, InboundNotice, InboundRequest, read_fields
+from bellpull.integrations.webhooks.format import (
+    InboundBody,
+    InboundFormat,
+    InboundNotice,
+    InboundRequest,
+    Items,
+    read_fields,
+)
 
 # A type says what happened, and not how urgent it is.
 _KINDS = {"success": "done", "warning": "warning", "failure": "failed"}
@@ -19,7 +26,7 @@ class ApprisePost(InboundBody):
     message: str = ""
     title: str = ""
     type: str = ""
-    attachments: Sequence[AppriseFile] = ()
+    attachments: Items[AppriseFile] = ()
 
 
 class AppriseFormat(InboundFormat):

@@ -5,19 +5,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from io import BytesIO
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError, model_validator
 from python_multipart import parse_form
 from python_multipart.multipart import Field
 from starlette.responses import JSONResponse, Response
 
-from bellpull.core.errors import BellpullError, Invalid
+from bellpull.core.errors import BellpullError, Invalid, TooLarge
 from bellpull.core.json_input import UNSTORABLE, read_object
+from bellpull.core.json_size import count_values
 from bellpull.core.validation import describe
 
 Priority = Literal["low", "normal", "urgent"]
+Item = TypeVar("Item")
+# A list that is checked only up to its first fault, since each one takes far more memory than its item.
+Items = Annotated[tuple[Item, ...], FailFast()]
+_MOST_LEVELS, _MOST_VALUES = 32, 100_000
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,9 @@ class InboundBody(BaseModel):
 Body = TypeVar("Body", bound=InboundBody)
 
 
-def read_fields(model: type[Body], raw: Mapping[str, Any]) -> Body:
+def read_fields(model: type[Body], raw: dict[str, Any]) -> Body:
+    if count_values(raw, "The body", _MOST_LEVELS) > _MOST_VALUES:
+        raise TooLarge(f"The body holds more than {_MOST_VALUES:,} values.", "Send less.")
     try:
         return model.model_validate(raw)
     except ValidationError as error:

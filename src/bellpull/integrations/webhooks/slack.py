@@ -13,6 +13,7 @@ from bellpull.integrations.webhooks.format import (
     InboundFormat,
     InboundNotice,
     InboundRequest,
+    Items,
     lines,
     read_fields,
 )
@@ -30,9 +31,9 @@ class SlackBlock(InboundBody):
     url: str = ""
     image_url: str = ""
     alt_text: str = ""
-    fields: Sequence["SlackBlock"] = ()
-    elements: Sequence["SlackBlock | str"] = ()
-    rows: Sequence[Sequence["SlackBlock | None"]] = ()
+    fields: Items["SlackBlock"] = ()
+    elements: Items["SlackBlock | str"] = ()
+    rows: Items[Items["SlackBlock | None"]] = ()
     accessory: "SlackBlock | None" = None
 
     def words(self) -> str:
@@ -57,9 +58,9 @@ class SlackAttachment(InboundBody):
     title: str = ""
     title_link: str = ""
     text: str = ""
-    fields: Sequence[SlackField] = ()
-    blocks: Sequence[SlackBlock] = ()
-    actions: Sequence[SlackBlock] = ()
+    fields: Items[SlackField] = ()
+    blocks: Items[SlackBlock] = ()
+    actions: Items[SlackBlock] = ()
     image_url: str = ""
     footer: str = ""
 
@@ -73,8 +74,8 @@ class SlackAttachment(InboundBody):
 class SlackPost(InboundBody):
     text: str = ""
     channel: str = ""
-    blocks: Sequence[SlackBlock] = ()
-    attachments: Sequence[SlackAttachment] = ()
+    blocks: Items[SlackBlock] = ()
+    attachments: Items[SlackAttachment] = ()
 
 
 class SlackFormat(InboundFormat):

@@ -1,0 +1,20 @@
+"""Bodies that are valid JSON, but of a shape that no sender means."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "why"),
+    [
+        ("/in/slack", '{"blocks": [' + '{"text":' * 300 + '"x"' + "}" * 300 + "]}", 400, "nested too deeply"),
+        ("/in/gotify/message", '{"message": "x", "extras": {"a": ' + "[" * 900 + "]" * 900 + "}}", 400, "too deeply"),
+        ("/in/alertmanager", '{"status": "firing", "alerts": [' + "{}," * 100_000 + "{}]}", 413, "100,000 values"),
+        ("/in/slack", '{"blocks": [{"text": {"url": []}}, 1, 2]}', 400, "url`: it must be text"),
+    ],
+    ids=["deep", "deep extras", "many", "wrong type"],
+)
+def test_it_is_refused_in_few_words(sender, path, body, status, why):
+    reply = sender.post(path, content=body)
+    assert reply.status_code == status
+    assert why in reply.text
+    assert len(reply.text) < 300
