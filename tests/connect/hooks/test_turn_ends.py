@@ -167,3 +167,9 @@ def test_news_of_a_reply_that_opencode_did_not_take_outlasts_the_session(agent, 
         ("shop: reply not delivered", "Your reply did not reach OpenCode. Type it at the terminal.")
     ]
     assert agent.records()[0]["status"] != "withdrawn"
+
+
+@pytest.mark.parametrize("message", ["\x1b[31m", "\u200b"])
+def test_a_last_message_that_shows_nothing_still_tells_of_the_end(agent, message):
+    agent.fire("Stop", last_assistant_message=message)
+    assert agent.notices() == [("shop: finished", "Claude Code has finished.")]

@@ -74,7 +74,7 @@ def _shows_plainly(text: str) -> bool:
 
 def _as_json(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
-    return "".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text)
+    return text.translate({ord(each): json.dumps(each)[1:-1] for each in set(text) if not each.isprintable()})
 
 
 def question_fields(question: AgentQuestion, place: str) -> dict[str, Any]:

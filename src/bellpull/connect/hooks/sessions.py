@@ -144,8 +144,9 @@ class HookSession:
 
 
 def shorten(text: str, most: int) -> str:
-    """Make a runtime's text printable, and cut it without uncovering part of a secret."""
-    return cut_safely(storable(text).strip(), most)
+    """Make a runtime's text printable, and cut it without uncovering part of a secret. Empty if it shows nothing."""
+    short = cut_safely(storable(text).strip(), most)
+    return short if any(each.isprintable() and not each.isspace() for each in short) else ""
 
 
 def one_line(text: str, most: int) -> str:

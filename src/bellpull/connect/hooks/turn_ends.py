@@ -36,7 +36,7 @@ _FOLLOWING = "following"
 
 def report_end(event: TurnEnded, session: HookSession) -> None:
     notes = session.notes
-    text = event.text.strip() or notes.read(UNREPORTED) or ""
+    text = shorten(event.text, limits.TEXT_CHARACTERS) or notes.read(UNREPORTED) or ""
     for note in (BLOCKED, UNREPORTED):
         notes.take(note)
     try:
@@ -48,7 +48,7 @@ def report_end(event: TurnEnded, session: HookSession) -> None:
                 session.report("failed", cause)
                 session.notify("failed", "failed", cause)
             case Stopped(background=[first, *_]):
-                notes.write(UNREPORTED, shorten(text, limits.TEXT_CHARACTERS))
+                notes.write(UNREPORTED, text)
                 session.report("working", f"In the background: {first}")
             case _:
                 session.report("finished")

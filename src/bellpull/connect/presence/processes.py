@@ -52,7 +52,8 @@ def children_running(name: str | None, command: str) -> list[str]:
 
 
 def _has_words(text: str, words: str) -> bool:
-    return re.search(rf"(?<![\w./-]){re.escape(words.strip())}(?![\w./-])", text) is not None
+    words = words.strip()  # A long command is slow to compile, and mostly is not there at all.
+    return words in text and re.search(rf"(?<![\w./-]){re.escape(words)}(?![\w./-])", text) is not None
 
 
 def _runtime(link_file: str | None) -> psutil.Process | None:

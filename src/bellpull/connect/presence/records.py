@@ -21,7 +21,7 @@ class ExpectedText(NamedTuple):
 
     @classmethod
     def from_now(cls, path: str, text: str) -> "ExpectedText | None":
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             return cls(path, text, Path(path).stat().st_size)
         return None
 

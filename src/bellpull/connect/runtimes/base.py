@@ -46,7 +46,7 @@ class Runtime(ABC):
         return None
 
     def parse_hook(self, raw: bytes) -> HookEvent | None:
-        """Read a hook's standard input. Returns None for an event that bellpull ignores, and raises for bad input."""
+        """Read a hook's standard input, by `hook_input`. None is an event that bellpull ignores. Raises `Invalid`."""
         return None
 
     def render_reply(self, event: HookEvent, reply: HookReply | None) -> HookOutput:

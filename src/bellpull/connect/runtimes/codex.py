@@ -1,10 +1,8 @@
 """Codex: an MCP server in `config.toml`, and hooks in `hooks.json`."""
 
-import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,16 +13,23 @@ from bellpull.connect.config_files.hook_entries import HookEntries, HookEntry
 from bellpull.connect.config_files.toml_text import TOML
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime, path_from_environment
+from bellpull.connect.runtimes.hook_input import (
+    latest_records,
+    optional,
+    read_event,
+    read_part,
+    read_record,
+    required,
+    session_id,
+)
 from bellpull.connect.runtimes.translating import (
     answers_as_refusal,
     call_id,
     error_message,
-    latest_records,
     printed_for,
     read_questions,
     without,
 )
-from bellpull.core.json_input import read_object
 
 _QUESTION_TOOL = "request_user_input"
 _WAITING = "Asking you through bellpull"
@@ -42,7 +47,7 @@ _HOOKS = [
 _TRUST = "Codex runs the hooks only once you trust them: start it, and choose to when it asks, or type /hooks."
 # The arguments of its shell tool that a card shows in another place, or that do not change what runs.
 _NOT_LISTED = ("cmd", "command", "workdir", "justification", "prefix_rule", "yield_time_ms", "max_output_tokens")
-_PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^[^\S\n]*+\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
 class Codex(Runtime):
@@ -75,15 +80,15 @@ class Codex(Runtime):
         return None
 
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
-        data = read_object(raw, "The hook's input")
-        transcript = data.get("transcript_path")
-        session = events.AgentSession(self.title, data["session_id"], data["cwd"], not _is_script(transcript))
+        data = read_event(raw)
+        transcript = optional(data, "transcript_path")
+        session = events.AgentSession(self.title, session_id(data), optional(data, "cwd"), not _is_script(transcript))
         is_question, by_subagent = data.get("tool_name") == _QUESTION_TOOL, bool(data.get("agent_id"))
-        match data["hook_event_name"]:
+        match required(data, "hook_event_name"):
             case "UserPromptSubmit" if not by_subagent:
                 return events.PromptSubmitted(session, partial(_read_end, session, transcript, data.get("turn_id")))
             case "PreToolUse" if is_question:
-                questions = read_questions(data["tool_input"]["questions"])
+                questions = read_questions(required(data, "tool_input", dict))
                 return events.QuestionsAsked(session, _call(data), questions, data["tool_input"], hides_prompt=True)
             case "PermissionRequest":
                 return _permission(session, data, by_subagent)
@@ -92,7 +97,7 @@ class Codex(Runtime):
             case "Stop" if plan := _read_plan(transcript, data.get("turn_id")):
                 return events.NeedsOwner(session, "input", f"Codex waits at the terminal with this plan:\n\n{plan}")
             case "Stop":
-                return events.Stopped(session, data.get("last_assistant_message") or "")
+                return events.Stopped(session, optional(data, "last_assistant_message"))
             case "Interrupt":
                 return events.Interrupted(session)
             case "SessionEnd":
@@ -120,58 +125,65 @@ class Codex(Runtime):
 
 
 def _permission(session: events.AgentSession, data: dict[str, Any], by_subagent: bool) -> events.PermissionRequested:
-    tool, given, reason, diff = data["tool_name"], data["tool_input"], "", None
+    tool, given, reason, diff = required(data, "tool_name"), required(data, "tool_input", dict), "", None
     if tool in ("Bash", "apply_patch"):
-        reason, given = given.get("description") or "", without(given, "description")
+        reason, given = optional(given, "description"), without(given, "description")
     if tool == "apply_patch":
         diff, given = (
-            events.FileDiff(_PATCHED_FILE.findall(given["command"]), given["command"]),
+            events.FileDiff(_PATCHED_FILE.findall(required(given, "command")), required(given, "command")),
             without(given, "command"),
         )
-    options = _shell_options(given["command"], data.get("transcript_path")) if tool == "Bash" else {}
+    options = _shell_options(required(given, "command"), optional(data, "transcript_path")) if tool == "Bash" else {}
     use, is_whole = events.ToolUse(tool, given | options if options else given), options is not None
     return events.PermissionRequested(
-        session, _call(data), use, data["cwd"], reason, diff, is_whole, hides_prompt=True, by_subagent=by_subagent
+        session,
+        _call(data),
+        use,
+        required(data, "cwd"),
+        reason,
+        diff,
+        is_whole,
+        hides_prompt=True,
+        by_subagent=by_subagent,
     )
 
 
-def _shell_options(command: str, transcript: str | None) -> dict[str, Any] | None:
+def _shell_options(command: str, transcript: str) -> dict[str, Any] | None:
     """What else the model chose, such as the program that runs the command. The event leaves it out. None if unsure."""
     calls = (each for each in _unfinished_calls(transcript) if command in (each.get("cmd"), each.get("command")))
     found = [without(each, *_NOT_LISTED) for each in calls]
     return found[0] if found and all(each == found[0] for each in found) else None
 
 
-def _unfinished_calls(transcript: str | None) -> Iterator[dict[str, Any]]:
+def _unfinished_calls(transcript: str) -> Iterator[dict[str, Any]]:
     """The arguments of each tool call that has no result yet."""
     finished = set()
     for record in latest_records(transcript):
         match record.get("payload"):
-            case {"type": "function_call_output", "call_id": call}:
+            case {"type": "function_call_output", "call_id": str(call)}:
                 finished.add(call)
-            case {"type": "function_call", "call_id": call, "arguments": str(text)} if call not in finished:
-                with suppress(ValueError, TypeError):
-                    yield dict(json.loads(text))
+            case {"type": "function_call", "call_id": str(call), "arguments": str(text)} if call not in finished:
+                yield read_record(text)
 
 
 def _call(data: dict[str, Any]) -> str:
-    given = data["tool_input"]
-    return call_id(data["tool_name"], without(given, "description") if isinstance(given, dict) else given)
+    given = data.get("tool_input")
+    return call_id(required(data, "tool_name"), without(given, "description") if isinstance(given, dict) else given)
 
 
-def _is_script(transcript: str | None) -> bool:
-    with suppress(OSError), Path(transcript or "").open("rb") as file:
-        return b'"source":"exec"' in file.readline()
-    return False
+def _is_script(transcript: str) -> bool:
+    return b'"source":"exec"' in read_part(transcript).partition(b"\n")[0]
 
 
-def _turn_records(transcript: str | None, turn: str | None) -> list[dict[str, Any]]:
+def _turn_records(transcript: str, turn: str | None) -> list[dict[str, Any]]:
     """The last things that happened in a turn, or in any, newest first."""
-    found = (record["payload"] for record in latest_records(transcript) if record.get("type") == "event_msg")
+    found = (
+        optional(record, "payload", dict) for record in latest_records(transcript) if record.get("type") == "event_msg"
+    )
     return [each for each in found if turn in (None, each.get("turn_id"))]
 
 
-def _read_end(session: events.AgentSession, transcript: str | None, turn: str | None) -> events.TurnEnded | None:
+def _read_end(session: events.AgentSession, transcript: str, turn: str | None) -> events.TurnEnded | None:
     for record in _turn_records(transcript, turn):
         match record:
             case {"type": "task_complete", "error": {"message": str(message)}}:
@@ -185,6 +197,6 @@ def _read_end(session: events.AgentSession, transcript: str | None, turn: str | 
     return None
 
 
-def _read_plan(transcript: str | None, turn: str | None) -> str | None:
-    items = (record.get("item") or {} for record in _turn_records(transcript, turn))
-    return next((item["text"] for item in items if item.get("type") == "Plan"), None)
+def _read_plan(transcript: str, turn: str | None) -> str | None:
+    items = (optional(record, "item", dict) for record in _turn_records(transcript, turn))
+    return next((optional(item, "text") for item in items if item.get("type") == "Plan"), None)

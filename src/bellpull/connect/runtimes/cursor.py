@@ -7,8 +7,13 @@ from bellpull.connect.config_files.files import JSON5, ConfigFile
 from bellpull.connect.config_files.hook_entries import FlatHookEntries, HookEntry
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime
+from bellpull.connect.runtimes.hook_input import (
+    optional,
+    read_event,
+    required,
+    session_id,
+)
 from bellpull.connect.runtimes.translating import printed, started_with
-from bellpull.core.json_input import read_object
 
 # Its hooks on commands fire whether or not it would ask, and their yes does not skip its prompt. So none is used.
 _HOOKS = [
@@ -46,14 +51,16 @@ class Cursor(Runtime):
         return [*super().config_edits(config), hooks, *lists]
 
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
-        data = read_object(raw, "The hook's input")
-        project = next(iter(data.get("workspace_roots") or ()), "")
-        session = events.AgentSession(self.title, data["conversation_id"], project, not started_with("-p", "--print"))
-        match data["hook_event_name"], data.get("status"):
+        data = read_event(raw)
+        project = next((root for root in optional(data, "workspace_roots", list) if isinstance(root, str)), "")
+        session = events.AgentSession(
+            self.title, session_id(data, "conversation_id"), project, not started_with("-p", "--print")
+        )
+        match required(data, "hook_event_name"), data.get("status"):
             case "beforeSubmitPrompt", _:
                 return events.PromptSubmitted(session)
             case "afterAgentResponse", _:
-                return events.MessageWritten(session, data["text"])
+                return events.MessageWritten(session, required(data, "text"))
             case "stop", "completed":
                 return events.Stopped(session, holds_terminal=True)
             case "stop", "error":

@@ -11,17 +11,22 @@ from bellpull.connect.config_files.files import JSON5, ConfigFile
 from bellpull.connect.config_files.hook_entries import GuardedHookEntries, HookEntry
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import LONG_TIMEOUT, TIMEOUT, Runtime, path_from_environment
+from bellpull.connect.runtimes.hook_input import (
+    latest_records,
+    optional,
+    read_event,
+    required,
+    session_id,
+)
 from bellpull.connect.runtimes.translating import (
     answers_as_refusal,
     call_id,
     error_message,
-    latest_records,
     printed,
     printed_for,
     read_questions,
     started_with,
 )
-from bellpull.core.json_input import read_object
 
 _QUESTION_TOOL = "ask_user"
 # Its time-outs are in milliseconds. It shows a hook's name while that runs.
@@ -58,23 +63,23 @@ class Gemini(Runtime):
         return f"`hooksConfig` in {hooks.path} switches them off. Remove that." if is_off else None
 
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
-        data = read_object(raw, "The hook's input")
-        project = os.environ.get("GEMINI_PROJECT_DIR") or data["cwd"]
-        cancel_mark = (transcript, _CANCELLED) if (transcript := data.get("transcript_path")) else None
-        session = events.AgentSession(self.title, data["session_id"], project, _is_interactive(), cancel_mark)
+        data = read_event(raw)
+        project = os.environ.get("GEMINI_PROJECT_DIR") or optional(data, "cwd")
+        cancel_mark = (transcript, _CANCELLED) if (transcript := optional(data, "transcript_path")) else None
+        session = events.AgentSession(self.title, session_id(data), project, _is_interactive(), cancel_mark)
         is_question = data.get("tool_name") == _QUESTION_TOOL
-        match data["hook_event_name"]:
+        match required(data, "hook_event_name"):
             case "BeforeAgent":
                 return events.PromptSubmitted(session)
             case "BeforeTool" if is_question:
-                questions, call = read_questions(data["tool_input"]["questions"]), call_id(_QUESTION_TOOL)
+                questions, call = read_questions(required(data, "tool_input", dict)), call_id(_QUESTION_TOOL)
                 return events.QuestionsAsked(session, call, questions, data["tool_input"], hides_prompt=True)
             case "AfterTool":
                 return events.RequestSettled(
-                    session, call_id(data["tool_name"]), "answered" if is_question else "allowed"
+                    session, call_id(required(data, "tool_name")), "answered" if is_question else "allowed"
                 )
             case "Notification" if data.get("notification_type") == "ToolPermission":
-                return _permission(session, data.get("details") or {})
+                return _permission(session, optional(data, "details", dict))
             case "AfterAgent":
                 return _turn_end(session, data)
             case "SessionEnd":
@@ -107,20 +112,20 @@ def _is_interactive() -> bool:
 
 
 def _permission(session: events.AgentSession, details: dict[str, Any]) -> events.NeedsOwner:
-    command = details.get("command")
-    matter = command or (f"Change {details['filePath']}" if "filePath" in details else details.get("title") or "")
-    blocks = [matter, "Gemini CLI waits for your answer at the terminal.", details.get("fileDiff")]
+    command = optional(details, "command") or None
+    matter = command or (f"Change {path}" if (path := optional(details, "filePath")) else optional(details, "title"))
+    blocks = [matter, "Gemini CLI waits for your answer at the terminal.", optional(details, "fileDiff")]
     return events.NeedsOwner(session, "permission", "\n\n".join(filter(None, blocks)), command)
 
 
 def _turn_end(session: events.AgentSession, data: dict[str, Any]) -> events.TurnEnded:
     """The event does not tell a failure from a finish, and joins the turn's messages. The transcript is exact."""
-    records = latest_records(data.get("transcript_path"))
+    records = latest_records(optional(data, "transcript_path"))
     last = next((each for each in records if each.get("type") in ("user", "gemini", "error")), {})
-    content = last.get("content") if isinstance(last.get("content"), str) else ""
+    content, response = optional(last, "content"), optional(data, "prompt_response")
     if last.get("type") == "error":
-        return events.TurnFailed(session, error_message(content or ""), holds_terminal=True)
-    if last.get("type") != "gemini" and data["prompt_response"] == _NO_TEXT:
+        return events.TurnFailed(session, error_message(content), holds_terminal=True)
+    if last.get("type") != "gemini" and response == _NO_TEXT:
         return events.TurnFailed(session, holds_terminal=True)
-    text = (content if last.get("type") == "gemini" else "") or data["prompt_response"].replace(_NO_TEXT, "")
+    text = (content if last.get("type") == "gemini" else "") or response.replace(_NO_TEXT, "")
     return events.Stopped(session, text, holds_terminal=True)

@@ -8,8 +8,14 @@ from bellpull.connect.config_files.files import JSON5
 from bellpull.connect.config_files.hook_entries import PluginFile
 from bellpull.connect.hooks import events
 from bellpull.connect.runtimes.base import Runtime, path_from_environment
+from bellpull.connect.runtimes.hook_input import (
+    optional,
+    read_event,
+    required,
+    required_list,
+    session_id,
+)
 from bellpull.connect.runtimes.translating import call_id, printed, read_questions, without
-from bellpull.core.json_input import read_object
 
 
 class OpenCode(Runtime):
@@ -28,21 +34,27 @@ class OpenCode(Runtime):
         return [*super().config_edits(config), FileEdits(_folder() / "plugins" / "bellpull.js", self.syntax, [plugin])]
 
     def parse_hook(self, raw: bytes) -> events.HookEvent | None:
-        data = read_object(raw, "The hook's input")
-        session = events.AgentSession(self.title, data["session_id"], data["cwd"], data.get("interactive", True))
-        given, by_subagent = data.get("properties") or {}, bool(data.get("by_subagent"))
+        data = read_event(raw)
+        session = events.AgentSession(
+            self.title, session_id(data), optional(data, "cwd"), bool(data.get("interactive", True))
+        )
+        given, by_subagent = optional(data, "properties", dict), bool(data.get("by_subagent"))
         call = call_id(given.get("requestID") or given.get("id"))
-        match data["hook_event_name"]:
+        match required(data, "hook_event_name"):
             case "chat.message":
                 return events.PromptSubmitted(session)
             case "permission.asked":
                 use, diff = _use(given)
-                return events.PermissionRequested(session, call, use, data["cwd"], diff=diff, by_subagent=by_subagent)
+                return events.PermissionRequested(
+                    session, call, use, required(data, "cwd"), diff=diff, by_subagent=by_subagent
+                )
             case "question.asked":
-                questions = read_questions(given["questions"])
+                questions = read_questions(given)
                 return events.QuestionsAsked(session, call, questions, {}, by_subagent=by_subagent)
             case "permission.replied":
-                return events.RequestSettled(session, call, "denied" if given["reply"] == "reject" else "allowed")
+                return events.RequestSettled(
+                    session, call, "denied" if required(given, "reply") == "reject" else "allowed"
+                )
             case "question.replied":
                 return events.RequestSettled(session, call, "answered")
             case "question.rejected":
@@ -73,23 +85,24 @@ def _folder() -> Path:
 
 
 def _use(request: dict[str, Any]) -> tuple[events.ToolUse, events.FileDiff | None]:
-    tool, details = request["permission"], request.get("metadata") or {}
+    tool = required(request, "permission")
+    details, given = (required({key: request.get(key) or {}}, key, dict) for key in ("metadata", "input"))
     if "diff" in details:
-        paths = [details["filepath"]] if "filepath" in details else request["patterns"]
+        paths = [required(details, "filepath")] if "filepath" in details else required_list(request, "patterns", str)
         return events.ToolUse(tool, without(details, "diff", "filepath", "files")), events.FileDiff(
-            paths, details["diff"]
+            paths, required(details, "diff")
         )
     # For some tools, such as another MCP server's, only the call itself says what would be done.
-    shown = without(request.get("input") or {}, *(["description"] if tool == "bash" else [])) | details
+    shown = without(given, *(["description"] if tool == "bash" else [])) | details
     is_whole = tool == "bash" and "command" in shown
-    return events.ToolUse(tool, shown if is_whole else shown | {"patterns": request["patterns"]}), None
+    return events.ToolUse(tool, shown if is_whole else shown | {"patterns": required(request, "patterns", list)}), None
 
 
 def _turn_end(session: events.AgentSession, given: dict[str, Any]) -> events.TurnEnded:
     match given.get("error"):
         case None:
-            return events.Stopped(session, given.get("text") or "")
+            return events.Stopped(session, optional(given, "text"))
         case {"name": "MessageAbortedError"}:
             return events.Interrupted(session)
-        case error:
-            return events.TurnFailed(session, (error.get("data") or {}).get("message") or error["name"])
+    error = optional(given, "error", dict)
+    return events.TurnFailed(session, optional(optional(error, "data", dict), "message") or optional(error, "name"))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sys
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,7 @@ import psutil
 
 from bellpull.connect.hooks.events import AgentQuestion, GiveAnswers, HookOutput, QuestionsAsked
 from bellpull.connect.presence.processes import runtime_process
-
-_TAIL_BYTES = 512 * 1024
+from bellpull.connect.runtimes.hook_input import optional, read_record, required, required_list
 
 
 def call_id(*parts: Any) -> str:
@@ -25,14 +23,20 @@ def without(given: dict[str, Any], *keys: str) -> dict[str, Any]:
     return {key: value for key, value in given.items() if key not in keys}
 
 
-def read_questions(questions: Sequence[Any]) -> list[AgentQuestion]:
+def read_questions(given: dict[str, Any]) -> list[AgentQuestion]:
     return [
         AgentQuestion(
-            each["question"],
-            [(option["label"], option.get("description") or "") for option in each.get("options") or ()],
+            required(each, "question"),
+            _read_options(each) if each.get("options") else [],
             bool(each.get("multiSelect") or each.get("multiple")),
         )
-        for each in questions
+        for each in required_list(given, "questions", dict)
+    ]
+
+
+def _read_options(question: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (required(each, "label"), optional(each, "description")) for each in required_list(question, "options", dict)
     ]
 
 
@@ -51,22 +55,11 @@ def printed_for(event_name: str, **fields: Any) -> HookOutput:
     return printed(hookSpecificOutput={"hookEventName": event_name, **fields})
 
 
-def latest_records(transcript: str | None) -> Iterator[dict[str, Any]]:
-    """The last records of a file of JSON lines, newest first. There are none if it cannot be read."""
-    lines = []
-    with suppress(OSError), Path(transcript or "").open("rb") as file:
-        file.seek(max(file.seek(0, 2) - _TAIL_BYTES, 0))
-        lines = file.read().splitlines()
-    for line in reversed(lines):
-        with suppress(ValueError):  # The first may be cut, and the last half written.
-            if isinstance(record := json.loads(line), dict):
-                yield record
-
-
 def error_message(text: str) -> str:
     """The sentence inside a provider's JSON error, which runtimes pass on whole."""
-    with suppress(ValueError, KeyError, TypeError):
-        return str(json.loads(text[text.index("{") : text.rindex("}") + 1])["error"]["message"])
+    match read_record(text[text.find("{") : text.rfind("}") + 1]):
+        case {"error": {"message": str(message)}}:
+            return message
     return text
 
 
