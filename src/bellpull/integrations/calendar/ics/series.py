@@ -19,6 +19,9 @@ _MOST_RULES = 4
 _DAY = timedelta(days=1)
 # No two wall clocks differ by more.
 _SLACK = 2 * _DAY
+# Every zone can show a time between these.
+_EARLIEST, _LATEST = datetime(1, 1, 3, tzinfo=UTC), datetime(9999, 12, 29, tzinfo=UTC)
+_NO_ROOM = "no time or room left for it"
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,15 @@ def occurrences(contents: CalendarContents, window: Window) -> tuple[list[Occurr
         families = [(head, list(changes.values())) for head in heads] or [(each, []) for each in changes.values()]
         for head, own_changes in families:
             if len(found) >= MOST_OCCURRENCES or monotonic() > deadline:
-                unreadable["no time or room left for it"] += 1
+                unreadable[_NO_ROOM] += 1
                 continue
             try:
-                some = list(islice(_Series(head, window).expand(own_changes), MOST_OF_ONE_SERIES + 1))
+                some = list(islice(_Series(head, window, deadline).expand(own_changes), MOST_OF_ONE_SERIES + 1))
                 if len(some) > MOST_OF_ONE_SERIES:
                     raise ValueError("the series repeats too often")
                 found += some
+            except TimeoutError:
+                unreadable[_NO_ROOM] += 1
             except BAD_VALUE:
                 unreadable["a rule that is broken or repeats too often"] += 1
     if unreadable:
@@ -78,7 +83,8 @@ def occurrences(contents: CalendarContents, window: Window) -> tuple[list[Occurr
 class _Series:
     """A lone event is a series of one. A slot is a start on the series' own wall clock, with no zone."""
 
-    def __init__(self, head: CalendarEntry, window: Window) -> None:
+    def __init__(self, head: CalendarEntry, window: Window, deadline: float) -> None:
+        self._deadline = deadline
         self._head = head
         self._window = window
         self._home = head.home or window.zone
@@ -106,7 +112,7 @@ class _Series:
             # Some programs leave an old change behind, with the old rule in it, when a series is cut short.
             leftover = change.rules and change.sequence < head.sequence and slot <= horizon and slot not in slots
             if not leftover and removed.isdisjoint((slot, slot.date())):
-                yield from _Series(change, self._window)._placed(change, change.start, change.end)
+                yield from _Series(change, self._window, self._deadline)._placed(change, change.start, change.end)
         for slot, own_length in slots.items():
             entry, shift, length = segments[bisect_left(splits, slot)]
             if opening - slot > shift + (own_length or length):
@@ -147,6 +153,8 @@ class _Series:
         return self._slot(until) if isinstance(until, datetime) else datetime.combine(until, time.max)
 
     def _slot(self, moment: date) -> datetime:
+        if monotonic() > self._deadline:  # One series may have a million exceptions.
+            raise TimeoutError
         start = self._head.start
         if not isinstance(moment, datetime):
             return datetime.combine(moment, self._slot(start).time() if isinstance(start, datetime) else time())
@@ -178,7 +186,7 @@ class _Series:
                 end = (start + end.days * _DAY).astimezone(UTC) + end % _DAY
             elif not (isinstance(end, datetime) and end.tzinfo):
                 end = _wall(end).replace(tzinfo=self._zone)
-            start, end = sorted((start.astimezone(UTC), end.astimezone(UTC)))
+            start, end = sorted(min(max(at.astimezone(UTC), _EARLIEST), _LATEST) for at in (start, end))
         else:
             start, end = rough[0].date(), (max(rough[0], rough[1] - timedelta.resolution) + _DAY).date()
         occurrence = Occurrence(entry.uid, start, end, entry.summary, entry.location, entry.replaces)

@@ -1,5 +1,6 @@
 """The time zones that a calendar names."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
@@ -13,6 +14,11 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 from bellpull.core.text.times import read_zone
 from bellpull.integrations.calendar.ics.rules import read_rule, repeats
 from bellpull.integrations.calendar.ics.zone_labels import zone_of_label
+
+# `ZoneInfo` imports a package for each part of any other name.
+_IANA_NAME = re.compile(r"[\w+-]{1,40}(?:/[\w+-]{1,40}){0,3}")
+# dateutil goes through each rule year by year. These allow a zone's whole history, or ten of Outlook's rules from 1601.
+_LAST_YEAR, _MOST_YEARS, _MOST_CHARACTERS = 2200, 6_000, 50_000
 
 
 class Zones:
@@ -29,7 +35,8 @@ class Zones:
 
     def _find(self, name: str) -> tzinfo | None:
         with suppress(KeyError, ValueError, OSError):
-            return ZoneInfo(WINDOWS_TO_OLSON.get(name, name))
+            if _IANA_NAME.fullmatch(key := WINDOWS_TO_OLSON.get(name, name)):
+                return ZoneInfo(key)
         with suppress(KeyError, ValueError, TypeError, IndexError, OverflowError):
             return _defined(self.definitions[name])
         # A vendor's prefix, as in /mozilla.org/20050126_1/Europe/Berlin, or another letter case.
@@ -41,14 +48,34 @@ class Zones:
 
 def _defined(properties: Sequence[tuple[str, str]]) -> tzinfo | None:
     lines = ["BEGIN:VTIMEZONE", "TZID:defined"]
+    if sum(len(value) + 1 for _, value in properties) > _MOST_CHARACTERS or _years_of_rules(properties) > _MOST_YEARS:
+        raise ValueError("the zone has too many clock changes")
     for name, value in properties:
         if name == "RRULE":
             rule = read_rule(value)
             years = [moment.year for moment in islice(repeats(rule, datetime.fromisoformat("2001-01-01")), 3)]
-            if not years or len(set(years)) < len(years):
+            if rule["FREQ"] not in ("YEARLY", "MONTHLY") or not years or len(set(years)) < len(years):
                 raise ValueError("a clock change comes once a year")
+            if "COUNT" not in rule and _last_year(rule, 0) == _LAST_YEAR:
+                rule["UNTIL"] = f"{_LAST_YEAR}0101T000000"
             lines.append("RRULE:" + ";".join(map("=".join, rule.items())))
         elif name in ("BEGIN", "END", "DTSTART", "RDATE", "TZOFFSETFROM", "TZOFFSETTO"):
             lines.append(f"{name}:{value}")
     zone: tzinfo | None = tzical(StringIO("\n".join([*lines, "END:VTIMEZONE"]))).get()
     return zone
+
+
+def _years_of_rules(properties: Sequence[tuple[str, str]]) -> int:
+    total, first, rules = 0, 0, []
+    for name, value in properties:
+        if name == "DTSTART":
+            first = int(value[:4])
+        elif name == "RRULE":
+            rules.append(read_rule(value))
+        elif name == "END":
+            total, rules = total + sum(max(_last_year(rule, first) - first, 10) for rule in rules), []
+    return total
+
+
+def _last_year(rule: dict[str, str], first: int) -> int:
+    return first + int(rule["COUNT"]) if "COUNT" in rule else min(int(rule.get("UNTIL", "9999")[:4]), _LAST_YEAR)
