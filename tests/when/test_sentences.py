@@ -115,3 +115,99 @@ def test_two_plausible_readings_are_both_offered(sentence, texts):
         split_sentence(sentence, NOW)
     assert {reading.text for reading in refused.value.readings} == texts
     assert all(reading.description in refused.value.message for reading in refused.value.readings)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "number", "language"),
+    [
+        ("Read John 3:16 tomorrow", "3:16", None),
+        ("tomorrow read john 3:15", "3:15", None),
+        ("share Luke 6:31 with Bo tomorrow", "6:31", None),
+        ("memorize Psalm 23:10 on Sunday", "23:10", None),
+        ("dilute bleach 1:10 tomorrow", "1:10", None),
+        ("run at 5:30 pace tomorrow", "5:30", None),
+        ("resume the video at 12:40 tomorrow", "12:40", None),
+        ("set thermostat at 18 tonight", "18", None),
+        ("set thermostat tonight at 18", "18", None),
+        ("keep the fridge at 4 tomorrow", "4", None),
+        ("bake at 350 tomorrow", "350", None),
+        ("sell AAPL at 230 tomorrow", "230", None),
+        ("raise the price by 10 tomorrow", "10", None),
+        ("leer Juan 3:16 mañana", "3:16", "es"),
+        ("lire Jean 3:16 demain", "3:16", "fr"),
+        ("mettre le four à 220 demain", "220", "fr"),
+        ("morgen Johannes 3:16 lesen", "3:16", "de"),
+        ("morgen Heizung um 2 erhöhen", "2", "de"),
+        ("明天读约翰福音3:16", "3:16", None),
+        ("明天按1:10稀释消毒液", "1:10", None),
+    ],
+)
+def test_a_verse_a_ratio_or_a_setting_is_offered_as_text_and_as_the_time(sentence, number, language):
+    with pytest.raises(TwoReadings) as refused:
+        split_sentence(sentence, NOW, language=language)
+    assert sorted(number in reading.text for reading in refused.value.readings) == [False, True]
+
+
+@pytest.mark.parametrize(("sentence", "number"), [("Read John 3:16", "3:16"), ("set thermostat at 18", "at 18")])
+def test_such_a_number_is_not_the_time_just_because_there_is_no_other(sentence, number):
+    with pytest.raises(WhenError, match=f'"{number}" may be the time or part of the text'):
+        split_sentence(sentence, NOW)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "text", "rings"),
+    [
+        ("set thermostat at 20 tonight", "set thermostat at 20", "13 20:00"),
+        ("set thermostat at 68 tonight", "set thermostat at 68", "13 20:00"),
+        ("set thermostat at 18 at 9pm", "set thermostat at 18", "13 21:00"),
+        ("Read John 3:16 tomorrow at 8", "Read John 3:16", "14 08:00"),
+        ("call mom 3:15 tomorrow", "call mom", "14 15:15"),
+        ("call John 3:15 tomorrow", "call John", "14 15:15"),
+        ("read to Mia 7:30 tonight", "read to Mia", "13 19:30"),
+        ("mix the dough 7:30 tomorrow", "mix the dough", "14 07:30"),
+        ("train 7:42 tomorrow", "train", "14 07:42"),
+        ("dinner at 8 tonight", "dinner", "13 20:00"),
+        ("dinner at 19 tonight", "dinner", "13 19:00"),
+        ("set the table at 6 tonight", "set the table", "13 18:00"),
+        ("set thermostat at 9pm tonight", "set thermostat", "13 21:00"),
+        ("turn on the heating at 17 tomorrow", "turn on the heating", "14 17:00"),
+        ("bake bread at 7 tomorrow", "bake bread", "14 07:00"),
+    ],
+)
+def test_a_number_that_is_in_no_doubt_is_read_without_asking(sentence, text, rings):
+    found, phrase = split_sentence(sentence, NOW)
+    assert found == text
+    assert f"{parse(phrase, NOW).upcoming(NOW, 1)[0]:%d %H:%M}" == rings
+
+
+@pytest.mark.parametrize(
+    ("sentence", "why"),
+    [
+        ("send the report tomorrow at" + " 10" * 300, "too many words that read as a time"),
+        ("tomorrow " + "word " * 4000, "too long"),
+        ("今天下午" + "9" * 5000 + "点去机场", "may be part of the time"),
+    ],
+    ids=["time words", "length", "digits"],
+)
+def test_an_endless_sentence_is_refused_in_few_words(sentence, why):
+    with pytest.raises(WhenError, match=why) as refused:
+        split_sentence(sentence, NOW)
+    assert len(refused.value.message) < 400
+
+
+def test_a_long_text_with_a_long_time_is_still_read():
+    text = "Check the logs and write down what went wrong. " * 300
+    phrase = "every 2 hours from 9am to 5pm on Monday, Tuesday, Wednesday and Friday starting March 3 until June 20"
+    assert split_sentence(f"{phrase} {text}", NOW) == (text.strip(), phrase)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "why"),
+    [
+        ("every day for 2147483648 minutes", "ends too far"),
+        ("jeden Montag 3.3. - und Donnerstagabend", "not one series"),
+    ],
+)
+def test_a_series_whose_description_could_not_be_read_again_is_refused(phrase, why):
+    with pytest.raises(WhenError, match=why):
+        parse(phrase, NOW, language="de")

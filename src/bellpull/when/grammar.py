@@ -101,6 +101,8 @@ class SentencePatterns(NamedTuple):
     """
     maybe_text: Sequence[str]
     """The same, for words that could be either. The sentence is read both ways."""
+    maybe_amounts: Sequence[str]
+    """The same, for a number that may be a setting, a ratio or a verse. It is never taken as the time unasked."""
     topic: str
     """A word such as "for", after which a time is usually what the text is about."""
     subclause: str

@@ -1,8 +1,10 @@
 """Finds the runs of words in a sentence that read as a time."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from operator import itemgetter
 
 from bellpull.when.errors import Refusal
 from bellpull.when.grammar import Language, without_accents
@@ -18,6 +20,8 @@ _QUOTED = r"""(?<!\w)("[^"]+"|'[^']+'(?!\w)|“[^”]+”|„[^“”]+[“”]|
 _LONGEST_GAP = 8
 # In a long text, only so many words at each end are searched.
 _REACH = 80
+# Each part of a run of time words is read, so a long run is slow. A sentence that takes more than this is refused.
+_MOST_WORDS_READ = 12_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Sentence:
         pieces = ((start, text[start:end]) for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True))
         self.places = [(at + len(word) - len(word.lstrip()), at + len(word)) for at, word in pieces if word.strip()]
         self._read: dict[tuple[int, int, bool], ParsedPhrase | None] = {}
-        self._in_series = False
+        self._in_series, self._words_read = False, 0
         self.text_words = {word for words in self.find([_QUOTED, *self.patterns.in_text]) for word in words}
         self._in_series = any(mention.parsed.repeats for mention in self.mentions(self.text_words))
 
@@ -100,7 +104,8 @@ class Sentence:
             for found in re.finditer(pattern, self.plain, re.IGNORECASE):
                 if found.lastindex:
                     start, end = found.span(found.lastindex)
-                    yield {word for word, place in enumerate(self.places) if place[0] < end and place[1] > start}
+                    first = bisect_right(self.places, start, key=itemgetter(1))
+                    yield set(range(first, bisect_left(self.places, end, key=itemgetter(0))))
 
     def mentions(self, hidden: Set[int], first: int = 0) -> list[Mention]:
         """From left to right, the longest runs that have no hidden word."""
@@ -135,6 +140,9 @@ class Sentence:
             edges = self.words(first, first + 1), self.words(end - 1, end)
             has_edges = all(edge.strip(EDGE + STOPS) for edge in edges)
             self._read[key] = self._parse(self.words(first, end)) if has_edges else None
+            self._words_read += end - first if self._read[key] else 0
+            if self._words_read > _MOST_WORDS_READ:
+                raise Refusal("has too many words that read as a time: give the text and the time apart")
         parsed = self._read[key]
         found = parsed and Mention(first, end, parsed)
         return found if found and self._is_whole(found) else None

@@ -171,7 +171,7 @@ class ParsedPhrase:
     assumed: list[str] = field(default_factory=list)
     refusal: Refusal | None = None
     early_hours_are_doubtful: bool = False
-    """The language has no am and pm, so 5 and 6 are as likely to be morning."""
+    """The language has no am and pm, so 5 and 6 are as likely to be morning, and are so if written like `6h`."""
     order: str = ""
     """A `d` for each day and a `c` for each time of day in the main clause, as they came."""
     meal: bool = False

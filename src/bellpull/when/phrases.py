@@ -12,6 +12,7 @@ from bellpull.when.notations import read_cron, read_iso, read_iso_duration, read
 from bellpull.when.one_off import instant_of, note_clock_change
 from bellpull.when.parsed import DateOrder, ParsedPhrase
 from bellpull.when.recurring import series_of
+from bellpull.when.recurring_days import NOT_ONE_SERIES
 from bellpull.when.retiming import NO_DAYS_TO_KEEP, at_new_times, is_only_a_time, keep_day
 from bellpull.when.schedule import Schedule
 from bellpull.when.series import Series, wall_time
@@ -113,6 +114,8 @@ def _schedule(
     if following[0].year > _LAST_YEAR:
         raise Refusal("is too far ahead")
     if isinstance(rule, Series):
+        if not (notation or from_notation):
+            _require_describable(rule)
         _note_clock_changes(rule, schedule, following[0], parsed)
     if from_notation and not _reads_back(schedule, now):
         raise Refusal(NO_DAYS_TO_KEEP)
@@ -131,6 +134,14 @@ def _resolve(parsed: ParsedPhrase, now: datetime) -> datetime | Series:
     if extras or parsed.count not in (None, 1):
         raise Vague('say how often it repeats, as in "every day"')
     return instant_of(parsed.main, parsed, now, zone)
+
+
+def _require_describable(series: Series) -> None:
+    if series.until and series.until.year > _LAST_YEAR:
+        raise Refusal("ends too far ahead: leave out its end")
+    days = series.days
+    if days.unit == "year" and days.weekdays[1:] and days.monthdays and not days.either:
+        raise Refusal(NOT_ONE_SERIES)
 
 
 def _note_clock_changes(series: Series, schedule: Schedule, first: datetime, parsed: ParsedPhrase) -> None:

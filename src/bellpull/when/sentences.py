@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import combinations, pairwise
 
+from bellpull.core.limits import TEXT_CHARACTERS
 from bellpull.when.choices import choices, rivals
 from bellpull.when.errors import Ambiguous, NoText, NoTime, Reading, Refusal, TwoReadings, WhenError, WhenReason
 from bellpull.when.grammar import Language, without_accents
@@ -21,6 +22,8 @@ from bellpull.when.times_of_day import lacks_am_pm
 
 _EXAMPLE = '"call the bank tomorrow at 5"'
 _MOST_DOUBTS = 3
+# The longest text, with room for its time.
+_LONGEST = TEXT_CHARACTERS + 400
 _CONTRADICTIONS = (WhenReason.AMBIGUOUS, WhenReason.IMPOSSIBLE, WhenReason.UNSUPPORTED)
 
 
@@ -31,10 +34,15 @@ def split_sentence(
 
     Raises `WhenError` rather than guess: `TwoReadings` if the sentence can be taken in more than one way.
     """
-    typed, order = unicodedata.normalize("NFC", sentence), date_order or date_order_of(language)
-    candidates = dict.fromkeys(each.code for text in (typed, "") for each in languages_for(text, language))
-    splitters = [_Splitter.of(typed, load_language(code), now, order, language) for code in candidates]
-    readings = max(splitters, key=_Splitter.time_length).readings()
+    try:
+        if len(sentence) > _LONGEST:
+            raise Refusal(f"is too long: a text holds at most {TEXT_CHARACTERS:,} characters")
+        typed, order = unicodedata.normalize("NFC", sentence), date_order or date_order_of(language)
+        candidates = dict.fromkeys(each.code for text in (typed, "") for each in languages_for(text, language))
+        splitters = [_Splitter.of(typed, load_language(code), now, order, language) for code in candidates]
+        readings = max(splitters, key=_Splitter.time_length).readings()
+    except Refusal as refusal:
+        raise refusal.about(sentence, now, _EXAMPLE) from None
     if readings[1:]:
         offers = " or ".join(f'"{reading.text[:60]}" ({reading.description})' for reading in readings)
         error = TwoReadings(
@@ -80,7 +88,8 @@ class _Splitter:
         """One for each schedule that the sentence may mean. Raises `WhenError` if there is none."""
         found: list[Reading] = []
         errors: list[WhenError] = []
-        for hidden in self._hidden_words():
+        amounts = list(self.sentence.find(self.sentence.patterns.maybe_amounts))
+        for hidden in self._hidden_words(amounts):
             mentions = self.sentence.mentions(hidden)
             for chosen in choices(self.sentence, mentions, hidden):
                 try:
@@ -91,14 +100,19 @@ class _Splitter:
             found = self._rival_readings()
         if not found:
             raise errors[0] if errors else self._error(NoTime("has no time that bellpull can read"))
+        for words in amounts:
+            said = self.sentence.words(min(words), max(words) + 1).strip(EDGE + STOPS)[:60]
+            if all(said not in each.text for each in found):
+                raise Ambiguous(f'"{said}" may be the time or part of the text, so give the text and the time apart')
         # Of readings that ring alike, the one that keeps the most text comes last, and stays.
         by_schedule = {each.description: each for each in sorted(found, key=lambda each: len(each.text))}
         return list(by_schedule.values())
 
-    def _hidden_words(self) -> Iterator[set[int]]:
+    def _hidden_words(self, amounts: Sequence[set[int]]) -> Iterator[set[int]]:
         """The words to take as text: the certain ones, with each combination of the doubtful ones."""
         sentence = self.sentence
-        doubts = [words for words in sentence.find(sentence.patterns.maybe_text) if words - sentence.text_words]
+        found = (frozenset(words) for words in (*amounts, *sentence.find(sentence.patterns.maybe_text)))
+        doubts = [words for words in dict.fromkeys(found) if words - sentence.text_words]
         for count in range(_MOST_DOUBTS + 1):
             for chosen in combinations(doubts[:_MOST_DOUBTS], count):
                 yield sentence.text_words.union(*chosen)
@@ -219,4 +233,4 @@ def _without_end(pattern: str, text: str) -> str:
 
 def _refuse_if_found(pattern: str, words: str) -> None:
     if found := re.search(pattern, words, re.IGNORECASE):
-        raise Ambiguous(f'"{found[0].strip()}" may be part of the time, so give the text and the time apart')
+        raise Ambiguous(f'"{found[0].strip()[:60]}" may be part of the time, so give the text and the time apart')

@@ -1,5 +1,7 @@
 """Resolves the clock times that a clause names to seconds after midnight."""
 
+import re
+
 from bellpull.when.errors import Ambiguous, Impossible, Vague
 from bellpull.when.parsed import Clause, ParsedPhrase, PartOfDay, TimeOfDay
 from bellpull.when.series import DAY
@@ -35,6 +37,13 @@ def times_of(clause: Clause, parsed: ParsedPhrase) -> list[int]:
     pairs = list(zip(clocks, _parts_for(clocks, clause.parts), strict=True))
     times = [seconds_of(clock, part) for clock, part in pairs]
     unsure = [lacks_am_pm(clock) and not part for clock, part in pairs]
+    doubtful = [
+        guessed and parsed.early_hours_are_doubtful and clock.hour in (5, 6)
+        for clock, guessed in zip(clocks, unsure, strict=True)
+    ]
+    # Whoever writes "6h30" would write the evening as "18h30". In words, or after another time, it may be either.
+    if doubtful[0] and re.search(rf"(?<![\d:h]){clocks[0].hour} ?(?:h(?![a-z])|:)", parsed.typed):
+        times[0], doubtful[0] = times[0] - _HALF_DAY, False
     if clause.window:
         if len(times) != 2:
             raise Ambiguous("it gives a range of times and other times as well")
@@ -42,8 +51,9 @@ def times_of(clause: Clause, parsed: ParsedPhrase) -> list[int]:
             times[0] -= _HALF_DAY
         stride = _HALF_DAY if unsure[1] else DAY
         times[1] = times[0] + ((times[1] - times[0]) % stride or stride)
-    for clock, seconds, guessed in zip(clocks, times, unsure, strict=True):
-        if guessed and parsed.early_hours_are_doubtful and clock.hour in (5, 6) and not clause.window:
+        doubtful[1] = False
+    for clock, seconds, guessed, is_doubtful in zip(clocks, times, unsure, doubtful, strict=True):
+        if is_doubtful:
             raise Ambiguous(f"write the hour as {clock.hour:02} or {clock.hour + 12}")
         if guessed:
             said = "the time" if clock.early else clock.hour

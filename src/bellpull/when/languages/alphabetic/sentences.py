@@ -32,6 +32,10 @@ _MEASURE = one_of(r"""
     pounds? degrees grad grados degres percent prozent miles? inch(?:es)? meters? metr[eo]s?
 """)
 _NOT_WITHIN_A_NUMBER = r"(?<![\w:./-])"
+_BOOKS_NAMED_LIKE_PEOPLE = one_of("""
+    matthew mark luke john james peter timothy isaiah jeremiah ezekiel daniel joshua samuel micah job ruth kings
+    juan mateo marcos lucas isaias jean matthieu marc luc esaie johannes matthae?us markus lukas jesaja
+""")
 # A clock time or a range of them that the grammar could not read.
 UNREAD_NUMBER = rf"{_NOT_WITHIN_A_NUMBER}(?:\d\d?(?:[:.]\d\d)?-)?(?:\d\d?:\d\d|\d\d? ?{AM_PM})\b"
 
@@ -45,7 +49,7 @@ def numbers_in_text(*, labels: str, articles: str, counted: str, numbers: str) -
     goes_on_as_a_time = either(r"[\w:./]*\w", rf" ?(?:h|{counted})\b", r"\.\d*\.", rf"\. (?:{counted})\b")
     return [
         # "[1.5] kg", "[20]%"
-        rf"(?<![\w:])(\d+(?:[.,/-]\d+)*) ?(?:[%€$£°]|{_MEASURE}\b)",
+        rf"(?<![\w:])(\d++(?:[.,/-]\d++){{0,5}}) ?(?:[%€$£°]|{_MEASURE}\b)",
         # "at five [20] pushups"
         rf"\b(?!\d)(?:{numbers}) (\d+) (?!{counted})",
         # "call [555 1234]"
@@ -54,6 +58,28 @@ def numbers_in_text(*, labels: str, articles: str, counted: str, numbers: str) -
         rf"\b(?:{labels})\.? (#?\d+(?:[.-]\d+)*)(?!{goes_on_as_a_time})",
         # "the [1040]", but not a year
         rf"\b(?:{articles}) (?!20[2-9]\d)(\d{{3,4}})(?!{goes_on_as_a_time})",
+    ]
+
+
+def verses_and_ratios(*, books: str, reading: str, ratios: str, before_a_time: str) -> list[str]:
+    """Numbers with a colon that nothing marks as a time, in a sentence about a passage or a proportion.
+
+    `books` match names that no person has, `reading` the verbs for a passage, and `ratios` any word for a proportion.
+    """
+    number = rf"(\d{{1,3}}:\d\d(?:-\d\d?)?)(?![\w:]| ?(?:{AM_PM}|h|uhr)\b)"
+    name = rf"\b(?!(?:{before_a_time}|{reading})\b)(?:(?-i:[A-Z])\w{{1,20}}|{_BOOKS_NAMED_LIKE_PEOPLE})"
+    marked = rf"\b(?:{before_a_time}),? \d+:\d"
+    return [
+        # "Psalm [23:10]", "scale [1:50]"
+        rf"\b(?:{books}|{ratios})\.? {number}",
+        # "share John [3:16]", since few appointments are at such a minute
+        rf"\b{_BOOKS_NAMED_LIKE_PEOPLE} (?=\d+:\d[1-46-9]){number}",
+        # "read John [3:16]", but not "read to John 7:30" or "call John 3:15"
+        rf"\b(?:{reading}) (?:(?:\d|aloud|from|on|de|en|dans|sur|aus|uber) )?{name} {number}",
+        rf"{name} {number}(?= (?:{reading})\b)",
+        # "dilute the bleach [1:10]"
+        rf"\b(?:{ratios})\b[^,;]{{0,60}}?(?:{marked}| (?=1:){number})",
+        rf"{marked}|{_NOT_WITHIN_A_NUMBER}{number}(?= (?:{ratios})\b)",
     ]
 
 

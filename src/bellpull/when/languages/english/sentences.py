@@ -9,6 +9,7 @@ from bellpull.when.languages.alphabetic.sentences import (
     numbers_in_text,
     one_of,
     text_words,
+    verses_and_ratios,
     word_other_than,
 )
 
@@ -196,6 +197,40 @@ _MAYBE_TEXT = (
         noun=_NOUN,
     ),
 )
+_SETTING = one_of("""
+    thermostat temp(?:erature)? heat(?:ing|er)? boiler radiators? oven grill fridge freezer a/?c air_?con humidifier fan
+    volume brightness dial pressure speed treadmill price limit budget
+""")
+_SETS = one_of("set put keep leave hold run") + "(?! up)"
+_TAKES_AN_AMOUNT = one_of("bake roast preheat cook heat wash sell price list bid offer cap keep hold")
+_TICKER = "(?-i:[A-Z]{2,5})"
+_RECORDING = one_of("video clip podcast recording")
+# It could be a time only past noon, or with its minutes and no colon.
+_LARGE_NUMBER = r"(?:1[3-9]|[2-9]\d|[1-9]\d{2,3})"
+_TIME_ENDING = rf"[:.]\d|(?: ?{AM_PM}| o'?clock| hours| hrs| sharp| in the {_PART})\b"
+_A_FEW_WORDS = r"(?: [a-z]\S{0,20}){0,4}?"
+_MAYBE_AMOUNTS = (
+    # "keep the fridge [at 4]", but not "turn off the oven at 8"
+    rf"\b{_SETS}{_A_FEW_WORDS} {_SETTING}(?: {_DAY})? (at \d+)\b(?!{_TIME_ENDING})",
+    # "bake [at 350]", "thermostat [at 19]", "buy TSLA [at 215]", but not "turn on the heating at 17"
+    rf"\b(?:turn|switch|check){_A_FEW_WORDS} at \d"
+    rf"|\b(?:{_TAKES_AN_AMOUNT}{_A_FEW_WORDS}|{_SETTING}|buy {_TICKER}) (at {_LARGE_NUMBER})\b(?!{_TIME_ENDING})",
+    # "raise the price [by 10]"
+    rf"\b{one_of('increase decrease raise lower reduce cut bump')}{_A_FEW_WORDS} (by \d+)\b(?!{_TIME_ENDING})",
+    # "run [at 5:30] pace", "mix the epoxy [at 1:10]", "resume the video [at 12:40]"
+    text_words(r"(?:at )?\d\d?:\d\d", before="pace|ratio|scale|odds"),
+    rf"\b(?:(?:mix|dilute){_A_FEW_WORDS}(?= at 1:)|(?:resume|pause|trim|rewind){_A_FEW_WORDS} {_RECORDING})"
+    rf" (at \d\d?:\d\d)\b(?!{_TIME_ENDING})",
+    *verses_and_ratios(
+        books=one_of("""
+            verses? genesis exodus leviticus deuteronomy psalms? proverbs ecclesiastes acts romans corinthians galatians
+            ephesians philippians colossians thessalonians hebrews revelations? chronicles surah? qur'?an gita
+        """),
+        reading=one_of("(?:re-?)?read study memori[sz]e recite preach sermon quote meditate reflect look_up"),
+        ratios=one_of("mix dilute ratio scale odds pace score"),
+        before_a_time=either("at|by|around", _DAY, _PART),
+    ),
+)
 
 _GREETING = one_of("hey hi ok okay please pls can_you could_you would_you")
 _REQUEST = either(
@@ -216,6 +251,7 @@ SENTENCE_PATTERNS = SentencePatterns(
     thanks=one_of("thanks thank_you thx please pls cheers"),
     in_text=(*_DAYS_IN_TEXT, *_HOURS_IN_TEXT, *_NUMBERS_IN_TEXT),
     maybe_text=_MAYBE_TEXT,
+    maybe_amounts=_MAYBE_AMOUNTS,
     topic=one_of("(?<!alarm_)(?<!reminder_)for about re regarding from of to since dated until till"),
     subclause=rf"\b{_SUBCLAUSE}\b|'s $",
     unread_time=either(

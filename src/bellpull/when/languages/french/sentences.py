@@ -8,6 +8,7 @@ from bellpull.when.languages.alphabetic.sentences import (
     numbers_in_text,
     one_of,
     text_words,
+    verses_and_ratios,
     word_other_than,
 )
 
@@ -61,6 +62,17 @@ _MAYBE_TEXT = (
         counted_noun=f"(?<!15 |30 |45 ){_NOUN}(?<=[sx])",
     ),
 )
+_SETTING = one_of("thermostat chauffage radiateurs? temperature four frigo clim volume prix cuire vendre")
+_MAYBE_AMOUNTS = (
+    # "régler le thermostat [à 18]"
+    rf"\b{_SETTING}(?: {_DAY}| ce soir)? (a \d+)\b(?![:.]\d| ?h(?:eures?)?\b| du\b)",
+    *verses_and_ratios(
+        books=one_of("versets? genese exode psaumes? proverbes actes romains corinthiens hebreux apocalypse sourate"),
+        reading=one_of("(?:re)?lire etudier mediter apprendre reciter"),
+        ratios=one_of("diluer melanger echelle ratio"),
+        before_a_time=f"a|vers|soir|matin|{_DAY}",
+    ),
+)
 
 _PLEASE = one_of("stp svp s'il_te_plait s'il_vous_plait")
 _REMIND_ME = one_of("""
@@ -84,6 +96,7 @@ SENTENCE_PATTERNS = SentencePatterns(
     thanks=either("merci(?: beaucoup)?", _PLEASE),
     in_text=_IN_TEXT,
     maybe_text=_MAYBE_TEXT,
+    maybe_amounts=_MAYBE_AMOUNTS,
     topic=one_of("(?<!reveil_)(?<!alarme_)pour de du d pendant depuis"),
     subclause=r"\b(?:que|qu|si|est|sont|parce|a propos|au sujet)\b",
     unread_time=either(

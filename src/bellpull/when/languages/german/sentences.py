@@ -8,6 +8,7 @@ from bellpull.when.languages.alphabetic.sentences import (
     numbers_in_text,
     one_of,
     text_words,
+    verses_and_ratios,
     word_other_than,
 )
 
@@ -66,6 +67,16 @@ _MAYBE_TEXT = (
         before_a_time=either(one_of("um am gegen ab bis vo[nm] de[nm] und in alle abends? fruh tag"), _DAY), noun=_NOUN
     ),
 )
+_MAYBE_AMOUNTS = (
+    # "Heizung [um 2] erhöhen"
+    text_words(r"um \d+", before=one_of("erhoe?hen senken verringern reduzieren (?:hoch|runter)drehen kue?rzen")),
+    *verses_and_ratios(
+        books=one_of("verse? genesis exodus mose psalm sprue?che roe?mer korinther hebrae?er offenbarung sure"),
+        reading=one_of("(?:nach|vor)?lesen lies"),
+        ratios=one_of("verdue?nnen (?:an)?mischen ma(?:ss|ß)stab verhae?ltnis"),
+        before_a_time=f"um|gegen|ab|bis|abends?|frue?h|{_DAY}",
+    ),
+)
 
 _REQUEST = either(
     r"erinnere?\s+(?:mich|uns)(?:\s+bitte)?(?:\s+(?:daran|dran)\b,?|\s+ans?\b(?! jede))?",
@@ -85,6 +96,7 @@ SENTENCE_PATTERNS = SentencePatterns(
     thanks="danke(?: dir| schoe?n)?|bitte",
     in_text=_IN_TEXT,
     maybe_text=_MAYBE_TEXT,
+    maybe_amounts=_MAYBE_AMOUNTS,
     topic=one_of("(?<!wecker_)fue?r vo[nm] wegen zu auf ue?ber seit"),
     subclause=r"\b(?:dass|ob|weil|wegen|ist|sind|ue?ber)\b",
     unread_time=either(

@@ -9,6 +9,7 @@ from bellpull.when.languages.alphabetic.sentences import (
     numbers_in_text,
     one_of,
     text_words,
+    verses_and_ratios,
     word_other_than,
 )
 
@@ -49,6 +50,12 @@ _MAYBE_TEXT = (
     text_words(f"a las {_NUMBER}", after=one_of("llamar escribir avisar invitar pagar"), before=f"{_NOUN}(?<=s)"),
     *doubtful_numbers(before_a_time=f"las?|el|del?|al?|en|cada|y|{_DAY}", noun=_NOUN),
 )
+_MAYBE_AMOUNTS = verses_and_ratios(
+    books=one_of("versiculos? genesis exodo salmos? proverbios hechos romanos corintios hebreos apocalipsis sura"),
+    reading=one_of("(?:re)?leer estudiar meditar memorizar recitar"),
+    ratios=one_of("diluir mezclar escala proporcion"),
+    before_a_time=f"las?|noche|tarde|{_DAY}",
+)
 
 _REMIND_ME = one_of("""
     recuerdame recuerdanos recordame acuerdame avisame puedes_recordarme podrias_recordarme me_recuerdas
@@ -66,6 +73,7 @@ SENTENCE_PATTERNS = SentencePatterns(
     thanks="(?:muchas )?gracias|por favor|porfa",
     in_text=_IN_TEXT,
     maybe_text=_MAYBE_TEXT,
+    maybe_amounts=_MAYBE_AMOUNTS,
     topic=one_of("(?<!alarma_)para de del sobre(?!_las?) al"),
     subclause=r"\b(?:que|si|porque|sobre|es|son)\b",
     unread_time=either(
