@@ -1,9 +1,11 @@
 """Runs the server process: HTTP and the background loops, until a signal stops them."""
 
 import asyncio
+import ctypes
 import errno
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -34,6 +36,9 @@ from bellpull.server.web.site import Site
 
 log = logging.getLogger(__name__)
 
+# glibc's number for this option of `mallopt`.
+_M_ARENA_MAX = -8
+
 _STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 
@@ -45,6 +50,7 @@ class _LowIdleServer(uvicorn.Server):
 
 
 def serve(home: Home, config: Config) -> None:
+    share_one_heap()
     set_up_logging()
     check_agents(config.agent, home.path)
     for stop in _STOP_SIGNALS:
@@ -111,6 +117,15 @@ def _wait_for_write_lock(home: Home, config: Config) -> None:
             except Unavailable as error:
                 if error.reason != "locked":
                     raise
+
+
+def share_one_heap() -> None:
+    """glibc gives threads up to eight heaps a core, and each keeps what it once needed, so memory creeps up for hours.
+
+    Python runs one thread at a time, and gains nothing by them. Call this before any thread starts.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(config: ServerConfig) -> socket.socket:
