@@ -3,7 +3,7 @@
     python benchmarks/limits.py [sizes books books-postgresql calendars counts-http counts-mcp retention]
 
 Memory is the resident size of the server, its children and any command, sampled every 5 ms.
-PostgreSQL's own processes and temporary files are not counted. A server that passes its cap, or takes ten times as
+PostgreSQL's own processes and temporary files are not counted. A server that passes 200 MB, or takes ten times as
 long as it may, is killed. Exits 1 on any miss.
 """
 
@@ -38,7 +38,7 @@ from bellpull.core.home import Home
 from bellpull.server.web.sessions import csrf_token
 
 MB = 2**20
-USUAL_MB, BULKY_MB = 200, 250
+MOST_MB = 200
 QUICK, BULKY_SECONDS = 1.0, 60.0
 # Listing them reads every process on the machine, so it is done less often than sampling.
 LIST_CHILDREN_SECONDS = 0.05
@@ -115,16 +115,14 @@ class Trial:
                 answer = browser.post("/books/add", data={"csrf": csrf_token(session)}, files={"content": file})
         return OK if "Imported" in answer.text else re.sub(r"(<[^>]*>|\s)+", " ", answer.text)
 
-    def check(
-        self, name: str, way: str, act: Callable[[], str], expected: str, seconds: float = QUICK, cap: int = USUAL_MB
-    ) -> None:
+    def check(self, name: str, way: str, act: Callable[[], str], expected: str, seconds: float = QUICK) -> None:
         """`expected` is `OK`, or the words by which a refusal names the limit."""
         done, peak, began = threading.Event(), [self._resident()], time.perf_counter()
 
         def watch() -> None:
             while not done.wait(0.005):
                 peak[0] = max(peak[0], self._resident())
-                if peak[0] > cap or time.perf_counter() - began > 10 * seconds:
+                if peak[0] > MOST_MB or time.perf_counter() - began > 10 * seconds:
                     self._process.kill()
                     return
 
@@ -139,9 +137,9 @@ class Trial:
         finally:
             done.set()
             watcher.join()
-        met = lives and expected in said and took <= seconds and peak[0] <= cap
+        met = lives and expected in said and took <= seconds and peak[0] <= MOST_MB
         verdict = ("accepted" if expected == OK else f"names {expected!r}") if met else f"MISSED: {said[:200]}"
-        print(f"{name:<44}{way:<13}{took:>7.3f} /{seconds:>3.0f} s{peak[0]:>6.0f} /{cap:>4} MB  {verdict}", flush=True)
+        print(f"{name:<44}{way:<13}{took:>7.3f} /{seconds:>3.0f} s{peak[0]:>6.0f} MB  {verdict}", flush=True)
         if not met:
             misses.append(name)
         if not lives:
@@ -246,18 +244,18 @@ def calendars() -> None:
         def log_message(self, *_arguments: Any) -> None:
             """Keep the table clean."""
 
-    event = "BEGIN:VEVENT\r\nUID:{0}\r\nDTSTART:20{1:02}0{2}1{2}T100000Z\r\nSUMMARY:Meeting {0}\r\n"
+    event = "BEGIN:VEVENT\r\nUID:{0}\r\nDTSTART:20{1:02}0{2}1{2}T100000Z\r\nSUMMARY:Meeting {0} 🔔\r\n"
     event += "DESCRIPTION:{3}\r\nEND:VEVENT\r\n"
-    events = "".join(event.format(n, 10 + n % 30, 1 + n % 9, "agenda " * 60) for n in range(45_000))
-    within = f"BEGIN:VCALENDAR\r\n{events[: events.rindex('BEGIN:', 0, 20 * MB - 100)]}END:VCALENDAR\r\n"
+    events = "".join(event.format(n, 10 + n % 30, 1 + n % 9, "agenda " * 60) for n in range(45_000)).encode()
+    within = b"BEGIN:VCALENDAR\r\n%bEND:VCALENDAR\r\n" % events[: events.rindex(b"BEGIN:", 0, 20 * MB - 100)]
     with (
         TemporaryDirectory() as folder,
         ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as web,
     ):
         web.handle_error = lambda *_: None  # type: ignore[method-assign]  # bellpull hangs up on the large one.
         threading.Thread(target=web.serve_forever, daemon=True).start()
-        Path(folder, "20 MB").write_bytes(within.encode())
-        Path(folder, "4 GB").write_bytes(within.encode())
+        Path(folder, "20 MB").write_bytes(within)
+        Path(folder, "4 GB").write_bytes(within)
         os.truncate(Path(folder, "4 GB"), 4096 * MB)
         for name, expected, seconds in (("20 MB", OK, BULKY_SECONDS), ("4 GB", "20 MB", 3)):
             places = {
@@ -268,7 +266,7 @@ def calendars() -> None:
                 with trial(calendar={"urls": [place]}) as t:
                     week = partial(t.call, way, t.token("routine"), "calendar_week")
                     kind = "feed" if way == "http" else "file"
-                    t.check(f"calendar {kind} of {name}", way, week, expected, seconds, BULKY_MB)
+                    t.check(f"calendar {kind} of {name}", way, week, expected, seconds)
         web.shutdown()
 
 

@@ -1,7 +1,7 @@
 """Parses each VEVENT separately."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -75,10 +75,11 @@ class _Calendar:
 def read_entries(lines: Iterable[bytes]) -> CalendarContents:
     contents, groups, deadline = CalendarContents(), defaultdict(list), monotonic() + READ_SECONDS
     # A zone may be defined after the events that use it.
-    events = list(islice(_events(lines), MOST_EVENTS + 1))
+    events = deque(islice(_events(lines), MOST_EVENTS + 1))
     if len(events) > MOST_EVENTS:
         raise SourceFault(f"is over the limit of {MOST_EVENTS:,} events")
-    for number, (calendar, properties) in enumerate(events):
+    for number in range(len(events)):
+        calendar, properties = events.popleft()  # Its entry can then take its memory.
         if monotonic() > deadline:
             raise SourceFault("takes too long to read")
         try:

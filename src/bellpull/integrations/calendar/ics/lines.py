@@ -1,10 +1,13 @@
 """Decodes a feed, and keeps only the lines that say when, what and where."""
 
+import codecs
 import json
 import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
+from itertools import islice
 
 from bellpull.core.download import SourceFault
 
@@ -15,6 +18,9 @@ _WANTED = re.compile(
 )
 # Google names a person's own calendar by their address. Other feeds do not say whose they are.
 _OWNER = re.compile(r"(?im)^X-WR-CALNAME:([^\s@]{1,64}@\S{1,255}) *$")
+# A feed is decoded this much at a time. Whole, with one emoji in it, each copy would take four bytes a character.
+CHUNK = 2**16
+_UP_TO_LAST_LINE = re.compile(r"(?s).*[\r\n](?=[^ \t\r\n])")
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Extract:
     packed: bytes
 
     def lines(self) -> Iterator[bytes]:
-        return iter(zlib.decompress(self.packed).split(b"\n"))
+        return (line.removesuffix(b"\n") for line in BytesIO(zlib.decompress(self.packed)))
 
 
 class CutShort(SourceFault):
@@ -36,22 +42,45 @@ class CutShort(SourceFault):
 def extract(body: bytes, encoding: str | None = None) -> Extract:
     """Raises `SourceFault` if this is not a calendar, and says what it is instead."""
     try:
-        # Stray bytes are carried along: a fold may split a character, and otherwise they spoil only their own event.
-        text = body.decode(encoding or json.detect_encoding(body), "surrogateescape")
-        text = re.sub(r"[\r\n]+", "\n", text).replace("\n ", "").replace("\n\t", "").strip()
-        if owner := _OWNER.search(text):
-            declined = rf"(?im)^ATTENDEE(?=.*;PARTSTAT=DECLINED[;:]).*:mailto:{re.escape(owner[1])} *$"
-            text = re.sub(declined, "X-DECLINED:TRUE", text)
-        kept = "\n".join(found[1].rstrip() for found in _WANTED.finditer(text)).encode(errors="surrogateescape")
+        encoding = encoding or json.detect_encoding(body)
+        b"-".decode(encoding, "ignore")  # Refuses a codec that is not for text, such as zlib.
+        opening = next(filter(None, map(str.strip, _unfolded(body, encoding))), "")
+        kept = b"\n".join(filter(None, _wanted_lines(body, encoding)))
     except (UnicodeError, LookupError):
         raise SourceFault("is not UTF-8 text; save it again as UTF-8") from None
     edges = re.findall(rb"(?im)^(BEGIN|END): ?VCALENDAR", kept)
-    if not edges or re.match(r"(?i)\ufeff?<(!doctype|html)", text):
-        raise SourceFault(_describe_non_calendar(text))
+    if not edges or re.match(r"(?i)\ufeff?<(!doctype|html)", opening):
+        raise SourceFault(_describe_non_calendar("".join(islice(_unfolded(body, encoding), 16)).strip()))
     found = Extract(zlib.compress(kept))
     if edges[-1].upper() != b"END":
         raise CutShort(found)
     return found
+
+
+def _wanted_lines(body: bytes, encoding: str) -> Iterator[bytes]:
+    owner = next(filter(None, map(_OWNER.search, _unfolded(body, encoding))), None)
+    for text in _unfolded(body, encoding):
+        if owner:
+            declined = rf"(?im)^ATTENDEE(?=.*;PARTSTAT=DECLINED[;:]).*:mailto:{re.escape(owner[1])} *$"
+            text = re.sub(declined, "X-DECLINED:TRUE", text)
+        yield "\n".join(found[1].rstrip() for found in _WANTED.finditer(text)).encode(errors="surrogateescape")
+
+
+def _unfolded(body: bytes, encoding: str) -> Iterator[str]:
+    """The text with its folded lines joined, some whole lines at a time."""
+
+    def unfold(pieces: list[str]) -> str:
+        return re.sub(r"[\r\n]+", "\n", "".join(pieces)).replace("\n ", "").replace("\n\t", "").lstrip()
+
+    pieces: list[str] = []
+    # Stray bytes are carried along: a fold may split a character, and otherwise they spoil only their own event.
+    chunks = (body[start : start + CHUNK] for start in range(0, len(body), CHUNK))
+    for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
+        if whole := _UP_TO_LAST_LINE.match(text):
+            yield unfold([*pieces, whole[0]])
+            pieces.clear()
+        pieces.append(text[whole.end() if whole else 0 :])
+    yield unfold(pieces)
 
 
 def _describe_non_calendar(text: str) -> str:
