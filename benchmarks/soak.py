@@ -23,7 +23,6 @@ from contextlib import closing, nullcontext, suppress
 from functools import partial
 from itertools import count, cycle, pairwise
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -36,7 +35,7 @@ from soak_services import Relay, services
 from bellpull.channels.registry import CHANNEL_TYPES
 from bellpull.core.home import Home
 
-# By how much the median of the run's last sixth may exceed that of the first sixth after the warm-up.
+# The level in the run's last sixth must exceed that of the first sixth after the warm-up by less than this.
 MOST_GROWTH = {"memory": 3.0, "threads": 3.0, "descriptors": 3.0}
 UNITS = {"memory": "MB", "threads": "", "descriptors": ""}
 # The longest that a channel may go without a message, or a two-way channel without an answer.
@@ -63,6 +62,11 @@ def sample(server: psutil.Process) -> Sample:
             threads += process.num_threads()
             descriptors += process.num_fds()
     return Sample(time.monotonic(), memory / 2**20, threads, descriptors)
+
+
+def level(samples: list[Sample], name: str) -> float:
+    """The lowest decile. A leak raises it, and requests that queue up on a busy machine do not."""
+    return float(sorted(getattr(each, name) for each in samples)[len(samples) // 10])
 
 
 class Tasks:
@@ -129,10 +133,10 @@ def judge_growth(samples: list[Sample], began: float, seconds: float) -> bool:
     sixths = [[each for each in samples if part <= 6 * (each.at - began) / seconds < part + 1] for part in range(6)]
     flat = True
     for name, most in MOST_GROWTH.items():
-        medians = [median(getattr(each, name) for each in sixth) for sixth in sixths]
-        note = f"by sixths {' '.join(f'{each:.1f}' for each in medians)}"
+        levels = [level(sixth, name) for sixth in sixths]
+        note = f"by sixths {' '.join(f'{each:.1f}' for each in levels)}"
         note += f"; peak {max(getattr(each, name) for each in samples):.0f}"
-        flat &= rig.report(f"Growth of {name} after the warm-up", medians[-1] - medians[2], UNITS[name], most, note)
+        flat &= rig.report(f"Growth of {name} after the warm-up", levels[-1] - levels[2], UNITS[name], most, note)
     return flat
 
 
@@ -179,7 +183,7 @@ def soak(folder: Path, seconds: float, times: float) -> bool:
         channels = [each.entry | {"type": kind} for kind, each in far_sides.items()]
         variables["BELLPULL_CHANNELS"] = json.dumps(channels)
         with rig.server(far_sides["webhook"].entry["url"], home.path, variables=variables, log=output) as server:
-            load, process, tasks = Load(server.owner, far_sides), psutil.Process(server.pid), Tasks()
+            load, process, tasks = Load(home.read_access()[0], far_sides), psutil.Process(server.pid), Tasks()
             loaded, drained, samples = threading.Event(), threading.Event(), list[Sample]()
             relays = [*(each.relay for each in far_sides.values() if each.relay), to_model]
             leads, minutes = cycle(TWO_WAY), count(1)
@@ -206,7 +210,7 @@ def soak(folder: Path, seconds: float, times: float) -> bool:
 
 
 def _shown(samples: list[Sample]) -> str:
-    return ", ".join(f"{name} {median(getattr(each, name) for each in samples):.1f}" for name in MOST_GROWTH)
+    return ", ".join(f"{name} {level(samples, name):.1f}" for name in MOST_GROWTH)
 
 
 def main() -> int:

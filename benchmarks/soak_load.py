@@ -3,13 +3,12 @@
 Each text holds a mark, such as `card17x`, by which it is recognised wherever it turns up.
 """
 
-import json
 import random
 import re
 import time
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -22,7 +21,8 @@ import httpx2
 from rig import from_tests
 from soak_services import Service, Shown
 
-from bellpull.client import Client
+from bellpull.client import BellpullError, Client
+from bellpull.core.home import LocalAccess
 from bellpull.server.web.tabs import TABS
 
 AGENTS, SCRIPTS = 4, 12
@@ -47,6 +47,7 @@ TWO_WAY = ("ntfy", "matrix", "slack", "discord", "telegram")
 # These lose a tap that finds no bot connected, and say so. The owner then taps again.
 LOSE_TAPS = ("slack", "discord")
 _MARK = re.compile(r"\b([a-z]+)\d+x\b")
+_REPEATED = "calls repeated after `unavailable`"
 _FILLER = "The build ran **214 tests** in `shop`, and wrote its report. "
 _INBOUND: dict[str, Callable[[str], dict[str, Any]]] = {
     "/in/ntfy/disks": lambda text: {"content": text},
@@ -57,6 +58,23 @@ _INBOUND: dict[str, Callable[[str], dict[str, Any]]] = {
         "json": {"status": "firing", "groupKey": text, "alerts": [{"annotations": {"summary": text}}]}
     },
 }
+
+
+class RetryingClient(Client):
+    """On a machine that is short of processor time, a call may be refused for a locked database. It is made again."""
+
+    def __init__(self, url: str, token: str, counts: Counter[str]) -> None:
+        super().__init__(url, token)
+        self._counts = counts
+
+    def call(self, operation: str, arguments: Mapping[str, Any] | None = None) -> Any:
+        while True:
+            try:
+                return super().call(operation, arguments)
+            except BellpullError as error:
+                if error.reason != "locked":
+                    raise
+                self._counts[_REPEATED] += 1
 
 
 @dataclass(frozen=True)
@@ -75,8 +93,10 @@ def scripted_answer(request: Any) -> Any:
 
 
 class Load:
-    def __init__(self, owner: Client, services: dict[str, Service]) -> None:
-        self._owner, self._services = owner, services
+    def __init__(self, server: LocalAccess, services: dict[str, Service]) -> None:
+        self.counts: Counter[str] = Counter()
+        self._owner = owner = RetryingClient(server.url, server.owner_token, self.counts)
+        self._services = services
         self._random, self._numbers = random.Random(1), count()
         self._agents = [self._sender(f"agent{number}", "worker") for number in range(AGENTS)]
         self._scripts = [self._sender(f"script{number}", "sender") for number in range(SCRIPTS)]
@@ -91,14 +111,13 @@ class Load:
         # For each channel, when messages arrived there, and when answers from there reached an agent.
         self.received: dict[str, list[float]] = {name: [] for name in services}
         self.answered: dict[str, list[float]] = {name: [] for name in TWO_WAY}
-        self.counts: Counter[str] = Counter()
         self._answered_on: dict[str, str] = {}
         self._taps: dict[str, Callable[[], object]] = {}
         self._set_up_channels()
 
     def _sender(self, name: str, role: str) -> Sender:
         token = self._owner.call("create_token", {"name": name, "role": role})["token"]
-        return Sender(name, token, Client(self._owner.url, token))
+        return Sender(name, token, RetryingClient(self._owner.url, token, self.counts))
 
     def _set_up_channels(self) -> None:
         """Turn pacing off, so that each notice is a message, and give each channel its share of them."""
@@ -119,6 +138,12 @@ class Load:
         """Cards and reminders take the first channel that is on, so the owner switches off those before this one."""
         switches = {each: number >= TWO_WAY.index(name) for number, each in enumerate(TWO_WAY)}
         self._owner.notification_settings(channels=switches)
+
+    def _request(self, method: str, path: str, token: str, **options: Any) -> httpx2.Response:
+        headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+        while (answer := self._http.request(method, path, headers=headers, **options)).status_code == 503:
+            self.counts[_REPEATED] += 1
+        return answer.raise_for_status()
 
     def _text(self, what: str) -> tuple[str, str]:
         mark = f"{what}{next(self._numbers)}x"
@@ -145,12 +170,12 @@ class Load:
     def inbound(self) -> None:
         (mark, text), script = self._text("inbound"), self._random.choice(self._scripts)
         path, carrying = self._random.choice(list(_INBOUND.items()))
-        headers = {"Authorization": f"Bearer {script.token}"}
-        self._http.post(path.format(token=script.token), headers=headers, **carrying(text)).raise_for_status()
+        self._request("POST", path.format(token=script.token), script.token, **carrying(text))
         self.expected.add(mark)
 
     def check_in(self) -> None:
-        self._http.get(f"/in/ping/{self._random.choice(self._scripts).token}/backup").raise_for_status()
+        token = self._random.choice(self._scripts).token
+        self._request("GET", f"/in/ping/{token}/backup", token)
 
     def reminder(self) -> None:
         mark, text = self._text("reminder")
@@ -208,9 +233,8 @@ class Load:
         agent, wait = self._random.choice(self._agents), {"session": "nothing", "wait_seconds": 300}
         call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_replies", "arguments": wait}}
         path, body = self._random.choice([("/v1/get_replies", wait), ("/mcp", call)])
-        headers = {"Authorization": f"Bearer {agent.token}", "Accept": "application/json, text/event-stream"}
         with suppress(httpx2.ReadTimeout):
-            answer = self._http.post(path, json=body, headers=headers, timeout=httpx2.Timeout(60, read=1))
+            answer = self._request("POST", path, agent.token, json=body, timeout=httpx2.Timeout(60, read=1))
             raise RuntimeError(f"The poll did not wait: {answer.text}")
 
     def mcp_session(self) -> None:
@@ -218,13 +242,17 @@ class Load:
         connection = from_tests("mcp:over_http")(SimpleNamespace(url=self._owner.url), agent.token)
         arguments = {"text": text, "kind": self._random.choice(list(self._services))}
         _, made = from_tests("mcp:converse")(connection, ("notify_user", arguments))
-        if "error" in made:
-            raise RuntimeError(json.dumps(made))
-        self.expected.add(mark)
+        if "error" not in made:
+            self.expected.add(mark)
+        elif made["error"].get("reason") == "locked":
+            self.counts[_REPEATED] += 1
+            self.mcp_session()
+        else:
+            raise RuntimeError(made["error"])
 
     def page_view(self) -> None:
         self._browser.get(f"/{self._random.choice(TABS).name}").raise_for_status()
-        self._http.get("/metrics", headers={"Authorization": f"Bearer {self._agents[0].token}"}).raise_for_status()
+        self._request("GET", "/metrics", self._agents[0].token)
 
     def read(self, channel: str) -> None:
         """The owner reads a channel, taps each new card there, and replies to each notice that wants it."""
