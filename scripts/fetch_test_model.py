@@ -1,8 +1,11 @@
-"""Fetch a tiny chat model and convert it for llama.cpp. Prints the path to give the tests as TEST_GGUF.
+"""Fetch a small chat model and convert it for llama.cpp. Prints the file's path. A second run does nothing.
 
-    python scripts/fetch_test_model.py FOLDER
+    python scripts/fetch_test_model.py FOLDER [MODEL]
 
-The model is Hugging Face's SmolLM2-135M-Instruct (Apache-2.0), a download of 270 MB. A second run does nothing.
+MODEL is one of Hugging Face's SmolLM2 models (Apache-2.0):
+
+    SmolLM2-135M-Instruct   The default, a download of 270 MB. Give its path to the tests as TEST_GGUF.
+    SmolLM2-1.7B-Instruct   3.4 GB. It can call tools, with the template smollm2_tools.jinja beside this script.
 """
 
 import json
@@ -18,14 +21,16 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MAKER = "HuggingFaceTB"
+MODELS = ("SmolLM2-135M-Instruct", "SmolLM2-1.7B-Instruct")
 FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
-def download(folder: Path) -> None:
+def download(model: str, folder: Path) -> None:
     hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
     for name in FILES:
-        with urlopen(f"{hub}/{MODEL}/resolve/main/{name}", timeout=300) as body, (folder / name).open("wb") as file:
+        url = f"{hub}/{MAKER}/{model}/resolve/main/{name}"
+        with urlopen(url, timeout=300) as body, (folder / name).open("wb") as file:
             shutil.copyfileobj(body, file)
 
 
@@ -36,7 +41,7 @@ def read_weights(path: Path) -> dict[str, NDArray[np.uint16]]:
         data = np.fromfile(file, dtype="<u2")
     header.pop("__metadata__", None)
     if {tensor["dtype"] for tensor in header.values()} != {"BF16"}:
-        sys.exit(f"{MODEL} no longer has bfloat16 weights.")
+        sys.exit("The model no longer has bfloat16 weights.")
     return {
         name: data[tensor["data_offsets"][0] // 2 : tensor["data_offsets"][1] // 2].reshape(tensor["shape"])
         for name, tensor in header.items()
@@ -84,14 +89,16 @@ def convert(folder: Path, target: Path) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    named = sys.argv[2].removeprefix(f"{MAKER}/").lower() if len(sys.argv) == 3 else MODELS[0].lower()
+    model = next((each for each in MODELS if each.lower() == named), None)
+    if len(sys.argv) not in (2, 3) or model is None:
         sys.exit(__doc__)
-    target = Path(sys.argv[1]).absolute() / "smollm2-135m-instruct.gguf"
+    target = Path(sys.argv[1]).absolute() / f"{named}.gguf"
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent) as scratch:
             folder = Path(scratch)
-            download(folder)
+            download(model, folder)
             convert(folder, folder / target.name)
             (folder / target.name).replace(target)
     print(target)

@@ -65,7 +65,9 @@ class ScriptedAgent(Backend):
     def shown(self):
         """All that the latest turn was given to read."""
         prompt = self.requests[-1].prompt
-        return "\n".join([prompt.instructions, *(line for pair in prompt.history for line in pair), prompt.text])
+        return "\n".join(
+            [prompt.instructions, *(line for pair in prompt.history for line in pair), prompt.present, prompt.text]
+        )
 
     def run(self, request):
         self.requests.append(request)

@@ -65,6 +65,7 @@ _SECTIONS = {
     "The agent, and what it knows": {
         "chat": "chat",
         "turns": "chat",
+        "agent": "agent",
         "memory": "memory",
         "calendar": "calendar_and_weather",
         "weather": "calendar_and_weather",

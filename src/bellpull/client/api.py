@@ -1428,9 +1428,9 @@ class Client(Connection):
         return cast(AttachmentContent, self.call("read_attachment", arguments))
 
     def notification_settings(self, **arguments: Unpack[SettingsChange]) -> Settings:
-        """Show the owner's settings for when notices arrive. Fields that you give are changed, and no others.
+        """Show the owner's settings, or change them. Only the fields that you give are changed.
 
-        A change applies at once to what is being held. To mute for a while, give `snooze`.
+        To mute everything for a while, give `snooze`. Details: a change applies at once to what is being held.
         """
         return cast(Settings, self.call("notification_settings", arguments))
 
@@ -1567,9 +1567,9 @@ class Client(Connection):
         return cast(FinishedCall, self.call("finish_call", arguments))
 
     def schedule_reminder(self, **arguments: Unpack[ScheduleArguments]) -> NewReminder:
-        """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.
+        """Set a reminder, once or repeating. The result has the times as they were understood; confirm those.
 
-        The result has the next times as they were understood; confirm those to the owner.
+        Details: it rings in quiet hours and seasons too, and late rather than never.
         """
         return cast(NewReminder, self.call("schedule_reminder", arguments))
 
@@ -1578,11 +1578,11 @@ class Client(Connection):
         return cast(Reminder, self.call("snooze_reminder", arguments))
 
     def cancel_reminder(self, **arguments: Unpack[ReminderId]) -> Reminder:
-        """Cancel a reminder or a whole series, along with any ring of it that is still held."""
+        """Cancel a reminder or a whole series. Details: any ring of it that is still held is withdrawn."""
         return cast(Reminder, self.call("cancel_reminder", arguments))
 
     def list_reminders(self, **arguments: Unpack[PageArguments]) -> ReminderPage:
-        """List the pending reminders, soonest first, each with any `condition`. Paused ones are in `triggers`."""
+        """List the pending reminders, soonest first. Paused ones are in `triggers`."""
         return cast(ReminderPage, self.call("list_reminders", arguments))
 
     def preview_reminder(self, **arguments: Unpack[PreviewArguments]) -> ReminderPreview:
@@ -1590,35 +1590,35 @@ class Client(Connection):
         return cast(ReminderPreview, self.call("preview_reminder", arguments))
 
     def schedule_job(self, **arguments: Unpack[JobArguments]) -> NewJob:
-        """Have the agent woken with a prompt, once or repeatedly. Only what it sends by notify_user reaches the owner.
+        """Have the agent woken with a prompt, once or repeatedly. For fixed words, use schedule_reminder.
 
-        For fixed words, use schedule_reminder, which needs no model. Change or cancel a job with manage_trigger.
+        Details: only what it sends by notify_user reaches the owner. Change or cancel a job with manage_trigger.
         """
         return cast(NewJob, self.call("schedule_job", arguments))
 
     def triggers(self, **arguments: Unpack[TriggersArguments]) -> TriggerPage:
-        """List reminders, jobs, rules and other triggers, with their versions and allowed actions.
+        """List the reminders, jobs, rules, briefs and other triggers, with their ids and allowed actions.
 
-        First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
+        Details: first come the built-in briefs, heartbeat and nudge; then the others, oldest first.
         """
         return cast(TriggerPage, self.call("triggers", arguments))
 
     def manage_trigger(self, **arguments: Unpack[ManageArguments]) -> ChangeOutcomes:
         """Pause, resume, edit or cancel reminders, jobs and rules.
 
-        A series skips what falls in a pause. A one-off whose time passed meanwhile is due as soon as it is resumed.
         The ids `morning_brief`, `evening_brief`, `reflection_nudge` and `heartbeat` take `enable` and `disable`;
-        the first three `set_time`, and the last `set_active_hours`.
-        Each change gets an outcome of its own, so read them all. The call fails only if none was applied.
+        the first three `set_time`, and the last `set_active_hours`. Details: a series skips what falls in a pause. A
+        one-off whose time passed meanwhile is due as soon as it is resumed. The call fails only if none was applied.
         """
         return cast(ChangeOutcomes, self.call("manage_trigger", arguments))
 
     def set_rule(self, **arguments: Unpack[RuleArguments]) -> RuleReceipt:
-        """Decide how much attention matching `notify_user` notices get, those now held included, or their channel.
+        """Mute one source's notices, or change how soon or where they arrive. Remove a rule with manage_trigger.
 
-        A rule with `until` wins over any without, which return afterwards. Then the rule with most fields wins; ties
-        go to `session`, then `kind`. With no field it matches every notice. It replaces a rule with the same fields,
-        if both have an end or neither has. Remove one with manage_trigger.
+        With no `source`, `session` or `kind` it matches every notice. Details: it applies to `notify_user` notices,
+        those now held included. A rule with `until` wins over any without, which return afterwards. Then the rule with
+        most fields wins; ties go to `session`, then `kind`. It replaces a rule with the same fields, if both have an
+        end or neither has.
         """
         return cast(RuleReceipt, self.call("set_rule", arguments))
 

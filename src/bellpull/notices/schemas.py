@@ -49,9 +49,9 @@ class NoticesArguments(Arguments):
     source: Label | None = None
     """Only this source's."""
     search: Label | None = None
-    """Only those whose title, text, source, session or task holds each of these words, in any letter case."""
+    """Only those that hold all these words. Details: the title, text, source, session and task are searched."""
     since: Label | None = None
-    """Only those accepted from this time on: ISO 8601, `yesterday 9pm`, `8:30`, or a duration back such as `12h`."""
+    """Only those from this time on: `yesterday 9pm`, a duration back such as `12h`, or ISO 8601."""
     until: Label | None = None
     """Only those accepted before this time, written like `since`."""
     status: NoticeStatus | None = None

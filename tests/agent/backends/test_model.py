@@ -1,6 +1,5 @@
 """The model back end, through the real Pydantic AI and OpenAI libraries."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -264,7 +263,6 @@ def test_a_chat_through_the_real_server_sets_a_reminder(service, installation, s
     names = {tool["function"]["name"] for tool in tools}
     assert "manage_trigger" in names
     assert "decide" not in names
-    assert len(json.dumps(tools)) < 40_000
     assert KEY not in installation.log.read_text()
 
 

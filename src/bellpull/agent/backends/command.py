@@ -16,7 +16,7 @@ from bellpull.core.config.agent import BackendConfig
 from bellpull.core.errors import Invalid
 from bellpull.core.home import write_private
 from bellpull.core.operations import Operation
-from bellpull.core.operations.json_schema import input_schema
+from bellpull.core.operations.json_schema import tool_description, tool_schema
 from bellpull.core.text.display import printable, without_colours
 from bellpull.core.turn_tokens import NO_TOOLS
 
@@ -108,9 +108,9 @@ def _tool_instructions(request: AgentRequest) -> str:
 
 
 def _describe_tool(tool: Operation) -> str:
-    schema = input_schema(tool)
+    schema = tool_schema(tool)
     names = [name if name in schema.get("required", ()) else f"{name}?" for name in schema["properties"]]
-    return f"- {tool.name} {{{', '.join(names)}}}: {' '.join(tool.description.split())}"
+    return f"- {tool.name} {{{', '.join(names)}}}: {tool_description(tool)}"
 
 
 def _describe_failure(result: ProcessResult) -> str:

@@ -28,6 +28,16 @@ class AgentFailed(Exception):
         self.reason = reason
 
 
+@dataclass
+class TokenUsage:
+    """What a model's service has counted."""
+
+    input_tokens: int = 0
+    # Those of the input that were read from the service's cache.
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+
 @dataclass(frozen=True)
 class AgentRequest:
     prompt: Prompt

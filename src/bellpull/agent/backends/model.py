@@ -6,7 +6,7 @@ import re
 from importlib.util import find_spec
 from pkgutil import iter_modules
 
-from bellpull.agent.backends.interface import AgentRequest, Backend
+from bellpull.agent.backends.interface import AgentRequest, Backend, TokenUsage
 from bellpull.core.config.agent import BackendConfig
 from bellpull.core.errors import Invalid, missing_extra
 
@@ -29,6 +29,7 @@ _FORMAT_HINT = 'Write `model` as provider:name, such as "anthropic:claude-haiku-
 class ModelBackend(Backend):
     def __init__(self, config: BackendConfig) -> None:
         self._config = config
+        self.usage = TokenUsage()
         self._name = config.model or ""
         # A custom address may lead to an agent with a shell, and `claude-agent` always runs one.
         redirected = self._name.startswith("openai") and os.environ.get("OPENAI_BASE_URL")
@@ -59,7 +60,7 @@ class ModelBackend(Backend):
     def run(self, request: AgentRequest) -> str:
         from bellpull.agent.backends.model_exchange import converse
 
-        return converse(self._config, self.plain, request)
+        return converse(self._config, self.plain, request, self.usage)
 
 
 def _installed(module: str) -> bool:

@@ -27,8 +27,9 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from bellpull.agent.backends.interface import AgentFailed, AgentRequest
-from bellpull.agent.backends.model_service import cause_of, open_model
+from bellpull.agent.backends.interface import AgentFailed, AgentRequest, TokenUsage
+from bellpull.agent.backends.model_service import failure_of, open_model
+from bellpull.agent.backends.toolbox import MORE_TOOLS, Toolbox
 from bellpull.agent.backends.transcript import as_one_text, instructions_of, without_reasoning
 from bellpull.agent.turns.executor import read_verdict
 from bellpull.agent.turns.kinds import Prompt, as_data
@@ -36,7 +37,7 @@ from bellpull.core import failures
 from bellpull.core.config.agent import BackendConfig
 from bellpull.core.errors import BellpullError, Forbidden
 from bellpull.core.json_input import read_object
-from bellpull.core.operations.json_schema import input_schema, schema_of
+from bellpull.core.operations.json_schema import schema_of
 
 MOST_REQUESTS = 12
 MOST_CALLS = 40
@@ -47,12 +48,12 @@ _POLL_SECONDS = 0.05
 _SETTINGS = ModelSettings(max_tokens=OUTPUT_TOKENS, max_retries=0, timeout=6 * 3600)
 
 
-def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
-    """The model's reply. Raises `AgentFailed`, also as soon as the turn is over."""
+def converse(config: BackendConfig, plain: bool, request: AgentRequest, usage: TokenUsage) -> str:
+    """The model's reply, whose tokens are added to `usage`. Raises `AgentFailed`, also as soon as the turn is over."""
 
     async def talk() -> str:
         async with open_model(config) as model:
-            return await _Exchange(model, plain, request, _aliases(config)).reply()
+            return await _Exchange(model, plain, request, _aliases(config), usage).reply()
 
     async def until_over() -> str:
         talking = asyncio.create_task(talk())
@@ -67,7 +68,7 @@ def converse(config: BackendConfig, plain: bool, request: AgentRequest) -> str:
     except AgentFailed:
         raise
     except Exception as error:  # noqa: BLE001 - the text of a library's error may hold the key, so none is logged
-        raise AgentFailed(cause_of(error, config)) from None
+        raise failure_of(error, config) from None
 
 
 def _aliases(config: BackendConfig) -> dict[str, str]:
@@ -76,11 +77,15 @@ def _aliases(config: BackendConfig) -> dict[str, str]:
 
 
 class _Exchange:
-    def __init__(self, model: Model, plain: bool, request: AgentRequest, aliases: dict[str, str]) -> None:
+    def __init__(
+        self, model: Model, plain: bool, request: AgentRequest, aliases: dict[str, str], usage: TokenUsage
+    ) -> None:
+        self._usage = usage
         self._aliases = aliases
         self._model = model
         self._plain = plain
         self._request = request
+        self._toolbox = Toolbox(request.tools, request.prompt.usual_tools)
         self._tool_results: list[tuple[str, str]] = []
 
     async def reply(self) -> str:
@@ -103,22 +108,14 @@ class _Exchange:
         for text, reply in prompt.history:
             # Several providers refuse an empty message.
             messages += [ModelRequest([UserPromptPart(text or "…")]), ModelResponse([TextPart(reply or "…")])]
-        return [*messages, ModelRequest([UserPromptPart(prompt.text or "…")])]
+        # The time comes last, so that all before it stays the same from turn to turn, and can be cached.
+        latest = "\n\n".join(filter(None, [prompt.present, prompt.text or "…"]))
+        return [*messages, ModelRequest([UserPromptPart(latest)])]
 
     async def _run_tool_loop(self, prompt: Prompt) -> str:
-        # In strict mode every argument must be given, and `notification_settings` would change them all.
-        tools = [
-            ToolDefinition(
-                name=self._aliases.get(op.name, op.name),
-                description=op.description,
-                parameters_json_schema=deepcopy(input_schema(op)),
-                strict=False,
-            )
-            for op in self._request.tools
-        ]
         messages, calls = self._first_messages(prompt), 0
         for _ in range(MOST_REQUESTS):
-            response = await self._send(messages, ModelRequestParameters(function_tools=tools))
+            response = await self._send(messages, ModelRequestParameters(function_tools=self._tool_definitions()))
             if not response.tool_calls:
                 return _text_of(response)
             calls += len(response.tool_calls)
@@ -127,6 +124,15 @@ class _Exchange:
             results = [await asyncio.to_thread(self._tool_return, call) for call in response.tool_calls]
             messages += [response, ModelRequest(results)]
         raise AgentFailed("the model kept calling tools and gave no reply")
+
+    def _tool_definitions(self) -> list[ToolDefinition]:
+        # In strict mode every argument must be given, and `notification_settings` would change them all.
+        return [
+            ToolDefinition(
+                name=self._aliases.get(name, name), description=description, parameters_json_schema=schema, strict=False
+            )
+            for name, description, schema in self._toolbox.shown()
+        ]
 
     async def _request_verdict(self, prompt: Prompt, verdict: type[BaseModel]) -> str:
         """Ask for the verdict, with the schema enforced if the service supports that. The prompt also states it."""
@@ -145,16 +151,22 @@ class _Exchange:
     async def _send(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
         if self._request.over.is_set():
             raise AgentFailed("it was stopped")
-        return await model_request(
-            self._model, messages, model_settings=_SETTINGS, model_request_parameters=parameters, instrument=False
+        # Some services charge extra to cache a prompt, which pays only in a chat, since that has several requests.
+        settings = _SETTINGS | ModelSettings(cache=self._request.prompt.usual_tools is not None)
+        response = await model_request(
+            self._model, messages, model_settings=settings, model_request_parameters=parameters, instrument=False
         )
+        self._usage.input_tokens += response.usage.input_tokens
+        self._usage.cached_tokens += response.usage.cache_read_tokens
+        self._usage.output_tokens += response.usage.output_tokens
+        return response
 
     def _tool_return(self, call: ToolCallPart) -> ToolReturnPart:
         try:
             result = self._call(call)
         except BellpullError as refusal:
             result = refusal.to_json()
-        text = json.dumps(result, ensure_ascii=False)
+        text = json.dumps(_without_blanks(result), ensure_ascii=False)
         if len(text) > RESULT_CHARACTERS:
             text = f"{text[:RESULT_CHARACTERS]}… [The result is cut here. Ask for less at a time.]"
         self._tool_results.append((call.tool_name, text))
@@ -164,11 +176,20 @@ class _Exchange:
         if self._request.over.is_set():
             raise AgentFailed("it was stopped")
         name = next((name for name, alias in self._aliases.items() if alias == call.tool_name), call.tool_name)
-        if name not in {op.name for op in self._request.tools}:
+        if not self._toolbox.has(name):
             raise Forbidden("You have no such tool, so nothing was done.", "Use one that you were given, or reply.")
         given = call.args or {}
         arguments = read_object(given, "The text of the arguments") if isinstance(given, str) else given
-        return self._request.call(name, arguments)
+        return self._toolbox.open(arguments) if name == MORE_TOOLS else self._request.call(name, arguments)
+
+
+def _without_blanks(result: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the empty fields of each row of a list, which are about a third of its length."""
+
+    def filled(row: Any) -> Any:
+        return {key: value for key, value in row.items() if value not in (None, [], {})} if type(row) is dict else row
+
+    return {key: list(map(filled, value)) if isinstance(value, list) else value for key, value in result.items()}
 
 
 def _text_of(response: ModelResponse) -> str:

@@ -9,6 +9,7 @@ from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 from pydantic_ai.providers.gateway import gateway_provider
 
+from bellpull.agent.backends.interface import AgentFailed, FailureReason
 from bellpull.core.config.agent import BackendConfig
 
 # Prefixes that are dropped from a name beside `base_url`. Others stay, since Ollama has names such as mistral:7b.
@@ -19,7 +20,6 @@ _CAUSES: list[tuple[type[Exception], str]] = [
     (exceptions.ModelAuthenticationError, "refused the API key"),
     (exceptions.ModelQuotaExceededError, "says that the account's credit or quota is used up"),
     (exceptions.ModelRateLimitError, "is limiting the rate of requests"),
-    (exceptions.ModelContextWindowExceededError, "says that the prompt is too long for the model's context"),
     (exceptions.ModelNotFoundError, "does not know that model, or that address"),
     (exceptions.ModelTimeoutError, "did not answer in time"),
     (exceptions.ModelConnectionError, "could not be reached"),
@@ -65,8 +65,19 @@ def _with_key(key: str, provider: str) -> Provider[Any]:
     return infer_provider_class(provider)(api_key=key)  # type: ignore[call-arg]
 
 
-def cause_of(error: Exception, config: BackendConfig) -> str:
+def failure_of(error: Exception, config: BackendConfig) -> AgentFailed:
     """Describe an error in bellpull's words. The service's own text may quote the key or the prompt."""
+    # The library does not know llama.cpp's name for this error.
+    overflows_llama = getattr(error, "provider_error_type", None) == "exceed_context_size_error"
+    if overflows_llama or isinstance(error, exceptions.ModelContextWindowExceededError):
+        return AgentFailed(
+            "the model's service says that the prompt is too long for the model's context", FailureReason.CONTEXT
+        )
+    busy = isinstance(error, exceptions.ModelRateLimitError | exceptions.ModelOverloadedError)
+    return AgentFailed(_cause_of(error, config), FailureReason.BUSY if busy else FailureReason.SERVICE)
+
+
+def _cause_of(error: Exception, config: BackendConfig) -> str:
     status = getattr(error, "status_code", None)
     if status == 404 and config.base_url and "/v1" not in (config.base_url.path or ""):
         return "the model's service answered 404; `base_url` usually ends in /v1"

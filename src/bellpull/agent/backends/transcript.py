@@ -21,7 +21,13 @@ def as_one_text(prompt: Prompt, tool_instructions: str = "") -> str:
     """The whole prompt as a single message. The history is JSON, so that no line of it can pose as another."""
     earlier = [json.dumps({"said": said, "you_replied": reply}, ensure_ascii=False) for said, reply in prompt.history]
     history = "\n".join(["Earlier in this conversation, oldest first:", *earlier]) if earlier else ""
-    parts = [instructions_of(prompt), tool_instructions, history, f"The message to act on now:\n{prompt.text}"]
+    parts = [
+        instructions_of(prompt),
+        tool_instructions,
+        history,
+        prompt.present,
+        f"The message to act on now:\n{prompt.text}",
+    ]
     return "\n\n".join(filter(None, parts))
 
 

@@ -111,7 +111,9 @@ class TurnExecutor:
         present = f"{now:%A %Y-%m-%d %H:%M} UTC"
         if kind.audience is not Audience.STRANGERS:
             present = f"{local:%A %Y-%m-%d %H:%M} in the owner's zone, {local.tzinfo}"
-        prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{_GROUND_RULES}\n\nIt is now {present}.")
+        prompt = replace(
+            prompt, instructions=f"{prompt.instructions}\n\n{_GROUND_RULES}", present=f"(It is now {present}.)"
+        )
         caller = self._credentials.caller_of(work.turn, "agent")
         tools, call = self._catalogue.offered(caller), partial(self._catalogue.call, caller)
         request = AgentRequest(prompt, tools, call, token and self.url, token, work.over)

@@ -29,7 +29,7 @@ class Audience(Enum):
 
 @dataclass(frozen=True)
 class Prompt:
-    """What the agent is given. The runner adds the present time to the instructions."""
+    """What the agent is given."""
 
     instructions: str
     text: str
@@ -39,6 +39,10 @@ class Prompt:
     verdict: type[BaseModel] | None = None
     # Whether the prompt or the history holds strangers' words.
     exposure: Exposure = Exposure.NONE
+    # The tools that a model is shown at first, each with its usual arguments. None shows all that the turn may call.
+    usual_tools: Mapping[str, Sequence[str]] | None = None
+    # A sentence with the present time, which the runner sets.
+    present: str = ""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Recalled(Result):
 
 class ForgetArguments(Arguments):
     id: Label
-    """A memory's id, such as `m4`."""
+    """The id from recall. Details: it looks like `m4`."""
 
 
 class Forgotten(Result):

@@ -26,9 +26,9 @@ class JobOperations:
 
     @operation(Role.ASSISTANT, recall=_recall)
     def schedule_job(self, call: Call, args: JobArguments) -> NewJob:
-        """Have the agent woken with a prompt, once or repeatedly. Only what it sends by notify_user reaches the owner.
+        """Have the agent woken with a prompt, once or repeatedly. For fixed words, use schedule_reminder.
 
-        For fixed words, use schedule_reminder, which needs no model. Change or cancel a job with manage_trigger.
+        Details: only what it sends by notify_user reaches the owner. Change or cancel a job with manage_trigger.
         """
         schedule = editing.read_phrase(call, args.when)
         cadence.require_gaps(schedule, call.now)

@@ -47,9 +47,9 @@ class ReminderOperations:
 
     @operation(Role.ASSISTANT, recall=_recall)
     def schedule_reminder(self, call: Call, args: ScheduleArguments) -> NewReminder:
-        """Set a reminder, once or repeating. It rings in quiet hours and seasons too, and late rather than never.
+        """Set a reminder, once or repeating. The result has the times as they were understood; confirm those.
 
-        The result has the next times as they were understood; confirm those to the owner.
+        Details: it rings in quiet hours and seasons too, and late rather than never.
         """
         schedule = editing.read_phrase(call, args.when) if args.when else None
         blank = store.blank(call, ReminderKind.name, args.text)._replace(
@@ -122,7 +122,7 @@ class ReminderOperations:
 
     @operation(Role.ASSISTANT)
     def cancel_reminder(self, call: Call, args: ReminderId) -> Reminder:
-        """Cancel a reminder or a whole series, along with any ring of it that is still held."""
+        """Cancel a reminder or a whole series. Details: any ring of it that is still held is withdrawn."""
         trigger = self._find(call, args.id)
         if trigger.state is not TriggerState.CANCELLED:
             trigger = editing.switch(call, self._scheduler, trigger, TriggerAction.CANCEL)
@@ -130,7 +130,7 @@ class ReminderOperations:
 
     @operation(Role.ROUTINE, read_only=True)
     def list_reminders(self, call: Call, args: PageArguments) -> ReminderPage:
-        """List the pending reminders, soonest first, each with any `condition`. Paused ones are in `triggers`."""
+        """List the pending reminders, soonest first. Paused ones are in `triggers`."""
         found = pending(call.tx, args.position(2), args.limit + 1)
         page = found[: args.limit]
         return ReminderPage(

@@ -14,8 +14,8 @@ class ScheduleArguments(Creating):
     """What the owner will be told, word for word."""
     when: Label | None = None
     """The time or series in the owner's own words, such as `tomorrow at 5` or `every weekday at 7 until March 3`.
-    English, Chinese, the owner's `language`, ISO 8601, cron or RRULE. Do not work out dates yourself.
-    Needed unless there is a `condition`."""
+    In English, Chinese or the owner's `language`. Needed unless there is a `condition`.
+    Details: ISO 8601, cron and RRULE are read too."""
     condition: Label | None = None
     """It rings only if this is so, in the owner's own words, such as `it's raining` or `the parcel has shipped`.
     With `when` it is judged once, at that time. Without, it is judged again and again until it is met."""
@@ -33,7 +33,7 @@ class ScheduleArguments(Creating):
 
 class ReminderId(Arguments):
     id: Label
-    """The reminder's id, such as `r7`."""
+    """The id from list_reminders. Details: it looks like `r7`."""
 
 
 class SnoozeArguments(ReminderId):

@@ -41,9 +41,8 @@ def find_for_editing(call: Call, scheduler: Scheduler, public_id: str, kind: str
     """Find a trigger, and first fire whatever it has due, so that no edit can drop an occurrence."""
     trigger = scheduler.find(call.tx, public_id)
     if trigger is None or kind not in (None, trigger.kind):
-        raise NotFound(
-            f"There is no {kind or 'trigger'} with the id {public_id!r}.", "The list of triggers has the ids."
-        )
+        hint = "The list of triggers has the ids." if call.caller.is_owner else "Call `triggers` to find the id."
+        raise NotFound(f"There is no {kind or 'trigger'} with the id {public_id!r}.", hint)
     if kind and unreadable.is_salvaged(trigger):
         raise Conflict(
             f"{public_id} is stored in a form that cannot be read.",

@@ -34,9 +34,9 @@ class TriggerOperations:
 
     @operation(Role.ASSISTANT, read_only=True)
     def triggers(self, call: Call, args: TriggersArguments) -> TriggerPage:
-        """List reminders, jobs, rules and other triggers, with their versions and allowed actions.
+        """List the reminders, jobs, rules, briefs and other triggers, with their ids and allowed actions.
 
-        First come the built-in briefs, heartbeat and nudge; then reminders, jobs, rules and monitors, oldest first.
+        Details: first come the built-in briefs, heartbeat and nudge; then the others, oldest first.
         """
         query = TRIGGER_ROWS.where(IS_LIVE).order_by(triggers.c.seq).limit(args.limit + 1)
         if position := args.position(1):
@@ -56,10 +56,9 @@ class TriggerOperations:
     def manage_trigger(self, call: Call, args: ManageArguments) -> ChangeOutcomes:
         """Pause, resume, edit or cancel reminders, jobs and rules.
 
-        A series skips what falls in a pause. A one-off whose time passed meanwhile is due as soon as it is resumed.
         The ids `morning_brief`, `evening_brief`, `reflection_nudge` and `heartbeat` take `enable` and `disable`;
-        the first three `set_time`, and the last `set_active_hours`.
-        Each change gets an outcome of its own, so read them all. The call fails only if none was applied.
+        the first three `set_time`, and the last `set_active_hours`. Details: a series skips what falls in a pause. A
+        one-off whose time passed meanwhile is due as soon as it is resumed. The call fails only if none was applied.
         """
         outcomes, errors = [], []
         for change in args.changes or [Change(**args.model_dump(exclude={"changes"}))]:

@@ -39,11 +39,12 @@ class RuleOperations:
 
     @operation(Role.ASSISTANT, recall=_recall)
     def set_rule(self, call: Call, args: RuleArguments) -> RuleReceipt:
-        """Decide how much attention matching `notify_user` notices get, those now held included, or their channel.
+        """Mute one source's notices, or change how soon or where they arrive. Remove a rule with manage_trigger.
 
-        A rule with `until` wins over any without, which return afterwards. Then the rule with most fields wins; ties
-        go to `session`, then `kind`. With no field it matches every notice. It replaces a rule with the same fields,
-        if both have an end or neither has. Remove one with manage_trigger.
+        With no `source`, `session` or `kind` it matches every notice. Details: it applies to `notify_user` notices,
+        those now held included. A rule with `until` wins over any without, which return afterwards. Then the rule with
+        most fields wins; ties go to `session`, then `kind`. It replaces a rule with the same fields, if both have an
+        end or neither has.
         """
         tx, known = call.tx, args.source and match_source(call.tx, args.source)
         channel = args.channel and self._channels.named(args.channel).name

@@ -100,7 +100,7 @@ class _Details(Arguments):
     """With `edit`: the new text."""
     when: Label | None = None
     """With `edit`: the new time or series. A time of day alone keeps a series' days.
-    Its present description, given again, changes nothing."""
+    Details: its present description, given again, changes nothing."""
     condition: Label | None = None
     """With `edit`: a reminder's new condition, or `none` to remove it."""
     wait: bool | None = None
@@ -137,11 +137,11 @@ class Change(_Details):
 
 class ManageArguments(_Details):
     changes: Annotated[list[Change], Field(min_length=1, max_length=5)] | None = None
-    """One to five changes, applied in order."""
+    """One to five changes, applied in order. Each gets an outcome of its own, so read them all."""
     id: Label | None = None
-    """For one change given directly: the trigger's id."""
+    """The id from `triggers`. Details: with `action`, it gives one change in place of `changes`."""
     action: TriggerAction | None = None
-    """For one change given directly: what to do."""
+    """Details: what to do with `id`."""
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -178,11 +178,11 @@ class ChangeOutcomes(Result):
 
 class RuleArguments(Creating):
     attention: Attention | None = None
-    """`always` frees them from digest slots, the merge window and the cap, but not from quiet hours or a snooze.
-    `digest` makes them low. `muted` suppresses new ones, urgent ones too; those that are waiting go to the next
-    digest."""
+    """`always` sends them without delay, `digest` keeps them for the digest, and `muted` suppresses them.
+    Details: `always` frees them from digest slots, the merge window and the cap, but not from quiet hours or a snooze.
+    `muted` suppresses urgent ones too; those that are waiting go to the next digest."""
     source: Label | None = None
-    """Only notices from the token of this name."""
+    """The name of the agent or program that sends them. Details: that is its token's name."""
     session: Label | None = None
     """Only notices of this session."""
     kind: Label | None = None
@@ -190,7 +190,7 @@ class RuleArguments(Creating):
     channel: Label | None = None
     """Send them through the channel of this name. While it is off or broken, they take the usual one."""
     until: Label | None = None
-    """When the rule ends by itself: a duration such as `1d`, a time of day, or ISO 8601."""
+    """When the rule ends, if it does: a time of day, a duration such as `1d`, or ISO 8601."""
 
     @model_validator(mode="after")
     def _has_an_effect(self) -> Self:

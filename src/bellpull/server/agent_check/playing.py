@@ -14,6 +14,9 @@ from typing import Any
 from sqlalchemy import URL
 
 from bellpull.agent.backends.interface import AgentFailed, AgentRequest, Agents, Backend, FailureReason
+from bellpull.agent.turns import queue
+from bellpull.agent.turns.models import WITHHELD_REPLY, Turn
+from bellpull.agent.turns.tables import turns
 from bellpull.channels.recording import RecordingChannel
 from bellpull.core.callers import LOCAL_OWNER, Caller, Role
 from bellpull.core.clock import VirtualClock, monotonic
@@ -105,9 +108,10 @@ class SamplePlayer:
                 if request.says:
                     simulation.call(_OWNER, "chat", {"text": request.says})
                     simulation.rest()
-                (turn,) = (each for each in read("list_turns", {})["turns"] if each["at"] == NOW.isoformat())
-                missing, unwanted = compare(request, before, read_records(read), turn["reply"] or "")
-        failure = turn["account"] if turn["state"] != "done" else None if turn["reply"] else "The reply was empty."
+                with simulation.gateway.database.read() as tx:
+                    (turn,) = queue.where(tx, turns.c.asked_at == NOW)
+                missing, unwanted = compare(request, before, read_records(read), turn.reply or "")
+        failure = _failure_of(turn)
         return PlayedRequest(
             name=request.name,
             group=request.group,
@@ -117,10 +121,18 @@ class SamplePlayer:
             unwanted=unwanted,
             failure=failure,
             reason=watched.reason,
-            reply=turn["reply"],
+            reply=turn.reply or turn.details.get(WITHHELD_REPLY),
             calls=watched.calls,
             seconds=round(monotonic() - started, 1),
         )
+
+
+def _failure_of(turn: Turn) -> str | None:
+    if turn.failure:
+        return turn.account
+    if WITHHELD_REPLY in turn.details:
+        return "It claimed a change that was not stored, so its reply was withheld."
+    return None if turn.reply else "Its reply was empty."
 
 
 @contextmanager

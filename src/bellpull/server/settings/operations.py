@@ -37,9 +37,9 @@ class SettingsOperations:
 
     @operation(Role.ASSISTANT)
     def notification_settings(self, call: Call, args: SettingsChange) -> Settings:
-        """Show the owner's settings for when notices arrive. Fields that you give are changed, and no others.
+        """Show the owner's settings, or change them. Only the fields that you give are changed.
 
-        A change applies at once to what is being held. To mute for a while, give `snooze`.
+        To mute everything for a while, give `snooze`. Details: a change applies at once to what is being held.
         """
         if changes := args.given():
             self._apply(call, changes)

@@ -6,7 +6,17 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from bellpull.core.operations.fields import DAYS, MINUTES, WHOLE, Changes, ClockTime, Label, Result, TypedClockTime
+from bellpull.core.operations.fields import (
+    DAYS,
+    MINUTES,
+    WHOLE,
+    Arguments,
+    Changes,
+    ClockTime,
+    Label,
+    Result,
+    TypedClockTime,
+)
 from bellpull.core.text.times import read_zone
 from bellpull.core.zone import DateOrder, LanguageCode
 
@@ -24,7 +34,7 @@ def _any_case(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-class QuietHoursChange(Changes):
+class QuietHoursChange(Arguments):
     start: ClockTime | None = None
     """Such as `23:00` or `11pm`. Left out, it stays as it is."""
     end: ClockTime | None = None
@@ -37,11 +47,11 @@ class QuietHoursChange(Changes):
         return self
 
 
-class SnoozeChange(Changes):
+class SnoozeChange(Arguments):
     minutes: Annotated[int, Field(ge=1), MINUTES] | None = None
-    """For this long, up to 24 hours: a number of minutes, or text such as `2h`."""
+    """For this long. Details: give a number of minutes, or text such as `2h`, up to 24 hours."""
     until: Label | None = None
-    """Until this time: ISO 8601, or a time of day such as `5pm`."""
+    """Or until this time. Details: give a time of day such as `5pm`, or ISO 8601."""
 
     @model_validator(mode="after")
     def _one_of_the_two(self) -> Self:
@@ -50,14 +60,14 @@ class SnoozeChange(Changes):
         return self
 
 
-class DailyChange(Changes):
+class DailyChange(Arguments):
     enabled: bool | None = None
-    """Whether it comes at all."""
+    """Details: whether it comes at all."""
     time: ClockTime | None = None
     """Such as `7:30`."""
 
 
-class HeartbeatChange(Changes):
+class HeartbeatChange(Arguments):
     enabled: bool | None = None
     """Whether it beats at all."""
     every_minutes: Annotated[int, Field(ge=5, le=720), MINUTES] | None = None
@@ -70,7 +80,7 @@ class HeartbeatChange(Changes):
 
 class PacingChange(Changes):
     quiet_hours: QuietHoursChange | None = None
-    """When normal and low notices are held; at first 23:00 to 08:00. `null` turns them off."""
+    """When normal and low notices are held every day. `null` turns them off. Details: at first 23:00 to 08:00."""
     max_per_hour: Cap | None = None
     """Normal messages in any 60 minutes; at first 6. `null` turns the cap off."""
     max_urgent_per_hour: Cap | None = None
@@ -101,9 +111,9 @@ class SettingsChange(PacingChange):
     keep_days: Annotated[int, Field(ge=7, le=36_500), DAYS] | None = None
     """How long finished notices and the audit trail are kept; at first 365. `null` keeps them for ever."""
     morning_brief: DailyChange = DailyChange()
-    """At first off, and at 08:00."""
+    """Details: at first off, and at 08:00."""
     evening_brief: DailyChange = DailyChange()
-    """At first off, and at 18:30."""
+    """Details: at first off, and at 18:30."""
     reflection_nudge: DailyChange = DailyChange()
     """One line that invites a journal entry; at first off, and at 21:00."""
     heartbeat: HeartbeatChange = HeartbeatChange()
