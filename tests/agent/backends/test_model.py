@@ -117,7 +117,7 @@ def test_a_missing_tool_or_malformed_arguments_change_nothing(service, notes):
 
 
 def test_a_model_that_never_stops_calling_is_stopped(service, notes):
-    service.answer = lambda _: uses(("shell", {}))
+    service.answer = lambda _: uses(("shell", {"try": len(service.received)}))
     cause = failure(service.table(), notes.request())
     assert "kept calling tools" in cause
     assert len(service.received) == MOST_REQUESTS
@@ -126,6 +126,24 @@ def test_a_model_that_never_stops_calling_is_stopped(service, notes):
     cause = failure(service.table(), notes.request())
     assert "kept calling tools" in cause
     assert notes.kept == []
+
+
+def test_a_call_that_is_only_repeated_is_made_once_and_a_reply_is_then_demanded(service, notes):
+    service.script = [uses(("note", {"text": "a"})), uses(("note", '{ "text": "a" }')), "Noted."]
+    reply = run(service.table(), notes.request())
+    assert reply == "Noted."
+    assert service.results[1]["error"]["message"].startswith("You have just made this call")
+    assert [each["tool_choice"] for each in service.received] == ["auto", "auto", "none"]
+
+
+def test_a_read_may_be_repeated_after_a_change(service):
+    read, write = (
+        Operation(name, "", Role.WORKER, Arguments, Result, name == "read", None, None) for name in ("read", "write")
+    )
+    made = []
+    service.script = [uses((name, {})) for name in ("read", "write", "read", "write")]
+    run(service.table(), request_for(tools=[read, write], call=lambda name, _given: made.append(name) or {}))
+    assert made == ["read", "write", "read"]
 
 
 def test_a_long_result_is_cut_and_says_so(service, notes):

@@ -66,7 +66,7 @@ def test_every_operation_is_named_at_first_and_can_be_had_whole(op):
     [whole] = (each for each in toolbox.shown() if each.name == op.name)
     assert op.name in at_first or f"{op.name}: " in at_first[MORE_TOOLS].description
     assert whole.parameters == tool_schema(op)
-    assert set(whole.parameters.get("required", ())) <= set(at_first.get(op.name, whole).parameters["properties"])
+    assert set(whole.parameters.get("required", ())) <= set(at_first.get(op.name, whole).parameters.get("required", ()))
 
 
 def test_a_model_asks_for_a_tool_and_then_uses_it(world, service):

@@ -35,7 +35,7 @@ from bellpull.agent.turns.executor import read_verdict
 from bellpull.agent.turns.kinds import Prompt, as_data
 from bellpull.core import failures
 from bellpull.core.config.agent import BackendConfig
-from bellpull.core.errors import BellpullError, Forbidden
+from bellpull.core.errors import BellpullError, Conflict, Forbidden
 from bellpull.core.json_input import read_object
 from bellpull.core.operations.json_schema import schema_of
 
@@ -86,6 +86,8 @@ class _Exchange:
         self._plain = plain
         self._request = request
         self._toolbox = Toolbox(request.tools, request.prompt.usual_tools)
+        # The calls since the last one that may have changed something, and that one.
+        self._made: list[tuple[str, dict[str, Any]]] = []
         self._tool_results: list[tuple[str, str]] = []
 
     async def reply(self) -> str:
@@ -113,14 +115,16 @@ class _Exchange:
         return [*messages, ModelRequest([UserPromptPart(latest)])]
 
     async def _run_tool_loop(self, prompt: Prompt) -> str:
-        messages, calls = self._first_messages(prompt), 0
+        messages, calls, stuck = self._first_messages(prompt), 0, False
         for _ in range(MOST_REQUESTS):
-            response = await self._send(messages, ModelRequestParameters(function_tools=self._tool_definitions()))
+            parameters = ModelRequestParameters(function_tools=self._tool_definitions())
+            response = await self._send(messages, parameters, must_reply=stuck)
             if not response.tool_calls:
                 return _text_of(response)
             calls += len(response.tool_calls)
-            if calls > MOST_CALLS:
+            if calls > MOST_CALLS or stuck:
                 break
+            stuck = all(_signature(call) in self._made for call in response.tool_calls)
             results = [await asyncio.to_thread(self._tool_return, call) for call in response.tool_calls]
             messages += [response, ModelRequest(results)]
         raise AgentFailed("the model kept calling tools and gave no reply")
@@ -148,11 +152,15 @@ class _Exchange:
                 failures.record("verdict_schema")
         return _text_of(await self._send(messages, ModelRequestParameters()))
 
-    async def _send(self, messages: list[ModelMessage], parameters: ModelRequestParameters) -> ModelResponse:
+    async def _send(
+        self, messages: list[ModelMessage], parameters: ModelRequestParameters, *, must_reply: bool = False
+    ) -> ModelResponse:
         if self._request.over.is_set():
             raise AgentFailed("it was stopped")
         # Some services charge extra to cache a prompt, which pays only in a chat, since that has several requests.
         settings = _SETTINGS | ModelSettings(cache=self._request.prompt.usual_tools is not None)
+        if must_reply:
+            settings["tool_choice"] = "none"
         response = await model_request(
             self._model, messages, model_settings=settings, model_request_parameters=parameters, instrument=False
         )
@@ -180,7 +188,14 @@ class _Exchange:
             raise Forbidden("You have no such tool, so nothing was done.", "Use one that you were given, or reply.")
         given = call.args or {}
         arguments = read_object(given, "The text of the arguments") if isinstance(given, str) else given
+        if _signature(call) in self._made:
+            raise Conflict("You have just made this call, so it was not made again.", "Go by its result, and reply.")
+        self._made = [*(self._made if self._toolbox.only_reads(name, arguments) else ()), _signature(call)]
         return self._toolbox.open(arguments) if name == MORE_TOOLS else self._request.call(name, arguments)
+
+
+def _signature(call: ToolCallPart) -> tuple[str, dict[str, Any]]:
+    return call.tool_name, call.args_as_dict()
 
 
 def _without_blanks(result: dict[str, Any]) -> dict[str, Any]:

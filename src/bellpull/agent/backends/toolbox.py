@@ -37,6 +37,9 @@ class Toolbox:
         """An operation may be called whether or not it has been shown."""
         return name in self._operations or (name == MORE_TOOLS and bool(self._usual))
 
+    def only_reads(self, name: str, arguments: Mapping[str, Any]) -> bool:
+        return name not in self._operations or self._operations[name].only_reads(arguments)
+
     def open(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Carry out a call of `more_tools`."""
         name = arguments.get("name")
@@ -51,10 +54,13 @@ class Toolbox:
         description, schema = tool_description(op), deepcopy(tool_schema(op))
         every = schema["properties"]
         # The usual ones come first, since llama.cpp lets a model write arguments only in the listed order.
-        listed = {argument: every[argument] for argument in self._usual.get(name, ())}
+        usual = self._usual.get(name, ())
+        listed = {argument: every[argument] for argument in (each.removesuffix("?") for each in usual)}
         if name in self._whole:
-            listed |= every
-        elif others := [argument for argument in every if argument not in listed and argument != "key"]:
+            return ShownTool(name, description, schema | {"properties": listed | every})
+        if required := [argument for argument in usual if not argument.endswith("?")]:
+            schema["required"] = required
+        if others := [argument for argument in every if argument not in listed and argument != "key"]:
             description += f" With {MORE_TOOLS}, also: {', '.join(others)}."
         return ShownTool(name, description, schema | {"properties": listed})
 

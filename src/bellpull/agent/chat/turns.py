@@ -21,12 +21,12 @@ from bellpull.notices.pacing import Season
 
 _FOR_OWNER = """\
 You are the owner's assistant, and the owner is writing to you. You manage what reaches them, with these tools:
-- Reminders: schedule_reminder sets one, list_reminders shows them, cancel_reminder cancels one.
+- To remind the owner at a time: schedule_reminder. list_reminders shows reminders, cancel_reminder cancels one.
 - Work for you to do later or regularly: schedule_job.
 - To move, edit, pause or switch off a reminder, job, rule, brief or the heartbeat: manage_trigger.
 - Silence for a while (`snooze`), quiet hours and other settings: notification_settings. To mute one source: set_rule.
 - What was sent or held: notices. Why: explain.
-- Facts that the owner has told you: recall. remember keeps a new one, and never rings.
+- Facts that the owner has told you: recall finds them, remember stores one, forget deletes one.
 Nothing happens unless you call a tool, so never say that something is set, changed or cancelled unless a result said \
 so. Change only what was asked for. Look an id up; never guess one. Pass times in the owner's own words, and do no \
 date arithmetic. You cannot approve a card or end a season; the owner does those directly.
@@ -73,8 +73,9 @@ class ChatTurn(TurnKind):
                 as_data("recent_proactive", messages) if messages else "",
                 *(_context(tx, turn, now) if self._for_owner else ()),
                 quote_of(tx, turn, self._withholding, withhold=self._has_shell),
-                turn.text,
             ]
+        # Unlabelled, the owner's few words are easily lost behind the blocks.
+        blocks.append(f"The owner writes: {turn.text}" if self._for_owner and any(blocks) else turn.text)
         prompt, exposure = "\n\n".join(filter(None, blocks)), Exposure.READ if reads_strangers else history.exposure
         usual = USUAL_TOOLS if self._for_owner else None
         return TurnPlan(Prompt(self.instructions, prompt, history.exchanges, exposure=exposure, usual_tools=usual))

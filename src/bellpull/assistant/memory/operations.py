@@ -38,13 +38,16 @@ class MemoryOperations:
 
     @operation(Role.ROUTINE, recall=_receipt)
     def remember(self, call: Call, args: RememberArguments) -> Remembered:
-        """Keep something for later turns, until it is forgotten. This sets no reminder."""
+        """Store a lasting fact, so that recall finds it later. Details: this sets no reminder."""
         seq = store.add(call.tx, str(args.text), args.tags or (), call.caller.source, call.now)
         return self._receipt(call, f"m{seq}")
 
     @operation(Role.ROUTINE, read_only=True)
     def recall(self, call: Call, args: RecallArguments) -> Recalled:
-        """Search what was remembered, best match first. It goes by words, so try others if nothing is found."""
+        """Look up facts that the owner has told you, best match first.
+
+        It goes by words, so try others if nothing is found.
+        """
         before = number_of(args.before or "", "m")
         if args.before and (args.query or before is None):
             raise Invalid(

@@ -8,7 +8,7 @@ class JobArguments(Creating):
     prompt: Text
     """What the agent is to do at each run. It will not see this conversation, so say everything that it needs."""
     when: Label
-    """The time or series in the owner's own words. Details: an example is `every weekday at 7`. At most every 15 minutes."""
+    """The time or series in the owner's own words. Details: it may run every 15 minutes at most."""
 
 
 class NewJob(TriggerView, Created):

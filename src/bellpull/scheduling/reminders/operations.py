@@ -47,7 +47,7 @@ class ReminderOperations:
 
     @operation(Role.ASSISTANT, recall=_recall)
     def schedule_reminder(self, call: Call, args: ScheduleArguments) -> NewReminder:
-        """Set a reminder, once or repeating. The result has the times as they were understood; confirm those.
+        """Remind the owner of something at a time, once or repeatedly. Confirm the times that the result gives.
 
         Details: it rings in quiet hours and seasons too, and late rather than never.
         """

@@ -146,7 +146,9 @@ class ManageArguments(_Details):
     @model_validator(mode="after")
     def _one_form(self) -> Self:
         direct = self.model_dump(exclude={"changes"}, exclude_none=True)
-        if direct if self.changes else not (self.id and self.action):
+        if not self.changes and bool(self.id) != bool(self.action):
+            raise ValueError(f"`{'action' if self.id else 'id'}` is missing")
+        if direct if self.changes else not self.id:
             raise ValueError("give either `changes`, or one change's `id` and `action`")
         self._check(self.id, self.action)
         return self
