@@ -64,7 +64,7 @@ def test_a_reply_to_yesterdays_digest_carries_it_as_data(chat, agent):
     assert "Backup done" in frame
     assert "mute everything" in frame
     assert '"n2"' in frame
-    assert words.strip() == "drop the second one"
+    assert words.strip() == "The owner writes: drop the second one"
 
 
 def test_a_chat_sees_only_the_reports_that_reached_it(chat, agent):

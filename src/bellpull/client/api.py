@@ -1567,7 +1567,7 @@ class Client(Connection):
         return cast(FinishedCall, self.call("finish_call", arguments))
 
     def schedule_reminder(self, **arguments: Unpack[ScheduleArguments]) -> NewReminder:
-        """Set a reminder, once or repeating. The result has the times as they were understood; confirm those.
+        """Remind the owner of something at a time, once or repeatedly. Confirm the times that the result gives.
 
         Details: it rings in quiet hours and seasons too, and late rather than never.
         """
@@ -1650,11 +1650,14 @@ class Client(Connection):
         return cast(RemovedItem, self.call("remove_checklist_item", arguments))
 
     def remember(self, **arguments: Unpack[RememberArguments]) -> Remembered:
-        """Keep something for later turns, until it is forgotten. This sets no reminder."""
+        """Store a lasting fact, so that recall finds it later. Details: this sets no reminder."""
         return cast(Remembered, self.call("remember", arguments))
 
     def recall(self, **arguments: Unpack[RecallArguments]) -> Recalled:
-        """Search what was remembered, best match first. It goes by words, so try others if nothing is found."""
+        """Look up facts that the owner has told you, best match first.
+
+        It goes by words, so try others if nothing is found.
+        """
         return cast(Recalled, self.call("recall", arguments))
 
     def forget(self, **arguments: Unpack[ForgetArguments]) -> Forgotten:
