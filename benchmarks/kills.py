@@ -32,7 +32,9 @@ from bellpull.core.callers import LOCAL_WORKER
 DATABASES = "sqlite", "postgresql"
 TOPIC = "phone"
 # A server lives for up to this many steps of the load: things that arrive or end.
-MOST_STEPS = 12
+MOST_STEPS = 8
+# This share first gets to pass on one of the owner's answers, which a server of so short a life seldom would.
+UNTIL_ANSWER = 0.3
 # The share of kills that fall during the start, that `bellpull notify` follows, and that a gate's kill precedes.
 AT_START, WITH_COMMAND, WITH_GATE = 0.05, 0.25, 0.15
 
@@ -142,6 +144,8 @@ class Trial:
         self._server.wait_until_ready()
         took = time.monotonic() - began
         self._agents.is_up.set()
+        if random.random() < UNTIL_ANSWER:
+            self._record.wait_for_answer()
         steps = random.randint(1, MOST_STEPS)
         if random.random() < WITH_GATE:
             self._record.wait_for_steps(before_gate := random.randint(0, steps))

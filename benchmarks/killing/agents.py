@@ -18,7 +18,7 @@ from killing.record import CHANNELS, NTFY, TELEGRAM, Record
 
 # The channels on which the owner can answer.
 TWO_WAY = NTFY, TELEGRAM
-BURSTS = 0.15
+BURSTS = 0.08
 
 
 class Agents:

@@ -74,6 +74,7 @@ class Record:
     counts: Counter[str] = field(default_factory=Counter)
     _under_way: dict[str, str] = field(default_factory=dict)
     _steps: int = 0
+    _answers: int = 0
     _changed: threading.Condition = field(default_factory=threading.Condition)
 
     def begin(self, path: str, name: str) -> None:
@@ -82,8 +83,10 @@ class Record:
                 self._under_way[name] = path
 
     def end(self, name: str) -> None:
+        """An agent has got the owner's answer."""
         with self._changed:
             self._under_way.pop(name, None)
+            self._answers += 1
         self._step()
 
     def arrive(self, arrival: Arrival) -> None:
@@ -111,6 +114,10 @@ class Record:
         """Kills are spaced by work done and not by time, so that they meet the same work on a slow machine."""
         goal = self._steps + steps
         self.wait_until(lambda: self._steps >= goal)
+
+    def wait_for_answer(self) -> None:
+        before = self._answers
+        self.wait_until(lambda: self._answers > before)
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:

@@ -1,9 +1,11 @@
 """Answering on a real ntfy server, which cannot tell who taps or types."""
 
 from contextlib import ExitStack, closing
+from itertools import count
 
 import pytest
 
+from bellpull.bot import posts
 from bellpull.channels.ntfy.channel import NtfyChannel
 from bellpull.channels.registry import build_channels
 from bellpull.decisions.confirm import Confirm
@@ -80,6 +82,17 @@ def test_a_tap_on_a_card_whose_sending_is_in_doubt_counts_once_the_card_is_sent_
     phone.tap(phone.last, "Approve")
     world.poll()
     world.wait(seconds=5)
+    assert outcome(world) == ("approved", "approve")
+
+
+def test_an_answer_to_no_known_message_holds_up_no_tap_while_others_keep_leaving(phone, world, monkeypatch):
+    request(world)
+    numbers = count()
+    monkeypatch.setattr(posts, "in_flight", lambda *_: {f"message {next(numbers)}"})
+    phone.type(f"{WRONG_CODE} approve")
+    phone.tap(phone.last, "Approve")
+    world.poll()
+    world.wait(seconds=1)
     assert outcome(world) == ("approved", "approve")
 
 

@@ -42,7 +42,10 @@ ANSWERED_PER_DAY = 10
 
 
 class TooEarly(Exception):
-    """The event refers to a message whose receipt may be about to be recorded."""
+    """The event refers to a message whose receipt may be about to be recorded. It can only be one of `awaited`."""
+
+    def __init__(self, awaited: set[str]) -> None:
+        self.awaited = awaited
 
 
 class _AuditEntry(Arguments):
@@ -61,13 +64,17 @@ class IncomingHandler:
         self._database = database
         self._require_lease = require_lease
 
-    def handle(self, event: Incoming, now: datetime, *, may_wait: bool) -> str:
-        """Carry out an event, queue its replies and mark it as handled. Returns the answer to a tap."""
+    def handle(self, event: Incoming, now: datetime, *, awaited: set[str] | None) -> str:
+        """Carry out an event, queue its replies and mark it as handled. Returns the answer to a tap.
+
+        `awaited` is None at the first try, and then what its `TooEarly` named: nothing sent later can be its message.
+        """
         bot = self._bot
         with self._database.read() as tx:
             state = bot.state(tx)
             # Asked before `find`, or a send that is recorded between the two would be missed by both.
-            sending = may_wait and event.reply_to is not None and posts.in_flight(tx, bot)
+            sending = posts.in_flight(tx, bot) if event.reply_to else set()
+            sending = sending if awaited is None else sending & awaited
             post = posts.find(tx, bot, event.reply_to) if event.reply_to else None
         # An album comes as a message for each picture, and is answered once.
         if event.id in state.handled or (event.album in state.handled and not event.text):
@@ -78,7 +85,7 @@ class IncomingHandler:
         if blocked:
             post = None  # A right code must look like a wrong one, or the guessing could go on.
         elif role is SenderRole.OWNER and post is None and sending:
-            raise TooEarly
+            raise TooEarly(sending)
         request = BotRequest(
             bot, self._catalogue, self._database, event, post, now, partial(self._claim, now), COMMANDS
         )

@@ -151,11 +151,11 @@ def render_card(tx: Tx, bot: Bot, subject: str, now: datetime) -> list[Post]:
     return _posts(bot, files.added_to(NoticeBatch(routed).compose(now, owner_zone(tx))))
 
 
-def in_flight(tx: Tx, bot: Bot) -> bool:
-    """Whether a message may be in a chat already, though its receipt is not recorded yet."""
-    sending = any((row.holder or row.uncertain) and row.channel in bot.names for row in outbox.open_messages(tx))
-    replying = select(outgoing.c.seq).where(outgoing.c.bot == bot.id, outgoing.c.uncertain).limit(1)
-    return sending or tx.execute(replying).first() is not None
+def in_flight(tx: Tx, bot: Bot) -> set[str]:
+    """The messages and replies that may be in a chat already, though their receipts are not recorded yet."""
+    sending = {row.id for row in outbox.open_messages(tx) if (row.holder or row.uncertain) and row.channel in bot.names}
+    replying = select(outgoing.c.seq).where(outgoing.c.bot == bot.id, outgoing.c.uncertain)
+    return sending | {f"reply {seq}" for seq in tx.execute(replying).scalars()}
 
 
 def _posts(bot: Bot, message: Message) -> list[Post]:

@@ -66,7 +66,8 @@ class BotReceiver(Loop):
         # The latest batch, and those of its events that are still to be handled.
         self._batch: Received | None = None
         self._waiting: deque[Incoming] = deque()
-        self._early_since: datetime | None = None
+        # Since when the first of them has waited, and for the receipts of which messages.
+        self._early: tuple[datetime, set[str]] | None = None
 
     def step(self, now: datetime) -> datetime | None:
         bot, poll = self._bot, self._poll
@@ -84,6 +85,7 @@ class BotReceiver(Loop):
                 # Whoever has had the lease meanwhile gets the same events, and may itself have caused a conflict.
                 poll = self._batch = None
                 self._waiting.clear()
+                self._early = None
             if wanted:
                 self._leases.take(tx, self._lease, now)
             else:
@@ -139,14 +141,14 @@ class BotReceiver(Loop):
             self._database.announce({POLLING})
 
     def _handle_next(self, now: datetime) -> datetime:
-        event, since = self._waiting[0], self._early_since or now
+        event, (since, awaited) = self._waiting[0], self._early or (now, None)
         try:
-            toast = self._handler.handle(event, now, may_wait=abs(now - since) < RECEIPT_WAIT)
-        except TooEarly:
-            self._early_since = since
+            toast = self._handler.handle(event, now, awaited=awaited if abs(now - since) < RECEIPT_WAIT else set())
+        except TooEarly as early:
+            self._early = since, early.awaited
             return now + RECEIPT_CHECK
         self._waiting.popleft()
-        self._early_since = None
+        self._early = None
         # A late acknowledgement is worthless, so it is tried once. An exception's text may hold the token.
         with suppress(Exception):
             self._bot.channel.acknowledge(event, mask(toast), now)
