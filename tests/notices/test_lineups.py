@@ -183,3 +183,11 @@ def test_a_commit_that_seems_to_fail_loses_and_repeats_nothing(world, committed)
         world.poll()
     assert world.phone.texts == TEXTS
     assert statuses(world) == ["sent"] * COUNT
+
+
+def test_one_that_is_marked_as_done_meanwhile_is_not_sent(world):
+    reminders = burst(world)
+    during(world, 3, lambda: world.call("owner", "acknowledge", id=reminders[4]["id"], rest=False))
+    world.go("10:05")
+    assert world.phone.texts == TEXTS[:4] + TEXTS[5:]
+    assert statuses(world) == ["sent"] * 4 + ["withdrawn"] + ["sent"] * (COUNT - 5)

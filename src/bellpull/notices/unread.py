@@ -2,18 +2,20 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, delete, func, insert, select, text, update
+from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, select, text, update
 
 from bellpull.core.db.cleanup import delete_batch
 from bellpull.core.db.database import Tx
 from bellpull.notices import ledger
 from bellpull.notices.models import NoticeStatus, Reason
-from bellpull.notices.tables import IS_UNMARKED, IS_UNSENT, NOTICES, acknowledgements, notices
+from bellpull.notices.tables import IS_UNMARKED, IS_UNSENT, NOTICES, Stage, acknowledgements, messages, notices
 
 _ALL_READ_UP_TO = select(func.coalesce(func.max(acknowledgements.c.up_to), 0)).where(
     acknowledgements.c.up_to.is_not(None)
 )
 IS_UNREAD = and_(IS_UNMARKED, notices.c.seq > _ALL_READ_UP_TO.scalar_subquery())
+_LINED_UP = exists().where(messages.c.id == notices.c.message_id, messages.c.stage == Stage.WAITING)
+_NOT_BEGUN = notices.c.message_id.is_(None) | _LINED_UP
 
 
 def begin(tx: Tx, now: datetime) -> int:
@@ -43,7 +45,7 @@ def mark_all(tx: Tx, acknowledgement: int, up_to: int) -> int:
 
 def withdraw_unsent(tx: Tx, acknowledgement: int, now: datetime) -> int:
     """Withdraw the marked notices that are still waiting, and count them."""
-    waiting = ledger.load(tx, NOTICES.where(*_marked_by(acknowledgement), IS_UNSENT, notices.c.message_id.is_(None)))
+    waiting = ledger.load(tx, NOTICES.where(*_marked_by(acknowledgement), IS_UNSENT, _NOT_BEGUN))
     ledger.mark(tx, waiting, now, NoticeStatus.WITHDRAWN, Reason.ACKNOWLEDGED)
     return len(waiting)
 
