@@ -111,3 +111,11 @@ def test_all_proxy_is_used_only_when_asked_for(server, monkeypatch, system_proxy
         monkeypatch.setenv("ALL_PROXY", proxy.origin)
         post(server.url, system_proxy=system_proxy)
     assert len(proxy.requests) == proxied
+
+
+@pytest.mark.parametrize("status", [204, 304])
+def test_no_body_is_awaited_after_a_status_that_has_none(server, status):
+    server.hook = lambda _: Raw([b"HTTP/1.1 %d OK\r\nTransfer-Encoding: chunked\r\n\r\n" % status])
+    response = post(server.url, seconds=5)
+    assert response.status == status
+    assert response.body_problem is None

@@ -76,6 +76,7 @@ class Connection:
         self._stream.close()
 
     def _start_tls(self, context: ssl.SSLContext, url: httpx2.URL) -> None:
+        context.set_alpn_protocols(["http/1.1"])  # Some servers refuse a client that names no protocol.
         self._stream = self._stream.start_tls(context, _host(url).removesuffix("."), _seconds_left())
 
     def _open_tunnel(self, url: httpx2.URL, login: Headers) -> None:
@@ -100,6 +101,8 @@ class Connection:
         while response.status < 200:  # Such as 103, Early Hints. The real answer follows.
             response.headers = None  # type: ignore[assignment]
             response.begin()
+        if response.status in (204, 304):  # They have no body, but http.client would wait for chunks if told to.
+            response.chunked = False
         reader.may_end = True
         return response
 
