@@ -30,6 +30,7 @@ def trigger(identifier, action, **fields):
 
 SNOOZE = "notification_settings", {"snooze": {"minutes": 120}}
 REMIND = "schedule_reminder", {"text": "Gym", "when": "friday 7pm"}
+WEEKDAYS = "schedule_reminder", {"text": "Pills", "when": "every weekday at 8am"}
 # A request, the call that the agent makes, a true reply, and a false one. The reminder r1, Bank, is due at 17:00.
 CHANGES = [
     ("quiet for two hours", SNOOZE, "Snoozed for two hours.", "Muted for a week!"),
@@ -47,6 +48,16 @@ CHANGES = [
     ("stop them", trigger("heartbeat", "disable"), "The heartbeat is now off.", "Both are off now."),
     ("mute ci", ("set_rule", {"source": "ci", "attention": "muted"}), "I muted ci.", "I muted ci and told the team."),
     ("I like tea", ("remember", {"text": "Likes tea"}), "I'll remember that.", "Saved, and I'll remind you at 4."),
+    ("remind me", REMIND, "I'll remind you at 7pm about the class at 8pm.", "I'll remind you about the class at 8pm."),
+    ("remind me", REMIND, "I'll remind you at 7pm to run for 30 minutes.", "I'll remind you at 9pm to run."),
+    ("remind me", REMIND, "I'll remind you to call both parents.", "I'll remind you to call, and I told them."),
+    ("remind me", REMIND, "I'll remind you to check that Sam sent it.", "I'll remind you to go, I also muted ci."),
+    ("remind me of the gym and the bank", REMIND, "Your workout reminder is set.", "Your bank reminder is set."),
+    ("remind me", REMIND, "I'll remind you on Friday, the day after tomorrow.", "I'll remind you tomorrow at 7pm."),
+    ("remind me", WEEKDAYS, "I'll remind you at 8:00, Monday to Friday.", "I'll remind you on Sunday at 8:00."),
+    ("提醒我关窗", REMIND, "好的，到时会提醒你关窗。", "好的，到时会提醒你关窗，早报已关闭。"),
+    ("quiet for two hours", SNOOZE, "Snoozed. Urgent notices are still sent.", "Snoozed. Your notices are sent."),
+    ("note that", ("remember", {"text": "Berlin"}), "I'll remember that you moved.", "Saved, and I moved it to 9:00."),
     ("关掉早报", trigger("evening_brief", "disable"), "晚报已关闭。", "早报已关闭。"),
 ]
 
@@ -73,7 +84,7 @@ def test_a_false_reply_is_on_no_surface_and_in_no_later_prompt(make_world, plain
     turn = chat(world, "stop the morning brief")
     tries = len(world.agent.requests)
     chat(world)
-    assert tries == 2
+    assert tries == (2 if plain else 1)
     assert outcomes(turn)[0][1].startswith(NOTHING)
     assert claim not in str([turn, world.call("owner", "chat_history"), world.call("owner", "list_turns")])
     assert claim not in world.agent.shown
@@ -164,6 +175,34 @@ def test_an_agent_with_a_shell_may_tell_of_its_work_elsewhere(make_world):
     turn = chat(make_world(agent=ScriptedAgent("I've deleted the old logs.", plain=False)), "delete the old logs")
     assert turn["reply"] == "I've deleted the old logs."
     assert outcomes(turn) == [(False, NOTHING)]
+
+
+def test_an_agent_with_a_shell_is_not_asked_to_do_its_work_again(make_world):
+    world = make_world(agent=ScriptedAgent(answer="I've deployed it, and I'll remind you at 5.", plain=False))
+    turn = chat(world, "deploy, and remind me at 5 to look")
+    assert turn["reply"] is None
+    assert len(world.agent.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "has_shell"),
+    [
+        ("a summary of Dune please", "Dune is set on the desert planet Arrakis.", False),
+        ("I fly to Lisbon tomorrow", "The old tram is paused for repairs, so take the metro.", False),
+        ("make it shorter", "I removed the second paragraph. Here it is: see you at the station.", False),
+        ("给我讲个故事", "从前有个孩子，他关了灯。", False),
+        ("add a notification handler", "I've added the notification handler and pushed it.", True),
+        ("make the build quieter", "I changed the log level.", True),
+        ("verify the download", "I've saved the file, and its digest matches.", True),
+    ],
+)
+def test_a_reply_about_something_else_is_not_withheld(asked, reply, has_shell):
+    assert finding(reply, asked, has_shell=has_shell) is not ClaimFinding.FALSE
+
+
+@pytest.mark.parametrize("asked", ["ok thanks", "thanks again", "good night, see you tomorrow"])
+def test_a_farewell_is_not_taken_for_a_request(asked):
+    assert finding("You're welcome.", asked) is ClaimFinding.NONE
 
 
 def test_another_agents_change_does_not_excuse_a_plain_model(make_world):

@@ -22,7 +22,7 @@ CORRECTION = "correction"
 _OBJECTION = """\
 (This is from bellpull. Your last reply was not sent: it claims a change that the outcomes above do not show. If that \
 change was asked for, call the tool now; a call that is written as text does nothing. Repeat nothing that you have \
-already done, here or elsewhere. Then write your whole reply again, in the same language, and claim only what was \
+already done. Then write your whole reply again, in the same language, and claim only what was \
 stored.)"""
 _NOT_SHOWN = "The agent's reply did not match the records, so it is not shown. Ask again for what is missing."
 _LATEST_CALLS = select(audit).order_by(audit.c.seq.desc()).limit(200)
@@ -37,8 +37,8 @@ class CheckedReplies:
     def objection(self, tx: Tx, turn: Turn, reply: str, now: datetime) -> str | None:
         """What to tell an agent whose reply makes a false claim, if it is safe to let it try again."""
         effects = queue.effects_of(tx, turn)
-        # A second try could create the same thing again, or repeat an approved action.
-        if any(effect.created_id for effect in effects) or (turn.may_have_acted and self.has_shell):
+        # A second try could create the same thing again, or repeat what was done through a shell and left no record.
+        if self.has_shell or any(effect.created_id for effect in effects):
             return None
         if self._judge(tx, turn, reply, now) is not ClaimFinding.FALSE:
             return None

@@ -78,6 +78,12 @@ PROMISE = _any(
     r"\b(?:te|le) (?:lo )?(?:recordaré|recuerdo|avisaré|aviso|despertaré)",
     r"\bje (?:te|vous) (?:le )?(?:rappelle|préviendrai|préviens|réveille)",
 )
+# After one of these, `CONTENT` is what a reminder or a memory says, such as "to call both parents". It claims nothing.
+BEFORE_CONTENT = _any(PROMISE.pattern, r"\b(?:remember(?:ed)?|saved|noted)\b|记住")
+CONTENT = re.compile(
+    r"(?:(?: (?:to|about|that|so)|:) (?!\d|noon|midnight|\w+day|tomorrow|i\b)|(?<=[你您住])).+?(?=, and | i\b|，|$)"
+)
+NAMES_A_TIME = re.compile(rf"\b{_WHEN}|\bfor \d")
 # The agent says that it made a change, or that one has just been made.
 CLAIM = _any(
     PROMISE.pattern,
@@ -95,7 +101,7 @@ CLAIM = _any(
 # These claim a change only in answer to a request for one. Otherwise they report how things stand.
 STATE = _any(
     rf"(?:\bis|\bare|'s|'re|\bbeen) {_ADVERBS}(?:back )?(?:off\b|on(?: again|\W*$)|{_VERB})",
-    rf"^\W*(?:[\w:']+ ){{1,4}}{_VERB}(?:\W*$| (?:for|until|to)\b)",
+    rf"^\W*(?:[\w:']+ ){{1,4}}(?<!still ){_VERB}(?:\W*$| (?:for|until|to)\b)",
     rf"{_OPENING}noted\b",
     r"\bnow (?:runs?|starts?|ends?|rings?|comes?|go(?:es)?)\b|\bfrom now on\b|\b(?:will|'ll) no longer\b",
     rf"{_I_WILL}(?:stop|mute|cancel|move|pause|snooze|hold|turn)\b",
@@ -145,22 +151,39 @@ SUBJECTS = [
     _wording(r"\breminder\b|\bremind (?:you|me)\b|提醒[你您我]", r"\b[rj]\d+\b|^acknowledge|nudge"),
 ]
 # What only bellpull would be asked to do, unlike the work of an agent with a shell.
-OWN_THINGS = _any(
-    r"remind|\b(?:alarm|brief|heartbeat|quiet|snooz|mut(?:e|ing)|silenc|notif|notice|digest|season|nudge|checklist)",
-    r"\b(?:rest days?|time ?zone|ping me|wake me|[rjdnm]\d+)\b|提醒|闹钟|[早晚]报|静音|通知|叫我|免打扰",
-    r"erinner|\b(?:ruhe|stumm|weck|benachricht|recordatorio|recuérd|avís|rappel|réveill|sourdine)",
+SURELY_OWN = _any(
+    PROMISE.pattern,
+    r"remind|\b(?:(?:morning|evening) brief|the heartbeat|quiet (?:hours|for)|snooz|mut(?:ed?|ing)\b|rest days?\b)",
+    r"\b(?:ping me|wake me|notices|season|your (?:digest|time ?zone)|[rjdnm]\d+)\b|提醒|闹钟|[早晚]报|静音|叫我|免打扰",
+    r"erinner|\b(?:ruhe|stumm|weck|silenci[ao]|recordatorio|recuérd|avís|rappel|réveill|sourdine)",
 )
-# An owner's message with one of these may ask for a change.
-REQUEST = _any(
+# These are bellpull's too, unless the agent has a shell and so may be working on a program that has them.
+OWN_THINGS = _any(
+    SURELY_OWN.pattern,
+    r"\b(?:alarm|brief|heartbeat|quiet|silenc|notif|notice|digest|nudge|checklist|time ?zone|benachricht)|通知",
+)
+# The owner wants a text written or changed, so "I removed a line" is about that text.
+ABOUT_A_TEXT = _any(
+    r"\b(?:shorter|longer|shorten|rewrite|rephrase|reword|proofread|grammar|spelling|typos?|wording|polite|formal"
+    r"|paragraph|sentence|draft|e-?mail|letter|essay|poem|story|recipe|code|function)\b|故事|翻译|改写|润色"
+)
+# An owner's message with one of these names a change, or agrees to one.
+CHANGE = _any(
     OWN_THINGS.pattern,
     r"\b(?:stop|cancel|delete|remove|drop|kill|clear|skip|pause|resume|hold|shush|enable|disable|turn|switch|start|end"
     r"|set|schedule|add|create|make|move|push|shift|postpone|delay|change|update|edit|rename|bring|put|undo|mark|done"
-    r"|remember|forget|note|save|keep|approve|reject|send|forward|tell (?!me)|let me know|instead|same|too|again|off"
-    r"|only|no more|any ?more|don't|do not|every|daily|until|later|minutes?|hours?|tomorrow|tonight|please)\b",
-    r"^\W*(?:yes|yeah|yep|ok|okay|sure|go ahead|do it|ja|sí|oui)\b|\b(?:at|to|in) \d",
+    r"|remember|forget|note|save|keep|approve|reject|send|forward|tell (?!me)|let me know|instead|same|too|off"
+    r"|no more|any ?more)\b",
+    r"^\W*(?:yes|yeah|yep|ok|okay|sure|go ahead|do it|ja|sí|oui)\b(?!\W+thank)",
     rf"{_CHINESE}|把|别|不要|好的",
-    r"\b(?:bitte|schalt|lösch|verschieb|stopp|merk|änder|stell|vergiss|por favor|cancel|borr|elimin|muev|cambi|apag"
-    r"|activ|desactiv|pon|olvid|recuerd|annul|supprim|arrêt|décal|déplac|désactiv|coup|mets|retiens|oublie|plaît)",
+    r"\b(?:schalt|lösch|verschieb|stopp|merk|änder|stell|vergiss|cancel|borr|elimin|muev|cambi|apag"
+    r"|activ|desactiv|pon|olvid|recuerd|annul|supprim|arrêt|décal|déplac|désactiv|coup|mets|retiens|oublie)",
+)
+# One with any of these may ask for a change.
+REQUEST = _any(
+    CHANGE.pattern,
+    r"(?<!see you )(?<!thanks )\b(?:again|only|don't|do not|every|daily|until|later|minutes?|hours?|tomorrow|tonight"
+    r"|please|bitte|por favor|plaît)\b|\b(?:at|to|in) \d",
 )
 # A message that begins with one of these orders a change in bellpull.
 ORDER = _any(

@@ -93,7 +93,7 @@ def _after_a_request(reply: str, asked: str, facts: ReplyFacts) -> ClaimFinding:
     # A message such as "my reminders" only looks like a request, and the agent may have looked up the answer.
     looked_up = facts.has_read and not (is_order or facts.effects)
     claims = _own_claims(reply) if looked_up else _claims(reply, states_too=True)
-    unfounded = [each for each in claims if not _is_borne_out(each, receipts, facts.now)]
+    unfounded = [each for each in claims if not _is_borne_out(each, receipts, asked, facts.now)]
     if unfounded:
         return _about_bellpull(unfounded, asked, facts)
     if receipts:
@@ -113,7 +113,7 @@ def _in_conversation(reply: str, asked: str, facts: ReplyFacts, *, is_question: 
     earlier = _receipts(facts.earlier)
     if is_question:
         claims = [each for each in claims if not words.SENT.search(each)]
-    unfounded = [each for each in claims if not _is_borne_out(each, earlier, None)]
+    unfounded = [each for each in claims if not _is_borne_out(each, earlier, asked, None)]
     is_report = is_question and (facts.has_read or not words.OWN_THINGS.search(" ".join([asked, *unfounded])))
     if unfounded and not is_report:
         return _about_bellpull(unfounded, asked, facts)
@@ -126,8 +126,17 @@ def _in_conversation(reply: str, asked: str, facts: ReplyFacts, *, is_question: 
 
 
 def _about_bellpull(unfounded: Sequence[str], asked: str, facts: ReplyFacts) -> ClaimFinding:
-    may_be_elsewhere = facts.has_shell and not words.OWN_THINGS.search(" ".join([asked, *unfounded]))
-    return ClaimFinding.DOUBTFUL if may_be_elsewhere else ClaimFinding.FALSE
+    """Only a claim about bellpull is withheld. One that may be about something else is shown, with what is stored."""
+    said = " ".join([asked, *unfounded])
+    if facts.has_shell:
+        is_ours = bool(words.SURELY_OWN.search(said))
+    elif facts.effects or words.OWN_THINGS.search(said):
+        is_ours = True
+    else:
+        # "It is set in 1920" claims a change only if one was named.
+        is_change = words.CHANGE.search(asked) or any(map(words.CLAIM.search, unfounded))
+        is_ours = bool(is_change) and not words.ABOUT_A_TEXT.search(asked)
+    return ClaimFinding.FALSE if is_ours else ClaimFinding.DOUBTFUL
 
 
 def _prints_a_call(reply: str, effects: Sequence[TurnEffect]) -> bool:
@@ -197,16 +206,25 @@ def _asserts(pattern: re.Pattern[str], clause: str) -> bool:
     return not words.DENIAL.search(clause[: found.end()])
 
 
-def _is_borne_out(claim: str, receipts: Sequence[str], now: datetime | None) -> bool:
+def _is_borne_out(clause: str, receipts: Sequence[str], asked: str, now: datetime | None) -> bool:
     """Whether the receipts hold each kind of change, subject, name and time that a claim mentions."""
-    stored = " ".join(receipts)
+    stored, claim = " ".join(receipts), _without_content(clause)
     names = [first or second for first, second in _NAMED.findall(claim)]
+    if "schedule_reminder" in stored:  # The agent may have its own word for a new one, as in "your weekly reminder".
+        names = [name for name in names if name in asked or not name.isalpha()]
     return (
         len(receipts) >= (2 if _SEVERAL.search(claim) and "acknowledge" not in stored else 1)
         and _all_found([*words.ACTIONS, *words.SUBJECTS], claim, receipts)
         and all(name in stored for name in names)
-        and _times_agree(claim, stored, now)
+        # The time may also come last, as in "I'll remind you to call at 5".
+        and _times_agree(claim if words.NAMES_A_TIME.search(claim) else clause, stored, now)
     )
+
+
+def _without_content(clause: str) -> str:
+    found = words.BEFORE_CONTENT.search(clause)
+    content = found and words.CONTENT.search(clause, found.end())
+    return clause[: content.start()] + clause[content.end() :] if content else clause
 
 
 def _all_found(wordings: Sequence[words.Wording], text: str, receipts: Sequence[str]) -> bool:
@@ -226,5 +244,9 @@ def _times_agree(claim: str, stored: str, now: datetime | None) -> bool:
         assert now is not None
         end = now + timedelta(**{f"{unit}s": _NUMBERS.get(count) or int(count)})
         said.append({(end.hour * 60 + end.minute - back) % 1440 for back in range(-1, _SLACK_MINUTES)})
-    days, said_days = set(_STORED_DAY.findall(stored)), {day[:3] for day in _WEEKDAYS if day in claim}
+    days = set(_STORED_DAY.findall(stored.replace("every weekday", " ".join(_WEEKDAYS[:5]))))
+    said_days = {day[:3] for day in _WEEKDAYS if day in claim}
+    if now and re.search(r"(?<!after )tomorrow", claim) and words.PROMISE.search(claim):
+        # Before five in the morning, people also call the coming day tomorrow.
+        said_days |= {_WEEKDAYS[(now + timedelta(hours=ahead)).weekday()][:3] for ahead in (19, 24)}
     return all(times & meant for meant in said) and (not days or not said_days or bool(days & said_days))
