@@ -61,8 +61,8 @@ def run_capped(
             writer.close()
             try:
                 for number in left:
-                    totals.add(number, reader.recv())
-                    if totals.megabytes > MEGABYTES and "memory" in totals.faults.get(number, ""):
+                    totals.add(number, outcome := reader.recv())
+                    if outcome.megabytes > MEGABYTES:
                         break
             except EOFError:
                 child.join()

@@ -1,4 +1,4 @@
-"""Bodies that are valid JSON, but of a shape that no sender means."""
+"""Bodies of a shape that no sender means."""
 
 import pytest
 
@@ -18,3 +18,18 @@ def test_it_is_refused_in_few_words(sender, path, body, status, why):
     assert reply.status_code == status
     assert why in reply.text
     assert len(reply.text) < 300
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("application/x-www-form-urlencoded", "message=x" + "&a=1" * 10_001),
+        ("application/x-www-form-urlencoded", "message=" + "%41" * 400_001),
+        ("multipart/form-data; boundary=c", '--c\r\nContent-Disposition: form-data; name="a"\r\n\r\nx\r\n' * 10_001),
+    ],
+    ids=["fields", "escapes", "parts"],
+)
+def test_a_form_that_would_take_too_much_memory_is_refused(sender, kind, body):
+    reply = sender.post("/in/gotify/message", content=body, headers={"Content-Type": kind})
+    assert reply.status_code == 413
+    assert "Send it as JSON" in reply.text

@@ -1,5 +1,6 @@
 """What an inbound format must provide, and what it is given."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,9 @@ Item = TypeVar("Item")
 # A list that is checked only up to its first fault, since each one takes far more memory than its item.
 Items = Annotated[tuple[Item, ...], FailFast()]
 _MOST_LEVELS, _MOST_VALUES = 32, 100_000
+# Decoding a form takes some 250 bytes for each field and each escape.
+_MOST_FIELDS, _MOST_ESCAPES = 10_000, 400_000
+_PART_HEADER = re.compile(rb"(?i)\ncontent-disposition")
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,11 @@ class InboundRequest:
         if "form" not in kind or self.body.lstrip().startswith(b"{"):
             return self.json()
         if not kind.lower().startswith("multipart/"):
+            if self.body.count(b"&") > _MOST_FIELDS or self.body.count(b"%") > _MOST_ESCAPES:
+                raise TooLarge("The form has too many fields or percent signs.", "Send it as JSON.")
             return dict(parse_qsl(self.body.decode(errors="replace")))
+        if len(_PART_HEADER.findall(self.body)) > _MOST_FIELDS:
+            raise TooLarge("The form has too many fields.", "Send it as JSON.")
         fields: list[Field] = []
         try:
             parse_form({"Content-Type": kind.encode()}, BytesIO(self.body), fields.append, lambda file: file.close())

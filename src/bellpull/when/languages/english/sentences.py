@@ -104,7 +104,9 @@ _DAYS_IN_TEXT = (
         _FEAST, before=_NOUN, not_before=_FEAST_DAY, unless=rf"\b(?:on|before|after|until|every|this|next) {_FEAST}"
     ),
     # "[year end] review on Friday"
-    text_words(_PERIOD_END, before=rf"{_NOUN}.*\b{_DAY}", unless=rf"\b(?:at|by|on|every|each) (?:the )?{_PERIOD_END}"),
+    text_words(
+        _PERIOD_END, before=rf"{_NOUN}.{{0,300}}\b{_DAY}", unless=rf"\b(?:at|by|on|every|each) (?:the )?{_PERIOD_END}"
+    ),
     # "[first day] of school"
     text_words(
         "(?:first|last) day",
@@ -185,7 +187,7 @@ _MAYBE_TEXT = (
         unless=rf"^.*\b{_SERIES}\b.*",
     ),
     # "[the 4th of July] party invitations tomorrow"
-    text_words(f"^the {_DATE}", before=rf"{_NOUN}.*\b{_DAY}"),
+    text_words(f"^the {_DATE}", before=rf"{_NOUN}.{{0,300}}\b{_DAY}"),
     # "book [6pm] train"
     text_words(f"(?<![:.]){_CLOCK}", before=_NOUN, unless=rf"(?:^|\b{_BEFORE_A_CLOCK},? |@ ?){_CLOCK}"),
     # "dinner [at 5] Guys"
