@@ -205,6 +205,8 @@ def test_a_long_text_with_a_long_time_is_still_read():
     ("phrase", "why"),
     [
         ("every day for 2147483648 minutes", "ends too far"),
+        ("every 3 months at the start of February", "names only one"),
+        ("Januar vierteljährlich", "names only one"),
         ("jeden Montag 3.3. - und Donnerstagabend", "not one series"),
     ],
 )

@@ -28,6 +28,8 @@ def days_of(parsed: ParsedPhrase, first: date) -> tuple[Days, bool]:
     unit, interval = parsed.period or ("year" if days.feast else "month" if monthly else "day", 1)
     if main.within == "quarter" and days.months and (unit, interval) == ("month", 3):
         interval = 1
+    if unit == "month" and interval > 1 and len(days.months) == 1 and not main.dates:
+        raise Vague('it repeats by months but names only one; say "starting" with its first day')
     if unit == "day" and days.weekdays and interval % 7 == 0:
         unit, interval = "week", interval // 7
     elif unit == "day" and len(days.weekdays) == 1 and parsed.period and not parsed.step:

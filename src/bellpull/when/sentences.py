@@ -22,6 +22,8 @@ from bellpull.when.times_of_day import lacks_am_pm
 
 _EXAMPLE = '"call the bank tomorrow at 5"'
 _MOST_DOUBTS = 3
+# So many words on each side of the time may change its meaning.
+_NEARBY = 12
 # The longest text, with room for its time.
 _LONGEST = TEXT_CHARACTERS + 400
 _CONTRADICTIONS = (WhenReason.AMBIGUOUS, WhenReason.IMPOSSIBLE, WhenReason.UNSUPPORTED)
@@ -196,7 +198,9 @@ class _Splitter:
         explained = taken.union(hidden, *(range(each.first, each.end) for each in mentions))
 
         def words_outside(left_out: Set[int], first: int = 0, end: int = len(sentence)) -> str:
-            words = ("|" if word in left_out else sentence.words(word, word + 1) for word in range(first, end))
+            words = (
+                "|" if word in left_out else sentence.words(word, word + 1) for word in range(len(sentence))[first:end]
+            )
             return without_accents(sentence.language.separator.join(words))
 
         if not any(each.is_complete and each.parsed.main.clocks for each in chosen):
@@ -204,9 +208,9 @@ class _Splitter:
         if not any(each.has_hour for each in chosen):
             _refuse_if_found(patterns.vague_hour, words_outside(taken))
         for each in () if any(each.is_relative for each in chosen) else chosen:
-            _refuse_if_found(patterns.before_time, words_outside(explained, end=each.first))
+            _refuse_if_found(patterns.before_time, words_outside(explained, max(each.first - _NEARBY, 0), each.first))
             if not sentence.ends_a_clause(each.end):
-                _refuse_if_found(patterns.after_time, words_outside(explained, each.end))
+                _refuse_if_found(patterns.after_time, words_outside(explained, each.end, each.end + _NEARBY))
 
 
 def _joins_two_days(chosen: Sequence[Mention]) -> bool:

@@ -1,4 +1,4 @@
-"""Bodies of a shape that no sender means."""
+"""Requests of a shape that no sender means."""
 
 import pytest
 
@@ -33,3 +33,9 @@ def test_a_form_that_would_take_too_much_memory_is_refused(sender, kind, body):
     reply = sender.post("/in/gotify/message", content=body, headers={"Content-Type": kind})
     assert reply.status_code == 413
     assert "Send it as JSON" in reply.text
+
+
+def test_a_title_in_an_unknown_character_set_stays_as_it_was_sent(sender):
+    reply = sender.post("/in/ntfy/disks", content="Full", headers={"Title": "=?ütf-8?q?NAS?=".encode()})
+    assert reply.status_code == 200
+    assert sender.notice()["title"] == "=?ütf-8?q?NAS?="

@@ -4,7 +4,7 @@ import re
 from base64 import urlsafe_b64decode
 from collections.abc import Sequence
 from contextlib import suppress
-from email.errors import HeaderParseError
+from email.errors import MessageError
 from email.header import decode_header, make_header
 from typing import Any, ClassVar
 
@@ -133,7 +133,7 @@ def _decode(header: str) -> str:
     """A header arrives as Latin-1, though it mostly holds UTF-8, as bytes or in RFC 2047's words."""
     with suppress(UnicodeError):
         header = header.encode("latin-1").decode()
-    with suppress(ValueError, LookupError, HeaderParseError):
+    with suppress(ValueError, LookupError, MessageError):
         header = str(make_header(decode_header(header)))
     return header
 
