@@ -38,6 +38,9 @@ from bellpull.core.home import Home
 # The level in the run's last sixth must exceed that of the first sixth after the warm-up by less than this.
 MOST_GROWTH = {"memory": 3.0, "threads": 3.0, "descriptors": 3.0}
 UNITS = {"memory": "MB", "threads": "", "descriptors": ""}
+# SQLite keeps a closed connection's descriptor for the next, so these stay at their highest number, and are counted
+# apart. The pool has at most 15 connections, each with two files, and all share a third.
+MOST_DATABASE_FILES = 31
 # The longest that a channel may go without a message, or a two-way channel without an answer.
 LONGEST_GAP_SECONDS = 180
 # So each of the eight services is disturbed every 160 seconds. Slack and Discord back off from more frequent drops.
@@ -52,16 +55,18 @@ class Sample(NamedTuple):
     memory: float
     threads: int
     descriptors: int
+    database_files: int
 
 
 def sample(server: psutil.Process) -> Sample:
-    memory = threads = descriptors = 0
+    memory = threads = descriptors = database_files = 0
     for process in (server, *server.children(recursive=True)):
         with suppress(psutil.NoSuchProcess) if process is not server else nullcontext():
             memory += process.memory_info().rss
             threads += process.num_threads()
             descriptors += process.num_fds()
-    return Sample(time.monotonic(), memory / 2**20, threads, descriptors)
+            database_files += sum("bellpull.db" in each.path for each in process.open_files())
+    return Sample(time.monotonic(), memory / 2**20, threads, descriptors - database_files, database_files)
 
 
 def level(samples: list[Sample], name: str) -> float:
@@ -137,7 +142,8 @@ def judge_growth(samples: list[Sample], began: float, seconds: float) -> bool:
         note = f"by sixths {' '.join(f'{each:.1f}' for each in levels)}"
         note += f"; peak {max(getattr(each, name) for each in samples):.0f}"
         flat &= rig.report(f"Growth of {name} after the warm-up", levels[-1] - levels[2], UNITS[name], most, note)
-    return flat
+    most_files = max(each.database_files for each in samples)
+    return rig.report("Descriptors of the database, at most", most_files, "", MOST_DATABASE_FILES + 1) and flat
 
 
 def judge_gaps(what: str, by_channel: dict[str, list[float]], began: float, seconds: float) -> bool:
