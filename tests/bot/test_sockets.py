@@ -194,6 +194,19 @@ def test_a_long_discord_session_is_resumed_without_identifying_again(service, wo
 
 
 @discord_only
+def test_outages_between_long_discord_sessions_do_not_add_up_to_a_long_wait(service, world):
+    for _ in range(4):
+        socket = world.phone._socket
+        socket.opened_at -= socket_thread.STABLE_SECONDS
+        with service.outage():  # So resuming fails.
+            wait_for(lambda socket=socket: socket.failure)
+        world.poll()
+        world.wait(seconds=3)
+        assert world.phone._socket
+    assert service.identified == 5
+
+
+@discord_only
 def test_what_is_written_between_two_discord_sessions_is_read(service, world, monkeypatch):
     monkeypatch.setattr(socket_thread, "STABLE_SECONDS", 0)
     socket = world.phone._socket

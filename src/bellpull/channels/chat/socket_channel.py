@@ -124,7 +124,7 @@ class SocketChannel(ChatChannel):
         if self._socket is not socket:  # `stop_receiving` closed it.
             raise failure
         self._socket = None
-        self._drops = 0 if socket.is_stable else self._drops + 1
+        self._drops = 0 if socket.is_stable else 1 if socket.was_stable else self._drops + 1
         if failure.result.status is not SendStatus.TEMPORARY or failure.contested:
             raise failure
         if self._drops:

@@ -34,6 +34,8 @@ class SocketThread:
         # Set by `listen` if the service wants answers on the socket.
         self.write: Callable[[str], Coroutine[Any, Any, None]] | None = None
         self.opened_at: float | None = None
+        # Whether an earlier connection was stable, which the library has since resumed or tried to.
+        self.was_stable = False
         self.failure: CallFailed | None = None
         self._ended_at: float | None = None
         self._changed = changed
@@ -51,6 +53,7 @@ class SocketThread:
 
     def mark_open(self) -> None:
         with self._changed:
+            self.was_stable |= self.is_stable
             self.opened_at = clock.monotonic()
             self._changed.notify_all()
 
