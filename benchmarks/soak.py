@@ -46,7 +46,7 @@ LONGEST_GAP_SECONDS = 180
 # So each of the eight services is disturbed every 160 seconds. Slack and Discord back off from more frequent drops.
 DISTURB_EVERY_SECONDS, OUTAGE_SECONDS = 20, 10
 LEAD_SECONDS = 7
-DRAIN_SECONDS = 120
+DRAIN_SECONDS = 180
 FAILED_CHAT = "chat that failed with the model"
 
 

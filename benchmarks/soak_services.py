@@ -89,14 +89,18 @@ class Service:
 
 
 def _news(items: list[Any], show: Callable[[Any], Shown]) -> Callable[[], list[Shown]]:
-    """A reader of what is appended to a stand-in's list."""
-    taken = 0
+    """A reader of what is appended to a stand-in's list, and of progress messages that have been edited since."""
+    taken, progress = 0, dict[int, str]()
 
     def read() -> list[Shown]:
         nonlocal taken
-        new = items[taken:]
-        taken += len(new)
-        return [show(each) for each in new]
+        numbers, taken, news = [*progress, *range(taken, end := len(items))], end, []
+        for number in numbers:
+            if (shown := show(items[number])).text != progress.get(number):
+                news.append(shown)
+            if "progress" in shown.text:
+                progress[number] = shown.text
+        return news
 
     return read
 
