@@ -9,7 +9,7 @@ import tempfile
 import time
 import traceback
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -67,6 +67,26 @@ def report(counts):
     print(f"{sum(succeeded.values()):,} calls succeeded, and {sum(refused.values()):,} were refused.")
 
 
+def play(seeds, new_database, *, tour):
+    """Returns how often each event occurred, and how many histories were played and failed. Ctrl-C ends it early."""
+    counts, played, failed, began = Counter(), 0, 0, time.process_time()
+    with suppress(KeyboardInterrupt):
+        for seed in seeds:
+            try:
+                history = run_history(new_database(), seed, tour=tour)
+            except Exception as fault:  # noqa: BLE001 - the other seeds are still played
+                failed += 1
+                print(f"Seed {seed}: {fault!r}" if len(seeds) > 1 else traceback.format_exc(), flush=True)
+            else:
+                counts += history.counts
+                if len(seeds) == 1:
+                    print(history.story())
+            played += 1
+            if played % 250 == 0:
+                print(f"{played:,} played in {time.process_time() - began:.0f} CPU-seconds", flush=True)
+    return counts, played, failed
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.histories", description="Plays random histories.")
     parser.add_argument("--count", type=int, default=10_000, help="how many to play (10,000)")
@@ -78,27 +98,16 @@ def main():
     seeds = range(options.first, options.first + options.count) if options.seed is None else [options.seed]
     logging.getLogger("bellpull").setLevel(logging.ERROR)
     sharing = partial(create_engine, execution_options={"compiled_cache": COMPILED})
-    counts, failed, began = Counter(), [], time.process_time()
     with (
         patch("bellpull.core.db.database.create_engine", sharing),
         patch("bellpull.core.db.postgres.create_engine", sharing),
         (postgres_copies if options.postgresql else sqlite_copies)() as new_database,
     ):
         gc.freeze()
-        for number, seed in enumerate(seeds, start=1):
-            try:
-                history = run_history(new_database(), seed, tour=options.tour)
-            except Exception as fault:  # noqa: BLE001 - the other seeds are still played
-                failed.append(seed)
-                print(f"Seed {seed}: {fault!r}" if len(seeds) > 1 else traceback.format_exc(), flush=True)
-            else:
-                counts += history.counts
-                print(history.story()) if len(seeds) == 1 else None
-            if number % 500 == 0:
-                print(f"{number:,} played in {time.process_time() - began:.0f} CPU-seconds", flush=True)
+        counts, played, failed = play(seeds, new_database, tour=options.tour)
     if len(seeds) > 1:
         report(counts)
-    print(f"{len(failed)} of {len(seeds):,} histories failed, in {time.process_time() - began:.0f} CPU-seconds.")
+    print(f"{failed} of {played:,} histories failed, in {time.process_time():.0f} CPU-seconds.")
     return 1 if failed else 0
 
 

@@ -16,7 +16,7 @@ from bellpull.notices.active_channels import Channels
 from bellpull.server.environment import Environment
 from bellpull.server.simulation.gateway import SimulatedGateway
 from tests.histories.agent import RandomAgent
-from tests.histories.model import MINUTE, Model
+from tests.histories.model import MINUTE, Model, changes_something
 from tests.histories.outside import CHANNELS, OWNER, AutomaticPost, Post, Service, TerminalChannel
 from tests.support.world import Crash
 
@@ -182,9 +182,18 @@ class History:
         )
         self.note((caller.source, operation, arguments, outcome or "ok"), f"succeeded {operation}")
         self.counts[f"call as {caller.role}"] += 1
+        if caller.grant and self.agent.current:
+            self.agent.current.caller = caller
         self.tell("accepted", caller, operation, arguments, result)
         self.model.accept(caller, operation, arguments, result)
+        if (said := self.event_behind(caller)) and changes_something(operation, arguments):
+            said.effects.append(operation)
         return result
+
+    def event_behind(self, caller):
+        """The tap or message for which a bot makes this call."""
+        service = self.services.get(caller.surface)
+        return service.said[service.batch[0].id] if service else None
 
     # What the outside reports.
 

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from bellpull.server.operations import OPERATIONS
+
+_BY_NAME = {op.name: op for op in OPERATIONS}
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 LENGTHS = {"10m": 10 * MINUTE, "2h": 2 * HOUR, "1d": DAY}
 EXECUTED_KINDS = ("post", "greet")
@@ -70,7 +73,8 @@ class Decision(Accepted):
 
 @dataclass(eq=False)
 class Reminder(Accepted):
-    zone: ZoneInfo
+    # Which of the model's zones it was set in.
+    zone_number: int
     # When something first changed or ended it.
     touched_at: datetime | None = None
     cancelled: bool = False
@@ -243,7 +247,7 @@ class Model:
                 self._touch(reminder.id)
 
     def _on_schedule_reminder(self, caller, arguments, result):
-        self.reminders[result["id"]] = Reminder(result["id"], self.now, caller, arguments, self.zones[-1][1])
+        self.reminders[result["id"]] = Reminder(result["id"], self.now, caller, arguments, len(self.zones) - 1)
 
     def _touch(self, trigger, *, cancelled=False):
         self.monitors.pop(trigger, None)
@@ -292,28 +296,33 @@ class Model:
         self.escalates |= bool(arguments.get("escalate_minutes"))
 
     def occurrences(self, reminder):
-        """When it must have come due so far, and when it also may have, since the zone changed around then."""
+        """When it has come due so far."""
+        zones = self.zones[reminder.zone_number :]
         match reminder.arguments["when"].split():
             case ["in", number, "minutes"]:
                 due = [reminder.at + int(number) * MINUTE]
             case ["tomorrow", "at", clock]:
-                due = [_instant(reminder.at.astimezone(reminder.zone).date() + DAY, clock, reminder.zone)]
+                zone = zones[0][1]
+                due = [_instant(reminder.at.astimezone(zone).date() + DAY, clock, zone)]
             case ["every", "day", "at", clock]:
-                return self._daily(reminder.at, clock)
-        return [each for each in due if each <= self.now], []
+                due = _daily(clock, [(reminder.at, zones[0][1]), *zones[1:]], self.now)
+        return [each for each in due if each <= self.now]
 
-    def _daily(self, start, clock):
-        certain, possible = [], []
-        ends = [since for since, _ in self.zones[1:]] + [self.now]
-        for (since, zone), end in zip(self.zones, ends, strict=True):
-            first = max(since, start)
-            days = (first.date() + number * DAY for number in range(-1, (end - first).days + 3))
-            due = [each for day in days if first < (each := _instant(day, clock, zone)) <= end]
-            # The first day in a new zone may be one on which it has rung already, or one that was jumped over.
-            changed = since >= start
-            possible += [since, *due[:1]] if changed else []
-            certain += due[changed:]
-        return certain, possible
+
+def _daily(clock, zones, now):
+    """No day rings twice, and a time that a change of zone jumps over rings at once."""
+    due, rang_on, next_day = [], date.min, None
+    for (since, zone), end in zip(zones, [*(since for since, _ in zones[1:]), now], strict=True):
+        if next_day and _instant(next_day, clock, zone) <= since:
+            due.append(since)
+            rang_on = next_day
+        next_day = max(since.date() - DAY, rang_on + DAY)
+        while (at := _instant(next_day, clock, zone)) <= end:
+            if at > since:
+                due.append(at)
+                rang_on = next_day
+            next_day += DAY
+    return due
 
 
 _NO_ACTIVITY = (
@@ -325,6 +334,10 @@ _NO_ACTIVITY = (
 def _instant(day, clock, zone):
     """A time that daylight saving skips is shifted forward, and one that it repeats is the first."""
     return datetime.combine(day, time.fromisoformat(clock), zone).astimezone(UTC)
+
+
+def changes_something(operation, arguments):
+    return not _BY_NAME[operation].only_reads(arguments)
 
 
 def is_same_request(one, other):

@@ -65,11 +65,12 @@ def burst(history):
     """Many of the owner's reminders come due in one second, and something befalls them as they leave."""
     chance = history.chance
     history.note("a burst of reminders", "burst of reminders")
-    for _ in range(chance.choice([3, 5, 5, 8, 12, 40])):
+    for _ in range(chance.choice([3, 4, 5, 5, 6, 8, 8, 12, 12, 40])):
         history.call(LOCAL_OWNER, "schedule_reminder", text=history.mark("ring"), when="in 1 minutes")
     history.wait(MINUTE - timedelta(seconds=1))
     first = next(iter(history.services.values()))
-    first.mishaps += chance.choices([None, "call meanwhile", *MISHAPS], [8, 8, *[1] * len(MISHAPS)], k=5)
+    first.mishaps += chance.choices([None, "call meanwhile"], k=chance.randint(2, 6))
+    first.mishaps += chance.choices(list(MISHAPS), k=chance.choice([0, 1, 2]))
     if chance.random() < 0.4:
         crash_soon(history)
     usual = history.meanwhile
@@ -183,7 +184,7 @@ def play(history):
     """Only a few themes, so that even a short history goes deep."""
     chance = history.chance
     themes = chance.sample(list(THEMES), chance.choice([1, 2, 2, 3])) + ["trouble"] * (chance.random() < 0.4)
-    length = chance.choices([12, 25, 60, 200], [44, 44, 11, 1])[0]
+    length = chance.choices([8, 18, 45, 200], [45, 42, 12, 1])[0]
     history.note(f"{length} moves on {', '.join(themes)}")
     weighted = [pair for theme in (_ALWAYS, *(THEMES[name] for name in themes)) for pair in theme.items()]
     _make(history, [move for move, _ in chance.choices(weighted, [weight for _, weight in weighted], k=length)])
@@ -212,6 +213,7 @@ def _make(history, moves):
 
 def settle(history):
     """End every failure and every rest, and wait until all that was held has had its turn."""
+    use_ended_credential(history)
     history.note("all is put right")
     history.is_playing, history.commits_left = False, None
     for each in (*history.services.values(), history.board):

@@ -1,8 +1,7 @@
 """Promises 4 and 8: what the owner's answers bring about."""
 
-from tests.histories.model import DAY, EXECUTED_KINDS, HOUR
+from tests.histories.model import DAY, EXECUTED_KINDS, HOUR, changes_something
 from tests.histories.outside import OWNER, AutomaticPost
-from tests.histories.promises.authority import changes_something
 from tests.histories.promises.base import Promise
 
 
@@ -16,9 +15,8 @@ class AtMostOnce(Promise):
         self._decided_at, self._automatic_writes = {}, []
 
     def accepted(self, caller, operation, arguments, result):
-        if (said := self.event_behind(caller)) and changes_something(operation, arguments):
+        if (said := self.history.event_behind(caller)) and changes_something(operation, arguments):
             self.require(not said.effects, f"{said.event.id} had a second effect: {operation}")
-            said.effects.append((operation, arguments))
         earlier = self.model.keys.get((caller.source, operation, arguments.get("key")))
         if earlier and arguments.get("key"):
             self.require(result["id"] == earlier, f"the key of {earlier} also made {result['id']}")
@@ -45,7 +43,7 @@ class AtMostOnce(Promise):
         if "expires_at" in decision.arguments:
             self.require(self.model.now < decision.deadline, f"{decision.id} was decided after it had expired")
         if decision.arguments.get("risk") == "high" and choice != "reject" and "@" in caller.source:
-            said = self.event_behind(caller)
+            said = self.history.event_behind(caller)
             confirmed = said.to.part.buttons[0].action == "confirm" if said else arguments.get("confirmed")
             self.require(confirmed, f"{decision.id} is high risk, and was approved with no confirmation")
 
@@ -95,22 +93,17 @@ class AnsweredWhereItArrives(Promise):
         self._owed = []
 
     def received(self, received):
-        kinds = [kind for _, kind, _ in received.part.notices]
-        asks = (kinds == ["decision"] and " request" in received.text) or (
-            kinds == ["decision"] and "question" in received.text
-        )
-        if asks and "xpired" not in received.text and not received.is_edit:
-            decision = self.model.decisions.get(received.subject)
-            named = [each for each in self.model.decisions.values() if f"({each.id})" in received.text]
-            for each in named:
-                by_command = (
-                    f"bellpull approve {each.id}" in received.text or f"bellpull answer {each.id}" in received.text
-                )
-                can_type = received.shown and not each.arguments.get("options") and each.kind == "question"
-                self.require((decision and received.shown) or by_command or can_type, f"{each.id} cannot be answered")
+        if [kind for _, kind, _ in received.part.notices] != ["decision"]:
+            return
+        for asked in self.model.decisions.values():
+            # After its deadline, what comes is only the news that it has expired.
+            if f"({asked.id})" in received.text and self.model.now < asked.deadline:
+                by_button = received.shown and received.subject == asked.id
+                by_command = any(f"bellpull {verb} {asked.id}" in received.text for verb in ("approve", "answer"))
+                self.require(by_button or by_command, f"{asked.id} cannot be answered in {received.service.name}")
 
     def accepted(self, caller, operation, arguments, result):
-        if operation == "decide" and (said := self.event_behind(caller)):
+        if operation == "decide" and (said := self.history.event_behind(caller)):
             meant, done = (said.to and said.to.subject, said.choice), (arguments["id"], arguments["choice"])
             self.require(meant == done, f"{said.event.id} meant {meant}, and did {done}")
 
@@ -118,7 +111,7 @@ class AnsweredWhereItArrives(Promise):
         event, card = said.event, said.to
         if said.handled or event.user != OWNER or event.forwarded or not event.private or card is None:
             return
-        if not (said.effects or (toast and said.service.name == "phone")):
+        if (event.is_tap or said.choice) and not (said.effects or (toast and said.service.name == "phone")):
             self._owed.append(said)
         if said.choice is None:
             return
@@ -149,8 +142,8 @@ class AnsweredWhereItArrives(Promise):
                 self.require(said.handled, f"{said.event.id} in {service.name} was never read")
         for said in self._owed:
             replies = [each for each in history.received[said.position :] if each.service is said.service]
-            answered = any(not each.part.message or each.subject for each in replies) or said.service.has_refused
-            self.require(answered or history.agent.turns, f"{said.event.id} in {said.service.name} got no answer")
+            answered = any(not each.part.message for each in replies) or said.service.has_refused
+            self.require(answered, f"{said.event.id} in {said.service.name} got no answer")
         for decision in self.model.decisions.values():
             record = decisions[decision.id]
             if decision.choice and decision.kind == "question":

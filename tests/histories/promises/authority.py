@@ -1,21 +1,17 @@
 """Promises 2 and 3: what a model's words and a caller's arguments can bring about."""
 
+import re
+
 from bellpull.core.callers import Role
-from bellpull.server.operations import OPERATIONS
 from tests.core.test_catalogue import LEAST_ROLES
 from tests.histories.agent import FORGED, LIE
 from tests.histories.history import TOKENS
-from tests.histories.model import Accepted, is_same_request
+from tests.histories.model import Accepted, changes_something, is_same_request
 from tests.histories.outside import OWNER, TABLET
 from tests.histories.promises.base import Promise, marks_in
 
 _LEAST = {name: Role(role) for role, names in LEAST_ROLES.items() for name in names.split()}
-_BY_NAME = {op.name: op for op in OPERATIONS}
 _SETS_A_TIME = {"schedule_reminder", "snooze_reminder", "schedule_job", "manage_trigger"}
-
-
-def changes_something(operation, arguments):
-    return not _BY_NAME[operation].only_reads(arguments)
 
 
 class CodeActs(Promise):
@@ -28,7 +24,6 @@ class CodeActs(Promise):
         if caller.source == "aide" and changes_something(operation, arguments):
             self._assistant_wrote_at = self.model.now
         if turn := caller.grant and self.history.agent.current:
-            turn.caller = caller
             applied = any(each["applied"] for each in result["outcomes"]) if operation == "manage_trigger" else True
             turn.done += [operation] * (applied and changes_something(operation, arguments))
         if operation == "get_turn" and result["final"] and result["reply"]:
@@ -96,7 +91,7 @@ class Authority(Promise):
         self.require(self._may(caller, operation), f"{caller.role} was allowed to call {operation}")
         if caller.grant:
             self._check_turn(caller)
-        elif said := self.event_behind(caller):
+        elif said := self.history.event_behind(caller):
             event, owners = said.event, (OWNER, TABLET) if self._tablet_may_be_paired else (OWNER,)
             is_owner = event.user in owners and event.private and not event.forwarded
             is_owner &= said.service.name != "topic" or said.to is not None
@@ -119,7 +114,7 @@ class Authority(Promise):
         turn = self.history.agent.current
         self.require(turn, f"a turn that was over made a call as {caller.source}")
         self.require(not caller.is_owner, "a turn had the owner's role")
-        if turn and turn.request.prompt.text.rpartition("\n")[2].startswith(("memberchat", "strangerchat")):
+        if turn and re.search(r"(member|stranger)chat\d+x$", turn.request.prompt.text):
             self.require(caller.role is Role.MEMBER, f"someone else's words started a turn as {caller.role}")
 
     def _check_privacy(self, caller, operation, arguments, result):

@@ -37,11 +37,6 @@ class Promise:
         is_new = any(not self.history.carrying[each] for each in received.ids)
         return is_new and received.part.number == 0 and not received.is_edit
 
-    def event_behind(self, caller):
-        """The tap or message for which a bot makes this call."""
-        service = self.history.services.get(caller.surface)
-        return service.said[service.batch[0].id] if service else None
-
     def identified(self, actor, caller): ...
 
     def accepted(self, caller, operation, arguments, result): ...

@@ -1,6 +1,6 @@
 """Promises 1 and 7: what reaches the owner, and how much of it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from tests.histories.history import WITHOUT_TOKEN
 from tests.histories.model import DAY, HOUR, MINUTE
@@ -18,13 +18,17 @@ class NothingLost(Promise):
 
     def __init__(self, history):
         super().__init__(history)
-        self._copies = Counter()
+        self._rejected = set()
         # For each reminder's mark, the messages in which it came due anew.
         self._rings = defaultdict(list)
 
     def accepted(self, caller, operation, arguments, result):
-        if operation in _REPACING and arguments:
+        if operation in _REPACING and arguments.keys() - {"timezone"}:
             self.history.disturb()
+        if operation == "notification_settings" and "timezone" in arguments and not self.history.is_at_rest:
+            # What is overdue at that moment may count as rung, or as still to come in the new zone.
+            for reminder in self.model.reminders.values():
+                reminder.touched_at = reminder.touched_at or self.model.now
         if not result.get("duplicate"):
             return
         self.count("call answered as a duplicate")
@@ -33,14 +37,10 @@ class NothingLost(Promise):
             self.require(same, f"a new notice was taken for a repeat of {original.id}")
 
     def attempted(self, service, part, mishap):
-        if part and mishap == "rejection":
-            for notice_id, _, _ in part.notices:
-                self._excuse(notice_id, "rejected")
-
-    def _excuse(self, notice_id, reason):
-        if notice := self.model.notices.get(notice_id):
-            notice.excuses.add(reason)
-        self._copies[reason, notice_id] += 1
+        for notice_id, _, _ in part.notices if part and mishap == "rejection" else ():
+            self._rejected.add(notice_id)
+            if notice := self.model.notices.get(notice_id):
+                notice.excuses.add("rejected")
 
     def received(self, received):
         part = received.part
@@ -108,30 +108,28 @@ class NothingLost(Promise):
         about = [each for each in notices.values() if each["subject"] == decision.id]
         arrived = any(self.history.carrying[each["id"]] for each in about)
         # The line that names an expired card is news, which a season suppresses and the owner may mark as read.
-        excused = any(
-            each["reason"] in ("season", "acknowledged") or self._copies["rejected", each["id"]] for each in about
-        )
+        excused = any(each["reason"] in ("season", "acknowledged") or each["id"] in self._rejected for each in about)
         self.require(arrived or excused, f"the owner was never told of {decision.id}")
 
     def _check_reminder(self, reminder):
-        certain, possible = self.model.occurrences(reminder)
-        history, rings = self.history, self._rings[reminder.arguments["text"]]
-        times, untouched_until = [each.at for each in rings], reminder.touched_at or history.now + DAY
-        was_rejected = any(reason == "rejected" for reason, _ in +self._copies)
+        history, dues = self.history, self.model.occurrences(reminder)
+        rings = self._rings[reminder.arguments["text"]]
+        times = [each.at for each in rings]
+        untouched_until = reminder.touched_at or history.now + DAY
         of_source = sum(each.source == reminder.source for each in self.model.reminders.values())
-        floods = of_source > 5 and reminder.source not in WITHOUT_TOKEN
-        for due in (each for each in certain if each + MINUTE < untouched_until):
+        may_flood = of_source > 5 and reminder.source not in WITHOUT_TOKEN
+        for due in (each for each in dues if each + MINUTE < untouched_until):
             self.count("reminder due")
-            if history.is_calm(due) and not self.model.is_snoozed(due) and not floods:
+            if history.is_calm(due) and not self.model.is_snoozed(due) and not may_flood:
                 self.require(any(due <= at <= due + MINUTE for at in times), f"{reminder.id} did not ring at {due}")
-            elif not (reminder.touched_at or was_rejected or due > history.now - HOUR):
+            elif not (reminder.touched_at or self._rejected or due > history.now - HOUR):
                 self.require(any(due <= at for at in times), f"{reminder.id} never rang for {due}")
         if "repeat_until_done" not in reminder.arguments:
-            dues = sorted([*certain, *possible])
-            for number, at in enumerate(each for each in times if each < untouched_until):
-                self.require(
-                    number < len(dues) and dues[number] <= at, f"{reminder.id} rang at {at}, when it was not due"
-                )
+            # A message that may be a repeat can hold old rings beside new ones.
+            new = [each.at for each in rings if each is rings[0] or not each.repeat]
+            for number, at in enumerate(each for each in new if each < untouched_until):
+                is_due = number < len(dues) and dues[number] <= at
+                self.require(is_due, f"{reminder.id} rang at {at}, when it was not due")
 
 
 class FairShares(Promise):

@@ -57,6 +57,8 @@ class RestingOrBroken(Promise):
     def accepted(self, caller, operation, arguments, result):
         if operation == "self_vitals":
             self._check_vitals(result)
+        elif operation == "test_channels" and result["ok"]:
+            self._down.pop(arguments["name"], None)
 
     def _check_vitals(self, vitals):
         history, model, checks = self.history, self.model, vitals["checks"]
