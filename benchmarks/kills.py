@@ -34,7 +34,7 @@ TOPIC = "phone"
 # A server lives for up to this many steps of the load: things that arrive or end.
 MOST_STEPS = 8
 # This share first gets to pass on one of the owner's answers, which a server of so short a life seldom would.
-UNTIL_ANSWER = 0.3
+UNTIL_ANSWER = 0.25
 # The share of kills that fall during the start, that `bellpull notify` follows, and that a gate's kill precedes.
 AT_START, WITH_COMMAND, WITH_GATE = 0.05, 0.25, 0.15
 

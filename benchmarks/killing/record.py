@@ -74,7 +74,6 @@ class Record:
     counts: Counter[str] = field(default_factory=Counter)
     _under_way: dict[str, str] = field(default_factory=dict)
     _steps: int = 0
-    _answers: int = 0
     _changed: threading.Condition = field(default_factory=threading.Condition)
 
     def begin(self, path: str, name: str) -> None:
@@ -83,10 +82,8 @@ class Record:
                 self._under_way[name] = path
 
     def end(self, name: str) -> None:
-        """An agent has got the owner's answer."""
         with self._changed:
             self._under_way.pop(name, None)
-            self._answers += 1
         self._step()
 
     def arrive(self, arrival: Arrival) -> None:
@@ -116,8 +113,11 @@ class Record:
         self.wait_until(lambda: self._steps >= goal)
 
     def wait_for_answer(self) -> None:
-        before = self._answers
-        self.wait_until(lambda: self._answers > before)
+        """Until the oldest tap or reply that is on its way has reached its agent."""
+        with self._changed:
+            answers = (name for name, path in self._under_way.items() if path.startswith(("a tap", "a reply")))
+            oldest = next(answers, None)
+        self.wait_until(lambda: oldest not in self._under_way)
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:

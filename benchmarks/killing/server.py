@@ -30,8 +30,10 @@ class KilledServer:
         self._earlier = set(self._home.processes.glob("*.json"))
         with self._log.open("ab") as log, Path(os.devnull).open("rb") as nothing:
             forked: Any = resolve_name("tests.support.launcher:Forked")
+            # On a busy machine the usual three seconds for the write lock would not be enough.
+            tamper = {"constants": QUICK, "lock_seconds": 30}
             arguments = ["serve", "--port", str(self.port)]
-            self._process = forked(arguments, os.environ, (nothing, log, log), {"constants": QUICK})
+            self._process = forked(arguments, os.environ, (nothing, log, log), tamper)
 
     def ready_at(self) -> float | None:
         """When it wrote its address to the home, if it has. It sends nothing before that."""

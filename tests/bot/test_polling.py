@@ -3,6 +3,7 @@ import logging
 import pytest
 
 from bellpull.bot import posts
+from bellpull.bot.incoming import IncomingHandler
 from bellpull.bot.loops.receiver import BotReceiver
 from bellpull.notices.loops.sender import ChannelSender
 from tests.support.telegram import CHAT_ID, CONFLICT, TOKEN, refusal
@@ -62,6 +63,23 @@ def test_an_update_that_was_not_confirmed_is_not_answered_twice(chat, telegram):
     assert len(chat.reminders()) == 1
     assert len(telegram.posts) == sent
     assert telegram.updates == []
+
+
+def test_a_new_update_does_not_wait_behind_those_that_come_again(chat, telegram, monkeypatch):
+    telegram.say("/pending")
+    old = telegram.updates[0]
+    chat.world.poll()
+    telegram.updates.append(old)
+    telegram.say("/snooze off")
+    handle, texts = IncomingHandler.handle, []
+
+    def noting(handler, event, *arguments, **options):
+        texts.append(event.text)
+        return handle(handler, event, *arguments, **options)
+
+    monkeypatch.setattr(IncomingHandler, "handle", noting)
+    chat.world.downtime("10:01")
+    assert texts == ["/snooze off"]
 
 
 def test_ids_that_go_backwards_or_come_again_are_heard(chat, telegram):

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -155,7 +155,7 @@ class BotReceiver(Loop):
         return now
 
     def _record(self, tx: Tx, polled: Received | ReceiveFailed, began: datetime, now: datetime) -> Received | None:
-        """Store how a poll went, and return it if it succeeded."""
+        """Store how a poll went, and return what is new in it if it succeeded."""
         bot, state = self._bot, self._bot.state(tx)
         if isinstance(polled, Received):
             if state.trouble:
@@ -164,7 +164,8 @@ class BotReceiver(Loop):
             if state.rivalry and now >= state.rivalry.retry_at + UNCONTESTED:
                 bot.change(tx, rivalry=None)
                 ledger.withdraw(tx, f"updates {bot.name}", now)
-            return polled
+            # After a crash a batch comes again. Each event takes a commit, so new ones must not wait behind the old.
+            return replace(polled, events=[event for event in polled.events if event.id not in state.handled])
         failures.record(f"{bot.kind} poll")
         if not polled.contested:
             if state.trouble is None or state.trouble.cause != polled.result.detail:
