@@ -82,7 +82,7 @@ def _action(decision: Decision, kind: ActionKind) -> str:
         # bellpull's sentence would be the same on every card, and push the command off the lock screen.
         passages[0] = "", passages[0][1]
         if allowances.is_offered(decision):
-            ending = f"Allow for session (`--for-session`) covers only this exact command.\n{ending}"
+            ending = f"Allow for session covers only this exact command.\n{ending}"
     blocks = [
         "\n".join(filter(None, [sentence, exact and f"```\n{marked(exact, '│ ')}\n```"]))
         for sentence, exact in passages

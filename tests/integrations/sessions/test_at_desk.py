@@ -99,6 +99,7 @@ def test_what_is_held_is_given_masked_for_a_toast(world, session):
     assert "example.org" in toast["text"]
     assert "hunter2secret" not in toast["text"]
     assert "bellpull approve d1 --for-session" in toast["text"]
+    assert toast["text"].count("--for-session") == 1  # The card itself, which a phone shows too, names no flag.
 
 
 def test_a_snooze_stops_the_toasts_for_news(world, session):
