@@ -3,13 +3,13 @@
     python scripts/make_fixture.py
 
 Run it for each release, and leave the files of earlier releases as they are. It fails if a table has no row; give
-that table one in tests/fixtures/morning.py.
+that table one in tests/fixtures/morning.py. It needs ntfy and Synapse, as the tests do.
 """
 
 import logging
 import sys
+import tomllib
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
@@ -23,6 +23,10 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def main() -> None:
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
+    target = ROOT / "tests" / "fixtures" / f"release-{version}.jsonl"
+    if target.exists():
+        raise SystemExit(f"{target.name} exists. Raise the version first, or delete it if that release is not out.")
     logging.disable()  # The morning has failures on purpose.
     sys.path.insert(0, str(ROOT))
     with TemporaryDirectory() as folder:
@@ -35,9 +39,6 @@ def main() -> None:
             content = b"".join(backup_file.lines(tx, header))
     if any(path.encode() in content for path in (folder, str(ROOT))):
         raise SystemExit("A path of this machine is stored in it.")
-    target = ROOT / "tests" / "fixtures" / f"release-{version('bellpull')}.jsonl"
-    if target.exists():
-        raise SystemExit(f"{target.name} exists. Raise the version first, or delete it if that release is not out.")
     target.write_bytes(content)
     print(f"Wrote {target.relative_to(ROOT)}: format {HEAD}, {len(content):,} bytes.")
 

@@ -85,8 +85,11 @@ def test_cleanups_go_in_batches_and_spare_what_is_pending_or_the_owners(aged, mo
             break
         now, before = due, after
     assert [name for name in CLEANED_UP if after[name] == first[name]] == []
-    assert [name for name in OWNERS_OWN if after[name] != first[name]] == []
-    assert [after[name] for name in ("keys", "audit", "notices", "decisions")] == [0, 0, 2, 2]
+    assert [name for name in OWNERS_OWN if after[name] != first[name]] == ["rules"]
+    assert after["rules"] == first["rules"] - 1  # The one that had an end.
+    assert [after[name] for name in ("keys", "audit")] == [0, 0]
+    assert [each["state"] for each in world.call("owner", "get_decisions", rest=False)["decisions"]] == ["open"] * 5
+    assert [each["status"] for each in world.call("owner", "notices", rest=False)["notices"]] == ["held"] * 10
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -102,8 +105,8 @@ def test_no_cleanup_or_cascade_reads_a_whole_table(aged):
         explain = tx.connection.exec_driver_sql
         plans = [row.detail.split() for sql, values in deletes for row in explain(f"EXPLAIN QUERY PLAN {sql}", values)]
     scanned = {words[1] for words in plans if words[0] == "SCAN"} & set(metadata.tables)
-    # These stay small: a row for each calendar, each reply that has yet to leave, and each card that a reply showed.
-    assert scanned <= {"calendar_copies", "telegram_outgoing", "telegram_prompts"}
+    # These stay small: a row for each book, calendar, reply that has yet to leave, and card that a reply showed.
+    assert scanned <= {"books", "calendar_copies", "telegram_outgoing", "telegram_prompts"}
 
 
 def test_a_books_request_is_copied_once_whatever_its_title():

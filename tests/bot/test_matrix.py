@@ -148,7 +148,7 @@ def test_a_declined_invitation_is_not_repeated_until_the_owner_starts_a_chat(syn
 @pytest.mark.parametrize("cause", ["the owner's own", "capital letters"])
 def test_a_mistaken_account_is_named(synapse, start, cause):
     chat = MatrixChat(synapse, joined=False)
-    chat.entry |= {"token": chat.person.token} if "own" in cause else {"owner": chat.owner.replace("ada", "Ada")}
+    chat.entry |= {"token": chat.person.token} if "own" in cause else {"owner": chat.owner.replace("owner", "Owner")}
     result = attempt(start(chat).phone)
     assert result.status is SendStatus.GONE
     assert cause in result.detail

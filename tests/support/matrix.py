@@ -86,7 +86,7 @@ class MatrixMessage:
 class MatrixChat:
     def __init__(self, synapse, *, joined=True):
         self._synapse, self._known = synapse, {}
-        self.bot, self.person = synapse.new_user("bot"), synapse.new_user("ada")
+        self.bot, self.person = synapse.new_user("bot"), synapse.new_user("owner")
         self.owner, self.secrets = self.person.id, (self.bot.token,)
         self.entry = {"type": "matrix", "homeserver": synapse.url, "token": self.bot.token, "owner": self.owner}
         if joined:
