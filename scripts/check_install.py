@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 import venv
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 ROOT = Path(__file__).resolve().parent.parent
+VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
 EXTRAS = {
     "agent": {"BELLPULL_AGENT__MODEL": "any", "BELLPULL_AGENT__BASE_URL": "http://127.0.0.1:9/v1"},
     "postgres": {"BELLPULL_SERVER__DATABASE": "postgresql://127.0.0.1:9/any"},
@@ -61,6 +63,15 @@ def running(command: list[str], folder: Path, environ: dict[str, str]) -> Iterat
             process.terminate()
 
 
+def check_files(environment: Path) -> None:
+    """Templates, static files, migrations and generated modules are among them."""
+    listing = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT / "src" / "bellpull", text=True)
+    names = listing.split("\0")[:-1]
+    (installed,) = environment.glob("lib/*/site-packages/bellpull")
+    missing = [name for name in names if not (installed / name).is_file()]
+    require(names and not missing, " ".join([f"all {len(names)} files of the package are installed", *missing]))
+
+
 def main_job(program: str, folder: Path, topic: str) -> None:
     port = free_port()
     url = f"http://127.0.0.1:{port}"
@@ -73,6 +84,7 @@ def main_job(program: str, folder: Path, topic: str) -> None:
         )
         return done.stdout + done.stderr
 
+    require(run("--version").split()[-1] == VERSION, f"its version is {VERSION}")
     for extra, variables in EXTRAS.items():
         require(f'pip install ".[{extra}]"' in run("serve", **variables), f"the missing extra `{extra}` is named")
     with running([program, "serve"], folder, environ):
@@ -110,6 +122,7 @@ def main() -> None:
                 print(f"From the {label}:", flush=True)
                 install = ["install", "--no-compile", "-c", str(ROOT / "constraints.txt"), source]
                 subprocess.run([*pip, *install], cwd=folder, env=environ, check=True)
+                check_files(folder / "venv")
                 (folder / label).mkdir()
                 main_job(str(folder / "venv/bin/bellpull"), folder / label, f"http://127.0.0.1:{port}/{label}")
                 subprocess.run([*pip, "uninstall", "--yes", "bellpull"], cwd=folder, env=environ, check=True)
