@@ -1,7 +1,6 @@
-"""Draws the messages that a real ntfy server got from bellpull. Only the frame around them is made here.
+"""Draws every kind of message as a real ntfy server got it from bellpull. Only the frame around them is made here.
 
-python -m tests.bot.ntfy_pictures         the README's picture
-python -m tests.bot.ntfy_pictures FILE    every kind of message
+python -m tests.bot.ntfy_pictures FILE
 """
 
 import sys
@@ -17,7 +16,6 @@ from tests.support.ntfy import Phone, ntfy_server
 from tests.support.site import chromium
 from tests.support.world import World
 
-README_PICTURE = Path(__file__).parents[2] / "docs" / "images" / "approval.png"
 STYLE = """
 body { margin: 0; font: 14px/1.35 system-ui, sans-serif; color: #1c1b1f }
 main { display: inline-flex; flex-wrap: wrap; align-items: start; gap: 14px; padding: 14px; background: #33475b;
@@ -60,28 +58,26 @@ def every_kind(world, phone):
     yield from (*phone.shown[len(before) :], question)
 
 
-def draw(notifications, path):
-    articles = "".join(
-        f"<article><small>ntfy</small><h1>{escape(each.title)}</h1><p>{escape(each.message)}</p>"
-        + "".join(f"<b>{escape(label)}</b>" for label in each.labels)
-        + "</article>"
-        for each in notifications
-    )
+def article(notification):
+    buttons = "".join(f"<b>{escape(label)}</b>" for label in notification.labels)
+    text = f"<h1>{escape(notification.title)}</h1><p>{escape(notification.message)}</p>"
+    return f"<article><small>ntfy</small>{text}{buttons}</article>"
+
+
+def draw(html, path, more_style=""):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1820, "height": 400}, device_scale_factor=2)
-        page.set_content(f"<style>{STYLE}</style><main>{articles}</main>")
+        page.set_content(f"<style>{STYLE}{more_style}</style><main>{html}</main>")
         page.locator("main").screenshot(path=path, omit_background=True)
 
 
-def main(path=None):
+def main(path):
     with tempfile.TemporaryDirectory() as folder, ntfy_server(Path(folder)) as server:
         phone = Phone(server)
         (channel,) = build_channels([phone.entry], {})
         with closing(channel), closing(World(f"sqlite:///{folder}/demo.db", channel)) as world:
-            if path is None:
-                approval(world)
-            notifications = list(every_kind(world, phone)) if path else phone.shown
-    draw(notifications, path or README_PICTURE)
+            html = "".join(map(article, every_kind(world, phone)))
+    draw(html, path)
 
 
 if __name__ == "__main__":
