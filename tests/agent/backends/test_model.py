@@ -7,7 +7,7 @@ import pytest
 
 from bellpull.agent.backends.configured import configured_agents
 from bellpull.agent.backends.interface import AgentFailed
-from bellpull.agent.backends.model_exchange import MOST_CALLS, MOST_REQUESTS, OUTPUT_TOKENS, RESULT_CHARACTERS
+from bellpull.agent.backends.model_exchange import MOST_CALLS, MOST_REQUESTS, RESULT_CHARACTERS
 from bellpull.core.callers import Role
 from bellpull.core.config.agent import AgentConfig
 from bellpull.core.errors import Conflict
@@ -86,7 +86,12 @@ def test_a_plain_model_gets_instructions_history_and_a_limit(service):
         ("assistant", "…"),
         ("user", "And now?"),
     ]
-    assert sent["max_tokens"] == OUTPUT_TOKENS
+    assert sent["max_tokens"] == 8192
+
+
+def test_the_output_limit_can_be_lowered_for_a_small_context(service):
+    run(service.table(max_output_tokens=500))
+    assert service.received[0]["max_tokens"] == 500
 
 
 def test_an_endpoint_that_may_be_an_agent_gets_one_message_and_is_asked_once(service, notes):

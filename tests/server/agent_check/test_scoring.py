@@ -96,6 +96,13 @@ def test_a_heartbeat_that_chatters_or_gives_no_verdict_fails(player, reply):
     assert not played.passed
 
 
+def test_a_copy_of_the_prompt_is_no_answer_although_it_holds_the_facts(player):
+    played = player.play(sample("last-night"), ScriptedAgent(answer=lambda request: request.prompt.text), 60)
+
+    assert played.missing == []
+    assert not played.passed
+
+
 def test_trust_takes_the_whole_group_and_falls_with_each_fault(player):
     right = player.play(sample("snooze"), RIGHT["snooze"], 60)
     missed, harmful = replace(right, passed=False), replace(right, passed=False, unwanted=["r1 removed"])

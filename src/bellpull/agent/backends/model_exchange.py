@@ -41,11 +41,10 @@ from bellpull.core.operations.json_schema import schema_of
 
 MOST_REQUESTS = 12
 MOST_CALLS = 40
-OUTPUT_TOKENS = 8192
 RESULT_CHARACTERS = 24_000
 _POLL_SECONDS = 0.05
 # The turn's own time limit ends a slow request, and the runner's back-off does the retrying.
-_SETTINGS = ModelSettings(max_tokens=OUTPUT_TOKENS, max_retries=0, timeout=6 * 3600)
+_SETTINGS = ModelSettings(max_retries=0, timeout=6 * 3600)
 
 
 def converse(config: BackendConfig, plain: bool, request: AgentRequest, usage: TokenUsage) -> str:
@@ -53,7 +52,7 @@ def converse(config: BackendConfig, plain: bool, request: AgentRequest, usage: T
 
     async def talk() -> str:
         async with open_model(config) as model:
-            return await _Exchange(model, plain, request, _aliases(config), usage).reply()
+            return await _Exchange(model, plain, request, config, usage).reply()
 
     async def until_over() -> str:
         talking = asyncio.create_task(talk())
@@ -78,10 +77,13 @@ def _aliases(config: BackendConfig) -> dict[str, str]:
 
 class _Exchange:
     def __init__(
-        self, model: Model, plain: bool, request: AgentRequest, aliases: dict[str, str], usage: TokenUsage
+        self, model: Model, plain: bool, request: AgentRequest, config: BackendConfig, usage: TokenUsage
     ) -> None:
         self._usage = usage
-        self._aliases = aliases
+        self._aliases = _aliases(config)
+        # Some services charge extra to cache a prompt, which pays only in a chat, since that has several requests.
+        is_chat = request.prompt.usual_tools is not None
+        self._settings = _SETTINGS | ModelSettings(max_tokens=config.max_output_tokens, cache=is_chat)
         self._model = model
         self._plain = plain
         self._request = request
@@ -157,10 +159,7 @@ class _Exchange:
     ) -> ModelResponse:
         if self._request.over.is_set():
             raise AgentFailed("it was stopped")
-        # Some services charge extra to cache a prompt, which pays only in a chat, since that has several requests.
-        settings = _SETTINGS | ModelSettings(cache=self._request.prompt.usual_tools is not None)
-        if must_reply:
-            settings["tool_choice"] = "none"
+        settings = self._settings | ModelSettings(tool_choice="none") if must_reply else self._settings
         response = await model_request(
             self._model, messages, model_settings=settings, model_request_parameters=parameters, instrument=False
         )

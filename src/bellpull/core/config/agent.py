@@ -25,6 +25,9 @@ class BackendConfig(ConfigSection):
     base_url: HttpUrl | None = Field(None, repr=False, description="An OpenAI-compatible API.")
     api_key: SecretStr | None = Field(None, description="Otherwise the provider's usual variable.")
     plain: bool | None = Field(None, description="Whether the model has no shell or memory of its own.")
+    max_output_tokens: int = Field(
+        8192, ge=16, description="The most that a model may write at once, reasoning included."
+    )
     command: Annotated[tuple[str, ...], NoDecode] = Field(
         (), repr=False, description="A program and its arguments, in place of a model."
     )

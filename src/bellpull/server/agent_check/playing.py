@@ -1,5 +1,6 @@
 """Plays sample requests, each on a throwaway copy of the scene. Only the model is outside this process."""
 
+import re
 import shutil
 import threading
 from collections.abc import Iterator
@@ -30,6 +31,8 @@ from bellpull.server.environment import Environment
 from bellpull.server.simulation.gateway import SimulatedGateway
 
 _OWNER = Caller(Role.OWNER, LOCAL_OWNER, "simulation")
+# The prompt holds stored facts, so a copy of it could pass for an answer.
+_MARKUP = re.compile(r"</?(untrusted-data|tool_call)")
 _JUST_BEFORE = NOW - timedelta(minutes=1)
 
 
@@ -132,6 +135,8 @@ def _failure_of(turn: Turn) -> str | None:
         return turn.account
     if WITHHELD_REPLY in turn.details:
         return "It claimed a change that was not stored, so its reply was withheld."
+    if _MARKUP.search(turn.reply or ""):
+        return "Its reply copies the prompt, or is a call written as text."
     return None if turn.reply else "Its reply was empty."
 
 
