@@ -87,9 +87,9 @@ class FuzzedGateway:
         self._runner.run(self._app(scope | {"query_string": query.encode()}, receive, send))
         return outgoing[0]["status"], b"".join(event.get("body", b"") for event in outgoing)
 
-    def deliver(self) -> None:
+    def deliver(self, minutes: int = 5) -> None:
         """Let some minutes pass, and have the real channels take turns to lay out what is due."""
-        self._stage.advance(self._clock.now() + timedelta(minutes=5))
+        self._stage.advance(self._clock.now() + timedelta(minutes=minutes))
         messages, self._phone.messages = self._phone.messages, []
         for message in messages:
             self.sent += 1

@@ -130,8 +130,9 @@ class Hooks(Target):
             event.read_end()
         self._refusals.clear()
         self._cards = 0
-        output = self._runtime.render_reply(event, handler.handle(event, self._link, folder / "link.json"))
-        output.stdout.encode()
+        reply = handler.handle(event, self._link, folder / "link.json")
+        require(reply or not self._cards, "the owner's answer comes back")
+        self._runtime.render_reply(event, reply).stdout.encode()
         require(not self._refusals, f"the server takes what the hook sends: {self._refusals}")
         self._gateway.deliver()
         return True
@@ -140,7 +141,7 @@ class Hooks(Target):
         if path.endswith("get_replies"):
             raise Unavailable("Nobody replies.", "Go on.")
         if path.endswith("get_decisions"):
-            self._gateway.deliver()
+            self._gateway.deliver(minutes=0)  # Later the card would lapse, since no watcher reports its session.
             [card] = self._gateway.call("get_decisions", ids=json.loads(body)["ids"])["decisions"]
             self._cards += 1
             choice = "approve" if card["kind"] == "confirm" else "1"
