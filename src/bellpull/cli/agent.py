@@ -83,7 +83,7 @@ def check(names: tuple[str, ...], listing: bool, model: str | None, base_url: st
             raise
         stopped, status = str(error), UNAVAILABLE
     passed = sum(each.passed for each in played)
-    report = {"model": config.model, "passed": passed, "played": len(played), "stopped": stopped}
+    report: dict[str, Any] = {"model": config.model, "passed": passed, "played": len(played), "stopped": stopped}
     report |= {"groups": list(map(asdict, judge_groups(played))), "requests": list(map(asdict, played))}
     show(report | {"usage": asdict(backend.usage)}, _summary)
     if passed < len(samples):

@@ -198,7 +198,7 @@ def _signature(call: ToolCallPart) -> tuple[str, dict[str, Any]]:
 
 
 def _without_blanks(result: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the empty fields of each row of a list, which are about a third of its length."""
+    """Leave out the empty fields of each row of a list, which a model would only pay for."""
 
     def filled(row: Any) -> Any:
         return {key: value for key, value in row.items() if value not in (None, [], {})} if type(row) is dict else row
