@@ -96,3 +96,14 @@ def test_a_flood_survives_a_restart_and_replays_as_it_was(world):
     assert minutes(world, rings(world))[-2:] == ["10:08", "10:16"]
     assert len(alarms(world)) == 1
     assert result["would_be"] == result["was"]
+
+
+def test_a_ring_that_stays_in_doubt_counts_toward_a_flood(world):
+    world.phone.answer = lambda text: TIMED_OUT if "Item 0" in text else SENT
+    for number in range(14):
+        world.remind(f"Item {number}", "in 1 minute", actor="assistant")
+    world.wait(minutes=5)
+    ringing = [each.message for each in world.phone.arrivals if not each.message.silent]
+    rung = {notice.id for message in ringing for notice in message.notices if notice.kind == "reminder"}
+    assert len(rung) == 10
+    assert all(any(f"Item {number}" in text for text in world.phone.texts) for number in range(14))

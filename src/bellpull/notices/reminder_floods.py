@@ -9,7 +9,7 @@ from bellpull.notices import ledger
 from bellpull.notices.facts import message_times
 from bellpull.notices.models import Notice, NoticeClass
 from bellpull.notices.pacing import ReminderFlood, ReminderFloods
-from bellpull.notices.tables import IS_UNSENT, notices
+from bellpull.notices.tables import IS_UNSENT, notices, setbacks
 
 MOST_MESSAGES, WINDOW = 10, timedelta(minutes=10)
 # A flood that starts this soon after another of the same source raises no second alarm.
@@ -30,7 +30,8 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
             return False
         flood = _release(tx, ring.source, flood, now)
     else:
-        had = message_times(tx, ring.source, NoticeClass.REMINDER, now - WINDOW, now)
+        had = [now] * _messages_in_doubt(tx, ring)
+        had += message_times(tx, ring.source, NoticeClass.REMINDER, now - WINDOW, now)
         if len(had) < MOST_MESSAGES:
             return False
         before = recent.get(ring.source)
@@ -43,6 +44,15 @@ def advance(tx: Tx, ring: Notice, now: datetime) -> bool:
     floods.change(tx, by_source=recent | {ring.source: flood})
     ledger.reroute_all(tx, now, notices.c.source == ring.source, notices.c.by_agent)
     return True
+
+
+def _messages_in_doubt(tx: Tx, ring: Notice) -> int:
+    """How many other messages of its source's reminders may have rung, though none is known to have been sent."""
+    doubted = select(setbacks.c.notice_seq).where(setbacks.c.in_doubt)
+    others = IS_UNSENT, notices.c.source == ring.source, notices.c.by_agent, notices.c.seq != ring.seq
+    may_have_left = notices.c.message_id.is_not(None) | notices.c.seq.in_(doubted)
+    rows = tx.execute(select(notices.c.seq, notices.c.message_id).where(*others, may_have_left))
+    return len({row.message_id or row.seq for row in rows})
 
 
 def _release(tx: Tx, source: str, flood: ReminderFlood, now: datetime) -> ReminderFlood:
