@@ -204,6 +204,7 @@ class History:
         self.note(f"  {received.service.name} gets {' '.join(labels) or 'a reply'}: {received.text.strip()[:160]!r}")
         self.counts.update(name for name in ("repeat", "edit") if manner[name])
         self.counts.update(["part received", *["message of several notices"] * (len(part.notices) > 1)])
+        self.counts["escalation"] += received.is_escalation
         self.tell("received", received)
         self.received.append(received)
         for each in received.ids:

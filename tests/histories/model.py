@@ -78,6 +78,8 @@ class Reminder(Accepted):
     # When something first changed or ended it.
     touched_at: datetime | None = None
     cancelled: bool = False
+    # When the owner last marked it as done, which withdraws a ring that has not left.
+    done_at: datetime | None = None
 
 
 class Model:
@@ -93,7 +95,6 @@ class Model:
         # For each cap, the values that it has had and since when.
         self.caps = {name: [(self.now, cap)] for name, cap in CAPS.items()}
         self.snoozes, self.off, self.at_desk = [], set(), set()
-        self.escalates = False
         # None while a season may have begun by itself.
         self._in_season, self.auto_days, self._owner_seen = False, None, self.now
 
@@ -165,6 +166,8 @@ class Model:
 
     def _on_acknowledge(self, caller, arguments, result):
         named = arguments.get("ids") or [arguments.get("id")]
+        for reminder in (self.reminders[each] for each in named if caller.is_owner and each in self.reminders):
+            reminder.done_at = self.now
         for notice in self.notices.values() if caller.is_owner else ():
             if arguments.get("all") or notice.id in named or notice.source == arguments.get("source"):
                 notice.excuses.add("acknowledged")
@@ -293,7 +296,6 @@ class Model:
             self.caps[name].append((now, arguments[name]))
         for name, on in arguments.get("channels", {}).items():
             self.off = self.off - {name} if on else self.off | {name}
-        self.escalates |= bool(arguments.get("escalate_minutes"))
 
     def occurrences(self, reminder):
         """When it has come due so far."""

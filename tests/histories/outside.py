@@ -61,6 +61,7 @@ class Received:
     confirmed: bool
     # It replaced the text of an earlier one.
     is_edit: bool
+    is_escalation: bool
     # As the chat shows it now. None for an edit, and on a one-way channel.
     shown: object = None
 
@@ -115,7 +116,8 @@ class Service(MemoryService):
         result = deliver() if arrives else None
         if arrives and part:
             shown = self.shown[-1] if result.receipt else None
-            history.receive(Received(self, history.now, part, repeat, answer is SENT, is_edit, shown))
+            manner = repeat, answer is SENT, is_edit, history.loop == "escalation"
+            history.receive(Received(self, history.now, part, *manner, shown))
         history.attempted(self, None if is_edit else part, mishap)
         if answer is Crash:
             raise Crash

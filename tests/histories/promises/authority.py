@@ -50,7 +50,8 @@ class CodeActs(Promise):
                     f"the false claim of {turn.mark} stands uncorrected",
                 )
             is_job = turn.caller and turn.caller.source.endswith("@job")
-            self.require(not is_job, f"a job's reply, {turn.mark}, was sent")
+            answers_owner = turn.request.prompt.text.startswith("The owner has replied")
+            self.require(answers_owner or not is_job, f"a job's reply, {turn.mark}, was sent")
 
     def _may_have_used_own_token(self, turn):
         """What an assistant's token changes during the turn of an agent with a shell is taken to be its doing."""

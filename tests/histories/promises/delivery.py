@@ -47,14 +47,15 @@ class NothingLost(Promise):
         if received.is_edit or not part.message:
             return
         earlier = {each for notice_id in received.ids for each in self.history.carrying[notice_id] if not each.is_edit}
-        same_part = [each for each in earlier if each.part.number == part.number]
-        # A message that another channel had only begun starts again, and an escalation is meant to come twice.
+        # An escalation is meant to come a second time, and a message that another channel had only begun starts again.
+        alike = part.number, received.is_escalation
+        same_part = [each for each in earlier if (each.part.number, each.is_escalation) == alike]
         here = [each for each in same_part if each.service is received.service]
-        elsewhere = [each for each in same_part if not self.model.escalates and each.part.buttons and part.buttons]
+        elsewhere = [each for each in same_part if each.part.buttons and part.buttons]
         if here or elsewhere:
             self.require(received.repeat, f"{received.ids} came again without saying that it may be a repeat")
         if here:
-            needless = all(each.confirmed and each.part.buttons for each in here) and not self.model.escalates
+            needless = all(each.confirmed and each.part.buttons for each in here)
             self.require(not (needless and part.buttons), f"{received.ids} came again although its arrival was known")
         if part.notices[0][1] == "reminder":
             for rings in (self._rings[mark] for mark in set(marks_in(received.text))):
@@ -120,6 +121,8 @@ class NothingLost(Promise):
         may_flood = of_source > 5 and reminder.source not in WITHOUT_TOKEN
         for due in (each for each in dues if each + MINUTE < untouched_until):
             self.count("reminder due")
+            if reminder.done_at and due <= reminder.done_at:
+                continue
             if history.is_calm(due) and not self.model.is_snoozed(due) and not may_flood:
                 self.require(any(due <= at <= due + MINUTE for at in times), f"{reminder.id} did not ring at {due}")
             elif not (reminder.touched_at or self._rejected or due > history.now - HOUR):

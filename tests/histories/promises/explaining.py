@@ -28,7 +28,7 @@ class RestingOrBroken(Promise):
         if mishap not in (None, "call meanwhile"):
             self._failures[name] = now, mishap == "gone" or self._failures.get(name, (now, False))[1]
             self._has_failed = True
-        if not (part and part.message):
+        if not (part and part.message) and mishap != "rate limit":
             return
         if mishap in ("down", "gone") and self.history.loop.startswith("sender"):
             since, last = self._down.get(name, (now, now))
