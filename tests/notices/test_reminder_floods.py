@@ -1,5 +1,8 @@
 """Reminders that an agent sets too fast leave together."""
 
+from bellpull.core.interfaces.channel import SENT
+from tests.support.world import TIMED_OUT
+
 AGENT = "assistant:helper"
 
 
