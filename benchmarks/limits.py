@@ -1,6 +1,6 @@
 """Try each limit against a real server, just within it and far past it, under a cap on memory and time.
 
-    python benchmarks/limits.py [sizes books books-postgresql calendars counts-http counts-mcp retention]
+    python benchmarks/limits.py [sizes books books-postgresql calendars counts-http counts-mcp retention watchdog]
 
 Memory is the resident size of the server, its children and any command, sampled every 5 ms.
 PostgreSQL's own processes and temporary files are not counted. A server that passes 200 MB, or takes ten times as
@@ -337,11 +337,32 @@ def retention() -> None:
             print(f"    The slowest of {len(waits)} calls meanwhile took {max(waits):.3f} s.")
 
 
+def watchdog() -> None:
+    with (
+        rig.webhook() as (url, _),
+        rig.server(url) as server,
+        subprocess.Popen([rig.COMMAND, "watchdog"], env=server.environ, stderr=subprocess.DEVNULL) as child,
+    ):
+        try:
+            process = psutil.Process(child.pid)
+            time.sleep(20)
+            before = sum(process.cpu_times()[:2])
+            time.sleep(60)
+            used = sum(process.cpu_times()[:2]) - before
+            if child.poll() is not None:
+                raise SystemExit("The watchdog did not live.")
+            quiet = rig.report("The watchdog's idle CPU over 60 s, of one core", 100 * used / 60, "%", 0.5)
+            if not (rig.report("The watchdog's memory", process.memory_info().rss / MB, "MB", MOST_MB) and quiet):
+                misses.append("watchdog")
+        finally:
+            child.terminate()
+
+
 def main() -> None:
     rig.describe_machine()
     groups: dict[str, Callable[[], None]] = {"sizes": sizes, "books": books}
     groups |= {"books-postgresql": books_on_postgresql, "calendars": calendars}
-    groups |= {f"counts-{way}": partial(counts, way) for way in ("http", "mcp")} | {"retention": retention}
+    groups |= {f"counts-{way}": partial(counts, way) for way in ("http", "mcp")} | {"retention": retention, "watchdog": watchdog}
     for name in sys.argv[1:] or groups:
         groups[name]()
     raise SystemExit(f"Missed: {'; '.join(misses)}" if misses else 0)
