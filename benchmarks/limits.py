@@ -362,7 +362,10 @@ def main() -> None:
     rig.describe_machine()
     groups: dict[str, Callable[[], None]] = {"sizes": sizes, "books": books}
     groups |= {"books-postgresql": books_on_postgresql, "calendars": calendars}
-    groups |= {f"counts-{way}": partial(counts, way) for way in ("http", "mcp")} | {"retention": retention, "watchdog": watchdog}
+    groups |= {f"counts-{way}": partial(counts, way) for way in ("http", "mcp")} | {
+        "retention": retention,
+        "watchdog": watchdog,
+    }
     for name in sys.argv[1:] or groups:
         groups[name]()
     raise SystemExit(f"Missed: {'; '.join(misses)}" if misses else 0)

@@ -262,6 +262,10 @@ class Load:
             for mark, what in marks.items():
                 if mark not in self.arrived:
                     self._answer(channel, shown, mark, what, alone=len(marks) == 1)
+                elif what == "card" and shown.tap and f"tap {mark}" not in self.arrived:
+                    # A send that was cut off is repeated, and only the later copy's buttons work.
+                    with suppress(KeyError):  # This copy says that it has been settled.
+                        shown.tap("Yes")
                 self.arrived.add(mark)
 
     def _answer(self, channel: str, shown: Shown, mark: str, what: str, *, alone: bool) -> None:
