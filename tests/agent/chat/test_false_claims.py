@@ -299,3 +299,15 @@ def test_claims_of_other_changes_are_found(reply):
 )
 def test_offers_denials_and_reports_are_left_alone(reply):
     assert finding(reply) is ClaimFinding.NONE
+
+
+def test_marking_notices_as_read_bears_out_no_new_reminder(make_world):
+    def act(request):
+        attempt(request, "acknowledge", all=True)
+        attempt(request, "add_checklist_item", text="Water the plants")
+        return "I've set a reminder for you."
+
+    world = make_world(agent=ScriptedAgent(act))
+    world.notify("Built")
+    turn = chat(world, "hello")
+    assert turn["reply"] is None

@@ -149,6 +149,8 @@ SUBJECTS = [
     _wording(r"quiet hours", r"quiet hours"),
     _wording(r"time ?zone|时区", r"timezone|\(\w+/\w+\)"),
     _wording(r"\breminder\b|\bremind (?:you|me)\b|提醒[你您我]", r"\b[rj]\d+\b|^acknowledge|nudge"),
+    # Marking something as done bears out no new one.
+    _wording(r"\b(?:set|add|creat|schedul|made)\w*(?: up)? (?:an?|another) (?:\w+ )?reminder\b", r"\b[rj]\d+\b|nudge"),
 ]
 # What only bellpull would be asked to do, unlike the work of an agent with a shell.
 SURELY_OWN = _any(
