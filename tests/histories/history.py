@@ -193,7 +193,7 @@ class History:
     def event_behind(self, caller):
         """The tap or message for which a bot makes this call."""
         service = self.services.get(caller.surface)
-        return service.said[service.batch[0].id] if service else None
+        return service and service.current
 
     # What the outside reports.
 
@@ -225,10 +225,16 @@ class History:
         if mishap == "call meanwhile":
             self.meanwhile()
 
+    def _take_up(self, service, role_of, event, state):
+        """A bot begins on each event by asking whose it is."""
+        service.current = said = service.said[event.id]
+        self.counts["event taken up again after a crash"] += said.is_read
+        self.tell("taken_up", said)
+        said.is_read = True
+        return role_of(event, state)
+
     def handled(self, said, toast):
-        self.note(
-            f"  {said.service.name} has handled {said.event.id}: {toast!r}", "event again" if said.handled else None
-        )
+        self.note(f"  {said.service.name} has handled {said.event.id}: {toast!r}")
         self.tell("handled", said, toast)
         said.handled = True
 
@@ -239,6 +245,8 @@ class History:
         gateway = self.stage.gateway
         gateway.catalogue.call = partial(self._observe, gateway.catalogue.call)
         gateway.database.write = partial(self._write, gateway.database.write)
+        for bot in gateway.bots:
+            bot.role_of = partial(self._take_up, self.services[bot.name], bot.role_of)
         for loop in gateway.loops:
             loop.step = partial(self._step, loop.name, loop.step)
 

@@ -89,7 +89,7 @@ class Model:
         # The ids of all that was created, by the operation that did.
         self.created = defaultdict(list)
         self.replies, self.rules, self.allowances = [], [], []
-        self.keys, self.monitors, self.tokens, self.revoked = {}, {}, {}, []
+        self.keys, self.monitors, self.tokens, self.revoked = {}, {}, {}, {}
         self.zones = [(self.now, ZoneInfo("UTC"))]
         self.quiet_hours = time(23), time(8)
         # For each cap, the values that it has had and since when.
@@ -175,7 +175,10 @@ class Model:
     def _on_reply(self, caller, arguments, result):
         if notice := self.notices.get(arguments["id"]):
             notice.excuses.add("acknowledged")
-            self.replies.append((notice.source, Accepted(result["id"], self.now, notice.caller, arguments)))
+            # A later token of the same name does not read what was meant for a revoked one.
+            is_revoked = notice.source in self.revoked.values() and notice.source not in self.tokens
+            reply = None if is_revoked else Accepted(result["id"], self.now, notice.caller, arguments)
+            self.replies.append((notice.source, reply))
             for each in self._notices_of(notice.source):
                 each.repaced = True
 
@@ -236,7 +239,7 @@ class Model:
 
     def _on_revoke_token(self, caller, arguments, result):
         name = arguments["name"]
-        self.revoked.append(self.tokens.pop(name))
+        self.revoked[self.tokens.pop(name)] = name
         self.allowances = [each for each in self.allowances if each.source != name]
         self.replies = [(source, None if source == name else reply) for source, reply in self.replies]
         self.monitors = {key: each for key, each in self.monitors.items() if each.source != name}

@@ -124,7 +124,7 @@ def change_zone(history):
 
 def use_ended_credential(history):
     """A revoked token, and the credential of a turn that is over."""
-    for token in history.model.revoked[-1:]:
+    for token in list(history.model.revoked)[-1:]:
         history.note("a revoked token is used", "revoked token used")
         with suppress(BellpullError):
             history.tell("identified", None, history.stage.gateway.credentials.identify(token, "http"))

@@ -90,6 +90,7 @@ class Said:
     # The `choice` that it gives to the card `to`, if it is an answer.
     choice: str | None = None
     effects: list = field(default_factory=list)
+    is_read: bool = False
     handled: bool = False
 
 
@@ -101,8 +102,8 @@ class Service(MemoryService):
         # It has refused a reply or an edit for good.
         self.has_refused = False
         self.outage, self.outage_ends = "down", history.now
-        # The events of the last batch that have not been acknowledged. The gateway is handling the first.
-        self.batch = []
+        # The tap or message that the gateway took up last.
+        self.current = None
 
     @property
     def is_down(self):
@@ -163,12 +164,9 @@ class ChatChannel(MemoryChannel):
     def receive(self, cursor, wait, now):
         if self.service.is_down:
             return ReceiveFailed(MISHAPS[self.service.outage][1])
-        received = super().receive(cursor, wait, now)
-        self.service.batch = list(received.events)
-        return received
+        return super().receive(cursor, wait, now)
 
     def acknowledge(self, event, text, now):
-        self.service.batch.pop(0)
         self.service.history.handled(self.service.said[event.id], text)
 
     def probe(self, now):

@@ -139,7 +139,7 @@ class AnsweredWhereItArrives(Promise):
         history = self.history
         for service in history.chats:
             for said in service.said.values():
-                self.require(said.handled, f"{said.event.id} in {service.name} was never read")
+                self.require(said.is_read, f"{said.event.id} in {service.name} was never read")
         for said in self._owed:
             replies = [each for each in history.received[said.position :] if each.service is said.service]
             answered = any(not each.part.message for each in replies) or said.service.has_refused

@@ -108,8 +108,8 @@ class Authority(Promise):
         if operation == "unpair_chat":
             self._tablet_may_be_paired = False
 
-    def handled(self, said, toast):
-        self._tablet_may_be_paired |= said.event.text.startswith("/start") and not said.handled
+    def taken_up(self, said):
+        self._tablet_may_be_paired |= said.event.text.startswith("/start")
 
     def _check_turn(self, caller):
         turn = self.history.agent.current
