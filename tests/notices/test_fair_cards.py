@@ -3,7 +3,7 @@
 import pytest
 
 from bellpull.core.interfaces.channel import SENT
-from tests.support.world import DOWN
+from tests.support.world import DOWN, Crash
 
 
 def ask(world, source, question, **arguments):
@@ -116,6 +116,18 @@ def test_a_decision_that_expires_unseen_is_named_in_the_next_digest(world):
     world.go("23:00")
     assert world.times() == ["10:00", "18:00"]
     assert world.phone.texts[1] == "loop: Expired before it reached you (d2): Keep the backups?"
+
+
+def test_a_decision_that_expires_after_a_crash_in_its_cards_attempt_is_named_too(world):
+    def die(text):
+        raise Crash
+
+    world.phone.script = [die]
+    with pytest.raises(Crash):
+        ask(world, "loop", "Keep the backups?", expires_at="10m")
+    world.downtime("11:00")
+    world.go("23:00")
+    assert world.phone.texts == ["loop: Expired before it reached you (d1): Keep the backups?"]
 
 
 def test_expired_decisions_that_get_no_line_are_named_by_id(world):

@@ -18,7 +18,7 @@ def close_card(
 ) -> None:
     """Withdraw a decision's card if it is unsent, and free its place if the owner `answered`.
 
-    `expired` is the summary of a decision that has expired. If its card has not left, the next digest names it.
+    `expired` is the summary of a decision that has expired. Unless its card has been sent, the next digest names it.
     """
     unsent = ledger.unsent_about(tx, subject)
     ledger.withdraw(tx, subject, now, sentence)
@@ -26,9 +26,9 @@ def close_card(
     # The loop that ends holds then routes them once, however many cards this transaction closes.
     if tx.execute(_END_HOLDS, {"now": now, "until": now, "due_at": now}).rowcount:
         tx.hint(HOLDS)
-    for card in unsent:
-        in_flight = card.message_id is not None and card.reason is None
-        if expired is not None and not in_flight:
+    # A card in flight is named too: its attempt may yet fail, or may have ended with a crash.
+    if expired is not None:
+        for card in unsent:
             ledger.accept(tx, _missed(card, expired), now)
 
 
