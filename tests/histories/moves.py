@@ -79,6 +79,16 @@ def burst(history):
     history.meanwhile = usual
 
 
+def allow_for_session(history):
+    """A coding agent is allowed a command for its session, and asks for commands again while things change."""
+    history.call("coder", "report_session", session="a", runtime="Codex", project="shop", state="working")
+    if card := history.call("coder", "request_permission", **arguments_for(history, "request_permission", "coder")):
+        history.call("laptop", "decide", id=card["id"], choice="allow_session")
+    for _ in range(2):
+        call(history.chance.choice(["revoke_allowance", "report_session", "revoke_token", "list_sessions"]), history)
+        call("request_permission", history)
+
+
 def outage(history):
     chance = history.chance
     length, kind = chance.choice([0.5, 3, 3, 6, 15]) * MINUTE, chance.choice(["down", "down", "gone", "server error"])
@@ -147,7 +157,7 @@ THEMES = {
     | _calls(ask_user=7, request_action=7, decide=4, withdraw_decision=1, dismiss_decisions=0.4, get_decisions=1),
     "actions": {write_mishap: 6, answers.answer_card: 6, answers.race: 2, crash_soon: 1}
     | _calls(request_action=10, decide=10, withdraw_decision=1, review_decisions=0.5),
-    "coding agents": {answers.answer_card: 6}
+    "coding agents": {answers.answer_card: 6, allow_for_session: 2}
     | _calls(report_session=5, report_presence=2, request_permission=6, settle_at_terminal=1.5, revoke_allowance=1)
     | _calls(request_call=4, claim_call=5, finish_call=2, decide=7, list_sessions=0.5, notify_user=2),
     "reminders": {change_zone: 3, burst: 1.2, wait_days: 2, answers.answer_notice: 3, flood: 0.3}
