@@ -61,3 +61,14 @@ def test_no_mixture_of_labels_and_syntax_loses_an_operator():
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=10))
         assert re.findall(r"[;|&<>()`\n]", mask(text)) == re.findall(r"[;|&<>()`\n]", text), text
+
+
+def test_plain_words_skip_only_searches_that_would_find_nothing(monkeypatch):
+    chance = random.Random(1)
+    words = ["password", "token", "api_key", "Bearer", "authorization,", "basic", "AKIA", "sshpass", "p", "cookie"]
+    words += ["hunter2", "x9Kq2mZ7", "x9Kq2mZ7x9Kq2mZ", "x9Kq2mZ7x9Kq2mZ7", "sk_live_1", "SG.a", "123456", ",", "\n"]
+    texts = [" ".join(chance.choices(words, k=chance.randint(1, 5))) for _ in range(3000)]
+    quick = list(map(mask, texts))
+    monkeypatch.setattr("bellpull.core.text.masking._MORE_THAN_WORDS", re.compile(""))
+    assert list(map(mask, texts)) == quick
+    assert quick != texts

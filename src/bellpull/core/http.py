@@ -21,7 +21,7 @@ import httpx2
 
 from bellpull.core import clock
 from bellpull.core.errors import Invalid
-from bellpull.core.http_connection import Connection, Exchange, current
+from bellpull.core.http_connection import Exchange, OutboundConnection, current
 
 # Long enough for a burst, and shorter than servers and routers keep an idle connection (gunicorn: 2 seconds).
 # A request written to one that they have dropped would look as if it might have arrived.
@@ -97,11 +97,11 @@ class HttpClient:
         tls = httpx2.create_ssl_context() if url.scheme == "https" else None
         proxy = _proxy_for(url, system_proxy)
         login = {"Proxy-Authorization": basic_authorization(*proxy.auth)} if proxy and proxy.auth else {}
-        self._connect = partial(Connection, url, tls, proxy.url if proxy else None, login)
+        self._connect = partial(OutboundConnection, url, tls, proxy.url if proxy else None, login)
         self._reusing = reuse_connections
         self._lock = threading.Lock()
         # Each open connection, with the time since which it has been idle, or None while it is in use.
-        self._connections: dict[Connection, float | None] = {}
+        self._connections: dict[OutboundConnection, float | None] = {}
 
     def request(
         self,
@@ -174,7 +174,7 @@ class HttpClient:
         raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in response.headers.raw_items()]
         return httpx2.Response(response.status, headers=raw, stream=_Body(response, partial(self._release, connection)))
 
-    def _take_idle(self) -> Connection | None:
+    def _take_idle(self) -> OutboundConnection | None:
         with self._lock:
             for connection, since in list(self._connections.items()):
                 if since is not None:
@@ -184,7 +184,7 @@ class HttpClient:
                     connection.close()
         return None
 
-    def _release(self, connection: Connection, *, reusable: bool) -> None:
+    def _release(self, connection: OutboundConnection, *, reusable: bool) -> None:
         with self._lock:
             if reusable and self._reusing and connection in self._connections:
                 self._connections[connection] = clock.monotonic()
@@ -286,7 +286,7 @@ def _read(response: httpx2.Response, max_bytes: int, exchange: Exchange) -> Http
     body, problem = bytearray(), None
     try:
         with closing(response):
-            for chunk in response.iter_bytes():
+            for chunk in response.iter_bytes() if response.status_code != 204 else ():
                 body += chunk
                 if len(body) > max_bytes:
                     problem = HttpProblem.TOO_LARGE
@@ -318,4 +318,4 @@ class _Body(httpx2.SyncByteStream):
 
     def close(self) -> None:
         self.response.close()
-        self.release(reusable=self.whole and not self.response.will_close)
+        self.release(reusable=(self.whole or self.response.length == 0) and not self.response.will_close)

@@ -38,7 +38,7 @@ class Exchange:
 current: ContextVar[Exchange] = ContextVar("current")
 
 
-class Connection:
+class OutboundConnection:
     """Connects to the server of `url`, through `proxy` if there is one. It is used only within an `Exchange`."""
 
     def __init__(self, url: httpx2.URL, tls: ssl.SSLContext | None, proxy: httpx2.URL | None, login: Headers) -> None:

@@ -22,6 +22,8 @@ Span = tuple[int, int]
 
 # Colour codes, and the backslashes of Markdown's escapes. A reader sees neither.
 _INVISIBLE = re.compile(r"(\x1b\[[0-9;]{0,20}m|\\(?=[_*~.=:@+#!-]))")
+# Every secret that is recognised has one of these in it or beside it. Most messages have none, and skip the searches.
+_MORE_THAN_WORDS = re.compile(r"[^\w\s,.!?]|\S{16}|bearer|authorization", re.I)
 
 _DOLLAR = r"\$(?![({'\"]|[A-Z_]{3})"
 _BARE_VALUE = re.compile(
@@ -100,6 +102,8 @@ _LINE_BREAK = re.compile(r"(?:\\r|\\n|\s|(?<=\n)[│>-]){1,40}")
 
 def mask(text: str) -> str:
     """The text with each secret replaced by `MASK`. Call it before cutting text: half a secret is not recognised."""
+    if not _MORE_THAN_WORDS.search(text):
+        return text
     parts = _INVISIBLE.split(text)
     seen = "".join(parts[::2])
     # Where each unseen part stood in `seen`, and how many characters had been dropped by then.
