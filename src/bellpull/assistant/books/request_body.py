@@ -14,9 +14,9 @@ from bellpull.core.errors import Invalid
 from bellpull.core.json_input import read_object, require_small
 
 _WHAT = "The request"
-_BEFORE_CONTENT = re.compile(r'(?s)(?:[^"]++|"(?:[^"\\]++|\\.)*+")*?"content"\s*:\s*"')
+_BEFORE_CONTENT = re.compile(r'(?s)(?:[^"]++|"(?>(?:[^"\\]++|\\.)*)")*?"content"\s*:\s*"')
 # Stops before a closing quotation mark, and before an escape that is cut short.
-_IN_STRING = re.compile(r'(?s)(?:[^"\\]++|\\u.{4}|\\[^u])*+')
+_IN_STRING = re.compile(r'(?s)(?>(?:[^"\\]++|\\u.{4}|\\[^u])*)')
 
 
 def read_arguments(body: IO[bytes]) -> dict[str, Any]:
