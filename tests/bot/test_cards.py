@@ -1,10 +1,11 @@
 import pytest
+from sqlalchemy import delete
 
 from bellpull.bot.card_replies import read_choice
 from bellpull.channels.telegram.entities import TEXT_UNITS, TelegramPart
 from bellpull.core.text.splitting import utf16_units
 from bellpull.decisions import store
-from bellpull.notices import deliveries
+from bellpull.notices import deliveries, tables
 from tests.support.telegram import refusal
 
 
@@ -74,6 +75,15 @@ def test_an_amendment_is_cut_to_the_room_that_is_left():
     assert text.startswith("a" * 3796)
     assert text.endswith("😀…")
     assert utf16_units(text) <= TEXT_UNITS
+
+
+def test_an_answer_to_a_copy_with_no_record_points_to_the_later_one(chat):
+    card = chat.request()
+    with chat.world.database.write() as tx:
+        tx.execute(delete(tables.deliveries))
+    toast = chat.tap(card, "Approve")
+    assert "answer the later copy" in toast
+    assert chat.is_open()
 
 
 def test_high_risk_needs_a_second_tap_on_a_message_of_its_own(chat):

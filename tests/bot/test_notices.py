@@ -156,6 +156,7 @@ def test_an_alarm_takes_done_and_no_reply(chat):
     alarm = chat.last
     answer = chat.say("Oh no", to=alarm)
     assert "Nobody would read" in answer
+    assert "later copy" not in answer
     chat.say("done", to=alarm)
     assert unread(chat) == []
 

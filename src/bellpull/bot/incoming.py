@@ -39,6 +39,8 @@ REMEMBERED_IDS = 3 * MOST_EVENTS
 REFUSALS_PER_DAY = 100
 # Replies share one queue and one rate limit, which a member must not be able to fill.
 ANSWERED_PER_DAY = 10
+# After a crash or a time-out, bellpull never learned the first copy's id.
+_LATER_COPY = " If that message came twice, answer the later copy."
 
 
 class TooEarly(Exception):
@@ -269,7 +271,7 @@ def _serve_tap(request: BotRequest) -> str | None:
     tapped = next((each for each in shown if each.data == request.event.button), None)
     if post is None or tapped is None:
         advice = request.suggest("/pending shows what is open.")
-        request.answer(f"That button is out of date, so nothing was done.{advice}")
+        request.answer(f"That button is out of date, so nothing was done.{advice}{'' if post else _LATER_COPY}")
         return "the data is not one of that message's buttons"
     if tapped.action == MORE and not number_of(post.subject or "", "d"):
         show_more(request, post)
@@ -311,7 +313,7 @@ def _serve_chat(request: BotRequest) -> None:
     elif request.has_agent:
         request.say("I read only text and captions, so nothing was done with that attachment.")
     elif request.event.reply_to and (text or not request.bot.channel.identifies_users):
-        advice = request.suggest("See /pending or /help.")
+        advice = request.suggest("See /pending or /help.") + ("" if request.post else _LATER_COPY)
         request.say(f"Nobody would read a reply to that message, so nothing was done.{advice}")
     else:
         request.say("No agent is configured, so I read only commands, and replies to what I send. See /help.")
