@@ -311,3 +311,10 @@ def test_marking_notices_as_read_bears_out_no_new_reminder(make_world):
     world.notify("Built")
     turn = chat(world, "hello")
     assert turn["reply"] is None
+
+
+def test_a_printed_call_of_a_made_up_tool_is_withheld_although_something_was_stored(make_world):
+    printed = '<tool_call>[{"name": "reminder", "arguments": {}}]</tool_call>'
+    world = make_world(agent=ScriptedAgent(calls("remember", text="The key is blue", then=printed)))
+    turn = chat(world, "remember that the key is blue")
+    assert turn["reply"] is None

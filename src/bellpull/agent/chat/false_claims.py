@@ -29,6 +29,7 @@ _NAMES = "|".join(sorted(WRITING))
 _PRINTED_CALL = re.compile(
     rf"""(?:(?:name|tool|function|action)["']?\s*[:=]\s*["']?|bellpull call |<)({_NAMES})\b"""
     rf"""|\b({_NAMES})(?:\(\s*[\w{{"']|[\s"':]*\{{)"""
+    r"|<tool_call>\W*name\W*(\w+)"
 )
 _CLAUSE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n|\s[—–-]\s|—|,? but ")
 _QUESTION_END = re.compile(r"[^,，]*[?？吗]")
@@ -142,7 +143,7 @@ def _about_bellpull(unfounded: Sequence[str], asked: str, facts: ReplyFacts) -> 
 def _prints_a_call(reply: str, effects: Sequence[TurnEffect]) -> bool:
     """Whether it holds, as text, a call that was not made."""
     made = {"manage_trigger" if each.operation == RESCHEDULED else each.operation for each in effects if each.applied}
-    return any((first or second) not in made for first, second in _PRINTED_CALL.findall(reply))
+    return any("".join(name) not in made for name in _PRINTED_CALL.findall(reply))
 
 
 def what_is_stored(reply: str, effects: Sequence[TurnEffect]) -> str:
