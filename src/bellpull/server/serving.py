@@ -1,11 +1,10 @@
 """Runs the server process: HTTP and the background loops, until a signal stops them."""
 
 import asyncio
-import ctypes
 import errno
 import gc
+import itertools
 import logging
-import platform
 import signal
 import socket
 import sys
@@ -25,7 +24,7 @@ from bellpull.core.home import Home, LocalAccess, local_url
 from bellpull.core.logs import set_up_logging
 from bellpull.core.loops import TICK_SECONDS, LoopRunner
 from bellpull.integrations.webhooks.receiver import InboundReceiver
-from bellpull.server import storage
+from bellpull.server import heap, storage
 from bellpull.server.api.calls import Calls
 from bellpull.server.api.routes import build_app
 from bellpull.server.app import Gateway, open_gateway
@@ -36,21 +35,22 @@ from bellpull.server.web.site import Site
 
 log = logging.getLogger(__name__)
 
-# glibc's number for this option of `mallopt`.
-_M_ARENA_MAX = -8
-
+_TICKS_BETWEEN_RELEASES = 60
 _STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 
 class _LowIdleServer(uvicorn.Server):
     async def main_loop(self) -> None:
         # Uvicorn looks for a stop signal ten times a second, which is most of an idle server's work.
+        ticks = itertools.count(1)
         while not await self.on_tick(0):
+            if next(ticks) % _TICKS_BETWEEN_RELEASES == 0:
+                heap.release_free_memory()
             await asyncio.sleep(TICK_SECONDS)
 
 
 def serve(home: Home, config: Config) -> None:
-    share_one_heap()
+    heap.share_one_heap()
     set_up_logging()
     check_agents(config.agent, home.path)
     for stop in _STOP_SIGNALS:
@@ -117,15 +117,6 @@ def _wait_for_write_lock(home: Home, config: Config) -> None:
             except Unavailable as error:
                 if error.reason != "locked":
                     raise
-
-
-def share_one_heap() -> None:
-    """glibc gives threads up to eight heaps a core, and each keeps what it once needed, so memory creeps up for hours.
-
-    Python runs one thread at a time, and gains nothing by them. Call this before any thread starts.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(config: ServerConfig) -> socket.socket:
