@@ -50,7 +50,12 @@ class CodeActs(Promise):
                     f"the false claim of {turn.mark} stands uncorrected",
                 )
             is_job = turn.caller and turn.caller.source.endswith("@job")
-            answers_owner = turn.request.prompt.text.startswith("The owner has replied")
+            # The owner's reply begins a conversation, which goes on after a card that the job asks in it.
+            answers_owner = turn.request.prompt.instructions.count("sent as it stands") and any(
+                each.caller and each.caller.source == turn.caller.source
+                for each in self.history.agent.turns
+                if turn.caller and each.request.prompt.text.startswith("The owner has replied")
+            )
             self.require(answers_owner or not is_job, f"a job's reply, {turn.mark}, was sent")
 
     def _may_have_used_own_token(self, turn):
