@@ -188,8 +188,8 @@ class Channels:
         by_name = {channel.name: channel for channel in on}
         return ActiveChannels(tuple(by_name), previewing, state, now, playing, by_name)
 
-    def caveat(self, tx: Tx, now: datetime) -> str:
+    def caveat(self, tx: Tx) -> str:
         """A sentence for receipts, while no channel is on."""
-        if self.active(tx, now).names != (self.default.name,):
+        if not ChannelState.load(tx).off.issuperset(channel.name for channel in self.configured):
             return ""
         return "No channel is on, so it shows only on the server's desktop and terminal."

@@ -109,7 +109,7 @@ def _bound(moment: datetime, zone: tzinfo, default_time: time) -> str:
 
 def _moment(local: datetime) -> str:
     text = f"{show_date(local)} at {show_clock(local.hour * 3600 + local.minute * 60 + local.second)}"
-    if local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
+    if local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset():
         text += f" ({'after' if local.fold else 'before'} the clocks go back)"
     return text
 

@@ -115,7 +115,7 @@ class AskingOperations:
         for card in ledger.unsent_about(call.tx, decision.id) if call.caller.role is not Role.MEMBER else ():
             if card.reason:
                 words.append(f"Its card: {describe_status(card.status, card.reason, card.until, call.now, zone)}")
-            words.append(self._channels.caveat(call.tx, call.now))
+            words.append(self._channels.caveat(call.tx))
         return NewDecision(**vars(shown) | {"sentence": " ".join(filter(None, words))})
 
 

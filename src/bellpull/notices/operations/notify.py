@@ -123,7 +123,7 @@ def receipt_for(
         describe_status(notice.status, notice.reason, notice.until, call.now, zone, for_owner=for_owner),
         _what_follows(notice, call.now, zone),
         remark,
-        channels.caveat(call.tx, call.now) if notice.status in UNSENT else "",
+        channels.caveat(call.tx) if notice.status in UNSENT else "",
         zone_caveat(call.tx, for_owner=for_owner),
     ]
     return Receipt(

@@ -148,7 +148,7 @@ class ReminderOperations:
             every = counted(minutes, "minute") if minutes % 60 else counted(minutes // 60, "hour")
             words.append(f"Until it is done, it rings again after {every}, up to {rings.MOST_REPEATS} times.")
         if shown.next:
-            words += [self._channels.caveat(call.tx, call.now), zone_caveat(call.tx, for_owner=call.caller.is_owner)]
+            words += [self._channels.caveat(call.tx), zone_caveat(call.tx, for_owner=call.caller.is_owner)]
         return Reminder(**vars(shown), assumed=list(assumed), sentence=" ".join(filter(None, words)))
 
 
