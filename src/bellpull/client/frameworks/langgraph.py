@@ -6,7 +6,7 @@ without asking anyone.
 
 import json
 from collections.abc import Awaitable, Callable, Collection
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
 from langchain_core.messages import ToolMessage
@@ -15,7 +15,7 @@ from langgraph.types import Command
 from bellpull.client.approval import ApprovalOptions, ApprovalWait, ApprovedCall, ProposedCall
 from bellpull.client.call_cards import NotApproved
 
-_Result = ToolMessage | Command[Any]
+_Result: TypeAlias = ToolMessage | Command[Any]
 
 
 def ask_owner(*, allow: Collection[str] = (), **options: Unpack[ApprovalOptions]) -> AgentMiddleware[Any, Any]:
@@ -23,7 +23,7 @@ def ask_owner(*, allow: Collection[str] = (), **options: Unpack[ApprovalOptions]
     return OwnerApproval({allow} if isinstance(allow, str) else set(allow), options)
 
 
-class OwnerApproval(AgentMiddleware[Any, Any]):
+class OwnerApproval(AgentMiddleware[Any, Any]):  # type: ignore[misc, unused-ignore]  # It is Any without LangChain.
     def __init__(self, allowed: set[str], options: ApprovalOptions) -> None:
         self._allowed, self._options = allowed, options
 
